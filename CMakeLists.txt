@@ -1,0 +1,45 @@
+cmake_minimum_required(VERSION 3.20)
+project(loopgp VERSION 0.1.0 DESCRIPTION "A source-to-source loop optimizer for C" LANGUAGES C)
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
+endif()
+
+option(LOOPGP_WERROR "Treat warnings as errors" OFF)
+option(LOOPGP_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
+
+# Contraction would make predicted costs, and so the output, depend on the compiler that built loopgp.
+add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes
+                    -Wno-missing-field-initializers -ffp-contract=off)
+add_compile_definitions(_GNU_SOURCE LOOPGP_VERSION="${PROJECT_VERSION}")
+if(LOOPGP_WERROR)
+  add_compile_options(-Werror)
+endif()
+if(LOOPGP_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
+include(cmake/Dependencies.cmake)
+
+set(library_folders base loopir parser grammar costmodel gp emit target driver research lsp)
+list(TRANSFORM library_folders APPEND "/*.c" OUTPUT_VARIABLE library_patterns)
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS ${library_patterns})
+add_library(loopgp_core STATIC ${library_sources})
+target_include_directories(loopgp_core PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(loopgp_core PUBLIC LibClang PkgConfig::ISL PkgConfig::GSL PkgConfig::JANSSON Threads::Threads m)
+
+file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
+if(cli_sources)
+  add_executable(loopgp ${cli_sources})
+  target_link_libraries(loopgp PRIVATE loopgp_core)
+endif()
+
+include(CTest)
+if(BUILD_TESTING)
+  add_subdirectory(tests)
+endif()

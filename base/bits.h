@@ -1,0 +1,21 @@
+/* Small sets of indices. */
+#ifndef LOOPGP_BASE_BITS_H
+#define LOOPGP_BASE_BITS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef uint64_t Bits;
+
+static inline Bits bit(int index) { return (Bits)1 << index; }
+static inline Bits bits_below(int count) { return count >= 64 ? ~(Bits)0 : bit(count) - 1; }
+static inline bool bits_has(Bits set, int index) { return (set >> index) & 1; }
+static inline int bits_count(Bits set) { return __builtin_popcountll(set); }
+/* Returns 64 for the empty set. */
+static inline int bits_first(Bits set) { return set ? __builtin_ctzll(set) : 64; }
+static inline int bits_next(Bits set, int after) { return bits_first(set & ~bits_below(after + 1)); }
+
+#define FOR_EACH_BIT(index, set)                                                                             \
+  for (int index = bits_first(set); (index) < 64; (index) = bits_next(set, index))
+
+#endif

@@ -1,0 +1,46 @@
+#include "base/source.h"
+
+const Source *source_new(Arena *arena, const char *path, const char *bytes, size_t length) {
+  Source *source = NEW(arena, Source);
+  source->path = arena_string(arena, path);
+  source->bytes = bytes = arena_substring(arena, bytes, length);
+  source->length = (uint32_t)length;
+  source->newline = "\n";
+  LIST(uint32_t) starts = {0};
+  PUSH(arena, starts, 0);
+  for (uint32_t at = 0; at < length; at++) {
+    if (bytes[at] != '\n' && bytes[at] != '\r') continue;
+    bool is_pair = bytes[at] == '\r' && bytes[at + 1] == '\n';
+    if (starts.count == 1 && bytes[at] == '\r') source->newline = is_pair ? "\r\n" : "\r";
+    at += is_pair;
+    PUSH(arena, starts, at + 1);
+  }
+  source->line_starts = starts.items;
+  source->line_count = starts.count;
+  return source;
+}
+
+Position source_position(const Source *source, uint32_t offset) {
+  int low = 0, high = source->line_count;
+  while (high - low > 1) {
+    int middle = low + (high - low) / 2;
+    if (source->line_starts[middle] <= offset)
+      low = middle;
+    else
+      high = middle;
+  }
+  return (Position){low + 1, (int)(offset - source->line_starts[low]) + 1};
+}
+
+Span source_line(const Source *source, int line) {
+  Span span = {source->line_starts[line - 1],
+               line < source->line_count ? source->line_starts[line] : source->length};
+  while (span.end > span.begin &&
+         (source->bytes[span.end - 1] == '\n' || source->bytes[span.end - 1] == '\r'))
+    span.end--;
+  return span;
+}
+
+char *source_text(Arena *arena, const Source *source, Span span) {
+  return arena_substring(arena, source->bytes + span.begin, span.end - span.begin);
+}

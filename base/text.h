@@ -1,0 +1,23 @@
+/* A growing string in an arena, always terminated by a zero byte. */
+#ifndef LOOPGP_BASE_TEXT_H
+#define LOOPGP_BASE_TEXT_H
+
+#include "base/arena.h"
+
+#include <stdarg.h>
+
+typedef struct {
+  Arena *arena;
+  char *bytes;
+  size_t length, capacity;
+} Text;
+
+Text text_new(Arena *arena);
+void text_add(Text *text, const char *string);
+void text_add_bytes(Text *text, const char *bytes, size_t length);
+void text_add_char(Text *text, char c);
+void text_format(Text *text, const char *format, ...) __attribute__((format(printf, 2, 3)));
+void text_vformat(Text *text, const char *format, va_list values) __attribute__((format(printf, 2, 0)));
+void text_truncate(Text *text, size_t length);
+
+#endif

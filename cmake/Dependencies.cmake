@@ -1,0 +1,22 @@
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(ISL REQUIRED IMPORTED_TARGET isl>=0.24)
+pkg_check_modules(GSL REQUIRED IMPORTED_TARGET gsl)
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+
+# Older versions of libclang cannot tell an operator's kind or a token's place in a macro.
+set(llvm_hints ${LLVM_ROOT})
+foreach(version RANGE 19 30)
+  list(APPEND llvm_hints /usr/lib/llvm-${version})
+endforeach()
+find_path(LIBCLANG_INCLUDE_DIR clang-c/Index.h HINTS ${llvm_hints} PATH_SUFFIXES include)
+find_library(LIBCLANG_LIBRARY clang HINTS ${LIBCLANG_INCLUDE_DIR}/../lib)
+if(LIBCLANG_INCLUDE_DIR)
+  file(STRINGS ${LIBCLANG_INCLUDE_DIR}/clang-c/Index.h has_version_19 REGEX "clang_Cursor_getBinaryOpcode")
+endif()
+if(NOT LIBCLANG_LIBRARY OR NOT has_version_19)
+  message(FATAL_ERROR "loopgp needs libclang 19 or newer: install libclang-19-dev, or set -DLLVM_ROOT=DIR")
+endif()
+add_library(LibClang UNKNOWN IMPORTED)
+set_target_properties(LibClang PROPERTIES IMPORTED_LOCATION ${LIBCLANG_LIBRARY}
+                                          INTERFACE_INCLUDE_DIRECTORIES ${LIBCLANG_INCLUDE_DIR})

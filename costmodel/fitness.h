@@ -1,0 +1,29 @@
+/* What a search knows of a model. */
+#ifndef LOOPGP_COSTMODEL_FITNESS_H
+#define LOOPGP_COSTMODEL_FITNESS_H
+
+#include "costmodel/machine.h"
+#include "loopir/plan.h"
+
+typedef struct Fitness Fitness;
+struct Fitness {
+  const char *name, *unit;
+  /* The cost of the nest with threads and vectors placed where they pay; lower is better, INFINITY is
+     unusable. Fills `plan` unless it is NULL. May be called from several threads, each with its own
+     `scratch`, which the caller resets. */
+  double (*cost)(const Fitness *self, Arena *scratch, const Nest *nest, Plan *plan);
+  /* The cost of the nest as the compiler alone would run it. NULL for a model that always writes its result.
+   */
+  double (*serial_cost)(const Fitness *self, Arena *scratch, const Nest *nest);
+  /* A rewrite must divide the serial cost by this much, which is well above the model's own error. */
+  double required_gain;
+  double length_penalty; /* the share of a cost that one more step must save */
+  bool is_slow;          /* it compiles or runs code, so searches should take a small budget */
+  void *data;
+};
+
+/* A fitness serves the nests of one region, and may cache what it learns of them in `arena`. */
+const Fitness *steps_fitness(Arena *arena, double trip_count, double overhead);
+const Fitness *machine_fitness(Arena *arena, const Machine *machine);
+
+#endif

@@ -1,0 +1,39 @@
+/* What the models know of a target. */
+#ifndef LOOPGP_COSTMODEL_MACHINE_H
+#define LOOPGP_COSTMODEL_MACHINE_H
+
+#include "base/diagnostic.h"
+
+enum { CACHE_LEVELS = 3 };
+
+typedef struct {
+  int64_t bytes; /* of one instance */
+  int ways;
+  bool is_shared;
+  double latency_cycles;
+  double bytes_per_cycle; /* that one core can stream from it */
+} Cache;
+
+typedef struct {
+  const char *name;
+  int cores;
+  double gigahertz;
+  int vector_bytes, vector_registers;
+  /* Instructions that one core starts in a cycle. */
+  double issue_width, loads_per_cycle, stores_per_cycle, float_operations_per_cycle;
+  double add_latency, multiply_latency, divide_latency; /* of doubles, in cycles */
+  double divide_cycles;                                 /* between independent vector divisions of doubles */
+  int window;                                           /* instructions in flight */
+  int line_bytes, page_bytes, tlb_entries;
+  Cache caches[CACHE_LEVELS];
+  double memory_latency_cycles;
+  double memory_bytes_per_cycle, all_cores_memory_bytes_per_cycle;
+  double fork_cycles, barrier_cycles; /* with spinning workers */
+} Machine;
+
+/* This host: detected cores, caches and vectors, and typical figures for the rest. Measures nothing. */
+Machine machine_host(void);
+/* `target` is "host", a shipped name, or the path of a description. */
+bool machine_load(Arena *arena, const char *target, Machine *machine, Diagnostics *diagnostics);
+
+#endif

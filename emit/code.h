@@ -1,0 +1,42 @@
+/* Generated C for one region, before it takes on the file's indentation and line ends. */
+#ifndef LOOPGP_EMIT_CODE_H
+#define LOOPGP_EMIT_CODE_H
+
+#include "base/text.h"
+#include "loopir/ast/names.h"
+
+/* Definitions that generated code may need before the function; emit/helpers.c holds their text. */
+typedef enum {
+  HELPER_MIN,          /* (a, b), a macro for integers of any one type */
+  HELPER_MAX,          /* (a, b), likewise */
+  HELPER_FLOOR_DIVIDE, /* (a, positive b), likewise; rounds down */
+  HELPER_THREAD,       /* (): this thread's number in its team, 0 without OpenMP */
+  HELPER_THREAD_LIMIT, /* (): the most threads that the next team can have, 1 without OpenMP */
+  HELPER_ALLOCATE,     /* (double bytes): a void * aligned to 64, or null if that is too much; keeps errno */
+  HELPER_RELEASE,      /* (void *): frees it; takes null */
+  HELPER_PURE_SQRT,    /* no name: declares that sqrt and sqrtf leave errno alone, so that they vectorize */
+  HELPER_COUNT
+} Helper;
+
+/* Lines end in "\n" and start with one tab for each level of nesting. */
+typedef struct {
+  Arena *arena;
+  const Unit *unit;
+  Names *names;
+  uint64_t *helpers; /* the set of Helpers used so far */
+  Text text;
+  int level;
+} Code;
+
+/* Adds one line, or several at the same level. A line that starts with '#' is not indented. */
+void code_line(Code *code, const char *format, ...) __attribute__((format(printf, 2, 3)));
+/* Adds the line with " {" (or a lone "{" for an empty one) and goes one level in. */
+void code_open(Code *code, const char *format, ...) __attribute__((format(printf, 2, 3)));
+void code_open_block(Code *code);
+/* Adds "} else {". */
+void code_else(Code *code);
+void code_close(Code *code);
+/* Notes the use, and returns the helper's name in this file. */
+const char *code_helper(Code *code, Helper helper);
+
+#endif

@@ -1,0 +1,41 @@
+/* From a function's tree to its regions. */
+#ifndef LOOPGP_LOOPIR_LIFT_LIFT_H
+#define LOOPGP_LOOPIR_LIFT_LIFT_H
+
+#include "loopir/region.h"
+
+typedef struct {
+  const char *name;
+  int64_t value;
+} NamedSize;
+
+struct LiftOptions {
+  bool reassociate, no_privatize;
+  bool assume_no_alias;
+  const NamedSize *sizes; /* from --param */
+  int size_count;
+  int first_line, last_line; /* from --lines: only nests that touch them; both 0 for all */
+};
+
+/* A loop that is in no region, or only inside one of a region's statements. */
+typedef struct {
+  const Node *loop;
+  Refusal why;
+} KeptLoop;
+
+typedef struct {
+  LIST(const Region *) regions; /* in source order; each has a loop */
+  LIST(KeptLoop) kept;
+} Lifted;
+
+/* Finds the largest regions. A loop that cannot be modelled is kept, and its body searched. */
+Lifted lift_function(Arena *arena, const Unit *unit, const Function *function, const LiftOptions *options);
+/* Smaller regions to try where `region` cannot be guarded or gains nothing: its nests one by one if it has
+   several, else those in the body of its outer loop (which is in neither list). */
+Lifted lift_parts(Arena *arena, const Region *region);
+/* Lifts `roots`, a rewritten copy of `region->roots` with the same effect, to stand in the same span.
+   Returns NULL after filling `why`. */
+const Region *lift_again(Arena *arena, const Region *region, const Node *const *roots, int root_count,
+                         Refusal *why);
+
+#endif

@@ -1,0 +1,47 @@
+#include "loopir/region.h"
+
+#include "loopir/ast/node.h"
+
+bool access_is_exact(const Region *region, const Access *access) {
+  const Array *array = &region->arrays[access->array];
+  if (array->kind == ARRAY_ANYWHERE) return false;
+  for (int d = 0; d < array->dimension_count; d++) {
+    const Subscript *subscript = &access->subscripts[d];
+    if (subscript_is_exact(subscript)) continue;
+    /* The bytes of one field count as one place. */
+    const Polynomial *stride = &array->strides[d];
+    bool is_byte = stride->term_count == 1 && !stride->terms[0].degree && stride->terms[0].coefficient == 1;
+    if (!is_byte || !subscript->has_low || !subscript->has_high ||
+        !affine_parallel(&subscript->low, &subscript->high) ||
+        subscript->high.constant - subscript->low.constant + 1 != access->type->size)
+      return false;
+  }
+  return true;
+}
+
+const SourceLoop *statement_loop(const Statement *statement, int depth) {
+  const SourceLoop *loop = statement->loop;
+  while (loop->depth > depth) loop = loop->parent;
+  return loop;
+}
+
+int statements_common_depth(const Statement *a, const Statement *b) {
+  const SourceLoop *x = a->loop, *y = b->loop;
+  while (x && y && x != y) {
+    if (x->depth >= y->depth)
+      x = x->parent;
+    else
+      y = y->parent;
+  }
+  return x && y ? x->depth + 1 : 0;
+}
+
+const Node *statement_resolve(Arena *arena, const Statement *statement, const Node *node) {
+  for (int b = statement->binding_count - 1; b >= 0; b--) {
+    const Binding *binding = &statement->bindings[b];
+    if (node_mentions(node, binding->variable))
+      node = node_substitute(arena, node, binding->variable,
+                             node_cast(arena, binding->variable->type, binding->value));
+  }
+  return node;
+}

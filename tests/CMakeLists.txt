@@ -1,0 +1,23 @@
+pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+
+# Every tests/FOLDER/test_NAME.c is a cmocka program, linked with whatever it uses of tests/support/.
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
+add_library(test_support STATIC ${support_sources})
+target_link_libraries(test_support PUBLIC loopgp_core PkgConfig::CMOCKA)
+file(GLOB unit_tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.c)
+foreach(source ${unit_tests})
+  string(REGEX REPLACE "^(.*)/test_(.*)\\.c$" "\\1_\\2" name ${source})
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE test_support)
+  add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set_tests_properties(${name} PROPERTIES LABELS unit)
+endforeach()
+
+# Every tests/FOLDER/test_NAME.py is a unittest module that drives the binary named by $LOOPGP.
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+file(GLOB script_tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.py)
+foreach(script ${script_tests})
+  string(REGEX REPLACE "^(.*)/test_(.*)\\.py$" "\\1_\\2_e2e" name ${script})
+  add_test(NAME ${name} COMMAND Python3::Interpreter -B -m unittest tests/${script} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set_tests_properties(${name} PROPERTIES LABELS e2e ENVIRONMENT "LOOPGP=${PROJECT_BINARY_DIR}/loopgp")
+endforeach()
