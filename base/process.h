@@ -1,0 +1,51 @@
+/* Child processes and scratch folders that never outlive us, however we end. No shell is involved, no signal
+   handler is installed, and every call is safe from any thread. */
+#ifndef LOOPGP_BASE_PROCESS_H
+#define LOOPGP_BASE_PROCESS_H
+
+#include "base/arena.h"
+
+#include <stdbool.h>
+
+typedef LIST(const char *) Words;
+
+/* Appends the words of `command`, which blanks separate, and '...', "..." and \ quote as in a shell. Nothing
+   is expanded. Returns false for an unfinished quotation. */
+bool words_split(Arena *arena, const char *command, Words *words);
+void words_append(Arena *arena, Words *words, const char *const *more, int count);
+/* One line that a shell, or words_split, would read as these words. */
+const char *words_quote(Arena *arena, Words words);
+
+typedef struct {
+  Words words;           /* the program, looked up in PATH, and its arguments */
+  Words environment;     /* "NAME=value", over our own */
+  const char *directory; /* NULL for ours */
+  double seconds;        /* of wall time; 0 for no limit */
+  size_t memory_bytes;   /* of writable memory in each process; 0 for no limit */
+  bool shares_streams;   /* it uses our three streams; else it reads nothing and its output is captured */
+} Command;
+
+typedef enum { PROCESS_NOT_STARTED, PROCESS_EXITED, PROCESS_SIGNALLED, PROCESS_TIMED_OUT } ProcessEnd;
+
+enum { MAX_CAPTURED_BYTES = 16 << 20 };
+
+typedef struct {
+  ProcessEnd end;
+  int code;                    /* the errno, the exit status or the signal */
+  const char *output, *errors; /* never NULL; what comes after MAX_CAPTURED_BYTES is dropped */
+  size_t output_length;
+} ProcessResult;
+
+/* Runs the command to its end, and then kills whatever it left running. */
+ProcessResult process_run(Arena *arena, const Command *command);
+static inline bool process_succeeded(const ProcessResult *result) {
+  return result->end == PROCESS_EXITED && result->code == 0;
+}
+/* Such as "'cc' did not finish within 60 s". */
+const char *process_describe(Arena *arena, const Command *command, const ProcessResult *result);
+
+/* Makes a private folder under $TMPDIR and returns its absolute path, or NULL with errno set. It is removed
+   with all that it holds when `arena` is reset or freed, or when we die. */
+const char *scratch_folder_new(Arena *arena);
+
+#endif
