@@ -17,12 +17,38 @@ typedef struct {
   int count;
 } Program;
 
-/* Reads either spelling. Returns false after an error. */
+static inline Step step_anchor(int number) { return (Step){STEP_ANCHOR, {1, {number}}}; }
+static inline bool step_is_anchor(Step step) { return step.op == STEP_ANCHOR; }
+static inline bool step_transforms(Step step) {
+  return !step_is_anchor(step) && !operator_at(step.op)->is_move;
+}
+uint64_t step_hash(uint64_t hash, Step step);
+
+/* Reads either spelling, or a mixture. Returns false after an error, located in the file "<program>". */
 bool program_parse(Arena *arena, const char *text, Program *program, Diagnostics *diagnostics);
 /* The flat spelling, `L2 Up Pre Distribute`; empty for the empty program. */
 const char *program_print(Arena *arena, Program program);
+const char *step_print(Arena *arena, Step step);
+/* The name of the step that `name` most likely misspells, or NULL. */
+const char *step_suggestion(const char *name, size_t length);
 
 /* Runs one step, as Operator.apply does. `attempt->arguments` is set from the step. */
 bool step_apply(Attempt *attempt, Step step, State *state);
+
+typedef enum {
+  STEP_ELSEWHERE, /* its segment belongs to another region */
+  STEP_APPLIED,
+  STEP_REFUSED
+} StepStatus;
+
+typedef struct {
+  StepStatus status;
+  Step solved; /* with the arguments that it ran with */
+  Refusal why;
+} StepOutcome;
+
+/* Runs the steps before the first Lk, and the segments whose Lk the nest holds. Fills one outcome for each
+   step unless `outcomes` is NULL. */
+const Nest *program_run(Attempt attempt, Program program, const Nest *nest, StepOutcome *outcomes);
 
 #endif

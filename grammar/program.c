@@ -1,0 +1,62 @@
+#include "grammar/program.h"
+
+#include "base/text.h"
+
+uint64_t step_hash(uint64_t hash, Step step) {
+  hash = hash_mix(hash, (uint64_t)(step.op + 1) << 8 | (uint64_t)step.arguments.count);
+  for (int i = 0; i < step.arguments.count; i++) hash = hash_mix(hash, (uint64_t)step.arguments.values[i]);
+  return hash;
+}
+
+static void add_step(Text *text, Step step) {
+  if (step_is_anchor(step)) {
+    text_format(text, "L%d", step.arguments.values[0]);
+    return;
+  }
+  text_add(text, operator_at(step.op)->name);
+  for (int i = 0; i < step.arguments.count; i++)
+    text_format(text, "%c%d", i ? ',' : '(', step.arguments.values[i]);
+  if (step.arguments.count) text_add_char(text, ')');
+}
+
+const char *program_print(Arena *arena, Program program) {
+  Text text = text_new(arena);
+  for (int i = 0; i < program.count; i++) {
+    if (i) text_add_char(&text, ' ');
+    add_step(&text, program.steps[i]);
+  }
+  return text.bytes;
+}
+
+const char *step_print(Arena *arena, Step step) { return program_print(arena, (Program){&step, 1}); }
+
+bool step_apply(Attempt *attempt, Step step, State *state) {
+  attempt->arguments = step.arguments;
+  if (!step_is_anchor(step)) return operator_at(step.op)->apply(attempt, state);
+  Cursor cursor = {0};
+  if (!nest_find_loop(state->nest, step.arguments.values[0], &cursor)) {
+    refuse(attempt->arena, attempt->why, REASON_NOT_APPLICABLE, (Span){0}, "this nest has no loop L%d",
+           step.arguments.values[0]);
+    return false;
+  }
+  state->cursor = cursor;
+  return true;
+}
+
+const Nest *program_run(Attempt attempt, Program program, const Nest *nest, StepOutcome *outcomes) {
+  State state = {.nest = nest};
+  bool is_ours = true;
+  for (int i = 0; i < program.count; i++) {
+    StepOutcome outcome = {.status = STEP_ELSEWHERE, .solved = program.steps[i]};
+    attempt.why = outcomes ? &outcome.why : NULL;
+    if (step_is_anchor(outcome.solved)) {
+      is_ours = step_apply(&attempt, outcome.solved, &state);
+      if (is_ours) outcome.status = STEP_APPLIED;
+    } else if (is_ours) {
+      outcome.status = step_apply(&attempt, outcome.solved, &state) ? STEP_APPLIED : STEP_REFUSED;
+      if (outcome.status == STEP_APPLIED) outcome.solved.arguments = attempt.arguments;
+    }
+    if (outcomes) outcomes[i] = outcome;
+  }
+  return state.nest;
+}
