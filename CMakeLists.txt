@@ -33,6 +33,10 @@ add_library(loopgp_core STATIC ${library_sources})
 target_include_directories(loopgp_core PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(loopgp_core PUBLIC LibClang PkgConfig::ISL PkgConfig::GSL PkgConfig::JANSSON Threads::Threads m)
 
+include(cmake/Embed.cmake)
+file(GLOB machine_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} machines/*)
+embed_files(loopgp_core ${machine_files})
+
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
 if(cli_sources)
   add_executable(loopgp ${cli_sources})

@@ -35,5 +35,15 @@ typedef struct {
 Machine machine_host(void);
 /* `target` is "host", a shipped name, or the path of a description. */
 bool machine_load(Arena *arena, const char *target, Machine *machine, Diagnostics *diagnostics);
+/* The name of a description built into the binary, or NULL past the last. */
+const char *machine_shipped_name(int index);
+
+/* Reads and checks a description. `path` is for messages. Leaves `machine` alone after an error. */
+bool machine_parse(Arena *arena, const char *path, const char *json, size_t length, Machine *machine,
+                   Diagnostics *diagnostics);
+const char *machine_print(Arena *arena, const Machine *machine);
+/* Sets the number that a description calls `field`, such as "l2.latency_cycles", to the nearest value in its
+ * range. Returns false if there is no such fractional field or `value` is not a positive number. */
+bool machine_set_figure(Machine *machine, const char *field, double value);
 
 #endif

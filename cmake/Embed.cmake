@@ -1,0 +1,10 @@
+# Makes the bytes of each file available to `target` as an initializer: #include "embedded/PATH.inc".
+function(embed_files target)
+  foreach(path ${ARGN})
+    file(READ ${PROJECT_SOURCE_DIR}/${path} digits HEX)
+    string(REGEX REPLACE "(..)" "'\\\\x\\1'," bytes "${digits}")
+    file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/embedded/${path}.inc CONTENT "${bytes}0\n")
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${path})
+  endforeach()
+  target_include_directories(${target} PRIVATE ${PROJECT_BINARY_DIR}/generated)
+endfunction()

@@ -1,0 +1,64 @@
+/* Finds a machine description by its name or path. */
+#include "costmodel/machine.h"
+
+#include "base/text.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { LARGEST_FILE = 1 << 16 };
+
+static const struct {
+  const char *name, *json;
+} shipped[] = {
+    {"avx2",
+     (const char[]){
+#include "embedded/machines/avx2.json.inc"
+     }},
+    {"avx512",
+     (const char[]){
+#include "embedded/machines/avx512.json.inc"
+     }},
+    {"arm",
+     (const char[]){
+#include "embedded/machines/arm.json.inc"
+     }},
+    {"server64",
+     (const char[]){
+#include "embedded/machines/server64.json.inc"
+     }},
+};
+
+const char *machine_shipped_name(int index) { return index < COUNT_OF(shipped) ? shipped[index].name : NULL; }
+
+static bool refuse_target(Arena *arena, const char *target, int error, Diagnostics *diagnostics) {
+  Text names = text_new(arena);
+  for (int i = 0; i < COUNT_OF(shipped); i++) text_format(&names, ", %s", shipped[i].name);
+  diagnose(diagnostics, SEVERITY_ERROR, NULL, (Position){0}, "unknown-target",
+           "cannot read the target '%s': %s; give host%s, or a file that 'loopgp calibrate' wrote", target,
+           strerror(error), names.bytes);
+  return false;
+}
+
+static bool load_file(Arena *arena, const char *path, Machine *machine, Diagnostics *diagnostics) {
+  FILE *file = fopen(path, "rbe");
+  if (!file) return refuse_target(arena, path, errno, diagnostics);
+  char *json = arena_alloc(arena, LARGEST_FILE);
+  size_t length = fread(json, 1, LARGEST_FILE, file);
+  int error = ferror(file) ? errno : length == LARGEST_FILE ? EFBIG : 0;
+  fclose(file);
+  if (error) return refuse_target(arena, path, error, diagnostics);
+  return machine_parse(arena, path, json, length, machine, diagnostics);
+}
+
+bool machine_load(Arena *arena, const char *target, Machine *machine, Diagnostics *diagnostics) {
+  if (strcmp(target, "host") == 0) {
+    *machine = machine_host();
+    return true;
+  }
+  for (int i = 0; i < COUNT_OF(shipped); i++)
+    if (strcmp(target, shipped[i].name) == 0)
+      return machine_parse(arena, target, shipped[i].json, strlen(shipped[i].json), machine, diagnostics);
+  return load_file(arena, target, machine, diagnostics);
+}
