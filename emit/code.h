@@ -15,6 +15,13 @@ typedef enum {
   HELPER_ALLOCATE,     /* (double bytes): a void * aligned to 64, or null if that is too much; keeps errno */
   HELPER_RELEASE,      /* (void *): frees it; takes null */
   HELPER_PURE_SQRT,    /* no name: declares that sqrt and sqrtf leave errno alone, so that they vectorize */
+  /* The rest serve the guard. */
+  HELPER_QUOTIENT,   /* (double a, positive b): a / b rounded down, or a little more if a is far from zero */
+  HELPER_RANGE,      /* the type of a range of addresses */
+  HELPER_NOTE,       /* (range *, is_written, base, double from, double to): fills it with those bytes */
+  HELPER_APART,      /* (ranges, k, base, from, to): fills ranges[k]; whether it avoids all before it */
+  HELPER_ALL_APART,  /* (ranges, count): whether each written one avoids all others */
+  HELPER_SPECIFIERS, /* what stands before a helper function's type */
   HELPER_COUNT
 } Helper;
 
@@ -30,6 +37,8 @@ typedef struct {
 
 /* Adds one line, or several at the same level. A line that starts with '#' is not indented. */
 void code_line(Code *code, const char *format, ...) __attribute__((format(printf, 2, 3)));
+/* Adds `lines`, the text of another Code, at this one's level. */
+void code_add(Code *code, const char *lines);
 /* Adds the line with " {" (or a lone "{" for an empty one) and goes one level in. */
 void code_open(Code *code, const char *format, ...) __attribute__((format(printf, 2, 3)));
 void code_open_block(Code *code);
@@ -38,5 +47,9 @@ void code_else(Code *code);
 void code_close(Code *code);
 /* Notes the use, and returns the helper's name in this file. */
 const char *code_helper(Code *code, Helper helper);
+
+/* Whether the line that starts at `line` within `text` continues the one before it, after a backslash. White
+   space added to such a line could land inside a token or a string. */
+bool line_is_continued(const char *text, const char *line);
 
 #endif
