@@ -1,0 +1,21 @@
+/* How far the value of one variable reaches through structured code. */
+#ifndef LOOPGP_LOOPIR_FLOW_LIVENESS_H
+#define LOOPGP_LOOPIR_FLOW_LIVENESS_H
+
+#include "loopir/ast/ast.h"
+
+/* What a statement that no jump leaves does to the value that a variable has before it. Only uses of the
+   variable's name count, not accesses through pointers or in callees. */
+typedef struct {
+  bool is_read;  /* on some path */
+  bool survives; /* on some path, at least in part */
+} Passage;
+
+Passage flow_passage(const Node *statement, const Var *variable);
+
+/* False only if nothing can read the value that `variable` has once `statement` of `function`, or a rewritten
+   copy of it, has run. With a `unit`, that holds under other -D values too. */
+bool flow_is_live_after(const Unit *unit, const Function *function, const Node *statement,
+                        const Var *variable);
+
+#endif

@@ -1,0 +1,30 @@
+#include "loopir/flow/words.h"
+
+#include <string.h>
+
+static bool is_word_byte(char c) {
+  return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_' || c == '$' ||
+         (unsigned char)c >= 0x80;
+}
+
+bool words_next(const char *bytes, Span *rest, Span *word) {
+  while (rest->begin < rest->end && !is_word_byte(bytes[rest->begin])) rest->begin++;
+  word->begin = rest->begin;
+  while (rest->begin < rest->end && is_word_byte(bytes[rest->begin])) rest->begin++;
+  word->end = rest->begin;
+  return word->end > word->begin;
+}
+
+bool words_in_span(const char *bytes, Span span, const char *name) {
+  size_t length = strlen(name);
+  if (!length) return false;
+  const char *begin = bytes + span.begin, *end = bytes + span.end;
+  for (const char *at = begin; at < end && (at = memmem(at, (size_t)(end - at), name, length)); at++)
+    if ((at == begin || !is_word_byte(at[-1])) && (at + length == end || !is_word_byte(at[length])))
+      return true;
+  return false;
+}
+
+bool words_in_text(const char *text, const char *name) {
+  return text && words_in_span(text, (Span){0, (uint32_t)strlen(text)}, name);
+}
