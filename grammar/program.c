@@ -56,6 +56,7 @@ const Nest *program_run(Attempt attempt, Program program, const Nest *nest, Step
       outcome.status = step_apply(&attempt, outcome.solved, &state) ? STEP_APPLIED : STEP_REFUSED;
       if (outcome.status == STEP_APPLIED) outcome.solved.arguments = attempt.arguments;
     }
+    outcome.after = state;
     if (outcomes) outcomes[i] = outcome;
   }
   return state.nest;

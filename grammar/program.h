@@ -45,6 +45,7 @@ typedef struct {
   StepStatus status;
   Step solved; /* with the arguments that it ran with */
   Refusal why;
+  State after;
 } StepOutcome;
 
 /* Runs the steps before the first Lk, and the segments whose Lk the nest holds. Fills one outcome for each

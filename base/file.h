@@ -1,0 +1,27 @@
+/* Reading whole files, and writing them so that a failure damages nothing. The path "-" stands for standard
+   input or output. Each function returns false after an error. */
+#ifndef LOOPGP_BASE_FILE_H
+#define LOOPGP_BASE_FILE_H
+
+#include "base/diagnostic.h"
+#include "base/text.h"
+
+typedef struct {
+  const char *path;
+  const char *bytes;
+  size_t length;
+} FileContents;
+
+/* Appends the file to `text`; one of more than `most_bytes` is an error. */
+bool file_read(const char *path, size_t most_bytes, Text *text, Diagnostics *diagnostics);
+/* Finds early most of what would make writing fail. */
+bool file_check_writable(const char *path, Diagnostics *diagnostics);
+/* Writes a temporary file beside each target, and renames them once all are complete; signals wait meanwhile.
+   Follows symbolic links and keeps a file's mode. Devices and pipes are written directly, first. */
+bool file_write_all(const FileContents *files, int count, Diagnostics *diagnostics);
+bool file_write(const char *path, const char *bytes, size_t length, Diagnostics *diagnostics);
+
+/* Whether both paths exist and lead to one file. */
+bool file_is_same(const char *a, const char *b);
+
+#endif

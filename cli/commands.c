@@ -1,0 +1,20 @@
+#include "cli/commands.h"
+
+#include <string.h>
+
+/* clang-format off */
+static const Subcommand COMMANDS[] = {
+  {"", "[options] FILE... [-- compiler flags]", "restructure and parallelize the loop nests of C files", run_optimize},
+  {"analyze", "[options] FILE... [-- compiler flags]", "print each loop's number, verdict and reason; change nothing", run_analyze},
+  {"completions", "bash|zsh|fish", "print a completion script for a shell", run_completions},
+  {"manual", "", "print the man page", run_manual},
+};
+/* clang-format on */
+
+const Subcommand *command_at(int index) { return index < COUNT_OF(COMMANDS) ? &COMMANDS[index] : NULL; }
+
+const Subcommand *command_find(const char *name) {
+  for (int k = 1; k < COUNT_OF(COMMANDS); k++)
+    if (strcmp(COMMANDS[k].name, name) == 0) return &COMMANDS[k];
+  return NULL;
+}

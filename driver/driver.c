@@ -1,0 +1,137 @@
+/* One file: read, parse, optimize the selected functions, splice. */
+#include "driver/driver.h"
+
+#include "base/file.h"
+#include "driver/job.h"
+#include "driver/result.h"
+#include "driver/selection.h"
+
+bool driver_flags(Arena *arena, const Options *options, const char *path, CompileFlags *flags,
+                  Diagnostics *diagnostics) {
+  *flags = (CompileFlags){0};
+  if (options->build_directory &&
+      !compile_flags_from_database(arena, options->build_directory, path, flags, diagnostics))
+    return false;
+  Strings all = {0};
+  for (int k = 0; k < flags->flag_count; k++) PUSH(arena, all, flags->flags[k]);
+  for (int k = 0; k < options->flags.count; k++) PUSH(arena, all, options->flags.items[k]);
+  flags->flags = all.items;
+  flags->flag_count = all.count;
+  return true;
+}
+
+bool driver_machine(Arena *arena, const Options *options, Machine *machine, Diagnostics *diagnostics) {
+  if (!machine_load(arena, options->target, machine, diagnostics)) return false;
+  if (options->threads) machine->cores = (int)options->threads;
+  return true;
+}
+
+LiftOptions driver_lift_options(const Options *options) {
+  return (LiftOptions){.reassociate = options->reassociate,
+                       .no_privatize = options->no_privatize,
+                       .assume_no_alias = options->alias != 0,
+                       .sizes = options->sizes.items,
+                       .size_count = options->sizes.count,
+                       .first_line = options->first_line,
+                       .last_line = options->last_line};
+}
+
+SearchOptions driver_search_options(const Options *options, const Machine *machine) {
+  return (SearchOptions){.kind = (SearchKind)options->search,
+                         .seed = (uint64_t)options->seed,
+                         .population = (int)options->population,
+                         .generations = (int)options->generations,
+                         .evaluations = options->evaluations,
+                         .jobs = (int)options->jobs,
+                         .operators = options->operators,
+                         .machine = machine};
+}
+
+static void optimize_functions(Outcome *outcome, const Script *script) {
+  Job job = {.options = outcome->options, .outcome = outcome, .script = script};
+  for (int k = 0; k < outcome->functions.count; k++)
+    job.loops_in_all += outcome->functions.items[k].function->loop_count;
+  for (int k = 0; k < outcome->functions.count && outcome->status == LOOPGP_OK; k++) {
+    job.function = &outcome->functions.items[k];
+    optimize_function(&job);
+    job.loops_before += job.function->loops.count;
+  }
+}
+
+static Edits edits_of_rewrites(Outcome *outcome) {
+  LIST(Rewrite) rewrites = {0};
+  for (int f = 0; f < outcome->functions.count; f++) {
+    const FunctionOutcome *function = &outcome->functions.items[f];
+    for (int r = 0; r < function->regions.count; r++)
+      if (function->regions.items[r].is_rewritten)
+        PUSH(outcome->arena, rewrites, function->regions.items[r].rewrite);
+  }
+  EmitOptions options = {.line_directives = outcome->options->line_directives};
+  return emit_edits(outcome->arena, outcome->unit, rewrites.items, rewrites.count, &options);
+}
+
+static void optimize(Outcome *outcome) {
+  const Options *options = outcome->options;
+  Script script = {0};
+  if (options->apply) script_parse(outcome->arena, options->apply, &script);
+  if (!select_functions(outcome) || (options->apply && !script_fits_selection(outcome, &script)) ||
+      !driver_machine(outcome->arena, options, &outcome->machine, &outcome->diagnostics)) {
+    outcome->status = LOOPGP_BAD_USAGE;
+    return;
+  }
+  optimize_functions(outcome, options->apply ? &script : NULL);
+  if (outcome->status != LOOPGP_OK) return;
+  if (options->apply) warn_of_unused_segments(outcome, &script);
+  outcome->edits = edits_of_rewrites(outcome);
+}
+
+static void parse_and_optimize(Outcome *outcome) {
+  CompileFlags flags;
+  if (driver_flags(outcome->arena, outcome->options, outcome->source->path, &flags, &outcome->diagnostics))
+    outcome->unit = parse_unit(outcome->arena, outcome->source, flags, &outcome->diagnostics);
+  if (outcome->unit)
+    optimize(outcome);
+  else
+    outcome->status = LOOPGP_BAD_INPUT;
+}
+
+static void run(Outcome *outcome, const char *path, const char *bytes, size_t length) {
+  if (length > MAX_SOURCE_BYTES) {
+    diagnose(&outcome->diagnostics, SEVERITY_ERROR, path, (Position){0}, "file-too-large",
+             "the file is larger than the limit of %d bytes", MAX_SOURCE_BYTES);
+    outcome->status = LOOPGP_BAD_INPUT;
+    return;
+  }
+  outcome->source = source_new(outcome->arena, path, bytes, length);
+  parse_and_optimize(outcome);
+}
+
+Outcome *optimize_unit(const Options *options, const Unit *unit) {
+  Outcome *outcome = outcome_new(options);
+  outcome->source = unit->source;
+  outcome->unit = unit;
+  optimize(outcome);
+  return outcome_finish(outcome);
+}
+
+Outcome *optimize_named_file(const Options *options, const char *path, const char *name) {
+  Outcome *outcome = outcome_new(options);
+  Text text = text_new(arena_new());
+  if (file_read(path, MAX_SOURCE_BYTES, &text, &outcome->diagnostics))
+    run(outcome, name, text.bytes, text.length);
+  else
+    outcome->status = LOOPGP_BAD_INPUT;
+  arena_free(text.arena);
+  return outcome_finish(outcome);
+}
+
+LoopgpResult *loopgp_optimize_file(const LoopgpOptions *options, const char *path) {
+  return optimize_named_file(options, path, path);
+}
+
+LoopgpResult *loopgp_optimize_buffer(const LoopgpOptions *options, const char *path, const char *bytes,
+                                     size_t length) {
+  Outcome *outcome = outcome_new(options);
+  run(outcome, path, bytes, length);
+  return outcome_finish(outcome);
+}

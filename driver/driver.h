@@ -1,0 +1,23 @@
+/* The pipeline's stages, for callers inside loopgp that need more than include/loopgp.h. */
+#ifndef LOOPGP_DRIVER_DRIVER_H
+#define LOOPGP_DRIVER_DRIVER_H
+
+#include "driver/outcome.h"
+#include "parser/parser.h"
+
+enum { MAX_SOURCE_BYTES = 32 << 20 };
+
+/* The database's flags for `path` under -p, then those of the options. Returns false after an error. */
+bool driver_flags(Arena *arena, const Options *options, const char *path, CompileFlags *flags,
+                  Diagnostics *diagnostics);
+/* --target, with --threads as its cores. Returns false after an error. */
+bool driver_machine(Arena *arena, const Options *options, Machine *machine, Diagnostics *diagnostics);
+LiftOptions driver_lift_options(const Options *options);
+SearchOptions driver_search_options(const Options *options, const Machine *machine);
+
+/* As loopgp_optimize_file, but the file is called `name`, and `path` may be "-". */
+Outcome *optimize_named_file(const Options *options, const char *path, const char *name);
+/* As loopgp_optimize_buffer, for a file that is already parsed. `unit` must outlive the result. */
+Outcome *optimize_unit(const Options *options, const Unit *unit);
+
+#endif

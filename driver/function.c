@@ -1,0 +1,115 @@
+/* One function: which of its regions, and which parts of those, are tried. */
+#include "driver/driver.h"
+#include "driver/job.h"
+
+/* The parts of one region may together take the searches of this many times its loops. */
+enum { PART_EFFORT_PER_LOOP = 4 };
+
+/* What a part inherits from the regions around it. */
+typedef struct {
+  bool is_in_scored_region; /* which has given the loops better reasons, and which --apply would pick */
+  int *effort;              /* loops that may still be searched */
+} Context;
+
+static bool visit_region(const Job *job, const Region *region, Context context);
+
+static void free_arena(void *arena) { arena_free(arena); }
+
+/* Frees `arena` now, or with the outcome if details in it are to be kept. */
+static void release(const Job *job, Arena *arena) {
+  if (job->options->keeps_details || job->options->explain)
+    arena_defer(job->outcome->arena, free_arena, arena);
+  else
+    arena_free(arena);
+}
+
+/* Copies what is kept of every region out of that region's arena. */
+static RegionOutcome lasting_copy(const Job *job, RegionOutcome region) {
+  Arena *arena = job->outcome->arena;
+  region.program = arena_string(arena, region.program);
+  region.cost_unit = arena_string(arena, region.cost_unit);
+  region.history.items = COPY_ARRAY(arena, Generation, region.history.items, region.history.count);
+  region.why = refusal_copy(arena, &region.why);
+  if (region.is_rewritten) region.rewrite.text = arena_string(arena, region.rewrite.text);
+  if (!job->options->keeps_details && !job->options->explain) region.details = NULL;
+  return region;
+}
+
+static void keep_unmodelled(const Job *job, const Lifted *lifted, bool overrides) {
+  for (int k = 0; k < lifted->kept.count; k++)
+    verdict_keep_loop(job, lifted->kept.items[k].loop, &lifted->kept.items[k].why, overrides);
+}
+
+/* This and visit_region return whether anything was rewritten. */
+static bool visit_parts(const Job *job, const Region *region, Context context) {
+  if (job->outcome->status != LOOPGP_OK) return false;
+  Arena *arena = arena_new();
+  Lifted parts = lift_parts(arena, region);
+  keep_unmodelled(job, &parts, !context.is_in_scored_region);
+  bool changed = false;
+  for (int k = 0; k < parts.regions.count; k++) changed |= visit_region(job, parts.regions.items[k], context);
+  release(job, arena);
+  return changed;
+}
+
+static bool is_named_by_script(const Job *job, LoopRange loops) {
+  if (!job->script->program.count) return true;
+  Arena *scratch = arena_new();
+  bool is_named = script_select(scratch, job->script, loops).count > 0;
+  arena_free(scratch);
+  return is_named;
+}
+
+/* Gives the region's loops their verdicts, and fills `result` for good unless the region is unusable. */
+static RegionEnd try_region(const Job *job, const Region *region, Context context, RegionOutcome *result) {
+  Arena *arena = arena_new();
+  bool names_range =
+      job->script ? script_names_range(job->script, result->loops) : context.is_in_scored_region;
+  RegionEnd end = optimize_region(arena, job, region, names_range, result);
+  if (end == REGION_UNUSABLE) {
+    verdicts_keep_region(job, region, &result->why, !context.is_in_scored_region);
+    arena_free(arena);
+    return end;
+  }
+  verdicts_from_region(arena, job, result, !context.is_in_scored_region);
+  *result = lasting_copy(job, *result);
+  release(job, arena);
+  return end;
+}
+
+static bool visit_region(const Job *job, const Region *region, Context context) {
+  RegionOutcome result = {.span = region->span, .loops = region_loop_range(job, region)};
+  if (job->outcome->status != LOOPGP_OK || !result.loops.first) return false;
+  if (job->script) {
+    if (!is_named_by_script(job, result.loops)) return false;
+    if (script_names_part_of(job->script, result.loops)) return visit_parts(job, region, context);
+  } else if (context.is_in_scored_region && *context.effort < region->loop_count) {
+    return false;
+  }
+
+  RegionEnd end = try_region(job, region, context, &result);
+  if (end == REGION_UNUSABLE) return visit_parts(job, region, context);
+  if (context.is_in_scored_region && end != REGION_NEGLIGIBLE) *context.effort -= region->loop_count;
+  if (end == REGION_KEPT && !job->script) {
+    int count_before = job->function->regions.count;
+    if (visit_parts(job, region, (Context){true, context.effort})) return true;
+    job->function->regions.count = count_before; /* the whole stands for parts that gained nothing either */
+  }
+  PUSH(job->outcome->arena, job->function->regions, result);
+  return result.is_rewritten;
+}
+
+void optimize_function(const Job *job) {
+  verdicts_start(job);
+  Arena *arena = arena_new();
+  LiftOptions options = driver_lift_options(job->options);
+  Lifted lifted =
+      lift_function(arena, job->outcome->unit, job->function->function, COPY(arena, LiftOptions, &options));
+  keep_unmodelled(job, &lifted, true);
+  for (int k = 0; k < lifted.regions.count; k++) {
+    int effort = PART_EFFORT_PER_LOOP * lifted.regions.items[k]->loop_count;
+    visit_region(job, lifted.regions.items[k], (Context){false, &effort});
+  }
+  release(job, arena);
+  verdicts_finish(job);
+}

@@ -1,0 +1,22 @@
+#include "driver/models.h"
+
+/* A few microseconds, which a guard and the start of threads would eat. */
+enum { NEGLIGIBLE_CYCLES = 20000 };
+
+static const Fitness *create_machine(Arena *arena, const ModelInput *input, Refusal *why) {
+  (void)why;
+  return machine_fitness(arena, input->machine);
+}
+
+static const Fitness *create_steps(Arena *arena, const ModelInput *input, Refusal *why) {
+  (void)why;
+  return steps_fitness(arena, input->options->trip_count, input->options->overhead);
+}
+
+static const Model MODELS[] = {
+    {"machine", "predicted cycles on the target; rewrites only for a clear gain", create_machine,
+     NEGLIGIBLE_CYCLES},
+    {"steps", "parallel steps on an ideal machine; always writes its result", create_steps},
+};
+
+const Model *model_at(int index) { return index < COUNT_OF(MODELS) ? &MODELS[index] : NULL; }

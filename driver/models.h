@@ -1,0 +1,26 @@
+/* The table of models that --model chooses from. */
+#ifndef LOOPGP_DRIVER_MODELS_H
+#define LOOPGP_DRIVER_MODELS_H
+
+#include "costmodel/fitness.h"
+#include "driver/options.h"
+
+/* All of it outlives the fitness. */
+typedef struct {
+  const Options *options;
+  const Machine *machine;
+  const Nest *original;
+} ModelInput;
+
+typedef struct {
+  const char *name;
+  const char *summary; /* one line for --help */
+  /* The fitness for one region. Returns NULL after filling `why`. */
+  const Fitness *(*create)(Arena *arena, const ModelInput *input, Refusal *why);
+  double negligible_cost; /* a region whose serial cost is below this is not worth a search */
+} Model;
+
+/* The first is the default. Returns NULL past the last. */
+const Model *model_at(int index);
+
+#endif

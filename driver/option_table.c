@@ -1,0 +1,84 @@
+#include "driver/models.h"
+#include "driver/options.h"
+#include "gp/search.h"
+
+static const char *search_choice(int index) {
+  static const char *const NAMES[] = {
+      [SEARCH_GP] = "gp", [SEARCH_GE] = "ge", [SEARCH_GA] = "ga", [SEARCH_RANDOM] = "random"};
+  return index < COUNT_OF(NAMES) ? NAMES[index] : NULL;
+}
+
+static const char *model_choice(int index) { return model_at(index) ? model_at(index)->name : NULL; }
+
+static const char *operator_choice(int index) {
+  return index < operator_count() ? operator_at(index)->name : NULL;
+}
+
+static const char *alias_choice(int index) { return index == 0 ? "checked" : index == 1 ? "none" : NULL; }
+
+#define SWITCH(name) set_switch, offsetof(Options, name)
+#define STRING(name) set_string, offsetof(Options, name)
+#define INTEGER(name, least, greatest) set_integer, offsetof(Options, name), least, greatest
+#define REAL(name, least, greatest) set_real, offsetof(Options, name), least, greatest
+#define CHOICE(name, names) set_choice, offsetof(Options, name), .choice = names
+#define COMMAND_LINE .is_for_command_line = true
+
+/* clang-format off */
+static const Option OPTIONS[] = {
+  {"Input", "include-directory", 'I', "DIR", "search DIR for headers", add_compiler_flag},
+  {"Input", "define", 'D', "NAME[=VALUE]", "define a macro", add_compiler_flag},
+  {"Input", "undefine", 'U', "NAME", "undefine a macro", add_compiler_flag},
+  {"Input", "std", 0, "STANDARD", "the language standard, also as -std=c99; the output keeps to it", add_compiler_flag},
+  {"Input", "build-path", 'p', "DIR", "take each file's flags from DIR/compile_commands.json", STRING(build_directory)},
+  {"Input", "assume-filename", 0, "FILE", "the path that standard input stands for", STRING(assume_filename), COMMAND_LINE},
+  {"Input", "function", 0, "NAME", "work only on this function; may be repeated", add_functions},
+  {"Input", "lines", 0, "A:B", "work only on nests that touch these lines", set_lines},
+
+  {"Output", "output", 'o', "FILE", "write the result to FILE instead of standard output", STRING(output), COMMAND_LINE},
+  {"Output", "in-place", 'i', NULL, "rewrite the input files", SWITCH(in_place), COMMAND_LINE},
+  {"Output", "diff", 0, NULL, "print the changes as a unified diff", SWITCH(diff), COMMAND_LINE},
+  {"Output", "explain", 0, NULL, "show each nest before and after, and every loop's verdict", SWITCH(explain)},
+  {"Output", "report", 0, "FILE", "write a report, in the format that FILE's extension names; may be repeated", add_report},
+  {"Output", "line-directives", 0, NULL, "keep the input's line numbers with #line", SWITCH(line_directives)},
+  {"Output", "restore", 0, NULL, "turn rewritten nests back into their originals", SWITCH(restore)},
+  {"Output", "quiet", 'q', NULL, "print only warnings and errors", SWITCH(quiet), COMMAND_LINE},
+
+  {"Search", "search", 0, "KIND", "how to search (default: gp)", CHOICE(search, search_choice)},
+  {"Search", "seed", 0, "N", "the random seed (default: 1)", INTEGER(seed, 0, 9e18)},
+  {"Search", "population", 0, "N", "programs in a generation (default: grows with the region)", INTEGER(population, 2, 1e6)},
+  {"Search", "generations", 0, "N", "the most generations", INTEGER(generations, 1, 1e6)},
+  {"Search", "evaluations", 0, "N", "the most programs to score for each region", INTEGER(evaluations, 1, 1e12)},
+  {"Search", "jobs", 'j', "N", "threads to search with (default: all cores); never changes the result", INTEGER(jobs, 1, 1024)},
+  {"Search", "ops", 0, "A,B,...", "use only these transformations", set_operators, .choice = operator_choice},
+  {"Search", "apply", 0, "PROGRAM", "run this program instead of searching", set_program},
+
+  {"Fitness", "model", 0, "MODEL", "what a program is scored by (default: machine)", CHOICE(model, model_choice)},
+  {"Fitness", "target", 0, "NAME|FILE", "the machine to optimize for (default: host)", STRING(target)},
+  {"Fitness", "threads", 0, "N", "the threads that the result will run on (default: the target's cores)", INTEGER(threads, 1, 65536)},
+  {"Fitness", "param", 0, "NAME=N", "a typical value of a size, such as n=512; may be repeated", add_sizes},
+  {"Fitness", "trip-count", 0, "N", "iterations of every loop under --model steps (default: 100)", REAL(trip_count, 1, 1e9)},
+  {"Fitness", "overhead", 0, "N", "cost of a parallel loop under --model steps (default: 10)", REAL(overhead, 0, 1e12)},
+
+  {"Freedom", "alias", 0, "MODE", "whether arrays are tested for overlap (default: checked)", CHOICE(alias, alias_choice)},
+  {"Freedom", "reassociate", 0, NULL, "let floating-point sums change their order, and so their last bits", SWITCH(reassociate)},
+  {"Freedom", "no-privatize", 0, NULL, "give no iteration its own copy of a temporary", SWITCH(no_privatize)},
+  {"Freedom", "min-work", 0, "N|auto", "run the original below N statement instances (default: auto; with --apply, 0)", set_min_work},
+
+  {"General", "help", 'h', NULL, "print this help", SWITCH(help), COMMAND_LINE},
+  {"General", "version", 0, NULL, "print the version", SWITCH(version), COMMAND_LINE},
+};
+/* clang-format on */
+
+const Option *option_at(int index) { return index < COUNT_OF(OPTIONS) ? &OPTIONS[index] : NULL; }
+
+LoopgpOptions *loopgp_options_new(void) {
+  Arena *arena = arena_new();
+  Options defaults = {.arena = arena,
+                      .seed = 1,
+                      .operators = bits_below(operator_count()),
+                      .target = "host",
+                      .trip_count = 100,
+                      .overhead = 10,
+                      .min_work = MIN_WORK_UNSET};
+  return COPY(arena, Options, &defaults);
+}

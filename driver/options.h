@@ -1,0 +1,97 @@
+/* The one table of options, which the library, the command line, --help, the man page and the shell
+   completions all read. A new option is a field here and a row in driver/option_table.c. */
+#ifndef LOOPGP_DRIVER_OPTIONS_H
+#define LOOPGP_DRIVER_OPTIONS_H
+
+#include "base/bits.h"
+#include "loopgp.h"
+#include "loopir/lift/lift.h"
+
+typedef LIST(const char *) Strings;
+
+/* --min-work unless it is a count. */
+enum { MIN_WORK_UNSET = -2, MIN_WORK_AUTO = -1 };
+
+/* A copy by value may be changed and used for as long as the original lives, but only one of the two may
+   then add to a list. */
+typedef struct LoopgpOptions {
+  Arena *arena;
+
+  Strings flags; /* the compiler's */
+  const char *build_directory, *assume_filename;
+  Strings functions;
+  int first_line, last_line;
+
+  const char *output;
+  Strings reports;
+  bool in_place, diff, explain, quiet, line_directives, restore;
+
+  int search; /* a SearchKind */
+  int64_t seed, population, generations, evaluations, jobs;
+  Bits operators;
+  const char *apply;
+
+  int model; /* an index for model_at */
+  const char *target;
+  int64_t threads;
+  LIST(NamedSize) sizes;
+  double trip_count, overhead;
+
+  int alias; /* 1 for none */
+  bool reassociate, no_privatize;
+  int64_t min_work;
+
+  bool help, version;
+
+  /* Not in the table. */
+  bool keeps_details;      /* see RegionDetails */
+  bool plain_if_unguarded; /* see EmitOptions */
+  LoopgpProgressCallback progress;
+  void *progress_context;
+} Options;
+
+typedef struct Option Option;
+struct Option {
+  const char *group; /* its heading in --help */
+  const char *name;  /* without dashes */
+  char letter;       /* of its short form, or 0 */
+  const char *value; /* what --help calls its value, NULL for a switch; FILE and DIR complete to paths */
+  const char *help;
+  /* Returns NULL, or what is wrong with `value`. */
+  const char *(*set)(Options *options, const Option *option, const char *value);
+  size_t field; /* the offset in Options that a general setter writes */
+  double least, greatest;
+  const char *(*choice)(int index); /* the names that it takes; NULL past the last */
+  bool is_for_command_line;         /* the library would ignore it */
+  const char *command;              /* the only subcommand that takes it, or NULL */
+};
+
+/* Returns NULL past the last. Rows of one group stand together. */
+const Option *option_at(int index);
+const Option *option_find(const char *name);
+const Option *option_find_letter(char letter);
+/* Returns NULL, or a message that names the option, the fault and the way out. */
+const char *option_set(Options *options, const Option *option, const char *value);
+const char *option_unknown_message(Arena *arena, const char *spelling);
+/* The option's names, joined by `separator`. */
+const char *option_choices(Arena *arena, const Option *option, const char *separator);
+
+/* General setters, for fields of type bool, const char *, Strings, int64_t, double and int. */
+const char *set_switch(Options *options, const Option *option, const char *value);
+const char *set_string(Options *options, const Option *option, const char *value);
+const char *add_string(Options *options, const Option *option, const char *value);
+const char *set_integer(Options *options, const Option *option, const char *value);
+const char *set_real(Options *options, const Option *option, const char *value);
+const char *set_choice(Options *options, const Option *option, const char *value);
+
+/* Setters for one option each. */
+const char *add_compiler_flag(Options *options, const Option *option, const char *value);
+const char *add_functions(Options *options, const Option *option, const char *value);
+const char *add_report(Options *options, const Option *option, const char *value);
+const char *add_sizes(Options *options, const Option *option, const char *value);
+const char *set_lines(Options *options, const Option *option, const char *value);
+const char *set_min_work(Options *options, const Option *option, const char *value);
+const char *set_operators(Options *options, const Option *option, const char *value);
+const char *set_program(Options *options, const Option *option, const char *value);
+
+#endif

@@ -1,0 +1,80 @@
+/* What a run found, in full: the inside of a LoopgpResult, for the reports, lsp/ and research/. */
+#ifndef LOOPGP_DRIVER_OUTCOME_H
+#define LOOPGP_DRIVER_OUTCOME_H
+
+#include "driver/options.h"
+#include "emit/emit.h"
+#include "gp/search.h"
+#include "loopir/verdict.h"
+
+/* The loops L`first` to L`last` of a function. */
+typedef struct {
+  int first, last;
+} LoopRange;
+
+/* Large, so released as soon as a region is done unless Options.keeps_details is set. */
+typedef struct {
+  const Region *region;
+  const Fitness *fitness;
+  const Nest *original;
+  SearchResult search; /* zero where there was no search */
+  /* What was written or, for a region that stays, the best that was found. */
+  Program program;
+  const Nest *winner;
+  Plan plan;
+} RegionDetails;
+
+typedef struct {
+  Span span;
+  LoopRange loops;
+  bool is_rewritten;
+  const char *program; /* as --apply takes it; empty for a region that stays */
+  const char *cost_unit;
+  double cost_before, cost_after; /* of the empty program, and of the best or the applied one */
+  double serial_cost;             /* 0 under a model that has none */
+  int64_t evaluations;
+  LIST(Generation) history;
+  Rewrite rewrite;              /* if `is_rewritten` */
+  Refusal why;                  /* if not */
+  const RegionDetails *details; /* NULL unless kept */
+} RegionOutcome;
+
+typedef struct {
+  const Node *node;
+  int number, parent; /* the k of Lk; `parent` is 0 for an outermost loop */
+  int depth;          /* loops around it */
+  Verdict verdict;
+  /* Always has a text. Its reason is REASON_NONE only where nothing holds the loop back. */
+  Refusal why;
+} LoopOutcome;
+
+typedef struct {
+  const Function *function;
+  LIST(RegionOutcome) regions; /* those that were scored, in source order and disjoint */
+  LIST(LoopOutcome) loops;     /* Lk is item k - 1 */
+} FunctionOutcome;
+
+typedef struct LoopgpResult {
+  Arena *arena;
+  const Options *options;
+  LoopgpStatus status;
+  Diagnostics diagnostics;
+  const Source *source; /* NULL if the file could not be read */
+  const Unit *unit;     /* NULL if it was not parsed */
+  Machine machine;
+  LIST(FunctionOutcome) functions; /* the selected ones that have loops */
+  Edits edits;
+  const char *text; /* the new file */
+  size_t length;
+
+  /* The same as the public interface shows it. */
+  LIST(LoopgpEdit) public_edits;
+  LIST(LoopgpLoop) public_loops;
+  LIST(LoopgpMessage) public_messages;
+} Outcome;
+
+/* "parallel", "restructured" or "kept". */
+const char *verdict_name(Verdict verdict);
+const char *severity_name(Severity severity);
+
+#endif

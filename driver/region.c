@@ -1,0 +1,162 @@
+/* One region: from candidates, searched or given, to the first that passes every check. */
+#include "driver/driver.h"
+#include "driver/job.h"
+#include "driver/models.h"
+
+#include <math.h>
+
+typedef struct {
+  Arena *arena;
+  const Job *job;
+  bool names_range;
+  RegionOutcome *result;
+  RegionDetails *details;
+} RegionJob;
+
+static Span first_loop_place(const RegionJob *work) {
+  return work->job->function->loops.items[work->result->loops.first - 1].node->where;
+}
+
+static bool report_progress(void *context, int generation, double best_cost) {
+  (void)best_cost;
+  const RegionJob *work = context;
+  const Job *job = work->job;
+  if (!job->options->progress) return true;
+  LoopgpProgress progress = {.path = job->outcome->source->path,
+                             .function = job->function->function->name,
+                             .line = source_position(job->outcome->source, work->result->span.begin).line,
+                             .generation = generation,
+                             .fraction = (double)(job->loops_before + work->result->loops.first - 1) /
+                                         job->loops_in_all};
+  if (job->outcome->status == LOOPGP_OK && !job->options->progress(job->options->progress_context, &progress))
+    job->outcome->status = LOOPGP_CANCELLED;
+  return job->outcome->status == LOOPGP_OK;
+}
+
+static bool must_gain(const RegionJob *work) {
+  return !work->job->script && work->details->fitness->serial_cost;
+}
+
+static EmitOptions emit_options(const RegionJob *work) {
+  const Options *options = work->job->options;
+  int64_t unset = must_gain(work) ? MIN_WORK_AUTO : 0;
+  return (EmitOptions){.min_work = options->min_work == MIN_WORK_UNSET ? unset : options->min_work,
+                       .line_directives = options->line_directives,
+                       .plain_if_unguarded = options->plain_if_unguarded};
+}
+
+/* Makes the program's nest the winner so far. A search's programs are run again just as --apply would run
+   them, so that replaying them cannot give anything else. */
+static Replay adopt(const RegionJob *work, Program program) {
+  RegionDetails *details = work->details;
+  Replay run =
+      replay(work->arena, details->original, program, work->job->options, &work->job->outcome->machine);
+  details->program = run.program;
+  details->winner = run.nest;
+  details->plan = (Plan){0};
+  work->result->cost_after = details->fitness->cost(details->fitness, work->arena, run.nest, &details->plan);
+  return run;
+}
+
+static bool winner_gains(const RegionJob *work, Refusal *why) {
+  const RegionOutcome *result = work->result;
+  double required = work->details->fitness->required_gain;
+  if (!isfinite(result->cost_after))
+    return refuse(work->arena, why, REASON_LIMIT, first_loop_place(work), "the model cannot score the nest");
+  if (!must_gain(work) || result->serial_cost >= required * result->cost_after) return true;
+  return refuse(work->arena, why, REASON_NO_GAIN, first_loop_place(work),
+                "the best program found is predicted to run %.2f times as fast, short of the %.2f required",
+                result->serial_cost / result->cost_after, required);
+}
+
+static bool write_winner(const RegionJob *work, Refusal *why) {
+  const RegionDetails *details = work->details;
+  RegionOutcome *result = work->result;
+  const char *program = script_print(work->arena, details->program, result->loops, work->names_range);
+  EmitOptions options = emit_options(work);
+  if (!nest_check_exactly(work->arena, details->winner, &details->plan, why) ||
+      !emit_rewrite(work->arena, details->winner, &details->plan, program, &options, &result->rewrite, why))
+    return false;
+  result->program = program;
+  result->is_rewritten = true;
+  return true;
+}
+
+static RegionEnd write_best_candidate(const RegionJob *work) {
+  const SearchResult *found = &work->details->search;
+  for (int k = 0; k < found->best.count; k++) {
+    /* The best candidate's failure is the one to tell. */
+    Refusal later = {0}, *why = k ? &later : &work->result->why;
+    adopt(work, found->best.items[k].program);
+    if (winner_gains(work, why) && write_winner(work, why)) return REGION_REWRITTEN;
+  }
+  if (found->best.count > 1) adopt(work, found->best.items[0].program);
+  return REGION_KEPT;
+}
+
+static RegionEnd search_region(RegionJob *work) {
+  const Job *job = work->job;
+  RegionOutcome *result = work->result;
+  if (must_gain(work) && result->serial_cost < model_at(job->options->model)->negligible_cost) {
+    refuse(work->arena, &result->why, REASON_NO_GAIN, first_loop_place(work),
+           "the nest takes only about %.0f %s", result->serial_cost, result->cost_unit);
+    return REGION_NEGLIGIBLE;
+  }
+  SearchOptions options = driver_search_options(job->options, &job->outcome->machine);
+  options.progress = report_progress;
+  options.progress_context = work;
+  SearchResult *found = &work->details->search;
+  *found = search(work->arena, work->details->original, work->details->fitness, &options);
+  result->evaluations = found->evaluations;
+  result->history.items = found->history.items;
+  result->history.count = found->history.count;
+  return job->outcome->status == LOOPGP_OK ? write_best_candidate(work) : REGION_UNUSABLE;
+}
+
+static void warn_of_idle_step(const RegionJob *work, const StepOutcome *step) {
+  Outcome *outcome = work->job->outcome;
+  Span where = span_exists(step->why.where) ? step->why.where : first_loop_place(work);
+  const char *advice = reason_advice(step->why.reason);
+  diagnose(&outcome->diagnostics, SEVERITY_WARNING, outcome->source->path,
+           source_position(outcome->source, where.begin), reason_name(step->why.reason),
+           "%s did nothing: %s%s%s", step_print(work->arena, step->solved), step->why.text,
+           advice ? "; " : "", advice ? advice : "");
+}
+
+static RegionEnd apply_script(const RegionJob *work) {
+  Program program = script_select(work->arena, work->job->script, work->result->loops);
+  Replay run = adopt(work, program);
+  for (int k = 0; k < program.count; k++)
+    if (run.steps[k].why.text && run.steps[k].status != STEP_APPLIED) warn_of_idle_step(work, &run.steps[k]);
+  return write_winner(work, &work->result->why) ? REGION_REWRITTEN : REGION_KEPT;
+}
+
+static bool prepare(const RegionJob *work, const Region *region) {
+  RegionDetails *details = work->details;
+  RegionOutcome *result = work->result;
+  details->region = region;
+  if (!emit_can_guard(work->arena, region, &result->why)) return false;
+  details->original = nest_from_region(work->arena, region, &result->why);
+  if (!details->original) return false;
+  ModelInput input = {work->job->options, &work->job->outcome->machine, details->original};
+  const Fitness *fitness = model_at(input.options->model)->create(work->arena, &input, &result->why);
+  if (!fitness) return false;
+  details->fitness = fitness;
+  result->cost_unit = fitness->unit;
+  if (fitness->serial_cost)
+    result->serial_cost = fitness->serial_cost(fitness, work->arena, details->original);
+  adopt(work, (Program){0});
+  result->cost_before = result->cost_after;
+  return true;
+}
+
+RegionEnd optimize_region(Arena *arena, const Job *job, const Region *region, bool names_range,
+                          RegionOutcome *result) {
+  RegionJob work = {arena, job, names_range, result, NEW(arena, RegionDetails)};
+  result->program = "";
+  if (!report_progress(&work, 0, 0) || !prepare(&work, region)) return REGION_UNUSABLE;
+  RegionEnd end = job->script ? apply_script(&work) : search_region(&work);
+  if (end == REGION_REWRITTEN) result->why = (Refusal){0};
+  if (end != REGION_UNUSABLE) result->details = work.details;
+  return end;
+}

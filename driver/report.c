@@ -1,0 +1,78 @@
+#include "driver/report.h"
+
+#include <string.h>
+#include <strings.h>
+
+static const ReportFormat FORMATS[] = {
+    {"summary", report_summary},
+    {"analysis", report_analysis},
+    {"explanation", report_explanation, .needs_details = true},
+    {"diff", report_diff},
+    {"json", .write_document = report_json},
+};
+
+const ReportFormat *report_format_find(const char *name) {
+  for (int k = 0; k < COUNT_OF(FORMATS); k++)
+    if (strcasecmp(FORMATS[k].name, name) == 0) return &FORMATS[k];
+  return NULL;
+}
+
+const ReportFormat *report_format_of_file(const char *path) {
+  const char *dot = strrchr(path, '.');
+  const ReportFormat *format = dot ? report_format_find(dot + 1) : NULL;
+  return format && format->write_document ? format : NULL;
+}
+
+const char *report_extensions(Arena *arena) {
+  Text text = text_new(arena);
+  for (int k = 0; k < COUNT_OF(FORMATS); k++)
+    if (FORMATS[k].write_document) text_format(&text, "%s.%s", text.length ? " or " : "", FORMATS[k].name);
+  return text.bytes;
+}
+
+void report_write(Text *out, const ReportFormat *format, const Outcome *const *files, int count) {
+  if (format->write_document)
+    format->write_document(out, files, count);
+  else
+    for (int k = 0; k < count; k++) format->write_text(out, files[k]);
+}
+
+void report_diagnostic(Text *out, const Diagnostic *diagnostic) {
+  text_add(out, diagnostic->path ? diagnostic->path : "loopgp");
+  if (diagnostic->position.line) text_format(out, ":%d", diagnostic->position.line);
+  if (diagnostic->position.line && diagnostic->position.column)
+    text_format(out, ":%d", diagnostic->position.column);
+  text_format(out, ": %s: %s [%s]\n", severity_name(diagnostic->severity), diagnostic->text,
+              diagnostic->name);
+}
+
+/* 0 unless a valid character starts here: no overlong form, no surrogate, nothing above U+10FFFF. */
+static size_t utf8_length(const unsigned char *bytes) {
+  unsigned lead = bytes[0];
+  if (lead < 0x80) return 1;
+  if (lead < 0xc2 || lead > 0xf4) return 0;
+  unsigned low = lead == 0xe0 ? 0xa0 : lead == 0xf0 ? 0x90 : 0x80;
+  unsigned high = lead == 0xed ? 0x9f : lead == 0xf4 ? 0x8f : 0xbf;
+  if (bytes[1] < low || bytes[1] > high) return 0;
+  size_t length = lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 4;
+  for (size_t k = 2; k < length; k++)
+    if ((bytes[k] & 0xc0) != 0x80) return 0;
+  return length;
+}
+
+const char *report_valid_utf8(Arena *arena, const char *bytes) {
+  Text text = text_new(arena);
+  while (*bytes) {
+    size_t length = utf8_length((const unsigned char *)bytes);
+    if (length)
+      text_add_bytes(&text, bytes, length);
+    else
+      text_add(&text, "\xef\xbf\xbd");
+    bytes += length ? length : 1;
+  }
+  return text.bytes;
+}
+
+int report_last_line(const Source *source, Span span) {
+  return source_position(source, span.end > span.begin ? span.end - 1 : span.begin).line;
+}

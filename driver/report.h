@@ -1,0 +1,39 @@
+/* The table of reports: every way to show what runs found. */
+#ifndef LOOPGP_DRIVER_REPORT_H
+#define LOOPGP_DRIVER_REPORT_H
+
+#include "base/text.h"
+#include "driver/outcome.h"
+
+/* Has one of the two functions. Both take only outcomes whose status is LOOPGP_OK. */
+typedef struct {
+  const char *name;
+  void (*write_text)(Text *out, const Outcome *file);
+  /* One document for all files, which --report writes to a file whose extension is `name`. */
+  void (*write_document)(Text *out, const Outcome *const *files, int count);
+  bool needs_details; /* it shows more where regions have their RegionDetails */
+} ReportFormat;
+
+const ReportFormat *report_format_find(const char *name);
+const ReportFormat *report_format_of_file(const char *path);
+/* Those that --report takes, for a message. */
+const char *report_extensions(Arena *arena);
+void report_write(Text *out, const ReportFormat *format, const Outcome *const *files, int count);
+
+/* A line for each nest, and the flags to compile with. */
+void report_summary(Text *out, const Outcome *file);
+/* Each function's tree of loops, with verdicts and obstacles. */
+void report_analysis(Text *out, const Outcome *file);
+/* The analysis, and each region's nest before and after. */
+void report_explanation(Text *out, const Outcome *file);
+void report_diff(Text *out, const Outcome *file);
+void report_json(Text *out, const Outcome *const *files, int count);
+
+/* Adds the line `file:line:col: kind: text [name]`. */
+void report_diagnostic(Text *out, const Diagnostic *diagnostic);
+/* `bytes` with U+FFFD for each byte that is not part of valid UTF-8. */
+const char *report_valid_utf8(Arena *arena, const char *bytes);
+/* The last line that a span touches. */
+int report_last_line(const Source *source, Span span);
+
+#endif

@@ -1,0 +1,103 @@
+#include "driver/models.h"
+#include "driver/report.h"
+
+#include <jansson.h>
+#include <math.h>
+
+enum { JSON_FORMAT = 1 };
+
+static json_t *string(Arena *scratch, const char *text) {
+  return text ? json_string(report_valid_utf8(scratch, text)) : json_null();
+}
+
+static json_t *number(double value) {
+  if (!isfinite(value)) return json_null();
+  return value == floor(value) && fabs(value) < 9e15 ? json_integer((json_int_t)value) : json_real(value);
+}
+
+static json_t *history_json(const RegionOutcome *region) {
+  json_t *history = json_array();
+  for (int k = 0; k < region->history.count; k++) {
+    const Generation *generation = &region->history.items[k];
+    json_array_append_new(
+        history, json_pack("{s:I, s:o, s:o}", "evaluations", (json_int_t)generation->evaluations, "best_cost",
+                           number(generation->best_cost), "mean_cost", number(generation->mean_cost)));
+  }
+  return history;
+}
+
+static json_t *region_json(Arena *scratch, const Source *source, const RegionOutcome *region) {
+  json_t *object = json_object();
+  json_object_set_new(object, "lines",
+                      json_pack("[i, i]", source_position(source, region->span.begin).line,
+                                report_last_line(source, region->span)));
+  json_object_set_new(object, "rewritten", json_boolean(region->is_rewritten));
+  json_object_set_new(object, "program", string(scratch, region->program));
+  json_object_set_new(object, "unit", string(scratch, region->cost_unit));
+  json_object_set_new(object, "cost_serial",
+                      region->serial_cost > 0 ? number(region->serial_cost) : json_null());
+  json_object_set_new(object, "cost_before", number(region->cost_before));
+  json_object_set_new(object, "cost_after", number(region->cost_after));
+  json_object_set_new(object, "evaluations", json_integer(region->evaluations));
+  json_object_set_new(object, "guarded", json_boolean(region->is_rewritten && region->rewrite.is_guarded));
+  json_object_set_new(object, "threads", json_boolean(region->is_rewritten && region->rewrite.uses_threads));
+  json_object_set_new(object, "history", history_json(region));
+  return object;
+}
+
+static json_t *loop_id(Arena *scratch, int loop_number) {
+  return string(scratch, loop_number ? arena_format(scratch, "L%d", loop_number) : NULL);
+}
+
+static json_t *loop_json(Arena *scratch, const Source *source, const LoopOutcome *loop) {
+  Position at = source_position(source, loop->node->where.begin);
+  Position obstacle = source_position(source, loop->why.where.begin);
+  Reason reason = loop->why.reason;
+  json_t *object = json_object();
+  json_object_set_new(object, "id", loop_id(scratch, loop->number));
+  json_object_set_new(object, "parent", loop_id(scratch, loop->parent));
+  json_object_set_new(object, "line", json_integer(at.line));
+  json_object_set_new(object, "column", json_integer(at.column));
+  json_object_set_new(object, "verdict", json_string(verdict_name(loop->verdict)));
+  json_object_set_new(object, "reason", string(scratch, loop->why.text));
+  json_object_set_new(object, "reason_name", string(scratch, reason ? reason_name(reason) : NULL));
+  json_object_set_new(object, "advice", string(scratch, reason_advice(reason)));
+  json_object_set_new(object, "obstacle",
+                      reason ? json_pack("{s:i, s:i}", "line", obstacle.line, "column", obstacle.column)
+                             : json_null());
+  return object;
+}
+
+static json_t *function_json(Arena *scratch, const Source *source, const FunctionOutcome *function) {
+  json_t *regions = json_array(), *loops = json_array();
+  for (int k = 0; k < function->regions.count; k++)
+    json_array_append_new(regions, region_json(scratch, source, &function->regions.items[k]));
+  for (int k = 0; k < function->loops.count; k++)
+    json_array_append_new(loops, loop_json(scratch, source, &function->loops.items[k]));
+  return json_pack("{s:o, s:o, s:o, s:o}", "name", string(scratch, function->function->name), "file",
+                   string(scratch, source->path), "regions", regions, "loops", loops);
+}
+
+static int add_to_text(const char *bytes, size_t length, void *text) {
+  text_add_bytes(text, bytes, length);
+  return 0;
+}
+
+void report_json(Text *out, const Outcome *const *files, int count) {
+  Arena *scratch = arena_new();
+  json_t *functions = json_array();
+  for (int f = 0; f < count; f++)
+    for (int k = 0; k < files[f]->functions.count; k++)
+      json_array_append_new(functions,
+                            function_json(scratch, files[f]->source, &files[f]->functions.items[k]));
+  const Options *options = files[0]->options;
+  json_t *report = json_pack("{s:i, s:s, s:s, s:s, s:I, s:o, s:i, s:o}", "format", JSON_FORMAT, "version",
+                             loopgp_version(), "model", model_at(options->model)->name, "search",
+                             option_find("search")->choice(options->search), "seed",
+                             (json_int_t)options->seed, "target", string(scratch, files[0]->machine.name),
+                             "threads", files[0]->machine.cores, "functions", functions);
+  json_dump_callback(report, add_to_text, out, JSON_INDENT(1) | JSON_REAL_PRECISION(12));
+  text_add_char(out, '\n');
+  json_decref(report);
+  arena_free(scratch);
+}

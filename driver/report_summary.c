@@ -1,0 +1,81 @@
+/* A line for each nest. */
+#include "driver/report.h"
+
+#include <string.h>
+
+typedef struct {
+  int rewritten, kept;
+  bool uses_openmp, reassociating_helps;
+} Tally;
+
+static void add_note(Text *out, const Outcome *file, Span where, const char *name, const char *text) {
+  report_diagnostic(out, &(Diagnostic){SEVERITY_NOTE, file->source->path,
+                                       source_position(file->source, where.begin), name, text});
+}
+
+static void add_rewritten(Text *out, const Outcome *file, const FunctionOutcome *function,
+                          const RegionOutcome *region) {
+  Text text = text_new(out->arena);
+  text_format(&text, "in '%s': %s", function->function->name, region->program);
+  const char *separator = "; threads on ";
+  for (int k = region->loops.first; k <= region->loops.last; k++) {
+    if (function->loops.items[k - 1].verdict != VERDICT_PARALLEL) continue;
+    text_format(&text, "%sL%d", separator, k);
+    separator = ", ";
+  }
+  if (region->serial_cost > 0 && region->cost_after > 0)
+    text_format(&text, "; predicted %.1f times as fast", region->serial_cost / region->cost_after);
+  else
+    text_format(&text, "; %.10g %s, from %.10g", region->cost_after, region->cost_unit, region->cost_before);
+  add_note(out, file, function->loops.items[region->loops.first - 1].node->where, "rewritten", text.bytes);
+}
+
+static int last_loop_inside(const FunctionOutcome *function, int number) {
+  int depth = function->loops.items[number - 1].depth;
+  while (number < function->loops.count && function->loops.items[number].depth > depth) number++;
+  return number;
+}
+
+static void add_function(Text *out, const Outcome *file, const FunctionOutcome *function, Tally *tally) {
+  int next_region = 0, last_rewritten_loop = 0;
+  for (int number = 1; number <= function->loops.count; number = last_loop_inside(function, number) + 1) {
+    int last = last_loop_inside(function, number);
+    for (; next_region < function->regions.count; next_region++) {
+      const RegionOutcome *region = &function->regions.items[next_region];
+      if (region->loops.first > last) break;
+      if (!region->is_rewritten) continue;
+      add_rewritten(out, file, function, region);
+      tally->uses_openmp |= region->rewrite.uses_openmp;
+      last_rewritten_loop = region->loops.last;
+    }
+    const LoopOutcome *loop = &function->loops.items[number - 1];
+    if (last_rewritten_loop >= number) {
+      tally->rewritten++;
+    } else if (loop->why.reason != REASON_NOT_SELECTED) {
+      tally->kept++;
+      add_note(out, file, loop->node->where, reason_name(loop->why.reason),
+               arena_format(out->arena, "in '%s': L%d kept: %s", function->function->name, number,
+                            loop->why.text));
+    }
+    tally->reassociating_helps |= loop->why.reason == REASON_FLOAT_REDUCTION;
+  }
+}
+
+void report_summary(Text *out, const Outcome *file) {
+  Tally tally = {0};
+  for (int k = 0; k < file->functions.count; k++) add_function(out, file, &file->functions.items[k], &tally);
+  Text text = text_new(out->arena);
+  int nests = tally.rewritten + tally.kept;
+  if (file->options->restore)
+    text_add(&text, file->edits.count ? "restored the original loops" : "found nothing to restore");
+  else if (!nests)
+    text_add(&text, "found no loops to work on");
+  else
+    text_format(&text, "rewrote %d of %d loop nest%s", tally.rewritten, nests, nests == 1 ? "" : "s");
+  if (tally.reassociating_helps) text_add(&text, "; --reassociate may allow more, if last bits may change");
+  if (tally.rewritten)
+    text_format(&text, "; compile with -O3%s%s -ffp-contract=off",
+                strcmp(file->options->target, "host") == 0 ? " -march=native" : "",
+                tally.uses_openmp ? " -fopenmp" : "");
+  report_diagnostic(out, &(Diagnostic){SEVERITY_NOTE, file->source->path, {0}, "summary", text.bytes});
+}

@@ -1,0 +1,14 @@
+/* Matching --function, --lines, --param and --apply against a parsed file. */
+#ifndef LOOPGP_DRIVER_SELECTION_H
+#define LOOPGP_DRIVER_SELECTION_H
+
+#include "driver/replay.h"
+
+/* Starts an entry in `outcome->functions` for each selected function with loops. These two return false after
+   an error. */
+bool select_functions(Outcome *outcome);
+bool script_fits_selection(Outcome *outcome, const Script *script);
+/* Says why, for each loop that the script names and that ended in no rewritten region. */
+void warn_of_unused_segments(Outcome *outcome, const Script *script);
+
+#endif
