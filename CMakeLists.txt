@@ -15,6 +15,8 @@ option(LOOPGP_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
 # Contraction would make predicted costs, and so the output, depend on the compiler that built loopgp.
 add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes
                     -Wno-missing-field-initializers -ffp-contract=off)
+# The shared library exports only its interface, so calls within it may be inlined.
+add_compile_options(-fno-semantic-interposition)
 add_compile_definitions(_GNU_SOURCE LOOPGP_VERSION="${PROJECT_VERSION}")
 if(LOOPGP_WERROR)
   add_compile_options(-Werror)
@@ -38,12 +40,14 @@ file(GLOB machine_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} machine
 embed_files(loopgp_core ${machine_files})
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
-if(cli_sources)
-  add_executable(loopgp ${cli_sources})
-  target_link_libraries(loopgp PRIVATE loopgp_core)
-endif()
+add_executable(loopgp ${cli_sources})
+target_link_libraries(loopgp PRIVATE loopgp_core)
 
-include(CTest)
+include(cmake/Package.cmake)
+
+pkg_check_modules(HAS_CMOCKA QUIET cmocka)
+option(BUILD_TESTING "Build the tests, which need cmocka and Python" ${HAS_CMOCKA_FOUND})
 if(BUILD_TESTING)
+  enable_testing()
   add_subdirectory(tests)
 endif()
