@@ -44,8 +44,9 @@ typedef struct LoopgpOptions {
   bool help, version;
 
   /* Not in the table. */
-  bool keeps_details;      /* see RegionDetails */
-  bool plain_if_unguarded; /* see EmitOptions */
+  bool keeps_details;       /* see RegionDetails */
+  bool plain_if_unguarded;  /* see EmitOptions */
+  const char *on_fast_path; /* see EmitOptions */
   LoopgpProgressCallback progress;
   void *progress_context;
 } Options;

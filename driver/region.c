@@ -42,7 +42,8 @@ static EmitOptions emit_options(const RegionJob *work) {
   int64_t unset = must_gain(work) ? MIN_WORK_AUTO : 0;
   return (EmitOptions){.min_work = options->min_work == MIN_WORK_UNSET ? unset : options->min_work,
                        .line_directives = options->line_directives,
-                       .plain_if_unguarded = options->plain_if_unguarded};
+                       .plain_if_unguarded = options->plain_if_unguarded,
+                       .on_fast_path = options->on_fast_path};
 }
 
 /* Makes the program's nest the winner so far. A search's programs are run again just as --apply would run
