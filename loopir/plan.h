@@ -19,6 +19,13 @@ typedef struct {
   bool is_simd;    /* an innermost loop, or a jammed one whose iterations are the lanes */
 } LoopPlan;
 
+/* The statements that run as vectors together with this one, if any, and the depth of the loop that gives the
+ * lanes. */
+typedef struct {
+  Bits statements;
+  int depth;
+} LanePlan;
+
 /* The fast path pays only if `statement` has at least `instances` for each value of its other counters. */
 typedef struct {
   int statement;
@@ -28,6 +35,7 @@ typedef struct {
 
 typedef struct {
   LoopPlan loops[MAX_NEST_LOOPS]; /* in preorder */
+  LanePlan lanes[MAX_STATEMENTS];
   WorkThreshold work;
   int vector_bytes;
 } Plan;

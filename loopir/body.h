@@ -1,0 +1,38 @@
+/* A set of statements with all that holds for them in any order. Body steps make new ones. */
+#ifndef LOOPGP_LOOPIR_BODY_H
+#define LOOPGP_LOOPIR_BODY_H
+
+#include "loopir/dependence.h"
+#include "loopir/nest.h"
+#include "loopir/shape.h"
+
+/* The uses of a temporary that pass values to each other. */
+typedef struct {
+  int array;
+  Bits users;
+} Lifetime;
+
+typedef struct BodyCache BodyCache;
+
+struct Body {
+  const Region *region;
+  double estimates[MAX_PARAMETERS];
+  Shape shapes[MAX_STATEMENTS];
+  Dependences dependences;
+  LIST(Lifetime) lifetimes;
+  uint64_t hash;
+  BodyCache *cache;
+};
+
+/* Returns NULL after filling `why`. */
+const Body *body_new(Arena *arena, const Region *region, Refusal *why);
+/* Returns what `compute` gave the first time for this body and key, NULL included. `compute` allocates in the
+   arena that it is given, which lasts as long as the body. Safe on any thread, and may be nested. */
+const void *body_cached(const Body *body, uint64_t key, const void *(*compute)(Arena *arena, void *context),
+                        void *context);
+/* The lifetime in which `statement` uses `array`, or -1. */
+int body_lifetime(const Body *body, int statement, int array);
+/* The statement among these with the most instances. */
+int body_heaviest(const Body *body, Bits statements);
+
+#endif

@@ -1,0 +1,105 @@
+#include "loopir/shape.h"
+
+#include <math.h>
+
+/* Stands in for a side that no constraint bounds. */
+static const double UNBOUNDED_TRIPS = 1000;
+
+static Range counter_range(const Shape *shape, const Point *outer, int depth) {
+  Range range = {-INFINITY, INFINITY};
+  Point point = *outer;
+  point.at[depth] = 0;
+  for (int i = 0; i < shape->domain->constraint_count; i++) {
+    const Affine *constraint = &shape->domain->constraints[i];
+    if (affine_counters(constraint) >> depth != 1) continue;
+    double bound = -affine_value(constraint, point.at, shape->parameters) / constraint->counter[depth];
+    if (constraint->counter[depth] > 0)
+      range.low = fmax(range.low, ceil(bound));
+    else
+      range.high = fmin(range.high, floor(bound));
+  }
+  if (isinf(range.low)) range.low = isinf(range.high) ? 0 : range.high - UNBOUNDED_TRIPS;
+  if (isinf(range.high)) range.high = range.low + UNBOUNDED_TRIPS;
+  return range;
+}
+
+/* The midpoint rule, with one sample where no inner bound depends on the counter. */
+static void integrate(Shape *shape, Point point, int depth, double weight) {
+  if (depth == shape->domain->depth) {
+    shape->instances += weight;
+    for (int c = 0; c < depth; c++) shape->centre.at[c] += weight * point.at[c];
+    return;
+  }
+  Range range = counter_range(shape, &point, depth);
+  double trips = range.high - range.low + 1;
+  if (trips < 1) return;
+  bool matters = bits_has(shape->coupled, depth) && shape->coupled >> (depth + 1);
+  int samples = (int)fmin(trips, !matters ? 1 : bits_count(shape->coupled) > 4 ? 3 : 9);
+  for (int s = 0; s < samples; s++) {
+    point.at[depth] = floor(range.low + (s + 0.5) * trips / samples);
+    integrate(shape, point, depth + 1, weight * trips / samples);
+  }
+}
+
+static void add_corners(Arena *arena, Shape *shape, Point point, int depth) {
+  if (depth == shape->domain->depth) {
+    PUSH(arena, shape->corners, point);
+    return;
+  }
+  Range range = counter_range(shape, &point, depth);
+  point.at[depth] = range.low;
+  add_corners(arena, shape, point, depth + 1);
+  point.at[depth] = range.high;
+  if (range.high > range.low) add_corners(arena, shape, point, depth + 1);
+}
+
+Shape shape_measure(Arena *arena, const Domain *domain, const double *parameters) {
+  Shape shape = {.domain = domain, .parameters = parameters};
+  for (int i = 0; i < domain->constraint_count; i++) {
+    Bits counters = affine_counters(&domain->constraints[i]);
+    if (bits_count(counters) > 1) shape.coupled |= counters;
+  }
+  integrate(&shape, (Point){0}, 0, 1);
+  add_corners(arena, &shape, (Point){0}, 0);
+  if (shape.instances < 1) {
+    shape.instances = 1;
+    shape.centre = shape.corners.items[0];
+    return shape;
+  }
+  for (int c = 0; c < domain->depth; c++) shape.centre.at[c] /= shape.instances;
+  return shape;
+}
+
+Range shape_range(const Shape *shape, const Affine *a) {
+  Range range = {INFINITY, -INFINITY};
+  for (int i = 0; i < shape->corners.count; i++) {
+    double value = 0;
+    for (int c = 0; c < shape->domain->depth; c++) value += a->counter[c] * shape->corners.items[i].at[c];
+    if (value < range.low) range.low = value;
+    if (value > range.high) range.high = value;
+  }
+  double rest = affine_value(a, NULL, shape->parameters);
+  return (Range){range.low + rest, range.high + rest};
+}
+
+double shape_chord(const Shape *shape, const Point *direction) {
+  double forward = INFINITY, backward = INFINITY;
+  for (int i = 0; i < shape->domain->constraint_count; i++) {
+    const Affine *constraint = &shape->domain->constraints[i];
+    double slope = 0;
+    for (int c = 0; c < shape->domain->depth; c++) slope += constraint->counter[c] * direction->at[c];
+    if (slope == 0) continue;
+    double room = affine_value(constraint, shape->centre.at, shape->parameters) / fabs(slope);
+    if (slope < 0)
+      forward = fmin(forward, room);
+    else
+      backward = fmin(backward, room);
+  }
+  return isinf(forward + backward) ? UNBOUNDED_TRIPS : fmax(1, forward + backward + 1);
+}
+
+bool shape_contains(const Shape *shape, const Point *point) {
+  for (int i = 0; i < shape->domain->constraint_count; i++)
+    if (affine_value(&shape->domain->constraints[i], point->at, shape->parameters) < -0.5) return false;
+  return true;
+}

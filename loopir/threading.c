@@ -1,0 +1,106 @@
+#include "loopir/threading.h"
+
+#include "loopir/ast/node.h"
+#include "loopir/storage.h"
+#include "loopir/tree.h"
+
+/* Each thread's partial table stands on its stack. */
+enum { MAX_TABLE_BYTES = 64 << 10 };
+
+static const Var *named_base(const Array *array) {
+  if (array->kind == ARRAY_VARIABLE) return array->variable;
+  if (array->kind != ARRAY_MEMORY || array->is_temporary) return NULL;
+  const Node *base = node_without_conversions(array->base.expression);
+  return base->kind == NODE_VAR ? base->var : NULL;
+}
+
+/* The length that a partial table needs for `variable[...]`, or 0. */
+static int64_t table_length(const Access *access, const Var *variable) {
+  const Node *node = node_without_parens(access->node);
+  if (node->kind != NODE_INDEX || node_without_conversions(node->kids[0])->var != variable ||
+      node_mentions(node->kids[1], variable))
+    return 0;
+  const Subscript *s = &access->subscripts[0];
+  if (s->has_low && s->has_high && affine_is_constant(&s->low) && affine_is_constant(&s->high) &&
+      s->low.constant >= 0)
+    return s->high.constant + 1;
+  return variable->type->kind == TYPE_ARRAY ? variable->type->length : 0;
+}
+
+static bool add_access(const Array *array, const Access *access, Reduction *reduction) {
+  if (access->update != reduction->update || !access->node) return false;
+  reduction->element = access->type;
+  const Type *type = reduction->variable->type;
+  if (array->kind == ARRAY_VARIABLE && (type->kind == TYPE_INTEGER || type->kind == TYPE_FLOAT))
+    return node_without_parens(access->node)->var == reduction->variable;
+  /* Only what starts from zero can skip the untouched entries, which the caller need not own. */
+  bool starts_at_zero =
+      access->update == UPDATE_ADD || access->update == UPDATE_OR || access->update == UPDATE_XOR;
+  if (!starts_at_zero || array->dimension_count != 1) return false;
+  int64_t length = table_length(access, reduction->variable);
+  if (length > reduction->length) reduction->length = length;
+  return length > 0 && length * access->type->size <= MAX_TABLE_BYTES;
+}
+
+static bool describe_reduction(const Layout *layout, Bits statements, const Dependence *d,
+                               Reduction *reduction) {
+  const Region *region = layout->region;
+  const Array *array = &region->arrays[d->array];
+  *reduction = (Reduction){d->array, region->statements[d->source].accesses[d->source_access].update,
+                           named_base(array)};
+  if (!reduction->variable) return false;
+  int lifetime = body_lifetime(layout->body, d->source, d->array);
+  FOR_EACH_BIT (s, statements)
+    for (int a = 0; a < region->statements[s].access_count; a++) {
+      const Access *access = &region->statements[s].accesses[a];
+      if (access->array != d->array) continue;
+      if (!add_access(array, access, reduction) || body_lifetime(layout->body, s, d->array) != lifetime)
+        return false;
+    }
+  return lifetime < 0 ||
+         (!reduction->length && !storage_of(layout, &layout->body->lifetimes.items[lifetime]).open);
+}
+
+bool find_reductions(const Layout *layout, Bits statements, int depth, Reductions *reductions) {
+  reductions->count = 0;
+  const Dependences *all = &layout->body->dependences;
+  for (int i = 0; i < all->count; i++) {
+    const Dependence *d = &all->items[i];
+    if (!dependence_within(d, statements) || !bits_has(layout->courses[i].carried, depth)) continue;
+    if (!d->commutes) return false;
+    int r = 0;
+    while (r < reductions->count && reductions->items[r].array != d->array) r++;
+    if (r < reductions->count) continue;
+    if (r == MAX_REDUCTIONS ||
+        !describe_reduction(layout, statements, d, &reductions->items[reductions->count++]))
+      return false;
+  }
+  return true;
+}
+
+bool reductions_have_table(const Reductions *reductions) {
+  for (int r = 0; r < reductions->count; r++)
+    if (reductions->items[r].length) return true;
+  return false;
+}
+
+bool statements_stay_on_thread(const Region *region, Bits statements) {
+  FOR_EACH_BIT (s, statements)
+    if (region->statements[s].stays_on_thread) return true;
+  return false;
+}
+
+bool loop_may_thread(const Layout *layout, int loop, Reductions *reductions) {
+  const LaidLoop *laid = &layout->loops[loop];
+  reductions->count = 0;
+  return !laid->carries && !laid->tree->unroll &&
+         !statements_stay_on_thread(layout->region, laid->tree->statements) &&
+         (!laid->carries_update || find_reductions(layout, laid->tree->statements, laid->depth, reductions));
+}
+
+bool loop_may_wavefront(const Layout *layout, int loop) {
+  const LaidLoop *laid = &layout->loops[loop];
+  const Tree *child = tree_only_loop(laid->tree);
+  return child && child->tile && laid->tree->tile && !child->packs && laid->carries && !laid->is_tangled &&
+         !statements_stay_on_thread(layout->region, laid->tree->statements);
+}
