@@ -3,19 +3,36 @@
 #define LOOPGP_GP_SEARCH_H
 
 #include "costmodel/fitness.h"
+#include "grammar/bnf.h"
 #include "grammar/program.h"
 
-typedef enum { SEARCH_GP, SEARCH_GE, SEARCH_GA, SEARCH_RANDOM } SearchKind;
+typedef enum { SEARCH_GP, SEARCH_GE, SEARCH_GA, SEARCH_RANDOM, SEARCH_EXHAUSTIVE } SearchKind;
+typedef enum { SELECTION_TOURNAMENT, SELECTION_ROULETTE } Selection;
+
+/* For an option whose zero means its default: a rate of 0, no elites, or no stop on stall. */
+enum { SEARCH_NONE = -1 };
 
 /* Zero picks the default, which grows with the region. */
 typedef struct {
   SearchKind kind;
   uint64_t seed; /* mixed with the region's own text */
   int population, generations;
-  int64_t evaluations;
+  int64_t evaluations; /* distinct nests to score at most, apart from those that simplifying needs */
   int jobs;
   Bits operators; /* those allowed, by index; moves always are */
   const Machine *machine;
+
+  Selection selection;
+  int tournament;
+  double crossover_rate, mutation_rate;
+  int elites;             /* parents that may outlive a generation */
+  int stall;              /* generations without a gain that end the search */
+  const Grammar *grammar; /* for SEARCH_GE */
+  int max_length;         /* for SEARCH_EXHAUSTIVE, in transformations; moves are free */
+  int keep;               /* how many candidates the result holds at most */
+  /* An existing folder where the search saves its state in a file of its own, and from which it resumes. */
+  const char *checkpoints;
+
   /* Called between generations on the caller's thread; returning false ends the search. May be NULL. */
   bool (*progress)(void *context, int generation, double best_cost);
   void *progress_context;
@@ -28,16 +45,19 @@ typedef struct {
 } Candidate;
 
 typedef struct {
-  int64_t evaluations; /* so far */
-  double best_cost, mean_cost, mean_length;
+  int64_t evaluations;                      /* so far */
+  double best_cost, mean_cost, mean_length; /* the length counts transformations */
   int distinct_nests;
 } Generation;
 
 typedef struct {
-  LIST(Candidate) best; /* a few distinct nests, cheapest first; never empty */
+  /* A few distinct nests, cheapest first once the length penalty is added; never empty. */
+  LIST(Candidate) best;
   double cost_before;
   int64_t evaluations;
   LIST(Generation) history;
+  bool is_complete;               /* an exhaustive search saw every program within its budget */
+  const char *checkpoint_problem; /* why its file could not be read or written, or NULL */
 } SearchResult;
 
 SearchResult search(Arena *arena, const Nest *original, const Fitness *fitness, const SearchOptions *options);

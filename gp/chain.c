@@ -1,0 +1,133 @@
+#include "gp/chain.h"
+
+#include <string.h>
+
+void draft_begin(Draft *draft, Worker *worker) {
+  draft->worker = worker;
+  draft->focus = ~(Bits)0;
+  draft->state = (State){.nest = worker->space->original};
+  draft->count = 0;
+}
+
+static bool stays_in_focus(const Draft *draft, const Transition *transition) {
+  if (!~draft->focus) return true;
+  if (transition->place.statements & ~draft->focus) return false;
+  Origins origins = origins_of(draft->worker->space->original, transition->after.nest);
+  const Tree *result = nest_at(transition->after.nest, transition->after.cursor);
+  return !(origins_map(&origins, result->statements) & ~draft->focus);
+}
+
+bool draft_apply(Draft *draft, Cursor cursor, Step step) {
+  if (draft->count == MAX_LINKS || !cursor.depth) return false;
+  const Transition *transition = worker_transform(draft->worker, (State){draft->state.nest, cursor}, step);
+  if (!transition || !stays_in_focus(draft, transition)) return false;
+  draft->links[draft->count++] =
+      (Link){step, transition->solved, transition->place, cursor, draft->state.nest->hash};
+  draft->state = transition->after;
+  for (int i = 0; i < draft->count; i++)
+    if (draft->links[i].before == draft->state.nest->hash) draft->count = i;
+  return true;
+}
+
+static bool cursors_equal(Cursor a, Cursor b) {
+  return a.depth == b.depth && !memcmp(a.child, b.child, a.depth);
+}
+
+bool draft_follow(Draft *draft, const Link *link, Match match) {
+  const Nest *original = draft->worker->space->original, *nest = draft->state.nest;
+  if (link->before == nest->hash) return draft_apply(draft, link->cursor, link->step);
+  Cursor first = {0}, second = {0};
+  if (!place_find(original, nest, link->place, match, &first)) return false;
+  if (draft_apply(draft, first, link->step)) return true;
+  place_find(original, nest, link->place, match == MATCH_SOURCE ? MATCH_LEVEL : MATCH_SOURCE, &second);
+  return !cursors_equal(first, second) && draft_apply(draft, second, link->step);
+}
+
+void draft_follow_all(Draft *draft, Chain chain, int begin, int end, Match match) {
+  for (int i = begin; i < end; i++) draft_follow(draft, &chain.links[i], match);
+}
+
+void draft_run(Draft *draft, Program program) {
+  bool is_ours = true;
+  for (int i = 0; i < program.count; i++) {
+    Step step = program.steps[i];
+    if (step_is_anchor(step))
+      is_ours = worker_move(draft->worker, &draft->state, step);
+    else if (is_ours && step_transforms(step))
+      draft_apply(draft, draft->state.cursor, step);
+    else if (is_ours)
+      worker_move(draft->worker, &draft->state, step);
+  }
+}
+
+typedef struct {
+  Arena *arena; /* NULL while only measuring */
+  const Space *space;
+  LIST(Step) steps;
+} Writer;
+
+static int add_move(Writer *writer, int op) {
+  if (writer->arena) PUSH(writer->arena, writer->steps, (Step){.op = op});
+  return 1;
+}
+
+/* Moves among the children of `parent`, from a loop, or from before the first child if `from` is -1. */
+static int add_sideways(Writer *writer, const Tree *parent, int from, int to) {
+  int moves = 0;
+  for (int at = from; at != to;) {
+    at += to > from ? 1 : -1;
+    if (!tree_is_loop(parent->children[at])) continue;
+    const Space *space = writer->space;
+    moves += add_move(writer, to < from ? space->pre : from < 0 && !moves ? space->down : space->post);
+  }
+  return moves;
+}
+
+/* Returns how many moves lead from one loop to the other. */
+static int add_route(Writer *writer, const Nest *nest, Cursor from, Cursor to) {
+  const Tree *parent = nest->root;
+  int level = 0, moves = 0;
+  for (; level < from.depth && level < to.depth && from.child[level] == to.child[level]; level++)
+    parent = parent->children[to.child[level]];
+  for (; from.depth > (level < to.depth ? level + 1 : level); from.depth--)
+    moves += add_move(writer, writer->space->up);
+  for (; level < to.depth; level++) {
+    moves += add_sideways(writer, parent, level < from.depth ? from.child[level] : -1, to.child[level]);
+    parent = parent->children[to.child[level]];
+  }
+  return moves;
+}
+
+/* Of equally short ways, the one from an anchor reads best. */
+static void add_way(Writer *writer, State state, Cursor to) {
+  Writer ruler = {.space = writer->space};
+  const Region *region = nest_region(state.nest);
+  int shortest = state.cursor.depth ? add_route(&ruler, state.nest, state.cursor, to) + 1 : INT32_MAX;
+  int anchor = 0;
+  for (int i = 0; i < region->loop_count; i++) {
+    Cursor start = {0};
+    if (!nest_find_loop(state.nest, region->loops[i]->number, &start)) continue;
+    int length = 1 + add_route(&ruler, state.nest, start, to);
+    if (length >= shortest) continue;
+    shortest = length;
+    anchor = region->loops[i]->number;
+    state.cursor = start;
+  }
+  if (anchor) PUSH(writer->arena, writer->steps, step_anchor(anchor));
+  add_route(writer, state.nest, state.cursor, to);
+}
+
+Program chain_program(Arena *arena, Worker *worker, Chain chain) {
+  Writer writer = {arena, worker->space};
+  State state = {.nest = worker->space->original};
+  for (int i = 0; i < chain.count; i++) {
+    const Link *link = &chain.links[i];
+    if (link->before != state.nest->hash) break;
+    const Transition *transition = worker_transform(worker, (State){state.nest, link->cursor}, link->step);
+    if (!transition) break;
+    add_way(&writer, state, link->cursor);
+    PUSH(arena, writer.steps, (Step){link->step.op, link->solved});
+    state = transition->after;
+  }
+  return (Program){writer.steps.items, writer.steps.count};
+}

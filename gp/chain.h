@@ -1,0 +1,49 @@
+/* A program as the search holds it: a chain of links, each a transformation that applied and the loop that
+   the moves before it led to. Steps that did nothing are gone, and the moves are written out again on demand,
+   by the shortest route. A chain holds no nest, so it outlives space_trim. */
+#ifndef LOOPGP_GP_CHAIN_H
+#define LOOPGP_GP_CHAIN_H
+
+#include "gp/space.h"
+
+enum { MAX_LINKS = 64 };
+
+typedef struct {
+  Step step; /* as drawn, so that missing arguments are solved afresh after an edit */
+  Arguments solved;
+  Place place;
+  Cursor cursor;
+  uint64_t before; /* the nest in which `cursor` is valid */
+} Link;
+
+typedef struct {
+  const Link *links;
+  int count;
+} Chain;
+
+/* A chain that is being built, and where it stands. */
+typedef struct {
+  Worker *worker;
+  Bits focus; /* it transforms only loops over these statements of the original */
+  State state;
+  int count;
+  Link links[MAX_LINKS];
+} Draft;
+
+void draft_begin(Draft *draft, Worker *worker);
+static inline Chain draft_chain(const Draft *draft) { return (Chain){draft->links, draft->count}; }
+/* Adds a transformation of the loop at `cursor`, if it applies. A detour back to an earlier nest is cut out.
+ */
+bool draft_apply(Draft *draft, Cursor cursor, Step step);
+/* Adds a link of another chain on the loop most like its own; if it does nothing there, by the other Match.
+ */
+bool draft_follow(Draft *draft, const Link *link, Match match);
+/* Follows the links from `begin` up to `end`. */
+void draft_follow_all(Draft *draft, Chain chain, int begin, int end, Match match);
+/* Runs a program to the letter. */
+void draft_run(Draft *draft, Program program);
+
+/* The chain with its moves and its solved arguments. It starts with an Lk unless it is empty. */
+Program chain_program(Arena *arena, Worker *worker, Chain chain);
+
+#endif

@@ -1,0 +1,168 @@
+/* Crossover and mutation of chains. A program is a tree with one leaf, so swapping subtrees swaps tails. */
+#include "gp/engine.h"
+#include "gp/sample.h"
+
+enum { TRIES_FOR_A_MUTATION = 3 };
+
+static const double SEGMENT_CHANCE = 0.4, APPEND_CHANCE = 0.45, ANOTHER_LINK_CHANCE = 0.3,
+                    ANOTHER_ARGUMENT_CHANCE = 0.3, RESIZE_CHANCE = 0.15, FAR_CHANCE = 0.25;
+
+/* An edit may move loops, and either Match can be the one that keeps the sense of a later step. */
+static void follow(Draft *draft, Chain chain, int begin, int end) {
+  for (int i = begin; i < end; i++)
+    draft_follow(draft, &chain.links[i],
+                 random_chance(draft->worker->random, 0.5) ? MATCH_SOURCE : MATCH_LEVEL);
+}
+
+static void exchange_tails(Draft *draft, Chain mother, Chain father) {
+  follow(draft, mother, 0, random_below(draft->worker->random, mother.count + 1));
+  follow(draft, father, random_below(draft->worker->random, father.count), father.count);
+}
+
+/* The father gives what he does to one source loop and the loops in it, and the mother gives the rest. */
+static void exchange_segments(Draft *draft, Chain mother, Chain father) {
+  Bits segment = nest_at(draft->state.nest, sample_loop(draft))->statements;
+  for (int i = 0; i < mother.count; i++)
+    if (mother.links[i].place.statements & ~segment) follow(draft, mother, i, i + 1);
+  for (int i = 0; i < father.count; i++)
+    if (!(father.links[i].place.statements & ~segment)) follow(draft, father, i, i + 1);
+}
+
+/* Each mutation fills an empty draft from a chain that is not empty, and returns whether it changed a link.
+ */
+typedef bool Mutation(Draft *draft, Chain chain);
+
+static int follow_to_any_link(Draft *draft, Chain chain) {
+  int at = random_below(draft->worker->random, chain.count);
+  follow(draft, chain, 0, at);
+  return at;
+}
+
+static Cursor loop_of(const Draft *draft, const Link *link) {
+  Cursor cursor = {0};
+  if (link->before == draft->state.nest->hash) return link->cursor;
+  place_find(draft->worker->space->original, draft->state.nest, link->place, MATCH_SOURCE, &cursor);
+  return cursor;
+}
+
+/* Several links at once cross a valley that selection would not. */
+static bool insert_links(Draft *draft, Chain chain) {
+  gsl_rng *random = draft->worker->random;
+  int at = random_chance(random, APPEND_CHANCE) ? chain.count : random_below(random, chain.count);
+  follow(draft, chain, 0, at);
+  bool has_grown = sample_link(draft);
+  while (random_chance(random, ANOTHER_LINK_CHANCE)) has_grown |= sample_link(draft);
+  follow(draft, chain, at, chain.count);
+  return has_grown;
+}
+
+static bool delete_link(Draft *draft, Chain chain) {
+  follow(draft, chain, follow_to_any_link(draft, chain) + 1, chain.count);
+  return true;
+}
+
+static bool replace_transformation(Draft *draft, Chain chain) {
+  int at = follow_to_any_link(draft, chain);
+  State state = {draft->state.nest, loop_of(draft, &chain.links[at])};
+  Step step;
+  if (!sample_transformation(draft->worker, state, &step) || !draft_apply(draft, state.cursor, step))
+    return false;
+  follow(draft, chain, at + 1, chain.count);
+  return true;
+}
+
+static bool replace_moves(Draft *draft, Chain chain) {
+  int at = follow_to_any_link(draft, chain);
+  draft->state.cursor = loop_of(draft, &chain.links[at]);
+  if (!draft_apply(draft, sample_loop(draft), chain.links[at].step)) return false;
+  follow(draft, chain, at + 1, chain.count);
+  return true;
+}
+
+/* What pays on one loop often pays on another. */
+static bool repeat_link(Draft *draft, Chain chain) {
+  int at = follow_to_any_link(draft, chain);
+  follow(draft, chain, at, at + 1);
+  if (!draft_apply(draft, sample_loop(draft), chain.links[at].step)) return false;
+  follow(draft, chain, at + 1, chain.count);
+  return true;
+}
+
+static int neighbour(gsl_rng *random, const Choices *choices, int value) {
+  if (random_chance(random, FAR_CHANCE)) return choices->values[random_below(random, choices->value_count)];
+  int above = 0;
+  while (above < choices->value_count && choices->values[above] <= value) above++;
+  int below = above - 1 - (above && choices->values[above - 1] == value);
+  bool goes_up = above < choices->value_count && (below < 0 || random_chance(random, 0.5));
+  return goes_up ? choices->values[above] : below >= 0 ? choices->values[below] : value;
+}
+
+static Arguments nudge(gsl_rng *random, const Choices *choices, Arguments arguments) {
+  if (!arguments.count || random_chance(random, RESIZE_CHANCE)) {
+    int count = arguments.count ? random_below(random, choices->most + 1) : 1;
+    for (int i = arguments.count; i < count; i++)
+      arguments.values[i] = choices->values[random_below(random, choices->value_count)];
+    arguments.count = count;
+    return arguments;
+  }
+  do {
+    int *value = &arguments.values[random_below(random, arguments.count)];
+    *value = neighbour(random, choices, *value);
+  } while (random_chance(random, ANOTHER_ARGUMENT_CHANCE));
+  return arguments;
+}
+
+static bool change_argument(Draft *draft, Chain chain) {
+  double weights[MAX_LINKS];
+  for (int i = 0; i < chain.count; i++)
+    weights[i] = operator_at(chain.links[i].step.op)->max_arguments ? 0.5 + chain.links[i].solved.count : 0;
+  int at = random_weighted(draft->worker->random, weights, chain.count);
+  if (at < 0) return false;
+  follow(draft, chain, 0, at);
+  const Link *link = &chain.links[at];
+  State state = {draft->state.nest, loop_of(draft, link)};
+  if (!state.cursor.depth) return false;
+  Choices choices = choices_at(state, link->step.op);
+  if (!choices.most) return false;
+  Step step = {link->step.op, nudge(draft->worker->random, &choices, link->solved)};
+  if (!draft_apply(draft, state.cursor, step)) return false;
+  follow(draft, chain, at + 1, chain.count);
+  return true;
+}
+
+static void restart(Draft *draft) {
+  Bits focus = draft->focus;
+  draft_begin(draft, draft->worker);
+  draft->focus = focus;
+}
+
+static void mutate(Draft *draft, Chain chain) {
+  static Mutation *const mutations[] = {insert_links,  delete_link, replace_transformation,
+                                        replace_moves, repeat_link, change_argument};
+  static const double weights[COUNT_OF(mutations)] = {45, 10, 10, 8, 5, 22};
+  for (int i = 0; chain.count && i < TRIES_FOR_A_MUTATION; i++) {
+    if (mutations[random_weighted(draft->worker->random, weights, COUNT_OF(weights))](draft, chain)) return;
+    restart(draft);
+  }
+  insert_links(draft, chain);
+}
+
+void breed_chain(const Birth *birth, Draft *draft, Individual *child) {
+  (void)child;
+  if (!birth->mother) {
+    sample_chain(draft, birth->index);
+    return;
+  }
+  Chain chain = birth->mother->chain;
+  if (birth->father) {
+    bool by_segments = random_chance(draft->worker->random, SEGMENT_CHANCE);
+    (by_segments ? exchange_segments : exchange_tails)(draft, chain, birth->father->chain);
+    if (!birth->mutates) return;
+    chain = (Chain){COPY_ARRAY(draft->worker->young, Link, draft->links, draft->count), draft->count};
+    restart(draft);
+  }
+  if (birth->mutates)
+    mutate(draft, chain);
+  else
+    follow(draft, chain, 0, chain.count);
+}

@@ -1,0 +1,189 @@
+/* The generations that all engines share. Each child has a random stream of its own, and sees only the last
+   generation, so the result does not depend on which thread builds it. */
+#include "gp/checkpoint.h"
+#include "gp/engine.h"
+
+#include <string.h>
+#include <time.h>
+
+enum { BARREN_GENERATIONS = 8, PATIENCE = 16, PER_SHAPE = 4, CHECKPOINT_SECONDS = 1, POLISH_PERCENT = 6 };
+
+static const double FOUNDER_CHANCE = 0.03, BORROW_CHANCE = 0.03;
+
+typedef struct {
+  const Run *run;
+  int count;
+  int *demes;     /* of each child */
+  bool has_union; /* the first child joins the best programs of the parts */
+} Brood;
+
+/* Founders are drawn afresh until this many have been tried. */
+static int deme_capacity(const Run *run) {
+  int population = run->options.population;
+  return run->deme_count > 1 && population > 24 ? population / 2 : population;
+}
+
+static Bits shifted(Bits set, Bits from, Bits to) {
+  int distance = bits_first(to) - bits_first(from);
+  return !from || !to ? set : distance >= 0 ? set << distance : set >> -distance;
+}
+
+/* Parts are often alike, so try the best program of another part on this one. */
+static void borrow(const Run *run, const Deme *deme, Draft *draft) {
+  const Deme *lender = &run->demes[1 + random_below(draft->worker->random, run->deme_count - 1)];
+  Match match = random_chance(draft->worker->random, 0.5) ? MATCH_SOURCE : MATCH_LEVEL;
+  for (int i = 0; i < lender->best.chain.count; i++) {
+    Link link = lender->best.chain.links[i];
+    link.before = 0;
+    link.place.first = (uint8_t)(link.place.first + bits_first(deme->focus) - bits_first(lender->focus));
+    link.place.statements = link.place.statements == lender->focus
+                                ? deme->focus
+                                : shifted(link.place.statements, lender->focus, deme->focus);
+    link.place.sources = shifted(link.place.sources, lender->sources, deme->sources);
+    draft_follow(draft, &link, match);
+  }
+}
+
+static void join_parts(const Run *run, Draft *draft) {
+  for (int i = 1; i < run->deme_count; i++) {
+    Chain chain = run->demes[i].best.chain;
+    draft_follow_all(draft, chain, 0, chain.count, MATCH_SOURCE);
+  }
+}
+
+static void breed_in_deme(const Run *run, const Deme *deme, int index, Draft *draft, Individual *child) {
+  const SearchOptions *options = &run->options;
+  gsl_rng *random = draft->worker->random;
+  Birth birth = {options, index};
+  draft->focus = deme->focus;
+  bool is_seeded =
+      options->kind != SEARCH_RANDOM && deme->population.count && deme->age >= deme_capacity(run);
+  if (is_seeded && deme != run->demes && random_chance(random, BORROW_CHANCE)) {
+    borrow(run, deme, draft);
+    return;
+  }
+  if (is_seeded && !random_chance(random, options->kind == SEARCH_GP ? FOUNDER_CHANCE : 0)) {
+    birth.mother = population_select(&deme->population, options, random);
+    if (random_chance(random, options->crossover_rate))
+      birth.father = population_select(&deme->population, options, random);
+    birth.mutates = random_chance(random, options->mutation_rate);
+  }
+  (options->kind == SEARCH_GE   ? breed_codons
+   : options->kind == SEARCH_GA ? breed_steps
+                                : breed_chain)(&birth, draft, child);
+}
+
+static void breed(const void *context, int index, Draft *draft, Individual *child) {
+  const Brood *brood = context;
+  const Run *run = brood->run;
+  int64_t serial = run->children + index;
+  random_seed(draft->worker->random, hash_mix(run->seed, (uint64_t)serial));
+  if (brood->has_union && !index)
+    join_parts(run, draft);
+  else
+    breed_in_deme(run, &run->demes[brood->demes[index]], (int)(serial % INT32_MAX), draft, child);
+}
+
+/* The joined parts would crowd out programs that fuse or tile across parts, so those get a head start. */
+static bool welcomes_union(const Run *run) {
+  return 3 * run_evaluations_left(run) < run->options.evaluations ||
+         run->history.count > run->options.generations / 3 * 2;
+}
+
+/* A deme's share of the children falls each time that it starts afresh in vain. */
+static Brood plan_brood(const Run *run, int count) {
+  Worker *worker = run->space->workers;
+  Brood brood = {run, count, NEW_ARRAY(worker->young, int, count), run->deme_count > 1 && run->children};
+  double *weights = NEW_ARRAY(worker->young, double, run->deme_count);
+  for (int i = 0; i < run->deme_count; i++) {
+    double failures = 1 + run->demes[i].fruitless;
+    weights[i] = run->demes[i].worth / (failures * failures);
+  }
+  random_seed(worker->random, hash_mix(~run->seed, (uint64_t)run->children));
+  for (int i = 0; run->deme_count > 1 && i < count; i++)
+    brood.demes[i] = random_weighted(worker->random, weights, run->deme_count);
+  if (brood.has_union) brood.demes[0] = welcomes_union(run) ? 0 : -1;
+  return brood;
+}
+
+static bool gains(const Survival *survival, const Individual *after, const Individual *before) {
+  return survival_score(survival, after) <
+         survival_score(survival, before) - survival->penalty * survival->best_cost;
+}
+
+/* A deme that has stopped gaining starts afresh, and so may find another valley. */
+static void reseed_if_stale(const Run *run, Deme *deme) {
+  if (run->options.kind != SEARCH_GP || deme->stale < (int64_t)PATIENCE * deme_capacity(run)) return;
+  deme->population.count = 0;
+  deme->age = deme->stale = 0;
+  deme->fruitless++;
+}
+
+static void renew_deme(Run *run, Deme *deme, const Brood *brood, const Individual *children) {
+  Population old = deme->population;
+  int elites =
+      old.count < run->options.elites || deme->age < deme_capacity(run) ? old.count : run->options.elites;
+  Individual *candidates = NEW_ARRAY(run->space->workers->young, Individual, elites + brood->count);
+  if (elites) memcpy(candidates, old.members, (size_t)elites * sizeof *candidates);
+  int count = elites;
+  for (int i = 0; i < brood->count; i++)
+    if (brood->demes[i] == deme - run->demes) candidates[count++] = children[i];
+  Survival survival = {.capacity = deme_capacity(run),
+                       .per_shape =
+                           run->options.kind == SEARCH_GP ? PER_SHAPE + deme_capacity(run) / 64 : INT32_MAX,
+                       .best_cost = run->hall.members->cost,
+                       .penalty = run->space->fitness->length_penalty};
+  deme->population = population_of(run->spare, candidates, count, &survival);
+  deme->age += count - elites;
+  deme->stale += count - elites;
+  const Individual *leader = count ? deme->population.members : &deme->best;
+  if (old.count && gains(&survival, leader, old.members)) deme->stale = 0;
+  if (gains(&survival, leader, &deme->best)) deme->fruitless = 0;
+  bool leads = survival_score(&survival, leader) < survival_score(&survival, &deme->best);
+  deme->best = individual_copy(run->spare, leads ? leader : &deme->best);
+  reseed_if_stale(run, deme);
+}
+
+static bool run_generation(Run *run, int count) {
+  Brood brood = plan_brood(run, count);
+  Individual *children = NEW_ARRAY(run->space->workers->young, Individual, count);
+  int known = run->space->scored.count;
+  brood_raise(run->space, children, count, breed, &brood);
+  run->stalled = run_admit(run, run->spare, children, count) ? 0 : run->stalled + 1;
+  run->barren = run->space->scored.count > known ? 0 : run->barren + 1;
+  for (int i = 0; i < run->deme_count; i++) renew_deme(run, &run->demes[i], &brood, children);
+  run->children += count;
+  bool goes_on = run_record(run, children, count);
+  Arena *old = run->living;
+  run->living = run->spare;
+  run->spare = old;
+  arena_reset(old);
+  space_end_generation(run->space);
+  return goes_on;
+}
+
+/* The size of the next generation, or 0 at the end. */
+static int next_count(const Run *run) {
+  const SearchOptions *options = &run->options;
+  if (run->history.count >= options->generations || run->children >= run->most_children ||
+      run->barren >= BARREN_GENERATIONS || (options->stall > 0 && run->stalled >= options->stall))
+    return 0;
+  int64_t left = run_evaluations_left(run);
+  if (options->kind == SEARCH_GP) left -= options->evaluations * POLISH_PERCENT / 100;
+  return left < 0 ? 0 : left < options->population ? (int)left : options->population;
+}
+
+bool run_evolve(Run *run) {
+  if (run->options.checkpoints) checkpoint_load(run);
+  /* The clock decides only when the state is saved, never what it is. */
+  time_t saved = time(NULL);
+  bool goes_on = true;
+  while (goes_on && next_count(run)) {
+    goes_on = run_generation(run, next_count(run));
+    bool is_due = !goes_on || !next_count(run) || time(NULL) - saved > CHECKPOINT_SECONDS;
+    if (!run->options.checkpoints || !is_due) continue;
+    checkpoint_save(run);
+    saved = time(NULL);
+  }
+  return goes_on;
+}

@@ -1,0 +1,135 @@
+/* The parts of a region, and the defaults that follow from them. */
+#include "gp/run.h"
+
+#include <limits.h>
+
+enum {
+  MOST_DEMES = 17,
+  MOST_EVALUATIONS = 16000,
+  SLOW_EVALUATIONS = 48,
+  EXHAUSTIVE_EVALUATIONS = 200000,
+  EXHAUSTIVE_LENGTH = 2,
+  KEEP = 4
+};
+
+static int64_t clamp(int64_t value, int64_t least, int64_t greatest) {
+  return value < least ? least : value > greatest ? greatest : value;
+}
+
+static int depth_of(const Tree *tree) {
+  int depth = 0;
+  for (int i = 0; i < tree->child_count; i++) {
+    int below = depth_of(tree->children[i]);
+    if (below > depth) depth = below;
+  }
+  return depth + tree_is_loop(tree);
+}
+
+static Bits sources_of(const Tree *tree) {
+  Bits sources = tree_is_loop(tree) ? tree->sources : 0;
+  for (int i = 0; i < tree->child_count; i++) sources |= sources_of(tree->children[i]);
+  return sources;
+}
+
+/* The ways to order a nest grow steeply with its depth, and slowly with its statements. */
+static int worth_of(const Tree *loop) {
+  static const int by_depth[] = {0, 24, 500, 3200, 4400};
+  int statements = (int)clamp(bits_count(loop->statements), 1, 9);
+  return by_depth[clamp(depth_of(loop), 1, COUNT_OF(by_depth) - 1)] * (3 + statements) / 4;
+}
+
+static int count_loops(const Tree *tree, int least_depth) {
+  int count = 0;
+  for (int i = 0; i < tree->child_count; i++) count += depth_of(tree->children[i]) >= least_depth;
+  return count;
+}
+
+/* The node whose children are the parts: the root, or a loop that holds all the others, such as a time loop.
+ */
+static const Tree *parent_of_parts(const Tree *tree) {
+  while (count_loops(tree, 1) == 1) {
+    int i = 0;
+    while (!tree_is_loop(tree->children[i])) i++;
+    tree = tree->children[i];
+  }
+  return count_loops(tree, tree_is_loop(tree) ? 2 : 1) > 1 ? tree : NULL;
+}
+
+/* Returns the evaluations that the region deserves. */
+static int plan_demes(Run *run, Arena *arena, const Tree *root) {
+  run->demes = NEW_ARRAY(arena, Deme, MOST_DEMES);
+  Deme *whole = &run->demes[run->deme_count++];
+  *whole = (Deme){.focus = ~(Bits)0};
+  for (int i = 0; i < root->child_count; i++)
+    if (tree_is_loop(root->children[i])) whole->worth += worth_of(root->children[i]);
+  const Tree *parent = parent_of_parts(root);
+  int parts = 0;
+  for (int i = 0; parent && i < parent->child_count && run->deme_count < MOST_DEMES; i++) {
+    const Tree *part = parent->children[i];
+    if (!tree_is_loop(part)) continue;
+    run->demes[run->deme_count++] = (Deme){part->statements, sources_of(part), worth_of(part)};
+    parts += worth_of(part);
+  }
+  if (parent == root) whole->worth /= 2;
+  return whole->worth + parts;
+}
+
+/* Spaces do not count, so neither do indentation and line ends. */
+static uint64_t hash_text(uint64_t hash, const Region *region) {
+  for (uint32_t at = region->span.begin; at < region->span.end; at++) {
+    unsigned char c = (unsigned char)region->unit->source->bytes[at];
+    if (c > ' ') hash = hash_mix(hash, c);
+  }
+  return hash_mix(hash, 0);
+}
+
+/* A limit that the user gives replaces the default ones, so that searches can be compared at equal effort. */
+static void plan_budget(Run *run, int worth, bool is_slow) {
+  SearchOptions *options = &run->options;
+  bool is_given = options->evaluations > 0 || options->generations > 0;
+  int64_t usual = options->kind == SEARCH_EXHAUSTIVE ? EXHAUSTIVE_EVALUATIONS
+                  : is_slow                          ? SLOW_EVALUATIONS
+                                                     : clamp(worth, 1, MOST_EVALUATIONS);
+  int64_t expected = options->evaluations > 0 ? clamp(options->evaluations, 1, INT_MAX / 2) : usual;
+  if (options->population <= 0) options->population = (int)clamp(expected / 40, 12, 200);
+  if (options->generations > 0) {
+    run->most_children = INT64_MAX;
+    if (options->evaluations <= 0) expected = INT_MAX / 2;
+  } else {
+    if (!is_given) expected = clamp(expected, 4 * (int64_t)options->population, INT_MAX / 2);
+    run->most_children = (is_given || is_slow ? 20 : 3) * expected;
+    options->generations = INT_MAX;
+  }
+  options->evaluations = expected;
+  if (!options->stall)
+    options->stall = is_given || options->kind == SEARCH_RANDOM
+                         ? SEARCH_NONE
+                         : (int)clamp(expected * 2 / 3 / options->population, 3, 100);
+}
+
+static void plan_breeding(SearchOptions *options) {
+  bool is_gp = options->kind == SEARCH_GP;
+  if (options->tournament <= 0) options->tournament = 3;
+  if (options->crossover_rate == 0) options->crossover_rate = is_gp ? 0.2 : 0.5;
+  if (options->mutation_rate == 0) options->mutation_rate = 0.9;
+  if (!options->elites) options->elites = is_gp ? options->population : (options->population + 3) / 4;
+  if (options->elites < 0) options->elites = 0;
+}
+
+void run_plan(Run *run, Arena *arena, const Nest *original, const Fitness *fitness,
+              const SearchOptions *given) {
+  SearchOptions *options = &run->options;
+  *options = *given;
+  if (!options->operators) options->operators = bits_below(operator_count());
+  if (options->jobs < 1) options->jobs = 1;
+  if (options->keep < 1) options->keep = KEEP;
+  if (options->max_length < 1) options->max_length = EXHAUSTIVE_LENGTH;
+  if (options->kind == SEARCH_GE && !options->grammar)
+    options->grammar = grammar_default(arena, options->operators);
+  if (options->kind == SEARCH_GE) options->operators &= options->grammar->operators;
+  run->seed = hash_text(hash_mix(0, options->seed), nest_region(original));
+  plan_budget(run, plan_demes(run, arena, original->root), fitness->is_slow);
+  plan_breeding(options);
+  /* Measured times are too noisy to tell a part's share, and the other engines are kept plain. */
+  if (options->kind != SEARCH_GP || fitness->is_slow) run->deme_count = 1;
+}

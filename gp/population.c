@@ -1,0 +1,127 @@
+#include "gp/population.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* Memory for nests is bounded between litters. */
+enum { LITTER = 512 };
+
+typedef struct {
+  Breeder *breeder;
+  const void *context;
+  Individual *children;
+  int first;
+  const Nest *nests[LITTER];
+  struct {
+    const Nest *nest;
+    Score *score;
+  } unscored[LITTER];
+} Litter;
+
+static void build_child(void *context, Worker *worker, int index) {
+  Litter *litter = context;
+  Individual *child = &litter->children[litter->first + index];
+  const Nest *original = worker->space->original;
+  Draft draft;
+  draft_begin(&draft, worker);
+  *child = (Individual){0};
+  litter->breeder(litter->context, litter->first + index, &draft, child);
+  const Nest *nest = litter->nests[index] = draft.state.nest;
+  child->chain = (Chain){COPY_ARRAY(worker->young, Link, draft.links, draft.count), draft.count};
+  child->nest = nest->hash;
+  child->whole_shape = shape_of(original, nest, ~(Bits)0);
+  child->shape = ~draft.focus ? shape_of(original, nest, draft.focus) : child->whole_shape;
+}
+
+static void score_nest(void *context, Worker *worker, int index) {
+  Litter *litter = context;
+  litter->unscored[index].score->cost = worker_score(worker, litter->unscored[index].nest);
+}
+
+static void raise_litter(Space *space, Litter *litter, int count) {
+  Individual *children = litter->children + litter->first;
+  space_spread(space, count, build_child, litter);
+  int unscored = 0;
+  for (int i = 0; i < count; i++) {
+    children[i].is_new = !table_get(&space->scores, children[i].nest);
+    if (!children[i].is_new) continue;
+    litter->unscored[unscored].nest = litter->nests[i];
+    litter->unscored[unscored++].score = space_add_score(space, children[i].nest);
+  }
+  space_spread(space, unscored, score_nest, litter);
+  for (int i = 0; i < count; i++)
+    children[i].cost = ((Score *)table_get(&space->scores, children[i].nest))->cost;
+}
+
+void brood_raise(Space *space, Individual *children, int count, Breeder *breeder, const void *context) {
+  Litter litter = {breeder, context, children};
+  for (; litter.first < count; litter.first += LITTER) {
+    space_trim(space);
+    raise_litter(space, &litter, count - litter.first < LITTER ? count - litter.first : LITTER);
+  }
+}
+
+Individual individual_copy(Arena *arena, const Individual *individual) {
+  Individual copy = *individual;
+  copy.chain.links = COPY_ARRAY(arena, Link, copy.chain.links, copy.chain.count);
+  copy.genome = arena_copy(arena, copy.genome, copy.genome_bytes);
+  return copy;
+}
+
+double survival_score(const Survival *survival, const Individual *individual) {
+  if (isinf(individual->cost)) return individual->cost;
+  return individual->cost +
+         survival->penalty * fmin(survival->best_cost, individual->cost) * individual->chain.count;
+}
+
+static int compare_individuals(const void *left, const void *right) {
+  const Individual *a = *(const Individual *const *)left, *b = *(const Individual *const *)right;
+  if (a->score != b->score) return a->score < b->score ? -1 : 1;
+  if (a->chain.count != b->chain.count) return a->chain.count - b->chain.count;
+  return (a > b) - (a < b); /* their order in the one array of candidates */
+}
+
+Population population_of(Arena *arena, Individual *candidates, int count, const Survival *survival) {
+  const Individual **ranked = NEW_ARRAY(arena, const Individual *, count);
+  for (int i = 0; i < count; i++) {
+    candidates[i].score = survival_score(survival, &candidates[i]);
+    ranked[i] = &candidates[i];
+  }
+  qsort((void *)ranked, (size_t)count, sizeof *ranked, compare_individuals);
+  Population population = {
+      NEW_ARRAY(arena, Individual, count < survival->capacity ? count : survival->capacity)};
+  Table nests = {0}, niches = {0};
+  for (int i = 0; i < count && population.count < survival->capacity; i++) {
+    uint64_t shape = survival->by_whole_shape ? ranked[i]->whole_shape : ranked[i]->shape;
+    int *niche = table_get(&niches, shape);
+    if (table_get(&nests, ranked[i]->nest) || (niche && *niche >= survival->per_shape)) continue;
+    if (!niche) table_put(arena, &niches, shape, niche = NEW(arena, int));
+    ++*niche;
+    table_put(arena, &nests, ranked[i]->nest, ranked[i]);
+    population.members[population.count++] = individual_copy(arena, ranked[i]);
+  }
+  return population;
+}
+
+/* A member's share of the wheel is the worst score less its own. */
+static const Individual *spin_roulette(const Population *population, gsl_rng *random) {
+  const Individual *members = population->members;
+  int count = population->count;
+  while (count > 1 && isinf(members[count - 1].score)) count--;
+  double worst = members[count - 1].score, widest = worst - members[0].score;
+  for (;;) {
+    const Individual *member = &members[random_below(random, count)];
+    if (!(widest > 0) || random_chance(random, (worst - member->score) / widest)) return member;
+  }
+}
+
+const Individual *population_select(const Population *population, const SearchOptions *options,
+                                    gsl_rng *random) {
+  if (options->selection == SELECTION_ROULETTE) return spin_roulette(population, random);
+  int winner = population->count - 1;
+  for (int i = 0; i < options->tournament; i++) {
+    int rival = random_below(random, population->count);
+    if (rival < winner) winner = rival;
+  }
+  return &population->members[winner];
+}

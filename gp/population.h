@@ -1,0 +1,47 @@
+/* Individuals, and how they are scored, ranked and chosen. */
+#ifndef LOOPGP_GP_POPULATION_H
+#define LOOPGP_GP_POPULATION_H
+
+#include "gp/chain.h"
+
+typedef struct {
+  Chain chain;
+  const void *genome; /* the codons or steps that gave the chain, for an engine that breeds those instead */
+  size_t genome_bytes;
+  uint64_t nest;
+  uint64_t shape, whole_shape; /* of its focus, and of the region */
+  double cost;
+  double score; /* with the penalty on length */
+  bool is_new;  /* its nest was first scored for it */
+} Individual;
+
+/* Best first, and no two with the same nest. */
+typedef struct {
+  Individual *members;
+  int count;
+} Population;
+
+/* Builds child `index` in `draft`, and sets its genome if it has one. It runs on any thread. */
+typedef void Breeder(const void *context, int index, Draft *draft, Individual *child);
+
+/* Builds and scores `count` children, with at most that many evaluations. They last until
+ * space_end_generation.
+ */
+void brood_raise(Space *space, Individual *children, int count, Breeder *breeder, const void *context);
+
+Individual individual_copy(Arena *arena, const Individual *individual);
+
+typedef struct {
+  int capacity, per_shape;
+  bool by_whole_shape;
+  /* A link must save `penalty` times this, or times the individual's own cost if that is less. */
+  double best_cost, penalty;
+} Survival;
+
+double survival_score(const Survival *survival, const Individual *individual);
+/* Scores the candidates and copies those that survive to `arena`. Ties go to the earlier. */
+Population population_of(Arena *arena, Individual *candidates, int count, const Survival *survival);
+const Individual *population_select(const Population *population, const SearchOptions *options,
+                                    gsl_rng *random);
+
+#endif

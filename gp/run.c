@@ -1,0 +1,37 @@
+#include "gp/run.h"
+
+#include <math.h>
+#include <string.h>
+
+bool run_admit(Run *run, Arena *arena, const Individual *children, int count) {
+  Survival survival = {.capacity = run->options.keep,
+                       .per_shape = 1 + run->options.keep / 8,
+                       .by_whole_shape = true,
+                       .best_cost = INFINITY,
+                       .penalty = run->space->fitness->length_penalty};
+  Population old = run->hall;
+  Individual *candidates = NEW_ARRAY(run->space->workers->young, Individual, old.count + count);
+  if (old.count) memcpy(candidates, old.members, (size_t)old.count * sizeof *candidates);
+  if (count) memcpy(candidates + old.count, children, (size_t)count * sizeof *candidates);
+  run->hall = population_of(arena, candidates, old.count + count, &survival);
+  return !old.count || run->hall.members->score < old.members->score * (1 - survival.penalty);
+}
+
+bool run_record(Run *run, const Individual *children, int count) {
+  Generation row = {.evaluations = run->space->scored.count, .best_cost = run->hall.members->cost};
+  Table nests = {0};
+  int usable = 0;
+  for (int i = 0; i < count; i++) {
+    table_put(run->space->workers->young, &nests, children[i].nest, &children[i]);
+    row.mean_length += (double)children[i].chain.count / count;
+    if (isinf(children[i].cost)) continue;
+    row.mean_cost += children[i].cost;
+    usable++;
+  }
+  row.mean_cost = usable ? row.mean_cost / usable : row.best_cost;
+  row.distinct_nests = (int)nests.count;
+  PUSH(run->space->arena, run->history, row);
+  const SearchOptions *options = &run->options;
+  return !options->progress ||
+         options->progress(options->progress_context, run->history.count, row.best_cost);
+}

@@ -1,0 +1,97 @@
+#include "gp/sample.h"
+
+enum { TRIES_FOR_A_LINK = 6, SHORTEST_RAMP = 4, LONGEST_RAMP = 20 };
+
+static const double JUMP_CHANCE = 0.45, MOVE_CHANCE = 0.45, SOLVE_CHANCE = 0.5, ALL_ARGUMENTS_CHANCE = 0.5;
+
+Choices choices_at(State state, int op) {
+  const Operator *entry = operator_at(op);
+  Choices choices = {.most = entry->max_arguments};
+  int greatest = entry->greatest;
+  if (choices.most && entry->limits) entry->limits(&state, &choices.most, &greatest);
+  if (choices.most > entry->max_arguments) choices.most = entry->max_arguments;
+  for (int i = 0; i < (entry->usual_count ? entry->usual_count : MOST_ARGUMENT_VALUES); i++) {
+    int value = entry->usual_count ? entry->usual[i] : entry->least + i;
+    if (value <= greatest && value <= entry->greatest && choices.value_count < MOST_ARGUMENT_VALUES)
+      choices.values[choices.value_count++] = value;
+  }
+  if (!choices.value_count || choices.most < 0) choices.most = 0;
+  return choices;
+}
+
+static Arguments sample_arguments(gsl_rng *random, State state, int op) {
+  Arguments arguments = {0};
+  if (!operator_at(op)->max_arguments || random_chance(random, SOLVE_CHANCE)) return arguments;
+  Choices choices = choices_at(state, op);
+  if (!choices.most) return arguments;
+  arguments.count =
+      random_chance(random, ALL_ARGUMENTS_CHANCE) ? choices.most : 1 + random_below(random, choices.most);
+  for (int i = 0; i < arguments.count; i++)
+    arguments.values[i] = choices.values[random_below(random, choices.value_count)];
+  return arguments;
+}
+
+bool sample_transformation(Worker *worker, State state, Step *step) {
+  if (!state.cursor.depth) return false;
+  double weights[64] = {0};
+  FOR_EACH_BIT (op, worker->space->transformations) weights[op] = 1;
+  for (;;) {
+    int op = random_weighted(worker->random, weights, operator_count());
+    if (op < 0) return false;
+    weights[op] = 0;
+    if (operator_at(op)->may_apply && !operator_at(op)->may_apply(&state)) continue;
+    *step = (Step){op, sample_arguments(worker->random, state, op)};
+    return true;
+  }
+}
+
+Step sample_move(Worker *worker) {
+  const Space *space = worker->space;
+  const int moves[] = {space->up, space->down, space->down, space->pre, space->post};
+  return (Step){.op = moves[random_below(worker->random, COUNT_OF(moves))]};
+}
+
+static Cursor jump(const Draft *draft) {
+  const Nest *nest = draft->state.nest;
+  Origins origins = origins_of(draft->worker->space->original, nest);
+  Cursor loops[MAX_NEST_LOOPS];
+  double weights[MAX_NEST_LOOPS];
+  int count = nest_loops(nest, loops);
+  for (int i = 0; i < count; i++) {
+    Bits statements = nest_at(nest, loops[i])->statements;
+    weights[i] =
+        origins_map(&origins, statements) & ~draft->focus ? 0 : heat_of(nest_region(nest), statements);
+  }
+  int chosen = random_weighted(draft->worker->random, weights, count);
+  return chosen < 0 ? (Cursor){0} : loops[chosen];
+}
+
+Cursor sample_loop(Draft *draft) {
+  Worker *worker = draft->worker;
+  State state = draft->state;
+  if (!state.cursor.depth || random_chance(worker->random, JUMP_CHANCE)) return jump(draft);
+  while (random_chance(worker->random, MOVE_CHANCE)) worker_move(worker, &state, sample_move(worker));
+  return state.cursor;
+}
+
+bool sample_link(Draft *draft) {
+  for (int i = 0; i < TRIES_FOR_A_LINK; i++) {
+    State state = {draft->state.nest, sample_loop(draft)};
+    Step step;
+    if (sample_transformation(draft->worker, state, &step) && draft_apply(draft, state.cursor, step))
+      return true;
+  }
+  return false;
+}
+
+void sample_chain(Draft *draft, int index) {
+  const Region *region = nest_region(draft->worker->space->original);
+  Bits loops = 0;
+  FOR_EACH_BIT (i, draft->focus & bits_below(region->statement_count)) {
+    for (const SourceLoop *loop = region->statements[i].loop; loop; loop = loop->parent)
+      loops |= bit((loop->number - region->loops[0]->number) & 63);
+  }
+  int longest = SHORTEST_RAMP + bits_count(loops);
+  if (longest > LONGEST_RAMP) longest = LONGEST_RAMP;
+  for (int length = 1 + index % longest; length > 0; length--) sample_link(draft);
+}

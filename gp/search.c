@@ -1,0 +1,70 @@
+#include "gp/search.h"
+
+#include "gp/run.h"
+#include "gp/simplify.h"
+
+static void breed_nothing(const void *context, int index, Draft *draft, Individual *child) {
+  (void)context, (void)index, (void)draft, (void)child;
+}
+
+/* The empty program is the one to beat. Returns its cost. */
+static double enter_original(Run *run) {
+  Individual empty;
+  brood_raise(run->space, &empty, 1, breed_nothing, NULL);
+  run_admit(run, run->living, &empty, 1);
+  for (int i = 0; i < run->deme_count; i++) run->demes[i].best = run->hall.members[0];
+  return empty.cost;
+}
+
+/* The nest comes from running the printed program as --apply would, with every operator allowed. */
+static Candidate candidate_of(Arena *arena, Space *space, Chain chain) {
+  Program program = simplify(arena, space, chain);
+  Attempt attempt = space->attempt;
+  attempt.arena = arena;
+  attempt.scratch = space->workers->young;
+  attempt.allowed = bits_below(operator_count());
+  const Nest *nest = program_run(attempt, program, space->original, NULL);
+  return (Candidate){program, nest, space_cost(space, nest)};
+}
+
+static double score_of(const Fitness *fitness, const Candidate *candidate) {
+  int length = 0;
+  for (int i = 0; i < candidate->program.count; i++) length += step_transforms(candidate->program.steps[i]);
+  return candidate->cost * (1 + fitness->length_penalty * length);
+}
+
+static void add_candidate(Arena *arena, const Fitness *fitness, SearchResult *result, Candidate candidate) {
+  for (int i = 0; i < result->best.count; i++)
+    if (result->best.items[i].nest->hash == candidate.nest->hash) return;
+  PUSH(arena, result->best, candidate);
+  Candidate *items = result->best.items;
+  for (int i = result->best.count - 1; i && score_of(fitness, &candidate) < score_of(fitness, &items[i - 1]);
+       i--) {
+    items[i] = items[i - 1];
+    items[i - 1] = candidate;
+  }
+}
+
+SearchResult search(Arena *arena, const Nest *original, const Fitness *fitness,
+                    const SearchOptions *options) {
+  Arena *own = arena_new();
+  Run run = {.living = arena_new(), .spare = arena_new()};
+  run_plan(&run, own, original, fitness, options);
+  run.space = space_new(own, original, fitness, &run.options);
+  SearchResult result = {.cost_before = enter_original(&run)};
+  if (options->kind == SEARCH_EXHAUSTIVE)
+    result.is_complete = run_exhaust(&run);
+  else if (nest_region(original)->loop_count && run_evolve(&run) && options->kind == SEARCH_GP)
+    run_polish(&run);
+  result.evaluations = run.space->scored.count;
+  for (int i = 0; i < run.hall.count; i++) {
+    add_candidate(arena, fitness, &result, candidate_of(arena, run.space, run.hall.members[i].chain));
+    space_end_generation(run.space);
+  }
+  for (int i = 0; i < run.history.count; i++) PUSH(arena, result.history, run.history.items[i]);
+  if (run.checkpoint_problem) result.checkpoint_problem = arena_string(arena, run.checkpoint_problem);
+  arena_free(run.living);
+  arena_free(run.spare);
+  arena_free(own);
+  return result;
+}

@@ -1,0 +1,165 @@
+#include "gp/space.h"
+
+#include <math.h>
+#include <stdatomic.h>
+#include <string.h>
+
+enum { MOST_WORKERS = 64, JOBS_WORTH_A_THREAD = 8, MOST_NEST_BYTES = 96 << 20 };
+
+static const Transition refused;
+
+static void release_space(void *data) {
+  Space *space = data;
+  for (int i = 0; i < space->worker_count; i++) {
+    arena_free(space->workers[i].nests);
+    arena_free(space->workers[i].young);
+    arena_free(space->workers[i].scratch);
+    gsl_rng_free(space->workers[i].random);
+  }
+  for (int i = 0; i < MEMO_SHARDS; i++) pthread_mutex_destroy(&space->memo[i].lock);
+}
+
+static int64_t private_cache_bytes(const Machine *machine) {
+  int64_t bytes = machine->caches[0].bytes;
+  for (int level = 1; level < CACHE_LEVELS; level++)
+    if (!machine->caches[level].is_shared && machine->caches[level].bytes > bytes)
+      bytes = machine->caches[level].bytes;
+  return bytes;
+}
+
+static int find_move(const char *name) { return operator_find(name, strlen(name)); }
+
+Space *space_new(Arena *arena, const Nest *original, const Fitness *fitness, const SearchOptions *options) {
+  Space *space = NEW(arena, Space);
+  *space = (Space){.arena = arena,
+                   .original = original,
+                   .fitness = fitness,
+                   .attempt = {.allowed = options->operators,
+                               .vector_bytes = options->machine->vector_bytes,
+                               .vector_registers = options->machine->vector_registers,
+                               .cache_bytes = private_cache_bytes(options->machine)},
+                   .up = find_move("Up"),
+                   .down = find_move("Down"),
+                   .pre = find_move("Pre"),
+                   .post = find_move("Post"),
+                   .worker_count = options->jobs < MOST_WORKERS ? options->jobs : MOST_WORKERS};
+  for (int op = 0; op < operator_count(); op++)
+    if (bits_has(options->operators, op) && !operator_at(op)->is_move) space->transformations |= bit(op);
+  space->workers = NEW_ARRAY(arena, Worker, space->worker_count);
+  for (int i = 0; i < space->worker_count; i++)
+    space->workers[i] = (Worker){space, arena_new(), arena_new(), arena_new(), gsl_rng_alloc(gsl_rng_taus2)};
+  for (int i = 0; i < MEMO_SHARDS; i++) pthread_mutex_init(&space->memo[i].lock, NULL);
+  arena_defer(arena, release_space, space);
+  return space;
+}
+
+typedef struct {
+  void (*job)(void *context, Worker *worker, int index);
+  void *context;
+  int count;
+  atomic_int next;
+} Queue;
+
+typedef struct {
+  Queue *queue;
+  Worker *worker;
+  pthread_t thread;
+} Helper;
+
+static void *drain(void *data) {
+  const Helper *helper = data;
+  Queue *queue = helper->queue;
+  for (int index = atomic_fetch_add(&queue->next, 1); index < queue->count;
+       index = atomic_fetch_add(&queue->next, 1))
+    queue->job(queue->context, helper->worker, index);
+  return NULL;
+}
+
+void space_spread(Space *space, int count, void (*job)(void *context, Worker *worker, int index),
+                  void *context) {
+  Queue queue = {job, context, count, 0};
+  Helper helpers[MOST_WORKERS] = {{&queue, space->workers}};
+  int wanted = space->fitness->is_slow ? count : count / JOBS_WORTH_A_THREAD, started = 1;
+  /* A thread that cannot start leaves its share to the others. */
+  for (; started < wanted && started < space->worker_count; started++) {
+    helpers[started] = (Helper){&queue, &space->workers[started]};
+    if (pthread_create(&helpers[started].thread, NULL, drain, &helpers[started])) break;
+  }
+  drain(&helpers[0]);
+  for (int i = 1; i < started; i++) pthread_join(helpers[i].thread, NULL);
+}
+
+void space_trim(Space *space) {
+  size_t bytes = 0;
+  for (int i = 0; i < space->worker_count; i++) bytes += arena_bytes(space->workers[i].nests);
+  if (bytes < MOST_NEST_BYTES) return;
+  for (int i = 0; i < MEMO_SHARDS; i++) space->memo[i].table = (Table){0};
+  for (int i = 0; i < space->worker_count; i++) arena_reset(space->workers[i].nests);
+}
+
+void space_end_generation(Space *space) {
+  for (int i = 0; i < space->worker_count; i++) arena_reset(space->workers[i].young);
+}
+
+static Attempt begin_attempt(Worker *worker) {
+  Attempt attempt = worker->space->attempt;
+  attempt.arena = worker->nests;
+  attempt.scratch = worker->scratch;
+  arena_reset(worker->scratch);
+  return attempt;
+}
+
+static const Transition *compute_transition(Worker *worker, State state, Step step) {
+  Attempt attempt = begin_attempt(worker);
+  State after = state;
+  if (!step_apply(&attempt, step, &after) || after.nest->hash == state.nest->hash) return &refused;
+  Transition transition = {after, attempt.arguments, place_of(worker->space->original, state)};
+  return COPY(worker->nests, Transition, &transition);
+}
+
+const Transition *worker_transform(Worker *worker, State state, Step step) {
+  Space *space = worker->space;
+  if (!bits_has(space->transformations, step.op)) return NULL;
+  uint64_t key = step_hash(hash_bytes(state.nest->hash, state.cursor.child, state.cursor.depth), step);
+  pthread_mutex_t *lock = &space->memo[key % MEMO_SHARDS].lock;
+  Table *table = &space->memo[key % MEMO_SHARDS].table;
+  pthread_mutex_lock(lock);
+  const Transition *transition = table_get(table, key);
+  pthread_mutex_unlock(lock);
+  if (!transition) {
+    transition = compute_transition(worker, state, step);
+    pthread_mutex_lock(lock);
+    table_put(worker->nests, table, key, transition);
+    pthread_mutex_unlock(lock);
+  }
+  return transition == &refused ? NULL : transition;
+}
+
+bool worker_move(Worker *worker, State *state, Step step) {
+  Attempt attempt = begin_attempt(worker);
+  return step_apply(&attempt, step, state);
+}
+
+double worker_score(Worker *worker, const Nest *nest) {
+  const Fitness *fitness = worker->space->fitness;
+  arena_reset(worker->scratch);
+  double cost = fitness->cost(fitness, worker->scratch, nest, NULL);
+  return isnan(cost) ? INFINITY : cost;
+}
+
+Score *space_add_score(Space *space, uint64_t nest) {
+  Score *score = NEW(space->arena, Score);
+  score->nest = nest;
+  table_put(space->arena, &space->scores, nest, score);
+  PUSH(space->arena, space->scored, score);
+  return score;
+}
+
+double space_cost(Space *space, const Nest *nest) {
+  Score *score = table_get(&space->scores, nest->hash);
+  if (!score) {
+    score = space_add_score(space, nest->hash);
+    score->cost = worker_score(space->workers, nest);
+  }
+  return score->cost;
+}

@@ -1,0 +1,75 @@
+/* The nests that programs reach from one original. A step is computed once for each nest and cursor, so
+   programs share their common prefixes, and equal nests are scored once. */
+#ifndef LOOPGP_GP_SPACE_H
+#define LOOPGP_GP_SPACE_H
+
+#include "gp/place.h"
+#include "gp/random.h"
+#include "gp/search.h"
+
+#include <pthread.h>
+
+enum { MEMO_SHARDS = 32 };
+
+typedef struct Space Space;
+
+/* What one thread needs. */
+typedef struct {
+  Space *space;
+  Arena *nests;   /* until space_trim */
+  Arena *young;   /* for programs, until space_end_generation */
+  Arena *scratch; /* for one step or one score */
+  gsl_rng *random;
+} Worker;
+
+typedef struct {
+  uint64_t nest;
+  double cost;
+} Score;
+
+struct Space {
+  Arena *arena;
+  const Nest *original;
+  const Fitness *fitness;
+  Attempt attempt; /* without its arenas */
+  Bits transformations;
+  int up, down, pre, post; /* the moves' indices */
+  Worker *workers;
+  int worker_count;
+  struct {
+    pthread_mutex_t lock;
+    Table table;
+  } memo[MEMO_SHARDS];
+  /* Changed only on the calling thread, so that counts do not depend on how threads interleave. */
+  Table scores;
+  LIST(Score *) scored;
+};
+
+typedef struct {
+  State after;
+  Arguments solved;
+  Place place; /* of the loop that the step ran on */
+} Transition;
+
+/* It lives in `arena`, and so do its resources. */
+Space *space_new(Arena *arena, const Nest *original, const Fitness *fitness, const SearchOptions *options);
+/* Runs `job` for each index below `count`, on several threads if there are enough. */
+void space_spread(Space *space, int count, void (*job)(void *context, Worker *worker, int index),
+                  void *context);
+/* Forgets every nest if they have grown large. Call it only while no one holds a nest but the original. */
+void space_trim(Space *space);
+void space_end_generation(Space *space);
+
+/* Returns NULL if the transformation does nothing here, or is not allowed. */
+const Transition *worker_transform(Worker *worker, State state, Step step);
+/* Runs a move or an anchor. */
+bool worker_move(Worker *worker, State *state, Step step);
+/* Asks the fitness. */
+double worker_score(Worker *worker, const Nest *nest);
+
+/* Adds an entry for a nest that has none, which counts as an evaluation. */
+Score *space_add_score(Space *space, uint64_t nest);
+/* The known cost, or else a new one. Only on the calling thread. */
+double space_cost(Space *space, const Nest *nest);
+
+#endif
