@@ -20,7 +20,7 @@ typedef enum {
   HELPER_RANGE,      /* the type of a range of addresses */
   HELPER_NOTE,       /* (range *, is_written, base, double from, double to): fills it with those bytes */
   HELPER_APART,      /* (ranges, k, base, from, to): fills ranges[k]; whether it avoids all before it */
-  HELPER_ALL_APART,  /* (ranges, count): whether each written one avoids all others */
+  HELPER_ALL_APART,  /* (ranges, their end): whether each written one avoids all others */
   HELPER_SPECIFIERS, /* what stands before a helper function's type */
   HELPER_COUNT
 } Helper;

@@ -132,9 +132,9 @@ static const Definition definitions[] = {
      "k))\n"},
     {HELPER_ALL_APART, "all_apart", NEEDS(NOTE),
      "/* Sorts the ranges, and tells whether each written one avoids all others. */\n"
-     "@helper int @all_apart(@range *$ranges, long $count) {\n"
-     "\t@address $any_end = 0, $written_end = 0;\n"
-     "\tlong $gap = $count, $k, $at;\n"
+     "@helper int @all_apart(@range *$ranges, const @range *$after) {\n"
+     "\tconst @address $count = (@address)($after - $ranges);\n"
+     "\t@address $any_end = 0, $written_end = 0, $gap = $count, $k, $at;\n"
      "\twhile ($gap > 1) {\n"
      "\t\t$gap = $gap / 3 + 1;\n"
      "\t\tfor ($k = $gap; $k < $count; $k++) {\n"

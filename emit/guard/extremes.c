@@ -1,0 +1,188 @@
+#include "emit/guard/extremes.h"
+
+#include <isl/constraint.h>
+#include <isl/val.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* The values of `sign * value`, and perhaps some between them. */
+static isl_basic_set *values_of(const Builder *builder, const Domain *domain, int sign, const Affine *value) {
+  isl_basic_set *points = domain_set(builder, domain);
+  isl_space *space = isl_basic_set_get_space(points);
+  Affine signed_value = affine_scale(sign, value);
+  isl_basic_map *map = isl_basic_map_from_aff(sets_affine(space, &signed_value));
+  isl_space_free(space);
+  isl_basic_set *values = isl_basic_set_remove_divs(isl_basic_set_apply(points, map));
+  isl_basic_set *known = isl_basic_set_add_dims(isl_basic_set_copy(builder->known), isl_dim_set, 1);
+  return isl_basic_set_remove_redundancies(isl_basic_set_intersect(values, known));
+}
+
+/* Leaving a bound out is safe: the ceiling only rises. */
+static bool read_bound(isl_constraint *constraint, Bound *bound) {
+  isl_val *coefficient = isl_constraint_get_coefficient_val(constraint, isl_dim_set, 0);
+  double divisor = coefficient ? -isl_val_get_d(coefficient) : 0;
+  isl_val_free(coefficient);
+  bool turns = divisor < 0 && isl_constraint_is_equality(constraint) == isl_bool_true;
+  if (!linear_from_constraint(constraint, &bound->numerator)) return false;
+  if (turns) {
+    divisor = -divisor;
+    bound->numerator = linear_add((Linear){0}, -1, bound->numerator);
+  }
+  if (divisor < 1 || divisor > MAX_COEFFICIENT) return false;
+  bound->divisor = (int64_t)divisor;
+  return llabs(bound->numerator.constant) < LARGEST_CONSTANT;
+}
+
+Ceiling ceiling_of(Builder *builder, const Domain *domain, int sign, const Affine *value) {
+  Ceiling ceiling = {0};
+  if (!value) return ceiling;
+  if (!affine_counters(value)) {
+    Linear linear = linear_add((Linear){0}, sign, linear_from_affine(value));
+    PUSH(builder->arena, ceiling, (Bound){linear, 1});
+    return ceiling;
+  }
+  isl_basic_set *values = values_of(builder, domain, sign, value);
+  isl_constraint_list *list = isl_basic_set_get_constraint_list(values);
+  Bound bound;
+  for (int c = 0; c < isl_constraint_list_size(list); c++)
+    if (read_bound(isl_constraint_list_get_at(list, c), &bound)) PUSH(builder->arena, ceiling, bound);
+  if (isl_basic_set_is_empty(values) == isl_bool_true) PUSH(builder->arena, ceiling, (Bound){.divisor = 1});
+  isl_constraint_list_free(list);
+  isl_basic_set_free(values);
+  return ceiling;
+}
+
+isl_set *ceiling_set(const Builder *builder, Ceiling ceiling) {
+  isl_set *set = isl_set_universe(sets_space(builder->isl, builder->region->parameter_count, 1));
+  for (int b = 0; b < ceiling.count; b++) {
+    const Bound *bound = &ceiling.items[b];
+    isl_aff *slack = linear_to_isl(builder, &bound->numerator, 1);
+    slack = isl_aff_set_coefficient_si(slack, isl_dim_in, 0, (int)-bound->divisor);
+    set = isl_set_add_constraint(set, isl_inequality_from_aff(slack));
+  }
+  return set;
+}
+
+Ceiling ceiling_plus(const Builder *builder, Ceiling ceiling, int64_t amount) {
+  Ceiling moved = {0};
+  for (int b = 0; b < ceiling.count; b++) {
+    Bound bound = ceiling.items[b];
+    bound.numerator.constant += amount * bound.divisor;
+    PUSH(builder->arena, moved, bound);
+  }
+  return moved;
+}
+
+bool ceiling_is_linear(Ceiling ceiling) { return ceiling.count == 1 && ceiling.items[0].divisor == 1; }
+
+static Number bound_number(Builder *builder, const Bound *bound, int sign) {
+  if (bound->divisor == 1) {
+    Linear linear = linear_add((Linear){0}, sign, bound->numerator);
+    return number_linear(builder, &linear);
+  }
+  Number quotient = number_quotient(builder, number_linear(builder, &bound->numerator), bound->divisor);
+  return sign > 0 ? quotient : number_negate(quotient);
+}
+
+Number ceiling_number(Builder *builder, Ceiling ceiling, int sign) {
+  if (!ceiling.count) {
+    builder_fail_goal(builder);
+    return number_constant(0);
+  }
+  Number value = bound_number(builder, &ceiling.items[0], sign);
+  for (int b = 1; b < ceiling.count; b++)
+    value = number_extreme(builder, -sign, value, bound_number(builder, &ceiling.items[b], sign));
+  return value;
+}
+
+static isl_set *set_where(const Builder *builder, Ceiling ceiling, isl_set *when) {
+  return isl_set_intersect_params(ceiling_set(builder, ceiling), isl_set_params(isl_set_copy(when)));
+}
+
+static bool ceiling_covers(const Builder *builder, Ceiling upper, Ceiling lower, isl_set *when) {
+  if (!upper.count) return true;
+  if (ceiling_is_linear(upper) && ceiling_is_linear(lower)) {
+    Linear gap = linear_add(upper.items[0].numerator, -1, lower.items[0].numerator);
+    if (!linear_parameters(&gap)) return gap.constant >= 0;
+  }
+  isl_set *values = set_where(builder, lower, when), *allowed = ceiling_set(builder, upper);
+  bool covers = isl_set_is_subset(values, allowed) == isl_bool_true;
+  isl_set_free(values);
+  isl_set_free(allowed);
+  return covers;
+}
+
+static void free_set(void *set) { isl_set_free(set); }
+
+static isl_set *kept(const Builder *builder, isl_set *set) {
+  arena_defer(builder->sets, free_set, set);
+  return set;
+}
+
+/* If `upper` covers `lower`, it comes to matter wherever that did. */
+static bool absorb(const Builder *builder, Peak *upper, const Peak *lower, int count) {
+  for (int d = 0; d < count; d++)
+    if (!ceiling_covers(builder, upper->ceilings[d], lower->ceilings[d], lower->when)) return false;
+  if (isl_set_plain_is_equal(upper->when, lower->when) != isl_bool_true)
+    upper->when =
+        kept(builder, isl_set_coalesce(isl_set_union(isl_set_copy(upper->when), isl_set_copy(lower->when))));
+  return true;
+}
+
+void peaks_add(Builder *builder, Peaks *peaks, const Ceiling *ceilings, int count, const Domain *domain) {
+  isl_set *when = isl_set_remove_divs(where_not_empty(isl_set_from_basic_set(domain_set(builder, domain))));
+  when = isl_set_intersect(when, isl_set_from_basic_set(isl_basic_set_copy(builder->known)));
+  Peak peak = {.when = kept(builder, when)};
+  if (count) memcpy(peak.ceilings, ceilings, sizeof *ceilings * (size_t)count);
+  for (int p = 0; p < peaks->count; p++)
+    if (absorb(builder, &peaks->items[p], &peak, count)) return;
+  int left = 0;
+  for (int p = 0; p < peaks->count; p++)
+    if (!absorb(builder, &peak, &peaks->items[p], count)) peaks->items[left++] = peaks->items[p];
+  peaks->count = left;
+  PUSH(builder->arena, *peaks, peak);
+}
+
+/* Halving keeps the macros for minima and maxima from nesting deeply. */
+Number peaks_number(Builder *builder, Peaks peaks, int sign, int64_t amount) {
+  if (!peaks.count) return number_constant(0);
+  if (peaks.count == 1)
+    return ceiling_number(builder, ceiling_plus(builder, peaks.items[0].ceilings[0], amount), sign);
+  int half = peaks.count / 2;
+  Number first = peaks_number(builder, (Peaks){peaks.items, half}, sign, amount);
+  Number second = peaks_number(builder, (Peaks){peaks.items + half, peaks.count - half}, sign, amount);
+  return number_extreme(builder, sign, first, second);
+}
+
+isl_set *peaks_set(const Builder *builder, Peaks peaks) {
+  isl_set *set = isl_set_empty(sets_space(builder->isl, builder->region->parameter_count, 1));
+  for (int p = 0; p < peaks.count; p++)
+    set = isl_set_union(set, set_where(builder, peaks.items[p].ceilings[0], peaks.items[p].when));
+  return set;
+}
+
+static bool is_one_linear(Peaks peaks) {
+  return peaks.count == 1 && ceiling_is_linear(peaks.items[0].ceilings[0]);
+}
+
+Number span_number(Builder *builder, Peaks lows, Peaks highs) {
+  if (is_one_linear(lows) && is_one_linear(highs)) {
+    Linear span = linear_add(highs.items[0].ceilings[0].items[0].numerator, 1,
+                             lows.items[0].ceilings[0].items[0].numerator);
+    span.constant++;
+    return number_linear(builder, &span);
+  }
+  Number end = peaks_number(builder, highs, 1, 1);
+  return number_add(builder, end, peaks_number(builder, lows, 1, 0));
+}
+
+Number instances_number(Builder *builder, const Statement *statement, Bits counters) {
+  Number product = number_constant(1);
+  FOR_EACH_BIT (c, counters & bits_below(statement->domain.depth)) {
+    Affine counter = affine_counter(c);
+    Peak low = {{ceiling_of(builder, &statement->domain, -1, &counter)}};
+    Peak high = {{ceiling_of(builder, &statement->domain, 1, &counter)}};
+    product = number_product(builder, product, span_number(builder, (Peaks){&low, 1}, (Peaks){&high, 1}));
+  }
+  return product;
+}

@@ -1,0 +1,66 @@
+/* Tests that sums stay within their limits on a whole domain. */
+#include "emit/guard/extremes.h"
+
+#include <isl/val.h>
+
+/* Returns NULL if a term multiplies two unknowns. */
+static isl_aff *affine_sum(const Builder *builder, const Fact *fact) {
+  isl_space *space = sets_space(builder->isl, builder->region->parameter_count, fact->domain.depth);
+  isl_aff *sum = isl_aff_zero_on_domain_space(isl_space_copy(space));
+  for (int t = 0; sum && t < fact->term_count; t++) {
+    const FactTerm *term = &fact->terms[t];
+    Affine factor = term->factor;
+    if (term->scale.degree == 1 && affine_is_constant(&factor)) {
+      Affine parameter = affine_parameter(term->scale.factors[0]);
+      factor = affine_scale(factor.constant, &parameter);
+    } else if (term->scale.degree) {
+      sum = isl_aff_free(sum);
+      break;
+    }
+    isl_val *coefficient = isl_val_int_from_si(builder->isl, term->scale.coefficient);
+    sum = isl_aff_add(sum, isl_aff_scale_val(sets_affine(space, &factor), coefficient));
+  }
+  isl_space_free(space);
+  return sum;
+}
+
+/* Forbids that sign * (sum - limit) is positive anywhere. Borrows `sum`. */
+static void limit_affine(Builder *builder, const Fact *fact, isl_aff *sum, int sign, int64_t limit) {
+  isl_aff *excess =
+      isl_aff_add_constant_val(isl_aff_copy(sum), isl_val_neg(isl_val_int_from_si(builder->isl, limit)));
+  excess = isl_aff_add_constant_si(sign > 0 ? excess : isl_aff_neg(excess), -1);
+  isl_basic_set *bad =
+      isl_basic_set_add_constraint(domain_set(builder, &fact->domain), isl_inequality_from_aff(excess));
+  forbid_values(builder, where_not_empty(isl_set_from_basic_set(bad)));
+}
+
+/* The term's greatest value if `sign` is positive, else its least. */
+static Number term_extreme(Builder *builder, const Fact *fact, const FactTerm *term, int sign) {
+  if (affine_counters(&term->factor))
+    for (int f = 0; f < term->scale.degree; f++) require_limit(builder, term->scale.factors[f], -1, 0);
+  if (term->scale.coefficient < 0) sign = -sign;
+  Number factor = ceiling_number(builder, ceiling_of(builder, &fact->domain, sign, &term->factor), sign);
+  if (factor.form == FORM_CONSTANT && !factor.low) return factor;
+  return number_product(builder, number_polynomial(builder, &(Polynomial){{term->scale}, 1}), factor);
+}
+
+static void limit_polynomial(Builder *builder, const Fact *fact, int sign, int64_t limit) {
+  Number *terms = NEW_ARRAY(builder->arena, Number, fact->term_count);
+  for (int t = 0; t < fact->term_count; t++) terms[t] = term_extreme(builder, fact, &fact->terms[t], sign);
+  Number sum = number_sum(builder, terms, fact->term_count);
+  (sign > 0 ? require_at_most : require_at_least)(builder, sum, (double)limit);
+}
+
+void require_fact(Builder *builder, const Fact *fact) {
+  builder->goal = "the arithmetic in its bounds and subscripts stays in range";
+  isl_aff *sum = affine_sum(builder, fact);
+  for (int sign = -1; sign <= 1; sign += 2) {
+    int64_t limit = sign > 0 ? fact->high : fact->low;
+    if (limit == (sign > 0 ? INT64_MAX : INT64_MIN)) continue;
+    if (sum)
+      limit_affine(builder, fact, sum, sign, limit);
+    else
+      limit_polynomial(builder, fact, sign, limit);
+  }
+  isl_aff_free(sum);
+}

@@ -1,0 +1,27 @@
+/* The run-time test that chooses between a region's fast path and its original text. */
+#ifndef LOOPGP_EMIT_GUARD_GUARD_H
+#define LOOPGP_EMIT_GUARD_GUARD_H
+
+#include "emit/loops.h"
+
+/* Conditions to be joined by &&, and what to run if they and all earlier stages hold. */
+typedef struct {
+  LIST(const char *) conditions;
+  const char *statements; /* the contents of a block, which may clear the flag; NULL in the last stage */
+} GuardStage;
+
+typedef struct {
+  LIST(const char *) declarations;
+  LIST(GuardStage) stages; /* at least one */
+  const char *flag; /* the name of an int that carries the verdict between stages, if there are several */
+} Guard;
+
+/* Takes names and helpers from `code`, but adds no line to it. A `work` of no statement (-1) leaves the
+   choice of one to the guard. Returns false after filling `why`. */
+bool guard_build(Code *code, const Region *region, const LoopNeeds *needs, WorkThreshold work, Guard *guard,
+                 Refusal *why);
+bool guard_is_empty(const Guard *guard);
+/* Adds the declarations, the stages, and the `if (...) {` that opens the fast path. */
+void guard_open(Code *code, const Guard *guard);
+
+#endif

@@ -1,0 +1,249 @@
+/* Tests that no written array shares a byte with another array. */
+#include "emit/guard/rows.h"
+
+#include "loopir/ast/node.h"
+#include "loopir/ast/print.h"
+#include "loopir/lift/lift.h"
+
+/* Bytes at one base, or in each row of a table. */
+typedef struct {
+  bool is_written;
+  const char *base, *extent;
+  const char *condition; /* without which the base must not be evaluated and nothing is touched; or NULL */
+  bool has_rows;
+  RowRange rows;
+} Area;
+
+typedef LIST(Shape) Shapes;
+typedef LIST(Area) Areas;
+
+static bool is_read_only(const Type *type) {
+  return type->is_const || (type->kind == TYPE_ARRAY && is_read_only(type->element));
+}
+
+static bool is_exempt(const Shape *shape) {
+  const Array *array = shape->array;
+  if (!shape->uses.count || array->is_temporary || array->is_unaliased) return true;
+  /* A restrict table says nothing about its rows. */
+  if (array->kind != ARRAY_VARIABLE) return array->is_restrict && array->kind != ARRAY_ROWS;
+  return array->variable->is_register || (is_read_only(array->variable->type) && !shape->is_written);
+}
+
+static bool is_distinct_variable(const Array *array) {
+  return array->kind == ARRAY_VARIABLE && !array->variable->may_be_alias;
+}
+
+static bool may_clash(const Shape *a, const Shape *b) {
+  if (!a->is_written && !b->is_written) return false;
+  if (a->array == b->array) return a->array->kind == ARRAY_ROWS;
+  return !is_distinct_variable(a->array) || !is_distinct_variable(b->array);
+}
+
+/* A variable that `sizeof` can measure. */
+static bool is_sized_variable(const Array *array) {
+  if (array->kind != ARRAY_VARIABLE) return false;
+  return array->variable->type->size > 0 || array->variable->storage == STORAGE_LOCAL;
+}
+
+static bool is_unbounded(const Shape *shape) {
+  return !is_sized_variable(shape->array) && !extent_has_limit(shape, -1) && !extent_has_limit(shape, 1);
+}
+
+static const Node *cause_of(const Shape *shape) {
+  for (int u = 0; u < shape->uses.count; u++) {
+    const Use *use = &shape->uses.items[u];
+    for (int d = shape->first; d < shape->array->dimension_count; d++)
+      if (!shape_subscript(shape, use, d, -1) || !shape_subscript(shape, use, d, 1))
+        return use->access->cause;
+  }
+  for (int u = 0; u < shape->uses.count; u++)
+    if (shape->uses.items[u].access->writes) return shape->uses.items[u].access->cause;
+  return shape->uses.items[0].access->cause;
+}
+
+static void fail_unbounded(Builder *builder, const Shape *unbounded, const Shape *other) {
+  if (builder->failure.reason) return;
+  const Node *cause = cause_of(unbounded), *partner = cause_of(other);
+  const Unit *unit = builder->region->unit;
+  builder_fail(
+      builder, REASON_MAY_ALIAS, cause->where,
+      arena_format(builder->arena, "`%s` could be anywhere in memory, so it may overlap `%s`",
+                   node_describe(builder->arena, unit, cause),
+                   other == unbounded ? other->array->name : node_describe(builder->arena, unit, partner)));
+  builder->failure.other = partner->where;
+}
+
+/* The arrays that have a partner to be tested against. Written ones come first, and those whose range takes
+   an inspection last, so that cheap tests can spare it. */
+static Shapes shapes_to_test(Builder *builder) {
+  Shapes all = {0}, tested = {0};
+  for (int a = 0; a < builder->region->array_count; a++) {
+    Shape shape = shape_of(builder, a);
+    if (!is_exempt(&shape)) PUSH(builder->arena, all, shape);
+  }
+  Bits inspected = parameters_inspected(builder->region);
+  for (int rank = 0; rank < 3; rank++)
+    for (int a = 0; a < all.count; a++) {
+      const Shape *shape = &all.items[a], *partner = NULL;
+      if (rank != (shape->is_written ? 0 : shape_parameters(shape) & inspected ? 2 : 1)) continue;
+      for (int b = 0; b < all.count; b++)
+        if (may_clash(shape, &all.items[b]) && (!partner || partner == shape)) partner = &all.items[b];
+      if (!partner) continue;
+      if (is_unbounded(shape)) fail_unbounded(builder, shape, partner);
+      PUSH(builder->arena, tested, *shape);
+    }
+  return tested;
+}
+
+static isl_set *where_domain(const Builder *builder, const Domain *domain) {
+  return where_not_empty(isl_set_from_basic_set(domain_set(builder, domain)));
+}
+
+/* Makes the base safe to evaluate, or returns the condition under which it is safe and needed. */
+static const char *base_condition(Builder *builder, const Shape *shape) {
+  const Domain *domain = shape->array->base.evaluated_in;
+  if (!domain || is_known(builder, where_domain(builder, domain))) return NULL;
+  builder->goal = arena_format(builder->arena, "`%s` may be evaluated before the nest", shape->array->name);
+  isl_set *safe = where_domain(builder, domain);
+  bool is_needed_only_there = shape->array->kind != ARRAY_ROWS;
+  for (int u = 0; is_needed_only_there && u < shape->uses.count; u++) {
+    isl_set *needed = where_domain(builder, shape->uses.items[u].domain);
+    is_needed_only_there = isl_set_is_subset(needed, safe) == isl_bool_true;
+    isl_set_free(needed);
+  }
+  const char *condition = is_needed_only_there ? condition_for(builder, isl_set_copy(safe)) : NULL;
+  if (!condition) require_values(builder, isl_set_copy(safe));
+  isl_set_free(safe);
+  return condition;
+}
+
+static Area area_of(Builder *builder, const Shape *shape) {
+  const Array *array = shape->array;
+  Area area = {.is_written = shape->is_written, .has_rows = array->kind == ARRAY_ROWS};
+  if (is_sized_variable(array)) {
+    area.base = arena_format(builder->arena, "&%s", array->variable->name);
+    area.extent = arena_format(builder->arena, "0, sizeof %s", array->variable->name);
+    return area;
+  }
+  area.condition = base_condition(builder, shape);
+  if (area.has_rows) area.rows = rows_used(builder, shape);
+  area.base = builder_operand(builder, array->base.expression);
+  area.extent = extent_text(builder, shape);
+  return area;
+}
+
+static bool table_is_an_array(const Region *region, const Array *rows) {
+  for (int a = 0; a < region->array_count; a++) {
+    const Array *array = &region->arrays[a];
+    if ((array->kind == ARRAY_MEMORY || array->kind == ARRAY_VARIABLE) && array->base.expression &&
+        node_equal(array->base.expression, rows->base.expression))
+      return true;
+  }
+  return false;
+}
+
+static Area table_area(Builder *builder, const Area *rows) {
+  Number size = {FORM_OPERAND, arena_format(builder->arena, "sizeof *%s", rows->base), .low = 1, .high = 16};
+  const char *from = number_text(builder, number_product(builder, size, rows->rows.first));
+  const char *to = number_text(builder, number_product(builder, size, rows->rows.end));
+  return (Area){.base = rows->base, .extent = arena_format(builder->arena, "%s, %s", from, to)};
+}
+
+/* The array's own area, and for rows that of their table, unless it is an array in its own right. */
+static void add_areas(Builder *builder, const Shape *shape, Areas *areas) {
+  Area area = area_of(builder, shape);
+  if (area.has_rows && !table_is_an_array(builder->region, shape->array))
+    PUSH(builder->arena, *areas, table_area(builder, &area));
+  PUSH(builder->arena, *areas, area);
+}
+
+static const char *row_loop(Builder *builder, const Area *area, const char *row, const char *flag) {
+  const char *first = number_text(builder, area->rows.first);
+  return arena_format(builder->arena,
+                      area->rows.first.is_double || area->rows.first.is_negated
+                          ? "for (%s = (long)(%s); %s%s%s < %s; %s++)"
+                          : "for (%s = %s; %s%s%s < %s; %s++)",
+                      row, first, flag ? flag : "", flag ? " && " : "", row,
+                      number_double_text(builder, area->rows.end), row);
+}
+
+static void test_area(Builder *builder, const Area *area, const char *table, int slot,
+                      const Statement *busiest) {
+  Arena *arena = builder->arena;
+  const char *call = arena_format(arena, "%s(%s, %d", code_helper(builder->code, HELPER_APART), table, slot);
+  if (area->has_rows) {
+    if (busiest) require_rows_are_few(builder, area->rows.count, busiest);
+    Code code = builder_statements(builder);
+    const char *row = names_fresh(code.names, "row"), *flag = builder_flag(builder);
+    code_line(&code, "long %s;\n%s", row, row_loop(builder, area, row, flag));
+    code_line(&code, "\t%s = %s, %s[%s], %s);", flag, call, area->base, row, area->extent);
+    builder_run(builder, &code);
+    return;
+  }
+  const char *test = arena_format(arena, "%s, %s, %s)", call, area->base, area->extent);
+  if (area->condition)
+    test = arena_format(arena, "(%s ? %s : %s)", area->condition, test,
+                        area->is_written ? arena_format(arena, "%s, 0, 0, 0)", call) : "1");
+  builder_add(builder, test);
+}
+
+/* Each written area takes a slot of a small table; each other one is compared with those, from the last slot.
+ */
+static void test_one_by_one(Builder *builder, Shapes shapes, const Statement *busiest) {
+  const char *table = names_fresh(builder->code->names, "ranges");
+  int slot = 0;
+  for (int s = 0; s < shapes.count; s++) {
+    Areas areas = {0};
+    add_areas(builder, &shapes.items[s], &areas);
+    for (int a = 0; a < areas.count; a++) test_area(builder, &areas.items[a], table, slot, busiest);
+    slot += shapes.items[s].is_written;
+  }
+  builder_declare(builder,
+                  arena_format(builder->arena, "%s %s[%d];", code_helper(builder->code, HELPER_RANGE), table,
+                               slot + (slot < shapes.count)));
+}
+
+static void note_area(Builder *builder, Code *code, const Area *area, const char *next, const char *row) {
+  const char *base = area->has_rows ? arena_format(code->arena, "%s[%s]", area->base, row) : area->base;
+  const char *head = "";
+  if (area->has_rows) head = arena_format(code->arena, "%s\n\t", row_loop(builder, area, row, NULL));
+  if (area->condition) head = arena_format(code->arena, "if (%s)\n\t", area->condition);
+  code_line(code, "%s%s(%s++, %d, %s, %s);", head, code_helper(code, HELPER_NOTE), next, area->is_written,
+            base, area->extent);
+}
+
+/* Written rows are too many for a small table, so all areas go to one on the heap, which is sorted. */
+static void test_by_sorting(Builder *builder, Shapes shapes, const Statement *busiest) {
+  Areas areas = {0};
+  for (int s = 0; s < shapes.count; s++) add_areas(builder, &shapes.items[s], &areas);
+  Number *counts = NEW_ARRAY(builder->arena, Number, areas.count);
+  for (int a = 0; a < areas.count; a++)
+    counts[a] = areas.items[a].has_rows ? areas.items[a].rows.count : number_constant(1);
+  Number count = number_sum(builder, counts, areas.count);
+  if (busiest) require_rows_are_few(builder, count, busiest);
+
+  Code code = builder_statements(builder);
+  const char *type = code_helper(&code, HELPER_RANGE), *flag = builder_flag(builder);
+  const char *table = names_fresh(code.names, "ranges"), *next = names_fresh(code.names, "next");
+  const char *row = names_fresh(code.names, "row");
+  code_line(&code, "%s *%s = (%s *)%s(sizeof *%s * (%s));", type, table, type,
+            code_helper(&code, HELPER_ALLOCATE), table, number_double_text(builder, count));
+  code_line(&code, "%s = 0;", flag);
+  code_open(&code, "if (%s)", table);
+  code_line(&code, "%s *%s = %s;\nlong %s;", type, next, table, row);
+  for (int a = 0; a < areas.count; a++) note_area(builder, &code, &areas.items[a], next, row);
+  code_line(&code, "%s = %s(%s, %s);", flag, code_helper(&code, HELPER_ALL_APART), table, next);
+  code_line(&code, "%s(%s);", code_helper(&code, HELPER_RELEASE), table);
+  code_close(&code);
+  builder_run(builder, &code);
+}
+
+void require_no_overlap(Builder *builder, const Statement *busiest) {
+  if (builder->region->options && builder->region->options->assume_no_alias) return;
+  Shapes shapes = shapes_to_test(builder);
+  if (!shapes.count || builder->failure.reason) return;
+  bool writes_rows = false;
+  for (int s = 0; s < shapes.count; s++)
+    writes_rows |= shapes.items[s].is_written && shapes.items[s].array->kind == ARRAY_ROWS;
+  (writes_rows ? test_by_sorting : test_one_by_one)(builder, shapes, busiest);
+}

@@ -1,0 +1,96 @@
+/* What is known of a parameter before any test, and what must come before it is evaluated. */
+#include "emit/guard/builder.h"
+
+#include "loopir/ast/node.h"
+#include "loopir/ast/print.h"
+
+#include <isl/constraint.h>
+#include <isl/val.h>
+#include <string.h>
+
+static const Node *expression_of(const Builder *builder, int parameter) {
+  return builder->region->parameters[parameter].value.expression;
+}
+
+static bool find_changeable(const Node *node, void *found) {
+  if (node->macro || node->is_macro_fragment || (node->kind == NODE_VAR && node->var->type_may_change))
+    *(bool *)found = true;
+  return true;
+}
+
+const Type *parameter_fixed_type(const Builder *builder, int parameter) {
+  const Node *expression = expression_of(builder, parameter);
+  bool may_change = false;
+  node_visit(expression, find_changeable, &may_change);
+  const Type *type = node_without_conversions(expression)->type;
+  if (may_change || !type || type->size < 1 || type->size > 8) return NULL;
+  return type->kind == TYPE_INTEGER || type->kind == TYPE_BOOL ? type : NULL;
+}
+
+bool parameter_is_sizeof(const Builder *builder, int parameter) {
+  const Node *node = node_without_conversions(expression_of(builder, parameter));
+  if (node->macro || node->kind == NODE_BINARY || node->kind == NODE_CONDITIONAL) return false;
+  const char *text = node_print(builder->arena, builder->region->unit, node);
+  if (!text) return false;
+  text += *text == '(';
+  return !strncmp(text, "sizeof", 6) && (text[6] == ' ' || text[6] == '(' || text[6] == '*');
+}
+
+/* sign * parameter <= limit */
+static isl_basic_set *with_limit(const Builder *builder, isl_basic_set *set, int parameter, int sign,
+                                 isl_val *limit) {
+  Linear linear = {0};
+  linear.parameter[parameter] = -sign;
+  isl_aff *slack = isl_aff_add_constant_val(linear_to_isl(builder, &linear, 0), limit);
+  return isl_basic_set_add_constraint(set, isl_inequality_from_aff(slack));
+}
+
+static isl_val *power_of_two(const Builder *builder, int exponent) {
+  return isl_val_2exp(isl_val_int_from_si(builder->isl, exponent));
+}
+
+static isl_basic_set *with_type(const Builder *builder, isl_basic_set *set, int parameter) {
+  if (parameter_is_sizeof(builder, parameter))
+    return with_limit(builder, set, parameter, -1, isl_val_negone(builder->isl));
+  const Type *type = parameter_fixed_type(builder, parameter);
+  if (!type) return set;
+  /* Whether a plain char has a sign is up to the compiler's flags. */
+  bool is_plain_char = type->canonical && !strcmp(type->canonical, "char");
+  int bits = type->kind == TYPE_BOOL ? 1 : 8 * (int)type->size;
+  isl_val *below =
+      type->is_signed || is_plain_char ? power_of_two(builder, bits - 1) : isl_val_zero(builder->isl);
+  isl_val *above = isl_val_sub_ui(power_of_two(builder, bits - (type->is_signed && !is_plain_char)), 1);
+  return with_limit(builder, with_limit(builder, set, parameter, -1, below), parameter, 1, above);
+}
+
+isl_basic_set *parameters_by_type(const Builder *builder) {
+  isl_basic_set *set = isl_basic_set_universe(sets_space(builder->isl, builder->region->parameter_count, 0));
+  for (int p = 0; p < builder->region->parameter_count; p++) set = with_type(builder, set, p);
+  return set;
+}
+
+Bits parameters_inspected(const Region *region) {
+  Bits inspected = 0;
+  for (int i = 0; i < region->inspection_count; i++) inspected |= bit(region->inspections[i].parameter);
+  return inspected;
+}
+
+static void make_ready(Builder *builder, int parameter) {
+  const Region *region = builder->region;
+  const Invariant *value = &region->parameters[parameter].value;
+  const char *goal = builder->goal;
+  builder->ready |= bit(parameter);
+  builder->goal = arena_format(builder->arena, "`%s` may be evaluated before the nest",
+                               node_describe(builder->arena, region->unit, value->expression));
+  if (value->evaluated_in)
+    require_values(builder,
+                   where_not_empty(isl_set_from_basic_set(domain_set(builder, value->evaluated_in))));
+  for (int i = 0; i < region->inspection_count; i++)
+    if (region->inspections[i].parameter == parameter) inspection_run(builder, &region->inspections[i]);
+  builder->goal = goal;
+}
+
+const char *parameter_text(Builder *builder, int parameter) {
+  if (!bits_has(builder->ready, parameter)) make_ready(builder, parameter);
+  return builder_operand(builder, expression_of(builder, parameter));
+}

@@ -1,0 +1,17 @@
+/* The rows behind a table of pointers that the guard must look at. */
+#ifndef LOOPGP_EMIT_GUARD_ROWS_H
+#define LOOPGP_EMIT_GUARD_ROWS_H
+
+#include "emit/guard/shape.h"
+
+/* Rows `first` up to but without `end`; both fit a long. */
+typedef struct {
+  Number first, end, count;
+} RowRange;
+
+/* Also demands that the original reads the table at least as far on both sides. */
+RowRange rows_used(Builder *builder, const Shape *shape);
+/* Demands that a look at each of `rows` costs little beside the instances of `busiest`. */
+void require_rows_are_few(Builder *builder, Number rows, const Statement *busiest);
+
+#endif

@@ -1,0 +1,118 @@
+#include "emit/guard/shape.h"
+
+static bool is_backward(const Polynomial *stride) {
+  for (int t = 0; t < stride->term_count; t++)
+    if (stride->terms[t].coefficient > 0) return false;
+  return stride->term_count > 0;
+}
+
+/* Where -D can change the element's type, the last stride has a `sizeof` among its factors. */
+static bool find_sizeof(const Builder *builder, const Polynomial *stride, Polynomial *size) {
+  for (int f = 0; stride->term_count && f < stride->terms[0].degree; f++) {
+    int8_t factor = stride->terms[0].factors[f];
+    if (!parameter_is_sizeof(builder, factor)) continue;
+    *size = (Polynomial){{{1, 1, {factor}}}, 1};
+    return true;
+  }
+  return false;
+}
+
+static Polynomial element_size(const Builder *builder, const Shape *shape) {
+  int last = shape->array->dimension_count - 1;
+  int64_t stride = 0, most = 1;
+  Polynomial size;
+  if (last >= shape->first && find_sizeof(builder, &shape->strides[last], &size)) return size;
+  bool is_constant = last >= shape->first && polynomial_is_constant(&shape->strides[last], &stride);
+  for (int u = 0; u < shape->uses.count; u++) {
+    const Access *access = shape->uses.items[u].access;
+    int64_t bytes = access->type && access->type->size ? access->type->size : stride;
+    /* A range of subscripts already spans all of a value that is longer than one step. */
+    if (is_constant && bytes > stride && !subscript_is_exact(&access->subscripts[last])) bytes = stride;
+    if (bytes > most) most = bytes;
+  }
+  return (Polynomial){{{most}}, 1};
+}
+
+Shape shape_of(Builder *builder, int array) {
+  const Region *region = builder->region;
+  Shape shape = {.array = &region->arrays[array], .first = region->arrays[array].kind == ARRAY_ROWS};
+  for (int s = 0; s < region->statement_count; s++) {
+    const Statement *statement = &region->statements[s];
+    for (int a = 0; a < statement->access_count; a++) {
+      if (statement->accesses[a].array != array) continue;
+      PUSH(builder->arena, shape.uses, (Use){&statement->domain, &statement->accesses[a]});
+      shape.is_written |= statement->accesses[a].writes;
+    }
+  }
+  for (int d = shape.first; d < shape.array->dimension_count; d++) {
+    Polynomial *stride = &shape.strides[d];
+    *stride = shape.array->strides[d];
+    if (!is_backward(stride)) continue;
+    shape.flipped |= bit(d);
+    for (int t = 0; t < stride->term_count; t++) stride->terms[t].coefficient *= -1;
+  }
+  shape.element = element_size(builder, &shape);
+  return shape;
+}
+
+const Affine *shape_subscript(const Shape *shape, const Use *use, int dimension, int sign) {
+  const Subscript *subscript = &use->access->subscripts[dimension];
+  if ((sign > 0) != bits_has(shape->flipped, dimension)) return subscript->has_high ? &subscript->high : NULL;
+  return subscript->has_low ? &subscript->low : NULL;
+}
+
+Ceiling shape_ceiling(Builder *builder, const Shape *shape, const Use *use, int dimension, int sign) {
+  return ceiling_of(builder, use->domain, bits_has(shape->flipped, dimension) ? -sign : sign,
+                    shape_subscript(shape, use, dimension, sign));
+}
+
+static bool repeats_earlier_use(const Shape *shape, int index, int dimension, int sign) {
+  const Use *use = &shape->uses.items[index];
+  const Affine *subscript = shape_subscript(shape, use, dimension, sign);
+  for (int u = index - 1; subscript && u >= 0 && shape->uses.items[u].domain == use->domain; u--) {
+    const Affine *earlier = shape_subscript(shape, &shape->uses.items[u], dimension, sign);
+    if (earlier && affine_equal(earlier, subscript)) return true;
+  }
+  return false;
+}
+
+Peaks shape_peaks(Builder *builder, const Shape *shape, int dimension, int sign) {
+  Peaks peaks = {0};
+  for (int u = 0; u < shape->uses.count; u++) {
+    if (repeats_earlier_use(shape, u, dimension, sign)) continue;
+    Ceiling ceiling = shape_ceiling(builder, shape, &shape->uses.items[u], dimension, sign);
+    peaks_add(builder, &peaks, &ceiling, 1, shape->uses.items[u].domain);
+  }
+  return peaks;
+}
+
+Bits shape_parameters(const Shape *shape) {
+  Bits used = 0;
+  for (int d = 0; d < shape->array->dimension_count; d++) {
+    for (int t = 0; t < shape->strides[d].term_count; t++)
+      for (int f = 0; f < shape->strides[d].terms[t].degree; f++)
+        used |= bit(shape->strides[d].terms[t].factors[f]);
+    for (int u = 0; u < shape->uses.count; u++)
+      for (int sign = -1; sign <= 1; sign += 2) {
+        const Affine *subscript = shape_subscript(shape, &shape->uses.items[u], d, sign);
+        if (subscript) used |= affine_parameters(subscript);
+      }
+  }
+  return used;
+}
+
+static void require_forward(Builder *builder, const Polynomial *stride) {
+  Linear linear;
+  if (stride->term_count == 1)
+    for (int f = 0; f < stride->terms[0].degree; f++)
+      require_limit(builder, stride->terms[0].factors[f], -1, 0);
+  else if (polynomial_to_linear(stride, &linear))
+    require_nonnegative(builder, linear);
+  else
+    require_at_least(builder, number_polynomial(builder, stride), 0);
+}
+
+void require_forward_strides(Builder *builder, const Shape *shape) {
+  for (int d = shape->first; d < shape->array->dimension_count; d++)
+    require_forward(builder, &shape->strides[d]);
+}
