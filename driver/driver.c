@@ -2,6 +2,7 @@
 #include "driver/driver.h"
 
 #include "base/file.h"
+#include "driver/evidence.h"
 #include "driver/job.h"
 #include "driver/result.h"
 #include "driver/selection.h"
@@ -83,6 +84,7 @@ static void optimize(Outcome *outcome) {
   if (outcome->status != LOOPGP_OK) return;
   if (options->apply) warn_of_unused_segments(outcome, &script);
   outcome->edits = edits_of_rewrites(outcome);
+  if (options->verify) verify_outcome(outcome);
 }
 
 static void parse_and_optimize(Outcome *outcome) {

@@ -15,9 +15,13 @@ static bool visit_region(const Job *job, const Region *region, Context context);
 
 static void free_arena(void *arena) { arena_free(arena); }
 
+static bool keeps_details(const Job *job) {
+  return job->options->keeps_details || job->options->explain || job->options->verify;
+}
+
 /* Frees `arena` now, or with the outcome if details in it are to be kept. */
 static void release(const Job *job, Arena *arena) {
-  if (job->options->keeps_details || job->options->explain)
+  if (keeps_details(job))
     arena_defer(job->outcome->arena, free_arena, arena);
   else
     arena_free(arena);
@@ -31,7 +35,7 @@ static RegionOutcome lasting_copy(const Job *job, RegionOutcome region) {
   region.history.items = COPY_ARRAY(arena, Generation, region.history.items, region.history.count);
   region.why = refusal_copy(arena, &region.why);
   if (region.is_rewritten) region.rewrite.text = arena_string(arena, region.rewrite.text);
-  if (!job->options->keeps_details && !job->options->explain) region.details = NULL;
+  if (!keeps_details(job)) region.details = NULL;
   return region;
 }
 

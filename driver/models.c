@@ -1,5 +1,7 @@
 #include "driver/models.h"
 
+#include "driver/evidence.h"
+
 /* A few microseconds, which a guard and the start of threads would eat. */
 enum { NEGLIGIBLE_CYCLES = 20000 };
 
@@ -13,10 +15,16 @@ static const Fitness *create_steps(Arena *arena, const ModelInput *input, Refusa
   return steps_fitness(arena, input->options->trip_count, input->options->overhead);
 }
 
+static const Fitness *create_time(Arena *arena, const ModelInput *input, Refusal *why) {
+  Timer *timer = driver_timer(arena, input->outcome, nest_region(input->original), why);
+  return timer ? time_fitness(arena, timer, machine_fitness(arena, input->machine)) : NULL;
+}
+
 static const Model MODELS[] = {
     {"machine", "predicted cycles on the target; rewrites only for a clear gain", create_machine,
      NEGLIGIBLE_CYCLES},
     {"steps", "parallel steps on an ideal machine; always writes its result", create_steps},
+    {"time", "seconds, measured by compiling and running each program; slow", create_time, 1e-5},
 };
 
 const Model *model_at(int index) { return index < COUNT_OF(MODELS) ? &MODELS[index] : NULL; }

@@ -10,6 +10,7 @@ typedef struct {
   const Options *options;
   const Machine *machine;
   const Nest *original;
+  LoopgpResult *outcome; /* whose status a model sets if its tools fail */
 } ModelInput;
 
 typedef struct {

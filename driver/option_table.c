@@ -64,6 +64,11 @@ static const Option OPTIONS[] = {
   {"Freedom", "no-privatize", 0, NULL, "give no iteration its own copy of a temporary", SWITCH(no_privatize)},
   {"Freedom", "min-work", 0, "N|auto", "run the original below N statement instances (default: auto; with --apply, 0)", set_min_work},
 
+  {"Evidence", "verify", 0, NULL, "build and run each rewrite beside its original, and fail if they differ", SWITCH(verify)},
+  {"Evidence", "tune", 0, NULL, "time the best few programs and the original, and keep the fastest", SWITCH(tune)},
+  {"Evidence", "cc", 0, "COMMAND", "the compiler to verify and time with (default: $CC, or cc)", STRING(cc)},
+  {"Evidence", "runner", 0, "COMMAND", "run what that compiler builds through this, such as an emulator", STRING(runner)},
+
   {"General", "help", 'h', NULL, "print this help", SWITCH(help), COMMAND_LINE},
   {"General", "version", 0, NULL, "print the version", SWITCH(version), COMMAND_LINE},
 };

@@ -41,6 +41,9 @@ typedef struct LoopgpOptions {
   bool reassociate, no_privatize;
   int64_t min_work;
 
+  bool verify, tune;
+  const char *cc, *runner;
+
   bool help, version;
 
   /* Not in the table. */

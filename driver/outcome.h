@@ -6,6 +6,7 @@
 #include "emit/emit.h"
 #include "gp/search.h"
 #include "loopir/verdict.h"
+#include "target/verify.h"
 
 /* The loops L`first` to L`last` of a function. */
 typedef struct {
@@ -22,6 +23,7 @@ typedef struct {
   Program program;
   const Nest *winner;
   Plan plan;
+  EmitOptions emit; /* that it was written with */
 } RegionDetails;
 
 typedef struct {
@@ -33,6 +35,8 @@ typedef struct {
   double cost_before, cost_after; /* of the empty program, and of the best or the applied one */
   double serial_cost;             /* 0 under a model that has none */
   int64_t evaluations;
+  double seconds_original, seconds_after; /* measured by --tune, or 0 */
+  Verification verification;
   LIST(Generation) history;
   Rewrite rewrite;              /* if `is_rewritten` */
   Refusal why;                  /* if not */

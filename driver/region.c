@@ -1,5 +1,6 @@
 /* One region: from candidates, searched or given, to the first that passes every check. */
 #include "driver/driver.h"
+#include "driver/evidence.h"
 #include "driver/job.h"
 #include "driver/models.h"
 
@@ -78,6 +79,7 @@ static bool write_winner(const RegionJob *work, Refusal *why) {
   if (!nest_check_exactly(work->arena, details->winner, &details->plan, why) ||
       !emit_rewrite(work->arena, details->winner, &details->plan, program, &options, &result->rewrite, why))
     return false;
+  work->details->emit = options;
   result->program = program;
   result->is_rewritten = true;
   return true;
@@ -92,6 +94,28 @@ static RegionEnd write_best_candidate(const RegionJob *work) {
     if (winner_gains(work, why) && write_winner(work, why)) return REGION_REWRITTEN;
   }
   if (found->best.count > 1) adopt(work, found->best.items[0].program);
+  return REGION_KEPT;
+}
+
+/* Under --tune the clock overrules the model, on which candidate wins and on whether it gains. */
+static RegionEnd write_fastest_candidate(const RegionJob *work) {
+  RegionOutcome *result = work->result;
+  Tuning tuning = tune_candidates(work->arena, work->job->outcome, work->details);
+  if (work->job->outcome->status != LOOPGP_OK) return REGION_UNUSABLE;
+  if (!tuning.count) return write_best_candidate(work);
+  result->seconds_original = tuning.original_seconds;
+  for (int k = 0; k < tuning.count; k++) {
+    adopt(work, work->details->search.best.items[tuning.fastest_first[k].candidate].program);
+    result->seconds_after = tuning.fastest_first[k].seconds;
+    double gain = result->seconds_original / result->seconds_after;
+    if (must_gain(work) && gain < MEASURED_GAIN) {
+      refuse(work->arena, &result->why, REASON_NO_GAIN, first_loop_place(work),
+             "the fastest program found was measured to run %.2f times as fast, short of the %.2f required",
+             gain, MEASURED_GAIN);
+      break;
+    }
+    if (write_winner(work, &result->why)) return REGION_REWRITTEN;
+  }
   return REGION_KEPT;
 }
 
@@ -111,7 +135,8 @@ static RegionEnd search_region(RegionJob *work) {
   result->evaluations = found->evaluations;
   result->history.items = found->history.items;
   result->history.count = found->history.count;
-  return job->outcome->status == LOOPGP_OK ? write_best_candidate(work) : REGION_UNUSABLE;
+  if (job->outcome->status != LOOPGP_OK) return REGION_UNUSABLE;
+  return job->options->tune ? write_fastest_candidate(work) : write_best_candidate(work);
 }
 
 static void warn_of_idle_step(const RegionJob *work, const StepOutcome *step) {
@@ -139,7 +164,8 @@ static bool prepare(const RegionJob *work, const Region *region) {
   if (!emit_can_guard(work->arena, region, &result->why)) return false;
   details->original = nest_from_region(work->arena, region, &result->why);
   if (!details->original) return false;
-  ModelInput input = {work->job->options, &work->job->outcome->machine, details->original};
+  ModelInput input = {work->job->options, &work->job->outcome->machine, details->original,
+                      work->job->outcome};
   const Fitness *fitness = model_at(input.options->model)->create(work->arena, &input, &result->why);
   if (!fitness) return false;
   details->fitness = fitness;

@@ -26,6 +26,21 @@ static json_t *history_json(const RegionOutcome *region) {
   return history;
 }
 
+static json_t *verification_json(Arena *scratch, const Verification *result) {
+  if (result->status == VERIFY_NOT_ASKED) return json_null();
+  return json_pack("{s:s, s:o, s:b, s:i, s:i, s:i, s:i, s:b}", "status",
+                   result->status == VERIFY_PASSED ? "passed" : "unverified", "text",
+                   string(scratch, result->text), "in_place", result->is_in_place, "cases", result->cases,
+                   "overlap_cases", result->overlap_cases, "fast_cases", result->fast_cases,
+                   "fast_cases_as_written", result->written_fast_cases, "tolerant", result->is_tolerant);
+}
+
+static json_t *tuning_json(const RegionOutcome *region) {
+  if (region->seconds_original <= 0) return json_null();
+  return json_pack("{s:f, s:f}", "seconds_original", region->seconds_original, "seconds_after",
+                   region->seconds_after);
+}
+
 static json_t *region_json(Arena *scratch, const Source *source, const RegionOutcome *region) {
   json_t *object = json_object();
   json_object_set_new(object, "lines",
@@ -41,6 +56,8 @@ static json_t *region_json(Arena *scratch, const Source *source, const RegionOut
   json_object_set_new(object, "evaluations", json_integer(region->evaluations));
   json_object_set_new(object, "guarded", json_boolean(region->is_rewritten && region->rewrite.is_guarded));
   json_object_set_new(object, "threads", json_boolean(region->is_rewritten && region->rewrite.uses_threads));
+  json_object_set_new(object, "tuning", tuning_json(region));
+  json_object_set_new(object, "verification", verification_json(scratch, &region->verification));
   json_object_set_new(object, "history", history_json(region));
   return object;
 }

@@ -23,11 +23,21 @@ static void add_rewritten(Text *out, const Outcome *file, const FunctionOutcome 
     text_format(&text, "%sL%d", separator, k);
     separator = ", ";
   }
-  if (region->serial_cost > 0 && region->cost_after > 0)
-    text_format(&text, "; predicted %.1f times as fast", region->serial_cost / region->cost_after);
+  if (region->seconds_after > 0)
+    text_format(&text, "; measured %.1f times as fast", region->seconds_original / region->seconds_after);
+  else if (region->serial_cost > 0 && region->cost_after > 0)
+    text_format(&text, "; %s %.1f times as fast",
+                strcmp(region->cost_unit, "seconds") ? "predicted" : "measured",
+                region->serial_cost / region->cost_after);
   else
     text_format(&text, "; %.10g %s, from %.10g", region->cost_after, region->cost_unit, region->cost_before);
-  add_note(out, file, function->loops.items[region->loops.first - 1].node->where, "rewritten", text.bytes);
+  Span where = function->loops.items[region->loops.first - 1].node->where;
+  add_note(out, file, where, "rewritten", text.bytes);
+  const Verification *check = &region->verification;
+  if (check->status == VERIFY_PASSED)
+    add_note(out, file, where, "verified",
+             arena_format(out->arena, "in '%s': verified%s: %s", function->function->name,
+                          check->is_tolerant ? " within the tolerance for --reassociate" : "", check->text));
 }
 
 static int last_loop_inside(const FunctionOutcome *function, int number) {
