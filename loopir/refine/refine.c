@@ -1,7 +1,10 @@
 #include "loopir/refine/refine.h"
 
 #include "loopir/flow/liveness.h"
+#include "loopir/lift/lift.h"
+#include "loopir/refine/privatize.h"
 #include "loopir/refine/sizes.h"
+#include "loopir/refine/updates.h"
 
 bool variable_is_live_after(const Function *function, const Node *const *roots, int root_count,
                             const Var *variable) {
@@ -9,7 +12,11 @@ bool variable_is_live_after(const Function *function, const Node *const *roots, 
 }
 
 const Region *region_refine(Arena *arena, const Region *region) {
-  Region *refined = COPY(arena, Region, region);
-  refined->parameters = sizes_estimate(arena, region);
-  return refined;
+  Draft draft = draft_of(arena, region);
+  draft.region.parameters = sizes_estimate(arena, region);
+  if (!region->options->no_privatize) privatize_variables(&draft);
+  updates_mark(&draft);
+  /* Last, since it pays only in loops that neither scalars nor updates hold back. */
+  if (!region->options->no_privatize) privatize_scratch(&draft);
+  return COPY(arena, Region, &draft.region);
 }

@@ -1,0 +1,332 @@
+#include "loopir/refine/privatize.h"
+
+#include "loopir/ast/node.h"
+#include "loopir/ast/print.h"
+#include "loopir/flow/effects.h"
+#include "loopir/flow/liveness.h"
+#include "loopir/refine/pins.h"
+#include "loopir/refine/webs.h"
+
+#include <string.h>
+
+enum {
+  ISL_OPERATIONS = 400000,
+  SMALL_ARRAY_BYTES = 256,    /* up to here a declared copy beats a buffer */
+  STACK_ARRAY_BYTES = 1 << 16 /* what every thread's stack is sure to have room for */
+};
+
+static bool is_whole_variable(const Array *array) {
+  return array->kind == ARRAY_VARIABLE && array->variable && array->variable->type->kind != TYPE_ARRAY;
+}
+
+static bool is_local(const Var *variable) {
+  return variable->storage == STORAGE_LOCAL || variable->storage == STORAGE_PARAMETER;
+}
+
+static bool may_be_read_unseen(const Region *region, const Array *array) {
+  for (int a = 0; a < region->array_count && !array->is_unaliased; a++)
+    if (region->arrays[a].kind == ARRAY_ANYWHERE) return true;
+  return false;
+}
+
+static bool is_written_in_loop(const Region *region, int array) {
+  for (const Statement *s = region->statements; s < region->statements + region->statement_count; s++)
+    for (int a = 0; s->loop && a < s->access_count; a++)
+      if (s->accesses[a].array == array && s->accesses[a].writes) return true;
+  return false;
+}
+
+static bool is_read(const Region *region, int array, Bits statements) {
+  FOR_EACH_BIT (s, statements)
+    for (int a = 0; a < region->statements[s].access_count; a++)
+      if (region->statements[s].accesses[a].array == array && region->statements[s].accesses[a].reads)
+        return true;
+  return false;
+}
+
+/* Whether the statement names the variable in its accesses to it, and nowhere else. */
+static bool uses_only_by_name(Arena *arena, const Statement *statement, int array, const Var *variable) {
+  const Node *rest = statement->body, *nothing = node_integer(arena, type_integer(4, true), 0);
+  for (const Access *access = statement->accesses; access < statement->accesses + statement->access_count;
+       access++) {
+    if (access->array != array) continue;
+    if (!access->node || flow_owner(access->node) != variable) return false;
+    rest = node_replace(arena, rest, access->node, nothing);
+  }
+  return !node_mentions(rest, variable);
+}
+
+static bool mentions_with_bindings(const Statement *statement, const Var *variable) {
+  for (int b = 0; b < statement->binding_count; b++)
+    if (node_mentions(statement->bindings[b].value, variable)) return true;
+  return node_mentions(statement->body, variable);
+}
+
+typedef enum { NAMING_HIDDEN, NAMING_RENAMABLE, NAMING_DIRECT } Naming;
+
+static Naming naming_of(Draft *draft, int index) {
+  const Array *array = &draft->region.arrays[index];
+  if (array->kind != ARRAY_VARIABLE || !array->variable) return NAMING_HIDDEN;
+  Naming naming = NAMING_DIRECT;
+  FOR_EACH_BIT (s, array_users(&draft->region, index)) {
+    if (uses_only_by_name(draft->arena, &draft->statements[s], index, array->variable)) continue;
+    if (!array->is_unaliased || !is_local(array->variable) ||
+        !mentions_with_bindings(&draft->statements[s], array->variable))
+      return NAMING_HIDDEN;
+    naming = NAMING_RENAMABLE;
+  }
+  return naming;
+}
+
+/* Whether every dimension is kept apart by types, so that the guard need not see the array. */
+static bool has_typed_dimensions(const Array *array) {
+  return (array->typed_dimensions | 1 | ~bits_below(array->dimension_count)) == ~(Bits)0;
+}
+
+static bool needs_last_values(const Region *region, const Array *array) {
+  if (array->is_temporary) return false;
+  if (array->kind != ARRAY_VARIABLE || !has_typed_dimensions(array)) return true;
+  for (int e = 0; e < region->epilogue_count; e++)
+    if (node_mentions(region->epilogue[e], array->variable)) return true;
+  return flow_is_live_after(region->unit, region->function, region->roots[region->root_count - 1],
+                            array->variable);
+}
+
+static bool has_namesake(const Node *node, const Var *variable) {
+  if (!node) return false;
+  if (node->var && node->var != variable && !strcmp(node->var->name, variable->name)) return true;
+  for (int k = 0; k < node->kid_count; k++)
+    if (has_namesake(node->kids[k], variable)) return true;
+  return false;
+}
+
+/* Whether the temporary can shadow the variable that it replaces, so that no statement need change. */
+static bool may_keep_name(const Region *region, const Web *web) {
+  const Var *variable = region->arrays[web->array].variable;
+  if (web->last_value_count || web->statements != array_users(region, web->array)) return false;
+  for (int l = 0; l < region->loop_count; l++)
+    if (!strcmp(region->loops[l]->counter->name, variable->name)) return false;
+  for (int s = 0; s < region->statement_count; s++) {
+    const Statement *statement = &region->statements[s];
+    if (has_namesake(statement->body, variable)) return false;
+    if (!bits_has(web->statements, s) && mentions_with_bindings(statement, variable)) return false;
+    for (int b = 0; b < statement->binding_count; b++)
+      if (!strcmp(statement->bindings[b].variable->name, variable->name)) return false;
+  }
+  return true;
+}
+
+typedef struct {
+  Arena *arena;
+  const Var *from, *to;
+} Renaming;
+
+static const Node *rename_variable(const Node *node, void *context) {
+  const Renaming *renaming = context;
+  return node->kind == NODE_VAR && node->var == renaming->from ? node_var(renaming->arena, renaming->to)
+                                                               : NULL;
+}
+
+/* Gives the web's statements a variable of their own, in `changed`. */
+static bool declare_copy(Draft *draft, const Web *web, Statement *changed, Array *temporary) {
+  const Var *variable = temporary->variable;
+  if (!type_declare(draft->arena, variable->type, "")) return false;
+  if (!may_keep_name(&draft->region, web)) {
+    Renaming renaming = {draft->arena, variable, draft_new_variable(draft, variable->name, variable->type)};
+    FOR_EACH_BIT (s, web->statements)
+      if (!statement_rewrite(draft, &changed[s], rename_variable, &renaming)) return false;
+    *temporary = array_for_variable(draft->arena, temporary, renaming.to);
+  }
+  return !is_declared_before(&draft->region, variable) || pin_variable_type(draft, variable);
+}
+
+/* A buffer needs accesses that can be replaced one by one, to whole elements of one type. */
+static bool make_buffer(Draft *draft, const Web *web, Array *temporary) {
+  const Access *first = NULL;
+  FOR_EACH_BIT (s, web->statements) {
+    const Statement *statement = &draft->statements[s];
+    for (const Access *access = statement->accesses; access < statement->accesses + statement->access_count;
+         access++) {
+      if (access->array != web->array) continue;
+      if (!first) first = access;
+      if (!access->node || !type_equal(access->type, first->type) || statement->interior) return false;
+      for (int d = 0; d < temporary->dimension_count; d++)
+        if (!subscript_is_exact(&access->subscripts[d])) return false;
+      const Node *stand_in = node_text(draft->arena, access->type, "buffer");
+      if (!node_print(draft->arena, draft->region.unit,
+                      node_replace(draft->arena, statement->body, access->node, stand_in)))
+        return false;
+    }
+  }
+  if (!first || !type_declare(draft->arena, first->type, "") ||
+      !pin_expression_type(draft, draft->statements[bits_first(web->statements)].body, first->node))
+    return false;
+  temporary->kind = ARRAY_MEMORY;
+  temporary->variable = NULL;
+  return true;
+}
+
+static bool choose_storage(Draft *draft, const Web *web, Statement *changed, Array *temporary) {
+  if (is_whole_variable(temporary)) return declare_copy(draft, web, changed, temporary);
+  int64_t bytes = naming_of(draft, web->array) == NAMING_HIDDEN ? 0 : temporary->variable->type->size;
+  bool is_small = bytes > 0 && bytes <= SMALL_ARRAY_BYTES;
+  if (!is_small && !temporary->is_temporary && make_buffer(draft, web, temporary)) return true;
+  return bytes > 0 && bytes <= STACK_ARRAY_BYTES && declare_copy(draft, web, changed, temporary);
+}
+
+static void insert_last_value(Draft *draft, const Web *web, const LastValue *last, const Statement *changed,
+                              int temporary) {
+  Arena *arena = draft->arena;
+  Statement place = draft->statements[last->statement];
+  place.domain = last->domain;
+  Access to = place.accesses[last->access], from = changed[last->statement].accesses[last->access];
+  from.array = temporary;
+  if (web->is_plain_scalar) {
+    to.node = node_var(arena, draft->region.arrays[web->array].variable);
+    from.node = node_var(arena, draft->region.arrays[temporary].variable);
+    place.binding_count = 0;
+  } else {
+    to.node = COPY(arena, Node, to.node);
+    from.node = COPY(arena, Node, from.node);
+  }
+  draft_insert_copy(draft, (Gap){last->statement, true}, &place, to, from, from.node);
+}
+
+static void move_accesses(Arena *arena, Statement *statement, int from, int to) {
+  for (Statement *form = statement; form; form = statement_own_interior(arena, form)) {
+    Access *accesses = statement_own_accesses(arena, form);
+    for (Access *access = accesses; access < accesses + form->access_count; access++) {
+      if (access->array != from) continue;
+      access->array = to;
+      access->is_float_update = false;
+      access->update = UPDATE_NONE;
+    }
+  }
+}
+
+static void privatize_web(Draft *draft, isl_ctx *context, Web *web) {
+  Array temporary = draft->region.arrays[web->array];
+  if (temporary.is_temporary && web->private_depth <= temporary.private_depth) return;
+  if (needs_last_values(&draft->region, &temporary) &&
+      !web_find_last_values(draft->arena, context, &draft->region, web))
+    return;
+  Statement *changed = COPY_ARRAY(draft->arena, Statement, draft->statements, draft->region.statement_count);
+  if (!draft_has_room(draft, web->last_value_count) || !choose_storage(draft, web, changed, &temporary))
+    return;
+  temporary.is_temporary = temporary.is_unaliased = true;
+  temporary.private_depth = web->private_depth;
+  int index = draft_add_array(draft, &temporary);
+  for (int v = 0; v < web->last_value_count; v++)
+    insert_last_value(draft, web, &web->last_values[v], changed, index);
+  FOR_EACH_BIT (s, web->statements) {
+    move_accesses(draft->arena, &changed[s], web->array, index);
+    draft->statements[s] = changed[s];
+  }
+}
+
+/* Keeps compilers from warning that the variable which temporaries replaced is unused. */
+static void mention_variable(Draft *draft, const Var *variable) {
+  if (!is_local(variable)) return;
+  const Node *use =
+      node_text(draft->arena, variable->type, arena_format(draft->arena, "(void)%s", variable->name));
+  draft_add_epilogue(draft, node_new(draft->arena, NODE_EXPRESSION, NULL, &use, 1));
+}
+
+/* `webs` is ordered by array. */
+static void privatize_webs(Draft *draft, isl_ctx *context, Webs webs) {
+  const Region *region = &draft->region;
+  for (int w = 0; w < webs.count; w++) privatize_web(draft, context, &webs.items[w]);
+  draft_settle(draft);
+  for (int w = webs.count - 1; w >= 0; w--) {
+    int index = webs.items[w].array;
+    if (w > 0 && webs.items[w - 1].array == index) continue;
+    const Array *array = &region->arrays[index];
+    Bits users = array_users(region, index);
+    if (!array->is_temporary && !is_read(region, index, users) && !needs_last_values(region, array))
+      mention_variable(draft, array->variable);
+    if (!users) draft_remove_array(draft, index);
+  }
+}
+
+void privatize_variables(Draft *draft) {
+  const Region *region = &draft->region;
+  isl_ctx *context = sets_context_new(ISL_OPERATIONS);
+  Webs webs = {0};
+  for (int a = 0; a < region->array_count; a++) {
+    const Array *array = &region->arrays[a];
+    if (!is_whole_variable(array) || !is_written_in_loop(region, a) || may_be_read_unseen(region, array))
+      continue;
+    Naming naming = naming_of(draft, a);
+    TypeKind kind = array->variable->type->kind;
+    bool is_plain_scalar =
+        naming == NAMING_DIRECT && kind != TYPE_RECORD && (kind != TYPE_COMPLEX || !array->dimension_count);
+    if (naming != NAMING_HIDDEN) webs_find(draft->arena, context, region, a, is_plain_scalar, &webs);
+  }
+  privatize_webs(draft, context, webs);
+  isl_ctx_free(context);
+}
+
+static bool rewrites_same_elements(const Region *region, const Statement *statement, int array) {
+  for (const Access *access = statement->accesses; access < statement->accesses + statement->access_count;
+       access++) {
+    if (access->array != array || !access->writes || !access->is_certain) continue;
+    Bits counters = 0;
+    for (int d = 0; d < region->arrays[array].dimension_count; d++)
+      counters |= affine_counters(&access->subscripts[d].low);
+    if (counters != bits_below(statement->domain.depth)) return true;
+  }
+  return false;
+}
+
+/* A quick look, before isl: one statement fills it again and again, and another takes values from it. */
+static bool looks_like_scratch(const Region *region, int index, Bits statements) {
+  bool is_filled = false;
+  FOR_EACH_BIT (s, statements) {
+    const Statement *statement = &region->statements[s];
+    bool reads = is_read(region, index, bit(s)), writes = false;
+    for (int a = 0; a < statement->access_count; a++)
+      writes |= statement->accesses[a].array == index && statement->accesses[a].writes;
+    if (is_filled && reads && !writes) return true;
+    is_filled |= !reads && rewrites_same_elements(region, statement, index);
+  }
+  return false;
+}
+
+/* Whether a loop carries nothing once all of `candidates` are private. */
+static bool would_be_free(isl_ctx *context, const Region *region, const SourceLoop *loop, Webs candidates) {
+  for (int a = 0; a < region->array_count; a++) {
+    Bits shared = ~(Bits)0;
+    for (const Web *web = candidates.items; web < candidates.items + candidates.count; web++)
+      if (web->array == a && web->private_depth > loop->depth) shared &= ~web->statements;
+    if (loop_carries(context, region, loop, a, shared)) return false;
+  }
+  return true;
+}
+
+static bool frees_a_loop(isl_ctx *context, const Region *region, const Web *web, Webs candidates) {
+  if (!looks_like_scratch(region, web->array, web->statements)) return false;
+  for (int depth = 0; depth < web->private_depth; depth++) {
+    const SourceLoop *loop = statement_loop(&region->statements[bits_first(web->statements)], depth);
+    if (loop_carries(context, region, loop, web->array, web->statements) &&
+        would_be_free(context, region, loop, candidates))
+      return true;
+  }
+  return false;
+}
+
+void privatize_scratch(Draft *draft) {
+  const Region *region = &draft->region;
+  isl_ctx *context = sets_context_new(ISL_OPERATIONS);
+  Webs candidates = {0}, chosen = {0};
+  for (int a = 0; a < region->array_count; a++) {
+    const Array *array = &region->arrays[a];
+    if ((array->kind == ARRAY_MEMORY || array->kind == ARRAY_VARIABLE) && !is_whole_variable(array) &&
+        !may_be_read_unseen(region, array) && looks_like_scratch(region, a, array_users(region, a)))
+      webs_find(draft->arena, context, region, a, false, &candidates);
+  }
+  for (int w = 0; w < candidates.count; w++)
+    if (frees_a_loop(context, region, &candidates.items[w], candidates))
+      PUSH(draft->arena, chosen, candidates.items[w]);
+  privatize_webs(draft, context, chosen);
+  isl_ctx_free(context);
+}
