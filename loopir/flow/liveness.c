@@ -214,8 +214,7 @@ static int first_trivia_from(const Unit *unit, uint32_t offset) {
   return low;
 }
 
-/* Whether a directive in the function names it, or text that another -D could switch on or off. */
-static bool is_named_in_hidden_code(const Unit *unit, const Function *function, const char *name) {
+bool flow_is_named_in_hidden_code(const Unit *unit, const Function *function, const char *name) {
   const char *bytes = unit->source->bytes;
   uint32_t opened = 0;
   int depth = 0;
@@ -241,7 +240,7 @@ bool flow_is_live_after(const Unit *unit, const Function *function, const Node *
   if ((variable->storage != STORAGE_LOCAL && variable->storage != STORAGE_PARAMETER) ||
       variable->is_address_taken || variable->type->is_volatile)
     return true;
-  if (unit && is_named_in_hidden_code(unit, function, variable->name)) return true;
+  if (unit && flow_is_named_in_hidden_code(unit, function, variable->name)) return true;
   Walk walk = {.variable = variable, .start = statement->original ? statement->original : statement};
   follow_all(&walk, function->body, false);
   return walk.is_read || !walk.found_start;

@@ -17,5 +17,7 @@ Passage flow_passage(const Node *statement, const Var *variable);
    copy of it, has run. With a `unit`, that holds under other -D values too. */
 bool flow_is_live_after(const Unit *unit, const Function *function, const Node *statement,
                         const Var *variable);
+/* Whether a directive in the function has the name, or text that another -D could switch on or off. */
+bool flow_is_named_in_hidden_code(const Unit *unit, const Function *function, const char *name);
 
 #endif
