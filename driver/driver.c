@@ -38,13 +38,22 @@ LiftOptions driver_lift_options(const Options *options) {
 }
 
 SearchOptions driver_search_options(const Options *options, const Machine *machine) {
-  return (SearchOptions){.kind = (SearchKind)options->search,
+  return (SearchOptions){.kind = options->grammar ? SEARCH_GE : (SearchKind)options->search,
                          .seed = (uint64_t)options->seed,
                          .population = (int)options->population,
                          .generations = (int)options->generations,
                          .evaluations = options->evaluations,
                          .jobs = (int)options->jobs,
                          .operators = options->operators,
+                         .selection = (Selection)options->selection,
+                         .tournament = (int)options->tournament,
+                         .crossover_rate = options->crossover_rate,
+                         .mutation_rate = options->mutation_rate,
+                         .elites = (int)options->elites,
+                         .stall = (int)options->stall,
+                         .grammar = options->grammar,
+                         .max_length = (int)options->max_length,
+                         .checkpoints = options->checkpoints,
                          .machine = machine};
 }
 

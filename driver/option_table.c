@@ -3,9 +3,16 @@
 #include "gp/search.h"
 
 static const char *search_choice(int index) {
-  static const char *const NAMES[] = {
-      [SEARCH_GP] = "gp", [SEARCH_GE] = "ge", [SEARCH_GA] = "ga", [SEARCH_RANDOM] = "random"};
+  static const char *const NAMES[] = {[SEARCH_GP] = "gp",
+                                      [SEARCH_GE] = "ge",
+                                      [SEARCH_GA] = "ga",
+                                      [SEARCH_RANDOM] = "random",
+                                      [SEARCH_EXHAUSTIVE] = "exhaustive"};
   return index < COUNT_OF(NAMES) ? NAMES[index] : NULL;
+}
+
+static const char *selection_choice(int index) {
+  return index == SELECTION_TOURNAMENT ? "tournament" : index == SELECTION_ROULETTE ? "roulette" : NULL;
 }
 
 static const char *model_choice(int index) { return model_at(index) ? model_at(index)->name : NULL; }
@@ -51,6 +58,15 @@ static const Option OPTIONS[] = {
   {"Search", "jobs", 'j', "N", "threads to search with (default: all cores); never changes the result", INTEGER(jobs, 1, 1024)},
   {"Search", "ops", 0, "A,B,...", "use only these transformations", set_operators, .choice = operator_choice},
   {"Search", "apply", 0, "PROGRAM", "run this program instead of searching", set_program},
+  {"Search", "grammar", 0, "FILE", "evolve only programs of this BNF grammar; implies --search ge", set_grammar},
+  {"Search", "selection", 0, "KIND", "how parents are chosen (default: tournament)", CHOICE(selection, selection_choice)},
+  {"Search", "tournament", 0, "N", "programs in a tournament (default: 3)", INTEGER(tournament, 1, 1000)},
+  {"Search", "crossover-rate", 0, "P", "the chance that a child has two parents (default: 0.2 for gp, else 0.5)", set_rate, offsetof(Options, crossover_rate), 0, 1},
+  {"Search", "mutation-rate", 0, "P", "the chance that a child is mutated (default: 0.9)", set_rate, offsetof(Options, mutation_rate), 0, 1},
+  {"Search", "elites", 0, "N", "parents that may outlive a generation (default: all for gp, else a quarter)", set_count_or_none, offsetof(Options, elites), 0, 1e6},
+  {"Search", "stall", 0, "N", "stop after N generations without a gain; 0 never stops", set_count_or_none, offsetof(Options, stall), 0, 1e6},
+  {"Search", "max-length", 0, "N", "transformations in a program of --search exhaustive (default: 2)", INTEGER(max_length, 1, 64)},
+  {"Search", "checkpoint", 0, "DIR", "save each search in DIR, and resume it from there", set_checkpoints, offsetof(Options, checkpoints)},
 
   {"Fitness", "model", 0, "MODEL", "what a program is scored by (default: machine)", CHOICE(model, model_choice)},
   {"Fitness", "target", 0, "NAME|FILE", "the machine to optimize for (default: host)", STRING(target)},

@@ -30,6 +30,11 @@ typedef struct LoopgpOptions {
   int64_t seed, population, generations, evaluations, jobs;
   Bits operators;
   const char *apply;
+  int selection;                                 /* a Selection */
+  int64_t tournament, elites, stall, max_length; /* elites, stall and the rates are as in SearchOptions */
+  double crossover_rate, mutation_rate;
+  const struct Grammar *grammar;
+  const char *checkpoints;
 
   int model; /* an index for model_at */
   const char *target;
@@ -97,5 +102,10 @@ const char *set_lines(Options *options, const Option *option, const char *value)
 const char *set_min_work(Options *options, const Option *option, const char *value);
 const char *set_operators(Options *options, const Option *option, const char *value);
 const char *set_program(Options *options, const Option *option, const char *value);
+/* driver/search_options.c. A count or a rate of zero is stored as SEARCH_NONE. */
+const char *set_count_or_none(Options *options, const Option *option, const char *value);
+const char *set_rate(Options *options, const Option *option, const char *value);
+const char *set_grammar(Options *options, const Option *option, const char *value);
+const char *set_checkpoints(Options *options, const Option *option, const char *value);
 
 #endif

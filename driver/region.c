@@ -119,6 +119,18 @@ static RegionEnd write_fastest_candidate(const RegionJob *work) {
   return REGION_KEPT;
 }
 
+static void warn_of_search(const RegionJob *work, const SearchOptions *options, const SearchResult *found) {
+  Outcome *outcome = work->job->outcome;
+  Position position = source_position(outcome->source, first_loop_place(work).begin);
+  if (found->checkpoint_problem)
+    diagnose(&outcome->diagnostics, SEVERITY_WARNING, outcome->source->path, position, "checkpoint", "%s",
+             found->checkpoint_problem);
+  if (options->kind == SEARCH_EXHAUSTIVE && !found->is_complete && outcome->status == LOOPGP_OK)
+    diagnose(
+        &outcome->diagnostics, SEVERITY_WARNING, outcome->source->path, position, "incomplete-search",
+        "the exhaustive search ran out of evaluations; raise --evaluations, or lower --max-length or --ops");
+}
+
 static RegionEnd search_region(RegionJob *work) {
   const Job *job = work->job;
   RegionOutcome *result = work->result;
@@ -132,6 +144,7 @@ static RegionEnd search_region(RegionJob *work) {
   options.progress_context = work;
   SearchResult *found = &work->details->search;
   *found = search(work->arena, work->details->original, work->details->fitness, &options);
+  warn_of_search(work, &options, found);
   result->evaluations = found->evaluations;
   result->history.items = found->history.items;
   result->history.count = found->history.count;

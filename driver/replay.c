@@ -85,15 +85,9 @@ const char *script_print(Arena *arena, Program program, LoopRange loops, bool na
 }
 
 Attempt replay_attempt(Arena *arena, Arena *scratch, const Options *options, const Machine *machine) {
-  Attempt attempt = {.arena = arena,
-                     .scratch = scratch,
-                     .allowed = options->operators,
-                     .vector_bytes = machine->vector_bytes,
-                     .vector_registers = machine->vector_registers};
-  for (int level = 0; level < CACHE_LEVELS; level++) {
-    const Cache *cache = &machine->caches[level];
-    if (!cache->is_shared && cache->bytes > attempt.cache_bytes) attempt.cache_bytes = cache->bytes;
-  }
+  Attempt attempt = search_attempt(machine, options->operators);
+  attempt.arena = arena;
+  attempt.scratch = scratch;
   return attempt;
 }
 

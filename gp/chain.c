@@ -11,7 +11,7 @@ void draft_begin(Draft *draft, Worker *worker) {
 
 static bool stays_in_focus(const Draft *draft, const Transition *transition) {
   if (!~draft->focus) return true;
-  if (transition->place.statements & ~draft->focus) return false;
+  if (transition->site.statements & ~draft->focus) return false;
   Origins origins = origins_of(draft->worker->space->original, transition->after.nest);
   const Tree *result = nest_at(transition->after.nest, transition->after.cursor);
   return !(origins_map(&origins, result->statements) & ~draft->focus);
@@ -22,7 +22,7 @@ bool draft_apply(Draft *draft, Cursor cursor, Step step) {
   const Transition *transition = worker_transform(draft->worker, (State){draft->state.nest, cursor}, step);
   if (!transition || !stays_in_focus(draft, transition)) return false;
   draft->links[draft->count++] =
-      (Link){step, transition->solved, transition->place, cursor, draft->state.nest->hash};
+      (Link){step, transition->solved, transition->site, cursor, draft->state.nest->hash};
   draft->state = transition->after;
   for (int i = 0; i < draft->count; i++)
     if (draft->links[i].before == draft->state.nest->hash) draft->count = i;
@@ -37,9 +37,9 @@ bool draft_follow(Draft *draft, const Link *link, Match match) {
   const Nest *original = draft->worker->space->original, *nest = draft->state.nest;
   if (link->before == nest->hash) return draft_apply(draft, link->cursor, link->step);
   Cursor first = {0}, second = {0};
-  if (!place_find(original, nest, link->place, match, &first)) return false;
+  if (!site_find(original, nest, link->site, match, &first)) return false;
   if (draft_apply(draft, first, link->step)) return true;
-  place_find(original, nest, link->place, match == MATCH_SOURCE ? MATCH_LEVEL : MATCH_SOURCE, &second);
+  site_find(original, nest, link->site, match == MATCH_SOURCE ? MATCH_LEVEL : MATCH_SOURCE, &second);
   return !cursors_equal(first, second) && draft_apply(draft, second, link->step);
 }
 

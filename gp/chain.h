@@ -11,7 +11,7 @@ enum { MAX_LINKS = 64 };
 typedef struct {
   Step step; /* as drawn, so that missing arguments are solved afresh after an edit */
   Arguments solved;
-  Place place;
+  Site site;
   Cursor cursor;
   uint64_t before; /* the nest in which `cursor` is valid */
 } Link;

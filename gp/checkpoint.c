@@ -1,12 +1,9 @@
 /* A line that names the format, the state in this machine's own layout, and a checksum of both. */
 #include "gp/checkpoint.h"
 
-#include "base/text.h"
+#include "base/file.h"
 
-#include <errno.h>
 #include <inttypes.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -81,8 +78,8 @@ static void transfer_individual(Stream *stream, Individual *individual) {
   individual->genome_bytes = (size_t)transfer_count(stream, (int)individual->genome_bytes);
   individual->genome = transfer_array(stream, individual->genome, individual->genome_bytes);
   TRANSFER(stream, individual->nest);
-  TRANSFER(stream, individual->shape);
-  TRANSFER(stream, individual->whole_shape);
+  TRANSFER(stream, individual->order);
+  TRANSFER(stream, individual->whole_order);
   TRANSFER(stream, individual->cost);
   TRANSFER(stream, individual->score);
 }
@@ -118,22 +115,8 @@ static void transfer_run(Stream *stream, Run *run) {
   }
 }
 
-static void complain(Run *run, const char *verb, const char *path, const char *cause) {
-  run->checkpoint_problem = arena_format(run->space->arena, "cannot %s '%s': %s", verb, path, cause);
-}
-
-static bool replace_file(Arena *arena, const char *path, const Text *bytes) {
-  char *temporary = arena_format(arena, "%s.XXXXXX", path);
-  int descriptor = mkstemp(temporary);
-  if (descriptor < 0) return false;
-  FILE *file = fdopen(descriptor, "wb");
-  bool is_written = file && fwrite(bytes->bytes, 1, bytes->length, file) == bytes->length;
-  is_written &= !(file ? fclose(file) : close(descriptor));
-  if (is_written && !rename(temporary, path)) return true;
-  int error = errno;
-  unlink(temporary);
-  errno = error;
-  return false;
+static void complain(Run *run, const char *path, const char *cause) {
+  run->checkpoint_problem = arena_format(run->space->arena, "checkpoint '%s': %s", path, cause);
 }
 
 void checkpoint_save(Run *run) {
@@ -144,7 +127,9 @@ void checkpoint_save(Run *run) {
   uint64_t checksum = hash_bytes(fingerprint(arena, run), stream.bytes.bytes, stream.bytes.length);
   TRANSFER(&stream, checksum);
   const char *path = path_of(arena, run);
-  if (!replace_file(arena, path, &stream.bytes)) complain(run, "write the checkpoint", path, strerror(errno));
+  Diagnostics faults = {arena};
+  if (!file_write(path, stream.bytes.bytes, stream.bytes.length, &faults))
+    complain(run, path, faults.list.items[0].text);
   arena_free(arena);
 }
 
@@ -164,20 +149,15 @@ static const char *flaw_of(Arena *arena, const Run *run, const Text *bytes) {
 void checkpoint_load(Run *run) {
   Arena *arena = arena_new();
   const char *path = path_of(arena, run);
-  FILE *file = fopen(path, "rbe");
-  if (file) {
+  if (!access(path, F_OK)) {
     Stream stream = {run->living, text_new(arena), .is_reading = true, .at = sizeof HEADING - 1};
-    char block[1 << 14];
-    while (!feof(file) && !ferror(file))
-      text_add_bytes(&stream.bytes, block, fread(block, 1, sizeof block, file));
-    fclose(file);
-    const char *flaw = flaw_of(arena, run, &stream.bytes);
+    Diagnostics faults = {arena};
+    const char *flaw = file_read(path, INT32_MAX, &stream.bytes, &faults) ? flaw_of(arena, run, &stream.bytes)
+                                                                          : faults.list.items[0].text;
     if (flaw)
-      complain(run, "resume from", path, flaw);
+      complain(run, path, flaw);
     else
       transfer_run(&stream, run);
-  } else if (errno != ENOENT) {
-    complain(run, "resume from", path, strerror(errno));
   }
   arena_free(arena);
 }

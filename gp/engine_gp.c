@@ -23,9 +23,9 @@ static void exchange_tails(Draft *draft, Chain mother, Chain father) {
 static void exchange_segments(Draft *draft, Chain mother, Chain father) {
   Bits segment = nest_at(draft->state.nest, sample_loop(draft))->statements;
   for (int i = 0; i < mother.count; i++)
-    if (mother.links[i].place.statements & ~segment) follow(draft, mother, i, i + 1);
+    if (mother.links[i].site.statements & ~segment) follow(draft, mother, i, i + 1);
   for (int i = 0; i < father.count; i++)
-    if (!(father.links[i].place.statements & ~segment)) follow(draft, father, i, i + 1);
+    if (!(father.links[i].site.statements & ~segment)) follow(draft, father, i, i + 1);
 }
 
 /* Each mutation fills an empty draft from a chain that is not empty, and returns whether it changed a link.
@@ -41,7 +41,7 @@ static int follow_to_any_link(Draft *draft, Chain chain) {
 static Cursor loop_of(const Draft *draft, const Link *link) {
   Cursor cursor = {0};
   if (link->before == draft->state.nest->hash) return link->cursor;
-  place_find(draft->worker->space->original, draft->state.nest, link->place, MATCH_SOURCE, &cursor);
+  site_find(draft->worker->space->original, draft->state.nest, link->site, MATCH_SOURCE, &cursor);
   return cursor;
 }
 

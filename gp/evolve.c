@@ -6,7 +6,7 @@
 #include <string.h>
 #include <time.h>
 
-enum { BARREN_GENERATIONS = 8, PATIENCE = 16, PER_SHAPE = 4, CHECKPOINT_SECONDS = 1, POLISH_PERCENT = 6 };
+enum { BARREN_GENERATIONS = 8, PATIENCE = 16, PER_ORDER = 4, CHECKPOINT_SECONDS = 1, POLISH_PERCENT = 6 };
 
 static const double FOUNDER_CHANCE = 0.03, BORROW_CHANCE = 0.03;
 
@@ -35,11 +35,11 @@ static void borrow(const Run *run, const Deme *deme, Draft *draft) {
   for (int i = 0; i < lender->best.chain.count; i++) {
     Link link = lender->best.chain.links[i];
     link.before = 0;
-    link.place.first = (uint8_t)(link.place.first + bits_first(deme->focus) - bits_first(lender->focus));
-    link.place.statements = link.place.statements == lender->focus
-                                ? deme->focus
-                                : shifted(link.place.statements, lender->focus, deme->focus);
-    link.place.sources = shifted(link.place.sources, lender->sources, deme->sources);
+    link.site.first = (uint8_t)(link.site.first + bits_first(deme->focus) - bits_first(lender->focus));
+    link.site.statements = link.site.statements == lender->focus
+                               ? deme->focus
+                               : shifted(link.site.statements, lender->focus, deme->focus);
+    link.site.sources = shifted(link.site.sources, lender->sources, deme->sources);
     draft_follow(draft, &link, match);
   }
 }
@@ -129,8 +129,8 @@ static void renew_deme(Run *run, Deme *deme, const Brood *brood, const Individua
   for (int i = 0; i < brood->count; i++)
     if (brood->demes[i] == deme - run->demes) candidates[count++] = children[i];
   Survival survival = {.capacity = deme_capacity(run),
-                       .per_shape =
-                           run->options.kind == SEARCH_GP ? PER_SHAPE + deme_capacity(run) / 64 : INT32_MAX,
+                       .per_order =
+                           run->options.kind == SEARCH_GP ? PER_ORDER + deme_capacity(run) / 64 : INT32_MAX,
                        .best_cost = run->hall.members->cost,
                        .penalty = run->space->fitness->length_penalty};
   deme->population = population_of(run->spare, candidates, count, &survival);

@@ -1,7 +1,11 @@
 /* The parts of a region, and the defaults that follow from them. */
 #include "gp/run.h"
 
+#include "loopir/tree.h"
+
 #include <limits.h>
+#include <math.h>
+#include <sched.h>
 
 enum {
   MOST_DEMES = 17,
@@ -16,31 +20,25 @@ static int64_t clamp(int64_t value, int64_t least, int64_t greatest) {
   return value < least ? least : value > greatest ? greatest : value;
 }
 
-static int depth_of(const Tree *tree) {
-  int depth = 0;
-  for (int i = 0; i < tree->child_count; i++) {
-    int below = depth_of(tree->children[i]);
-    if (below > depth) depth = below;
-  }
-  return depth + tree_is_loop(tree);
-}
-
 static Bits sources_of(const Tree *tree) {
   Bits sources = tree_is_loop(tree) ? tree->sources : 0;
   for (int i = 0; i < tree->child_count; i++) sources |= sources_of(tree->children[i]);
   return sources;
 }
 
-/* The ways to order a nest grow steeply with its depth, and slowly with its statements. */
-static int worth_of(const Tree *loop) {
-  static const int by_depth[] = {0, 24, 500, 3200, 4400};
+/* The ways to order a nest grow steeply with its depth, and slowly with its statements. A nest with a small
+   share of the work matters only once the others are fast. */
+static int worth_of(const Nest *nest, const Tree *loop) {
+  static const int by_depth[] = {0, 24, 400, 3200, 4400};
   int statements = (int)clamp(bits_count(loop->statements), 1, 9);
-  return by_depth[clamp(depth_of(loop), 1, COUNT_OF(by_depth) - 1)] * (3 + statements) / 4;
+  double share = work_of(nest, loop->statements) / work_of(nest, nest->root->statements);
+  return (int)(fmin(1, 0.25 + 3 * sqrt(share)) *
+               by_depth[clamp(tree_height(loop), 1, COUNT_OF(by_depth) - 1)] * (3 + statements) / 4);
 }
 
 static int count_loops(const Tree *tree, int least_depth) {
   int count = 0;
-  for (int i = 0; i < tree->child_count; i++) count += depth_of(tree->children[i]) >= least_depth;
+  for (int i = 0; i < tree->child_count; i++) count += tree_height(tree->children[i]) >= least_depth;
   return count;
 }
 
@@ -56,19 +54,20 @@ static const Tree *parent_of_parts(const Tree *tree) {
 }
 
 /* Returns the evaluations that the region deserves. */
-static int plan_demes(Run *run, Arena *arena, const Tree *root) {
+static int plan_demes(Run *run, Arena *arena, const Nest *nest) {
+  const Tree *root = nest->root;
   run->demes = NEW_ARRAY(arena, Deme, MOST_DEMES);
   Deme *whole = &run->demes[run->deme_count++];
   *whole = (Deme){.focus = ~(Bits)0};
   for (int i = 0; i < root->child_count; i++)
-    if (tree_is_loop(root->children[i])) whole->worth += worth_of(root->children[i]);
+    if (tree_is_loop(root->children[i])) whole->worth += worth_of(nest, root->children[i]);
   const Tree *parent = parent_of_parts(root);
   int parts = 0;
   for (int i = 0; parent && i < parent->child_count && run->deme_count < MOST_DEMES; i++) {
     const Tree *part = parent->children[i];
     if (!tree_is_loop(part)) continue;
-    run->demes[run->deme_count++] = (Deme){part->statements, sources_of(part), worth_of(part)};
-    parts += worth_of(part);
+    run->demes[run->deme_count++] = (Deme){part->statements, sources_of(part), worth_of(nest, part)};
+    parts += worth_of(nest, part);
   }
   if (parent == root) whole->worth /= 2;
   return whole->worth + parts;
@@ -116,19 +115,24 @@ static void plan_breeding(SearchOptions *options) {
   if (options->elites < 0) options->elites = 0;
 }
 
+static int usable_cpus(void) {
+  cpu_set_t cpus;
+  return sched_getaffinity(0, sizeof cpus, &cpus) ? 1 : CPU_COUNT(&cpus);
+}
+
 void run_plan(Run *run, Arena *arena, const Nest *original, const Fitness *fitness,
               const SearchOptions *given) {
   SearchOptions *options = &run->options;
   *options = *given;
   if (!options->operators) options->operators = bits_below(operator_count());
-  if (options->jobs < 1) options->jobs = 1;
+  if (options->jobs < 1) options->jobs = usable_cpus();
   if (options->keep < 1) options->keep = KEEP;
   if (options->max_length < 1) options->max_length = EXHAUSTIVE_LENGTH;
   if (options->kind == SEARCH_GE && !options->grammar)
     options->grammar = grammar_default(arena, options->operators);
   if (options->kind == SEARCH_GE) options->operators &= options->grammar->operators;
   run->seed = hash_text(hash_mix(0, options->seed), nest_region(original));
-  plan_budget(run, plan_demes(run, arena, original->root), fitness->is_slow);
+  plan_budget(run, plan_demes(run, arena, original), fitness->is_slow);
   plan_breeding(options);
   /* Measured times are too noisy to tell a part's share, and the other engines are kept plain. */
   if (options->kind != SEARCH_GP || fitness->is_slow) run->deme_count = 1;

@@ -29,8 +29,8 @@ static void build_child(void *context, Worker *worker, int index) {
   const Nest *nest = litter->nests[index] = draft.state.nest;
   child->chain = (Chain){COPY_ARRAY(worker->young, Link, draft.links, draft.count), draft.count};
   child->nest = nest->hash;
-  child->whole_shape = shape_of(original, nest, ~(Bits)0);
-  child->shape = ~draft.focus ? shape_of(original, nest, draft.focus) : child->whole_shape;
+  child->whole_order = order_of(original, nest, ~(Bits)0);
+  child->order = ~draft.focus ? order_of(original, nest, draft.focus) : child->whole_order;
 }
 
 static void score_nest(void *context, Worker *worker, int index) {
@@ -92,10 +92,10 @@ Population population_of(Arena *arena, Individual *candidates, int count, const 
       NEW_ARRAY(arena, Individual, count < survival->capacity ? count : survival->capacity)};
   Table nests = {0}, niches = {0};
   for (int i = 0; i < count && population.count < survival->capacity; i++) {
-    uint64_t shape = survival->by_whole_shape ? ranked[i]->whole_shape : ranked[i]->shape;
-    int *niche = table_get(&niches, shape);
-    if (table_get(&nests, ranked[i]->nest) || (niche && *niche >= survival->per_shape)) continue;
-    if (!niche) table_put(arena, &niches, shape, niche = NEW(arena, int));
+    uint64_t order = survival->by_whole_order ? ranked[i]->whole_order : ranked[i]->order;
+    int *niche = table_get(&niches, order);
+    if (table_get(&nests, ranked[i]->nest) || (niche && *niche >= survival->per_order)) continue;
+    if (!niche) table_put(arena, &niches, order, niche = NEW(arena, int));
     ++*niche;
     table_put(arena, &nests, ranked[i]->nest, ranked[i]);
     population.members[population.count++] = individual_copy(arena, ranked[i]);

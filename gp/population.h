@@ -9,7 +9,7 @@ typedef struct {
   const void *genome; /* the codons or steps that gave the chain, for an engine that breeds those instead */
   size_t genome_bytes;
   uint64_t nest;
-  uint64_t shape, whole_shape; /* of its focus, and of the region */
+  uint64_t order, whole_order; /* of its focus, and of the region */
   double cost;
   double score; /* with the penalty on length */
   bool is_new;  /* its nest was first scored for it */
@@ -32,8 +32,8 @@ void brood_raise(Space *space, Individual *children, int count, Breeder *breeder
 Individual individual_copy(Arena *arena, const Individual *individual);
 
 typedef struct {
-  int capacity, per_shape;
-  bool by_whole_shape;
+  int capacity, per_order;
+  bool by_whole_order;
   /* A link must save `penalty` times this, or times the individual's own cost if that is less. */
   double best_cost, penalty;
 } Survival;

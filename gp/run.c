@@ -5,8 +5,8 @@
 
 bool run_admit(Run *run, Arena *arena, const Individual *children, int count) {
   Survival survival = {.capacity = run->options.keep,
-                       .per_shape = 1 + run->options.keep / 8,
-                       .by_whole_shape = true,
+                       .per_order = 1 + run->options.keep / 8,
+                       .by_whole_order = true,
                        .best_cost = INFINITY,
                        .penalty = run->space->fitness->length_penalty};
   Population old = run->hall;

@@ -1,5 +1,7 @@
 #include "gp/sample.h"
 
+#include <math.h>
+
 enum { TRIES_FOR_A_LINK = 6, SHORTEST_RAMP = 4, LONGEST_RAMP = 20 };
 
 static const double JUMP_CHANCE = 0.45, MOVE_CHANCE = 0.45, SOLVE_CHANCE = 0.5, ALL_ARGUMENTS_CHANCE = 0.5;
@@ -60,7 +62,7 @@ static Cursor jump(const Draft *draft) {
   for (int i = 0; i < count; i++) {
     Bits statements = nest_at(nest, loops[i])->statements;
     weights[i] =
-        origins_map(&origins, statements) & ~draft->focus ? 0 : heat_of(nest_region(nest), statements);
+        origins_map(&origins, statements) & ~draft->focus ? 0 : sqrt(sqrt(work_of(nest, statements)));
   }
   int chosen = random_weighted(draft->worker->random, weights, count);
   return chosen < 0 ? (Cursor){0} : loops[chosen];

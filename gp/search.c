@@ -3,6 +3,16 @@
 #include "gp/run.h"
 #include "gp/simplify.h"
 
+Attempt search_attempt(const Machine *machine, Bits operators) {
+  Attempt attempt = {.allowed = operators,
+                     .vector_bytes = machine->vector_bytes,
+                     .vector_registers = machine->vector_registers,
+                     .cache_bytes = machine->caches[0].bytes};
+  for (const Cache *cache = machine->caches; cache < machine->caches + CACHE_LEVELS; cache++)
+    if (!cache->is_shared && cache->bytes > attempt.cache_bytes) attempt.cache_bytes = cache->bytes;
+  return attempt;
+}
+
 static void breed_nothing(const void *context, int index, Draft *draft, Individual *child) {
   (void)context, (void)index, (void)draft, (void)child;
 }
@@ -54,7 +64,7 @@ SearchResult search(Arena *arena, const Nest *original, const Fitness *fitness,
   SearchResult result = {.cost_before = enter_original(&run)};
   if (options->kind == SEARCH_EXHAUSTIVE)
     result.is_complete = run_exhaust(&run);
-  else if (nest_region(original)->loop_count && run_evolve(&run) && options->kind == SEARCH_GP)
+  else if (run_evolve(&run) && options->kind == SEARCH_GP)
     run_polish(&run);
   result.evaluations = run.space->scored.count;
   for (int i = 0; i < run.hall.count; i++) {

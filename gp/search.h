@@ -18,8 +18,8 @@ typedef struct {
   uint64_t seed; /* mixed with the region's own text */
   int population, generations;
   int64_t evaluations; /* distinct nests to score at most, apart from those that simplifying needs */
-  int jobs;
-  Bits operators; /* those allowed, by index; moves always are */
+  int jobs;            /* all cores by default */
+  Bits operators;      /* those allowed, by index; moves always are */
   const Machine *machine;
 
   Selection selection;
@@ -59,6 +59,9 @@ typedef struct {
   bool is_complete;               /* an exhaustive search saw every program within its budget */
   const char *checkpoint_problem; /* why its file could not be read or written, or NULL */
 } SearchResult;
+
+/* What steps are told of the target, for running a program outside a search. The arenas are left unset. */
+Attempt search_attempt(const Machine *machine, Bits operators);
 
 SearchResult search(Arena *arena, const Nest *original, const Fitness *fitness, const SearchOptions *options);
 

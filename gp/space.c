@@ -19,14 +19,6 @@ static void release_space(void *data) {
   for (int i = 0; i < MEMO_SHARDS; i++) pthread_mutex_destroy(&space->memo[i].lock);
 }
 
-static int64_t private_cache_bytes(const Machine *machine) {
-  int64_t bytes = machine->caches[0].bytes;
-  for (int level = 1; level < CACHE_LEVELS; level++)
-    if (!machine->caches[level].is_shared && machine->caches[level].bytes > bytes)
-      bytes = machine->caches[level].bytes;
-  return bytes;
-}
-
 static int find_move(const char *name) { return operator_find(name, strlen(name)); }
 
 Space *space_new(Arena *arena, const Nest *original, const Fitness *fitness, const SearchOptions *options) {
@@ -34,10 +26,7 @@ Space *space_new(Arena *arena, const Nest *original, const Fitness *fitness, con
   *space = (Space){.arena = arena,
                    .original = original,
                    .fitness = fitness,
-                   .attempt = {.allowed = options->operators,
-                               .vector_bytes = options->machine->vector_bytes,
-                               .vector_registers = options->machine->vector_registers,
-                               .cache_bytes = private_cache_bytes(options->machine)},
+                   .attempt = search_attempt(options->machine, options->operators),
                    .up = find_move("Up"),
                    .down = find_move("Down"),
                    .pre = find_move("Pre"),
@@ -109,18 +98,37 @@ static Attempt begin_attempt(Worker *worker) {
   return attempt;
 }
 
+/* A printed program must give the same nest where all operators are allowed. */
+static bool holds_with_all_operators(Worker *worker, State state, Step step, const Nest *nest) {
+  Attempt attempt = begin_attempt(worker);
+  if (attempt.allowed == bits_below(operator_count())) return true;
+  attempt.allowed = bits_below(operator_count());
+  return step_apply(&attempt, step, &state) && state.nest->hash == nest->hash;
+}
+
 static const Transition *compute_transition(Worker *worker, State state, Step step) {
   Attempt attempt = begin_attempt(worker);
   State after = state;
-  if (!step_apply(&attempt, step, &after) || after.nest->hash == state.nest->hash) return &refused;
-  Transition transition = {after, attempt.arguments, place_of(worker->space->original, state)};
+  if (!step_apply(&attempt, step, &after) || after.nest->hash == state.nest->hash) return NULL;
+  /* What counts is the step as it will be printed. */
+  if (attempt.arguments.count > step.arguments.count)
+    return worker_transform(worker, state, (Step){step.op, attempt.arguments});
+  if (!holds_with_all_operators(worker, state, step, after.nest)) return NULL;
+  Transition transition = {after, step.arguments, site_of(worker->space->original, state)};
   return COPY(worker->nests, Transition, &transition);
+}
+
+/* Equal nests may differ in where their loops came from, which anchors and sites see. */
+static uint64_t hash_sources(uint64_t hash, const Tree *tree) {
+  for (int i = 0; i < tree->child_count; i++) hash = hash_sources(hash, tree->children[i]);
+  return tree->sources ? hash_mix(hash, tree->sources) : hash;
 }
 
 const Transition *worker_transform(Worker *worker, State state, Step step) {
   Space *space = worker->space;
   if (!bits_has(space->transformations, step.op)) return NULL;
-  uint64_t key = step_hash(hash_bytes(state.nest->hash, state.cursor.child, state.cursor.depth), step);
+  uint64_t key = hash_sources(state.nest->hash, state.nest->root);
+  key = step_hash(hash_bytes(key, state.cursor.child, state.cursor.depth), step);
   pthread_mutex_t *lock = &space->memo[key % MEMO_SHARDS].lock;
   Table *table = &space->memo[key % MEMO_SHARDS].table;
   pthread_mutex_lock(lock);
@@ -128,6 +136,7 @@ const Transition *worker_transform(Worker *worker, State state, Step step) {
   pthread_mutex_unlock(lock);
   if (!transition) {
     transition = compute_transition(worker, state, step);
+    if (!transition) transition = &refused;
     pthread_mutex_lock(lock);
     table_put(worker->nests, table, key, transition);
     pthread_mutex_unlock(lock);

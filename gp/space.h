@@ -3,9 +3,9 @@
 #ifndef LOOPGP_GP_SPACE_H
 #define LOOPGP_GP_SPACE_H
 
-#include "gp/place.h"
 #include "gp/random.h"
 #include "gp/search.h"
+#include "gp/site.h"
 
 #include <pthread.h>
 
@@ -48,7 +48,7 @@ struct Space {
 typedef struct {
   State after;
   Arguments solved;
-  Place place; /* of the loop that the step ran on */
+  Site site; /* of the loop that the step ran on */
 } Transition;
 
 /* It lives in `arena`, and so do its resources. */

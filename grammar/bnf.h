@@ -27,7 +27,7 @@ typedef struct {
   int least_depth;
 } Rule;
 
-typedef struct {
+typedef struct Grammar {
   Rule *rules; /* the first is the start */
   int rule_count;
   Bits operators; /* those that it names */

@@ -1,7 +1,12 @@
-#include "gp/place.h"
+#include "gp/site.h"
+
+#include "loopir/body.h"
+#include "loopir/tree.h"
 
 #include <math.h>
 #include <stdlib.h>
+
+enum { LIGHT_RATIO = 16 };
 
 static int origin_of(const Region *original, const Statement *statement, int index) {
   for (int i = 0; i < original->statement_count; i++)
@@ -29,37 +34,28 @@ Bits origins_map(const Origins *origins, Bits statements) {
   return mapped;
 }
 
-static int height_of(const Tree *tree) {
-  int height = 0;
-  for (int i = 0; i < tree->child_count; i++) {
-    int below = tree_is_loop(tree->children[i]) ? 1 + height_of(tree->children[i]) : 0;
-    if (below > height) height = below;
-  }
-  return height;
-}
-
-static Place place_at(const Origins *origins, const Nest *nest, Cursor cursor) {
+static Site site_at(const Origins *origins, const Nest *nest, Cursor cursor) {
   const Tree *loop = nest_at(nest, cursor), *around = nest->root;
-  Place place = {.statements = origins_map(origins, loop->statements),
-                 .sources = loop->sources,
-                 .depth = cursor.depth,
-                 .height = (uint8_t)height_of(loop),
-                 .first = (uint8_t)bits_first(loop->statements)};
+  Site site = {.statements = origins_map(origins, loop->statements),
+               .sources = loop->sources,
+               .depth = cursor.depth,
+               .height = (uint8_t)(tree_height(loop) - 1),
+               .first = (uint8_t)bits_first(loop->statements)};
   for (int level = 0; loop->tile && level < cursor.depth; level++) {
     around = around->children[cursor.child[level]];
-    place.tile_level += around->tile && (around->sources & loop->sources);
+    site.tile_level += around->tile && (around->sources & loop->sources);
   }
-  return place;
+  return site;
 }
 
-Place place_of(const Nest *original, State state) {
+Site site_of(const Nest *original, State state) {
   Origins origins = origins_of(original, state.nest);
-  return place_at(&origins, state.nest, state.cursor);
+  return site_at(&origins, state.nest, state.cursor);
 }
 
 static double overlap(Bits a, Bits b) { return a | b ? (double)bits_count(a & b) / bits_count(a | b) : 1; }
 
-static double likeness(Place a, Place b, Match match) {
+static double likeness(Site a, Site b, Match match) {
   int depths = abs(a.depth - b.depth), heights = abs(a.height - b.height);
   double level = -(depths < heights ? depths : heights) - 0.1 * heights - 0.05 * depths;
   double source =
@@ -69,23 +65,19 @@ static double likeness(Place a, Place b, Match match) {
   return 2 * level + 2 * statements + 1.5 * (!a.tile_level == !b.tile_level) + 0.01 * source;
 }
 
-bool place_find(const Nest *original, const Nest *nest, Place place, Match match, Cursor *cursor) {
+bool site_find(const Nest *original, const Nest *nest, Site site, Match match, Cursor *cursor) {
   Origins origins = origins_of(original, nest);
   Cursor loops[MAX_NEST_LOOPS];
   int count = nest_loops(nest, loops);
   double best = -INFINITY;
   for (int i = 0; i < count; i++) {
-    if (!(origins_map(&origins, nest_at(nest, loops[i])->statements) & place.statements)) continue;
-    double score = likeness(place, place_at(&origins, nest, loops[i]), match);
+    if (!(origins_map(&origins, nest_at(nest, loops[i])->statements) & site.statements)) continue;
+    double score = likeness(site, site_at(&origins, nest, loops[i]), match);
     if (score <= best) continue;
     best = score;
     *cursor = loops[i];
   }
   return best > -INFINITY;
-}
-
-static int source_depth(const Statement *statement) {
-  return statement->loop ? statement->loop->depth + 1 : 0;
 }
 
 static uint64_t hash_loops(uint64_t hash, const Tree *tree, Bits statements) {
@@ -99,25 +91,18 @@ static uint64_t hash_loops(uint64_t hash, const Tree *tree, Bits statements) {
   return hash_mix(hash, 0);
 }
 
-uint64_t shape_of(const Nest *original, const Nest *nest, Bits focus) {
-  const Region *region = nest_region(nest);
-  Origins origins = origins_of(original, nest);
-  Bits deepest = 0;
-  int most = 0;
-  FOR_EACH_BIT (i, nest->root->statements) {
-    int depth = source_depth(&region->statements[i]);
-    if (depth < most || !(origins_map(&origins, bit(i)) & focus)) continue;
-    deepest = (depth == most ? deepest : 0) | bit(i);
-    most = depth;
-  }
-  return hash_loops(0, nest->root, deepest);
+double work_of(const Nest *nest, Bits statements) {
+  return statements ? fmax(1, nest->body->shapes[body_heaviest(nest->body, statements)].instances) : 1;
 }
 
-double heat_of(const Region *region, Bits statements) {
-  int most = 0;
-  FOR_EACH_BIT (i, statements) {
-    int depth = source_depth(&region->statements[i]);
-    if (depth > most) most = depth;
-  }
-  return (double)(1 << (2 * most));
+uint64_t order_of(const Nest *original, const Nest *nest, Bits focus) {
+  Origins origins = origins_of(original, nest);
+  Bits statements = 0;
+  FOR_EACH_BIT (i, nest->root->statements)
+    if (origins_map(&origins, bit(i)) & focus) statements |= bit(i);
+  double least = work_of(nest, statements) / LIGHT_RATIO;
+  Bits heavy = 0;
+  FOR_EACH_BIT (i, statements)
+    if (work_of(nest, bit(i)) >= least) heavy |= bit(i);
+  return hash_loops(0, nest->root, heavy);
 }

@@ -1,7 +1,7 @@
 /* Recognizing a loop in another nest of the same region, so that a step still finds its loop after an edit
    earlier in the program. Sets of statements here are always those of the original nest. */
-#ifndef LOOPGP_GP_PLACE_H
-#define LOOPGP_GP_PLACE_H
+#ifndef LOOPGP_GP_SITE_H
+#define LOOPGP_GP_SITE_H
 
 #include "loopir/ops/operator.h"
 
@@ -19,22 +19,22 @@ typedef struct {
   uint8_t depth, height; /* loops down to it, and below it */
   uint8_t tile_level;    /* 0 for a point loop, else 1 and the tile loops of the same source around it */
   uint8_t first;         /* its first statement in its own nest, which tells the parts of a split apart */
-} Place;
+} Site;
 
 typedef enum {
   MATCH_SOURCE, /* the loop over the same counter, wherever it has moved */
   MATCH_LEVEL   /* the loop that now stands at the same level */
 } Match;
 
-Place place_of(const Nest *original, State state);
-/* Finds the loop most like `place` among those that hold one of its statements. */
-bool place_find(const Nest *original, const Nest *nest, Place place, Match match, Cursor *cursor);
+Site site_of(const Nest *original, State state);
+/* Finds the loop most like `site` among those that hold one of its statements. */
+bool site_find(const Nest *original, const Nest *nest, Site site, Match match, Cursor *cursor);
 
-/* Equal for nests that order the loops around the deepest statements of `focus` alike, whatever their sizes
-   and marks are. */
-uint64_t shape_of(const Nest *original, const Nest *nest, Bits focus);
+/* Equal for nests that order the loops around the heavy statements of `focus` alike, whatever their sizes and
+   marks are. */
+uint64_t order_of(const Nest *original, const Nest *nest, Bits focus);
 
-/* A rough measure of how much the statements of `region` matter: it grows steeply with their depth. */
-double heat_of(const Region *region, Bits statements);
+/* How often the busiest of these statements of `nest` runs; at least 1. */
+double work_of(const Nest *nest, Bits statements);
 
 #endif

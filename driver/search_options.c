@@ -1,0 +1,50 @@
+/* Setters for the options of the search engines. */
+#include "driver/options.h"
+
+#include "base/file.h"
+#include "gp/search.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { LARGEST_GRAMMAR_FILE = 1 << 20 };
+
+const char *set_count_or_none(Options *options, const Option *option, const char *value) {
+  const char *fault = set_integer(options, option, value);
+  int64_t *count = (int64_t *)((char *)options + option->field);
+  if (!fault && !*count) *count = SEARCH_NONE;
+  return fault;
+}
+
+const char *set_rate(Options *options, const Option *option, const char *value) {
+  const char *fault = set_real(options, option, value);
+  double *rate = (double *)((char *)options + option->field);
+  if (!fault && *rate == 0) *rate = SEARCH_NONE;
+  return fault;
+}
+
+const char *set_grammar(Options *options, const Option *option, const char *value) {
+  (void)option;
+  Diagnostics faults = {options->arena};
+  Text text = text_new(options->arena);
+  const Grammar *grammar = NULL;
+  if (file_read(value, LARGEST_GRAMMAR_FILE, &text, &faults))
+    grammar = grammar_parse(options->arena, value, text.bytes, text.length, &faults);
+  if (grammar) {
+    options->grammar = grammar;
+    return NULL;
+  }
+  const Diagnostic *fault = faults.list.items;
+  if (!fault->position.line) return fault->text;
+  return arena_format(options->arena, "%s:%d:%d: %s", value, fault->position.line, fault->position.column,
+                      fault->text);
+}
+
+const char *set_checkpoints(Options *options, const Option *option, const char *value) {
+  const char *inside = arena_format(options->arena, "%s/.", value);
+  if ((mkdir(value, S_IRWXU | S_IRWXG | S_IRWXO) && errno != EEXIST) || access(inside, W_OK))
+    return arena_format(options->arena, "cannot use '%s' as a folder: %s", value, strerror(errno));
+  return set_string(options, option, value);
+}
