@@ -86,7 +86,7 @@ static uint64_t hash_statements(const Region *region) {
   return hash;
 }
 
-const Body *body_new(Arena *arena, const Region *region, Refusal *why) {
+Body *body_new(Arena *arena, const Region *region, Refusal *why) {
   Body *body = NEW(arena, Body);
   body->region = region;
   if (!dependences_find(arena, region, &body->dependences))

@@ -21,11 +21,12 @@ struct Body {
   Dependences dependences;
   LIST(Lifetime) lifetimes;
   uint64_t hash;
+  uint64_t lifted_hash; /* of the nest that lifting gave; 0 after a body step that revised the statements */
   BodyCache *cache;
 };
 
 /* Returns NULL after filling `why`. */
-const Body *body_new(Arena *arena, const Region *region, Refusal *why);
+Body *body_new(Arena *arena, const Region *region, Refusal *why);
 /* Returns what `compute` gave the first time for this body and key, NULL included. `compute` allocates in the
    arena that it is given, which lasts as long as the body. Safe on any thread, and may be nested. */
 const void *body_cached(const Body *body, uint64_t key, const void *(*compute)(Arena *arena, void *context),

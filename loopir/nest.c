@@ -44,8 +44,11 @@ const Nest *nest_from_region(Arena *arena, const Region *region, Refusal *why) {
     return refuse(arena, why, REASON_NO_GAIN, region->span, "the loop does no work");
   if (region->loop_count > 64)
     return refuse(arena, why, REASON_LIMIT, region->span, "the nest has more than 64 loops");
-  const Body *body = body_new(arena, region, why);
-  return body ? nest_new(arena, body, root, 0) : NULL;
+  Body *body = body_new(arena, region, why);
+  if (!body) return NULL;
+  const Nest *nest = nest_new(arena, body, root, 0);
+  body->lifted_hash = nest->hash;
+  return nest;
 }
 
 const Region *nest_region(const Nest *nest) { return nest->body->region; }

@@ -43,6 +43,15 @@ const Var *draft_new_variable(Draft *draft, const char *wish, const Type *type) 
   return var_new(draft->arena, name, type);
 }
 
+const Var *draft_copy_variable(Draft *draft, const Var *variable) {
+  Var *copy = COPY(draft->arena, Var, variable);
+  copy->name = draft_new_variable(draft, variable->name, variable->type)->name;
+  copy->storage = STORAGE_LOCAL;
+  copy->declared_type = NULL;
+  copy->initializer = NULL;
+  return copy;
+}
+
 int draft_add_array(Draft *draft, const Array *array) {
   Array *arrays = with_room(draft->arena, draft->region.arrays, draft->region.array_count, sizeof(Array));
   arrays[draft->region.array_count] = *array;
@@ -74,10 +83,6 @@ Array array_for_variable(Arena *arena, const Array *array, const Var *variable) 
 
 void draft_add_prologue(Draft *draft, const Node *declaration) {
   append_node(draft->arena, &draft->region.prologue, &draft->region.prologue_count, declaration);
-}
-
-void draft_add_epilogue(Draft *draft, const Node *statement) {
-  append_node(draft->arena, &draft->region.epilogue, &draft->region.epilogue_count, statement);
 }
 
 void draft_add_pin(Draft *draft, const Node *pin) {

@@ -30,6 +30,8 @@ Draft draft_of(Arena *arena, const Region *region);
 Bits array_users(const Region *region, int array);
 
 const Var *draft_new_variable(Draft *draft, const char *wish, const Type *type);
+/* A local of the same type under a fresh name. */
+const Var *draft_copy_variable(Draft *draft, const Var *variable);
 /* Returns its index. */
 int draft_add_array(Draft *draft, const Array *array);
 /* Drops an array without accesses, and renumbers those after it. */
@@ -37,7 +39,6 @@ void draft_remove_array(Draft *draft, int array);
 /* `array` as the storage of another variable, which nothing else can reach. */
 Array array_for_variable(Arena *arena, const Array *array, const Var *variable);
 void draft_add_prologue(Draft *draft, const Node *declaration);
-void draft_add_epilogue(Draft *draft, const Node *statement);
 void draft_add_pin(Draft *draft, const Node *pin);
 
 bool draft_has_room(const Draft *draft, int statement_count);

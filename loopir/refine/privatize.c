@@ -132,7 +132,7 @@ static bool declare_copy(Draft *draft, const Web *web, Statement *changed, Array
   const Var *variable = temporary->variable;
   if (!type_declare(draft->arena, variable->type, "")) return false;
   if (!may_keep_name(&draft->region, web)) {
-    Renaming renaming = {draft->arena, variable, draft_new_variable(draft, variable->name, variable->type)};
+    Renaming renaming = {draft->arena, variable, draft_copy_variable(draft, variable)};
     FOR_EACH_BIT (s, web->statements)
       if (!statement_rewrite(draft, &changed[s], rename_variable, &renaming)) return false;
     *temporary = array_for_variable(draft->arena, temporary, renaming.to);
@@ -224,14 +224,6 @@ static void privatize_web(Draft *draft, isl_ctx *context, Web *web) {
   }
 }
 
-/* Keeps compilers from warning that the variable which temporaries replaced is unused. */
-static void mention_variable(Draft *draft, const Var *variable) {
-  if (!is_local(variable)) return;
-  const Node *use =
-      node_text(draft->arena, variable->type, arena_format(draft->arena, "(void)%s", variable->name));
-  draft_add_epilogue(draft, node_new(draft->arena, NODE_EXPRESSION, NULL, &use, 1));
-}
-
 /* `webs` is ordered by array. */
 static void privatize_webs(Draft *draft, isl_ctx *context, Webs webs) {
   const Region *region = &draft->region;
@@ -240,11 +232,7 @@ static void privatize_webs(Draft *draft, isl_ctx *context, Webs webs) {
   for (int w = webs.count - 1; w >= 0; w--) {
     int index = webs.items[w].array;
     if (w > 0 && webs.items[w - 1].array == index) continue;
-    const Array *array = &region->arrays[index];
-    Bits users = array_users(region, index);
-    if (!array->is_temporary && !is_read(region, index, users) && !needs_last_values(region, array))
-      mention_variable(draft, array->variable);
-    if (!users) draft_remove_array(draft, index);
+    if (!array_users(region, index)) draft_remove_array(draft, index);
   }
 }
 

@@ -1,0 +1,9 @@
+/* Reuse: remove full and partial redundancies from the loop's body. */
+#include "loopir/ops/relift.h"
+
+static bool may_reuse(const State *state) { return relift_may_apply(state, "Reuse", reuse_values); }
+
+static bool reuse(Attempt *attempt, State *state) { return relift(attempt, state, "Reuse", reuse_values); }
+
+const Operator OPERATOR_REUSE = {"Reuse", "compute once what the body computes twice", .apply = reuse,
+                                 .may_apply = may_reuse};
