@@ -6,6 +6,7 @@
 #include "driver/job.h"
 #include "driver/result.h"
 #include "driver/selection.h"
+#include "emit/restore.h"
 
 bool driver_flags(Arena *arena, const Options *options, const char *path, CompileFlags *flags,
                   Diagnostics *diagnostics) {
@@ -96,14 +97,35 @@ static void optimize(Outcome *outcome) {
   if (options->verify) verify_outcome(outcome);
 }
 
-static void parse_and_optimize(Outcome *outcome) {
+static bool parse(Outcome *outcome) {
   CompileFlags flags;
   if (driver_flags(outcome->arena, outcome->options, outcome->source->path, &flags, &outcome->diagnostics))
     outcome->unit = parse_unit(outcome->arena, outcome->source, flags, &outcome->diagnostics);
-  if (outcome->unit)
-    optimize(outcome);
+  if (!outcome->unit) outcome->status = LOOPGP_BAD_INPUT;
+  return outcome->unit != NULL;
+}
+
+static void restore(Outcome *outcome) {
+  int first_line = 0, last_line = 0, damaged = 0;
+  if (!select_lines(outcome, &first_line, &last_line)) {
+    outcome->status = LOOPGP_BAD_USAGE;
+    return;
+  }
+  outcome->edits = restore_edits(outcome->arena, outcome->source, first_line, last_line, &damaged);
+  if (damaged)
+    diagnose(&outcome->diagnostics, SEVERITY_WARNING, outcome->source->path, (Position){0}, "damaged-block",
+             "%d marked block%s edited and cannot be restored; the original is in each one's else branch",
+             damaged, damaged == 1 ? " was" : "s were");
+}
+
+static void transform(Outcome *outcome) {
+  /* Restoring reads only the text, so unless a function must be found, the file need not compile. */
+  bool needs_unit = !outcome->options->restore || outcome->options->functions.count;
+  if (needs_unit && !outcome->unit && !parse(outcome)) return;
+  if (outcome->options->restore)
+    restore(outcome);
   else
-    outcome->status = LOOPGP_BAD_INPUT;
+    optimize(outcome);
 }
 
 static void run(Outcome *outcome, const char *path, const char *bytes, size_t length) {
@@ -114,14 +136,14 @@ static void run(Outcome *outcome, const char *path, const char *bytes, size_t le
     return;
   }
   outcome->source = source_new(outcome->arena, path, bytes, length);
-  parse_and_optimize(outcome);
+  transform(outcome);
 }
 
 Outcome *optimize_unit(const Options *options, const Unit *unit) {
   Outcome *outcome = outcome_new(options);
   outcome->source = unit->source;
   outcome->unit = unit;
-  optimize(outcome);
+  transform(outcome);
   return outcome_finish(outcome);
 }
 

@@ -84,18 +84,13 @@ const char *script_print(Arena *arena, Program program, LoopRange loops, bool na
                       program_print(arena, program));
 }
 
-Attempt replay_attempt(Arena *arena, Arena *scratch, const Options *options, const Machine *machine) {
-  Attempt attempt = search_attempt(machine, options->operators);
-  attempt.arena = arena;
-  attempt.scratch = scratch;
-  return attempt;
-}
-
 Replay replay(Arena *arena, const Nest *original, Program program, const Options *options,
               const Machine *machine) {
   StepOutcome *steps = NEW_ARRAY(arena, StepOutcome, program.count);
   /* A refusal's text may be in either arena, so both are the caller's. */
-  const Nest *nest = program_run(replay_attempt(arena, arena, options, machine), program, original, steps);
+  Attempt attempt = search_attempt(machine, options->operators);
+  attempt.arena = attempt.scratch = arena;
+  const Nest *nest = program_run(attempt, program, original, steps);
   LIST(Step) effective = {0};
   for (int k = 0; k < program.count; k++)
     if (steps[k].status == STEP_APPLIED) PUSH(arena, effective, steps[k].solved);

@@ -26,8 +26,6 @@ typedef struct {
   const StepOutcome *steps; /* one for each step that was given */
 } Replay;
 
-/* What a step needs to know of the options and the target. */
-Attempt replay_attempt(Arena *arena, Arena *scratch, const Options *options, const Machine *machine);
 Replay replay(Arena *arena, const Nest *original, Program program, const Options *options,
               const Machine *machine);
 

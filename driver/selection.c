@@ -12,12 +12,13 @@ static void list_function(Text *names, int index, const char *name) {
   if (index == MOST_LISTED_FUNCTIONS) text_add(names, ", ...");
 }
 
-static bool check_function_exists(Outcome *outcome, const char *name) {
+/* Returns NULL after an error. */
+static const Function *find_function(Outcome *outcome, const char *name) {
   Spelling guess = spelling_of(name, strlen(name));
   Text names = text_new(outcome->arena);
   for (int k = 0, listed = 0; k < outcome->unit->function_count; k++) {
     const Function *function = outcome->unit->functions[k];
-    if (strcmp(function->name, name) == 0) return true;
+    if (strcmp(function->name, name) == 0) return function;
     spelling_consider(&guess, function->name);
     if (function->loop_count) list_function(&names, listed++, function->name);
   }
@@ -26,7 +27,7 @@ static bool check_function_exists(Outcome *outcome, const char *name) {
                                       : "it has none with loops";
   diagnose(&outcome->diagnostics, SEVERITY_ERROR, outcome->source->path, (Position){0}, "unknown-function",
            "the file defines no function '%s'; %s", name, advice);
-  return false;
+  return NULL;
 }
 
 static bool is_selected(const Outcome *outcome, const Function *function) {
@@ -54,7 +55,7 @@ static void warn_of_unknown_sizes(Outcome *outcome) {
 bool select_functions(Outcome *outcome) {
   const Options *options = outcome->options;
   for (int k = 0; k < options->functions.count; k++)
-    if (!check_function_exists(outcome, options->functions.items[k])) return false;
+    if (!find_function(outcome, options->functions.items[k])) return false;
   if (options->first_line > outcome->source->line_count) {
     diagnose(&outcome->diagnostics, SEVERITY_ERROR, outcome->source->path, (Position){0}, "bad-lines",
              "--lines starts at line %d, past the end of the file", options->first_line);
@@ -66,6 +67,23 @@ bool select_functions(Outcome *outcome) {
     if (function->loop_count && is_selected(outcome, function))
       PUSH(outcome->arena, outcome->functions, (FunctionOutcome){.function = function});
   }
+  return true;
+}
+
+bool select_lines(Outcome *outcome, int *first_line, int *last_line) {
+  const Options *options = outcome->options;
+  *first_line = options->first_line;
+  *last_line = options->last_line;
+  if (!options->functions.count) return true;
+  if (options->functions.count > 1 || options->first_line) {
+    diagnose(&outcome->diagnostics, SEVERITY_ERROR, NULL, (Position){0}, "usage",
+             "--restore takes either --lines or one --function");
+    return false;
+  }
+  const Function *function = find_function(outcome, options->functions.items[0]);
+  if (!function) return false;
+  *first_line = source_position(outcome->source, function->span.begin).line;
+  *last_line = source_position(outcome->source, function->span.end).line;
   return true;
 }
 

@@ -8,6 +8,8 @@
    an error. */
 bool select_functions(Outcome *outcome);
 bool script_fits_selection(Outcome *outcome, const Script *script);
+/* The one range of lines that --lines or --function selects; both are 0 for all. False after an error. */
+bool select_lines(Outcome *outcome, int *first_line, int *last_line);
 /* Says why, for each loop that the script names and that ended in no rewritten region. */
 void warn_of_unused_segments(Outcome *outcome, const Script *script);
 

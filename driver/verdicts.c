@@ -79,6 +79,8 @@ static Refusal reason_in_rewrite(Arena *scratch, const Job *job, const RegionOut
                                             : "it runs on threads in the new nest"};
   if (verdict == VERDICT_RESTRUCTURED) {
     if (!is_independent && why.reason == REASON_FLOAT_REDUCTION) return why;
+    if (region->details->winner->hash == region->details->original->hash)
+      return (Refusal){.text = "it keeps its order, and is marked for vector instructions"};
     return (Refusal){.text = arena_format(scratch, "restructured by %s", region->program)};
   }
   if (!is_independent) return why;
