@@ -43,6 +43,15 @@ Arena *arena_new(void) {
   return arena;
 }
 
+Arena *arena_in(void *memory, size_t bytes) {
+  Block *block = memory;
+  *block = (Block){.used = sizeof(Arena) + alignof(max_align_t) - sizeof(Arena) % alignof(max_align_t),
+                   .size = bytes - sizeof *block};
+  Arena *arena = (Arena *)block->bytes;
+  *arena = (Arena){.block = block, .total = bytes};
+  return arena;
+}
+
 void arena_reset(Arena *arena) {
   for (; arena->deferred; arena->deferred = arena->deferred->previous)
     arena->deferred->release(arena->deferred->data);

@@ -7,6 +7,9 @@
 typedef struct Arena Arena;
 
 Arena *arena_new(void);
+/* An arena that lies in `memory`, and is never freed or reset. What does not fit goes elsewhere, and makes
+   arena_bytes exceed `bytes`. */
+Arena *arena_in(void *memory, size_t bytes);
 void arena_free(Arena *arena);
 /* Releases everything allocated so far, but keeps one block for reuse. */
 void arena_reset(Arena *arena);

@@ -26,6 +26,7 @@ typedef struct {
   const Type *type;
   int64_t offset; /* in bytes */
   bool is_bit_field;
+  bool type_may_change; /* as in Var */
 } Field;
 
 struct Type {
@@ -148,6 +149,8 @@ struct Node {
   int64_t value;
   double real;
   bool is_implicit, is_arrow;
+  bool is_symbolic; /* an enum constant, a sizeof or an offsetof: another -D may change `value`, but not
+                       `name` */
 
   /* Text of the main file that spells exactly this node and nothing else, so that it can be copied elsewhere
      or replaced: plain code, a whole macro use, or a part of a macro's argument. A statement's includes its
@@ -164,6 +167,13 @@ struct Node {
   /* For a copy whose kids were replaced, the parsed node whose text it reuses; else NULL. */
   const Node *original;
 
+  /* Only for printing. A parsed cast or call whose type or callee is a macro has that spelling in `name`, and
+     a NODE_DECLARE its declarator. */
+  const char *specifiers; /* of a NODE_DECLARE: what comes before all declarators */
+  int argument_uses; /* how often macros use `span`, if it is in an argument; -1 if they quote or paste it */
+  bool is_reversed;  /* a NODE_INDEX written as `i[a]` */
+  bool is_respelled; /* its text, or that of a kid, has a loop's variable under sizeof or typeof */
+
   int loop_number;   /* of a loop in a function of the main file: 1, 2, ... in preorder; else 0. `do {} while
                         (0)` has none */
   bool has_user_omp; /* a statement under the user's own OpenMP or OpenACC directive */
@@ -179,7 +189,8 @@ struct Function {
   int loop_count;
   bool is_static, is_inline, is_variadic;
   bool is_from_system; /* a builtin, or declared in a system header and not defined by the user */
-  bool is_replaceable; /* weak or ifunc: another definition may win at link time */
+  bool is_replaceable; /* another definition may win at link time (weak, ifunc), or the body's text would
+                          mean something else where it is called (its macros are not in force there) */
 };
 
 typedef enum {

@@ -1,0 +1,309 @@
+#include "parser/preprocess.h"
+
+#include "base/text.h"
+
+#include <stdlib.h>
+
+typedef struct {
+  int inclusion;
+  Lexer lexer;
+  Token ahead;
+  bool is_system;
+  unsigned first_base, base; /* see base_of; the second is 0 until it is known */
+  uint32_t skipped_until;
+  int open_conditionals;
+} OpenFile;
+
+typedef struct {
+  Arena *arena;
+  CXTranslationUnit translation;
+  Preprocessed *result;
+  Notes *notes;
+  LIST(OpenFile) files;
+  Tokens line;
+  CXSourceRangeList *skipped;
+  unsigned next_skipped;
+  int next_inclusion, serial;
+  bool follows_directive;
+} Reader;
+
+/* Tells the inclusions of one file apart: clang numbers the bytes of each from a base of its own. */
+static unsigned base_of(CXSourceLocation location) {
+  unsigned offset;
+  clang_getFileLocation(location, NULL, NULL, NULL, &offset);
+  return location.int_data - offset;
+}
+
+static void add_inclusion(CXFile file, CXSourceLocation *stack, unsigned depth, CXClientData data) {
+  Reader *reader = data;
+  Preprocessed *result = reader->result;
+  const int *previous = table_get(&result->last_inclusion, (uintptr_t)file);
+  Inclusion inclusion = {file, .previous = previous ? *previous : NOWHERE};
+  if (depth) clang_getExpansionLocation(stack[0], &inclusion.parent, NULL, NULL, &inclusion.parent_offset);
+  table_put(reader->arena, &result->last_inclusion, (uintptr_t)file,
+            COPY(reader->arena, int, &result->inclusions.count));
+  PUSH(reader->arena, result->inclusions, inclusion);
+}
+
+static Token take_token(Reader *reader, OpenFile *file) {
+  Token taken = file->ahead;
+  bool follows_comment = false;
+  for (file->ahead = lexer_next(&file->lexer); file->ahead.kind == TOKEN_COMMENT;
+       file->ahead = lexer_next(&file->lexer)) {
+    if (file->inclusion == MAIN_FILE) note_comment(reader->notes, &file->ahead);
+    follows_comment = true;
+  }
+  file->ahead.follows_space |= follows_comment;
+  if (file->inclusion == MAIN_FILE && taken.kind == TOKEN_NAME) note_name(reader->notes, taken.text);
+  return taken;
+}
+
+static void enter(Reader *reader, int inclusion) {
+  CXFile entered = reader->result->inclusions.items[inclusion].file;
+  size_t length = 0;
+  const char *bytes = clang_getFileContents(reader->translation, entered, &length);
+  CXSourceLocation start = clang_getLocationForOffset(reader->translation, entered, 0);
+  OpenFile file = {inclusion, lexer_new(reader->arena, bytes ? bytes : "", length),
+                   .is_system = inclusion != MAIN_FILE && clang_Location_isInSystemHeader(start),
+                   .first_base = base_of(start)};
+  if (reader->result->inclusions.items[inclusion].previous == NOWHERE) file.base = file.first_base;
+  file.lexer.has_digit_separators = reader->notes->unit->standard >= 2023;
+  take_token(reader, &file);
+  PUSH(reader->arena, reader->files, file);
+}
+
+static const Inclusion *next_inclusion(const Reader *reader) {
+  const Preprocessed *result = reader->result;
+  return reader->next_inclusion < result->inclusions.count ? &result->inclusions.items[reader->next_inclusion]
+                                                           : NULL;
+}
+
+static void follow_include(Reader *reader, const OpenFile *file, Span directive) {
+  const Inclusion *next = next_inclusion(reader);
+  if (next && clang_File_isEqual(next->parent, reader->result->inclusions.items[file->inclusion].file) &&
+      directive.begin <= next->parent_offset && next->parent_offset <= directive.end)
+    enter(reader, reader->next_inclusion++);
+}
+
+static void follow_conditional(Reader *reader, OpenFile *file, Span directive) {
+  if (reader->next_skipped == reader->skipped->count) return;
+  CXSourceRange range = reader->skipped->ranges[reader->next_skipped];
+  CXFile skipping;
+  unsigned begin, end, base = base_of(clang_getRangeStart(range));
+  clang_getFileLocation(clang_getRangeStart(range), &skipping, NULL, NULL, &begin);
+  if (begin + 1 < directive.begin || begin >= directive.end || (file->base && base != file->base) ||
+      !clang_File_isEqual(skipping, reader->result->inclusions.items[file->inclusion].file))
+    return;
+  clang_getFileLocation(clang_getRangeEnd(range), NULL, NULL, NULL, &end);
+  file->base = base;
+  file->skipped_until = end;
+  reader->next_skipped++;
+}
+
+static const char *joined(Arena *arena, Tokens tokens) {
+  Text text = text_new(arena);
+  for (int t = 0; t < tokens.count; t++) text_format(&text, "%s ", tokens.items[t].text);
+  return text.bytes;
+}
+
+/* Reads a directive's line. Returns a TOKEN_PRAGMA for a pragma of the user's, also in a skipped branch,
+   since that is where OpenMP directives often stand; else TOKEN_END. */
+static Token read_directive(Reader *reader, OpenFile *file) {
+  Span span = take_token(reader, file).span;
+  Token keyword = file->ahead.starts_line ? (Token){TOKEN_END, "", span} : take_token(reader, file);
+  const char *name = keyword.text;
+  reader->line.count = 0;
+  while (!file->ahead.starts_line) PUSH(reader->arena, reader->line, take_token(reader, file));
+  Tokens line = reader->line;
+  span.end = line.count ? line.items[line.count - 1].span.end : keyword.span.end;
+  reader->follows_directive = true;
+
+  bool is_conditional = word_is_among(name, "if ifdef ifndef elif elifdef elifndef else endif");
+  bool is_pragma = !strcmp(name, "pragma") && !file->is_system;
+  if (file->inclusion == MAIN_FILE)
+    note_trivia(reader->notes,
+                is_conditional                      ? TRIVIA_CONDITIONAL
+                : is_pragma && pragma_is_hint(line) ? TRIVIA_HINT_PRAGMA
+                                                    : TRIVIA_DIRECTIVE,
+                span);
+  file->open_conditionals += word_is_among(name, "if ifdef ifndef") - !strcmp(name, "endif");
+  bool is_definition = !strcmp(name, "define") && line.count;
+  if (is_definition && !file->is_system)
+    for (int t = 0; t < line.count; t++) note_token(reader->notes, &line.items[t]);
+  bool is_skipped = span.begin < file->skipped_until;
+  if (is_definition && (!is_skipped || !file->is_system)) note_macro(reader->notes, line.items[0].text);
+  if (is_pragma) return (Token){TOKEN_PRAGMA, joined(reader->arena, line), .file = file->inclusion};
+
+  Macros *macros = &reader->result->macros;
+  int position = reader->result->stream.words.count;
+  if (is_skipped) return (Token){TOKEN_END};
+  if (is_conditional)
+    follow_conditional(reader, file, span);
+  else if (is_definition)
+    macros_define(macros, line.items, line.count, file->is_system, position);
+  else if (!strcmp(name, "undef") && line.count)
+    macros_undefine(macros, line.items[0].text, position);
+  else if (word_is_among(name, "include include_next import"))
+    follow_include(reader, file, span);
+  return (Token){TOKEN_END};
+}
+
+/* The next token of the user's code. */
+static Token read_token(void *context) {
+  Reader *reader = context;
+  while (reader->files.count) {
+    /* Files named by -include come before the main file's text. */
+    if (reader->files.count == 1 && next_inclusion(reader) && !next_inclusion(reader)->parent)
+      enter(reader, reader->next_inclusion++);
+    OpenFile *file = &reader->files.items[reader->files.count - 1];
+    if (file->ahead.kind == TOKEN_END) {
+      reader->files.count--;
+    } else if (file->ahead.starts_line && token_is(&file->ahead, "#")) {
+      Token pragma = read_directive(reader, file);
+      pragma.is_outermost = true;
+      if (pragma.kind == TOKEN_PRAGMA) return pragma;
+    } else {
+      Token token = take_token(reader, file);
+      if (file->is_system) continue;
+      note_token(reader->notes, &token);
+      if (token.span.begin < file->skipped_until) continue;
+      bool is_main = file->inclusion == MAIN_FILE;
+      token.file = file->inclusion;
+      token.serial = is_main ? ++reader->serial : 0;
+      token.is_conditional = is_main && file->open_conditionals > 0;
+      token.is_outermost = true;
+      token.follows_directive = reader->follows_directive;
+      reader->follows_directive = false;
+      return token;
+    }
+  }
+  return (Token){TOKEN_END, ""};
+}
+
+/* A macro of clang's own or of the command line, whose text only clang has. */
+static Tokens predefinition(const Reader *reader, CXCursor cursor) {
+  CXToken *tokens;
+  unsigned count, end = 0;
+  clang_tokenize(reader->translation, clang_getCursorExtent(cursor), &tokens, &count);
+  Text text = text_new(reader->arena);
+  for (unsigned t = 0; t < count; t++) {
+    CXSourceRange extent = clang_getTokenExtent(reader->translation, tokens[t]);
+    if (extent.begin_int_data != end) text_add_char(&text, ' ');
+    text_add(&text, string_take(reader->arena, clang_getTokenSpelling(reader->translation, tokens[t])));
+    end = extent.end_int_data;
+  }
+  clang_disposeTokens(reader->translation, tokens, count);
+  return lexer_split(reader->arena, text.bytes);
+}
+
+static int standard_of(const char *version) {
+  static const struct {
+    long above;
+    int standard;
+  } STANDARDS[] = {{201710, 2023}, {201112, 2017}, {199901, 2011}, {199409, 1999}};
+  for (int s = 0; s < COUNT_OF(STANDARDS); s++)
+    if (strtol(version, NULL, 0) > STANDARDS[s].above) return STANDARDS[s].standard;
+  return 1989;
+}
+
+static void predefine(Reader *reader, Cursors top_level, Arguments arguments) {
+  Unit *unit = reader->notes->unit;
+  unit->standard = 1989;
+  for (int c = 0; c < top_level.count; c++) {
+    CXCursor cursor = top_level.items[c];
+    if (cursor.kind != CXCursor_MacroDefinition) continue;
+    CXFile file;
+    clang_getFileLocation(clang_getCursorLocation(cursor), &file, NULL, NULL, NULL);
+    if (file) continue;
+    Tokens line = predefinition(reader, cursor);
+    if (!line.count) continue;
+    const char *name = line.items[0].text, *value = line.items[line.count - 1].text;
+    note_macro(reader->notes, name);
+    if (!strcmp(name, "__STDC_VERSION__")) unit->standard = standard_of(value);
+    if (!strcmp(name, "__SIZEOF_LONG__")) unit->long_bytes = (int)strtol(value, NULL, 0);
+    if (!strcmp(name, "__SIZEOF_POINTER__")) unit->pointer_bytes = (int)strtol(value, NULL, 0);
+    if (!arguments_undefine(arguments, name))
+      macros_define(&reader->result->macros, line.items, line.count, cursor_is_from_system(cursor), 0);
+  }
+}
+
+/* A pragma that a macro gives is trivia as wide as the whole use; a hint among code is no trivia at all. */
+static void note_pragmas(Reader *reader, Tokens output, bool has_code) {
+  bool has_hint = false, has_other = false;
+  for (int t = 0; t < output.count; t++) {
+    if (output.items[t].kind != TOKEN_PRAGMA) continue;
+    Tokens pragma = lexer_split(reader->arena, output.items[t].text);
+    note_pragma(reader->notes, pragma);
+    *(pragma_is_hint(pragma) ? &has_hint : &has_other) = true;
+  }
+  const MacroUse *use = output.items[0].use;
+  if (use && span_exists(use->text) && (has_other || (has_hint && !has_code)))
+    note_trivia(reader->notes, has_other ? TRIVIA_DIRECTIVE : TRIVIA_HINT_PRAGMA, use->text);
+}
+
+static void add_expansion(Reader *reader, const Token *origin, Tokens output) {
+  if (!output.count) return;
+  Stream *stream = &reader->result->stream;
+  int first = stream->words.count;
+  stream_add(stream, origin, output);
+  note_pragmas(reader, output, stream->words.count > first);
+  for (int w = first; w < stream->words.count; w++) {
+    const Word *word = &stream->words.items[w];
+    PUSH(reader->arena, reader->result->inclusions.items[origin->file].words, w);
+    if (word->kind == TOKEN_NAME && word->file == MAIN_FILE) note_name(reader->notes, word->text);
+  }
+}
+
+const Preprocessed *preprocess(Arena *scratch, CXTranslationUnit translation, Cursors top_level,
+                               Arguments arguments, Notes *notes) {
+  Preprocessed *result = NEW(scratch, Preprocessed);
+  result->macros = macros_new(scratch);
+  result->stream = stream_new(scratch, &result->macros);
+  Reader reader = {scratch, translation, result, notes, .skipped = clang_getAllSkippedRanges(translation)};
+  clang_getInclusions(translation, add_inclusion, &reader);
+  predefine(&reader, top_level, arguments);
+  if (next_inclusion(&reader)) enter(&reader, reader.next_inclusion++);
+
+  Expander expander = {&result->macros, read_token, &reader};
+  Tokens output = {0};
+  Token origin = {0};
+  for (Token token = expander_take(&expander); token.kind != TOKEN_END; token = expander_take(&expander)) {
+    if (token.is_outermost) {
+      add_expansion(&reader, &origin, output);
+      output.count = 0;
+      origin = token;
+    }
+    expander_expand(&expander, token, &output);
+  }
+  add_expansion(&reader, &origin, output);
+  clang_disposeSourceRangeList(reader.skipped);
+  return result;
+}
+
+static int find_in(const Stream *stream, const Inclusion *inclusion, unsigned offset, const char *name) {
+  const Word *words = stream->words.items;
+  const int *own = inclusion->words.items;
+  int low = 0, high = inclusion->words.count;
+  while (low < high) {
+    int middle = low + (high - low) / 2;
+    if (words[own[middle]].offset < offset)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  for (int at = low; at < inclusion->words.count && words[own[at]].offset == offset; at++)
+    if (!name || !strcmp(words[own[at]].text, name)) return own[at];
+  return NOWHERE;
+}
+
+int preprocessed_find(const Preprocessed *preprocessed, CXSourceLocation location, const char *name) {
+  CXFile file;
+  unsigned offset;
+  clang_getExpansionLocation(location, &file, NULL, NULL, &offset);
+  const int *last = table_get(&preprocessed->last_inclusion, (uintptr_t)file);
+  for (int at = last ? *last : NOWHERE; at != NOWHERE; at = preprocessed->inclusions.items[at].previous) {
+    int word = find_in(&preprocessed->stream, &preprocessed->inclusions.items[at], offset, name);
+    if (word != NOWHERE) return word;
+  }
+  return NOWHERE;
+}

@@ -1,0 +1,32 @@
+/* What the tree does not show: comments, directives, and names that matter wherever they stand. */
+#ifndef LOOPGP_PARSER_TRIVIA_H
+#define LOOPGP_PARSER_TRIVIA_H
+
+#include "loopir/ast/ast.h"
+#include "parser/lexer.h"
+
+typedef struct {
+  Arena *arena; /* the unit's */
+  Unit *unit;
+  LIST(Trivia) list;
+  int open_off, open_generated; /* one more than the index of the entry that is not closed yet, or 0 */
+  Table thread_private;         /* by hash_string: the names in `#pragma omp threadprivate` */
+  Table linked; /* likewise: names that are weak, aliases or their targets, or have an assembler name */
+} Notes;
+
+/* Each takes a span of the main file. */
+void note_trivia(Notes *notes, TriviaKind kind, Span span);
+void note_comment(Notes *notes, const Token *comment);
+/* For any token of the user's own code. */
+void note_token(Notes *notes, const Token *token);
+void note_name(Notes *notes, const char *name);
+void note_macro(Notes *notes, const char *name);
+void note_pragma(Notes *notes, Tokens pragma);
+/* Completes the unit's trivia and names. */
+void notes_finish(Notes *notes);
+
+/* These take the tokens after the word `pragma`. */
+bool pragma_is_hint(Tokens pragma);
+bool pragma_applies_omp(Tokens pragma);
+
+#endif
