@@ -32,6 +32,11 @@ bool run_record(Run *run, const Individual *children, int count) {
   row.distinct_nests = (int)nests.count;
   PUSH(run->space->arena, run->history, row);
   const SearchOptions *options = &run->options;
+  Worker *worker = run->space->workers;
+  for (int i = 0; i < count && options->observe; i++)
+    if (children[i].is_new)
+      options->observe(options->progress_context, chain_program(worker->young, worker, children[i].chain),
+                       children[i].cost);
   return !options->progress ||
          options->progress(options->progress_context, run->history.count, row.best_cost);
 }

@@ -35,7 +35,9 @@ typedef struct {
 
   /* Called between generations on the caller's thread; returning false ends the search. May be NULL. */
   bool (*progress)(void *context, int generation, double best_cost);
-  void *progress_context;
+  /* Called likewise for each nest that a generation is the first to score; `program` is lent. May be NULL. */
+  void (*observe)(void *context, Program program, double cost);
+  void *progress_context; /* for both */
 } SearchOptions;
 
 typedef struct {
