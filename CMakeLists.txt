@@ -45,6 +45,9 @@ file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
 add_executable(loopgp ${cli_sources})
 target_link_libraries(loopgp PRIVATE loopgp_core)
 
+add_executable(model-rank EXCLUDE_FROM_ALL bench/model_rank.c)
+target_link_libraries(model-rank PRIVATE loopgp_core)
+
 include(cmake/Package.cmake)
 
 pkg_check_modules(HAS_CMOCKA QUIET cmocka)

@@ -54,7 +54,8 @@ static Timing run(Arena *arena, const Timer *timer, const char *name, bool is_or
   ProcessResult result;
   const char *failure = run_step(arena, command, &result, diagnostics);
   (void)remove(compiler_path(arena, timer->compiler, name));
-  if (failure) return failed(result.end == PROCESS_TIMED_OUT ? "it is far too slow" : failure);
+  if (result.end == PROCESS_TIMED_OUT) return (Timing){INFINITY, "it is far too slow", true};
+  if (failure) return failed(failure);
   const Finding *finding = findings_read(arena, result.output, 1);
   if (finding->outcome != FINDING_DONE)
     return failed(finding->outcome ? finding->message : "it printed no time");
@@ -129,7 +130,8 @@ static const Timing *remember(Timer *timer, uint64_t key, const Timing *timing) 
   pthread_mutex_lock(&timer->lock);
   const Timing *known = table_get(&timer->timings, key);
   if (!known && timing) {
-    Timing copy = {timing->seconds, timing->failure ? arena_string(timer->arena, timing->failure) : NULL};
+    Timing copy = {timing->seconds, timing->failure ? arena_string(timer->arena, timing->failure) : NULL,
+                   timing->is_too_slow};
     known = COPY(timer->arena, Timing, &copy);
     table_put(timer->arena, &timer->timings, key, known);
   }

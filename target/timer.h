@@ -12,6 +12,7 @@ typedef struct Timer Timer;
 typedef struct {
   double seconds;      /* the least of some runs; INFINITY after a failure */
   const char *failure; /* or NULL */
+  bool is_too_slow;    /* that is the failure */
 } Timing;
 
 /* Builds and times the region as written. Returns NULL after an error in the tools, such as a missing
