@@ -21,3 +21,7 @@ foreach(script ${script_tests})
   add_test(NAME ${name} COMMAND Python3::Interpreter -B -m unittest tests/${script} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   set_tests_properties(${name} PROPERTIES LABELS e2e ENVIRONMENT "LOOPGP=${PROJECT_BINARY_DIR}/loopgp")
 endforeach()
+
+# The tool behind the random tests; see docs/testing.md.
+add_executable(random_rewrite random/rewrite.c)
+target_link_libraries(random_rewrite PRIVATE loopgp_core)

@@ -1,0 +1,96 @@
+"""Random C functions with loops, free of undefined behaviour, and inputs to call them with."""
+import random
+import re
+
+from .arrays import new_array
+from .context import MACROS, Context, Scope
+from .forms import Symbol, constant
+from .idioms import IDIOMS, idiom_depth, instantiate
+from .kernel import Kernel, Node, Run
+from .runs import new_runs
+from .statements import nest, statement
+
+__all__ = ["MACROS", "Kernel", "Node", "Run", "generate"]
+
+INDEX_TYPES = ("int",) * 6 + ("long", "size_t", "size_t", "unsigned")
+ELEMENT_TYPES = (
+    (("double",),) * 7
+    + (("unsigned",),) * 5
+    + (("float",), ("REAL",), ("double", "float")) * 2
+    + (
+        ("unsigned long long",),
+        ("unsigned", "unsigned char"),
+        ("unsigned", "int", "short"),
+        ("double _Complex",),
+    )
+)
+GREATEST_SIZES = {1: 65, 2: 37, 3: 19, 4: 9}  # by depth, so that every run is short
+
+
+def new_size(context: Context, name: str) -> Symbol:
+    least = context.pick(0, 0, 2, 0 if context.is_unsigned else -1)
+    size = Symbol(name, 0, constant(least), constant(GREATEST_SIZES[context.depth]))
+    if context.odd(0.1):
+        return context.macro("SIZE")
+    if context.odd(0.1):
+        value = context.pick(1, 2, 4, 7, 8, size.high.constant)
+        size = Symbol(str(value), 0, constant(value), constant(value))
+        context.fixed_inputs[size] = value
+        return size
+    argument, index = context.value(lambda inputs: inputs[size]), context.index_type
+    if context.odd(0.1):
+        size.text = f"(*{name})"
+        context.parameters.append((f"const {index} *{name}", f"&({index}){{{argument}}}"))
+    elif context.odd(0.1):
+        size.text = f"{name}_global@"
+        context.globals.append(f"{index} {size.text};")
+        context.before_call.append(f"{size.text} = {argument};")
+    else:
+        context.parameters.append((f"{index} {name}", argument))
+    return size
+
+
+def random_body(context: Context) -> list[Node]:
+    for _ in range(context.pick(1, 2, 2, 3, 3, 4)):
+        new_array(context, min(context.depth, context.pick(1, 2, 2, 2, 3)))
+    body = [nest(context, Scope())]
+    for _ in range(context.pick(0, 0, 1, 2) if context.depth < 3 else 0):
+        body += [statement(context, Scope())] * context.chance(0.15) + [nest(context, Scope())]
+    return body
+
+
+def finish(context: Context, seed: int, body: list[Node]) -> Kernel:
+    def resolve(text: str) -> str:
+        return re.sub(r"`(\d+)`", lambda match: resolve(context.deferred[int(match[1])]()), text)
+
+    declarations = ", ".join(declaration for declaration, _ in context.parameters) or "void"
+    function = Node(f"void kernel@({declarations}) {{", tuple(context.locals + body + context.endings), "}")
+    call = f"kernel@({', '.join(argument for _, argument in context.parameters)});"
+    entry = (
+        "\n  ".join(
+            ["void entry@(const long *v, void *const *p) {", *context.before_call, call, *context.after_call]
+        )
+        + "\n}"
+    )
+    return Kernel(
+        seed, resolve("\n".join(context.globals)), function.map_text(resolve), entry, new_runs(context)
+    )
+
+
+def generate(seed: int, macros: dict[str, int | str]) -> Kernel:
+    """`macros` are the values that the kernel will be compiled with."""
+    rng = random.Random(seed)
+    idiom = rng.choice(IDIOMS) if rng.random() < 0.45 else None
+    depth = idiom_depth(idiom) if idiom else rng.choice((1, 2, 2, 2, 2, 3, 3, 4))
+    context = Context(
+        rng,
+        macros,
+        rng.choice(INDEX_TYPES),
+        rng.choice(ELEMENT_TYPES),
+        depth,
+        rng.choice((0, 0.3, 1) if idiom else (0.2, 0.6, 1, 1.6)),
+    )
+    context.is_c89 = context.chance(0.2)
+    for name in "nmp"[: rng.choice((1, 2, 3, 3))]:
+        context.sizes.append(new_size(context, name))
+    return finish(context, seed, instantiate(context, idiom) if idiom else random_body(context))

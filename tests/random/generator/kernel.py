@@ -1,0 +1,64 @@
+"""A generated function, as a tree from which the shrinker can take parts without making it undefined."""
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import Callable, Iterator
+
+SUFFIX = "@"  # stands for what makes a name unique in a file of many kernels
+
+
+@dataclass(frozen=True)
+class Node:
+    """Lines of C: `head`, the indented children, `tail`."""
+
+    head: str
+    children: tuple[Node, ...] = ()
+    tail: str = ""
+    simpler: tuple[str, ...] = ()  # heads that may stand for this one
+    is_needed: bool = False  # it may go only together with its parent
+    loops: int = 0  # that the head opens
+
+    def lines(self, indent: str = "") -> Iterator[str]:
+        yield from (indent + line for line in self.head.splitlines())
+        for child in self.children:
+            yield from child.lines(indent + "  " * bool(self.head))
+        yield from (indent + line for line in self.tail.splitlines())
+
+    def loop_count(self) -> int:
+        return self.loops + sum(child.loop_count() for child in self.children)
+
+    def map_text(self, change: Callable[[str], str]) -> Node:
+        return replace(
+            self,
+            head=change(self.head),
+            tail=change(self.tail),
+            simpler=tuple(map(change, self.simpler)),
+            children=tuple(child.map_text(change) for child in self.children),
+        )
+
+
+@dataclass(frozen=True)
+class Run:
+    """The inputs of one call."""
+
+    values: tuple[int, ...]
+    blocks: tuple[tuple[str, int], ...]  # of memory: what fills each, as harness.c names it, and its bytes
+    pointers: tuple[tuple[int, int], ...]  # a block, and a byte in it
+
+    def __str__(self) -> str:
+        groups = ([(value,) for value in self.values], self.blocks, self.pointers)
+        return " ".join(
+            " ".join([str(len(group))] + [str(x) for item in group for x in item]) for group in groups
+        )
+
+
+@dataclass(frozen=True)
+class Kernel:
+    seed: int
+    globals: str
+    function: Node
+    entry: str  # a function without loops that unpacks a Run and calls the kernel
+    runs: tuple[Run, ...]
+
+    def text(self, suffix: str) -> str:
+        return "\n".join([self.globals, *self.function.lines(), self.entry, ""]).replace(SUFFIX, suffix)

@@ -1,0 +1,173 @@
+"""Applies random programs of steps to random kernels, and compares the results with the originals.
+
+    python3 -m tests.random.hunt --pairs 20000
+"""
+from __future__ import annotations
+
+import argparse
+import random
+import shutil
+import sys
+import tempfile
+from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+
+from .batch import BUILDS, HERE, Batch, Outcome, Pair
+from .generator import MACROS, Kernel, generate
+from .shrink import shrink
+
+KERNELS_IN_BATCH, PROGRAMS_FOR_KERNEL = 25, 4
+PAIRS_IN_BATCH = KERNELS_IN_BATCH * PROGRAMS_FOR_KERNEL
+TARGETS = ("avx2", "avx2", "avx512", "arm", "server64")
+# Each batch takes the next of these, so the dear builds get a small share.
+ROTATION = (
+    "simulated",
+    "undefined",
+    "simulated",
+    "optimized",
+    "simulated",
+    "races",
+    "simulated",
+    "threads",
+    "simulated",
+    "undefined",
+    "simulated",
+    "clang",
+    "simulated",
+    "simulated",
+    "simulated",
+    "simulated",
+)
+
+
+@dataclass
+class Tally:
+    verdicts: Counter[str] = field(default_factory=Counter)
+    events: Counter[str] = field(default_factory=Counter)  # in pairs whose transformed path ran
+    transformed: int = 0
+    failures: list[str] = field(default_factory=list)
+
+    def add(self, outcome: Outcome) -> None:
+        self.verdicts[outcome.verdict] += 1
+        if outcome.fast_path_ran:
+            self.transformed += 1
+            self.events.update(set(outcome.events) - {"rewritten"})
+
+    def __str__(self) -> str:
+        def listed(counts: Counter[str]) -> str:
+            return ", ".join(f"{name} {count}" for name, count in counts.most_common())
+
+        return (
+            f"{self.verdicts.total()} pairs: {listed(self.verdicts)}\n"
+            f"a transformed path ran in {self.transformed}: {listed(self.events)}"
+        )
+
+
+def new_pair(rng: random.Random, kernel: Kernel, search_share: float) -> Pair:
+    """The steps model threads all that it may; the machine model adds vectors and wavefronts."""
+    seed = rng.getrandbits(31)
+    options = ["min-work=0", f"model={rng.choice(('steps', 'machine'))}", f"target={rng.choice(TARGETS)}"]
+    options += ["no-privatize"] * (rng.random() < 0.05)
+    if rng.random() < search_share:
+        return Pair(kernel, seed, (*options, f"seed={seed}", "jobs=1", "evaluations=400"), "search")
+    return Pair(kernel, seed, tuple(options), "random")
+
+
+def new_batch(options: argparse.Namespace, folder: Path, seed: int) -> tuple[Batch, list[Pair]]:
+    rng = random.Random(seed)
+    macros = {name: values[0] for name, values in MACROS.items()}
+    if rng.random() < 0.3:
+        macros = {name: rng.choice(values) for name, values in MACROS.items()}
+    kernels = [generate(seed * KERNELS_IN_BATCH + index, macros) for index in range(KERNELS_IN_BATCH)]
+    pairs = [new_pair(rng, kernel, options.search) for kernel in kernels for _ in range(PROGRAMS_FOR_KERNEL)]
+    return Batch(options.tool, folder, options.build or ROTATION[seed % len(ROTATION)], macros), pairs
+
+
+def run_batch(options: argparse.Namespace, seed: int) -> list[Outcome]:
+    with tempfile.TemporaryDirectory(prefix="loopgp-random-") as folder:
+        batch, pairs = new_batch(options, Path(folder), seed)
+        return batch.run(pairs)
+
+
+def keep_failure(options: argparse.Namespace, seed: int, failure: Outcome) -> str:
+    """Shrinks it, saves it, and returns its description."""
+    with tempfile.TemporaryDirectory(prefix="loopgp-random-") as folder:
+        batch = new_batch(options, Path(folder), seed)[0]
+        failure = shrink(batch, failure)
+        pair, place = failure.pair, options.failures / f"{failure.pair.kernel.seed}-{failure.pair.seed}"
+        text = (
+            f"{failure.verdict} in {place}\n"
+            f"again with: --seed {seed} --pairs {PAIRS_IN_BATCH} --build {batch.build_name} "
+            f"--search {options.search}\n"
+            f"loopgp --{' --'.join(pair.options)} --apply '{pair.program}'\ncompiled with {batch.macros}\n"
+            f"{failure.details}\n{pair.kernel.text('')}"
+        )
+        place.mkdir(parents=True, exist_ok=True)
+        (place / "failure.txt").write_text(text)
+        for path in [HERE / "prelude.h", *Path(folder).glob("*.c"), *Path(folder).glob("*.jobs")]:
+            shutil.copy(path, place)
+        return text
+
+
+def hunt(options: argparse.Namespace) -> Tally:
+    tally, seen = Tally(), Counter[str]()
+    seeds = range(options.seed, options.seed + -(-options.pairs // PAIRS_IN_BATCH))
+    with ProcessPoolExecutor(options.jobs) as pool:
+        run_all = pool.map if options.jobs > 1 else map
+        for seed, outcomes in zip(seeds, run_all(partial(run_batch, options), seeds)):
+            for outcome in outcomes:
+                tally.add(outcome)
+                if outcome.has_failed:
+                    seen[outcome.signature] += 1
+                    tally.failures.append(f"seed {seed}: {outcome.signature}")
+                    is_new = seen[outcome.signature] <= options.shrink
+                    print(keep_failure(options, seed, outcome) if is_new else tally.failures[-1], flush=True)
+            if tally.failures and options.stop:
+                pool.shutdown(cancel_futures=True)
+                break
+    return tally
+
+
+def parse_options(arguments: list[str]) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument(
+        "--pairs", type=int, default=1000, help=f"how many to run, {PAIRS_IN_BATCH} to a batch"
+    )
+    parser.add_argument(
+        "--seed", type=int, default=0, help="of the first batch; each further one takes the next"
+    )
+    parser.add_argument("--build", choices=BUILDS, help="compile every batch this way (default: all in turn)")
+    parser.add_argument(
+        "--search",
+        type=float,
+        default=0.05,
+        metavar="SHARE",
+        help="of pairs whose program is a search's winner, not a random one",
+    )
+    parser.add_argument("--jobs", type=int, default=1, help="batches to run at once")
+    parser.add_argument(
+        "--shrink", type=int, default=2, metavar="N", help="shrink the first N failures of a kind"
+    )
+    parser.add_argument("--stop", action="store_true", help="stop after the first batch with a failure")
+    parser.add_argument("--failures", type=Path, default=Path("build/failures"), help="where shrunk cases go")
+    parser.add_argument("--tool", type=Path, default=Path("build/tests/random_rewrite"))
+    return parser.parse_args(arguments)
+
+
+def main() -> int:
+    options = parse_options(sys.argv[1:])
+    if not options.tool.exists():
+        print(f"{options.tool} is missing: build the tests first, or give --tool", file=sys.stderr)
+        return 2
+    tally = hunt(options)
+    print(tally)
+    return 1 if tally.failures else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

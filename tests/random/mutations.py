@@ -1,0 +1,94 @@
+"""Each rule of legality, with a change to the source that breaks it."""
+from typing import NamedTuple
+
+
+class Mutation(NamedTuple):
+    name: str
+    path: str
+    old: str
+    new: str
+    build: str = "simulated"  # that can see the fault
+
+
+WITHOUT_EXACT_CHECK = Mutation("exact", "loopir/exact.c", "return held == all->count;", "return true;")
+
+MUTATIONS = (
+    Mutation("loop-order", "loopir/layout.c", "if (here.negative && !d->commutes) return false;", ""),
+    Mutation("statement-order", "loopir/layout.c", "source->position < target->position", "true"),
+    Mutation(
+        "tiles-order-nothing",
+        "loopir/layout.c",
+        "if (tree_stride(loop->tree) == 1) live",
+        "if (!loop->tree->jam) live",
+    ),
+    Mutation(
+        "jams-order-nothing",
+        "loopir/layout.c",
+        "if (tree_stride(loop->tree) == 1) live",
+        "if (!loop->tree->tile) live",
+    ),
+    Mutation("anti-dependences", "loopir/dependence.c", "(!from->writes && !to->writes)", "!from->writes"),
+    Mutation(
+        "output-dependences",
+        "loopir/dependence.c",
+        "(!from->writes && !to->writes)",
+        "(!from->writes && !to->writes) || !(from->reads || to->reads)",
+    ),
+    Mutation(
+        "downward-loops", "loopir/dependence.c", "statement_loop(source, d->level)->is_downward", "false"
+    ),
+    Mutation(
+        "only-updates-commute",
+        "loopir/dependence.c",
+        "from->update != UPDATE_NONE && from->update == to->update",
+        "from->reads && from->writes && to->writes",
+    ),
+    Mutation("threads", "loopir/threading.c", "return !laid->carries && ", "return "),
+    Mutation(
+        "thread-local-state",
+        "loopir/threading.c",
+        "region->statements[s].stays_on_thread",
+        "false",
+        "threads",
+    ),
+    Mutation("wavefront", "loopir/threading.c", " && !laid->is_tangled", ""),
+    Mutation(
+        "simd",
+        "loopir/kernel.c",
+        "find_reductions(layout, statements, depth, &reductions) &&",
+        "!(reductions.count = 0) &&",
+        "optimized",
+    ),
+    Mutation("pack", "loopir/kernel.c", " && !is_fed_within(layout, reference, d)", ""),
+    Mutation(
+        "temporary-copies",
+        "loopir/storage.c",
+        "if (!storage.is_local) storage.open = open_counters(layout, lifetime, depth, false);",
+        "",
+    ),
+    Mutation(
+        "motion-past-stores",
+        "loopir/ops/motion.c",
+        " || is_touched(region, neighbours(m), access->array, true)",
+        "",
+    ),
+    Mutation("motion-zero-trips", "loopir/ops/motion.c", "      PUSH(arena, constraints, sum);", ""),
+    Mutation(
+        "last-values", "loopir/refine/privatize.c", "if (array->is_temporary) return false;", "return false;"
+    ),
+    Mutation(
+        "float-sums",
+        "loopir/refine/updates.c",
+        "access->update = is_held_back ? UPDATE_NONE : a->kind;",
+        "access->update = a->kind;",
+    ),
+    Mutation(
+        "overlap", "emit/guard/overlap.c", "if (!shapes.count || builder->failure.reason) return;", "return;"
+    ),
+    Mutation("last-element", "emit/guard/extent.c", "is_last && takes_step", "false"),
+    Mutation("rows-fit", "emit/guard/fit.c", "require_dimension_fits(builder, &shape, d);", "continue;"),
+    Mutation(
+        "ranges", "emit/guard/guard.c", "require_fact(builder, &builder->region->facts[f]);", "continue;"
+    ),
+    Mutation("pinned-macros", "emit/guard/guard.c", "  require_pins(builder, needs);", ""),
+)
