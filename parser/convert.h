@@ -80,7 +80,14 @@ const Type *type_pointer_to(Converter *converter, const Type *element);
 /* libclang gives an array parameter, and every value computed from one, the type as written. */
 const Type *type_decayed(Converter *converter, const Type *type);
 bool type_is_variable(CXType type);
+/* As Var.type_may_change. The first guesses at the declaration's words, on the safe side. */
 bool type_may_change(Converter *converter, CXCursor declaration);
+bool declaration_may_change(const Converter *converter, CXCursor declaration, Range specifiers,
+                            Range declarator);
+
+/* written_type.c: these fill in Var.before_name and Var.after_name. */
+void note_written_type(Converter *converter, Var *var, Range specifiers, Range declarator);
+void note_written_parameter(Converter *converter, VarEntry *entry);
 
 /* symbols.c */
 VarEntry *convert_var(Converter *converter, CXCursor declaration);

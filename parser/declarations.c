@@ -30,6 +30,8 @@ static Node *declarator(Converter *converter, CXCursor cursor, int first, Range 
   }
   converter->has_failed |= !words_include(converter, words, var->name);
   take_until(converter, words.end);
+  var->type_may_change = declaration_may_change(converter, cursor, *specifiers, words);
+  note_written_type(converter, var, *specifiers, words);
 
   CXCursor value = clang_Cursor_getVarDeclInitializer(cursor);
   Cursors hidden = cursor_children(converter->scratch, cursor);

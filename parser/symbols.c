@@ -61,6 +61,7 @@ VarEntry *convert_var(Converter *converter, CXCursor declaration) {
   if (at != NOWHERE) var->where = stream_origin(converter->stream, (Range){at, at + 1});
   var->is_register = clang_Cursor_getStorageClass(declaration) == CX_SC_Register;
   var->type_may_change = type_may_change(converter, declaration);
+  if (var->storage == STORAGE_PARAMETER) note_written_parameter(converter, entry);
   if (has_file_scope(declaration)) {
     var->may_be_alias = is_noted(&converter->notes->linked, var->name);
     PUSH(converter->scratch, converter->globals, entry);

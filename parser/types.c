@@ -180,6 +180,20 @@ static bool has_project_typedef(CXType type) {
   return false;
 }
 
+static bool word_may_change_type(const Word *word) {
+  return word->may_change || word->is_conditional || strstr(word->text, "typeof") ||
+         !strcmp(word->text, "__auto_type");
+}
+
+bool declaration_may_change(const Converter *converter, CXCursor declaration, Range specifiers,
+                            Range declarator) {
+  const Range parts[] = {specifiers, declarator};
+  for (int p = 0; p < COUNT_OF(parts); p++)
+    for (int at = parts[p].first; at < parts[p].end; at++)
+      if (word_may_change_type(word_at(converter, at))) return true;
+  return has_project_typedef(clang_getCursorType(declaration));
+}
+
 bool type_may_change(Converter *converter, CXCursor declaration) {
   if (cursor_is_from_system(declaration)) return false;
   if (has_project_typedef(clang_getCursorType(declaration))) return true;
@@ -192,9 +206,7 @@ bool type_may_change(Converter *converter, CXCursor declaration) {
     const Word *word = word_at(converter, at);
     bool is_punctuator = word->kind == TOKEN_PUNCTUATOR;
     if (at > named && !depth && is_punctuator && strchr(",;=){", word->text[0])) return false;
-    if (word->may_change || word->is_conditional || strstr(word->text, "typeof") ||
-        !strcmp(word->text, "__auto_type"))
-      return true;
+    if (word_may_change_type(word)) return true;
     if (is_punctuator) depth += !!strchr("([{", word->text[0]) - !!strchr(")]}", word->text[0]);
   }
   return true;

@@ -126,7 +126,7 @@ static void convert_body(Converter *converter, FunctionEntry *entry) {
     function->body =
         convert_unknown(converter, entry->definition, "function that is too unusual to follow", NULL);
   } else {
-    entry->valid = stream_validity(converter->stream, (Range){first, converter->at}, entry->valid);
+    entry->valid = stream_validity(converter->stream, (Range){name, converter->at}, entry->valid);
     if (is_main) function->span = definition_span(converter, entry->definition, converter->at);
   }
   complete(function->body, (Context){is_main ? &function->loop_count : NULL});

@@ -116,7 +116,7 @@ static enum CXChildVisitResult find_mention(CXCursor cursor, CXCursor parent, CX
 
 /* An expression of the variable's type, for where the variable itself may be out of scope. */
 static const char *stand_in(Arena *arena, const Var *var) {
-  const char *pointer = var->type_may_change ? NULL : type_declare(arena, var->type, "*");
+  const char *pointer = var_declare(arena, var, "*");
   return pointer ? arena_format(arena, "(*(%s)0)", pointer) : NULL;
 }
 

@@ -57,6 +57,9 @@ typedef struct {
   bool
       type_may_change; /* its type is spelled through a macro or a project's typedef, so -D could change it */
   bool may_be_alias;   /* a global with an alias, weak or asm-label attribute */
+  /* Where `type_may_change`, the declaration of a local or a parameter around its name, with its macros but
+     without storage class and top-level const; NULL if there is no such text. */
+  const char *before_name, *after_name;
 } Var;
 
 typedef enum {

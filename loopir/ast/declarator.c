@@ -77,3 +77,12 @@ const char *type_declare(Arena *arena, const Type *type, const char *name) {
   if (!is_nameable(spelling)) spelling = type->canonical;
   return is_nameable(spelling) ? type_spelling_around(arena, spelling, name) : NULL;
 }
+
+const char *var_declare(Arena *arena, const Var *var, const char *name) {
+  if (!var->type_may_change) return type_declare(arena, var->type, name);
+  if (!var->before_name) return NULL;
+  const char *last = var->before_name + strlen(var->before_name) - 1;
+  bool binds_loosely = name[0] == '*' && (var->after_name[0] == '[' || var->after_name[0] == '(');
+  return arena_format(arena, "%s%s%s%s%s%s", var->before_name, name[0] && !strchr("*(", *last) ? " " : "",
+                      binds_loosely ? "(" : "", name, binds_loosely ? ")" : "", var->after_name);
+}

@@ -18,6 +18,8 @@ const char *node_describe(Arena *arena, const Unit *unit, const Node *node);
 /* `type` without its top-level const around `name`, such as `double (*name)[4]`; `name` may be empty.
    Returns NULL for a type that has no name, or whose variable length would be evaluated again. */
 const char *type_declare(Arena *arena, const Type *type, const char *name);
+/* The same for the type of `var`, with the macros that it was declared with. */
+const char *var_declare(Arena *arena, const Var *var, const char *name);
 /* The same for a type as clang spells it. */
 const char *type_spelling_around(Arena *arena, const char *spelling, const char *declarator);
 

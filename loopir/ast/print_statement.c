@@ -69,9 +69,8 @@ static const char *declared(Printer *printer, const Node *declare) {
   const Var *var = declare->var;
   if (is_as_declared(declare))
     return arena_format(printer->arena, "%s %s", declare->specifiers, declare->name);
-  /* The variable's type would lose the macros that it was written with. */
-  if (var->storage != STORAGE_LOCAL || (var->type_may_change && span_exists(declare->where))) return NULL;
-  return type_declare(printer->arena, var->type, var->name);
+  bool is_automatic = var->storage == STORAGE_LOCAL || var->storage == STORAGE_PARAMETER;
+  return is_automatic ? var_declare(printer->arena, var, var->name) : NULL;
 }
 
 static bool add_declarations(Printer *printer, Text *text, const Node *const *declares, int count) {
