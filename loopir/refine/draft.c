@@ -33,6 +33,13 @@ Bits array_users(const Region *region, int array) {
   return users;
 }
 
+bool array_is_written(const Region *region, int array) {
+  for (const Statement *s = region->statements; s < region->statements + region->statement_count; s++)
+    for (int a = 0; a < s->access_count; a++)
+      if (s->accesses[a].array == array && s->accesses[a].writes) return true;
+  return false;
+}
+
 const Var *draft_new_variable(Draft *draft, const char *wish, const Type *type) {
   Region *region = &draft->region;
   const char **names =

@@ -2,6 +2,7 @@
 
 #include "loopir/ast/node.h"
 #include "loopir/ast/print.h"
+#include "loopir/flow/effects.h"
 
 bool is_declared_before(const Region *region, const Var *variable) {
   if (variable->storage == STORAGE_GLOBAL) return true;
@@ -47,6 +48,8 @@ static const Node *stand_in(const Node *node, void *context) {
   StandIns *s = context;
   Arena *arena = s->draft->arena;
   const Node *zero = node_integer(arena, type_integer(4, true), 0);
+  /* Compilers warn of effects that are not evaluated. */
+  if (flow_target(node)) return node_rewrite(arena, node->kids[0], stand_in, s);
   if (node->kind == NODE_INDEX) {
     const Node *kids[] = {node_rewrite(arena, node->kids[0], stand_in, s), zero};
     return node_new(arena, NODE_INDEX, node->type, kids, 2);

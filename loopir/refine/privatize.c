@@ -104,6 +104,8 @@ static bool has_namesake(const Node *node, const Var *variable) {
 static bool may_keep_name(const Region *region, const Web *web) {
   const Var *variable = region->arrays[web->array].variable;
   if (web->last_value_count || web->statements != array_users(region, web->array)) return false;
+  for (int p = 0; p < region->parameter_count; p++)
+    if (node_mentions(region->parameters[p].value.expression, variable)) return false;
   for (int l = 0; l < region->loop_count; l++)
     if (!strcmp(region->loops[l]->counter->name, variable->name)) return false;
   for (int s = 0; s < region->statement_count; s++) {
