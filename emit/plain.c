@@ -1,6 +1,8 @@
 #include "emit/plain.h"
 
 #include "loopir/ast/node.h"
+#include "loopir/flow/liveness.h"
+#include "loopir/flow/words.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -9,6 +11,7 @@ typedef struct {
   Arena *arena;
   Span region;
   LIST(const Var *) variables;
+  LIST(const Function *) callees; /* static ones, which inlining could leave unused */
 } OuterLocals;
 
 static bool is_word_byte(char c) { return isalnum((unsigned char)c) || c == '_' || c == '$' || (c & 0x80); }
@@ -41,8 +44,15 @@ static void add_lost_comments(Code *code, const Region *region, const char *fast
   }
 }
 
+static void collect_callee(OuterLocals *locals, const Function *callee) {
+  for (int f = 0; f < locals->callees.count; f++)
+    if (locals->callees.items[f] == callee) return;
+  if (callee->is_static && !callee->is_from_system) PUSH(locals->arena, locals->callees, callee);
+}
+
 static bool collect_outer_local(const Node *node, void *context) {
   OuterLocals *locals = context;
+  if (node->kind == NODE_CALL) collect_callee(locals, node->function);
   if (node->kind != NODE_VAR || !span_exists(node->var->where) ||
       span_contains(locals->region, node->var->where) || node->var->storage == STORAGE_GLOBAL ||
       node->var->storage == STORAGE_THREAD)
@@ -67,12 +77,14 @@ static bool may_be_shadowed(const Region *region, const Var *variable) {
 
 static bool is_still_used(const Region *region, const Var *variable, const char *fast_path) {
   if (may_be_shadowed(region, variable)) return false;
-  for (int s = 0; s < region->statement_count; s++)
-    if (node_mentions(region->statements[s].body, variable)) return true;
-  size_t length = strlen(variable->name);
-  for (const char *at = fast_path; (at = strstr(at, variable->name)); at += length)
-    if ((at == fast_path || !is_word_byte(at[-1])) && !is_word_byte(at[length])) return true;
-  return false;
+  bool is_mentioned = false;
+  for (int s = 0; s < region->statement_count; s++) {
+    const Node *body = region->statements[s].body;
+    if (flow_passage(body, variable).is_read) return true;
+    is_mentioned |= node_mentions(body, variable);
+  }
+  /* Statements that only set it do not use it. */
+  return !is_mentioned && words_in_text(fast_path, variable->name);
 }
 
 /* Whether a line at the top level starts like `T name` or `T *name`. */
@@ -92,7 +104,13 @@ void plain_add(Code *code, const Region *region, const char *fast_path, bool in_
   add_lost_comments(code, region, fast_path);
   if (!in_block) code_open_block(code);
   OuterLocals locals = {code->arena, region->span};
-  for (int r = 0; r < region->root_count; r++) node_visit(region->roots[r], collect_outer_local, &locals);
+  for (int r = 0; r < region->root_count; r++) {
+    const Node *root = region->roots[r];
+    node_visit(root->original ? root->original : root, collect_outer_local, &locals);
+  }
+  for (int f = 0; f < locals.callees.count; f++)
+    if (!words_in_text(fast_path, locals.callees.items[f]->name))
+      code_line(code, "(void)%s;", locals.callees.items[f]->name);
   for (int v = 0; v < locals.variables.count; v++)
     if (!is_still_used(region, locals.variables.items[v], fast_path))
       code_line(code, "(void)%s;", locals.variables.items[v]->name);

@@ -32,8 +32,5 @@ const Revision *revision_finish(Revision *revision);
 Domain domain_with(Arena *arena, const Domain *domain, const Affine *constraint);
 /* "Could not tell" is false. */
 bool domain_is_empty(isl_ctx *context, const Region *region, const Domain *domain);
-/* A condition, valid where the region starts, that `node` has its present type: NULL if it cannot be written,
-   and empty if nothing could change the type. */
-const char *type_pin(Arena *arena, const Region *region, const Statement *statement, const Node *node);
 
 #endif

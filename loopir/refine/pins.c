@@ -3,85 +3,89 @@
 #include "loopir/ast/node.h"
 #include "loopir/ast/print.h"
 #include "loopir/flow/effects.h"
+#include "loopir/flow/words.h"
+
+#include <string.h>
 
 bool is_declared_before(const Region *region, const Var *variable) {
-  if (variable->storage == STORAGE_GLOBAL) return true;
-  if (!span_contains(region->function->span, variable->where)) return variable->storage != STORAGE_LOCAL;
+  for (int n = 0; n < region->generated_name_count; n++)
+    if (!strcmp(region->generated_names[n], variable->name)) return false;
+  if (!span_contains(region->function->span, variable->where))
+    return variable->storage != STORAGE_LOCAL && variable->storage != STORAGE_PARAMETER;
   return variable->where.begin < region->span.begin;
 }
 
-static bool type_may_change(const Node *node) {
-  if (!node) return false;
-  if (node->macro || node->kind == NODE_MEMBER || (node->var && node->var->type_may_change) ||
-      (node->kind == NODE_CAST && !node->is_implicit) ||
-      (node->kind == NODE_CALL && !node->function->is_from_system))
-    return true;
-  if (node->kind == NODE_INDEX) return type_may_change(node->kids[0]);
-  for (int k = 0; k < node->kid_count; k++)
-    if (type_may_change(node->kids[k])) return true;
-  return false;
-}
+static bool is_spelled_plainly(const Type *type) { return !strcmp(type->spelling, type->canonical); }
 
-static bool add_pin(Draft *draft, const char *operand, const char *type) {
-  if (!operand || !type) return false;
-  const char *text = arena_format(draft->arena, "%s_Generic(%s, %s: 1, default: 0)",
-                                  draft->region.unit->standard < 2011 ? "__extension__ " : "", operand, type);
-  draft_add_pin(draft, node_text(draft->arena, type_integer(4, true), text));
+/* The tree does not say how a result type was written, so this looks for a macro before the function's name.
+ */
+static bool result_may_change(const Unit *unit, const Function *function) {
+  if (function->is_from_system) return false;
+  if (!is_spelled_plainly(function->result)) return true;
+  const char *bytes = unit->source->bytes;
+  for (Span rest = function->span, word; words_next(bytes, &rest, &word);) {
+    char name[64] = "";
+    if (word.end - word.begin < sizeof name) memcpy(name, bytes + word.begin, word.end - word.begin);
+    if (!name[0] || table_get(&unit->macros, hash_string(name))) return true;
+    if (!strcmp(name, function->name)) return false;
+  }
   return true;
 }
 
-static bool declares(const Node *code, const Var *variable) {
-  if (!code || !node_is_statement(code)) return false;
-  for (int k = 0; k < code->kid_count; k++)
-    if (declares(code->kids[k], variable)) return true;
-  return code->var == variable;
+static bool type_may_change(const Unit *unit, const Node *node) {
+  if (!node) return false;
+  if (node->macro || node->is_macro_fragment || (node->var && node->var->type_may_change) ||
+      (node->field && node->field->type_may_change))
+    return true;
+  if (node->kind == NODE_CAST && !node->is_implicit) return node->name || !is_spelled_plainly(node->type);
+  if (node->kind == NODE_CALL && !node->function->is_from_system)
+    return result_may_change(unit, node->function);
+  if (node->kind == NODE_INDEX) return type_may_change(unit, node->kids[0]);
+  for (int k = 0; k < node->kid_count; k++)
+    if (type_may_change(unit, node->kids[k])) return true;
+  return false;
 }
 
 typedef struct {
-  Draft *draft;
-  const Node *code;
+  Arena *arena;
+  const Region *region;
   bool failed;
 } StandIns;
 
 /* The operand of _Generic is not evaluated, so any value of the right type can stand for a local. */
 static const Node *stand_in(const Node *node, void *context) {
   StandIns *s = context;
-  Arena *arena = s->draft->arena;
-  const Node *zero = node_integer(arena, type_integer(4, true), 0);
+  Arena *arena = s->arena;
   /* Compilers warn of effects that are not evaluated. */
   if (flow_target(node)) return node_rewrite(arena, node->kids[0], stand_in, s);
   if (node->kind == NODE_INDEX) {
-    const Node *kids[] = {node_rewrite(arena, node->kids[0], stand_in, s), zero};
+    const Node *kids[] = {node_rewrite(arena, node->kids[0], stand_in, s),
+                          node_integer(arena, type_integer(4, true), 0)};
     return node_new(arena, NODE_INDEX, node->type, kids, 2);
   }
-  if (node->kind != NODE_VAR || is_declared_before(&s->draft->region, node->var)) return NULL;
-  /* Its declaration is copied as text, where a macro may come to mean another type than the one spelled here.
-   */
-  s->failed |= node->var->type_may_change && declares(s->code, node->var);
+  if (node->kind != NODE_VAR || is_declared_before(s->region, node->var)) return NULL;
   bool is_aggregate = node->var->type->kind == TYPE_ARRAY || node->var->type->kind == TYPE_RECORD;
-  const char *type = type_declare(arena, node->var->type, is_aggregate ? "(*)" : "");
+  const char *type = var_declare(arena, node->var, is_aggregate ? "*" : "");
   s->failed |= !type;
   return node_text(arena, node->type,
                    arena_format(arena, "(%s(%s)1)", is_aggregate ? "*" : "", type ? type : ""));
 }
 
-bool pin_expression_type(Draft *draft, const Node *code, const Node *expression) {
-  expression = node_without_conversions(expression);
-  if (!type_may_change(expression)) return true;
-  if (expression->op == OP_COMMA) return false;
-  StandIns stand_ins = {draft, code, false};
-  const Node *operand = node_rewrite(draft->arena, expression, stand_in, &stand_ins);
+const char *type_pin(Arena *arena, const Region *region, const Node *expression) {
+  if (!type_may_change(region->unit, expression)) return "";
+  StandIns stand_ins = {arena, region, false};
+  const char *operand =
+      node_print_operand(arena, region->unit, node_rewrite(arena, expression, stand_in, &stand_ins));
   const Type *type = expression->type;
-  const char *name = type->kind == TYPE_RECORD ? type_declare(draft->arena, type, "") : type->canonical;
-  return !stand_ins.failed &&
-         add_pin(draft, node_print_operand(draft->arena, draft->region.unit, operand), name);
+  const char *name = type->kind == TYPE_RECORD ? type_declare(arena, type, "") : type->canonical;
+  if (stand_ins.failed || !operand || !name || strstr(name, "(unnamed") || !type_declare(arena, type, ""))
+    return NULL;
+  return arena_format(arena, "%s_Generic(%s, %s: 1, default: 0)",
+                      region->unit->standard < 2011 ? "__extension__ " : "", operand, name);
 }
 
-bool pin_variable_type(Draft *draft, const Var *variable) {
-  Arena *arena = draft->arena;
-  if (variable->type->kind == TYPE_ARRAY) /* The length too may come from a macro. */
-    return add_pin(draft, arena_format(arena, "&%s", variable->name),
-                   type_declare(arena, variable->type, "(*)"));
-  return !variable->type_may_change ||
-         add_pin(draft, variable->name, type_declare(arena, variable->type, ""));
+bool pin_expression_type(Draft *draft, const Node *expression) {
+  const char *text = type_pin(draft->arena, &draft->region, node_without_conversions(expression));
+  if (text && *text) draft_add_pin(draft, node_text(draft->arena, type_integer(4, true), text));
+  return text != NULL;
 }

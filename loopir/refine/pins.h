@@ -7,10 +7,10 @@
 /* Whether the variable is in scope where the region starts. */
 bool is_declared_before(const Region *region, const Var *variable);
 
-/* Pins the type of `expression`, a part of `code`, if it could change. Returns false if that cannot be
- * written. */
-bool pin_expression_type(Draft *draft, const Node *code, const Node *expression);
-/* Pins that a variable from before the region has the type that type_declare gives a copy of it. */
-bool pin_variable_type(Draft *draft, const Var *variable);
+/* A condition, valid where the region starts, that `expression` has its present type: NULL if it cannot be
+   written, and empty if nothing could change the type. */
+const char *type_pin(Arena *arena, const Region *region, const Node *expression);
+/* Adds that condition for the expression under any conversions. Returns false if it cannot be written. */
+bool pin_expression_type(Draft *draft, const Node *expression);
 
 #endif

@@ -4,6 +4,7 @@
 #include "loopir/ast/print.h"
 #include "loopir/flow/effects.h"
 #include "loopir/flow/liveness.h"
+#include "loopir/flow/words.h"
 #include "loopir/refine/pins.h"
 #include "loopir/refine/webs.h"
 
@@ -129,17 +130,34 @@ static const Node *rename_variable(const Node *node, void *context) {
                                                                : NULL;
 }
 
+/* Whether a declaration in the words of the variable's own would mean the same inside the region. */
+static bool may_redeclare(Draft *draft, const Var *variable) {
+  const Region *region = &draft->region;
+  Span since = {variable->where.begin, region->span.end};
+  for (int t = 0; variable->type_may_change && t < region->unit->trivia_count; t++) {
+    const Trivia *trivia = &region->unit->trivia[t];
+    if (trivia->kind == TRIVIA_DIRECTIVE && span_contains(since, trivia->span) &&
+        words_in_span(region->unit->source->bytes, trivia->span, "undef"))
+      return false;
+  }
+  return var_declare(draft->arena, variable, "") != NULL;
+}
+
 /* Gives the web's statements a variable of their own, in `changed`. */
 static bool declare_copy(Draft *draft, const Web *web, Statement *changed, Array *temporary) {
   const Var *variable = temporary->variable;
-  if (!type_declare(draft->arena, variable->type, "")) return false;
-  if (!may_keep_name(&draft->region, web)) {
-    Renaming renaming = {draft->arena, variable, draft_copy_variable(draft, variable)};
-    FOR_EACH_BIT (s, web->statements)
-      if (!statement_rewrite(draft, &changed[s], rename_variable, &renaming)) return false;
-    *temporary = array_for_variable(draft->arena, temporary, renaming.to);
+  if (!may_redeclare(draft, variable)) return false;
+  if (may_keep_name(&draft->region, web)) return true;
+  Renaming renaming = {draft->arena, variable, draft_copy_variable(draft, variable)};
+  FOR_EACH_BIT (s, web->statements) {
+    if (!statement_rewrite(draft, &changed[s], rename_variable, &renaming)) return false;
+    /* Under sizeof the old name stays, and only a variable from before the region is still there. */
+    if (!is_declared_before(&draft->region, variable) &&
+        words_in_text(node_print(draft->arena, draft->region.unit, changed[s].body), variable->name))
+      return false;
   }
-  return !is_declared_before(&draft->region, variable) || pin_variable_type(draft, variable);
+  *temporary = array_for_variable(draft->arena, temporary, renaming.to);
+  return true;
 }
 
 /* A buffer needs accesses that can be replaced one by one, to whole elements of one type. */
@@ -160,8 +178,7 @@ static bool make_buffer(Draft *draft, const Web *web, Array *temporary) {
         return false;
     }
   }
-  if (!first || !type_declare(draft->arena, first->type, "") ||
-      !pin_expression_type(draft, draft->statements[bits_first(web->statements)].body, first->node))
+  if (!first || !type_declare(draft->arena, first->type, "") || !pin_expression_type(draft, first->node))
     return false;
   temporary->kind = ARRAY_MEMORY;
   temporary->variable = NULL;

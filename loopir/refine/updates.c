@@ -39,10 +39,10 @@ static const Accumulation *accumulation_at(Accumulations accumulations, const No
   return NULL;
 }
 
-static bool pin_types(Draft *draft, const Statement *statement, const Accumulation *accumulation) {
+static bool pin_types(Draft *draft, const Accumulation *accumulation) {
   for (const Term *term = accumulation->terms; term < accumulation->terms + accumulation->term_count; term++)
-    if (term->value && !pin_expression_type(draft, statement->body, term->value)) return false;
-  return pin_expression_type(draft, statement->body, accumulation->uses[0]);
+    if (term->value && !pin_expression_type(draft, term->value)) return false;
+  return pin_expression_type(draft, accumulation->uses[0]);
 }
 
 /* What the accumulations into one array have in common. */
@@ -117,7 +117,7 @@ static bool move_to_copy(Draft *draft, Statement *form, int from, int to, const 
   Unsigning u = {draft->arena, accumulations_into(draft->arena, form, from), copy};
   u.targets = NEW_ARRAY(draft->arena, const Node *, u.accumulations.count);
   for (int a = 0; a < u.accumulations.count; a++)
-    if (!pin_types(draft, form, &u.accumulations.items[a])) return false;
+    if (!pin_types(draft, &u.accumulations.items[a])) return false;
   Statement changed = *form;
   changed.interior = NULL;
   if (!statement_rewrite(draft, &changed, accumulate_unsigned, &u)) return false;
@@ -219,7 +219,7 @@ static void mark_form(Draft *draft, Statement *form, int array, bool terms_have_
   for (const Accumulation *a = found.items; a < found.items + found.count; a++) {
     if (a->may_overflow && !terms_have_one_sign) continue;
     bool is_held_back = a->uses[0]->type->kind == TYPE_FLOAT && !draft->region.options->reassociate;
-    if (!is_held_back && !pin_types(draft, form, a)) continue;
+    if (!is_held_back && !pin_types(draft, a)) continue;
     Access *accesses = statement_own_accesses(draft->arena, form);
     for (Access *access = accesses; access < accesses + form->access_count; access++) {
       if (access->array != array || !uses_node(a, access->node)) continue;

@@ -1,6 +1,7 @@
 #include "loopir/rewrite/callee.h"
 
 #include "loopir/ast/node.h"
+#include "loopir/ast/print.h"
 #include "loopir/flow/words.h"
 #include "loopir/rewrite/blocks.h"
 
@@ -36,7 +37,12 @@ static void add_words(Arena *arena, Words *words, const char *bytes, Span span) 
 }
 
 static void add_spelling(Vocabulary *v, const char *text) {
-  if (text) add_words(v->arena, &v->spelled, text, (Span){0, (uint32_t)strlen(text)});
+  bool is_tag = false; /* which no variable can hide */
+  for (Span rest = {0, text ? (uint32_t)strlen(text) : 0}, word; words_next(text, &rest, &word);) {
+    if (!is_tag) add_words(v->arena, &v->spelled, text, word);
+    is_tag = words_in_span(text, word, "struct") || words_in_span(text, word, "union") ||
+             words_in_span(text, word, "enum");
+  }
 }
 
 static bool is_local(const Var *variable) {
@@ -48,17 +54,21 @@ static bool add_expanded_name(const Node *node, void *context) {
   return true;
 }
 
+static void note_local(Vocabulary *v, const Var *variable) {
+  add_word(v->arena, &v->locals, variable->name);
+  add_spelling(v, var_declare(v->arena, variable, ""));
+}
+
 static bool note_names(const Node *node, void *context) {
   Vocabulary *v = context;
   if (node->kind == NODE_DECLARE) {
-    add_word(v->arena, &v->locals, node->var->name);
-    add_spelling(v, node->var->type->spelling);
+    note_local(v, node->var);
     v->has_static |= !is_local(node->var);
   }
   if (node->kind == NODE_VAR && !is_local(node->var)) add_word(v->arena, &v->free, node->var->name);
   if (node->function) add_word(v->arena, &v->free, node->function->name);
   if (node->kind == NODE_CAST && !node->is_implicit) add_spelling(v, node->type->spelling);
-  if (node->kind == NODE_INTEGER && node->name && node->name[0] != '\'') add_spelling(v, node->name);
+  if (node->is_symbolic) add_spelling(v, node->name);
   if (node->macro) node_visit(node, add_expanded_name, v);
   if (node->kind == NODE_UNKNOWN) PUSH(v->arena, v->unknown, node->where);
   v->has_hidden_assert |= node->kind == NODE_ASSERT && !node->kids[0];
@@ -67,8 +77,7 @@ static bool note_names(const Node *node, void *context) {
 
 static Vocabulary vocabulary_of(Arena *arena, const Unit *unit, const Function *function) {
   Vocabulary v = {arena, unit};
-  for (int p = 0; p < function->parameter_count; p++)
-    add_word(arena, &v.locals, function->parameters[p]->name);
+  for (int p = 0; p < function->parameter_count; p++) note_local(&v, function->parameters[p]);
   node_visit(function->body, note_names, &v);
   return v;
 }

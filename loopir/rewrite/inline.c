@@ -18,7 +18,6 @@ typedef struct Frame {
 typedef struct {
   Draft *draft;
   Arena *arena;
-  const Node *loop;
   bool needs_loops;
   const Frame *frame;
   int loop_number; /* of the innermost source loop around the call */
@@ -83,6 +82,7 @@ static const char *call_obstacle(const Inliner *inliner, const Node *full, const
     return "is called too deeply";
   if (inliner->added_nodes + node_size(callee->body) > MAX_ADDED_NODES)
     return "would make the loop too large";
+  if (call->is_macro_fragment) return "is named by a macro";
   if (call->kid_count != callee->parameter_count) return "is called with other arguments than it declares";
   if (!may_run_first(inliner->arena, full, call))
     return "could be affected by the order of the operands around it";
@@ -132,7 +132,13 @@ static const Node *copy_node(const Node *node, void *context) {
   result->var = variable;
   result->where = node->where;
   result->loop_number = node->loop_number ? copy->inliner->loop_number : 0;
-  return result;
+  if (node->kind != NODE_FOR || !kids[0] || kids[0]->kind != NODE_DECLARATIONS || kids[0]->kid_count == 1)
+    return result;
+  /* Generated declarations stand one to a statement, which a loop's header has no room for. */
+  const Node *declarations = kids[0];
+  kids[0] = NULL;
+  result->kids = kids;
+  return node_new(arena, NODE_BLOCK, NULL, (const Node *[]){declarations, result}, 2);
 }
 
 static const Node *unconverted(const Node *node) {
@@ -162,7 +168,7 @@ static bool may_substitute(Inliner *inliner, const Node *call, int index) {
   bool fits = type_equal(type, argument->type) ||
               (type->kind == TYPE_POINTER && argument->type->kind == TYPE_POINTER &&
                type_equal(type->element, argument->type->element));
-  return is_cheap && fits && pin_expression_type(inliner->draft, inliner->loop, argument);
+  return is_cheap && fits && pin_expression_type(inliner->draft, argument);
 }
 
 static void pass_arguments(Copy *copy, const Node *call, Nodes *out) {
@@ -185,7 +191,7 @@ static const Node *direct_result(Inliner *inliner, Nodes body, const Node *call)
     if (node_contains(body.items[s], NODE_RETURN)) return NULL;
   const Node *value = unconverted(last->kids[0]);
   if (!type_equal(value->type, call->type) || value->type->kind == TYPE_RECORD ||
-      !pin_expression_type(inliner->draft, NULL, value))
+      !pin_expression_type(inliner->draft, value))
     return NULL;
   return value;
 }
@@ -221,8 +227,7 @@ static const Node *expand_call(Inliner *inliner, const Node *call, bool is_used,
 static const Node *expand_expression(Inliner *inliner, const Node *full, bool is_used, Nodes *out) {
   for (const Node *call; full && (call = choose_call(inliner, full, full));) {
     bool is_whole = !is_used && node_without_parens(full) == call;
-    if (!is_whole && (call->type->kind == TYPE_VOID || !pin_expression_type(inliner->draft, NULL, call)))
-      break;
+    if (!is_whole && (call->type->kind == TYPE_VOID || !pin_expression_type(inliner->draft, call))) break;
     const Node *value = expand_call(inliner, call, !is_whole, out);
     full = value ? node_replace(inliner->arena, full, call, value) : NULL;
   }
@@ -286,7 +291,7 @@ static void expand_statement(Inliner *inliner, const Node *statement, Nodes *out
 }
 
 static const Node *inline_some(Draft *draft, const SourceLoop *loop, bool needs_loops, Refusal *why) {
-  Inliner inliner = {draft, draft->arena, loop->node, needs_loops, .loop_number = loop->number, .why = why};
+  Inliner inliner = {draft, draft->arena, needs_loops, .loop_number = loop->number, .why = why};
   refuse(draft->arena, why, REASON_NOT_APPLICABLE, loop->node->where,
          "the loop has no unconditional call to a function of this file or its headers");
   const Node *result = expand_parts(&inliner, loop->node, loop->node->kid_count - 1);

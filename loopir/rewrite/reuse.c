@@ -10,7 +10,6 @@ enum { MAX_SAVED_VALUES = 16, MAX_BODY_NODES = 2000 };
 
 typedef struct {
   Draft *draft;
-  const Node *loop;
   int saved_count;
 } Reuser;
 
@@ -120,8 +119,7 @@ static bool save(Reuser *reuser, Nodes *list, int index, const Node *value) {
   Var *saved = COPY(arena, Var, var_new(arena, "shared", value->type));
   Reach reach = {draft, value, saved, true, 0};
   Nodes rest = reach_list(&reach, list->items + index, count);
-  if (reach.uses < 2 || !node_print(arena, draft->region.unit, value) ||
-      !pin_expression_type(draft, reuser->loop, value))
+  if (reach.uses < 2 || !node_print(arena, draft->region.unit, value) || !pin_expression_type(draft, value))
     return false;
   saved->name = draft_new_variable(draft, saved->name, saved->type)->name;
   list->count = index;
@@ -167,7 +165,7 @@ const Node *reuse_values(Draft *draft, const SourceLoop *loop, Refusal *why) {
   if (node_contains(node, NODE_LABEL) || node_size(node) > MAX_BODY_NODES)
     return refuse(draft->arena, why, REASON_NOT_APPLICABLE, node->where,
                   "the loop holds a label or is too large");
-  Reuser reuser = {draft, node, 0};
+  Reuser reuser = {draft, 0};
   const Node *result = reuse_within(&reuser, node);
   if (reuser.saved_count) return result;
   return refuse(draft->arena, why, REASON_NOT_APPLICABLE, node->where,

@@ -1,6 +1,6 @@
 #include "loopir/ast/node.h"
 #include "loopir/flow/liveness.h"
-#include "parser/parser.h"
+#include "tests/support/parse.h"
 #include "tests/support/unit.h"
 
 #include <string.h>
@@ -26,10 +26,7 @@ static bool is_live(Arena *arena, const char *body) {
                    "#include <assert.h>\nint more(void); void use(int); void keep(int *);\n"
                    "int f(int n, int *a) {\n int x = 0, i;\n%.*swhile (more()) x = n;%s\n return 0;\n}\n",
                    (int)(here - body), body, here + 4);
-  Diagnostics diagnostics = {arena};
-  const Unit *unit =
-      parse_unit(arena, source_new(arena, "live.c", text, strlen(text)), (CompileFlags){0}, &diagnostics);
-  assert_non_null(unit);
+  const Unit *unit = parse_text(arena, text);
   Found found = {0};
   node_visit(unit->functions[0]->body, find, &found);
   return flow_is_live_after(unit, unit->functions[0], found.loop, found.x);

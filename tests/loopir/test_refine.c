@@ -1,20 +1,15 @@
 #include "base/text.h"
 #include "loopir/ast/print.h"
 #include "loopir/lift/lift.h"
-#include "parser/parser.h"
+#include "tests/support/parse.h"
 #include "tests/support/unit.h"
 
 #include <string.h>
 
 /* The first region of the function named f. */
 static const Region *lift_with(Arena *arena, const char *text, LiftOptions options) {
-  Diagnostics diagnostics = {arena};
-  const Unit *unit =
-      parse_unit(arena, source_new(arena, "refine.c", text, strlen(text)), (CompileFlags){0}, &diagnostics);
-  assert_non_null(unit);
-  const Function *const *function = unit->functions;
-  while (strcmp((*function)->name, "f") != 0) function++;
-  Lifted lifted = lift_function(arena, unit, *function, COPY(arena, LiftOptions, &options));
+  const Unit *unit = parse_text(arena, text);
+  Lifted lifted = lift_function(arena, unit, function_named(unit, "f"), COPY(arena, LiftOptions, &options));
   if (!lifted.regions.count) fail_msg("no region in %s", text);
   return lifted.regions.items[0];
 }
