@@ -1,0 +1,169 @@
+/* C's integer operators on polynomials. Signed arithmetic is exact, since overflow is undefined. Unsigned
+   arithmetic is right modulo the type's range, and needs a Fact only where its result is relied on. */
+#include "loopir/lift/lifter.h"
+
+static bool holds_all_of(const Type *to, const Type *from) {
+  return type_limit(to, SIDE_LOW) <= type_limit(from, SIDE_LOW) &&
+         (to->size > from->size || (to->size == from->size && to->is_signed == from->is_signed));
+}
+
+static int64_t wrap_constant(int64_t value, const Type *type) {
+  uint64_t range = bit((int)type->size * 8), rest = (uint64_t)value & (range - 1);
+  return (int64_t)rest - (type->is_signed && rest >= range / 2 ? (int64_t)range : 0);
+}
+
+static bool is_proven_within(Lifter *l, const Poly *poly, const Type *type) {
+  return proves(l, poly_linear(l->scratch, 1, poly, -type_limit(type, SIDE_LOW)), l->state.path) &&
+         proves(l, poly_linear(l->scratch, -1, poly, type_limit(type, SIDE_HIGH)), l->state.path);
+}
+
+Value settle(Lifter *l, Value value, const Type *type) {
+  if (!value.is_wrapped) return value;
+  value.is_wrapped = false;
+  if (poly_is_constant(value.poly) && type->size < 8) {
+    value.poly = poly_constant(l->scratch, wrap_constant(poly_constant_term(value.poly), type));
+    return value;
+  }
+  /* A narrow value that varies is usually meant to wrap, and a guard against that would always fail. */
+  bool is_hopeless = type->size < 4 && !l->rehearsals && !l->is_in_header && !poly_is_invariant(value.poly) &&
+                     !is_proven_within(l, value.poly, type);
+  Need *needs = value.needs;
+  if (!is_hopeless && require_within(l, value.poly, type, &needs)) {
+    value.needs = needs;
+    return value;
+  }
+  value.poly = NULL;
+  return value_complete(l, value, type);
+}
+
+Value convert(Lifter *l, Value value, const Type *from, const Type *to) {
+  if (from->kind == TYPE_POINTER && to->kind == TYPE_POINTER) {
+    if (type_equal(from->element, to->element) && (to->element->size || to->element->kind != TYPE_ARRAY))
+      return value;
+    value.shape = NULL;
+    value.is_loose = true;
+    return value;
+  }
+  if (!is_integer(from) || !is_integer(to)) return (Value){.needs = value.needs};
+  if (to->size > from->size) value = settle(l, value, from);
+  value.is_wrapped |= !holds_all_of(to, from);
+  return value;
+}
+
+static const Poly *multiply(Lifter *l, const Poly *a, const Poly *b) {
+  return poly_is_invariant(a) || poly_is_invariant(b) ? poly_multiply(l->scratch, a, b) : NULL;
+}
+
+static bool is_positive_constant(const Poly *poly) {
+  return poly_is_constant(poly) && poly_constant_term(poly) > 0;
+}
+
+static Value divide(Lifter *l, Value left, Value right, const Type *type) {
+  left = settle(l, left, type);
+  right = settle(l, right, type);
+  Value result = {.needs = need_both(l, need_both(l, left.needs, right.needs), l->state.path->needs)};
+  if (is_positive_constant(right.poly))
+    result.poly = poly_divide(l->scratch, left.poly, poly_constant_term(right.poly));
+  if (result.poly || l->rehearsals || !proves(l, left.poly, l->state.path) ||
+      !require_at_least(l, right.poly, 0, &result.needs))
+    return result;
+  int id = symbol_new(l, type);
+  if (is_positive_constant(right.poly)) {
+    int64_t divisor = poly_constant_term(right.poly);
+    symbol_bound(l, id, SIDE_LOW, poly_linear(l->scratch, 1, left.poly, 1 - divisor), divisor);
+    symbol_bound(l, id, SIDE_HIGH, left.poly, divisor);
+  }
+  symbol_bound(l, id, SIDE_LOW, poly_constant(l->scratch, 0), 1);
+  symbol_bound(l, id, SIDE_HIGH, left.poly, 1);
+  result.poly = poly_symbol(l->scratch, id);
+  return result;
+}
+
+/* `(x + 1) % n` is at rest as x + 1, and `(x + n - 1) % n` as x - 1. */
+static void note_wrap(Lifter *l, int id, const Poly *dividend, const Poly *divisor) {
+  if (!is_affine(l, dividend) || !poly_is_invariant(divisor) || poly_is_constant(divisor)) return;
+  bool adds_period = poly_mentions(dividend, poly_newest(divisor));
+  Symbol *symbol = symbol_at(l, id);
+  symbol->interior = poly_add(l->scratch, dividend, -adds_period, divisor);
+  const Poly *room = poly_linear(l->scratch, 1, poly_add(l->scratch, divisor, -1, symbol->interior), -1);
+  symbol->interior_when = (Clause){{symbol->interior, room}, 2};
+}
+
+static Value remainder_of(Lifter *l, Value left, Value right, const Type *type) {
+  if (type->is_signed) left = settle(l, left, type);
+  right = settle(l, right, type);
+  Value result = {.needs = need_both(l, right.needs, l->state.path->needs)};
+  if (l->rehearsals || !require_at_least(l, right.poly, 0, &result.needs)) return result;
+  /* Only a period that is a size suggests that the dividend is meant never to be negative. */
+  bool is_periodic = !poly_is_constant(right.poly) && is_affine(l, left.poly);
+  if (is_periodic) left = settle(l, left, type);
+  if (type->is_signed || is_periodic) result.needs = need_both(l, result.needs, left.needs);
+  bool is_nonnegative = !type->is_signed || proves(l, left.poly, l->state.path) ||
+                        (is_periodic && poly_mentions(left.poly, poly_newest(right.poly)) &&
+                         require_at_least(l, left.poly, 0, &result.needs));
+  int id = symbol_new(l, type);
+  symbol_bound(l, id, SIDE_LOW, poly_linear(l->scratch, -!is_nonnegative, right.poly, !is_nonnegative), 1);
+  symbol_bound(l, id, SIDE_HIGH, poly_linear(l->scratch, 1, right.poly, -1), 1);
+  if (is_periodic) note_wrap(l, id, left.poly, right.poly);
+  result.poly = poly_symbol(l->scratch, id);
+  return result;
+}
+
+static Value mask(Lifter *l, Value left, Value right, const Type *type) {
+  Value limit = settle(l, poly_is_invariant(left.poly) ? left : right, type);
+  if (l->rehearsals || !poly_is_invariant(limit.poly) || !require_at_least(l, limit.poly, 0, &limit.needs))
+    return (Value){0};
+  int id = symbol_new(l, type);
+  symbol_bound(l, id, SIDE_LOW, poly_constant(l->scratch, 0), 1);
+  symbol_bound(l, id, SIDE_HIGH, limit.poly, 1);
+  return (Value){.poly = poly_symbol(l->scratch, id), .needs = limit.needs};
+}
+
+static Value ring_operation(Lifter *l, Op op, Value left, Value right, const Type *type) {
+  if (type->is_signed) {
+    left = settle(l, left, type);
+    right = settle(l, right, type);
+  }
+  return (Value){.poly = op == OP_MUL ? multiply(l, left.poly, right.poly)
+                                      : poly_add(l->scratch, left.poly, op == OP_ADD ? 1 : -1, right.poly),
+                 .needs = need_both(l, left.needs, right.needs),
+                 .is_wrapped = !type->is_signed};
+}
+
+static Value shift(Lifter *l, Op op, Value left, Value right, const Type *type) {
+  int64_t places = poly_is_constant(right.poly) ? poly_constant_term(right.poly) : -1;
+  if (places < 0 || places >= 8 * type->size - 1) return (Value){0};
+  Value power = {.poly = poly_constant(l->scratch, (int64_t)1 << places), .needs = right.needs};
+  return op == OP_SHL ? ring_operation(l, OP_MUL, left, power, type) : divide(l, left, power, type);
+}
+
+static Value calculate_with_pointer(Lifter *l, Op op, Value left, const Type *left_type, Value right,
+                                    const Type *right_type) {
+  if (op != OP_ADD && op != OP_SUB) return (Value){0};
+  if (left_type->kind != TYPE_POINTER) return pointer_add(l, right, right_type, 1, left, left_type);
+  if (right_type->kind != TYPE_POINTER)
+    return pointer_add(l, left, left_type, op == OP_ADD ? 1 : -1, right, right_type);
+  Value difference = pointer_difference(l, left, right, left_type);
+  difference.poly = poly_divide(l->scratch, difference.poly, left_type->element->size);
+  return difference;
+}
+
+Value calculate(Lifter *l, Op op, Value left, const Type *left_type, Value right, const Type *right_type,
+                const Type *type) {
+  if (left_type->kind == TYPE_POINTER || right_type->kind == TYPE_POINTER)
+    return calculate_with_pointer(l, op, left, left_type, right, right_type);
+  if (!is_integer(type) || !is_integer(left_type) || !is_integer(right_type)) return (Value){0};
+  left = convert(l, left, left_type, type);
+  if (op != OP_SHL && op != OP_SHR) right = convert(l, right, right_type, type);
+  if (op == OP_ADD || op == OP_SUB || op == OP_MUL) return ring_operation(l, op, left, right, type);
+  if (op == OP_SHL) return shift(l, op, left, right, type);
+  /* The guard computes these itself. */
+  if (left.node && right.node) return (Value){0};
+  switch (op) {
+  case OP_SHR: return shift(l, op, left, right, type);
+  case OP_DIV: return divide(l, left, right, type);
+  case OP_REM: return remainder_of(l, left, right, type);
+  case OP_AND: return mask(l, left, right, type);
+  default: return (Value){0};
+  }
+}

@@ -1,0 +1,98 @@
+/* Walks a run of statements until no guess is refuted any more. */
+#include "base/text.h"
+#include "loopir/ast/print.h"
+#include "loopir/lift/lifter.h"
+
+enum { MAX_ATTEMPTS = 24, MAX_EFFORT = 400000 };
+
+void give_up(Lifter *l, Reason reason, const Node *where, const char *format, ...) {
+  if (l->has_failed) return;
+  l->has_failed = true;
+  Text text = text_new(l->arena);
+  va_list values;
+  va_start(values, format);
+  text_vformat(&text, format, values);
+  va_end(values);
+  const Frame *frame = l->frame;
+  while (frame && frame->caller) frame = frame->caller;
+  if (frame) {
+    if (reason != REASON_LIMIT) text_format(&text, ", in the call of `%s`", frame->function->name);
+    where = frame->call;
+  }
+  Span span = where && span_exists(where->where) ? where->where : l->span;
+  l->why = (Refusal){.reason = reason, .where = span, .text = text.bytes};
+}
+
+bool spend(Lifter *l, int effort) {
+  l->effort += effort;
+  if (l->effort > MAX_EFFORT) give_up(l, REASON_LIMIT, NULL, "the nest is too large to analyse");
+  return !l->has_failed;
+}
+
+bool knows(const Lifter *l, Lesson lesson, uint64_t subject) {
+  return table_get(l->lessons, hash_mix(lesson, subject)) != NULL;
+}
+
+void learn(Lifter *l, Lesson lesson, uint64_t subject) {
+  if (knows(l, lesson, subject)) return;
+  table_put(l->memory, l->lessons, hash_mix(lesson, subject), l->lessons);
+  l->has_learned |= lesson < LESSON_LIVE;
+}
+
+const char *describe(const Lifter *l, const Node *node) {
+  return node_describe(l->arena, l->unit, parsed_node(node));
+}
+
+const Var *generate_var(Lifter *l, const char *wish, const Type *type) {
+  const char *name = names_fresh(&l->names, wish);
+  PUSH(l->arena, l->generated_names, name);
+  return var_new(l->arena, name, type);
+}
+
+static void walk(Lifter *l, Region *region) {
+  const Node *const *roots = survey_roots(l, region->roots, region->root_count);
+  for (int v = 0, count = l->variable_list.count; v < count; v++) {
+    Variable *variable = l->variable_list.items[v];
+    if (!variable_has_slot(variable) || variable->is_inside) continue;
+    slot_set(l, variable,
+             variable_is_bound(l, variable)
+                 ? variable_entry_value(l, variable, node_var(l->arena, variable->original))
+                 : value_unknown(l, variable->var->type));
+  }
+  l->initial_clock = l->clock;
+  lift_sequence(l, roots, region->root_count);
+  if (!l->has_failed) write_epilogue(l);
+  if (!l->has_failed) assemble(l, region);
+}
+
+Attempt lift_roots(Arena *arena, const Surroundings *around, const Region *place) {
+  Arena *scratch = arena_new(), *memory = arena_new();
+  Table lessons = {0};
+  Attempt attempt = {0};
+  refuse(arena, &attempt.why, REASON_LIMIT, place->span, "the nest is too intricate to analyse");
+  for (int round = 0; round < MAX_ATTEMPTS; round++) {
+    arena_reset(scratch);
+    const Path start = {.is_exact = true};
+    Lifter l = {arena,
+                scratch,
+                memory,
+                around,
+                around->unit,
+                place->span,
+                place,
+                &lessons,
+                .names = {arena, around->unit},
+                .copies = 1,
+                .state = {.path = &start, .is_reachable = true}};
+    Region region = *place;
+    walk(&l, &region);
+    if (l.has_learned && l.effort <= MAX_EFFORT) continue;
+    attempt = l.has_failed
+                  ? (Attempt){.why = l.why}
+                  : (Attempt){COPY(arena, Region, &region), .kept = l.kept.items, .kept_count = l.kept.count};
+    break;
+  }
+  arena_free(scratch);
+  arena_free(memory);
+  return attempt;
+}

@@ -1,0 +1,122 @@
+/* Calls to functions whose bodies are visible, by walking those. */
+#include "loopir/lift/lifter.h"
+
+#include <string.h>
+
+enum { MAX_CALL_DEPTH = 8 };
+
+static bool is_local_name(const Lifter *l, const char *name) {
+  return table_get(&l->around->local_names, hash_string(name)) != NULL;
+}
+
+static bool is_redefined_between(Lifter *l, const char *name, uint32_t a, uint32_t b) {
+  const Unit *unit = l->unit;
+  for (int t = trivia_after(unit, a < b ? a : b); t < unit->trivia_count; t++) {
+    Span span = unit->trivia[t].span;
+    if (span.begin >= (a < b ? b : a)) break;
+    if (unit->trivia[t].kind != TRIVIA_DIRECTIVE) continue;
+    const char *text = unit->source->bytes + span.begin;
+    size_t length = span.end - span.begin;
+    /* Between a callee and a later region, the name was defined already. */
+    if (text_has_word(text, length, name) && (a > b || text_has_word(text, length, "undef"))) return true;
+  }
+  return false;
+}
+
+bool callee_name_carries_over(Lifter *l, const Node *node) {
+  Span callee = l->frame->function->span;
+  if (node->macro) return !is_redefined_between(l, node->macro, callee.begin, l->span.begin);
+  if (node->kind == NODE_VAR) {
+    const Var *var = node->var;
+    return (var->storage == STORAGE_GLOBAL || var->storage == STORAGE_THREAD) &&
+           !is_local_name(l, var->name) && var->where.begin < l->around->function->span.begin &&
+           !span_contains(callee, var->where);
+  }
+  return node->name && callee.begin < l->span.begin && !is_local_name(l, node->name) &&
+         !text_has_word(l->unit->source->bytes + callee.begin, callee.end - callee.begin, "enum");
+}
+
+static bool is_active(const Frame *frame, const Function *function) {
+  return frame && (frame->function == function || is_active(frame->caller, function));
+}
+
+static bool takes_only_numbers(const Function *function) {
+  for (int p = 0; p < function->parameter_count; p++) {
+    TypeKind kind = function->parameters[p]->type->kind;
+    if (kind < TYPE_BOOL || kind > TYPE_COMPLEX) return false;
+  }
+  return true;
+}
+
+static bool can_enter(Lifter *l, const Node *call) {
+  const Function *function = call->function;
+  const char *obstacle = NULL;
+  Refusal inside;
+  if (!function->body)
+    obstacle =
+        function->is_from_system ? "has effects of its own" : "is not defined in this file or its headers";
+  else if (function->is_replaceable)
+    obstacle = "may be replaced at link time";
+  else if (function->is_variadic || function->parameter_count != call->kid_count)
+    obstacle = "takes varying arguments";
+  else if (function == l->around->function ||
+           (is_active(l->frame, function) && !takes_only_numbers(function)))
+    obstacle = "is recursive";
+  else if (l->frame && l->frame->call_depth == MAX_CALL_DEPTH)
+    obstacle = "lies too deep in a chain of calls";
+  else if (span_exists(function->span) && !span_is_plain(l->arena, l->unit, function->span, &inside) &&
+           inside.reason != REASON_SWITCHED_OFF)
+    obstacle = "has a directive in its body";
+  if (obstacle)
+    give_up(l, REASON_UNKNOWN_CALL, call, "the loop calls `%s`, which %s", function->name, obstacle);
+  return !obstacle;
+}
+
+static void pass_argument(Lifter *l, const Var *parameter, Value value, const Type *type) {
+  Variable *variable = variable_of(l, parameter);
+  variable->is_local = true;
+  if (!variable_has_slot(variable)) return;
+  const Node *node = value.node;
+  value = convert(l, value, type, parameter->type);
+  /* The type of an array of variable length cannot be named outside the callee. */
+  const Type *element = parameter->type->element;
+  value.node = element && element->kind == TYPE_ARRAY && !element->size ? NULL : node;
+  slot_set(l, variable, value_complete(l, as_stored(l, value, parameter->type), parameter->type));
+}
+
+static Value enter(Lifter *l, const Node *call, const Value *arguments) {
+  const Function *function = call->function;
+  /* One walk with unknown arguments stands for the calls at every depth. */
+  bool is_recursive = knows(l, LESSON_RECURSIVE, (uintptr_t)function);
+  for (int p = 0; p < function->parameter_count; p++) {
+    const Type *type = call->kids[p]->type;
+    pass_argument(l, function->parameters[p], is_recursive ? value_unknown(l, type) : arguments[p], type);
+  }
+  Frame *caller = l->frame;
+  Frame frame = {caller, function, call, .call_depth = caller ? caller->call_depth + 1 : 1,
+                 .returns.exists = true};
+  Landing breaks = l->breaks, continues = l->continues;
+  State outside = state_copy(l, &l->state);
+  l->frame = &frame;
+  l->breaks = l->continues = (Landing){0};
+  run(l, function->body);
+  bool has_result = frame.returns.count && !l->state.is_reachable;
+  l->frame = caller;
+  l->breaks = breaks;
+  l->continues = continues;
+  /* No followed variable of the caller is within the callee's reach. */
+  l->state = outside;
+  for (int p = 0; p < function->parameter_count; p++) slot_clear(l, variable_of(l, function->parameters[p]));
+  return has_result ? frame.result : (Value){0};
+}
+
+Value evaluate_call(Lifter *l, const Node *call) {
+  const Function *function = call->function;
+  Value *arguments = NEW_ARRAY(l->scratch, Value, call->kid_count), result = {0};
+  for (int k = 0; k < call->kid_count; k++) arguments[k] = evaluate(l, call->kids[k]);
+  if (function->is_from_system && call_library(l, call, arguments, &result)) return result;
+  if (!can_enter(l, call)) return result;
+  if (!is_active(l->frame, function)) return enter(l, call, arguments);
+  learn(l, LESSON_RECURSIVE, (uintptr_t)function);
+  return result;
+}

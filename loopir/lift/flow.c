@@ -1,0 +1,207 @@
+/* Control flow inside one statement of the region, or inside a callee. */
+#include "loopir/lift/lifter.h"
+
+static int jump_count(const Lifter *l) {
+  return l->breaks.count + l->continues.count + (l->frame ? l->frame->returns.count : 0);
+}
+
+/* Past a construct that nothing jumped out of, the walk is as certain as it was before. */
+static void rejoin(Lifter *l, const Path *path, int jumps_before) {
+  l->state.path = jump_count(l) == jumps_before ? path : path_with(l, path, NULL, NULL);
+}
+
+static void jump(Lifter *l, Landing *landing, const Node *node) {
+  if (!landing->count++) landing->first = node;
+  landing->state = state_join(l, landing->state, state_copy(l, &l->state), NULL);
+  l->state.is_reachable = false;
+}
+
+static void run_return(Lifter *l, const Node *node) {
+  Frame *frame = l->frame;
+  if (!frame) {
+    give_up(l, REASON_EARLY_EXIT, node, "`%s` leaves the loop early", describe(l, node));
+    return;
+  }
+  const Type *type = frame->function->result;
+  Value value =
+      node->kid_count && node->kids[0] ? as_stored(l, evaluate(l, node->kids[0]), type) : (Value){0};
+  /* A counter means nothing outside its loop. */
+  if (frame->loop_depth) value = value_unknown(l, type);
+  frame->result = frame->returns.count ? value_join(l, frame->result, frame->returns.state.path, value,
+                                                    l->state.path, type, NULL)
+                                       : value;
+  jump(l, &frame->returns, node);
+}
+
+/* A store that both branches make is certain. The later one is marked, since reads may come before either. */
+static void promote_common_stores(Lifter *l, int first, int middle, const Path *on_then, const Path *on_else,
+                                  const Path *path) {
+  for (int b = middle; b < l->references.count && spend(l, (middle - first) / 8); b++) {
+    Reference *second = l->references.items[b];
+    if (!second->writes || second->path != on_else || second->address.base->kind != ARRAY_VARIABLE ||
+        !poly_is_constant(second->address.poly))
+      continue;
+    for (int a = first; a < middle; a++) {
+      const Reference *other = l->references.items[a];
+      if (other->writes && other->path == on_then && other->address.base == second->address.base &&
+          other->size == second->size && poly_equal(other->address.poly, second->address.poly) &&
+          other->reads == second->reads)
+        second->path = path;
+    }
+  }
+}
+
+static void run_if(Lifter *l, const Node *node) {
+  Test test = evaluate_test(l, node->kids[0]);
+  State otherwise = state_copy(l, &l->state);
+  int jumps = jump_count(l), first = l->references.count;
+  assume(l, &test.yes, &test);
+  const Path *on_then = l->state.path;
+  run(l, node->kids[1]);
+  State then = l->state;
+  int middle = l->references.count;
+  l->state = otherwise;
+  assume(l, &test.no, &test);
+  const Path *on_else = l->state.path;
+  run(l, node->kid_count > 2 ? node->kids[2] : NULL);
+  promote_common_stores(l, first, middle, on_then, on_else, otherwise.path);
+  bool both_go_on = then.is_reachable && l->state.is_reachable;
+  l->state = state_join(l, then, l->state, &test);
+  if (both_go_on) rejoin(l, otherwise.path, jumps);
+}
+
+static void run_switch(Lifter *l, const Node *node) {
+  evaluate(l, node->kids[0]);
+  const Path *path = l->state.path;
+  int jumps = jump_count(l);
+  Landing outer = l->breaks;
+  l->breaks = (Landing){.exists = true};
+  l->state.path = path_with(l, path, NULL, NULL);
+  State entry = state_copy(l, &l->state);
+  const Node *body = node->kids[1];
+  const Node *const *items = body->kind == NODE_BLOCK ? body->kids : &body;
+  int count = body->kind == NODE_BLOCK ? body->kid_count : 1;
+  for (int k = 0; k < count; k++) {
+    const Node *item = items[k];
+    if (item->kind == NODE_CASE) l->state = state_join(l, l->state, state_copy(l, &entry), NULL);
+    while (item && item->kind == NODE_CASE) item = item->kids[1];
+    run(l, item);
+  }
+  l->state = state_join(l, state_join(l, l->state, l->breaks.state, NULL), entry, NULL);
+  l->breaks = outer;
+  rejoin(l, path, jumps);
+}
+
+Landing run_loop_body(Lifter *l, const Node *body) {
+  Landing breaks = l->breaks, continues = l->continues;
+  const Path *path = l->state.path;
+  l->breaks = l->continues = (Landing){.exists = true};
+  int returns = jump_count(l);
+  run(l, body);
+  l->state = state_join(l, l->state, l->continues.state, NULL);
+  l->continues.count = 0;
+  rejoin(l, path, returns);
+  Landing left = l->breaks;
+  l->breaks = breaks;
+  l->continues = continues;
+  return left;
+}
+
+static bool runs_once(const Node *loop) {
+  const Node *condition = loop->kind == NODE_DO ? node_without_conversions(loop->kids[0]) : NULL;
+  return condition && condition->kind == NODE_INTEGER && !condition->value && !loop->loop_number;
+}
+
+static void run_loop(Lifter *l, const Node *node) {
+  const Path *path = l->state.path;
+  int jumps = jump_count(l);
+  if (runs_once(node)) {
+    Landing breaks = run_loop_body(l, node->kids[1]);
+    l->state = state_join(l, l->state, breaks.state, NULL);
+    rejoin(l, path, jumps);
+    return;
+  }
+  if (node->kind == NODE_FOR) run(l, node->kids[0]);
+  if (l->frame) l->frame->loop_depth++;
+  Loop loop;
+  loop_open(l, &loop, node);
+  /* To open the loop was to rehearse its body. */
+  if (!l->rehearsals) {
+    run_loop_body(l, loop.body);
+    if (loop.step && l->state.is_reachable) evaluate(l, loop.step);
+  }
+  loop_close(l, &loop);
+  if (l->frame) l->frame->loop_depth--;
+  if (node->kind == NODE_FOR) slots_leave(l, node->kids, 1);
+  rejoin(l, path, jumps);
+}
+
+static bool has_variable_length(const Type *type) {
+  if (type->kind == TYPE_ARRAY && !type->size) return true;
+  return (type->kind == TYPE_ARRAY || type->kind == TYPE_POINTER) && has_variable_length(type->element);
+}
+
+static void run_declare(Lifter *l, const Node *node) {
+  const Var *var = node->var;
+  if (var->storage != STORAGE_LOCAL) {
+    if (!l->frame)
+      give_up(l, REASON_UNSUPPORTED, node, "`%s` is declared in the loop but outlives it", var->name);
+    return;
+  }
+  if (has_variable_length(var->type))
+    give_up(l, REASON_UNSUPPORTED, node, "the type of `%s` has a variable length", var->name);
+  Variable *variable = variable_of(l, var);
+  variable->is_local = true;
+  const Node *initializer = node->kid_count ? node->kids[0] : NULL;
+  Value value = initializer ? evaluate(l, initializer) : (Value){0};
+  if (variable_has_slot(variable))
+    slot_set(l, variable, value_complete(l, as_stored(l, value, var->type), var->type));
+}
+
+static bool find_entry(const Node *node, void *context) {
+  if (node->kind == NODE_CASE || node->kind == NODE_LABEL) *(bool *)context = true;
+  return node->kind != NODE_SWITCH;
+}
+
+/* Code after a jump is dead unless it holds a label, which then stops the walk. */
+static bool is_dead(const Lifter *l, const Node *statement) {
+  bool has_entry = false;
+  if (l->state.is_reachable) return false;
+  node_visit(statement, find_entry, &has_entry);
+  return !has_entry && statement->kind != NODE_DECLARATIONS && statement->kind != NODE_DECLARE;
+}
+
+void run(Lifter *l, const Node *node) {
+  if (!node || !spend(l, 1) || is_dead(l, node)) return;
+  if (node->has_user_omp) give_up(l, REASON_USER_OPENMP, node, "an OpenMP directive applies inside the loop");
+  switch (node->kind) {
+  case NODE_EMPTY: return;
+  case NODE_EXPRESSION: evaluate(l, node->kids[0]); return;
+  case NODE_DECLARE: run_declare(l, node); return;
+  case NODE_DECLARATIONS:
+  case NODE_BLOCK:
+    for (int k = 0; k < node->kid_count; k++) run(l, node->kids[k]);
+    slots_leave(l, node->kids, node->kid_count);
+    return;
+  case NODE_IF: run_if(l, node); return;
+  case NODE_SWITCH: run_switch(l, node); return;
+  case NODE_FOR:
+  case NODE_WHILE:
+  case NODE_DO: run_loop(l, node); return;
+  case NODE_RETURN: run_return(l, node); return;
+  case NODE_BREAK:
+  case NODE_CONTINUE: {
+    Landing *landing = node->kind == NODE_BREAK ? &l->breaks : &l->continues;
+    if (!landing->exists)
+      give_up(l, REASON_EARLY_EXIT, node, "`%s` leaves the loop early", describe(l, node));
+    jump(l, landing, node);
+    return;
+  }
+  case NODE_GOTO:
+    give_up(l, REASON_EARLY_EXIT, node, "`goto %s` may leave the loop early", node->name);
+    return;
+  case NODE_LABEL:
+  case NODE_CASE: give_up(l, REASON_UNSUPPORTED, node, "a label leads into the middle of the loop"); return;
+  default: evaluate(l, node);
+  }
+}

@@ -1,0 +1,385 @@
+/* Loops as counts of iterations: which variables move by fixed steps, and when the condition ends them. */
+#include "loopir/lift/lifter.h"
+
+#include <stdlib.h>
+
+typedef struct {
+  Lifter *lifter;
+  Loop *loop;
+} Scan;
+
+static bool note_moved(const Node *node, void *context) {
+  Scan *scan = context;
+  Lifter *l = scan->lifter;
+  const Var *var = assigned_var(node);
+  Variable *variable = var ? variable_of(l, var) : NULL;
+  const Slot *slot = variable ? slot_of(&l->state, variable) : NULL;
+  for (int m = 0; slot && m < scan->loop->moved.count; m++)
+    if (scan->loop->moved.items[m].variable == variable) slot = NULL;
+  if (slot) PUSH(l->scratch, scan->loop->moved, (Induction){.variable = variable, .before = *slot});
+  return true;
+}
+
+#define FOR_EACH_MOVED(moved, loop)                                                                          \
+  for (Induction *moved = (loop)->moved.items; moved && moved < (loop)->moved.items + (loop)->moved.count;   \
+       moved++)
+
+static const Type *type_of(const Induction *moved) { return moved->variable->var->type; }
+
+static void set_moved(Lifter *l, const Induction *moved, Value value) {
+  Slot *slot = slot_set(l, moved->variable, value_complete(l, value, type_of(moved)));
+  slot->is_stale = moved->before.is_stale;
+  slot->is_initial = moved->before.is_initial;
+}
+
+static Value with_poly(const Induction *moved, const Poly *poly) {
+  Value value = moved->before.value;
+  value.poly = poly;
+  value.node = NULL;
+  return poly ? value : (Value){0};
+}
+
+/* What the walk has added to the variable since it was `start`, if that is invariant. */
+static const Poly *progress(Lifter *l, const Induction *moved, const Poly *start) {
+  const Slot *slot = slot_of(&l->state, moved->variable);
+  const Value *before = &moved->before.value;
+  if (!slot || !l->state.is_reachable || slot->value.base != before->base || slot->value.row != before->row)
+    return NULL;
+  const Poly *added = poly_add(l->scratch, slot->value.poly, -1, start);
+  return poly_is_invariant(added) ? added : NULL;
+}
+
+static void find_steps(Lifter *l, Loop *loop) {
+  State saved = state_copy(l, &l->state);
+  Frame frame = l->frame ? *l->frame : (Frame){0};
+  if (l->frame) l->frame->returns = (Landing){.exists = true};
+  const Poly **starts = NEW_ARRAY(l->scratch, const Poly *, loop->moved.count);
+  l->rehearsals++;
+  for (int m = 0; m < loop->moved.count; m++) {
+    const Induction *moved = &loop->moved.items[m];
+    starts[m] = moved->before.value.poly ? poly_symbol(l->scratch, symbol_new(l, NULL)) : NULL;
+    Value value = with_poly(moved, starts[m]);
+    value.is_wrapped = false;
+    set_moved(l, moved, value);
+  }
+  if (loop->condition && loop->node->kind != NODE_DO) evaluate_test(l, loop->condition);
+  loop->exit = run_loop_body(l, loop->body).first;
+  if (loop->step) evaluate(l, loop->step);
+  for (int m = 0; m < loop->moved.count; m++)
+    loop->moved.items[m].before_test = progress(l, &loop->moved.items[m], starts[m]);
+  if (loop->node->kind == NODE_DO) evaluate_test(l, loop->condition);
+  for (int m = 0; m < loop->moved.count; m++) {
+    Induction *moved = &loop->moved.items[m];
+    if (!knows(l, LESSON_IRREGULAR, variable_key(moved->variable)))
+      moved->step = progress(l, moved, starts[m]);
+    if (!moved->step) continue;
+    moved->is_wrapped =
+        moved->before.value.is_wrapped || slot_of(&l->state, moved->variable)->value.is_wrapped;
+    moved->proof = need_new(l, (Need){.kind = NEED_BOTH});
+  }
+  l->rehearsals--;
+  if (l->frame) {
+    if (!loop->exit) loop->exit = l->frame->returns.first;
+    *l->frame = frame;
+  }
+  l->state = saved;
+}
+
+/* The variables after `iterations` whole ones, or else as a `do` loop tests them in the last of those. */
+static void set_iteration(Lifter *l, const Loop *loop, const Poly *iterations, bool is_for_test) {
+  FOR_EACH_MOVED(moved, loop) {
+    const Poly *poly =
+        poly_add(l->scratch, moved->before.value.poly, 1, poly_multiply(l->scratch, moved->step, iterations));
+    if (is_for_test && loop->node->kind == NODE_DO)
+      poly = poly_add(l->scratch, poly_add(l->scratch, poly, -1, moved->step), 1, moved->before_test);
+    Value value = with_poly(moved, poly);
+    value.is_wrapped = poly && moved->is_wrapped && !(moved == loop->own && loop->own_is_in_range);
+    value.needs = need_both(l, value.needs, moved->proof);
+    set_moved(l, moved, value);
+  }
+}
+
+static void choose_counter(Lifter *l, Loop *loop) {
+  bool is_free = loop->condition && !knows(l, LESSON_COUNTED, (uintptr_t)parsed_node(loop->node));
+  FOR_EACH_MOVED(moved, loop) is_free &= !assigns(loop->condition, moved->variable->var);
+  FOR_EACH_MOVED(moved, loop) {
+    if (!is_free || !is_integer(type_of(moved)) || !poly_is_constant(moved->step) ||
+        llabs(poly_constant_term(moved->step)) != 1 ||
+        !(moved->variable->is_local || variable_is_bound(l, moved->variable) || l->is_in_statement) ||
+        !node_mentions(loop->condition, moved->variable->var) ||
+        (moved->variable->counts && !l->is_in_statement))
+      continue;
+    moved->before.value = settle(l, moved->before.value, type_of(moved));
+    loop->own = moved;
+    loop->is_downward = poly_constant_term(moved->step) < 0;
+    break;
+  }
+  loop->counter = symbol_new(l, loop->own ? type_of(loop->own) : NULL);
+  loop->iteration = poly_symbol(l->scratch, loop->counter);
+  if (loop->own)
+    loop->iteration = poly_multiply(l->scratch, loop->own->step,
+                                    poly_add(l->scratch, loop->iteration, -1, loop->own->before.value.poly));
+}
+
+static const Poly *counter_at(Lifter *l, const Loop *loop, const Poly *iterations) {
+  return loop->own
+             ? poly_add(l->scratch, loop->own->before.value.poly, loop->is_downward ? -1 : 1, iterations)
+             : iterations;
+}
+
+/* Tests the condition after `iterations`, and leaves the state as it was. */
+static Test test_after(Lifter *l, const Loop *loop, const Poly *iterations) {
+  State saved = state_copy(l, &l->state);
+  bool was_in_header = l->is_in_header;
+  l->is_in_header = true;
+  set_iteration(l, loop, iterations, true);
+  Test test = evaluate_test(l, loop->condition);
+  l->is_in_header = was_in_header;
+  l->state = saved;
+  return test;
+}
+
+/* A constant that multiplies a counter in a bound is needed by value. */
+static void pin_constant_factors(Lifter *l, const Poly *poly) {
+  for (const Term *term = poly->terms; term < poly->terms + poly->count && term_is_variant(term); term++) {
+    int64_t value;
+    if (symbol_at(l, term->factors[0])->depth < 0) continue;
+    for (int f = 1; f < term->degree; f++) {
+      const Node *node = symbol_at(l, term->factors[f])->node;
+      if (node && constant_value(node, &value)) learn(l, LESSON_PINNED, node_hash(node));
+    }
+  }
+}
+
+/* `difference != 0` as an inequality, which is right if the difference starts on the proper side of zero. */
+static const Poly *approach(Lifter *l, const Loop *loop, const Poly *difference) {
+  int64_t slope = poly_coefficient(difference, loop->counter) * (loop->is_downward ? -1 : 1);
+  return poly_linear(l->scratch, 1, poly_divide(l->scratch, difference, -slope), -1);
+}
+
+/* Fills `limits` with constraints that hold for the iterations that run, and for no later one. */
+static bool find_limits(Lifter *l, Loop *loop, const Test *test, Clause *limits) {
+  Clause parts = {0};
+  if (test->difference) {
+    if (!clause_add_convex(l, &parts, approach(l, loop, test->difference))) return false;
+  } else {
+    if (!test->yes.is_exact || test->yes.count != 1) return false;
+    for (int c = 0; c < test->yes.items[0].count; c++)
+      if (!clause_add_convex(l, &parts, test->yes.items[0].items[c])) return false;
+  }
+  bool ends = false;
+  for (int c = 0; c < parts.count; c++) {
+    const Poly *part = parts.items[c], *slope, *rest;
+    if (!poly_split(l->scratch, part, loop->counter, &slope, &rest)) return false;
+    pin_constant_factors(l, part);
+    if (!poly_is_constant(slope) || poly_newest(rest) > loop->counter) return false;
+    int64_t growth = poly_constant_term(slope) * (loop->is_downward ? -1 : 1);
+    ends |= growth < 0;
+    /* One that only gets easier decides at the start. */
+    if (growth > 0)
+      part =
+          poly_substitute(l->scratch, part, loop->counter, counter_at(l, loop, poly_constant(l->scratch, 0)));
+    if (!clause_add_convex(l, limits, part)) return false;
+  }
+  if (limits->count == 1) loop->limit = limits->items[0];
+  return ends;
+}
+
+/* Whether the test after `iterations` is the general one at that point, as wrapping could make it another. */
+static bool confirm(Lifter *l, const Loop *loop, const Test *general, const Poly *iterations, Need **needs) {
+  int first = l->references.count;
+  Test test = test_after(l, loop, iterations);
+  for (int r = first; r < l->references.count; r++) {
+    Reference *reference = l->references.items[r];
+    if (reference->writes) return false;
+    if (!poly_is_invariant(reference->address.poly)) reference->node = NULL;
+  }
+  *needs = need_both(l, *needs, test.value.needs);
+  if (!test.yes.is_exact || test.yes.count != general->yes.count ||
+      test.yes.items[0].count != general->yes.items[0].count)
+    return false;
+  for (int c = 0; c < test.yes.items[0].count; c++) {
+    const Poly *expected = poly_substitute(l->scratch, general->yes.items[0].items[c], loop->counter,
+                                           counter_at(l, loop, iterations));
+    if (!poly_equal(expected, test.yes.items[0].items[c])) return false;
+  }
+  return true;
+}
+
+static bool confirm_start(Lifter *l, const Loop *loop, const Test *general, const Clause *limits,
+                          Need **needs) {
+  const Poly *zero = poly_constant(l->scratch, 0);
+  bool is_do = loop->node->kind == NODE_DO;
+  /* A `do` loop does not make this test, so only what every test evaluates is certain. */
+  if (is_do && (loop->exit || general->yes.items[0].count > 1))
+    l->state.path = path_with(l, l->state.path, NULL, NULL);
+  bool holds = confirm(l, loop, general, zero, needs);
+  l->state.path = loop->outside;
+  for (int c = 0; holds && (is_do || general->difference) && c < limits->count; c++) {
+    const Poly *at_start =
+        poly_substitute(l->scratch, limits->items[c], loop->counter, counter_at(l, loop, zero));
+    holds = require_at_least(l, at_start, is_do ? 0 : -1, needs);
+  }
+  return holds;
+}
+
+/* That the first iteration is within the limits tells something about the sizes. */
+static const Path *with_consequences(Lifter *l, const Loop *loop, const Path *path, const Clause *limits) {
+  const Poly *start = counter_at(l, loop, poly_constant(l->scratch, 0));
+  for (int c = 0; c < limits->count; c++)
+    path = path_implying(l, path, poly_substitute(l->scratch, limits->items[c], loop->counter, start), NULL);
+  return path;
+}
+
+static bool enter_counted(Lifter *l, Loop *loop) {
+  Symbol *counter = symbol_at(l, loop->counter);
+  Clause starts = {0}, limits = {0};
+  if (!loop->condition || !clause_add_convex(l, &starts, loop->iteration)) return false;
+  counter->depth = loop->outside->depth;
+  l->rehearsals++;
+  Test general = test_after(l, loop, loop->iteration);
+  l->rehearsals--;
+  if (!find_limits(l, loop, &general, &limits)) return false;
+  loop->is_affine = loop->outside->depth < MAX_COUNTERS;
+  for (int c = 0; c < starts.count; c++) pin_constant_factors(l, starts.items[c]);
+  for (int c = 0; c < starts.count; c++) loop->is_affine &= is_affine(l, starts.items[c]);
+  for (int c = 0; c < limits.count; c++) loop->is_affine &= is_affine(l, limits.items[c]);
+  if (!loop->is_affine) counter->depth = -1;
+  if (l->rehearsals) return true;
+
+  Need *needs = loop->own ? loop->own->before.value.needs : NULL;
+  if (!confirm_start(l, loop, &general, &limits, &needs)) return false;
+  const Path *path = loop->is_affine ? path_deeper(l, loop->outside) : loop->outside;
+  path = path_with_clause(l, path_with_clause(l, path, &starts, needs), &limits, needs);
+  l->state.path = with_consequences(l, loop, path, &limits);
+  if (loop->exit) l->state.path = path_with(l, l->state.path, NULL, NULL);
+  const Poly *next = poly_linear(l->scratch, 1, loop->iteration, 1);
+  if (loop->own && loop->own->is_wrapped &&
+      !require_within(l, counter_at(l, loop, next), type_of(loop->own), &needs))
+    return false;
+  loop->own_is_in_range = true;
+  if (!confirm(l, loop, &general, next, &needs)) return false;
+  l->state.path = path_implying(l, l->state.path, NULL, needs);
+  return true;
+}
+
+/* In `for (...; k < x; k++)`, no wrap is possible whatever x is. */
+static bool stops_before_wrapping(const Loop *loop) {
+  const Node *test = node_without_parens(loop->condition);
+  return loop->node->kind != NODE_DO && test->kind == NODE_BINARY &&
+         test->op == (loop->is_downward ? OP_GT : OP_LT) &&
+         node_without_parens(test->kids[0])->var == loop->own->variable->var && type_of(loop->own)->size >= 4;
+}
+
+static void enter_uncounted(Lifter *l, Loop *loop) {
+  Symbol *counter = symbol_at(l, loop->counter);
+  loop->is_affine = false;
+  loop->limit = NULL;
+  loop->own_is_in_range = loop->own && (!loop->own->is_wrapped || stops_before_wrapping(loop));
+  counter->depth = -1;
+  if (!loop->own_is_in_range) counter->type = NULL;
+  Need *needs = loop->own ? need_both(l, loop->own->before.value.needs, loop->own->proof) : NULL;
+  l->state.path = path_with(l, path_with(l, loop->outside, NULL, NULL), loop->iteration, needs);
+}
+
+void loop_open(Lifter *l, Loop *loop, const Node *node) {
+  bool is_for = node->kind == NODE_FOR;
+  *loop = (Loop){node, node->kids[is_for], node->kids[is_for ? 3 : 1], is_for ? node->kids[2] : NULL,
+                 .outside = l->state.path};
+  for (int k = is_for; k < node->kid_count; k++) node_visit(node->kids[k], note_moved, &(Scan){l, loop});
+  find_steps(l, loop);
+  choose_counter(l, loop);
+  int references = l->references.count;
+  loop->is_counted = enter_counted(l, loop);
+  if (l->rehearsals) return;
+  if (!loop->is_counted) {
+    l->references.count = references;
+    enter_uncounted(l, loop);
+  }
+  set_iteration(l, loop, loop->iteration, false);
+  if (loop->condition && node->kind != NODE_DO) {
+    references = l->references.count;
+    Test test = evaluate_test(l, loop->condition);
+    if (loop->is_counted)
+      l->references.count = references;
+    else
+      assume(l, &test.yes, &test);
+  }
+  loop->inside = l->state.path;
+}
+
+static void confirm_steps(Lifter *l, const Loop *loop) {
+  const Poly *next = poly_linear(l->scratch, 1, loop->iteration, 1);
+  FOR_EACH_MOVED(moved, loop) {
+    if (!moved->step) continue;
+    const Slot *slot = slot_of(&l->state, moved->variable);
+    if (!poly_equal(progress(l, moved,
+                             poly_add(l->scratch, moved->before.value.poly, 1,
+                                      poly_multiply(l->scratch, moved->step, next))),
+                    poly_constant(l->scratch, 0)) ||
+        (slot->value.is_wrapped && !moved->is_wrapped)) {
+      learn(l, LESSON_IRREGULAR, variable_key(moved->variable));
+      continue;
+    }
+    moved->proof->first = slot->value.needs;
+    if (moved->proof->is_committed) commit(l, slot->value.needs);
+  }
+}
+
+/* The number of iterations, or a negative number where there are none; NULL if it is no polynomial. */
+static const Poly *trip_count(Lifter *l, const Loop *loop) {
+  if (!loop->is_counted || !loop->limit || loop->exit) return NULL;
+  int64_t stride = llabs(poly_coefficient(loop->limit, loop->counter));
+  const Poly *start = counter_at(l, loop, poly_constant(l->scratch, 0));
+  const Poly *room =
+      poly_linear(l->scratch, 1, poly_substitute(l->scratch, loop->limit, loop->counter, start), stride);
+  if (stride == 1) return room;
+  if (!poly_is_invariant(room)) return NULL;
+  const Node *dividend = express_wide(l, room);
+  const Node *quotient =
+      node_binary(l->arena, OP_DIV, dividend->type, dividend, node_integer(l->arena, dividend->type, stride));
+  return poly_symbol(l->scratch, symbol_derived(l, quotient, room));
+}
+
+/* The value that the last iteration left in a variable without a step. */
+static Value last_value(Lifter *l, const Loop *loop, const Slot *at_end, const Poly *trips) {
+  if (l->rehearsals || !at_end || !at_end->value.poly || at_end->value.row ||
+      poly_newest(at_end->value.poly) > loop->counter)
+    return (Value){0};
+  Value value = at_end->value;
+  value.node = NULL;
+  value.poly = poly_substitute(l->scratch, value.poly, loop->counter,
+                               counter_at(l, loop, poly_linear(l->scratch, 1, trips, -1)));
+  value.needs = need_both(l, value.needs, loop->inside->needs);
+  return value.poly && require_at_least(l, trips, 1, &value.needs) ? value : (Value){0};
+}
+
+static void test_for_effects(Lifter *l, const Loop *loop) {
+  int references = l->references.count;
+  const Path *path = l->state.path;
+  l->state.path = path_with(l, path, NULL, NULL);
+  evaluate_test(l, loop->condition);
+  l->state.path = path;
+  if (loop->is_counted) l->references.count = references;
+}
+
+void loop_close(Lifter *l, Loop *loop) {
+  if (!l->rehearsals && loop->node->kind == NODE_DO) test_for_effects(l, loop);
+  if (!l->rehearsals && l->state.is_reachable) confirm_steps(l, loop);
+  State at_end = state_copy(l, &l->state);
+  l->state.path = loop->outside;
+  l->state.is_reachable = true;
+  const Poly *trips = trip_count(l, loop);
+  Need *needs = loop->inside ? loop->inside->needs : NULL;
+  if (!require_at_least(l, trips, 0, &needs)) trips = NULL;
+  set_iteration(l, loop, trips, false);
+  bool test_has_effects = false;
+  FOR_EACH_MOVED(moved, loop) {
+    if (trips && !moved->step)
+      set_moved(l, moved, last_value(l, loop, slot_of(&at_end, moved->variable), trips));
+    Value *value = &slot_of(&l->state, moved->variable)->value;
+    value->needs = need_both(l, value->needs, needs);
+    test_has_effects |= assigns(loop->condition, moved->variable->var);
+  }
+  if (trips && test_has_effects && loop->node->kind != NODE_DO) test_for_effects(l, loop);
+}

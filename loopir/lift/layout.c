@@ -1,0 +1,383 @@
+/* Recovers an array's dimensions from the byte offsets of all accesses to it. Any choice is sound, since the
+   guard tests that the dimensions fit; a poor one only makes that test fail. */
+#include "loopir/lift/lifter.h"
+
+#include <stdlib.h>
+
+/* A constant stride of fewer elements is a dimension only where the subscripts are proved to fit. */
+enum { LEAST_GUESSED_STRIDE = 16, MAX_STRIDES = MAX_DIMENSIONS - 2, MAX_DIVISION_STEPS = 24 };
+
+typedef struct {
+  const Poly *subscripts[MAX_DIMENSIONS];
+  const Poly *rest; /* the bytes that no dimension has taken yet */
+} Split;
+
+typedef struct {
+  Lifter *lifter;
+  const Base *base;
+  Reference *const *references;
+  int count;
+  Split *splits;
+  const Poly *strides[MAX_DIMENSIONS];
+  int stride_count;
+  bool is_last_proven; /* the bytes are known to stay within the last stride */
+  bool is_loose, has_failed;
+} Layout;
+
+/* The term of the highest degree. */
+static const Term *leading_term(const Poly *poly) {
+  const Term *lead = poly->terms;
+  for (int t = 1; t < poly->count; t++)
+    if (poly->terms[t].degree > lead->degree) lead = &poly->terms[t];
+  return lead;
+}
+
+static int row_symbol(const Lifter *l, const Term *term) {
+  for (int f = 0; f < term->degree; f++)
+    if (symbol_at(l, term->factors[f])->row_level) return term->factors[f];
+  return NO_SYMBOL;
+}
+
+static bool is_row_size(const Lifter *l, const Poly *stride) {
+  return poly_as_symbol(stride) != NO_SYMBOL && symbol_at(l, poly_as_symbol(stride))->row_level;
+}
+
+/* Takes from `rest` the multiples of `stride` whose factor is affine, and returns that factor. */
+static const Poly *take_multiples(Arena *arena, const Poly **rest, const Poly *stride, int highest_degree) {
+  const Term *lead = leading_term(stride);
+  const Poly *quotient = poly_constant(arena, 0);
+  for (int t = 0, steps = 0; *rest && t < (*rest)->count && steps < MAX_DIVISION_STEPS; t++) {
+    Term factor;
+    if (!term_divide(&(*rest)->terms[t], lead, &factor) || factor.degree > highest_degree ||
+        (term_is_variant(&factor) && (factor.degree > 1 || factor.coefficient % lead->coefficient)) ||
+        !(factor.coefficient /= lead->coefficient))
+      continue;
+    quotient = poly_add(arena, quotient, 1, poly_term(arena, &factor));
+    *rest = poly_add(arena, *rest, -1, poly_multiply(arena, poly_term(arena, &factor), stride));
+    t = -1;
+    steps++;
+  }
+  return quotient;
+}
+
+typedef LIST(const Poly *) Polys;
+
+/* Adds the stride with a positive lead; multiples of one stride share their common factor. */
+static void add_candidate(Arena *arena, Polys *candidates, const Poly *stride) {
+  if (!stride || poly_is_constant(stride)) return;
+  int64_t content = poly_content(stride);
+  const Poly *shape = poly_divide(arena, stride, leading_term(stride)->coefficient < 0 ? -content : content);
+  for (int c = 0; c < candidates->count; c++) {
+    int64_t known = poly_content(candidates->items[c]);
+    if (!poly_equal(poly_divide(arena, candidates->items[c], known), shape)) continue;
+    candidates->items[c] = poly_linear(arena, greatest_common_divisor(known, content), shape, 0);
+    return;
+  }
+  PUSH(arena, *candidates, poly_linear(arena, content, shape, 0));
+}
+
+static void add_candidates_of(Lifter *l, Polys *candidates, const Poly *offset) {
+  Arena *arena = l->scratch;
+  const Poly *flat = offset;
+  for (const Term *term = offset->terms; term < offset->terms + offset->count; term++) {
+    int row = row_symbol(l, term);
+    if (row == NO_SYMBOL) continue;
+    add_candidate(arena, candidates, poly_symbol(arena, row));
+    Term stride;
+    if (term_is_variant(term) && term->degree > 2 &&
+        term_divide(term, &(Term){1, 1, {term->factors[0]}}, &stride))
+      add_candidate(arena, candidates, poly_term(arena, &stride));
+    flat = poly_add(arena, flat, -1, poly_term(arena, term));
+  }
+  for (const Poly *slope;
+       flat && !poly_is_invariant(flat) && poly_split(arena, flat, poly_newest(flat), &slope, &flat);)
+    add_candidate(arena, candidates, slope);
+}
+
+/* Whether the stride appears in the bounds of something that moves by less, as `n` does in `j < n`. */
+static bool bounds_innermost(const Layout *layout, const Poly *stride) {
+  for (int r = 0; r < layout->count; r++) {
+    const Reference *reference = layout->references[r];
+    for (const Path *path = reference->path; path; path = path->parent)
+      if (path->constraint && !poly_is_invariant(path->constraint) &&
+          poly_coefficient(reference->address.poly, poly_newest(path->constraint)) &&
+          poly_mentions(path->constraint, poly_newest(stride)))
+        return true;
+  }
+  return false;
+}
+
+static int outerness(const Layout *layout, const Poly *stride) {
+  return 2 * leading_term(stride)->degree + !bounds_innermost(layout, stride);
+}
+
+static bool goes_outside(const Layout *layout, const Poly *a, const Poly *b) {
+  const Lifter *l = layout->lifter;
+  int row_a = row_symbol(l, leading_term(a)), row_b = row_symbol(l, leading_term(b));
+  if (row_a == row_b) return outerness(layout, a) >= outerness(layout, b);
+  return row_b == NO_SYMBOL ||
+         (row_a != NO_SYMBOL && symbol_at(l, row_a)->row_level < symbol_at(l, row_b)->row_level);
+}
+
+static void insert_stride(Layout *layout, const Poly *stride) {
+  if (layout->stride_count == MAX_STRIDES || stride->count > MAX_TERMS ||
+      leading_term(stride)->degree > MAX_DEGREE) {
+    layout->has_failed = true;
+    return;
+  }
+  int at = layout->stride_count++;
+  for (; at && goes_outside(layout, stride, layout->strides[at - 1]); at--)
+    layout->strides[at] = layout->strides[at - 1];
+  layout->strides[at] = stride;
+}
+
+/* A candidate that is a sum of simpler ones, as on a diagonal, is no dimension of its own. */
+static void choose_symbolic_strides(Layout *layout) {
+  Arena *arena = layout->lifter->scratch;
+  Polys candidates = {0};
+  for (int r = 0; r < layout->count; r++)
+    add_candidates_of(layout->lifter, &candidates, layout->splits[r].rest);
+  for (int size = 1; size <= MAX_TERMS + 1; size++) {
+    for (int c = 0; c < candidates.count; c++) {
+      const Poly *stride = candidates.items[c], *rest = stride;
+      if (stride->count != size && (size <= MAX_TERMS || stride->count <= MAX_TERMS)) continue;
+      for (int s = 0; s < layout->stride_count; s++) take_multiples(arena, &rest, layout->strides[s], 0);
+      if (!rest || poly_is_constant(rest)) continue;
+      Term ignored;
+      bool keeps_lead = term_divide(leading_term(rest), leading_term(stride), &ignored);
+      insert_stride(layout, keeps_lead
+                                ? stride
+                                : poly_linear(arena, leading_term(rest)->coefficient < 0 ? -1 : 1, rest, 0));
+    }
+  }
+}
+
+static void divide_by_stride(Layout *layout, int dimension) {
+  Lifter *l = layout->lifter;
+  const Poly *stride = layout->strides[dimension];
+  for (int r = 0; r < layout->count; r++) {
+    Split *split = &layout->splits[r];
+    const Poly **subscript = &split->subscripts[dimension];
+    *subscript = take_multiples(l->scratch, &split->rest, stride, MAX_FACTORS);
+    layout->has_failed |= !*subscript || !split->rest;
+    if (layout->has_failed) return;
+  }
+}
+
+/* `i * n + (n - 1 - j)` is in row i, although its terms suggest i + 1. */
+static void borrow_where_negative(Layout *layout, const Reference *reference, Split *split) {
+  Lifter *l = layout->lifter;
+  for (int d = layout->stride_count - 1; d >= 0; d--) {
+    bool is_last = d == layout->stride_count - 1;
+    const Poly **inner = is_last ? &split->rest : &split->subscripts[d + 1], *period = layout->strides[d];
+    if (is_row_size(l, period) || !proves(l, poly_linear(l->scratch, -1, *inner, -1), reference->path))
+      continue;
+    if (!is_last) {
+      const Poly *rest = period;
+      period = take_multiples(l->scratch, &rest, layout->strides[d + 1], MAX_FACTORS);
+      if (!rest || rest->count) continue;
+    }
+    *inner = poly_add(l->scratch, *inner, 1, period);
+    split->subscripts[d] = poly_linear(l->scratch, 1, split->subscripts[d], -1);
+  }
+}
+
+static const Poly *bound_for(const Layout *layout, int r, const Poly *poly, Side side) {
+  const Reference *reference = layout->references[r];
+  return bound_of(layout->lifter, poly, side, reference->path, reference->depth);
+}
+
+/* The terms that `stride` divides, but for the constant, go to `outer`. */
+static const Poly *inner_part(Arena *arena, const Poly *rest, int64_t stride, const Poly **outer) {
+  const Poly *multiples = poly_constant(arena, 0);
+  for (const Term *term = rest->terms; term < rest->terms + rest->count; term++)
+    if (term->degree && term->coefficient % stride == 0)
+      multiples = poly_add(arena, multiples, 1, poly_term(arena, term));
+  *outer = poly_divide(arena, multiples, stride);
+  return poly_add(arena, rest, -1, multiples);
+}
+
+typedef enum { FIT_NO, FIT_MAYBE, FIT_YES } Fit;
+
+static Fit split_at(const Layout *layout, int r, int64_t stride, bool is_record, Split *split) {
+  Lifter *l = layout->lifter;
+  const Reference *reference = layout->references[r];
+  const Poly *outer, *inner = inner_part(l->scratch, layout->splits[r].rest, stride, &outer);
+  if (!inner || !bound_for(layout, r, inner, SIDE_LOW) || !bound_for(layout, r, inner, SIDE_HIGH))
+    return FIT_NO;
+  const Poly *low = bound_of(l, inner, SIDE_LOW, reference->path, 0),
+             *high = bound_of(l, inner, SIDE_HIGH, reference->path, 0);
+  int64_t start = poly_is_constant(low) ? poly_constant_term(low)
+                                        : poly_constant_term(inner) + (is_record ? 0 : stride / 2);
+  int64_t whole = floor_quotient(start, stride);
+  *split = layout->splits[r];
+  split->subscripts[layout->stride_count] = poly_linear(l->scratch, 1, outer, whole);
+  split->rest = poly_linear(l->scratch, 1, inner, -whole * stride);
+  if (!poly_is_constant(low) || !poly_is_constant(high)) return FIT_MAYBE;
+  return poly_constant_term(high) - whole * stride + reference->size <= stride ? FIT_YES : FIT_NO;
+}
+
+static void try_constant_stride(Layout *layout, int64_t stride, bool is_record) {
+  Arena *arena = layout->lifter->scratch;
+  Split *splits = NEW_ARRAY(arena, Split, layout->count);
+  Fit fit = FIT_YES;
+  for (int r = 0; r < layout->count && fit != FIT_NO; r++) {
+    Fit own = split_at(layout, r, stride, is_record, &splits[r]);
+    if (own == FIT_MAYBE && !is_record && stride < LEAST_GUESSED_STRIDE * layout->references[r]->size)
+      own = FIT_NO;
+    if (own < fit) fit = own;
+  }
+  if (fit == FIT_NO || layout->stride_count == MAX_STRIDES) return;
+  layout->splits = splits;
+  layout->strides[layout->stride_count++] = poly_constant(arena, stride);
+  layout->is_last_proven = fit == FIT_YES;
+}
+
+/* The greatest constant factor of a symbol, below `limit`, in an offset where another symbol has a lesser
+ * one. */
+static int64_t next_constant_stride(const Layout *layout, int64_t limit, int64_t record_size) {
+  int64_t best = 0;
+  for (int r = 0; r < layout->count; r++) {
+    const Poly *rest = layout->splits[r].rest;
+    for (const Term *a = rest->terms; a < rest->terms + rest->count && term_is_variant(a); a++) {
+      int64_t stride = llabs(a->coefficient);
+      if (record_size && record_size < limit && record_size > best && stride % record_size == 0)
+        best = record_size;
+      for (const Term *b = rest->terms; b < rest->terms + rest->count && term_is_variant(b); b++)
+        if (stride < limit && stride > best && llabs(b->coefficient) < stride) best = stride;
+    }
+  }
+  return best;
+}
+
+static const Type *innermost_element(const Base *base) {
+  const Type *type = base->element;
+  while (type->kind == TYPE_ARRAY) type = type->element;
+  return type;
+}
+
+/* The last stride: the size of the accesses if they all tile the array, else 1. */
+static int64_t choose_unit(const Layout *layout) {
+  int64_t unit = layout->references[0]->size;
+  const Type *element = innermost_element(layout->base);
+  if (element->kind == TYPE_RECORD && element->size != unit) return 1;
+  for (int r = 0; r < layout->count; r++)
+    if (layout->references[r]->size != unit || poly_content(layout->splits[r].rest) % unit) return 1;
+  return unit;
+}
+
+static void choose_constant_strides(Layout *layout) {
+  const Type *element = innermost_element(layout->base);
+  int64_t record_size =
+      element->kind == TYPE_RECORD && choose_unit(layout) == 1 && element->size > 1 ? element->size : 0;
+  int64_t stride = INT64_MAX;
+  for (int tries = 0; tries < MAX_DIMENSIONS && (stride = next_constant_stride(layout, stride, record_size));
+       tries++)
+    try_constant_stride(layout, stride, stride == record_size);
+}
+
+static void start_over(Layout *layout) {
+  layout->splits = NEW_ARRAY(layout->lifter->scratch, Split, layout->count);
+  layout->stride_count = 0;
+  layout->has_failed = layout->is_last_proven = false;
+  for (int r = 0; r < layout->count; r++) layout->splits[r].rest = layout->references[r]->address.poly;
+}
+
+static bool is_typed(const Layout *layout, int dimension) {
+  if (dimension == layout->stride_count && layout->is_last_proven) return true;
+  const Type *element = innermost_element(layout->base);
+  for (int d = dimension - 1; d < layout->stride_count; d++) {
+    const Poly *stride = layout->strides[d];
+    bool is_record = d >= dimension && element->kind == TYPE_RECORD && poly_is_constant(stride) &&
+                     poly_constant_term(stride) == element->size;
+    if (!is_row_size(layout->lifter, stride) && !is_record) return false;
+  }
+  return !layout->is_loose;
+}
+
+/* Whether the guard's test of this dimension could hardly ever pass. */
+static bool cannot_fit(const Layout *layout, int r, int dimension) {
+  const Split *split = &layout->splits[r];
+  const Poly *subscript = dimension == layout->stride_count ? split->rest : split->subscripts[dimension];
+  const Poly *high = bound_of(layout->lifter, subscript, SIDE_HIGH, layout->references[r]->path, 0);
+  if (!bound_for(layout, r, subscript, SIDE_LOW) || !bound_for(layout, r, subscript, SIDE_HIGH)) return true;
+  const Term *stride = leading_term(layout->strides[dimension - 1]);
+  for (int t = 0; high && dimension == layout->stride_count && stride->degree && t < high->count; t++) {
+    Term factor;
+    if (term_divide(&high->terms[t], stride, &factor) && factor.degree) return true;
+  }
+  return false;
+}
+
+static void choose_strides(Layout *layout) {
+  start_over(layout);
+  choose_symbolic_strides(layout);
+  for (int d = 0; d < layout->stride_count && !layout->has_failed; d++) divide_by_stride(layout, d);
+  for (int r = 0; r < layout->count && !layout->has_failed; r++)
+    borrow_where_negative(layout, layout->references[r], &layout->splits[r]);
+  for (int r = 0; r < layout->count; r++) layout->has_failed |= !layout->splits[r].rest;
+  if (!layout->has_failed) choose_constant_strides(layout);
+  for (int d = 1; d <= layout->stride_count && layout->base->is_written; d++)
+    for (int r = 0; r < layout->count && !layout->has_failed && !is_typed(layout, d); r++)
+      layout->has_failed = cannot_fit(layout, r, d);
+  if (layout->has_failed) start_over(layout);
+}
+
+static bool write_bound(const Layout *layout, int r, const Poly *poly, Side side, Affine *affine) {
+  Lifter *l = layout->lifter;
+  const Poly *bound = bound_for(layout, r, poly, side);
+  return to_affine(l, bound, affine) ||
+         (bound && to_affine(l, bound_of(l, bound, side, layout->references[r]->path, 0), affine));
+}
+
+/* `width` is how many places the access covers from there. */
+static Subscript write_subscript(const Layout *layout, int r, const Poly *poly, int64_t width) {
+  Lifter *l = layout->lifter;
+  Reference *reference = layout->references[r];
+  const Poly *start = poly;
+  if (reference->sweep != NO_SYMBOL && poly && poly_coefficient(poly, reference->sweep) == width)
+    start = poly_substitute(l->scratch, poly, reference->sweep, poly_constant(l->scratch, 0));
+  if (!is_affine(l, start) || !poly_equal(bound_for(layout, r, start, SIDE_LOW), start))
+    reference->is_blurred = true;
+  if (reference->is_blurred) commit(l, reference->path->needs);
+  Subscript subscript;
+  subscript.has_low = write_bound(layout, r, poly, SIDE_LOW, &subscript.low);
+  subscript.has_high =
+      write_bound(layout, r, poly_linear(l->scratch, 1, poly, width - 1), SIDE_HIGH, &subscript.high);
+  return subscript;
+}
+
+static bool is_one_piece(const Layout *layout) {
+  const Base *base = layout->base;
+  if (base->kind != ARRAY_VARIABLE || base->variable->var->type->kind == TYPE_ARRAY) return false;
+  for (int r = 0; r < layout->count; r++)
+    if (layout->references[r]->address.poly->count || layout->references[r]->size != base->element->size)
+      return false;
+  return true;
+}
+
+void lay_out(Lifter *l, const Base *base, Reference *const *references, int count, Array *array) {
+  Layout layout = {l, base, references, count};
+  if (base->kind == ARRAY_ANYWHERE || is_one_piece(&layout)) return;
+  for (int r = 0; r < count; r++) layout.is_loose |= references[r]->address.is_loose;
+  choose_strides(&layout);
+  int first = base->kind == ARRAY_ROWS, last = first + layout.stride_count;
+  int64_t unit = choose_unit(&layout);
+  array->dimension_count = last + 1;
+  if (first) to_polynomial(l, poly_constant(l->scratch, l->unit->pointer_bytes), &array->strides[0]);
+  if (first) array->typed_dimensions = bit(1);
+  for (int d = 0; d < layout.stride_count; d++) {
+    to_polynomial(l, layout.strides[d], &array->strides[first + d]);
+    if (is_typed(&layout, d + 1)) array->typed_dimensions |= bit(first + d + 1);
+  }
+  to_polynomial(l, poly_constant(l->scratch, unit), &array->strides[last]);
+  for (int r = 0; r < count; r++) {
+    Subscript *subscripts = references[r]->subscripts;
+    const Split *split = &layout.splits[r];
+    if (first) subscripts[0] = write_subscript(&layout, r, references[r]->address.row, 1);
+    for (int d = 0; d < layout.stride_count; d++)
+      subscripts[first + d] = write_subscript(&layout, r, split->subscripts[d], 1);
+    subscripts[last] =
+        write_subscript(&layout, r, poly_divide(l->scratch, split->rest, unit), references[r]->size / unit);
+  }
+}

@@ -1,0 +1,151 @@
+/* Symbols, and the assumptions that values carry. */
+#include "loopir/lift/lifter.h"
+
+int symbol_new(Lifter *l, const Type *type) {
+  Symbol *symbol = NEW(l->scratch, Symbol);
+  symbol->type = type;
+  symbol->depth = -1;
+  PUSH(l->scratch, l->variants, symbol);
+  return FIRST_VARIANT + l->variants.count - 1;
+}
+
+void symbol_bound(Lifter *l, int id, Side side, const Poly *poly, int64_t divisor) {
+  Symbol *symbol = symbol_at(l, id);
+  if (!poly || symbol->bound_count[side] == MAX_BOUNDS) return;
+  for (int b = 0; b < symbol->bound_count[side]; b++)
+    if (poly_equal(symbol->bounds[side][b].poly, poly) && symbol->bounds[side][b].divisor == divisor) return;
+  symbol->bounds[side][symbol->bound_count[side]++] = (Bound){poly, divisor};
+}
+
+static bool fold(Op op, int64_t a, int64_t b, int64_t *value) {
+  switch (op) {
+  case OP_ADD: return !__builtin_add_overflow(a, b, value);
+  case OP_SUB: return !__builtin_sub_overflow(a, b, value);
+  case OP_MUL: return !__builtin_mul_overflow(a, b, value);
+  case OP_SHL: return b >= 0 && b < 62 && !__builtin_mul_overflow(a, (int64_t)1 << b, value);
+  case OP_DIV:
+  case OP_REM:
+    if (b <= 0) return false;
+    *value = op == OP_DIV ? a / b : a % b;
+    return true;
+  default: return false;
+  }
+}
+
+bool constant_value(const Node *node, int64_t *value) {
+  int64_t a, b;
+  if (!is_integer(node->type)) return false;
+  switch (node->kind) {
+  case NODE_INTEGER: *value = node->value; return true;
+  case NODE_PAREN:
+  case NODE_CAST: return constant_value(node->kids[0], value);
+  case NODE_UNARY:
+    return node->op == OP_NEGATE && constant_value(node->kids[0], &a) && fold(OP_SUB, 0, a, value);
+  case NODE_BINARY:
+    return constant_value(node->kids[0], &a) && constant_value(node->kids[1], &b) &&
+           fold(node->op, a, b, value);
+  default: return false;
+  }
+}
+
+static int intern(Lifter *l, const Node *node) {
+  uint64_t key = node_hash(node);
+  for (const int *id; (id = table_get(&l->interned, key)); key++)
+    if (*id < FIRST_VARIANT && node_equal(symbol_at(l, *id)->node, node)) return *id;
+  Symbol *symbol = NEW(l->scratch, Symbol);
+  *symbol = (Symbol){.type = node->type, .node = node, .depth = -1};
+  int64_t value;
+  if (constant_value(node, &value)) symbol->estimate = (double)value;
+  int id = l->invariants.count;
+  PUSH(l->scratch, l->invariants, symbol);
+  table_put(l->scratch, &l->interned, key, COPY(l->scratch, int, &id));
+  return id;
+}
+
+int symbol_for(Lifter *l, const Value *value) {
+  if (!value->node || knows(l, LESSON_VARIANT, node_hash(value->node))) return NO_SYMBOL;
+  int id = intern(l, value->node);
+  Symbol *symbol = symbol_at(l, id);
+  symbol->is_risky |= value->is_risky;
+  if (l->rehearsals || symbol->evaluated_on) return id;
+  symbol->needs = value->needs;
+  if (l->state.path->is_exact) symbol->evaluated_on = l->state.path;
+  return id;
+}
+
+int symbol_derived(Lifter *l, const Node *node, const Poly *from) {
+  int count = l->invariants.count, id = intern(l, node);
+  if (id >= count) symbol_at(l, id)->made_from = from;
+  return id;
+}
+
+Value value_unknown(Lifter *l, const Type *type) { return value_complete(l, (Value){0}, type); }
+
+static Value complete_integer(Lifter *l, Value value, const Type *type) {
+  int64_t constant;
+  value.is_wrapped = false;
+  if (value.node && knows(l, LESSON_PINNED, node_hash(value.node)) && constant_value(value.node, &constant) &&
+      constant != INT64_MIN) {
+    const Node *pin = node_binary(l->arena, OP_EQ, type_integer(4, true), value.node,
+                                  node_integer(l->arena, type, constant));
+    value.needs = need_both(l, value.needs, need_new(l, (Need){.kind = NEED_PIN, .pin = pin}));
+    value.poly = poly_constant(l->scratch, constant);
+    return value;
+  }
+  int symbol = symbol_for(l, &value);
+  if (symbol == NO_SYMBOL) return (Value){.poly = poly_symbol(l->scratch, symbol_new(l, type))};
+  value.poly = poly_symbol(l->scratch, symbol);
+  return value;
+}
+
+Value value_complete(Lifter *l, Value value, const Type *type) {
+  if (is_integer(type)) return value.poly ? value : complete_integer(l, value, type);
+  if (type->kind != TYPE_POINTER || value.base) return value;
+  int symbol = symbol_for(l, &value);
+  if (symbol == NO_SYMBOL) return (Value){0};
+  value.base = base_of_pointer(l, symbol);
+  value.poly = poly_constant(l->scratch, 0);
+  value.shape = node_unary(l->arena, OP_DEREFERENCE, type->element, value.node);
+  return value;
+}
+
+Need *need_new(Lifter *l, Need need) { return COPY(l->scratch, Need, &need); }
+
+Need *need_both(Lifter *l, Need *a, Need *b) {
+  if (!a || a == b || a->is_committed) return b;
+  if (!b || b->is_committed) return a;
+  return need_new(l, (Need){.kind = NEED_BOTH, .first = a, .second = b});
+}
+
+Need *need_pin(Lifter *l, const char *condition) {
+  return need_new(l, (Need){.kind = NEED_PIN, .pin = node_text(l->arena, type_integer(4, true), condition)});
+}
+
+static void add_pin(Lifter *l, const Node *pin) {
+  for (int p = 0; p < l->pins.count; p++)
+    if (node_equal(l->pins.items[p], pin)) return;
+  PUSH(l->arena, l->pins, pin);
+}
+
+static void add_load(Lifter *l, const Reference *load) {
+  for (int k = 0; k < l->loads.count; k++) {
+    const Reference *known = l->loads.items[k];
+    if (known->address.base == load->address.base && known->size == load->size &&
+        poly_equal(known->address.poly, load->address.poly))
+      return;
+  }
+  PUSH(l->scratch, l->loads, load);
+}
+
+void commit(Lifter *l, Need *need) {
+  for (; need && !need->is_committed; need = need->first) {
+    need->is_committed = true;
+    switch (need->kind) {
+    case NEED_BOTH: commit(l, need->second); break;
+    case NEED_FACT: PUSH(l->scratch, l->facts, need); break;
+    case NEED_PIN: add_pin(l, need->pin); break;
+    case NEED_LOAD: add_load(l, need->load); break;
+    case NEED_ENTRY: learn(l, LESSON_RENAMED, variable_key(need->variable)); break;
+    }
+  }
+}

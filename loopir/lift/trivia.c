@@ -1,0 +1,83 @@
+/* The directives and markers that limit where a region may lie. */
+#include "loopir/lift/lifter.h"
+
+#include <ctype.h>
+
+int trivia_after(const Unit *unit, uint32_t offset) {
+  int low = 0, high = unit->trivia_count;
+  while (low < high) {
+    int middle = (low + high) / 2;
+    if (unit->trivia[middle].span.begin < offset)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  return low;
+}
+
+static bool mentions(const Unit *unit, Span span, const char *word) {
+  return text_has_word(unit->source->bytes + span.begin, span.end - span.begin, word);
+}
+
+static bool refuse_trivia(Arena *arena, const Unit *unit, const Trivia *trivia, Refusal *why) {
+  Span span = trivia->span;
+  if (trivia->kind == TRIVIA_OFF)
+    refuse(arena, why, REASON_SWITCHED_OFF, span, "`loopgp off` applies to it");
+  else if (trivia->kind == TRIVIA_GENERATED)
+    refuse(arena, why, REASON_ALREADY_OPTIMIZED, span, "an earlier run wrote this code");
+  else if (trivia->kind == TRIVIA_CONDITIONAL)
+    refuse(arena, why, REASON_DIRECTIVE, span, "a conditional directive selects code inside the loop");
+  else if (mentions(unit, span, "omp") || mentions(unit, span, "acc"))
+    refuse(arena, why, REASON_USER_OPENMP, span, "an OpenMP directive applies inside the loop");
+  else
+    refuse(arena, why, REASON_DIRECTIVE, span, "a directive applies to the loop or stands inside it");
+  return false;
+}
+
+bool span_is_plain(Arena *arena, const Unit *unit, Span span, Refusal *why) {
+  for (int t = trivia_after(unit, span.begin);
+       t < unit->trivia_count && unit->trivia[t].span.begin < span.end; t++)
+    if (unit->trivia[t].kind != TRIVIA_COMMENT && unit->trivia[t].kind != TRIVIA_HINT_PRAGMA)
+      return refuse_trivia(arena, unit, &unit->trivia[t], why);
+  return true;
+}
+
+bool span_is_open(Arena *arena, const Unit *unit, const Trivia *const *closed, int count, Span span,
+                  Refusal *why) {
+  int low = 0, high = count;
+  while (low < high) {
+    int middle = (low + high) / 2;
+    if (closed[middle]->span.end <= span.begin)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  return low == count || closed[low]->span.begin > span.begin || refuse_trivia(arena, unit, closed[low], why);
+}
+
+static bool is_blank(const Unit *unit, uint32_t begin, uint32_t end) {
+  while (begin < end && isspace((unsigned char)unit->source->bytes[end - 1])) end--;
+  return begin >= end;
+}
+
+bool span_take_pragmas(Arena *arena, const Unit *unit, Span *span, Refusal *why) {
+  uint32_t at = span->begin;
+  bool is_cut_off = false;
+  for (int t = trivia_after(unit, at) - 1; t >= 0 && is_blank(unit, unit->trivia[t].span.end, at); t--) {
+    const Trivia *trivia = &unit->trivia[t];
+    at = trivia->span.begin;
+    if (trivia->kind == TRIVIA_COMMENT || mentions(unit, trivia->span, "scop") ||
+        mentions(unit, trivia->span, "endscop"))
+      continue;
+    if (trivia->kind == TRIVIA_OFF || trivia->kind == TRIVIA_GENERATED) break;
+    bool is_pragma = mentions(unit, trivia->span, "pragma") || mentions(unit, trivia->span, "_Pragma");
+    if (trivia->kind == TRIVIA_HINT_PRAGMA && !is_cut_off)
+      span->begin = at;
+    else if (is_pragma && !mentions(unit, trivia->span, "diagnostic") &&
+             !mentions(unit, trivia->span, "STDC"))
+      return refuse_trivia(arena, unit, &(Trivia){TRIVIA_DIRECTIVE, trivia->span}, why);
+    else
+      is_cut_off = true;
+  }
+  return true;
+}

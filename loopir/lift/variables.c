@@ -1,0 +1,99 @@
+/* The variables whose values the walk follows. */
+#include "loopir/lift/lifter.h"
+
+#include <string.h>
+
+Variable *variable_of(Lifter *l, const Var *var) {
+  Variable *variable = table_get(&l->variables, (uintptr_t)var);
+  if (variable) return variable;
+  const Var *original = table_get(&l->originals, (uintptr_t)var);
+  variable = NEW(l->scratch, Variable);
+  *variable = (Variable){.var = var, .original = original ? original : var};
+  table_put(l->scratch, &l->variables, (uintptr_t)var, variable);
+  PUSH(l->scratch, l->variable_list, variable);
+  return variable;
+}
+
+bool variable_is_followed(const Variable *variable) {
+  const Var *var = variable->var;
+  return (var->storage == STORAGE_LOCAL || var->storage == STORAGE_PARAMETER) && !var->is_address_taken &&
+         !var->type->is_volatile && !var->type->is_atomic &&
+         (is_integer(var->type) || var->type->kind == TYPE_POINTER);
+}
+
+bool variable_has_slot(const Variable *variable) {
+  return variable_is_followed(variable) &&
+         (variable->is_inside || variable->is_local || variable->write_count);
+}
+
+bool variable_is_bound(const Lifter *l, const Variable *variable) {
+  return variable_has_slot(variable) && !variable->is_local &&
+         !knows(l, LESSON_STORED, variable_key(variable));
+}
+
+Slot *slot_of(const State *state, const Variable *variable) {
+  if (!variable->slot || variable->slot > state->slot_count) return NULL;
+  Slot *slot = &state->slots[variable->slot - 1];
+  return slot->variable ? slot : NULL;
+}
+
+Slot *slot_set(Lifter *l, Variable *variable, Value value) {
+  State *state = &l->state;
+  if (!variable->slot) variable->slot = ++l->slot_count;
+  if (variable->slot > state->slot_count) {
+    int count = variable->slot + variable->slot / 4;
+    Slot *slots = NEW_ARRAY(l->scratch, Slot, count);
+    if (state->slot_count) memcpy(slots, state->slots, sizeof *slots * (size_t)state->slot_count);
+    state->slots = slots;
+    state->slot_count = count;
+  }
+  Slot *slot = &state->slots[variable->slot - 1];
+  *slot = (Slot){.variable = variable, .value = value, .stamp = ++l->clock};
+  return slot;
+}
+
+void slot_clear(Lifter *l, const Variable *variable) {
+  Slot *slot = slot_of(&l->state, variable);
+  if (slot) slot->variable = NULL;
+}
+
+void slots_leave(Lifter *l, const Node *const *statements, int count) {
+  for (int s = 0; s < count; s++) {
+    const Node *statement = statements[s];
+    for (int d = 0; statement && statement->kind == NODE_DECLARATIONS && d < statement->kid_count; d++)
+      if (statement->kids[d]->var) slot_clear(l, variable_of(l, statement->kids[d]->var));
+  }
+}
+
+Value variable_entry_value(Lifter *l, Variable *variable, const Node *node) {
+  Value value = {.node = node, .weight = 1, .needs = need_type(l, variable)};
+  if (variable->write_count)
+    value.needs = need_both(l, value.needs, need_new(l, (Need){.kind = NEED_ENTRY, .variable = variable}));
+  return value_complete(l, value, variable->var->type);
+}
+
+Value variable_read(Lifter *l, Variable *variable, const Node *node) {
+  if (!variable_has_slot(variable)) return variable_entry_value(l, variable, node);
+  const Slot *slot = slot_of(&l->state, variable);
+  if (!slot) return value_unknown(l, node->type);
+  if (slot->is_stale && l->is_in_statement && !l->rehearsals && variable_is_bound(l, variable))
+    PUSH(l->scratch, l->stale_reads,
+         (PendingLesson){slot->is_initial ? LESSON_RENAMED : LESSON_STORED, variable_key(variable)});
+  Value value = slot->value;
+  value.needs = need_both(l, value.needs, need_type(l, variable));
+  return value;
+}
+
+const Var *assigned_var(const Node *node) {
+  if (node->kind != NODE_ASSIGN && (node->kind != NODE_UNARY || node->op < OP_PRE_INCREMENT)) return NULL;
+  const Node *target = node_without_parens(node->kids[0]);
+  return target->kind == NODE_VAR ? target->var : NULL;
+}
+
+bool assigns(const Node *node, const Var *var) {
+  if (!node) return false;
+  if (assigned_var(node) == var) return true;
+  for (int k = 0; k < node->kid_count; k++)
+    if (assigns(node->kids[k], var)) return true;
+  return false;
+}
