@@ -7,7 +7,7 @@ enum {
   LIMIT_SOURCE_BYTES = 16 << 20,
   LIMIT_TREE_DEPTH = 1000, /* what lies deeper makes its statement or block NODE_UNKNOWN */
   LIMIT_PARSE_MEGABYTES = 1200,
-  LIMIT_PARSE_SECONDS = 5, /* of processor time, and as many again for each megabyte of the file */
+  LIMIT_PARSE_SECONDS = 5, /* of processor time, and more for a large file */
   LIMIT_RESPONSE_FILES = 64
 };
 

@@ -100,6 +100,8 @@ Node *convert_unknown(Converter *converter, CXCursor cursor, const char *descrip
 /* expressions.c, declarations.c, statements.c. None returns NULL. */
 const Node *convert_expression(Converter *converter, CXCursor cursor);
 const Node *convert_statement(Converter *converter, CXCursor cursor);
+/* Says that the loops in the code at this word get no verdict. */
+void warn_of_unknown(Converter *converter, int at);
 /* The node is still without a place; NULL is a failure. */
 Node *convert_declarations(Converter *converter, CXCursor cursor);
 

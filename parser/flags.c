@@ -7,6 +7,7 @@
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <glob.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -163,6 +164,14 @@ Arguments arguments_without_tuning(Arena *arena, Arguments arguments) {
     if (!prefix_among(arguments.items[a], TUNING_PREFIXES, COUNT_OF(TUNING_PREFIXES)))
       PUSH(arena, kept, arguments.items[a]);
   return kept;
+}
+
+Arguments arguments_with_gcc_headers(Arena *arena, Arguments arguments) {
+  glob_t found;
+  if (!glob("/usr/lib/gcc/*-linux*/*/include", 0, NULL, &found))
+    PUSH(arena, arguments, arena_format(arena, "-idirafter%s", found.gl_pathv[found.gl_pathc - 1]));
+  globfree(&found);
+  return arguments;
 }
 
 bool arguments_undefine(Arguments arguments, const char *macro) {

@@ -12,6 +12,8 @@ Arguments arguments_split(Arena *arena, const char *command);
 bool arguments_for_clang(Arena *arena, CompileFlags flags, Arguments *arguments, Diagnostics *diagnostics);
 /* Drops the flags that clang may not know although gcc does, such as a new -march. */
 Arguments arguments_without_tuning(Arena *arena, Arguments arguments);
+/* Adds the folder of gcc's own headers, such as quadmath.h, as the last to be searched. */
+Arguments arguments_with_gcc_headers(Arena *arena, Arguments arguments);
 /* Whether the last word on this macro is -U. */
 bool arguments_undefine(Arguments arguments, const char *macro);
 

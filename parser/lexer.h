@@ -7,6 +7,7 @@
 #include <string.h>
 
 typedef struct MacroUse MacroUse;
+typedef struct Branch Branch;
 
 typedef enum {
   TOKEN_END,
@@ -31,9 +32,10 @@ typedef struct {
   int serial;       /* counts the main file's code from 1; 0 for any other token */
   MacroUse *use;
   bool starts_line, follows_space, follows_directive;
-  bool is_conditional; /* under an #if of the main file */
-  bool is_outermost;   /* read from a file, and not part of a macro's argument */
-  bool is_spent;       /* named its own macro, so it is never expanded */
+  bool follows_conditional;
+  Branch *branch;    /* the innermost one around it, or NULL */
+  bool is_outermost; /* read from a file, and not part of a macro's argument */
+  bool is_spent;     /* named its own macro, so it is never expanded */
   bool is_pasted;
   bool may_change; /* comes from an object-like macro that -D could redefine */
 } Token;

@@ -10,6 +10,7 @@
 
 enum {
   MEGABYTE = 1 << 20,
+  BYTES_PER_EXTRA_SECOND = 100000,
   BINARY_SAMPLE_BYTES = 4096,
   BINARY_LEAST_CONTROLS = 16,
   BINARY_ONE_IN = 16,
@@ -53,7 +54,9 @@ static void report(Arena *scratch, const Request *request, CXDiagnostic diagnost
   const char *name = "syntax-error", *advice = "";
   if (strstr(text, "file not found")) {
     name = "missing-header";
-    advice = "; name its folder with -I, or take the build's flags with -p BUILD_DIR";
+    advice = strstr(text, "'omp.h'")
+                 ? "; install clang's OpenMP headers (on Debian, libomp-19-dev)"
+                 : "; name its folder with -I, or take the build's flags with -p BUILD_DIR";
   } else if (strstr(text, "too many errors")) {
     return;
   } else if (strstr(text, "nesting level") || strstr(text, "source locations")) {
@@ -89,17 +92,34 @@ static CXTranslationUnit translate(Arena *scratch, const Request *request, Argum
   return diagnostics->error_count ? NULL : translation;
 }
 
+static bool first_error_is(const Diagnostics *diagnostics, const char *name) {
+  return !strcmp(diagnostics->list.items[0].name, name);
+}
+
+/* Makes up for flags and headers that only gcc has. */
+static CXTranslationUnit translate_leniently(Arena *scratch, const Request *request,
+                                             Diagnostics *diagnostics) {
+  Arguments arguments = request->arguments;
+  CXTranslationUnit translation = translate(scratch, request, arguments, diagnostics);
+  if (!translation && first_error_is(diagnostics, "bad-flag")) {
+    *diagnostics = (Diagnostics){diagnostics->arena};
+    arguments = arguments_without_tuning(scratch, arguments);
+    translation = translate(scratch, request, arguments, diagnostics);
+  }
+  if (!translation && first_error_is(diagnostics, "missing-header")) {
+    translation =
+        translate(scratch, request, arguments_with_gcc_headers(scratch, arguments), &(Diagnostics){scratch});
+    if (translation) *diagnostics = (Diagnostics){diagnostics->arena};
+  }
+  return translation;
+}
+
 /* Runs in a process of its own, whose end releases libclang's memory and the scratch arena. */
 static const void *parse_in_child(Arena *shared, const void *input) {
   const Request *request = input;
   Arena *scratch = arena_new();
   Reply *reply = COPY(shared, Reply, &(Reply){.diagnostics = {shared}});
-  CXTranslationUnit translation = translate(scratch, request, request->arguments, &reply->diagnostics);
-  if (!translation && !strcmp(reply->diagnostics.list.items[0].name, "bad-flag")) {
-    reply->diagnostics = (Diagnostics){shared};
-    translation = translate(scratch, request, arguments_without_tuning(scratch, request->arguments),
-                            &reply->diagnostics);
-  }
+  CXTranslationUnit translation = translate_leniently(scratch, request, &reply->diagnostics);
   if (!translation) return reply;
 
   Unit *unit = COPY(shared, Unit, &(Unit){request->source});
@@ -129,7 +149,7 @@ static Allowance allowance_for(const Source *source) {
   size_t result_bytes = RESULT_BASE_BYTES + (size_t)RESULT_BYTES_PER_BYTE * source->length;
   return (Allowance){result_bytes < RESULT_MOST_BYTES ? result_bytes : RESULT_MOST_BYTES,
                      (size_t)LIMIT_PARSE_MEGABYTES * MEGABYTE,
-                     LIMIT_PARSE_SECONDS * (1 + (int)(source->length / MEGABYTE))};
+                     LIMIT_PARSE_SECONDS + (int)(source->length / BYTES_PER_EXTRA_SECOND)};
 }
 
 static const Unit *refuse(const Source *source, Diagnostics *diagnostics, const char *name,

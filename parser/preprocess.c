@@ -11,7 +11,6 @@ typedef struct {
   bool is_system;
   unsigned first_base, base; /* see base_of; the second is 0 until it is known */
   uint32_t skipped_until;
-  int open_conditionals;
 } OpenFile;
 
 typedef struct {
@@ -24,7 +23,8 @@ typedef struct {
   CXSourceRangeList *skipped;
   unsigned next_skipped;
   int next_inclusion, serial;
-  bool follows_directive;
+  Branch *branch;
+  bool follows_directive, follows_conditional;
 } Reader;
 
 /* Tells the inclusions of one file apart: clang numbers the bytes of each from a base of its own. */
@@ -100,6 +100,15 @@ static void follow_conditional(Reader *reader, OpenFile *file, Span directive) {
   reader->next_skipped++;
 }
 
+static void track_branch(Reader *reader, const char *directive, bool is_main) {
+  Branch *closed = word_is_among(directive, "if ifdef ifndef") ? NULL : reader->branch;
+  reader->follows_conditional = true;
+  if (closed) reader->branch = closed->parent;
+  if (!strcmp(directive, "endif")) return;
+  if (closed) closed->has_rival = true;
+  reader->branch = COPY(reader->arena, Branch, (&(Branch){reader->branch, .has_rival = is_main || closed}));
+}
+
 static const char *joined(Arena *arena, Tokens tokens) {
   Text text = text_new(arena);
   for (int t = 0; t < tokens.count; t++) text_format(&text, "%s ", tokens.items[t].text);
@@ -126,7 +135,7 @@ static Token read_directive(Reader *reader, OpenFile *file) {
                 : is_pragma && pragma_is_hint(line) ? TRIVIA_HINT_PRAGMA
                                                     : TRIVIA_DIRECTIVE,
                 span);
-  file->open_conditionals += word_is_among(name, "if ifdef ifndef") - !strcmp(name, "endif");
+  if (is_conditional && !file->is_system) track_branch(reader, name, file->inclusion == MAIN_FILE);
   bool is_definition = !strcmp(name, "define") && line.count;
   if (is_definition && !file->is_system)
     for (int t = 0; t < line.count; t++) note_token(reader->notes, &line.items[t]);
@@ -170,10 +179,11 @@ static Token read_token(void *context) {
       bool is_main = file->inclusion == MAIN_FILE;
       token.file = file->inclusion;
       token.serial = is_main ? ++reader->serial : 0;
-      token.is_conditional = is_main && file->open_conditionals > 0;
+      token.branch = reader->branch;
+      token.follows_conditional = reader->follows_conditional;
       token.is_outermost = true;
       token.follows_directive = reader->follows_directive;
-      reader->follows_directive = false;
+      reader->follows_directive = reader->follows_conditional = false;
       return token;
     }
   }

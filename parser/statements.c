@@ -160,6 +160,14 @@ static const char *description_of(CXCursor cursor) {
   }
 }
 
+void warn_of_unknown(Converter *converter, int at) {
+  const Source *source = converter->notes->unit->source;
+  const Word *word = word_at(converter, at);
+  diagnose(converter->diagnostics, SEVERITY_WARNING, source->path,
+           source_position(source, word->file == MAIN_FILE ? word->offset : 0), "limit",
+           "this code is nested too deeply or is too unusual to follow, so its loops are kept");
+}
+
 static Node *unknown_statement(Converter *converter, CXCursor cursor, int first) {
   const char *description = description_of(cursor);
   bool is_block = cursor.kind == CXCursor_CompoundStmt;
@@ -169,6 +177,7 @@ static Node *unknown_statement(Converter *converter, CXCursor cursor, int first)
   converter->has_failed = false;
   converter->at = first;
   take_until(converter, last + 1);
+  if (is_block && word_at(converter, first)->file == MAIN_FILE) warn_of_unknown(converter, first);
   return convert_unknown(converter, cursor, description, NULL);
 }
 

@@ -47,10 +47,16 @@ static void add_word(Stream *stream, const Token *origin, const Token *token) {
   bool follows_empty = stream->next_may_change && !word_is_among(token->text, "for while do");
   pair_brackets(stream, token);
   PUSH(stream->arena, stream->words,
-       (Word){token->text, token->kind, piece, .file = origin->file, .offset = origin->span.begin,
-              .follows_space = token->follows_space, .may_change = token->may_change || follows_empty,
-              .is_conditional = origin->is_conditional, .follows_omp = stream->next_follows_omp});
-  stream->next_follows_omp = stream->next_may_change = false;
+       (Word){token->text, origin->branch, token->kind, piece, .file = origin->file,
+              .offset = origin->span.begin, .follows_space = token->follows_space,
+              .may_change = token->may_change || follows_empty,
+              .follows_conditional = stream->next_follows_conditional,
+              .follows_omp = stream->next_follows_omp});
+  stream->next_follows_omp = stream->next_follows_conditional = stream->next_may_change = false;
+  for (Branch *branch = origin->branch; branch; branch = branch->parent) {
+    if (!branch->words.end) branch->words.first = stream->words.count - 1;
+    branch->words.end = stream->words.count;
+  }
 }
 
 static void open_use(Stream *stream, const MacroUse *use) {
@@ -81,8 +87,10 @@ static void close_use(Stream *stream) {
 }
 
 void stream_add(Stream *stream, const Token *origin, Tokens tokens) {
+  stream->next_follows_conditional |= origin->follows_conditional;
   for (int t = 0; t < tokens.count; t++) {
     const Token *token = &tokens.items[t];
+    stream->next_follows_conditional |= token->serial && token->follows_conditional;
     if (token->kind == TOKEN_PRAGMA) {
       top_level(stream)->has_pragma = true;
       stream->next_follows_omp |= pragma_applies_omp(lexer_split(stream->arena, token->text));
@@ -169,14 +177,27 @@ bool stream_is_system_use(const Stream *stream, Range range, const char *macro) 
   return false;
 }
 
+const Branch *word_branch(const Word *word) {
+  const Branch *branch = word->branch;
+  while (branch && !branch->has_rival) branch = branch->parent;
+  return branch;
+}
+
+static Range narrowed(Range range, int first, int end) {
+  return (Range){first > range.first ? first : range.first, end < range.end ? end : range.end};
+}
+
 Range stream_validity(const Stream *stream, Range range, Range valid) {
   if (range.first >= range.end) return valid;
+  for (int at = range.first + 1; at < range.end; at++)
+    if (stream->words.items[at].follows_conditional) return (Range){0};
+  const Branch *branch = word_branch(&stream->words.items[range.first]);
+  if (branch) valid = narrowed(valid, branch->words.first, branch->words.end);
   for (const Piece *piece = piece_of(stream, range.first); piece <= piece_of(stream, range.end - 1);
        piece++) {
     if (!piece->use) continue;
     const Macro *macro = piece->use->macro;
-    if (macro->valid_from > valid.first) valid.first = macro->valid_from;
-    if (macro->valid_until < valid.end) valid.end = macro->valid_until;
+    valid = narrowed(valid, macro->valid_from, macro->valid_until);
   }
   return valid;
 }

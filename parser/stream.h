@@ -6,14 +6,27 @@
 
 enum { MAIN_FILE = 0, NOWHERE = -1 };
 
+/* The words from `first` up to `end`. */
+typedef struct {
+  int first, end;
+} Range;
+
+/* The part of an #if that was taken. */
+struct Branch {
+  Branch *parent;
+  Range words;
+  bool has_rival; /* another -D may put other code in its place, which is not so for an include guard */
+};
+
 typedef struct {
   const char *text;
+  const Branch *branch;
   TokenKind kind;
   int piece;
   int partner;     /* of an opening bracket, the closing one; else 0 */
   int file;        /* as in Token */
   uint32_t offset; /* there, of the word or of the outermost macro use that gave it */
-  bool follows_space, may_change, is_conditional;
+  bool follows_space, may_change, follows_conditional;
   bool follows_omp; /* an OpenMP or OpenACC directive applies to what starts here */
 } Word;
 
@@ -27,11 +40,6 @@ typedef struct {
   Span text;
   uint32_t lead; /* where the text begins with the macro uses before it that expand to nothing */
 } Piece;
-
-/* The words from `first` up to `end`. */
-typedef struct {
-  int first, end;
-} Range;
 
 /* The pieces at one level of expansion, while they are added. */
 typedef struct {
@@ -49,7 +57,7 @@ typedef struct {
   LIST(int) open_brackets;
   LIST(Level) levels;
   int run_count;
-  bool next_follows_omp, next_may_change;
+  bool next_follows_omp, next_follows_conditional, next_may_change;
 } Stream;
 
 Stream stream_new(Arena *arena, const Macros *macros);
@@ -70,7 +78,10 @@ const char *stream_macro(const Stream *stream, Range range);
 bool stream_is_system_use(const Stream *stream, Range range, const char *macro);
 /* The outermost object-like use that starts at `range.first` and lies in `range`, or NULL. */
 const Piece *stream_leading_macro(const Stream *stream, Range range);
-/* Narrows `valid` to the words where every macro behind `range` has the same definition. */
+/* The innermost branch around the word that has a rival, or NULL. */
+const Branch *word_branch(const Word *word);
+/* Narrows `valid` to the words for which `range` is the same under any -D that keeps them, and its macros
+   have the same definitions. */
 Range stream_validity(const Stream *stream, Range range, Range valid);
 
 #endif

@@ -123,6 +123,7 @@ static void convert_body(Converter *converter, FunctionEntry *entry) {
     function->body = convert_statement(converter, kids.items[kids.count - 1]);
   }
   if (converter->has_failed) {
+    if (is_main) warn_of_unknown(converter, name == NOWHERE ? 0 : name);
     function->body =
         convert_unknown(converter, entry->definition, "function that is too unusual to follow", NULL);
   } else {
@@ -130,13 +131,6 @@ static void convert_body(Converter *converter, FunctionEntry *entry) {
     if (is_main) function->span = definition_span(converter, entry->definition, converter->at);
   }
   complete(function->body, (Context){is_main ? &function->loop_count : NULL});
-  if (is_main && function->body->kind == NODE_UNKNOWN) {
-    unsigned offset;
-    clang_getExpansionLocation(clang_getCursorLocation(entry->definition), NULL, NULL, NULL, &offset);
-    const Source *source = converter->notes->unit->source;
-    diagnose(converter->diagnostics, SEVERITY_WARNING, source->path, source_position(source, offset), "limit",
-             "'%s' is nested too deeply or is too unusual to follow, so its loops are kept", function->name);
-  }
 }
 
 static void convert_initializer(Converter *converter, VarEntry *entry) {
@@ -151,6 +145,9 @@ static void convert_initializer(Converter *converter, VarEntry *entry) {
   take(converter, "=");
   const Node *initializer = convert_expression(converter, value);
   if (converter->has_failed || !word_is_among(word_at(converter, converter->at)->text, ", ;")) return;
+  /* Under an #if, the value may be another with another -D. */
+  Range valid = stream_validity(converter->stream, (Range){name, converter->at + 1}, (Range){0, 1 + name});
+  if (!valid.end || word_branch(word_at(converter, name))) return;
   complete(initializer, (Context){0});
   var->initializer = initializer;
 }

@@ -193,7 +193,8 @@ struct Function {
   bool is_static, is_inline, is_variadic;
   bool is_from_system; /* a builtin, or declared in a system header and not defined by the user */
   bool is_replaceable; /* another definition may win at link time (weak, ifunc), or the body's text would
-                          mean something else where it is called (its macros are not in force there) */
+                          mean something else where it is called (other macros are in force), or depends on an
+                          #if */
 };
 
 typedef enum {
