@@ -133,5 +133,9 @@ Nodes without_returns(Draft *draft, Nodes body, const Var *result) {
   Returns r = {draft, result, NULL};
   Nodes lowered = lower(&r, body, false);
   if (!r.done) return lowered;
-  return followed_by(arena, node_declaration(arena, r.done, node_integer(arena, r.done->type, 0)), lowered);
+  /* Compilers cannot see that the flag lets some path set the result, and would warn. */
+  const Node *zero = node_integer(arena, r.done->type, 0);
+  if (result && result->type->kind != TYPE_RECORD)
+    lowered = followed_by(arena, node_assignment(arena, node_var(arena, result), zero), lowered);
+  return followed_by(arena, node_declaration(arena, r.done, zero), lowered);
 }
