@@ -265,7 +265,6 @@ static void lift_body(Lifter *l, Loop *loop) {
   l->loops.count = index;
   l->kept.count = kept;
   keep_loops_inside(l, loop->node, &why);
-  if (!parent) give_up(l, why.reason, node, "%s", why.text);
 }
 
 static bool lift_start(Lifter *l, const Node *start) {
