@@ -240,7 +240,7 @@ bool flow_is_live_after(const Unit *unit, const Function *function, const Node *
   if ((variable->storage != STORAGE_LOCAL && variable->storage != STORAGE_PARAMETER) ||
       variable->is_address_taken || variable->type->is_volatile)
     return true;
-  if (unit && flow_is_named_in_hidden_code(unit, function, variable->name)) return true;
+  if (flow_is_named_in_hidden_code(unit, function, variable->name)) return true;
   Walk walk = {.variable = variable, .start = statement->original ? statement->original : statement};
   follow_all(&walk, function->body, false);
   return walk.is_read || !walk.found_start;

@@ -14,7 +14,7 @@ typedef struct {
 Passage flow_passage(const Node *statement, const Var *variable);
 
 /* False only if nothing can read the value that `variable` has once `statement` of `function`, or a rewritten
-   copy of it, has run. With a `unit`, that holds under other -D values too. */
+   copy of it, has run. That holds under other -D values too. */
 bool flow_is_live_after(const Unit *unit, const Function *function, const Node *statement,
                         const Var *variable);
 /* Whether a directive in the function has the name, or text that another -D could switch on or off. */

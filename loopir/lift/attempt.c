@@ -49,7 +49,16 @@ const Var *generate_var(Lifter *l, const char *wish, const Type *type) {
   return var_new(l->arena, name, type);
 }
 
+/* A step that rewrote the roots has made up names of its own. */
+static void inherit_names(Lifter *l, const Region *replaced) {
+  for (int n = 0; replaced && n < replaced->generated_name_count; n++) {
+    names_take(&l->names, replaced->generated_names[n]);
+    PUSH(l->arena, l->generated_names, replaced->generated_names[n]);
+  }
+}
+
 static void walk(Lifter *l, Region *region) {
+  inherit_names(l, l->around->replaced);
   const Node *const *roots = survey_roots(l, region->roots, region->root_count);
   for (int v = 0, count = l->variable_list.count; v < count; v++) {
     Variable *variable = l->variable_list.items[v];

@@ -1,6 +1,6 @@
 /* Polynomials back to C: the values of bindings, and the last values of variables. */
+#include "loopir/flow/liveness.h"
 #include "loopir/lift/lifter.h"
-#include "loopir/refine/refine.h"
 
 #include <stdlib.h>
 
@@ -150,11 +150,12 @@ static bool is_live(Lifter *l, const Variable *variable) {
   uint64_t key = variable_key(variable);
   const Region *place = l->around->replaced ? l->around->replaced : l->place;
   if (!knows(l, LESSON_LIVE, key) && !knows(l, LESSON_DEAD, key))
-    learn(l,
-          variable_is_live_after(place->function, place->roots, place->root_count, variable->original)
-              ? LESSON_LIVE
-              : LESSON_DEAD,
-          key);
+    learn(
+        l,
+        flow_is_live_after(l->unit, place->function, place->roots[place->root_count - 1], variable->original)
+            ? LESSON_LIVE
+            : LESSON_DEAD,
+        key);
   return knows(l, LESSON_LIVE, key);
 }
 

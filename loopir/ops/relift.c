@@ -21,20 +21,28 @@ typedef struct {
   Refusal why;
 } Relifted;
 
+/* The loop, or what an earlier step has made of it. */
+static const Node *present_form(const Node *const *nodes, int count, const Node *loop) {
+  for (const Node *const *node = nodes; node < nodes + count; node++) {
+    if (!*node || !node_is_statement(*node)) continue;
+    if (*node == loop || (*node)->original == loop) return *node;
+    const Node *found = present_form((*node)->kids, (*node)->kid_count, loop);
+    if (found) return found;
+  }
+  return NULL;
+}
+
 static const void *rewrite_roots(Arena *arena, void *context) {
   const Request *request = context;
   const Region *region = request->region;
   Rewritten *result = NEW(arena, Rewritten);
   result->draft = draft_of(arena, region);
-  const Node *loop = request->rewrite(&result->draft, request->loop, &result->why);
+  const Node *old = present_form(region->roots, region->root_count, request->loop->node);
+  const Node *loop = request->rewrite(&result->draft, old, &result->why);
   if (!loop) return result;
   const Node **roots = NEW_ARRAY(arena, const Node *, region->root_count);
-  bool has_changed = false;
-  for (int r = 0; r < region->root_count; r++) {
-    roots[r] = node_replace(arena, region->roots[r], request->loop->node, loop);
-    has_changed |= roots[r] != region->roots[r];
-  }
-  if (has_changed && node_print(arena, region->unit, loop->kids[loop->kid_count - 1]))
+  for (int r = 0; r < region->root_count; r++) roots[r] = node_replace(arena, region->roots[r], old, loop);
+  if (node_print(arena, region->unit, loop->kids[loop->kid_count - 1]))
     result->roots = roots;
   else
     refuse(arena, &result->why, REASON_NOT_APPLICABLE, loop->where, "the result could not be written as C");

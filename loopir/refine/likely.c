@@ -159,18 +159,20 @@ static double result_value(const Frame *frame, const Node *call, const Field *fi
   return g.largest;
 }
 
-/* The tree has no designators, so they are read from the text before each initializer. */
+/* A designated initializer is an unknown node around its value, so the field is read from the text. */
 static double initialized_value(const Frame *frame, const Node *list, const Field *field) {
   const char *bytes = frame->search->region->unit->source->bytes;
-  if (list->type->kind != TYPE_RECORD) return NAN;
-  uint32_t from = list->where.begin;
-  for (int k = 0, position = 0; k < list->kid_count && list->kids[k]; k++, position++) {
-    Span before = {from, list->kids[k]->where.begin};
-    for (int f = 0; before.begin < before.end && f < list->type->field_count; f++)
-      if (words_in_span(bytes, before, list->type->fields[f].name)) position = f;
-    if (position < list->type->field_count && !strcmp(list->type->fields[position].name, field->name))
-      return value_of(frame, list->kids[k], NULL);
-    from = list->kids[k]->where.end;
+  const Type *record = list->type;
+  for (int k = 0, position = 0; k < list->kid_count; k++, position++) {
+    const Node *value = list->kids[k];
+    if (value->kind == NODE_UNKNOWN && value->kid_count == 1) {
+      Span designator = {value->where.begin, value->kids[0]->where.begin};
+      for (int f = 0; f < record->field_count; f++)
+        if (words_in_span(bytes, designator, record->fields[f].name)) position = f;
+      value = value->kids[0];
+    }
+    if (position < record->field_count && !strcmp(record->fields[position].name, field->name))
+      return value_of(frame, value, NULL);
   }
   return NAN;
 }

@@ -1,15 +1,9 @@
 #include "loopir/refine/refine.h"
 
-#include "loopir/flow/liveness.h"
 #include "loopir/lift/lift.h"
 #include "loopir/refine/privatize.h"
 #include "loopir/refine/sizes.h"
 #include "loopir/refine/updates.h"
-
-bool variable_is_live_after(const Function *function, const Node *const *roots, int root_count,
-                            const Var *variable) {
-  return flow_is_live_after(NULL, function, roots[root_count - 1], variable);
-}
 
 const Region *region_refine(Arena *arena, const Region *region) {
   Draft draft = draft_of(arena, region);

@@ -179,20 +179,19 @@ static const Node *without_dead_variable(const Folder *folder, const Node *body,
   return rest;
 }
 
-const Node *fold_constants(Draft *draft, const SourceLoop *loop, Refusal *why) {
+const Node *fold_constants(Draft *draft, const Node *loop, Refusal *why) {
   const Region *region = &draft->region;
-  const Node *node = loop->node;
-  if (node_contains(node, NODE_LABEL))
-    return refuse(draft->arena, why, REASON_NOT_APPLICABLE, node->where, "the loop holds a label");
+  if (node_contains(loop, NODE_LABEL))
+    return refuse(draft->arena, why, REASON_NOT_APPLICABLE, loop->where, "the loop holds a label");
   Folder folder = {draft->arena,
                    region,
                    {.folds_floats = !region->unit->touches_fenv && region->unit->pointer_bytes == 8}};
   node_visit(region->function->body, learn_fixed_local, &folder);
-  int last = node->kid_count - 1;
-  const Node *body = fold_statement(&folder, node->kids[last]);
-  if (body == node->kids[last])
-    return refuse(draft->arena, why, REASON_NOT_APPLICABLE, node->where,
+  int last = loop->kid_count - 1;
+  const Node *body = fold_statement(&folder, loop->kids[last]);
+  if (body == loop->kids[last])
+    return refuse(draft->arena, why, REASON_NOT_APPLICABLE, loop->where,
                   "the loop's body has no constant to fold");
   for (const Node *rest = body; rest; rest = without_dead_variable(&folder, body, body)) body = rest;
-  return node_with_kid(draft->arena, node, last, body);
+  return node_with_kid(draft->arena, loop, last, body);
 }

@@ -20,7 +20,6 @@ typedef struct {
   Arena *arena;
   bool needs_loops;
   const Frame *frame;
-  int loop_number; /* of the innermost source loop around the call */
   int added_nodes;
   Refusal *why;
 } Inliner;
@@ -131,7 +130,6 @@ static const Node *copy_node(const Node *node, void *context) {
   Node *result = node_new(arena, node->kind, NULL, kids, node->kid_count);
   result->var = variable;
   result->where = node->where;
-  result->loop_number = node->loop_number ? copy->inliner->loop_number : 0;
   if (node->kind != NODE_FOR || !kids[0] || kids[0]->kind != NODE_DECLARATIONS || kids[0]->kid_count == 1)
     return result;
   /* Generated declarations stand one to a statement, which a loop's header has no room for. */
@@ -257,11 +255,8 @@ static void expand_declarations(Inliner *inliner, const Node *statement, Nodes *
 }
 
 static const Node *expand_parts(Inliner *inliner, const Node *node, int first) {
-  int loop_number = inliner->loop_number;
-  if (node->loop_number) inliner->loop_number = node->loop_number;
   for (int k = first; k < node->kid_count; k++)
     node = node_with_kid(inliner->arena, node, k, expand_body(inliner, node->kids[k]));
-  inliner->loop_number = loop_number;
   return node;
 }
 
@@ -290,18 +285,18 @@ static void expand_statement(Inliner *inliner, const Node *statement, Nodes *out
   PUSH(arena, *out, statement);
 }
 
-static const Node *inline_some(Draft *draft, const SourceLoop *loop, bool needs_loops, Refusal *why) {
-  Inliner inliner = {draft, draft->arena, needs_loops, .loop_number = loop->number, .why = why};
-  refuse(draft->arena, why, REASON_NOT_APPLICABLE, loop->node->where,
+static const Node *inline_some(Draft *draft, const Node *loop, bool needs_loops, Refusal *why) {
+  Inliner inliner = {draft, draft->arena, needs_loops, .why = why};
+  refuse(draft->arena, why, REASON_NOT_APPLICABLE, loop->where,
          "the loop has no unconditional call to a function of this file or its headers");
-  const Node *result = expand_parts(&inliner, loop->node, loop->node->kid_count - 1);
+  const Node *result = expand_parts(&inliner, loop, loop->kid_count - 1);
   return inliner.added_nodes ? result : NULL;
 }
 
-const Node *inline_calls(Draft *draft, const SourceLoop *loop, Refusal *why) {
+const Node *inline_calls(Draft *draft, const Node *loop, Refusal *why) {
   return inline_some(draft, loop, false, why);
 }
 
-const Node *inline_calls_with_loops(Draft *draft, const SourceLoop *loop, Refusal *why) {
+const Node *inline_calls_with_loops(Draft *draft, const Node *loop, Refusal *why) {
   return inline_some(draft, loop, true, why);
 }

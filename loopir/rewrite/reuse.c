@@ -160,14 +160,13 @@ static const Node *reuse_in_body(Reuser *reuser, const Node *body) {
   return reuser->saved_count == saved_before ? body : block_of(arena, reuser->draft->region.unit, list);
 }
 
-const Node *reuse_values(Draft *draft, const SourceLoop *loop, Refusal *why) {
-  const Node *node = loop->node;
-  if (node_contains(node, NODE_LABEL) || node_size(node) > MAX_BODY_NODES)
-    return refuse(draft->arena, why, REASON_NOT_APPLICABLE, node->where,
+const Node *reuse_values(Draft *draft, const Node *loop, Refusal *why) {
+  if (node_contains(loop, NODE_LABEL) || node_size(loop) > MAX_BODY_NODES)
+    return refuse(draft->arena, why, REASON_NOT_APPLICABLE, loop->where,
                   "the loop holds a label or is too large");
   Reuser reuser = {draft, 0};
-  const Node *result = reuse_within(&reuser, node);
+  const Node *result = reuse_within(&reuser, loop);
   if (reuser.saved_count) return result;
-  return refuse(draft->arena, why, REASON_NOT_APPLICABLE, node->where,
+  return refuse(draft->arena, why, REASON_NOT_APPLICABLE, loop->where,
                 "the loop's body computes nothing twice");
 }

@@ -5,7 +5,7 @@
 
 #include "loopir/refine/draft.h"
 
-typedef const Node *LoopRewrite(Draft *draft, const SourceLoop *loop, Refusal *why);
+typedef const Node *LoopRewrite(Draft *draft, const Node *loop, Refusal *why);
 
 /* Replaces calls by their callees' bodies: all that it can, or only those that lead to a loop. */
 LoopRewrite inline_calls, inline_calls_with_loops;

@@ -10,7 +10,7 @@
 static const Region *lift_with(Arena *arena, const char *text, LiftOptions options) {
   const Unit *unit = parse_text(arena, text);
   Lifted lifted = lift_function(arena, unit, function_named(unit, "f"), COPY(arena, LiftOptions, &options));
-  if (!lifted.regions.count) fail_msg("no region in %s", text);
+  if (!lifted.regions.count) fail_msg("%s: %s", lifted.kept.items[0].why.text, text);
   return lifted.regions.items[0];
 }
 
