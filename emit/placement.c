@@ -37,7 +37,7 @@ static uint32_t first_token(const Unit *unit, uint32_t begin) {
   for (uint32_t at = begin; at > floor;) {
     if (t >= 0 && unit->trivia[t].span.end >= at) {
       const Trivia *trivia = &unit->trivia[t--];
-      if (trivia->kind == TRIVIA_OFF || trivia->kind == TRIVIA_GENERATED) break;
+      if (trivia->kind == TRIVIA_COMMENT && span_has(unit, trivia->span, MARKER_END)) break;
       if (trivia->span.begin < at) at = trivia->span.begin;
       if (is_attribute(unit, trivia)) first = at;
       continue;

@@ -1,0 +1,226 @@
+"""The guard sends each call to the right branch: the fast path wherever that is safe, and nowhere else."""
+import re
+
+from tests.support.endtoend import PRELUDE, EndToEndTest
+
+SANITIZE = ("-fsanitize=address,undefined,float-cast-overflow", "-fno-sanitize-recover=all")
+STRICT = ("-Wall", "-Wextra", "-Werror", "-Wno-unknown-pragmas", "-Wno-unused-function", "-Wno-unused-variable")
+
+
+class Guard(EndToEndTest):
+    def check(self, kernel, fast=(), original=(), either=(), options=(), setup="", program="", flags=()):
+        """Runs the calls in one sanitized program. Each must take its branch and change `pool` as before."""
+        calls = [*fast, *original, *either]
+        steps = "".join(f'  fell_back = 0; {call}; show(pool); fprintf(stderr, "%d\\n", fell_back > 0);\n'
+                        for call in calls)
+        source = (f"{PRELUDE}#include <limits.h>\n#include <stdint.h>\nint fell_back;\ndouble pool[4096];\n"
+                  f"{kernel}\nint main(void) {{\n  fill(pool);\n{setup}\n{steps}  return 0;\n}}\n")
+        text = self.optimize(source, "--function", "kernel", "--model", "steps", "--apply", program, *options).text
+        self.assertIn("// loopgp original", text)
+        probed = text.replace("// loopgp original", "fell_back++;")
+        expected = self.command(self.build(source, "original", "-O0", *flags)).stdout
+        done = self.command(self.build(probed, "probed", "-O0", *SANITIZE, *STRICT, *flags))
+        self.assertEqual(done.stdout, expected, text)
+        branches = dict(zip(calls, done.stderr.split()))
+        self.assertEqual({call: branches[call] for call in [*fast, *original]},
+                         {**dict.fromkeys(fast, "0"), **dict.fromkeys(original, "1")}, text)
+        return text
+
+    def test_ranges_are_exact_to_the_byte(self):
+        self.check("""
+void kernel(int n, double *to, const unsigned char *from) {
+  for (int i = 1; i <= n; i++) to[i] = from[i - 1] + from[i + 1];
+}
+#define BYTES(k) ((unsigned char *)pool + (k))""",
+                   fast=["kernel(10, pool + 9, BYTES(160))", "kernel(10, pool + 9, BYTES(68))"],
+                   original=["kernel(10, pool + 9, BYTES(159))", "kernel(10, pool + 9, BYTES(69))"],
+                   either=["kernel(0, 0, 0)", "kernel(INT_MIN, 0, 0)"])
+
+    def test_reads_may_overlap_each_other_but_writes_may_not(self):
+        self.check("""
+void kernel(int n, double *p, double *q, const double *a, const double *b) {
+  for (int i = 0; i < n; i++) { p[i] = a[i] + b[i]; q[i] = a[i] - b[i]; }
+}""",
+                   fast=["kernel(8, pool, pool + 8, pool + 16, pool + 16)"],
+                   original=["kernel(8, pool, pool + 7, pool + 16, pool + 24)",
+                             "kernel(8, pool, pool + 8, pool + 24, pool + 15)",
+                             "kernel(8, pool + 8, pool + 40, pool + 1, pool + 24)"])
+
+    def test_flat_rows_must_fit_their_stride(self):
+        self.check("""
+void kernel(int rows, int columns, int pitch, double *image) {
+  for (int x = 0; x < columns; x++)
+    for (int y = 0; y < rows; y++) image[y * pitch + x] = image[y * pitch + x] * 0.5 + y;
+}""",
+                   program="L1 Interchange",
+                   fast=["kernel(5, 7, 7, pool)", "kernel(5, 7, 9, pool)"],
+                   original=["kernel(5, 7, 6, pool)", "kernel(5, 7, 0, pool)", "kernel(5, 7, -3, pool + 99)"],
+                   either=["kernel(1, 7, INT_MAX, pool)", "kernel(1, 7, INT_MIN, pool)"])
+
+    def test_a_padded_volume_fits_in_every_dimension(self):
+        self.check("""
+void kernel(int nz, int ny, int nx, int py, int px, double *v) {
+  for (int z = 0; z < nz; z++)
+    for (int y = 0; y < ny; y++)
+      for (int x = 0; x < nx; x++) v[(z * py + y) * px + x] += z - y;
+}""",
+                   fast=["kernel(3, 4, 5, 4, 5, pool)", "kernel(3, 4, 5, 6, 9, pool)"],
+                   original=["kernel(3, 4, 5, 3, 5, pool)", "kernel(3, 4, 5, 4, 4, pool)"])
+
+    def test_a_flat_stencil_may_touch_its_neighbours(self):
+        self.check("""
+void kernel(int n, double *next, const double *last) {
+  for (int i = 1; i < n - 1; i++)
+    for (int j = 0; j < n; j++) next[(i - 1) * n + j] = last[(i + 1) * n + j] + last[i * n + j + 1] + last[(i - 1) * n + j];
+}""",
+                   fast=["kernel(6, pool + 36, pool)", "kernel(6, pool, pool + 24)"],
+                   original=["kernel(6, pool + 35, pool)", "kernel(6, pool, pool + 23)"])
+
+    def test_a_stride_of_either_sign_is_safe(self):
+        self.check("""
+void kernel(int n, long step, double *to, const double *from) {
+  for (int i = 0; i < n; i++) to[i] = from[i * step] + 1;
+}""",
+                   fast=["kernel(9, 3, pool + 25, pool)", "kernel(9, 0, pool + 1, pool)"],
+                   original=["kernel(9, 3, pool + 24, pool)", "kernel(9, -1, pool, pool + 12)"],
+                   either=["kernel(1, LONG_MAX, pool, pool + 1)", "kernel(1, LONG_MIN, pool, pool + 1)"])
+
+    def test_a_range_that_would_wrap_round_memory_stays_large(self):
+        self.check("""
+void kernel(long n, long step, const char *wanted, double *to, const double *from) {
+  for (long i = 0; i < n; i++)
+    if (wanted[i]) to[i] = from[i * step] + 1;
+}""",
+                   original=['kernel(3, (1L << 60) + 1, "\\1\\0\\0", pool + 8, pool)'],
+                   either=["kernel(LONG_MIN, LONG_MIN, 0, 0, 0)"])
+
+    def test_wide_and_unsigned_bounds(self):
+        self.check("""
+void kernel(size_t first, size_t end, double *to, const double *from) {
+  for (size_t i = first; i < end; i++) to[i - first] = from[i - first] * 2;
+}""",
+                   fast=["kernel(5000000000, 5000000009, pool, pool + 9)"],
+                   original=["kernel(5000000000, 5000000009, pool + 8, pool)",
+                             "kernel(SIZE_MAX - 9, SIZE_MAX, pool + 8, pool)"],
+                   either=["kernel(SIZE_MAX, 0, 0, 0)"])
+
+    def test_a_stepped_loop_rounds_its_last_element_down(self):
+        self.check("""
+void kernel(int n, double *to, const double *from) {
+  for (int i = 0, k = 0; i < n; i += 3, k++) to[k] = from[i];
+}""",
+                   fast=["kernel(9, pool, pool + 3)", "kernel(10, pool, pool + 4)"],
+                   original=["kernel(10, pool, pool + 3)"])
+
+    def test_nothing_is_loaded_that_the_original_would_skip(self):
+        self.check("""
+struct view { int width; double *data; };
+void kernel(int height, const struct view *v, double *sums) {
+  for (int y = 0; y < height; y++)
+    for (int x = 0; x < v->width; x++) sums[y] += v->data[x];
+}""",
+                   setup="struct view v = {6, pool};",
+                   fast=["kernel(4, &v, pool + 6)"], original=["kernel(4, &v, pool + 5)"],
+                   either=["kernel(0, 0, 0)", "kernel(-1, 0, 0)"])
+
+    def test_a_branch_or_a_remainder_that_does_not_run_keeps_the_fast_path(self):
+        self.check("""
+void kernel(int n, int extra, int scales, double *to, const double *from) {
+  for (int i = 0; i < n; i++) {
+    for (int j = 0; j < extra; j++) to[i] += 1;
+    if (scales > 0) for (int j = 0; j < n; j++) to[i] *= from[j];
+    else for (int j = 0; j < n; j++) to[i] += from[j];
+  }
+}""",
+                   fast=["kernel(5, 0, 0, pool, pool + 5)", "kernel(5, 2, 1, pool, pool + 5)"],
+                   original=["kernel(5, 0, 0, pool, pool + 4)", "kernel(5, 0, 1, pool, pool + 4)"])
+
+    def test_named_variables_are_tested_only_against_pointers(self):
+        text = self.check("""
+double gain = 2, weights[8];
+void kernel(double *to) {
+  for (int i = 0; i < 4; i++) to[i] = gain * weights[i] + 1;
+}""",
+                          fast=["kernel(pool)"], original=["kernel(weights + 1)"])
+        self.assertIn("&gain, 0, sizeof gain", text)
+        source = "double a[99], b[99];\nvoid f(void) {\n  for (int i = 0; i < 99; i++) a[i] = b[i];\n}\n"
+        self.assertNotIn("apart", self.optimize(source, "--model", "steps", "--apply", "").text)
+
+    def test_restrict_and_the_users_word_spare_the_test(self):
+        source = "void f(int n, double *%s a, double *b) {\n  for (int i = 0; i < n; i++) a[i] = b[i];\n}\n"
+        for qualifier, options, is_tested in [("", (), True), ("restrict", (), False), ("", ("--alias", "none"), False)]:
+            text = self.optimize(source % qualifier, "--model", "steps", "--apply", "", *options).text
+            self.assertIn("loopgp begin", text)
+            self.assertEqual("apart" in text, is_tested, text)
+
+    def test_written_rows_are_apart_from_all_else(self):
+        self.check("""
+void kernel(int n, double **to, double **from, const double *bias) {
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < n; j++) to[i][j] = from[j][i] + bias[j];
+}
+#define ROWS(a, b, c) ((double *[]){pool + (a), pool + (b), pool + (c)})""",
+                   fast=["kernel(3, ROWS(12, 0, 6), ROWS(3, 15, 9), pool + 18)",
+                         "kernel(3, ROWS(0, 3, 6), ROWS(9, 9, 10), pool + 9)"],
+                   original=["kernel(3, ROWS(12, 0, 2), ROWS(20, 23, 26), pool + 30)",
+                             "kernel(3, ROWS(0, 3, 6), ROWS(20, 8, 26), pool + 30)",
+                             "kernel(3, ROWS(0, 3, 6), ROWS(20, 23, 26), pool + 8)"],
+                   either=["kernel(0, 0, 0, 0)"])
+
+    def test_the_sort_finds_one_shared_row_among_many(self):
+        self.check("""
+void kernel(int n, double **rows) {
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < 2; j++) rows[i][j] += i;
+}""",
+                   setup="double *rows[1001]; for (int i = 0; i < 1001; i++) rows[i] = pool + 2 * (i * 387 % 1000);",
+                   fast=["kernel(1000, rows)", "kernel(2, rows)", "kernel(1, rows)"], original=["kernel(1001, rows)"])
+
+    def test_rows_that_are_only_read_need_no_memory(self):
+        text = self.check("""
+void kernel(int n, double *sums, double **rows) {
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < n; j++) sums[i] += rows[i][j];
+}""",
+                          fast=["kernel(2, pool + 2, (double *[]){pool, pool + 4})"],
+                          original=["kernel(2, pool + 2, (double *[]){pool, pool + 3})"])
+        self.assertNotIn("allocate", text)
+
+    def test_without_memory_the_original_runs(self):
+        self.check("""
+void kernel(int n, double **rows) {
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < n; j++) rows[i][j] += i;
+}""",
+                   flags=["-D__builtin_malloc(bytes)=((void)(bytes), (void *)0)"],
+                   original=["kernel(2, (double *[]){pool, pool + 2})"])
+
+    def test_an_index_array_is_inspected(self):
+        self.check("""
+void kernel(int n, const int *index, double *to, const double *from) {
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < n; j++) to[i] += from[index[j]] * i;
+}""",
+                   fast=["kernel(3, (int[]){2, -1, 0}, pool + 13, pool + 10)",
+                         "kernel(3, (int[]){2, -1, 0}, pool + 6, pool + 10)"],
+                   original=["kernel(3, (int[]){0, 1, 3}, pool + 13, pool + 10)",
+                             "kernel(3, (int[]){-2, 1, 0}, pool + 6, pool + 10)"],
+                   either=["kernel(0, 0, 0, 0)"])
+
+    def test_small_work_goes_to_the_original(self):
+        self.check("""
+void kernel(int m, int n, double (*a)[16]) {
+  for (int i = 0; i < m; i++)
+    for (int j = 1; j < n; j++) a[i][j] += i;
+}""",
+                   options=("--min-work", "60"),
+                   fast=["kernel(6, 11, (void *)pool)"], original=["kernel(59, 2, (void *)pool)"])
+
+    def test_an_address_that_nothing_bounds_is_refused_by_name(self):
+        run = self.optimize("""
+void f(int n, double *out, const double *table, const double *x) {
+  for (int i = 0; i < n; i++) out[i] = table[(long)x[i]];
+}
+""", "--model", "steps")
+        self.assertEqual(run.reasons("f"), ["may-alias"])
+        self.assertTrue(re.search(r"table\[.*out\[i\]", run.function("f")["loops"][0]["reason"]), run.report)
