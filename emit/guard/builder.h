@@ -50,7 +50,9 @@ isl_basic_set *parameters_by_type(const Builder *builder);
 const Type *parameter_fixed_type(const Builder *builder, int parameter);
 bool parameter_is_sizeof(const Builder *builder, int parameter);
 Bits parameters_inspected(const Region *region);
-/* First adds whatever makes the parameter safe to evaluate. */
+/* Adds whatever makes the parameter safe to evaluate. */
+void parameter_prepare(Builder *builder, int parameter);
+/* Prepares it first. */
 const char *parameter_text(Builder *builder, int parameter);
 
 /* inspections.c */

@@ -47,6 +47,7 @@ void require_fit(Builder *builder, int array) {
   builder->goal =
       arena_format(builder->arena, "the rows of `%s` do not run into each other", shape.array->name);
   require_element_fits(builder, &shape);
+  require_typed_strides(builder, &shape);
   Bits untyped = bits_below(count) & ~bits_below(shape.first + 1) & ~shape.array->typed_dimensions;
   for (int d = count - 1; d > shape.first; d--)
     if (bits_has(untyped, d)) require_dimension_fits(builder, &shape, d);

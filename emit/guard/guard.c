@@ -29,12 +29,6 @@ static bool is_optional(const Statement *statement) {
   return false;
 }
 
-static Bits domain_parameters(const Domain *domain) {
-  Bits used = 0;
-  for (int c = 0; c < domain->constraint_count; c++) used |= affine_parameters(&domain->constraints[c]);
-  return used;
-}
-
 /* A rough count of a counter's values at the estimated sizes, with outer counters at their middles. */
 static double estimated_trips(const Domain *domain, int depth, double *counters, const double *parameters) {
   double low = -INFINITY, high = INFINITY;
@@ -80,18 +74,19 @@ static void require_running(Builder *builder, const Statement *busiest) {
   require_values(builder, isl_set_remove_divs(runs));
 }
 
-/* The fast path evaluates its bounds up front, and must not overflow in them. */
+/* The fast path may evaluate any parameter up front, and must not overflow in the bounds that it makes of
+   them. Only an inspection waits until something needs its result. */
 static void require_parameters(Builder *builder, const LoopNeeds *needs) {
   const Region *region = builder->region;
-  Bits used = 0;
-  for (int s = 0; s < region->statement_count; s++) used |= domain_parameters(&region->statements[s].domain);
-  for (int l = 0; l < region->loop_count; l++) used |= domain_parameters(&region->loops[l]->domain);
-  for (int p = 0; p < region->parameter_count; p++) used |= (Bits)(needs->parameter_limits[p] != 0) << p;
-  FOR_EACH_BIT (p, used) parameter_text(builder, p);
+  FOR_EACH_BIT (p, bits_below(region->parameter_count) & ~parameters_inspected(region))
+    parameter_prepare(builder, p);
   builder->goal = "the new bounds do not overflow";
-  FOR_EACH_BIT (p, used)
-    for (int sign = -1; sign <= 1 && needs->parameter_limits[p]; sign += 2)
-      require_limit(builder, p, sign, needs->parameter_limits[p]);
+  for (int p = 0; p < region->parameter_count; p++) {
+    if (!needs->parameter_limits[p]) continue;
+    parameter_prepare(builder, p);
+    require_limit(builder, p, -1, needs->parameter_limits[p]);
+    require_limit(builder, p, 1, needs->parameter_limits[p]);
+  }
 }
 
 static void require_work(Builder *builder, const Statement *statement, WorkThreshold work) {

@@ -13,7 +13,8 @@ static const Node *expression_of(const Builder *builder, int parameter) {
 }
 
 static bool find_changeable(const Node *node, void *found) {
-  if (node->macro || node->is_macro_fragment || (node->kind == NODE_VAR && node->var->type_may_change))
+  if (node->macro || node->is_macro_fragment || (node->kind == NODE_VAR && node->var->type_may_change) ||
+      (node->kind == NODE_MEMBER && node->field && node->field->type_may_change))
     *(bool *)found = true;
   return true;
 }
@@ -75,7 +76,8 @@ Bits parameters_inspected(const Region *region) {
   return inspected;
 }
 
-static void make_ready(Builder *builder, int parameter) {
+void parameter_prepare(Builder *builder, int parameter) {
+  if (bits_has(builder->ready, parameter)) return;
   const Region *region = builder->region;
   const Invariant *value = &region->parameters[parameter].value;
   const char *goal = builder->goal;
@@ -91,6 +93,6 @@ static void make_ready(Builder *builder, int parameter) {
 }
 
 const char *parameter_text(Builder *builder, int parameter) {
-  if (!bits_has(builder->ready, parameter)) make_ready(builder, parameter);
+  parameter_prepare(builder, parameter);
   return builder_operand(builder, expression_of(builder, parameter));
 }

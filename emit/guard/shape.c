@@ -101,18 +101,26 @@ Bits shape_parameters(const Shape *shape) {
   return used;
 }
 
-static void require_forward(Builder *builder, const Polynomial *stride) {
+static void require_stride(Builder *builder, const Polynomial *stride, int least) {
   Linear linear;
-  if (stride->term_count == 1)
+  if (stride->term_count == 1) {
     for (int f = 0; f < stride->terms[0].degree; f++)
-      require_limit(builder, stride->terms[0].factors[f], -1, 0);
-  else if (polynomial_to_linear(stride, &linear))
+      require_limit(builder, stride->terms[0].factors[f], -1, -least);
+  } else if (polynomial_to_linear(stride, &linear)) {
+    linear.constant -= least;
     require_nonnegative(builder, linear);
-  else
-    require_at_least(builder, number_polynomial(builder, stride), 0);
+  } else {
+    require_at_least(builder, number_polynomial(builder, stride), least);
+  }
+}
+
+void require_typed_strides(Builder *builder, const Shape *shape) {
+  for (int d = shape->first + 1; d < shape->array->dimension_count; d++)
+    if (bits_has(shape->array->typed_dimensions, d)) require_stride(builder, &shape->strides[d - 1], 1);
 }
 
 void require_forward_strides(Builder *builder, const Shape *shape) {
+  require_typed_strides(builder, shape);
   for (int d = shape->first; d < shape->array->dimension_count; d++)
-    require_forward(builder, &shape->strides[d]);
+    require_stride(builder, &shape->strides[d], 0);
 }

@@ -28,6 +28,9 @@ Ceiling shape_ceiling(Builder *builder, const Shape *shape, const Use *use, int 
 Peaks shape_peaks(Builder *builder, const Shape *shape, int dimension, int sign);
 /* The parameters in its strides and subscripts. */
 Bits shape_parameters(const Shape *shape);
+/* A step that holds a typed dimension must be positive. */
+void require_typed_strides(Builder *builder, const Shape *shape);
+/* That, and no stride is negative. */
 void require_forward_strides(Builder *builder, const Shape *shape);
 
 /* extent.c */
