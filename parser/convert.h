@@ -75,7 +75,7 @@ typedef struct {
 Spelling spell(Converter *converter, Range range, Cursors cursors);
 
 /* types.c */
-const Type *convert_type(Converter *converter, CXType type);
+const Type *convert_type(Converter *converter, CXType written);
 const Type *type_pointer_to(Converter *converter, const Type *element);
 /* libclang gives an array parameter, and every value computed from one, the type as written. */
 const Type *type_decayed(Converter *converter, const Type *type);

@@ -6,7 +6,7 @@
 #include "loopir/ast/print.h"
 
 const Word *word_at(const Converter *converter, int at) {
-  static const Word END = {"", TOKEN_END};
+  static const Word END = {"", .kind = TOKEN_END};
   return at >= 0 && at < converter->stream->words.count ? &converter->stream->words.items[at] : &END;
 }
 

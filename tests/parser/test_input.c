@@ -22,9 +22,8 @@ static const char *new_folder(Arena *arena) {
 static const char *put_file(Arena *arena, const char *folder, const char *name, const char *text) {
   char *path = arena_format(arena, "%s/%s", folder, name);
   FILE *file = fopen(path, "w");
-  assert_non_null(file);
-  fputs(text, file);
-  fclose(file);
+  assert_true(file && fputs(text, file) >= 0);
+  if (file) fclose(file);
   arena_defer(arena, remove_path, path);
   return path;
 }
