@@ -56,7 +56,7 @@ static bool can_enter(Lifter *l, const Node *call) {
     obstacle =
         function->is_from_system ? "has effects of its own" : "is not defined in this file or its headers";
   else if (function->is_replaceable)
-    obstacle = "may be replaced at link time";
+    obstacle = "may be another function under other flags or at link time";
   else if (function->is_variadic || function->parameter_count != call->kid_count)
     obstacle = "takes varying arguments";
   else if (function == l->around->function ||
