@@ -29,8 +29,8 @@ static void build_child(void *context, Worker *worker, int index) {
   const Nest *nest = litter->nests[index] = draft.state.nest;
   child->chain = (Chain){COPY_ARRAY(worker->young, Link, draft.links, draft.count), draft.count};
   child->nest = nest->hash;
-  child->whole_order = order_of(original, nest, ~(Bits)0);
-  child->order = ~draft.focus ? order_of(original, nest, draft.focus) : child->whole_order;
+  child->whole_order = site_loop_order(original, nest, ~(Bits)0);
+  child->order = ~draft.focus ? site_loop_order(original, nest, draft.focus) : child->whole_order;
 }
 
 static void score_nest(void *context, Worker *worker, int index) {

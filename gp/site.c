@@ -95,7 +95,7 @@ double work_of(const Nest *nest, Bits statements) {
   return statements ? fmax(1, nest->body->shapes[body_heaviest(nest->body, statements)].instances) : 1;
 }
 
-uint64_t order_of(const Nest *original, const Nest *nest, Bits focus) {
+uint64_t site_loop_order(const Nest *original, const Nest *nest, Bits focus) {
   Origins origins = origins_of(original, nest);
   Bits statements = 0;
   FOR_EACH_BIT (i, nest->root->statements)

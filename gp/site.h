@@ -32,7 +32,7 @@ bool site_find(const Nest *original, const Nest *nest, Site site, Match match, C
 
 /* Equal for nests that order the loops around the heavy statements of `focus` alike, whatever their sizes and
    marks are. */
-uint64_t order_of(const Nest *original, const Nest *nest, Bits focus);
+uint64_t site_loop_order(const Nest *original, const Nest *nest, Bits focus);
 
 /* How often the busiest of these statements of `nest` runs; at least 1. */
 double work_of(const Nest *nest, Bits statements);

@@ -65,7 +65,7 @@ static Value divide(Lifter *l, Value left, Value right, const Type *type) {
   if (is_positive_constant(right.poly))
     result.poly = poly_divide(l->scratch, left.poly, poly_constant_term(right.poly));
   if (result.poly || l->rehearsals || !proves(l, left.poly, l->state.path) ||
-      !require_at_least(l, right.poly, 0, &result.needs))
+      !demand_at_least(l, right.poly, 0, &result.needs))
     return result;
   int id = symbol_new(l, type);
   if (is_positive_constant(right.poly)) {
@@ -93,14 +93,14 @@ static Value remainder_of(Lifter *l, Value left, Value right, const Type *type) 
   if (type->is_signed) left = settle(l, left, type);
   right = settle(l, right, type);
   Value result = {.needs = need_both(l, right.needs, l->state.path->needs)};
-  if (l->rehearsals || !require_at_least(l, right.poly, 0, &result.needs)) return result;
+  if (l->rehearsals || !demand_at_least(l, right.poly, 0, &result.needs)) return result;
   /* Only a period that is a size suggests that the dividend is meant never to be negative. */
   bool is_periodic = !poly_is_constant(right.poly) && is_affine(l, left.poly);
   if (is_periodic) left = settle(l, left, type);
   if (type->is_signed || is_periodic) result.needs = need_both(l, result.needs, left.needs);
   bool is_nonnegative = !type->is_signed || proves(l, left.poly, l->state.path) ||
                         (is_periodic && poly_mentions(left.poly, poly_newest(right.poly)) &&
-                         require_at_least(l, left.poly, 0, &result.needs));
+                         demand_at_least(l, left.poly, 0, &result.needs));
   int id = symbol_new(l, type);
   symbol_bound(l, id, SIDE_LOW, poly_linear(l->scratch, -!is_nonnegative, right.poly, !is_nonnegative), 1);
   symbol_bound(l, id, SIDE_HIGH, poly_linear(l->scratch, 1, right.poly, -1), 1);
@@ -111,7 +111,7 @@ static Value remainder_of(Lifter *l, Value left, Value right, const Type *type) 
 
 static Value mask(Lifter *l, Value left, Value right, const Type *type) {
   Value limit = settle(l, poly_is_invariant(left.poly) ? left : right, type);
-  if (l->rehearsals || !poly_is_invariant(limit.poly) || !require_at_least(l, limit.poly, 0, &limit.needs))
+  if (l->rehearsals || !poly_is_invariant(limit.poly) || !demand_at_least(l, limit.poly, 0, &limit.needs))
     return (Value){0};
   int id = symbol_new(l, type);
   symbol_bound(l, id, SIDE_LOW, poly_constant(l->scratch, 0), 1);

@@ -218,7 +218,7 @@ static bool confirm_start(Lifter *l, const Loop *loop, const Test *general, cons
   for (int c = 0; holds && (is_do || general->difference) && c < limits->count; c++) {
     const Poly *at_start =
         poly_substitute(l->scratch, limits->items[c], loop->counter, counter_at(l, loop, zero));
-    holds = require_at_least(l, at_start, is_do ? 0 : -1, needs);
+    holds = demand_at_least(l, at_start, is_do ? 0 : -1, needs);
   }
   return holds;
 }
@@ -351,7 +351,7 @@ static Value last_value(Lifter *l, const Loop *loop, const Slot *at_end, const P
   value.poly = poly_substitute(l->scratch, value.poly, loop->counter,
                                counter_at(l, loop, poly_linear(l->scratch, 1, trips, -1)));
   value.needs = need_both(l, value.needs, loop->inside->needs);
-  return value.poly && require_at_least(l, trips, 1, &value.needs) ? value : (Value){0};
+  return value.poly && demand_at_least(l, trips, 1, &value.needs) ? value : (Value){0};
 }
 
 static void test_for_effects(Lifter *l, const Loop *loop) {
@@ -371,7 +371,7 @@ void loop_close(Lifter *l, Loop *loop) {
   l->state.is_reachable = true;
   const Poly *trips = trip_count(l, loop);
   Need *needs = loop->inside ? loop->inside->needs : NULL;
-  if (!require_at_least(l, trips, 0, &needs)) trips = NULL;
+  if (!demand_at_least(l, trips, 0, &needs)) trips = NULL;
   set_iteration(l, loop, trips, false);
   bool test_has_effects = false;
   FOR_EACH_MOVED(moved, loop) {

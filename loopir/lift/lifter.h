@@ -366,7 +366,7 @@ bool proves(Lifter *l, const Poly *nonnegative, const Path *path);
 /* A bound on `poly` in invariants and the first `depth` counters, or NULL. */
 const Poly *bound_of(Lifter *l, const Poly *poly, Side side, const Path *path, int depth);
 /* Adds to `needs` what makes `poly` at least `low`, or a value of `type`, here; false if no guard can. */
-bool require_at_least(Lifter *l, const Poly *poly, int64_t low, Need **needs);
+bool demand_at_least(Lifter *l, const Poly *poly, int64_t low, Need **needs);
 bool require_within(Lifter *l, const Poly *poly, const Type *type, Need **needs);
 int64_t type_limit(const Type *type, Side side);
 

@@ -133,8 +133,8 @@ static const Poly *base_distance(Lifter *l, const Base *to, const Base *from, co
   count.node = node_binary(l->arena, OP_SUB, wide, node_cast(l->arena, raw, to->node),
                            node_cast(l->arena, raw, from->node));
   const Poly *excess = poly_add(l->scratch, value_complete(l, count, wide).poly, -1, bytes);
-  return require_at_least(l, excess, 0, needs) &&
-                 require_at_least(l, poly_linear(l->scratch, -1, excess, 0), 0, needs)
+  return demand_at_least(l, excess, 0, needs) &&
+                 demand_at_least(l, poly_linear(l->scratch, -1, excess, 0), 0, needs)
              ? bytes
              : NULL;
 }

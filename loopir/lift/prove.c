@@ -136,7 +136,7 @@ static bool require_side(Lifter *l, const Poly *poly, Side side, int64_t limit, 
   return true;
 }
 
-bool require_at_least(Lifter *l, const Poly *poly, int64_t low, Need **needs) {
+bool demand_at_least(Lifter *l, const Poly *poly, int64_t low, Need **needs) {
   return require_side(l, poly, SIDE_LOW, low, needs);
 }
 
