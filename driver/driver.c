@@ -2,6 +2,7 @@
 #include "driver/driver.h"
 
 #include "base/file.h"
+#include "base/limits.h"
 #include "driver/evidence.h"
 #include "driver/job.h"
 #include "driver/result.h"
@@ -129,9 +130,9 @@ static void transform(Outcome *outcome) {
 }
 
 static void run(Outcome *outcome, const char *path, const char *bytes, size_t length) {
-  if (length > MAX_SOURCE_BYTES) {
+  if (length > LIMIT_SOURCE_BYTES) {
     diagnose(&outcome->diagnostics, SEVERITY_ERROR, path, (Position){0}, "file-too-large",
-             "the file is larger than the limit of %d bytes", MAX_SOURCE_BYTES);
+             "the file is larger than the limit of %d bytes", LIMIT_SOURCE_BYTES);
     outcome->status = LOOPGP_BAD_INPUT;
     return;
   }
@@ -150,7 +151,7 @@ Outcome *optimize_unit(const Options *options, const Unit *unit) {
 Outcome *optimize_named_file(const Options *options, const char *path, const char *name) {
   Outcome *outcome = outcome_new(options);
   Text text = text_new(arena_new());
-  if (file_read(path, MAX_SOURCE_BYTES, &text, &outcome->diagnostics))
+  if (file_read(path, LIMIT_SOURCE_BYTES, &text, &outcome->diagnostics))
     run(outcome, name, text.bytes, text.length);
   else
     outcome->status = LOOPGP_BAD_INPUT;

@@ -5,8 +5,6 @@
 #include "driver/outcome.h"
 #include "parser/parser.h"
 
-enum { MAX_SOURCE_BYTES = 32 << 20 };
-
 /* The database's flags for `path` under -p, then those of the options. Returns false after an error. */
 bool driver_flags(Arena *arena, const Options *options, const char *path, CompileFlags *flags,
                   Diagnostics *diagnostics);

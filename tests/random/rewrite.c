@@ -5,6 +5,7 @@
  * `function KERNEL`, then `program`, `event` and `fault` lines; after a crash the last program is to blame.
  */
 #include "base/file.h"
+#include "base/limits.h"
 #include "driver/driver.h"
 #include "driver/replay.h"
 #include "loopir/verdict.h"
@@ -194,8 +195,8 @@ static void run_job(Arena *arena, const Unit *unit, char *line, Rewrites *rewrit
 
 static bool rewrite_file(Arena *arena, char **arguments, int count, Diagnostics *diagnostics) {
   Text input = text_new(arena), jobs = text_new(arena);
-  if (!file_read(arguments[0], MAX_SOURCE_BYTES, &input, diagnostics) ||
-      !file_read(arguments[2], MAX_SOURCE_BYTES, &jobs, diagnostics))
+  if (!file_read(arguments[0], LIMIT_SOURCE_BYTES, &input, diagnostics) ||
+      !file_read(arguments[2], LIMIT_SOURCE_BYTES, &jobs, diagnostics))
     return false;
   const Source *source = source_new(arena, arguments[0], input.bytes, input.length);
   const Unit *unit =
