@@ -7,7 +7,6 @@
 #include "base/file.h"
 #include "base/limits.h"
 #include "driver/driver.h"
-#include "driver/replay.h"
 #include "loopir/verdict.h"
 
 #include <gsl/gsl_rng.h>
@@ -111,7 +110,8 @@ static const char *random_program(const Options *options, const Unit *unit, cons
   Diagnostics diagnostics = {arena};
   Machine machine;
   if (!driver_machine(arena, options, &machine, &diagnostics)) exit(2);
-  Draw draw = {arena, gsl_rng_alloc(gsl_rng_mt19937), replay_attempt(arena, arena, options, &machine)};
+  Draw draw = {arena, gsl_rng_alloc(gsl_rng_mt19937), search_attempt(&machine, options->operators)};
+  draw.attempt.arena = draw.attempt.scratch = arena;
   gsl_rng_set(draw.rng, seed);
   LiftOptions lift_options = driver_lift_options(options);
   for (int i = 0; i < unit->function_count; i++)
