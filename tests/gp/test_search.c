@@ -24,12 +24,14 @@ static const char TWO_PRODUCTS[] = "for (int i = 0; i < 600; i++) for (int j = 0
                                    "for (int i = 0; i < 600; i++) for (int j = 0; j < 600; j++)\n"
                                    "  for (int k = 0; k < 600; k++) d[i][j] += c[i][k] * a[k][j];\n";
 /* In steps, 100 * 2 as written, and 100 + (1 + 10) once the independent statement has a loop of its own. */
-static const char HALF_SERIAL[] = "for (int i = 1; i < 600; i++) { a[0][i] += a[0][i - 1]; b[0][i] = c[0][i]; }\n";
+static const char HALF_SERIAL[] =
+    "for (int i = 1; i < 600; i++) { a[0][i] += a[0][i - 1]; b[0][i] = c[0][i]; }\n";
 
 /* The last region of a function with this body. */
 static const Nest *nest_of(Arena *arena, const char *body) {
   const char *text = arena_format(arena, "%svoid pause(void);\nvoid f(void) {\n%s}\n", ARRAYS, body);
-  const Unit *unit = parse_unit(arena, source_new(arena, "in.c", text, strlen(text)), (CompileFlags){0}, &(Diagnostics){arena});
+  const Unit *unit = parse_unit(arena, source_new(arena, "in.c", text, strlen(text)), (CompileFlags){0},
+                                &(Diagnostics){arena});
   assert_non_null(unit);
   Lifted lifted = lift_function(arena, unit, unit->functions[0], NEW(arena, LiftOptions));
   assert_true(lifted.regions.count > 0);
@@ -45,7 +47,11 @@ static const Machine *machine_named(Arena *arena, const char *name) {
 }
 
 static SearchOptions options_for(Arena *arena, SearchKind kind, int evaluations) {
-  return (SearchOptions){.kind = kind, .seed = 1, .evaluations = evaluations, .jobs = 1, .machine = machine_named(arena, "avx2")};
+  return (SearchOptions){.kind = kind,
+                         .seed = 1,
+                         .evaluations = evaluations,
+                         .jobs = 1,
+                         .machine = machine_named(arena, "avx2")};
 }
 
 static SearchResult search_cycles(Arena *arena, const Nest *nest, const SearchOptions *options) {
@@ -59,17 +65,21 @@ static const char *account_of(Arena *arena, SearchResult result, int offset) {
     Program program = result.best.items[i].program;
     for (int k = 0; k < program.count; k++) {
       Step step = program.steps[k];
-      text_format(&text, "%s ", step_print(arena, step_is_anchor(step) ? step_anchor(step.arguments.values[0] - offset) : step));
+      text_format(
+          &text, "%s ",
+          step_print(arena, step_is_anchor(step) ? step_anchor(step.arguments.values[0] - offset) : step));
     }
     text_format(&text, "= %a\n", result.best.items[i].cost);
   }
   for (const Generation *row = result.history.items; row < result.history.items + result.history.count; row++)
-    text_format(&text, "%d %a %a %d\n", (int)row->evaluations, row->best_cost, row->mean_cost, row->distinct_nests);
+    text_format(&text, "%d %a %a %d\n", (int)row->evaluations, row->best_cost, row->mean_cost,
+                row->distinct_nests);
   text_format(&text, "%d", (int)result.evaluations);
   return text.bytes;
 }
 
-static const Nest *replayed(Arena *arena, const Nest *nest, Program program, const char *target, StepOutcome *outcomes) {
+static const Nest *replayed(Arena *arena, const Nest *nest, Program program, const char *target,
+                            StepOutcome *outcomes) {
   Attempt attempt = search_attempt(machine_named(arena, target), bits_below(operator_count()));
   attempt.arena = attempt.scratch = arena;
   return program_run(attempt, program, nest, outcomes);
@@ -106,7 +116,8 @@ static void results_depend_neither_on_jobs_nor_on_the_place_in_the_file(void **s
 
 static int transformations_that_apply(const StepOutcome *outcomes, int count) {
   int length = 0;
-  for (int i = 0; i < count; i++) length += outcomes[i].status == STEP_APPLIED && step_transforms(outcomes[i].solved);
+  for (int i = 0; i < count; i++)
+    length += outcomes[i].status == STEP_APPLIED && step_transforms(outcomes[i].solved);
   return length;
 }
 
@@ -118,8 +129,10 @@ static void assert_no_step_can_go(Arena *arena, const Nest *nest, const Fitness 
   for (int dropped = 0; dropped < count; dropped++) {
     Step *steps = NEW_ARRAY(arena, Step, count);
     for (int i = 0; i < count - 1; i++) steps[i] = winner.program.steps[i + (i >= dropped)];
-    double cost = fitness->cost(fitness, arena, replayed(arena, nest, (Program){steps, count - 1}, "avx2", outcomes), NULL);
-    assert_true(cost * (1 + fitness->length_penalty * transformations_that_apply(outcomes, count - 1)) > score);
+    double cost = fitness->cost(fitness, arena,
+                                replayed(arena, nest, (Program){steps, count - 1}, "avx2", outcomes), NULL);
+    assert_true(cost * (1 + fitness->length_penalty * transformations_that_apply(outcomes, count - 1)) >
+                score);
   }
 }
 
@@ -132,9 +145,11 @@ static void winners_are_minimal_and_replay_on_any_target(void **state) {
     SearchResult result = search(arena, nest, fitness, &options);
     assert_true(result.best.items[0].cost < result.cost_before / 2);
     assert_in_range(result.evaluations, 500, 600);
-    for (const Candidate *candidate = result.best.items; candidate < result.best.items + result.best.count; candidate++) {
+    for (const Candidate *candidate = result.best.items; candidate < result.best.items + result.best.count;
+         candidate++) {
       assert_true(step_is_anchor(candidate->program.steps[0]));
-      assert_int_equal(replayed(arena, nest, candidate->program, "avx512", NULL)->hash, candidate->nest->hash);
+      assert_int_equal(replayed(arena, nest, candidate->program, "avx512", NULL)->hash,
+                       candidate->nest->hash);
       assert_no_step_can_go(arena, nest, fitness, *candidate);
     }
   }
@@ -235,7 +250,8 @@ static void a_search_resumes_to_the_same_result(void **state) {
 static const char *followed(Arena *arena, const char *prefix, const char *program, Match match) {
   SearchOptions options = options_for(arena, SEARCH_GP, 0);
   options.operators = bits_below(operator_count());
-  Worker *worker = space_new(arena, nest_of(arena, TWO_PRODUCTS), steps_fitness(arena, 100, 10), &options)->workers;
+  Worker *worker =
+      space_new(arena, nest_of(arena, TWO_PRODUCTS), steps_fitness(arena, 100, 10), &options)->workers;
   Draft drafts[2];
   for (int i = 0; i < 2; i++) {
     Program parsed;
@@ -248,20 +264,28 @@ static const char *followed(Arena *arena, const char *prefix, const char *progra
 }
 
 static void steps_find_their_loops_after_an_earlier_edit(void **state) {
-  assert_string_equal(followed(*state, "L4 Interchange", "L4 Jam(4)", MATCH_SOURCE), "L4 Interchange L4 Jam(4)");
+  assert_string_equal(followed(*state, "L4 Interchange", "L4 Jam(4)", MATCH_SOURCE),
+                      "L4 Interchange L4 Jam(4)");
   assert_string_equal(followed(*state, "L4 Interchange", "L4 Jam(4)", MATCH_LEVEL), "L4 Interchange Jam(4)");
-  assert_string_equal(followed(*state, "L4 Tile(8,8,8)", "L5 Jam(4)", MATCH_SOURCE), "L4 Tile(8,8,8) L6 Down Down Jam(4)");
+  assert_string_equal(followed(*state, "L4 Tile(8,8,8)", "L5 Jam(4)", MATCH_SOURCE),
+                      "L4 Tile(8,8,8) L6 Down Down Jam(4)");
   assert_string_equal(followed(*state, "L1 Distribute", "L4 Jam(4)", MATCH_LEVEL), "L1 Distribute L4 Jam(4)");
 }
 
 static void idle_steps_and_detours_leave_no_link(void **state) {
-  assert_string_equal(followed(*state, "", "L4 Interchange Interchange Up Down Distribute Jam(2) L9 Jam(4)", MATCH_SOURCE), "L5 Jam(2)");
+  assert_string_equal(
+      followed(*state, "", "L4 Interchange Interchange Up Down Distribute Jam(2) L9 Jam(4)", MATCH_SOURCE),
+      "L5 Jam(2)");
 }
 
 static void survivors_are_distinct_and_no_loop_order_takes_over(void **state) {
-  Individual candidates[] = {{.nest = 1, .order = 7, .cost = 50}, {.nest = 2, .order = 7, .cost = 10}, {.nest = 2, .order = 7, .cost = 10},
-      {.nest = 3, .order = 7, .cost = 20}, {.nest = 4, .order = 8, .cost = 110}};
-  Population population = population_of(*state, candidates, COUNT_OF(candidates), &(Survival){.capacity = 4, .per_order = 2});
+  Individual candidates[] = {{.nest = 1, .order = 7, .cost = 50},
+                             {.nest = 2, .order = 7, .cost = 10},
+                             {.nest = 2, .order = 7, .cost = 10},
+                             {.nest = 3, .order = 7, .cost = 20},
+                             {.nest = 4, .order = 8, .cost = 110}};
+  Population population =
+      population_of(*state, candidates, COUNT_OF(candidates), &(Survival){.capacity = 4, .per_order = 2});
   assert_int_equal(population.count, 3);
   for (int i = 0; i < 3; i++) assert_int_equal(population.members[i].nest, 2 + i);
 
@@ -280,9 +304,13 @@ static void survivors_are_distinct_and_no_loop_order_takes_over(void **state) {
 
 int main(void) {
   const struct CMUnitTest tests[] = {ARENA_TEST(every_engine_finds_the_optimum_of_a_small_nest),
-      ARENA_TEST(results_depend_neither_on_jobs_nor_on_the_place_in_the_file), ARENA_TEST(winners_are_minimal_and_replay_on_any_target),
-      ARENA_TEST(evolution_beats_random_search_at_equal_evaluations), ARENA_TEST(each_nest_is_scored_once_and_unusable_ones_never_win),
-      ARENA_TEST(a_search_resumes_to_the_same_result), ARENA_TEST(steps_find_their_loops_after_an_earlier_edit),
-      ARENA_TEST(idle_steps_and_detours_leave_no_link), ARENA_TEST(survivors_are_distinct_and_no_loop_order_takes_over)};
+                                     ARENA_TEST(results_depend_neither_on_jobs_nor_on_the_place_in_the_file),
+                                     ARENA_TEST(winners_are_minimal_and_replay_on_any_target),
+                                     ARENA_TEST(evolution_beats_random_search_at_equal_evaluations),
+                                     ARENA_TEST(each_nest_is_scored_once_and_unusable_ones_never_win),
+                                     ARENA_TEST(a_search_resumes_to_the_same_result),
+                                     ARENA_TEST(steps_find_their_loops_after_an_earlier_edit),
+                                     ARENA_TEST(idle_steps_and_detours_leave_no_link),
+                                     ARENA_TEST(survivors_are_distinct_and_no_loop_order_takes_over)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

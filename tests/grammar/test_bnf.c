@@ -18,11 +18,14 @@ static const Grammar *parsed(Arena *arena, const char *text) {
 static const char *mapped(Arena *arena, const Grammar *grammar, const int *codons, int count) {
   Program program;
   int used = 0;
-  if (!grammar_map(arena, grammar, (LoopNumbers){(const int[]){4, 5, 6}, 3}, (Codons){codons, count}, &program, &used)) return "invalid";
+  if (!grammar_map(arena, grammar, (LoopNumbers){(const int[]){4, 5, 6}, 3}, (Codons){codons, count},
+                   &program, &used))
+    return "invalid";
   return arena_format(arena, "%s/%d", program_print(arena, program), used);
 }
 
-#define MAPPED(grammar, ...) mapped(*state, grammar, (const int[]){__VA_ARGS__}, COUNT_OF(((int[]){__VA_ARGS__})))
+#define MAPPED(grammar, ...)                                                                                 \
+  mapped(*state, grammar, (const int[]){__VA_ARGS__}, COUNT_OF(((int[]){__VA_ARGS__})))
 
 static Bits operator_bit(const char *name) { return bit(operator_find(name, strlen(name))); }
 
@@ -66,8 +69,10 @@ static void errors_name_their_line(void **state) {
   static const char *const CASES[][2] = {
       {"", "1:1 bad-grammar expected a rule"},
       {"<p> = L1", "1:1 bad-grammar expected a rule"},
-      {"<p> ::= L1 <step>\n<steps> ::= Up", "1:12 undefined-symbol <step> is not defined; did you mean <steps>?"},
-      {"<p> ::= L1 <s>\n<s> ::= Up\n | Tiel", "3:4 unknown-step in 'L1 Tiel': unknown step 'Tiel'; did you mean 'Tile'?"},
+      {"<p> ::= L1 <step>\n<steps> ::= Up",
+       "1:12 undefined-symbol <step> is not defined; did you mean <steps>?"},
+      {"<p> ::= L1 <s>\n<s> ::= Up\n | Tiel",
+       "3:4 unknown-step in 'L1 Tiel': unknown step 'Tiel'; did you mean 'Tile'?"},
       {"<p> ::= L1 Tile(<n>)\n<n> ::= 8 | 0", "2:13 bad-argument in 'L1 Tile(0)': Tile takes numbers from 2"},
       {"<p> ::= L1 <a>\n<a> ::= Up <b>\n<b> ::= Down <b>", "3:1 endless-rule <b> never ends"},
       {"<p> ::= L1 |\n<q> ::= Up", "1:13 bad-grammar a production is missing"},
@@ -85,7 +90,8 @@ static void errors_name_their_line(void **state) {
     assert_int_equal(diagnostics.list.count, 1);
     assert_int_equal(!grammar, diagnostics.error_count);
     const Diagnostic *fault = diagnostics.list.items;
-    const char *message = arena_format(arena, "%d:%d %s %s", fault->position.line, fault->position.column, fault->name, fault->text);
+    const char *message = arena_format(arena, "%d:%d %s %s", fault->position.line, fault->position.column,
+                                       fault->name, fault->text);
     assert_string_equal(arena_format(arena, "%.*s", (int)strlen(CASES[i][1]), message), CASES[i][1]);
   }
 }
@@ -100,7 +106,8 @@ static void a_grammar_that_doubles_at_each_level_is_refused(void **state) {
 }
 
 static void any_text_gives_a_grammar_or_one_error(void **state) {
-  static const char *const PIECES[] = {"<a>", "<b>", "\n<b> ::= ", " L1 ", " Up ", "|", "|", "\"", "#", "<", "GE_RANGE:loops", "\"\""};
+  static const char *const PIECES[] = {"<a>", "<b>", "\n<b> ::= ", " L1 ", " Up ",           "|",
+                                       "|",   "\"",  "#",          "<",    "GE_RANGE:loops", "\"\""};
   Arena *arena = *state;
   int accepted = 0;
   for (uint64_t trial = 0; trial < 20000; trial++) {
@@ -117,8 +124,11 @@ static void any_text_gives_a_grammar_or_one_error(void **state) {
 }
 
 int main(void) {
-  const struct CMUnitTest tests[] = {ARENA_TEST(codons_choose_leftmost_and_wrap), ARENA_TEST(a_derivation_has_a_depth_limit),
-      ARENA_TEST(the_default_grammar_names_just_the_allowed_operators), ARENA_TEST(errors_name_their_line),
-      ARENA_TEST(a_grammar_that_doubles_at_each_level_is_refused), ARENA_TEST(any_text_gives_a_grammar_or_one_error)};
+  const struct CMUnitTest tests[] = {ARENA_TEST(codons_choose_leftmost_and_wrap),
+                                     ARENA_TEST(a_derivation_has_a_depth_limit),
+                                     ARENA_TEST(the_default_grammar_names_just_the_allowed_operators),
+                                     ARENA_TEST(errors_name_their_line),
+                                     ARENA_TEST(a_grammar_that_doubles_at_each_level_is_refused),
+                                     ARENA_TEST(any_text_gives_a_grammar_or_one_error)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

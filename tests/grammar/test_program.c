@@ -54,7 +54,9 @@ static void errors_name_their_place_and_cause(void **state) {
     assert_false(program_parse(arena, CASES[i][0], &(Program){0}, &diagnostics));
     assert_int_equal(diagnostics.error_count, 1);
     const Diagnostic *error = diagnostics.list.items;
-    assert_string_equal(arena_format(arena, "%d:%d %s %s", error->position.line, error->position.column, error->name, error->text), CASES[i][1]);
+    assert_string_equal(arena_format(arena, "%d:%d %s %s", error->position.line, error->position.column,
+                                     error->name, error->text),
+                        CASES[i][1]);
   }
 }
 
@@ -71,7 +73,8 @@ static void deep_nesting_needs_no_stack(void **state) {
 }
 
 static void any_text_gives_one_error_or_a_program_that_reads_back(void **state) {
-  static const char *const PIECES[] = {"L1", "L", "Tile", "Jam", "Up", "(", "(", ")", ")", ",", " ", " ", "8", "-", "\n", "\x80"};
+  static const char *const PIECES[] = {"L1", "L", "Tile", "Jam", "Up", "(", "(",  ")",
+                                       ")",  ",", " ",    " ",   "8",  "-", "\n", "\x80"};
   Arena *arena = *state;
   int accepted = 0;
   for (uint64_t trial = 0; trial < 20000; trial++) {
@@ -82,14 +85,17 @@ static void any_text_gives_one_error_or_a_program_that_reads_back(void **state) 
     Program program;
     bool is_read = program_parse(arena, text.bytes, &program, &diagnostics);
     assert_int_equal(diagnostics.error_count, !is_read);
-    if (is_read) assert_string_equal(reprinted(arena, program_print(arena, program)), program_print(arena, program));
+    if (is_read)
+      assert_string_equal(reprinted(arena, program_print(arena, program)), program_print(arena, program));
     accepted += is_read;
   }
   assert_true(accepted > 500);
 }
 
 int main(void) {
-  const struct CMUnitTest tests[] = {ARENA_TEST(both_spellings_print_as_the_flat_one), ARENA_TEST(errors_name_their_place_and_cause),
-      ARENA_TEST(deep_nesting_needs_no_stack), ARENA_TEST(any_text_gives_one_error_or_a_program_that_reads_back)};
+  const struct CMUnitTest tests[] = {ARENA_TEST(both_spellings_print_as_the_flat_one),
+                                     ARENA_TEST(errors_name_their_place_and_cause),
+                                     ARENA_TEST(deep_nesting_needs_no_stack),
+                                     ARENA_TEST(any_text_gives_one_error_or_a_program_that_reads_back)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
