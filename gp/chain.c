@@ -1,12 +1,37 @@
 #include "gp/chain.h"
 
+#include "loopir/body.h"
+
 #include <string.h>
 
 void draft_begin(Draft *draft, Worker *worker) {
   draft->worker = worker;
   draft->focus = ~(Bits)0;
-  draft->state = (State){.nest = worker->space->original};
+  draft->ration = RATION_ANY;
+  draft->analysis = (Analysis){0};
+  draft_clear(draft);
+}
+
+void draft_clear(Draft *draft) {
+  draft->state = (State){.nest = draft->worker->space->original};
   draft->count = 0;
+}
+
+static const Transition *transform_within_ration(Draft *draft, State state, Step step) {
+  if (draft->ration == RATION_ANY || !operator_at(step.op)->changes_body)
+    return worker_transform(draft->worker, state, step);
+  const Tree *loop = nest_at(state.nest, state.cursor);
+  uint64_t key = step_hash(hash_mix(hash_mix(state.nest->body->hash, loop->statements), loop->sources), step);
+  bool is_free = key == draft->analysis.step || table_get(&draft->worker->space->analysed, key);
+  if (!is_free && draft->ration == RATION_NONE) return NULL;
+  const Transition *transition = worker_transform(draft->worker, state, step);
+  if (transition && !is_free) {
+    const Body *body = transition->after.nest->body;
+    draft->analysis =
+        (Analysis){key, body->hash, body->hash == state.nest->body->hash ? 0 : body->dependences.count};
+    draft->ration = RATION_NONE;
+  }
+  return transition;
 }
 
 static bool stays_in_focus(const Draft *draft, const Transition *transition) {
@@ -19,10 +44,10 @@ static bool stays_in_focus(const Draft *draft, const Transition *transition) {
 
 bool draft_apply(Draft *draft, Cursor cursor, Step step) {
   if (draft->count == MAX_LINKS || !cursor.depth) return false;
-  const Transition *transition = worker_transform(draft->worker, (State){draft->state.nest, cursor}, step);
+  const Transition *transition = transform_within_ration(draft, (State){draft->state.nest, cursor}, step);
   if (!transition || !stays_in_focus(draft, transition)) return false;
   draft->links[draft->count++] =
-      (Link){step, transition->solved, transition->site, cursor, draft->state.nest->hash};
+      (Link){step, transition->solved, transition->site, cursor, transition->opens, draft->state.nest->hash};
   draft->state = transition->after;
   for (int i = 0; i < draft->count; i++)
     if (draft->links[i].before == draft->state.nest->hash) draft->count = i;

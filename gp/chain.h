@@ -13,6 +13,7 @@ typedef struct {
   Arguments solved;
   Site site;
   Cursor cursor;
+  bool opens;      /* see Transition */
   uint64_t before; /* the nest in which `cursor` is valid */
 } Link;
 
@@ -21,16 +22,23 @@ typedef struct {
   int count;
 } Chain;
 
+/* How many steps that need a new analysis a draft may still take. */
+typedef enum { RATION_ANY, RATION_ONE, RATION_NONE } Ration;
+
 /* A chain that is being built, and where it stands. */
 typedef struct {
   Worker *worker;
   Bits focus; /* it transforms only loops over these statements of the original */
+  Ration ration;
+  Analysis analysis; /* that it spent its ration on */
   State state;
   int count;
   Link links[MAX_LINKS];
 } Draft;
 
 void draft_begin(Draft *draft, Worker *worker);
+/* Drops the links, and keeps the focus and the ration. */
+void draft_clear(Draft *draft);
 static inline Chain draft_chain(const Draft *draft) { return (Chain){draft->links, draft->count}; }
 /* Adds a transformation of the loop at `cursor`, if it applies. A detour back to an earlier nest is cut out.
  */

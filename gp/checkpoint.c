@@ -107,6 +107,11 @@ static void transfer_run(Stream *stream, Run *run) {
     if (stream->is_reading) PUSH(space->arena, run->history, (Generation){0});
     TRANSFER(stream, run->history.items[i]);
   }
+  for (int i = 0, count = transfer_count(stream, space->analyses.count); i < count; i++) {
+    Analysis analysis = stream->is_reading ? (Analysis){0} : space->analyses.items[i];
+    TRANSFER(stream, analysis);
+    space_add_analysis(space, analysis);
+  }
   for (int i = 0, count = transfer_count(stream, space->scored.count); i < count; i++) {
     Score score = i < space->scored.count ? *space->scored.items[i] : (Score){0};
     TRANSFER(stream, score);

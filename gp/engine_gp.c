@@ -130,19 +130,13 @@ static bool change_argument(Draft *draft, Chain chain) {
   return true;
 }
 
-static void restart(Draft *draft) {
-  Bits focus = draft->focus;
-  draft_begin(draft, draft->worker);
-  draft->focus = focus;
-}
-
 static void mutate(Draft *draft, Chain chain) {
   static Mutation *const mutations[] = {insert_links,  delete_link, replace_transformation,
                                         replace_moves, repeat_link, change_argument};
   static const double weights[COUNT_OF(mutations)] = {45, 10, 10, 8, 5, 22};
   for (int i = 0; chain.count && i < TRIES_FOR_A_MUTATION; i++) {
     if (mutations[random_weighted(draft->worker->random, weights, COUNT_OF(weights))](draft, chain)) return;
-    restart(draft);
+    draft_clear(draft);
   }
   insert_links(draft, chain);
 }
@@ -159,7 +153,7 @@ void breed_chain(const Birth *birth, Draft *draft, Individual *child) {
     (by_segments ? exchange_segments : exchange_tails)(draft, chain, birth->father->chain);
     if (!birth->mutates) return;
     chain = (Chain){COPY_ARRAY(draft->worker->young, Link, draft->links, draft->count), draft->count};
-    restart(draft);
+    draft_clear(draft);
   }
   if (birth->mutates)
     mutate(draft, chain);

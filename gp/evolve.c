@@ -8,7 +8,9 @@
 
 enum { BARREN_GENERATIONS = 8, PATIENCE = 16, PER_ORDER = 4, CHECKPOINT_SECONDS = 1, POLISH_PERCENT = 6 };
 
-static const double FOUNDER_CHANCE = 0.03, BORROW_CHANCE = 0.03;
+enum { FIRST_DEPENDENCES = 200, CHILDREN_PER_DEPENDENCE = 12 };
+
+static const double ANALYSIS_CHANCE = 0.5, FOUNDER_CHANCE = 0.03, BORROW_CHANCE = 0.03;
 
 typedef struct {
   const Run *run;
@@ -45,10 +47,18 @@ static void borrow(const Run *run, const Deme *deme, Draft *draft) {
 }
 
 static void join_parts(const Run *run, Draft *draft) {
-  for (int i = 1; i < run->deme_count; i++) {
-    Chain chain = run->demes[i].best.chain;
-    draft_follow_all(draft, chain, 0, chain.count, MATCH_SOURCE);
-  }
+  for (int opens = 1; opens >= 0; opens--)
+    for (const Deme *part = run->demes + 1; part < run->demes + run->deme_count; part++)
+      for (int i = 0; i < part->best.chain.count; i++)
+        if (part->best.chain.links[i].opens == opens)
+          draft_follow(draft, &part->best.chain.links[i], MATCH_SOURCE);
+}
+
+/* New analyses get a steady share of the effort. */
+static Ration ration_of(const Run *run, gsl_rng *random) {
+  int64_t allowance = FIRST_DEPENDENCES + run->children / CHILDREN_PER_DEPENDENCE;
+  return run->space->dependences_found < allowance && random_chance(random, ANALYSIS_CHANCE) ? RATION_ONE
+                                                                                             : RATION_NONE;
 }
 
 static void breed_in_deme(const Run *run, const Deme *deme, int index, Draft *draft, Individual *child) {
@@ -56,6 +66,7 @@ static void breed_in_deme(const Run *run, const Deme *deme, int index, Draft *dr
   gsl_rng *random = draft->worker->random;
   Birth birth = {options, index};
   draft->focus = deme->focus;
+  draft->ration = ration_of(run, random);
   bool is_seeded =
       options->kind != SEARCH_RANDOM && deme->population.count && deme->age >= deme_capacity(run);
   if (is_seeded && deme != run->demes && random_chance(random, BORROW_CHANCE)) {

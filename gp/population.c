@@ -29,6 +29,7 @@ static void build_child(void *context, Worker *worker, int index) {
   const Nest *nest = litter->nests[index] = draft.state.nest;
   child->chain = (Chain){COPY_ARRAY(worker->young, Link, draft.links, draft.count), draft.count};
   child->nest = nest->hash;
+  child->analysis = draft.analysis;
   child->whole_order = site_loop_order(original, nest, ~(Bits)0);
   child->order = ~draft.focus ? site_loop_order(original, nest, draft.focus) : child->whole_order;
 }
@@ -43,6 +44,7 @@ static void raise_litter(Space *space, Litter *litter, int count) {
   space_spread(space, count, build_child, litter);
   int unscored = 0;
   for (int i = 0; i < count; i++) {
+    if (children[i].analysis.step) space_add_analysis(space, children[i].analysis);
     children[i].is_new = !table_get(&space->scores, children[i].nest);
     if (!children[i].is_new) continue;
     litter->unscored[unscored].nest = litter->nests[i];

@@ -11,8 +11,9 @@ typedef struct {
   uint64_t nest;
   uint64_t order, whole_order; /* of its focus, and of the region */
   double cost;
-  double score; /* with the penalty on length */
-  bool is_new;  /* its nest was first scored for it */
+  double score;      /* with the penalty on length */
+  Analysis analysis; /* that building it took */
+  bool is_new;       /* its nest was first scored for it */
 } Individual;
 
 /* Best first, and no two with the same nest. */

@@ -1,10 +1,12 @@
 #include "gp/sample.h"
 
 #include <math.h>
+#include <string.h>
 
 enum { TRIES_FOR_A_LINK = 6, SHORTEST_RAMP = 4, LONGEST_RAMP = 20 };
 
-static const double JUMP_CHANCE = 0.45, MOVE_CHANCE = 0.45, SOLVE_CHANCE = 0.5, ALL_ARGUMENTS_CHANCE = 0.5;
+static const double INLINE_CHANCE = 0.6, JUMP_CHANCE = 0.45, MOVE_CHANCE = 0.45, SOLVE_CHANCE = 0.5,
+                    ALL_ARGUMENTS_CHANCE = 0.5;
 
 Choices choices_at(State state, int op) {
   const Operator *entry = operator_at(op);
@@ -95,5 +97,12 @@ void sample_chain(Draft *draft, int index) {
   }
   int longest = SHORTEST_RAMP + bits_count(loops);
   if (longest > LONGEST_RAMP) longest = LONGEST_RAMP;
+  /* Inline cannot be added later, and seldom pays by itself. */
+  Step opening = {.op = operator_find("Inline", strlen("Inline"))};
+  if (random_chance(draft->worker->random, INLINE_CHANCE)) {
+    Cursor loop = jump(draft);
+    if (loop.depth > 1 && !~draft->focus) loop.depth = 1;
+    draft_apply(draft, loop, opening);
+  }
   for (int length = 1 + index % longest; length > 0; length--) sample_link(draft);
 }

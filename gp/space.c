@@ -1,5 +1,7 @@
 #include "gp/space.h"
 
+#include "loopir/body.h"
+
 #include <math.h>
 #include <stdatomic.h>
 #include <string.h>
@@ -114,7 +116,9 @@ static const Transition *compute_transition(Worker *worker, State state, Step st
   if (attempt.arguments.count > step.arguments.count)
     return worker_transform(worker, state, (Step){step.op, attempt.arguments});
   if (!holds_with_all_operators(worker, state, step, after.nest)) return NULL;
-  Transition transition = {after, step.arguments, site_of(worker->space->original, state)};
+  Transition transition = {after, step.arguments, site_of(worker->space->original, state),
+                           after.nest->body != state.nest->body &&
+                               after.nest->hash == after.nest->body->lifted_hash};
   return COPY(worker->nests, Transition, &transition);
 }
 
@@ -162,6 +166,14 @@ Score *space_add_score(Space *space, uint64_t nest) {
   table_put(space->arena, &space->scores, nest, score);
   PUSH(space->arena, space->scored, score);
   return score;
+}
+
+void space_add_analysis(Space *space, Analysis analysis) {
+  if (table_get(&space->analysed, analysis.step)) return;
+  if (!table_get(&space->analysed, analysis.body)) space->dependences_found += analysis.dependences;
+  table_put(space->arena, &space->analysed, analysis.step, space);
+  table_put(space->arena, &space->analysed, analysis.body, space);
+  PUSH(space->arena, space->analyses, analysis);
 }
 
 double space_cost(Space *space, const Nest *nest) {

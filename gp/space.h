@@ -27,6 +27,12 @@ typedef struct {
   double cost;
 } Score;
 
+/* A step that changed the statements. Finding their dependences costs as much as hundreds of evaluations. */
+typedef struct {
+  uint64_t step, body;
+  int dependences;
+} Analysis;
+
 struct Space {
   Arena *arena;
   const Nest *original;
@@ -43,12 +49,16 @@ struct Space {
   /* Changed only on the calling thread, so that counts do not depend on how threads interleave. */
   Table scores;
   LIST(Score *) scored;
+  Table analysed; /* the steps and the bodies of every Analysis so far */
+  LIST(Analysis) analyses;
+  int64_t dependences_found;
 };
 
 typedef struct {
   State after;
   Arguments solved;
-  Site site; /* of the loop that the step ran on */
+  Site site;  /* of the loop that the step ran on */
+  bool opens; /* it lifts the region again, and so can only come before all other steps */
 } Transition;
 
 /* It lives in `arena`, and so do its resources. */
@@ -69,6 +79,8 @@ double worker_score(Worker *worker, const Nest *nest);
 
 /* Adds an entry for a nest that has none, which counts as an evaluation. */
 Score *space_add_score(Space *space, uint64_t nest);
+/* Makes the step free to repeat, and counts its dependences unless their body is known. */
+void space_add_analysis(Space *space, Analysis analysis);
 /* The known cost, or else a new one. Only on the calling thread. */
 double space_cost(Space *space, const Nest *nest);
 

@@ -222,4 +222,4 @@ static bool expand(Attempt *attempt, State *state) {
 const Operator OPERATOR_EXPAND = {"Expand",
                                   "accumulate a scalar straight into the element that it ends up in, or give "
                                   "temporaries a copy for each iteration",
-                                  .apply = expand, .may_apply = may_expand};
+                                  .changes_body = true, .apply = expand, .may_apply = may_expand};

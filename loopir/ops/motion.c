@@ -282,4 +282,4 @@ static bool motion(Attempt *attempt, State *state) {
 }
 
 const Operator OPERATOR_MOTION = {"Motion", "move loop-invariant statements and expressions out of the loop",
-                                  .apply = motion, .may_apply = may_move};
+                                  .changes_body = true, .apply = motion, .may_apply = may_move};

@@ -32,6 +32,7 @@ typedef struct {
   const char *name;
   const char *summary; /* one line for --help and the manual */
   bool is_move;
+  bool changes_body;   /* it may need a new dependence analysis, so searches ration it */
   int max_arguments;   /* all are optional */
   int least, greatest; /* of each argument */
   const int *usual;    /* values worth trying, ascending */

@@ -238,6 +238,7 @@ const Operator OPERATOR_SPLIT = {"Split",
                                  .greatest = PEEL_LAST,
                                  .usual = EDGES,
                                  .usual_count = COUNT_OF(EDGES),
+                                 .changes_body = true,
                                  .apply = split,
                                  .may_apply = may_split,
                                  .limits = split_limits};
