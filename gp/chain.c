@@ -28,7 +28,7 @@ static const Transition *transform_within_ration(Draft *draft, State state, Step
   if (transition && !is_free) {
     const Body *body = transition->after.nest->body;
     draft->analysis =
-        (Analysis){key, body->hash, body->hash == state.nest->body->hash ? 0 : body->dependences.count};
+        (Analysis){key, body->hash, body->hash == state.nest->body->hash ? 0 : analysis_effort(body)};
     draft->ration = RATION_NONE;
   }
   return transition;

@@ -8,15 +8,16 @@
 
 enum { BARREN_GENERATIONS = 8, PATIENCE = 16, PER_ORDER = 4, CHECKPOINT_SECONDS = 1, POLISH_PERCENT = 6 };
 
-enum { FIRST_DEPENDENCES = 200, CHILDREN_PER_DEPENDENCE = 12 };
+enum { FIRST_ANALYSES = 3, CHILDREN_PER_ANALYSIS = 3 };
 
-static const double ANALYSIS_CHANCE = 0.5, FOUNDER_CHANCE = 0.03, BORROW_CHANCE = 0.03;
+static const double EFFORT_PER_CHILD = 0.5, FOUNDER_CHANCE = 0.03, BORROW_CHANCE = 0.03;
 
 typedef struct {
   const Run *run;
   int count;
   int *demes;     /* of each child */
   bool has_union; /* the first child joins the best programs of the parts */
+  double analysis_chance;
 } Brood;
 
 /* Founders are drawn afresh until this many have been tried. */
@@ -54,19 +55,12 @@ static void join_parts(const Run *run, Draft *draft) {
           draft_follow(draft, &part->best.chain.links[i], MATCH_SOURCE);
 }
 
-/* New analyses get a steady share of the effort. */
-static Ration ration_of(const Run *run, gsl_rng *random) {
-  int64_t allowance = FIRST_DEPENDENCES + run->children / CHILDREN_PER_DEPENDENCE;
-  return run->space->dependences_found < allowance && random_chance(random, ANALYSIS_CHANCE) ? RATION_ONE
-                                                                                             : RATION_NONE;
-}
-
 static void breed_in_deme(const Run *run, const Deme *deme, int index, Draft *draft, Individual *child) {
   const SearchOptions *options = &run->options;
   gsl_rng *random = draft->worker->random;
   Birth birth = {options, index};
   draft->focus = deme->focus;
-  draft->ration = ration_of(run, random);
+
   bool is_seeded =
       options->kind != SEARCH_RANDOM && deme->population.count && deme->age >= deme_capacity(run);
   if (is_seeded && deme != run->demes && random_chance(random, BORROW_CHANCE)) {
@@ -89,16 +83,27 @@ static void breed(const void *context, int index, Draft *draft, Individual *chil
   const Run *run = brood->run;
   int64_t serial = run->children + index;
   random_seed(draft->worker->random, hash_mix(run->seed, (uint64_t)serial));
-  if (brood->has_union && !index)
+  if (brood->has_union && !index) {
     join_parts(run, draft);
-  else
-    breed_in_deme(run, &run->demes[brood->demes[index]], (int)(serial % INT32_MAX), draft, child);
+    return;
+  }
+  draft->ration = random_chance(draft->worker->random, brood->analysis_chance) ? RATION_ONE : RATION_NONE;
+  breed_in_deme(run, &run->demes[brood->demes[index]], (int)(serial % INT32_MAX), draft, child);
 }
 
 /* The joined parts would crowd out programs that fuse or tile across parts, so those get a head start. */
 static bool welcomes_union(const Run *run) {
   return 3 * run_evaluations_left(run) < run->options.evaluations ||
          run->history.count > run->options.generations / 3 * 2;
+}
+
+/* New analyses get a steady share of the effort. Only some of the children that may take one will. */
+static double analysis_chance(const Run *run, int count) {
+  const Space *space = run->space;
+  double each = analysis_effort(space->original->body);
+  double left = FIRST_ANALYSES * each + EFFORT_PER_CHILD * (double)(run->children + count) -
+                (double)space->analysis_effort;
+  return left / each * CHILDREN_PER_ANALYSIS / count;
 }
 
 /* A deme's share of the children falls each time that it starts afresh in vain. */
@@ -110,6 +115,7 @@ static Brood plan_brood(const Run *run, int count) {
     double failures = 1 + run->demes[i].fruitless;
     weights[i] = run->demes[i].worth / (failures * failures);
   }
+  brood.analysis_chance = analysis_chance(run, count);
   random_seed(worker->random, hash_mix(~run->seed, (uint64_t)run->children));
   for (int i = 0; run->deme_count > 1 && i < count; i++)
     brood.demes[i] = random_weighted(worker->random, weights, run->deme_count);

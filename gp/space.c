@@ -168,9 +168,15 @@ Score *space_add_score(Space *space, uint64_t nest) {
   return score;
 }
 
+int analysis_effort(const Body *body) {
+  int effort = 4 * body->region->statement_count;
+  for (int i = 0; i < body->dependences.count; i++) effort += bits_count(body->dependences.items[i].all);
+  return effort;
+}
+
 void space_add_analysis(Space *space, Analysis analysis) {
   if (table_get(&space->analysed, analysis.step)) return;
-  if (!table_get(&space->analysed, analysis.body)) space->dependences_found += analysis.dependences;
+  if (!table_get(&space->analysed, analysis.body)) space->analysis_effort += analysis.effort;
   table_put(space->arena, &space->analysed, analysis.step, space);
   table_put(space->arena, &space->analysed, analysis.body, space);
   PUSH(space->arena, space->analyses, analysis);

@@ -30,8 +30,11 @@ typedef struct {
 /* A step that changed the statements. Finding their dependences costs as much as hundreds of evaluations. */
 typedef struct {
   uint64_t step, body;
-  int dependences;
+  int effort;
 } Analysis;
+
+/* The generators of its dependences, with which the time to find them grows. */
+int analysis_effort(const Body *body);
 
 struct Space {
   Arena *arena;
@@ -51,7 +54,7 @@ struct Space {
   LIST(Score *) scored;
   Table analysed; /* the steps and the bodies of every Analysis so far */
   LIST(Analysis) analyses;
-  int64_t dependences_found;
+  int64_t analysis_effort;
 };
 
 typedef struct {
@@ -79,7 +82,7 @@ double worker_score(Worker *worker, const Nest *nest);
 
 /* Adds an entry for a nest that has none, which counts as an evaluation. */
 Score *space_add_score(Space *space, uint64_t nest);
-/* Makes the step free to repeat, and counts its dependences unless their body is known. */
+/* Makes the step free to repeat, and counts its effort unless its body is known. */
 void space_add_analysis(Space *space, Analysis analysis);
 /* The known cost, or else a new one. Only on the calling thread. */
 double space_cost(Space *space, const Nest *nest);
