@@ -88,6 +88,8 @@ const char *condition_for(Builder *builder, isl_set *values);
 
 /* facts.c, fit.c and overlap.c */
 
+/* Whether it limits a product of parameters, which may itself be the expression of a later parameter. */
+bool fact_is_about_product(const Fact *fact);
 void require_fact(Builder *builder, const Fact *fact);
 void require_fit(Builder *builder, int array);
 /* Rows are inspected only where that is cheap beside `busiest`, unless it is NULL. */

@@ -51,6 +51,15 @@ static void limit_polynomial(Builder *builder, const Fact *fact, int sign, int64
   (sign > 0 ? require_at_most : require_at_least)(builder, sum, (double)limit);
 }
 
+bool fact_is_about_product(const Fact *fact) {
+  bool has_product = false;
+  for (int t = 0; t < fact->term_count; t++) {
+    if (affine_counters(&fact->terms[t].factor)) return false;
+    has_product |= fact->terms[t].scale.degree > 1;
+  }
+  return has_product;
+}
+
 void require_fact(Builder *builder, const Fact *fact) {
   builder->goal = "the arithmetic in its bounds and subscripts stays in range";
   isl_aff *sum = affine_sum(builder, fact);

@@ -97,8 +97,14 @@ static void require_work(Builder *builder, const Statement *statement, WorkThres
   require_at_least(builder, instances, fmin(ceil(work.instances), NUMBER_REACH));
 }
 
+static void require_facts(Builder *builder, bool about_products) {
+  for (int f = 0; f < builder->region->fact_count; f++)
+    if (fact_is_about_product(&builder->region->facts[f]) == about_products)
+      require_fact(builder, &builder->region->facts[f]);
+}
+
 static void require_ranges(Builder *builder) {
-  for (int f = 0; f < builder->region->fact_count; f++) require_fact(builder, &builder->region->facts[f]);
+  require_facts(builder, false);
   for (int a = 0; a < builder->region->array_count; a++) require_fit(builder, a);
 }
 
@@ -119,6 +125,7 @@ static int add_conditions(Builder *builder, const LoopNeeds *needs, WorkThreshol
   const Statement *busiest =
       has_threshold && work.statement >= 0 ? &region->statements[work.statement] : busiest_statement(region);
   require_pins(builder, needs);
+  require_facts(builder, true);
   int before = builder->condition_count;
   if (demands_running) require_running(builder, busiest);
   int optional = builder->condition_count - before;
