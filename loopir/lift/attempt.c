@@ -34,7 +34,8 @@ bool knows(const Lifter *l, Lesson lesson, uint64_t subject) {
 }
 
 void learn(Lifter *l, Lesson lesson, uint64_t subject) {
-  if (knows(l, lesson, subject)) return;
+  /* A walk that has failed goes on with values that mean nothing. */
+  if (l->has_failed || knows(l, lesson, subject)) return;
   table_put(l->memory, l->lessons, hash_mix(lesson, subject), l->lessons);
   l->has_learned |= lesson < LESSON_LIVE;
 }

@@ -84,12 +84,32 @@ static void pass_argument(Lifter *l, const Var *parameter, Value value, const Ty
   slot_set(l, variable, value_complete(l, as_stored(l, value, parameter->type), parameter->type));
 }
 
+static bool changes_part(const Node *node, const Var *var) {
+  for (int k = 0; node && k < node->kid_count; k++)
+    if (changes_part(node->kids[k], var)) return true;
+  return node && is_store(node) && stored_var(node->kids[0]) == var;
+}
+
+/* A struct that neither side changes need not be told from its copy, so its fields stay invariant. */
+static const Value *shared_struct(Lifter *l, const Function *function, const Var *parameter,
+                                  const Node *argument) {
+  argument = node_without_conversions(argument);
+  if (parameter->type->kind != TYPE_RECORD || parameter->is_address_taken || argument->kind != NODE_VAR ||
+      changes_part(function->body, parameter))
+    return NULL;
+  Value place = locate(l, argument);
+  if (!place.node || !base_is_unaliased(place.base) || place.base->variable->write_count) return NULL;
+  return COPY(l->scratch, Value, &place);
+}
+
 static Value enter(Lifter *l, const Node *call, const Value *arguments) {
   const Function *function = call->function;
   /* One walk with unknown arguments stands for the calls at every depth. */
   bool is_recursive = knows(l, LESSON_RECURSIVE, (uintptr_t)function);
   for (int p = 0; p < function->parameter_count; p++) {
     const Type *type = call->kids[p]->type;
+    variable_of(l, function->parameters[p])->copy_of =
+        shared_struct(l, function, function->parameters[p], call->kids[p]);
     pass_argument(l, function->parameters[p], is_recursive ? value_unknown(l, type) : arguments[p], type);
   }
   Frame *caller = l->frame;

@@ -271,20 +271,13 @@ static Value by_name(Lifter *l, const Node *node, Value value) {
   return value;
 }
 
-static bool has_store(const Node *node) {
-  if (node->kind == NODE_ASSIGN || (node->kind == NODE_UNARY && node->op >= OP_PRE_INCREMENT)) return true;
-  for (int k = 0; k < node->kid_count; k++)
-    if (node->kids[k] && has_store(node->kids[k])) return true;
-  return false;
-}
-
 static void note_clamp(Lifter *l, const Node *node, const Value *value, int first_reference) {
   int id = poly_as_symbol(value->poly);
   if (id == NO_SYMBOL || !symbol_at(l, id)->interior || value->base || value->is_wrapped || l->frame ||
       l->rehearsals ||
       (node->kind != NODE_CALL && node->kind != NODE_CONDITIONAL && node->kind != NODE_VAR &&
        node->op != OP_REM) ||
-      has_store(node))
+      has_node(node, is_store))
     return;
   for (int r = first_reference; r < l->references.count; r++)
     if (l->references.items[r]->writes) return;

@@ -157,6 +157,25 @@ static const Poly *approach(Lifter *l, const Loop *loop, const Poly *difference)
   return poly_linear(l->scratch, 1, poly_divide(l->scratch, difference, -slope), -1);
 }
 
+/* `rest - step * counter >= 0`, with a step that is known only at run time, as a limit on the counter. */
+static const Poly *limit_by_quotient(Lifter *l, Loop *loop, const Poly *slope, const Poly *rest) {
+  const Poly *step = poly_linear(l->scratch, -1, slope, 0);
+  const Poly *parts = poly_add(l->scratch, poly_linear(l->scratch, 1009, step, 0), 1, rest);
+  if (loop->own || loop->varying_step || !poly_is_invariant(step) || !poly_is_invariant(rest) || !parts)
+    return NULL;
+  const Node *dividend = express_wide(l, rest), *divisor = express_wide(l, step);
+  const Type *wide = dividend->type, *truth = type_integer(4, true);
+  const Node *zero = node_integer(l->arena, truth, 0);
+  const Node *arms[] = {
+      node_binary(l->arena, OP_LOGICAL_AND, truth, node_binary(l->arena, OP_GT, truth, divisor, zero),
+                  node_binary(l->arena, OP_GE, truth, dividend, zero)),
+      node_binary(l->arena, OP_DIV, wide, dividend, divisor), node_integer(l->arena, wide, -1)};
+  loop->varying_step = step;
+  loop->varying_room = rest;
+  int last = symbol_derived(l, node_new(l->arena, NODE_CONDITIONAL, wide, arms, 3), parts);
+  return poly_add(l->scratch, poly_symbol(l->scratch, last), -1, loop->iteration);
+}
+
 /* Fills `limits` with constraints that hold for the iterations that run, and for no later one. */
 static bool find_limits(Lifter *l, Loop *loop, const Test *test, Clause *limits) {
   Clause parts = {0};
@@ -172,7 +191,12 @@ static bool find_limits(Lifter *l, Loop *loop, const Test *test, Clause *limits)
     const Poly *part = parts.items[c], *slope, *rest;
     if (!poly_split(l->scratch, part, loop->counter, &slope, &rest)) return false;
     pin_constant_factors(l, part);
-    if (!poly_is_constant(slope) || poly_newest(rest) > loop->counter) return false;
+    if (poly_newest(rest) > loop->counter) return false;
+    if (!poly_is_constant(slope)) {
+      if (test->difference) return false;
+      part = limit_by_quotient(l, loop, slope, rest);
+      slope = poly_constant(l->scratch, -1);
+    }
     int64_t growth = poly_constant_term(slope) * (loop->is_downward ? -1 : 1);
     ends |= growth < 0;
     /* One that only gets easier decides at the start. */
@@ -189,10 +213,15 @@ static bool find_limits(Lifter *l, Loop *loop, const Test *test, Clause *limits)
 static bool confirm(Lifter *l, const Loop *loop, const Test *general, const Poly *iterations, Need **needs) {
   int first = l->references.count;
   Test test = test_after(l, loop, iterations);
-  for (int r = first; r < l->references.count; r++) {
+  int end = l->references.count;
+  l->references.count = first;
+  for (int r = first; r < end; r++) {
     Reference *reference = l->references.items[r];
     if (reference->writes) return false;
-    if (!poly_is_invariant(reference->address.poly)) reference->node = NULL;
+    /* One access stands for all the tests of a fixed place. */
+    bool is_fixed = poly_is_invariant(reference->address.poly);
+    if (!is_fixed) reference->node = NULL;
+    if (!is_fixed || !iterations->count) l->references.items[l->references.count++] = reference;
   }
   *needs = need_both(l, *needs, test.value.needs);
   if (!test.yes.is_exact || test.yes.count != general->yes.count ||
@@ -215,6 +244,10 @@ static bool confirm_start(Lifter *l, const Loop *loop, const Test *general, cons
     l->state.path = path_with(l, l->state.path, NULL, NULL);
   bool holds = confirm(l, loop, general, zero, needs);
   l->state.path = loop->outside;
+  if (loop->varying_step)
+    holds = holds && require_at_least(l, loop->varying_step, 1, needs) &&
+            require_within(l, loop->varying_step, type_integer(8, true), needs) &&
+            require_within(l, loop->varying_room, type_integer(8, true), needs);
   for (int c = 0; holds && (is_do || general->difference) && c < limits->count; c++) {
     const Poly *at_start =
         poly_substitute(l->scratch, limits->items[c], loop->counter, counter_at(l, loop, zero));
@@ -271,6 +304,16 @@ static bool stops_before_wrapping(const Loop *loop) {
          node_without_parens(test->kids[0])->var == loop->own->variable->var && type_of(loop->own)->size >= 4;
 }
 
+/* The first test is certain to be made, which lets the guard read what it reads. */
+static void note_first_test(Lifter *l, const Loop *loop) {
+  if (!loop->condition || loop->node->kind == NODE_DO || node_has_effects(loop->condition)) return;
+  int first = l->references.count;
+  l->state.path = loop->outside;
+  test_after(l, loop, poly_constant(l->scratch, 0));
+  for (int r = first; r < l->references.count; r++) PUSH(l->scratch, l->first_tests, l->references.items[r]);
+  l->references.count = first;
+}
+
 static void enter_uncounted(Lifter *l, Loop *loop) {
   Symbol *counter = symbol_at(l, loop->counter);
   loop->is_affine = false;
@@ -294,6 +337,7 @@ void loop_open(Lifter *l, Loop *loop, const Node *node) {
   if (l->rehearsals) return;
   if (!loop->is_counted) {
     l->references.count = references;
+    note_first_test(l, loop);
     enter_uncounted(l, loop);
   }
   set_iteration(l, loop, loop->iteration, false);

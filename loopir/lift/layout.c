@@ -231,6 +231,8 @@ static void try_constant_stride(Layout *layout, int64_t stride, bool is_record) 
   layout->splits = splits;
   layout->strides[layout->stride_count++] = poly_constant(arena, stride);
   layout->is_last_proven = fit == FIT_YES;
+  for (int r = 0; r < layout->count && fit == FIT_YES; r++)
+    if (!poly_is_constant(splits[r].rest)) commit(layout->lifter, layout->references[r]->path->needs);
 }
 
 /* The greatest constant factor of a symbol, below `limit`, in an offset where another symbol has a lesser

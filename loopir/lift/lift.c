@@ -175,12 +175,6 @@ static void add_nest(Finder *finder, Run *run, const Node *const *nodes, int ind
   *run = (Run){alone, index, index, 1};
 }
 
-static bool has_numbered_loop(const Node *node) {
-  for (int k = 0; node && k < node->kid_count; k++)
-    if (has_numbered_loop(node->kids[k])) return true;
-  return node && node->loop_number;
-}
-
 static void search(Finder *finder, const Node *const *nodes, int count, bool are_neighbours) {
   Run run = {0};
   for (int k = 0; k < count; k++) {
@@ -189,7 +183,7 @@ static void search(Finder *finder, const Node *const *nodes, int count, bool are
     bool is_simple = node->kind == NODE_EXPRESSION || node->kind == NODE_EMPTY || node->kind == NODE_IF ||
                      node->kind == NODE_ASSERT;
     if (!are_neighbours || (!is_simple && !node->loop_number)) finish_run(finder, &run);
-    if (!has_numbered_loop(node)) continue;
+    if (!has_node(node, is_numbered_loop)) continue;
     if (!node->loop_number) finish_run(finder, &run);
     if (keep_if_off_limits(finder, node)) {
       finish_run(finder, &run);

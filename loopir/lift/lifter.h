@@ -140,6 +140,7 @@ struct Variable {
   int slot;                  /* its index plus one, or 0 */
   const struct Loop *counts; /* the open loop whose own counter it is */
   Base *base;
+  const Value *copy_of; /* a struct parameter that only reads as this place in the caller does */
 };
 
 typedef struct {
@@ -209,8 +210,9 @@ typedef struct Loop {
   const Poly *iteration; /* how many came before the current one */
   const Path *outside, *inside;
   bool is_counted, is_affine, is_downward;
-  const Node *exit;  /* a break or return that leaves it */
-  const Poly *limit; /* the one constraint that ends it, if there is just one */
+  const Node *exit;                        /* a break or return that leaves it */
+  const Poly *limit;                       /* the one constraint that ends it, if there is just one */
+  const Poly *varying_step, *varying_room; /* if a limit is the quotient of these invariants */
 } Loop;
 
 /* A statement before its polynomials become subscripts. */
@@ -292,6 +294,7 @@ typedef struct {
   int rehearsals; /* above zero while a walk only looks for steps, and records nothing */
   bool is_in_statement, is_in_header, stays_on_thread, asserts;
   LIST(Reference *) references;
+  LIST(Reference *) first_tests; /* the reads of conditions as uncounted loops start */
   LIST(Clamp) clamps;
   LIST(PendingLesson) stale_reads; /* learned if the statement stays */
 
@@ -387,6 +390,13 @@ Value variable_read(Lifter *l, Variable *variable, const Node *node);
 /* The variable that `node` assigns or increments as a whole, or NULL. */
 const Var *assigned_var(const Node *node);
 bool assigns(const Node *node, const Var *var);
+bool has_node(const Node *node, bool (*is_sought)(const Node *node));
+static inline bool is_numbered_loop(const Node *node) { return node->loop_number != 0; }
+static inline bool is_store(const Node *node) {
+  return node->kind == NODE_ASSIGN || (node->kind == NODE_UNARY && node->op >= OP_PRE_INCREMENT);
+}
+/* The variable that a store to `place` changes a part of, or NULL. */
+const Var *stored_var(const Node *place);
 
 /* join.c */
 State state_copy(Lifter *l, const State *state);

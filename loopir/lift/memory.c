@@ -55,6 +55,7 @@ bool base_is_unaliased(const Base *base) {
 
 static Value locate_variable(Lifter *l, const Node *node) {
   Variable *variable = variable_of(l, node->var);
+  if (variable->copy_of) return *variable->copy_of;
   Base *base = base_of_variable(l, variable, node);
   Value place = {.base = base, .poly = poly_constant(l->scratch, 0)};
   if (node->var->storage == STORAGE_THREAD) l->stays_on_thread = true;
@@ -210,8 +211,12 @@ Value locate(Lifter *l, const Node *node) {
     kids[0] = evaluate(l, node->kids[0]);
     return with_node(l, kids[0], node, kids, 1);
   case NODE_STRING: return private_place(l, node->type);
-  case NODE_CALL:
   case NODE_CAST:
+    /* A compound literal would have to outlive the statement that holds it. */
+    if (!l->frame) break;
+    evaluate(l, node);
+    return private_place(l, node->type);
+  case NODE_CALL:
   case NODE_CONDITIONAL: evaluate(l, node); return private_place(l, node->type);
   default: break;
   }

@@ -1,6 +1,8 @@
 /* Joins neighbouring statements where there are more than a search can handle. */
 #include "loopir/lift/lifter.h"
 
+#include <string.h>
+
 enum { COMFORTABLE_BODY = 16 };
 
 static const Binding *binding_of(const Statement *statement, const Var *var) {
@@ -13,6 +15,8 @@ static bool can_merge(const Draft *a, const Draft *b) {
   if (a->path != b->path || a->statement.loop != b->statement.loop) return false;
   for (int k = 0; k < b->statement.binding_count; k++) {
     const Binding *later = &b->statement.bindings[k], *earlier = binding_of(&a->statement, later->variable);
+    for (int e = 0; !earlier && e < a->statement.binding_count; e++)
+      if (!strcmp(a->statement.bindings[e].variable->name, later->variable->name)) return false;
     if (earlier && (!node_equal(earlier->value, later->value) || assigns(a->statement.body, later->variable)))
       return false;
   }

@@ -70,15 +70,6 @@ static NameUse *name_use(Lifter *l, const char *name) {
   return use;
 }
 
-/* The variable that a store to `place` changes a part of, or NULL. */
-static const Var *stored_var(const Node *place) {
-  place = node_without_conversions(place);
-  if (place->kind == NODE_MEMBER && !place->is_arrow) return stored_var(place->kids[0]);
-  if (place->kind == NODE_INDEX && node_without_conversions(place->kids[0])->type->kind == TYPE_ARRAY)
-    return stored_var(place->kids[0]);
-  return place->kind == NODE_VAR ? place->var : NULL;
-}
-
 static bool take_stock(const Node *node, void *context) {
   Lifter *l = context;
   if (node->kind == NODE_DECLARE) {
@@ -88,7 +79,7 @@ static bool take_stock(const Node *node, void *context) {
     name_use(l, node->var->name)->inside++;
   } else if (node->kind == NODE_VAR) {
     if (!variable_of(l, node->var)->is_inside) name_use(l, node->var->name)->is_outer = true;
-  } else if (node->kind == NODE_ASSIGN || (node->kind == NODE_UNARY && node->op >= OP_PRE_INCREMENT)) {
+  } else if (is_store(node)) {
     const Var *var = stored_var(node->kids[0]);
     if (var) variable_of(l, var)->write_count++;
   } else if (node->function) {

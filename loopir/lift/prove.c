@@ -37,7 +37,9 @@ static Candidates candidates(const Search *search, int id, Side side, int widest
           (Bound){poly_linear(l->scratch, factor < 0 ? 1 : -1, rest, 0), llabs(factor)};
   }
   for (int b = 0; b < symbol->bound_count[side]; b++) found.items[found.count++] = symbol->bounds[side][b];
-  if (symbol->type && is_integer(symbol->type) &&
+  bool is_beyond_limit = side == SIDE_HIGH && id >= FIRST_VARIANT && symbol->depth < 0 && symbol->type &&
+                         symbol->type->size == 8 && !symbol->type->is_signed;
+  if (symbol->type && is_integer(symbol->type) && !is_beyond_limit &&
       (symbol->type->size <= widest_type || !type_limit(symbol->type, side)))
     found.items[found.count++] = (Bound){poly_constant(l->scratch, type_limit(symbol->type, side)), 1};
   return found;

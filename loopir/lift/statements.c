@@ -73,15 +73,12 @@ static Binder bind_variables(Lifter *l, const Node *body) {
   return binder;
 }
 
-static bool find_loop(const Node *node, void *context) {
-  if (node->loop_number) *(bool *)context = true;
-  return true;
-}
+static bool is_declaration(const Node *node) { return node->kind == NODE_DECLARE; }
 
 static bool has_lasting_effect(const Lifter *l, const Node *body) {
-  bool has_effect = l->asserts;
+  bool has_effect = l->asserts || has_node(body, is_numbered_loop);
   for (int r = 0; r < l->references.count; r++) has_effect |= l->references.items[r]->writes;
-  node_visit(body, find_loop, &has_effect);
+
   /* Arithmetic raises flags, which such a file may test. */
   return has_effect || (l->stays_on_thread && l->unit->touches_fenv);
 }
@@ -194,7 +191,8 @@ void lift_statement(Lifter *l, const Node *body, Span where) {
   Draft *draft = draft_statement(l, body, where);
   if (!draft) return;
   PUSH(l->scratch, l->drafts, draft);
-  if (l->depth) draft_interior(l, draft, before);
+  /* A declaration in the body could hide a name that the plain subscript uses. */
+  if (l->depth && !has_node(body, is_declaration)) draft_interior(l, draft, before);
 }
 
 typedef struct {

@@ -1,6 +1,8 @@
 /* Which loops and conditions shape the region's domains, and which stay inside a statement. */
 #include "loopir/lift/lifter.h"
 
+#include <string.h>
+
 enum { MAX_COPIES = 4 };
 
 static void lift_node(Lifter *l, const Node *node);
@@ -29,9 +31,10 @@ static bool continues(const Node *node) {
 void keep_loops_inside(Lifter *l, const Node *node, const Refusal *why) {
   if (!node || node->type) return;
   if (node->loop_number) PUSH(l->arena, l->kept, (KeptLoop){parsed_node(node), *why});
+  static const char INSIDE[] = "it lies in a loop that is kept: ";
   Refusal inner;
-  if (node->loop_number && has_loop(node->kids[node->kid_count - 1])) {
-    refuse(l->arena, &inner, why->reason, why->where, "it lies in a loop that is kept: %s", why->text);
+  if (node->loop_number && strncmp(why->text, INSIDE, strlen(INSIDE))) {
+    refuse(l->arena, &inner, why->reason, why->where, "%s%s", INSIDE, why->text);
     why = &inner;
   }
   for (int k = 0; k < node->kid_count; k++) keep_loops_inside(l, node->kids[k], why);
@@ -150,6 +153,7 @@ void lift_sequence(Lifter *l, const Node *const *nodes, int count) {
   for (int k = 0; k < count && spend(l, 1); k++) {
     const Node *node = nodes[k];
     if (continues(node)) {
+      if (!l->depth) give_up(l, REASON_EARLY_EXIT, node, "`continue` leaves the nest early");
       if (count == 1 && node->kind == NODE_BLOCK)
         lift_sequence(l, node->kids, node->kid_count);
       else if (!lift_skip(l, nodes + k, count - k))

@@ -85,7 +85,7 @@ Value variable_read(Lifter *l, Variable *variable, const Node *node) {
 }
 
 const Var *assigned_var(const Node *node) {
-  if (node->kind != NODE_ASSIGN && (node->kind != NODE_UNARY || node->op < OP_PRE_INCREMENT)) return NULL;
+  if (!is_store(node)) return NULL;
   const Node *target = node_without_parens(node->kids[0]);
   return target->kind == NODE_VAR ? target->var : NULL;
 }
@@ -96,4 +96,18 @@ bool assigns(const Node *node, const Var *var) {
   for (int k = 0; k < node->kid_count; k++)
     if (assigns(node->kids[k], var)) return true;
   return false;
+}
+
+const Var *stored_var(const Node *place) {
+  place = node_without_conversions(place);
+  if (place->kind == NODE_MEMBER && !place->is_arrow) return stored_var(place->kids[0]);
+  if (place->kind == NODE_INDEX && node_without_conversions(place->kids[0])->type->kind == TYPE_ARRAY)
+    return stored_var(place->kids[0]);
+  return place->kind == NODE_VAR ? place->var : NULL;
+}
+
+bool has_node(const Node *node, bool (*is_sought)(const Node *node)) {
+  for (int k = 0; node && k < node->kid_count; k++)
+    if (has_node(node->kids[k], is_sought)) return true;
+  return node && is_sought(node);
 }
