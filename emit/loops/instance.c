@@ -1,0 +1,178 @@
+/* One instance of a statement: its own text, with counters, temporaries and held values put in. */
+#include "emit/loops/emitter.h"
+#include "loopir/ast/node.h"
+#include "loopir/ast/print.h"
+
+#include <string.h>
+
+Sum loop_value(const Emitter *e, int statement, int depth) {
+  int loop = e->layout->places[statement].loops[depth];
+  return e->values[axes_find(&e->axes[statement], e->layout->loops[loop].tree->jam ? AXIS_POINT : AXIS_LOOP,
+                             loop)];
+}
+
+Sum affine_sum(Emitter *e, int statement, const Affine *a) {
+  const Basis *basis = &e->bases[statement];
+  Affine rest = basis_rest(e->layout, statement, basis, a);
+  if (!affine_fits(&rest)) emitter_fail(e, "the new loops' bounds would overflow");
+  Sum sum = sum_constant(rest.constant);
+  FOR_EACH_BIT (d, basis->pivots)
+    sum = sum_add(e->arena, sum, basis_slope(basis, d, a), loop_value(e, statement, d));
+  FOR_EACH_BIT (p, affine_parameters(&rest))
+    sum = sum_add(e->arena, sum, rest.parameter[p], parameter_sum(e, p));
+  if (basis->denominator == 1) return sum;
+  return sum_atom(e->arena, arena_format(e->arena, "(%s / %d)", sum_operand(e, sum), basis->denominator),
+                  sum_magnitude(sum));
+}
+
+const char *declare_variable(Emitter *e, const Var *variable, const char *name) {
+  return type_declare(e->arena, variable->type, name);
+}
+
+typedef struct {
+  Emitter *e;
+  int statement;
+  Replacements replacements;
+  bool keeps_counters;
+} Rewriter;
+
+static const char *counter_text(Emitter *e, int statement, const SourceLoop *loop) {
+  Affine counter = affine_counter(loop->depth);
+  const char *value = sum_operand(e, affine_sum(e, statement, &counter));
+  const Type *type = loop->counter->type;
+  if (type_equal(type, e->index_type)) return value;
+  const char *spelling = type->is_enum ? NULL : type_declare(e->arena, type, "");
+  return arena_format(e->arena, "((%s)%s)", spelling ? spelling : type->canonical, value);
+}
+
+static const char *variable_text(const Rewriter *r, const Var *var) {
+  Emitter *e = r->e;
+  const Statement *statement = &e->region->statements[r->statement];
+  for (const SourceLoop *loop = statement->loop; loop; loop = loop->parent)
+    if (loop->counter == var) return r->keeps_counters ? NULL : counter_text(e, r->statement, loop);
+  for (int t = 0; t < e->tables.count; t++)
+    if (e->tables.items[t].variable == var) return e->table_names[t];
+  for (int a = 0; a < statement->access_count; a++) {
+    const Array *array = &e->region->arrays[statement->accesses[a].array];
+    if (array->is_temporary && array->variable == var)
+      return temporary_text(e, temporary_of(e, r->statement, statement->accesses[a].array), r->statement,
+                            NULL);
+  }
+  return NULL;
+}
+
+static const char *element_text(const Rewriter *r, const Access *access) {
+  const Temporary *temporary = temporary_of(r->e, r->statement, access->array);
+  const Var *variable = r->e->region->arrays[access->array].variable;
+  if (!temporary || !temporary->buffer || (variable && variable->type->kind != TYPE_ARRAY)) return NULL;
+  return temporary_text(r->e, temporary, r->statement, access);
+}
+
+static const Node *rewrite(const Node *node, void *context) {
+  const Rewriter *r = context;
+  const Statement *statement = &r->e->region->statements[r->statement];
+  const char *text = NULL;
+  for (int i = 0; i < r->replacements.count && !text; i++)
+    if (r->replacements.items[i].node == node) text = r->replacements.items[i].text;
+  for (int a = 0; a < statement->access_count && !text; a++)
+    if (statement->accesses[a].node == node) text = element_text(r, &statement->accesses[a]);
+  if (!text && node->kind == NODE_VAR) text = variable_text(r, node->var);
+  if (!text) return NULL;
+  return node->kind == NODE_VAR && !strcmp(text, node->var->name) ? node
+                                                                  : node_text(r->e->arena, node->type, text);
+}
+
+static const Node *rewritten(Rewriter *r, const Node *node) {
+  return node_rewrite(r->e->arena, node, rewrite, r);
+}
+
+const char *access_text(Emitter *e, int statement, const Access *access) {
+  Rewriter rewriter = {e, statement};
+  const char *text = element_text(&rewriter, access);
+  if (!text) {
+    const Node *node = statement_resolve(e->arena, &e->region->statements[statement], access->node);
+    text = node_print(e->arena, e->region->unit, rewritten(&rewriter, node));
+  }
+  if (!text) emitter_fail(e, "an access cannot be written outside its macro");
+  return text ? text : "";
+}
+
+typedef LIST(const char *) Lines;
+
+/* The statement, after the declarations of the bindings that it needs, last line first. */
+static Lines statement_lines(Rewriter *r) {
+  Emitter *e = r->e;
+  const Statement *statement = &e->region->statements[r->statement];
+  LIST(const Node *) parts = {0};
+  LIST(const char *) declarators = {0};
+  PUSH(e->arena, parts, rewritten(r, statement->body));
+  for (int b = statement->binding_count - 1; b >= 0; b--) {
+    const Var *variable = statement->bindings[b].variable;
+    bool is_needed = false;
+    for (int i = 0; i < parts.count; i++) is_needed |= node_mentions(parts.items[i], variable);
+    if (!is_needed) continue;
+    const Node *value = rewritten(r, statement->bindings[b].value);
+    const char *declarator = declare_variable(e, variable, variable->name);
+    if (!declarator && variable->type->kind == TYPE_POINTER)
+      declarator = arena_format(e->arena, "__typeof__(&*%s) %s",
+                                node_print_operand(e->arena, e->region->unit, value), variable->name);
+    if (!declarator) return (Lines){0};
+    PUSH(e->arena, parts, value);
+    PUSH(e->arena, declarators, declarator);
+  }
+  Lines lines = {0};
+  for (int i = 0; i < parts.count; i++) {
+    const char *text = node_print(e->arena, e->region->unit, parts.items[i]);
+    if (!text) return (Lines){0};
+    PUSH(e->arena, lines, i ? arena_format(e->arena, "%s = %s;", declarators.items[i - 1], text) : text);
+  }
+  return lines;
+}
+
+static bool find_hidden_text(const Node *node, void *found) {
+  *(bool *)found |= node->kind == NODE_ASSERT && !node->kids[0];
+  return true;
+}
+
+/* Binds the counters under their own names, for text in which they cannot be replaced. */
+static void shadow_counters(Emitter *e, int index) {
+  const Statement *statement = &e->region->statements[index];
+  const char *values[MAX_COUNTERS];
+  code_open_block(e->code);
+  for (const SourceLoop *loop = statement->loop; loop; loop = loop->parent) {
+    values[loop->depth] =
+        variable_name(e, arena_format(e->arena, "%s_at_%d", loop->counter->name, loop->depth));
+    code_line(e->code, "const %s %s = %s;", loop->counter->type->canonical, values[loop->depth],
+              counter_text(e, index, loop));
+  }
+  for (int c = 0; c < statement->domain.depth; c++) {
+    const Var *counter = statement_loop(statement, c)->counter;
+    code_open_block(e->code);
+    code_line(e->code, "const %s %s = %s;", counter->type->canonical, counter->name, values[c]);
+    code_line(e->code, "(void)%s;", counter->name);
+  }
+}
+
+void emit_instance(Emitter *e, int statement, Replacements replacements, bool is_alone) {
+  Rewriter rewriter = {e, statement, replacements};
+  bool has_hidden_text = false;
+  node_visit(e->region->statements[statement].body, find_hidden_text, &has_hidden_text);
+  Lines lines = has_hidden_text ? (Lines){0} : statement_lines(&rewriter);
+  int level = e->code->level;
+  if (!lines.count) {
+    /* Texts in terms of the new loops would be caught by the shadows. */
+    const Statement *own = &e->region->statements[statement];
+    bool has_new_text = replacements.count;
+    for (int a = 0; a < own->access_count; a++) {
+      const Temporary *temporary = temporary_of(e, statement, own->accesses[a].array);
+      has_new_text |= temporary && temporary->buffer;
+    }
+    rewriter.keeps_counters = !has_new_text;
+    lines = statement_lines(&rewriter);
+    if (rewriter.keeps_counters) shadow_counters(e, statement);
+  }
+  if (!lines.count) emitter_fail(e, "a statement cannot be rewritten inside its macro");
+  if (lines.count > 1) scope_open(e, is_alone && !rewriter.keeps_counters);
+  for (int i = lines.count - 1; i >= 0; i--) code_line(e->code, "%s", lines.items[i]);
+  while (e->code->level > level) code_close(e->code);
+}

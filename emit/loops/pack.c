@@ -1,0 +1,228 @@
+/* Copying the operands of full blocks into buffers, in the order in which the kernel reads them. */
+#include "emit/loops/emitter.h"
+#include "loopir/tree.h"
+
+#include <string.h>
+
+static bool is_same_place(const Reference *a, const Reference *b) {
+  return a->family == b->family && !memcmp(a->offsets, b->offsets, sizeof a->offsets) &&
+         a->access->type->size == b->access->type->size;
+}
+
+static const Packing *find_packing(const Emitter *e, const FullBlocks *blocks, const Reference *reference) {
+  for (int i = 0; i < e->packings.count; i++)
+    if (e->packings.items[i].blocks == blocks && is_same_place(&e->packings.items[i].reference, reference))
+      return &e->packings.items[i];
+  return NULL;
+}
+
+static isl_map *before_axis(isl_map *map, int position) {
+  return isl_map_project_out(map, isl_dim_in, (unsigned)position,
+                             (unsigned)(isl_map_dim(map, isl_dim_in) - position));
+}
+
+/* Whether, within one execution of the loop, nothing writes an element that is packed. */
+static bool stays_unchanged(Emitter *e, const Packing *packing) {
+  const Reference *reference = &packing->reference;
+  int position = axes_find(&e->axes[reference->statement], AXIS_LOOP, packing->loop);
+  isl_map *read = before_axis(
+      places_by_axes(e, reference->statement, reference->access, packing->blocks->space), position);
+  bool is_unchanged = true;
+  FOR_EACH_BIT (s, e->layout->loops[packing->loop].tree->statements)
+    for (int a = 0; is_unchanged && a < e->region->statements[s].access_count; a++) {
+      const Access *access = &e->region->statements[s].accesses[a];
+      if (!access->writes || access->array != reference->access->array) continue;
+      isl_map *written = before_axis(places_by_axes(e, s, access, NULL), position);
+      is_unchanged = isl_map_is_disjoint(read, written) == isl_bool_true;
+      isl_map_free(written);
+    }
+  isl_map_free(read);
+  return is_unchanged;
+}
+
+/* The depths that give the buffer its dimensions: the loops from the packing one in, then the points, lanes
+ * last. */
+typedef struct {
+  int depths[MAX_AXES];
+  int loop_count, count;
+} Dimensions;
+
+static Dimensions dimensions_of(const Emitter *e, const Packing *packing) {
+  const FullBlocks *blocks = packing->blocks;
+  Bits varies = packing->reference.varies, points = varies & blocks->kernel.jams;
+  Bits lanes = blocks->lanes >= 0 ? points & bit(blocks->lanes) : 0;
+  Dimensions dimensions = {0};
+  FOR_EACH_BIT (d, varies & ~bits_below(e->layout->loops[packing->loop].depth))
+    dimensions.depths[dimensions.count++] = d;
+  dimensions.loop_count = dimensions.count;
+  FOR_EACH_BIT (d, points & ~lanes) dimensions.depths[dimensions.count++] = d;
+  FOR_EACH_BIT (d, lanes) dimensions.depths[dimensions.count++] = d;
+  return dimensions;
+}
+
+static int position_of(const Emitter *e, int statement, AxisKind kind, int depth) {
+  return axes_find(&e->axes[statement], kind, e->layout->places[statement].loops[depth]);
+}
+
+static int tile_of(const Emitter *e, const Packing *packing, int depth) {
+  return confining_tile(e->layout, packing->reference.statement, depth,
+                        e->layout->loops[packing->loop].depth);
+}
+
+static void size_buffer(Emitter *e, Packing *packing) {
+  int s = packing->reference.statement;
+  Dimensions dimensions = dimensions_of(e, packing);
+  Buffer *buffer = &packing->buffer;
+  Sum outside[MAX_AXES];
+  for (int i = 0; i < dimensions.count; i++) {
+    int depth = dimensions.depths[i], stride = tree_stride(layout_tree(e->layout, s, depth)),
+        tile = tile_of(e, packing, depth);
+    if (i < dimensions.loop_count && tile < 0) {
+      int position = position_of(e, s, AXIS_LOOP, depth),
+          after = isl_set_dim(packing->blocks->space, isl_dim_set) - position - 1;
+      isl_set *values = isl_set_project_out(isl_set_copy(packing->blocks->space), isl_dim_set,
+                                            (unsigned)position + 1, (unsigned)after);
+      values = kept(e, isl_set_project_out(values, isl_dim_set, 0, (unsigned)position));
+      outside[i] = extent_of(e, values, true).extent;
+      buffer->dimensions[i] = extent_of(e, values, false);
+      continue;
+    }
+    int size = i < dimensions.loop_count ? layout_tree(e->layout, s, tile)->tile : 0;
+    outside[i] = sum_constant(i < dimensions.loop_count ? size / stride + (size % stride != 0) : stride);
+    buffer->dimensions[i] = (Extent){sum_constant(0), outside[i]};
+  }
+  const Access *access = packing->reference.access;
+  const Var *variable = e->region->arrays[access->array].variable;
+  const char *name = e->region->arrays[access->array].name;
+  bool is_word =
+      variable ||
+      name[strspn(name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_")] == '\0';
+  buffer->name = names_fresh(e->code->names, is_word ? arena_format(e->arena, "%s_packed", name) : "packed");
+  buffer->element_type = access->type->canonical;
+  buffer->dimension_count = dimensions.count;
+  pin_type(e, s, access->node);
+  buffer_place(e, buffer, access->type, outside, e->layout->loops[packing->loop].parent);
+}
+
+void packings_prepare(Emitter *e) {
+  for (const FullBlocks *blocks = e->blocks.items; blocks && blocks < e->blocks.items + e->blocks.count;
+       blocks++)
+    FOR_EACH_BIT (s, blocks->kernel.statements)
+      for (int a = 0; a < e->region->statements[s].access_count && !e->has_failed; a++) {
+        Packing packing = {
+            reference_new(e->arena, e->layout, &e->bases[s], s, &e->region->statements[s].accesses[a], 0),
+            blocks};
+        int depth = reference_packed_at(e->layout, &blocks->kernel, &packing.reference);
+        if (depth < 0 || find_packing(e, blocks, &packing.reference)) continue;
+        packing.loop = e->layout->places[s].loops[depth];
+        if (!stays_unchanged(e, &packing)) continue;
+        size_buffer(e, &packing);
+        PUSH(e->arena, e->packings, packing);
+      }
+}
+
+static const char *element_text(Emitter *e, const Packing *packing) {
+  int s = packing->reference.statement;
+  Dimensions dimensions = dimensions_of(e, packing);
+  Sum subscripts[MAX_AXES];
+  for (int i = 0; i < dimensions.count; i++) {
+    int depth = dimensions.depths[i], stride = tree_stride(layout_tree(e->layout, s, depth)),
+        tile = tile_of(e, packing, depth);
+    subscripts[i] = e->values[position_of(e, s, AXIS_LOOP, depth)];
+    if (i >= dimensions.loop_count) {
+      subscripts[i] =
+          sum_add(e->arena, e->values[position_of(e, s, AXIS_POINT, depth)], -stride, subscripts[i]);
+    } else if (tile >= 0) {
+      int size = layout_tree(e->layout, s, tile)->tile;
+      Sum index = e->values[position_of(e, s, AXIS_LOOP, tile)];
+      Sum first = size % stride ? sum_floor(e, sum_scale(e->arena, size, index), stride)
+                                : sum_scale(e->arena, size / stride, index);
+      subscripts[i] = sum_add(e->arena, subscripts[i], -1, first);
+    }
+  }
+  return buffer_element(e, &packing->buffer, subscripts);
+}
+
+const char *packed_text(Emitter *e, const FullBlocks *blocks, const Reference *reference) {
+  const Packing *packing = reference->access->writes ? NULL : find_packing(e, blocks, reference);
+  return packing ? element_text(e, packing) : NULL;
+}
+
+typedef struct {
+  const Packing *packing;
+  Dimensions dimensions;
+  isl_set *space; /* the full blocks, free along the loops that do not move the reference */
+  int next;
+} Copy;
+
+static void copy_points(Emitter *e, const Copy *copy) {
+  const Reference *reference = &copy->packing->reference;
+  int s = reference->statement;
+  FOR_EACH_BIT (d, copy->packing->blocks->kernel.jams)
+    e->values[position_of(e, s, AXIS_POINT, d)] =
+        sum_scale(e->arena, layout_tree(e->layout, s, d)->jam, e->values[position_of(e, s, AXIS_LOOP, d)]);
+  for (int i = copy->dimensions.loop_count; i < copy->dimensions.count; i++) {
+    int depth = copy->dimensions.depths[i];
+    const char *name = variable_name(
+        e, arena_format(e->arena, "%s_lane", counter_name(e, e->layout->places[s].loops[depth])));
+    e->variables[e->variable_count++] = name;
+    Sum *value = &e->values[position_of(e, s, AXIS_POINT, depth)];
+    *value =
+        sum_add(e->arena, *value, 1, counted_loop_open(e, name, layout_tree(e->layout, s, depth)->jam, NULL));
+  }
+  const char *element = element_text(e, copy->packing);
+  code_line(e->code, "%s = %s;", element, access_text(e, s, reference->access));
+  for (int i = copy->dimensions.loop_count; i < copy->dimensions.count; i++) {
+    counted_loop_close(e);
+    e->variable_count--;
+  }
+}
+
+static void copy_from(Emitter *e, const Scan *outer, isl_set *context, bool is_alone) {
+  Copy copy = *(const Copy *)outer->data;
+  if (copy.next == copy.dimensions.loop_count) {
+    copy_points(e, &copy);
+    return;
+  }
+  int s = copy.packing->reference.statement,
+      position = position_of(e, s, AXIS_LOOP, copy.dimensions.depths[copy.next++]);
+  isl_set *values = axis_values(e, copy.space, position);
+  if (copy.next < copy.dimensions.loop_count) values = kept(e, isl_set_remove_divs(isl_set_copy(values)));
+  const char *name = axis_name(e, e->axes[s].items[position], bit(s));
+  scan_axis(e,
+            &(Scan){.position = position,
+                    .name = name,
+                    .cells = &values,
+                    .cell_count = 1,
+                    .body = copy_from,
+                    .data = &copy},
+            context, is_alone);
+}
+
+static void fill(Emitter *e, const Packing *packing, isl_set *context) {
+  int s = packing->reference.statement;
+  isl_set *space = isl_set_copy(packing->blocks->space);
+  for (int d = e->layout->loops[packing->loop].depth; d <= packing->blocks->kernel.inner; d++) {
+    unsigned position = (unsigned)position_of(e, s, AXIS_LOOP, d);
+    e->values[position] = sum_constant(0);
+    if (!bits_has(packing->reference.varies, d))
+      space =
+          isl_set_insert_dims(isl_set_project_out(space, isl_dim_set, position, 1), isl_dim_set, position, 1);
+  }
+  Copy copy = {packing, dimensions_of(e, packing), kept(e, space)};
+  copy_from(e, &(Scan){.data = &copy}, context, false);
+}
+
+bool emit_packings(Emitter *e, int loop, isl_set *context, bool *is_alone) {
+  bool is_open = false, has_any = false;
+  for (int i = 0; i < e->packings.count; i++) {
+    if (e->packings.items[i].loop != loop) continue;
+    if (!has_any) is_open = scope_open(e, *is_alone);
+    has_any = true;
+    buffer_declare(e, &e->packings.items[i].buffer);
+  }
+  for (int i = 0; i < e->packings.count; i++)
+    if (e->packings.items[i].loop == loop) fill(e, &e->packings.items[i], context);
+  *is_alone &= !has_any;
+  return is_open;
+}

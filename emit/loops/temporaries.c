@@ -1,0 +1,205 @@
+/* Declaring temporaries where the new order lets them live, with as many copies as it needs. */
+#include "emit/loops/emitter.h"
+#include "loopir/ast/node.h"
+#include "loopir/ast/print.h"
+#include "loopir/tree.h"
+
+#include <string.h>
+
+const Temporary *temporary_of(const Emitter *e, int statement, int array) {
+  int lifetime = body_lifetime(e->layout->body, statement, array);
+  return lifetime < 0 ? NULL : &e->temporaries[lifetime];
+}
+
+/* All the values that the temporary's accesses give to one dimension of sets_access. */
+static isl_set *dimension_values(Emitter *e, const Lifetime *lifetime, int dimension) {
+  isl_set *values = isl_set_empty(sets_space(e->isl, e->region->parameter_count, 1));
+  FOR_EACH_BIT (s, lifetime->users) {
+    const Statement *statement = &e->region->statements[s];
+    for (int a = 0; a < statement->access_count; a++) {
+      if (statement->accesses[a].array != lifetime->array) continue;
+      isl_basic_set *places =
+          isl_basic_map_range(sets_access(e->isl, e->region, statement, &statement->accesses[a]));
+      int after = isl_basic_set_dim(places, isl_dim_set) - dimension - 1;
+      places = isl_basic_set_project_out(places, isl_dim_set, (unsigned)dimension + 1, (unsigned)after);
+      values = isl_set_union(values, isl_set_from_basic_set(isl_basic_set_project_out(places, isl_dim_set, 0,
+                                                                                      (unsigned)dimension)));
+    }
+  }
+  return kept(e, values);
+}
+
+/* How fast the heaviest user runs through a counter: lanes first, then the loops from the innermost out. */
+static int counter_pace(const Emitter *e, int user, int counter) {
+  int pace = 0;
+  FOR_EACH_BIT (d, e->bases[user].pivots) {
+    if (!e->bases[user].steps[d][counter]) continue;
+    if (e->plan->lanes[user].statements && e->plan->lanes[user].depth == d) return MAX_NEST_DEPTH;
+    pace = d;
+  }
+  return pace;
+}
+
+static const Access *first_access(const Emitter *e, const Lifetime *lifetime) {
+  const Access *access = e->region->statements[bits_first(lifetime->users)].accesses;
+  while (access->array != lifetime->array) access++;
+  return access;
+}
+
+static bool is_indexed_by_element(const Array *array) {
+  return !array->variable || array->variable->type->kind == TYPE_ARRAY;
+}
+
+static void add_dimension(Emitter *e, Buffer *buffer, Sum *outside, isl_set *values) {
+  outside[buffer->dimension_count] = extent_of(e, values, true).extent;
+  buffer->dimensions[buffer->dimension_count++] = extent_of(e, values, false);
+}
+
+static bool has_one_element_type(const Emitter *e, const Lifetime *lifetime, const Type *type) {
+  FOR_EACH_BIT (s, lifetime->users)
+    for (int a = 0; a < e->region->statements[s].access_count; a++) {
+      const Access *access = &e->region->statements[s].accesses[a];
+      if (access->array == lifetime->array && !type_equal(access->type, type)) return false;
+    }
+  return true;
+}
+
+static void prepare_buffer(Emitter *e, Temporary *temporary) {
+  const Lifetime *lifetime = temporary->lifetime;
+  const Array *array = &e->region->arrays[lifetime->array];
+  const Access *access = first_access(e, lifetime);
+  const Type *element = is_indexed_by_element(array) ? access->type : array->variable->type;
+  bool is_number = element->kind == TYPE_INTEGER || element->kind == TYPE_FLOAT;
+  Buffer *buffer = temporary->buffer = NEW(e->arena, Buffer);
+  buffer->name = temporary->name;
+  buffer->element_type = is_number ? element->canonical : type_declare(e->arena, element, "");
+  if (!buffer->element_type || strchr(buffer->element_type, '(') ||
+      (is_indexed_by_element(array) && !has_one_element_type(e, lifetime, element))) {
+    emitter_fail(e, "a temporary's type cannot be written for its copies");
+    return;
+  }
+  pin_type(e, bits_first(lifetime->users),
+           is_indexed_by_element(array) ? access->node : node_var(e->arena, array->variable));
+  Sum outside[COUNT_OF(buffer->dimensions)];
+  int user = body_heaviest(e->layout->body, lifetime->users);
+  for (Bits rest = temporary->housing.open; rest;) {
+    int slowest = bits_first(rest);
+    FOR_EACH_BIT (c, rest)
+      if (counter_pace(e, user, c) < counter_pace(e, user, slowest)) slowest = c;
+    rest &= ~bit(slowest);
+    temporary->counters[buffer->dimension_count] = slowest;
+    int window = temporary->housing.windows[slowest];
+    if (window < 0) {
+      add_dimension(e, buffer, outside, dimension_values(e, lifetime, slowest));
+      continue;
+    }
+    outside[buffer->dimension_count] = sum_constant(tree_stride(e->layout->loops[window].tree));
+    buffer->dimensions[buffer->dimension_count] = (Extent){sum_constant(0), outside[buffer->dimension_count]};
+    buffer->dimension_count++;
+  }
+  for (int d = 0; is_indexed_by_element(array) && d < array->dimension_count; d++)
+    add_dimension(e, buffer, outside, dimension_values(e, lifetime, array->private_depth + d));
+  buffer_place(e, buffer, element, outside, temporary->housing.home);
+}
+
+/* A plain variable keeps its name, unless another lifetime of it has that. */
+static const char *choose_name(Emitter *e, int index, bool is_buffer) {
+  const Lifetime *lifetimes = e->layout->body->lifetimes.items;
+  const Array *array = &e->region->arrays[lifetimes[index].array];
+  if (is_buffer)
+    return names_fresh(e->code->names, array->variable
+                                           ? arena_format(e->arena, "%s_copies", array->variable->name)
+                                           : "scratch");
+  for (int i = 0; i < index; i++)
+    if (lifetimes[i].array == lifetimes[index].array)
+      return names_fresh(e->code->names, array->variable->name);
+  return array->variable->name;
+}
+
+void temporaries_prepare(Emitter *e) {
+  const Body *body = e->layout->body;
+  e->temporaries = NEW_ARRAY(e->arena, Temporary, body->lifetimes.count);
+  for (int i = 0; i < body->lifetimes.count && !e->has_failed; i++) {
+    Temporary *temporary = &e->temporaries[i];
+    const Lifetime *lifetime = temporary->lifetime = &body->lifetimes.items[i];
+    const Array *array = &e->region->arrays[lifetime->array];
+    temporary->housing = storage_of(e->layout, lifetime);
+    /* An array's declared length may come from a macro, so it too is sized from its accesses where it can be.
+     */
+    bool is_buffer = temporary->housing.open ||
+                     (is_indexed_by_element(array) && lifetime_can_expand(e->region, lifetime) &&
+                      has_one_element_type(e, lifetime, first_access(e, lifetime)->type));
+    if (!is_buffer && !array->variable) emitter_fail(e, "a scratch array cannot be given a private copy");
+    if (e->has_failed) return;
+    temporary->name = choose_name(e, i, is_buffer);
+    if (is_buffer) prepare_buffer(e, temporary);
+  }
+}
+
+static void declare(Emitter *e, const Temporary *temporary) {
+  if (temporary->buffer) {
+    buffer_declare(e, temporary->buffer);
+    return;
+  }
+  const Var *variable = e->region->arrays[temporary->lifetime->array].variable;
+  const char *declarator = declare_variable(e, variable, temporary->name);
+  if (!declarator)
+    emitter_fail(e, "a temporary's type cannot be written again");
+  else
+    code_line(e->code, "%s;", declarator);
+  if (variable->type->kind != TYPE_ARRAY)
+    pin_type(e, bits_first(temporary->lifetime->users), node_var(e->arena, variable));
+}
+
+static bool declare_chosen(Emitter *e, bool is_local, int home, Bits statements, bool *is_alone) {
+  bool is_open = false, has_any = false;
+  for (int i = 0; i < e->layout->body->lifetimes.count; i++) {
+    const Temporary *temporary = &e->temporaries[i];
+    if (temporary->housing.is_local != is_local ||
+        (is_local ? !(temporary->lifetime->users & statements) : temporary->housing.home != home) ||
+        (temporary->buffer && !temporary->buffer->stack_elements && !temporary->buffer->is_per_thread))
+      continue;
+    if (!has_any) is_open = scope_open(e, *is_alone);
+    has_any = true;
+    declare(e, temporary);
+  }
+  *is_alone |= has_any;
+  return is_open;
+}
+
+bool houses_any(const Emitter *e, int home) {
+  for (int i = 0; i < e->layout->body->lifetimes.count; i++)
+    if (!e->temporaries[i].housing.is_local && e->temporaries[i].housing.home == home) return true;
+  return false;
+}
+
+bool declare_housed(Emitter *e, int home, bool *is_alone) {
+  return declare_chosen(e, false, home, 0, is_alone);
+}
+
+bool declare_local(Emitter *e, Bits statements, bool *is_alone) {
+  return declare_chosen(e, true, -1, statements, is_alone);
+}
+
+const char *temporary_text(Emitter *e, const Temporary *temporary, int statement, const Access *access) {
+  const Buffer *buffer = temporary->buffer;
+  if (!buffer) return temporary->name;
+  if (!access && is_indexed_by_element(&e->region->arrays[temporary->lifetime->array])) {
+    emitter_fail(e, "a scratch array is used other than through its elements");
+    return "";
+  }
+  Sum subscripts[COUNT_OF(buffer->dimensions)];
+  int copies = bits_count(temporary->housing.open);
+  for (int d = 0; d < copies; d++) {
+    int window = temporary->housing.windows[temporary->counters[d]];
+    Affine counter = affine_counter(temporary->counters[d]);
+    const Tree *loop = window < 0 ? NULL : e->layout->loops[window].tree;
+    subscripts[d] = affine_sum(e, statement, loop ? tree_row(loop, statement) : &counter);
+    if (loop)
+      subscripts[d] = sum_add(e->arena, subscripts[d], -tree_stride(loop),
+                              e->values[axes_find(&e->axes[statement], AXIS_LOOP, window)]);
+  }
+  for (int d = copies; access && d < buffer->dimension_count; d++)
+    subscripts[d] = affine_sum(e, statement, &access->subscripts[d - copies].low);
+  return buffer_element(e, buffer, subscripts);
+}

@@ -1,0 +1,322 @@
+/* The walk over the tree: a scan for each axis, and at the bottom the statements under their own conditions.
+ */
+#include "emit/loops/emitter.h"
+#include "loopir/tree.h"
+
+#include <isl/constraint.h>
+
+enum { MAX_CELLS = 8 };
+
+/* One axis of some statements, and what stands inside it. */
+typedef struct {
+  Bits statements;
+  int position;
+  Axis axis;
+  Bits cell_statements[MAX_CELLS];
+  Reductions reductions;
+  bool mixes_full_blocks; /* each iteration looks for a stretch of full blocks that starts there */
+} Level;
+
+static void emit_axis(Emitter *e, Bits statements, int position, isl_set *context, bool is_alone,
+                      bool mixes_full_blocks);
+
+static bool is_empty(isl_set *set) { return isl_set_is_empty(set) == isl_bool_true; }
+
+static void emit_guarded(Emitter *e, Bits run, isl_set *context, bool is_alone) {
+  isl_set *conditions[MAX_STATEMENTS];
+  Bits present = 0;
+  FOR_EACH_BIT (s, run) {
+    conditions[s] = as_condition(e, e->spaces[s], 0);
+    if (!is_empty(both(e, conditions[s], context))) present |= bit(s);
+  }
+  bool is_open = declare_local(e, present, &is_alone);
+  isl_set *open_condition = NULL;
+  bool is_conditional = false;
+  FOR_EACH_BIT (s, present) {
+    if (!open_condition || isl_set_is_equal(open_condition, conditions[s]) != isl_bool_true) {
+      scope_close(e, is_conditional);
+      const char *text = condition_text(e, open_condition = conditions[s], context);
+      if ((is_conditional = text != NULL)) code_open(e->code, "if (%s)", text);
+    }
+    emit_instance(e, s, (Replacements){0}, is_alone && present == bit(s));
+  }
+  scope_close(e, is_conditional);
+  scope_close(e, is_open);
+}
+
+static bool is_downward(const Emitter *e, Axis axis) {
+  const Tree *tree = e->layout->loops[axis.loop].tree;
+  if (axis.kind == AXIS_WAVE || (axis.kind == AXIS_LOOP && tree_stride(tree) > 1)) return false;
+  const Affine *row = tree_row(tree, body_heaviest(e->layout->body, tree->statements));
+  return bits_count(affine_counters(row)) == 1 && row->counter[bits_first(affine_counters(row))] < 0;
+}
+
+static int first_point(const Emitter *e, Bits run) {
+  return e->axes[bits_first(run)].count - bits_count(e->layout->places[bits_first(run)].jams);
+}
+
+static void emit_points(Emitter *e, Bits run, int position, isl_set *context, bool is_alone) {
+  if (position == e->axes[bits_first(run)].count)
+    emit_guarded(e, run, context, is_alone);
+  else
+    emit_axis(e, run, position, context, is_alone, false);
+}
+
+/* From the present iteration of the inner loop, runs on through the full blocks, and leaves its variable on
+ * the last. */
+static void emit_stretch(Emitter *e, const FullBlocks *blocks, int position, isl_set *context) {
+  Axis axis = e->axes[blocks->kernel.leader].items[position];
+  int sign = is_downward(e, axis) ? -1 : 1;
+  Sum variable = sum_scale(e->arena, sign, e->values[position]);
+  Sum last = values_extreme(e, axis_values(e, blocks->space, position), context, true, sign);
+  const char *stem = counter_name(e, axis.loop),
+             *last_name = variable_name(e, arena_format(e->arena, "%s_last", stem));
+  code_line(e->code, "const %s %s = %s;", e->index_type->canonical, last_name, sum_text(e, last));
+  emit_full_blocks(e, blocks, variable, sum_atom(e->arena, last_name, sum_magnitude(last)), sign < 0,
+                   variable_name(e, arena_format(e->arena, "%s_full", stem)));
+  code_line(e->code, "%s = %s;", sum_text(e, variable), last_name);
+}
+
+/* Whether the inner loop stands here as a plain variable of its own. */
+static bool has_own_variable(const Emitter *e, int position) {
+  Sum value = e->values[position];
+  return e->variable_count && value.count == 1 && !value.constant &&
+         value.terms[0].text == e->variables[e->variable_count - 1] &&
+         e->variable_positions[e->variable_count - 1] == position;
+}
+
+static void emit_run(Emitter *e, Bits run, isl_set *context, bool is_alone, bool mixes_full_blocks) {
+  int position = first_point(e, run), branches = 0;
+  for (int i = 0; i < e->blocks.count && !e->has_failed; i++) {
+    const FullBlocks *blocks = &e->blocks.items[i];
+    bool has_inner = blocks->kernel.inner >= 0;
+    if (!(blocks->kernel.statements & run) ||
+        (has_inner && !(mixes_full_blocks && has_own_variable(e, position - 1))))
+      continue;
+    isl_set *condition = as_condition(e, blocks->space, 0), *inside = both(e, condition, context);
+    if (is_empty(inside)) continue;
+    const char *text = condition_text(e, condition, context);
+    if (branches++) e->code->level--;
+    code_open(e->code, "%sif (%s)", branches > 1 ? "} else " : "", text ? text : "1");
+    if (has_inner)
+      emit_stretch(e, blocks, position - 1, inside);
+    else
+      emit_full_blocks(e, blocks, sum_constant(0), sum_constant(0), false, NULL);
+  }
+  if (branches) code_else(e->code);
+  emit_points(e, run, position, context, is_alone || branches);
+  scope_close(e, branches);
+}
+
+static void emit_body(Emitter *e, int loop, isl_set *context, bool is_alone, bool mixes_full_blocks);
+
+static void level_body(Emitter *e, const Scan *scan, isl_set *context, bool is_alone) {
+  const Level *level = scan->data;
+  if (level->axis.kind == AXIS_LOOP)
+    emit_body(e, level->axis.loop, context, is_alone, level->mixes_full_blocks);
+  else
+    emit_points(e, level->statements, level->position + 1, context, is_alone);
+}
+
+static bool is_last_axis(const Emitter *e, const Level *level) {
+  FOR_EACH_BIT (s, level->statements)
+    if (e->axes[s].count != level->position + 1) return false;
+  return true;
+}
+
+static bool has_lanes(const Emitter *e, const Level *level, Bits statements) {
+  const LanePlan *lanes = &e->plan->lanes[bits_first(statements)];
+  return is_last_axis(e, level) && !(statements & ~lanes->statements) &&
+         lanes->depth == e->layout->loops[level->axis.loop].depth;
+}
+
+static const char *level_pragma(Emitter *e, const Scan *scan, int cell) {
+  const Level *level = scan->data;
+  Bits statements = level->cell_statements[cell];
+  if (scan->is_shared_out)
+    return sharing_pragma(e, level->axis.loop, &level->reductions, has_lanes(e, level, statements));
+  if (!has_lanes(e, level, statements)) return NULL;
+  if (level->axis.kind == AXIS_POINT) return simd_pragma(e, statements, "");
+  Reductions reductions;
+  find_reductions(e->layout, statements, e->layout->loops[level->axis.loop].depth, &reductions);
+  const char *clauses = reduction_clauses(e, statements, &reductions);
+  return simd_pragma(e, statements,
+                     arena_format(e->arena, "%s%s", simd_length_clause(e, statements), clauses));
+}
+
+static isl_stat add_if_on_axes(isl_constraint *constraint, void *context) {
+  isl_basic_set **set = context;
+  bool is_on_axes = isl_constraint_involves_dims(constraint, isl_dim_set, 0, 1) == isl_bool_true;
+  for (int p = 0; p < isl_constraint_dim(constraint, isl_dim_param); p++)
+    is_on_axes |= isl_constraint_get_dim_name(constraint, isl_dim_param, (unsigned)p)[0] == 'c' &&
+                  isl_constraint_involves_dims(constraint, isl_dim_param, (unsigned)p, 1) == isl_bool_true;
+  if (is_on_axes)
+    *set = isl_basic_set_add_constraint(*set, constraint);
+  else
+    isl_constraint_free(constraint);
+  return isl_stat_ok;
+}
+
+/* A plain superset of the values, since the statements test their own conditions in the end. */
+static isl_set *simple_cover(Emitter *e, const Level *level, isl_set *const *values) {
+  isl_set *all = isl_set_empty(isl_set_get_space(values[bits_first(level->statements)]));
+  FOR_EACH_BIT (s, level->statements) all = isl_set_union(all, isl_set_remove_divs(isl_set_copy(values[s])));
+  all = kept(e, isl_set_coalesce(all));
+  isl_basic_set *hull = isl_set_simple_hull(isl_set_copy(all)),
+                *loose = isl_basic_set_universe(isl_basic_set_get_space(hull));
+  isl_basic_set_foreach_constraint(hull, add_if_on_axes, &loose);
+  isl_set *tight = kept(e, isl_set_from_basic_set(hull)), *cover = kept(e, isl_set_from_basic_set(loose));
+  if (isl_set_dim_is_bounded(cover, isl_dim_set, 0) != isl_bool_true) return all;
+  return is_last_axis(e, level) ? tight : cover;
+}
+
+/* Parts the values by which statements run there, so that the innermost loops need no conditions. */
+static int separate_cells(Emitter *e, Level *level, isl_set *const *values, isl_set *context,
+                          isl_set **cells) {
+  int count = 0;
+  FOR_EACH_BIT (s, level->statements) {
+    isl_set *own = both(e, values[s], context), *rest = own;
+    for (int c = 0, before = count; c < before; c++) {
+      isl_set *shared = both(e, cells[c], own);
+      if (is_empty(shared)) continue;
+      rest = kept(e, isl_set_subtract(isl_set_copy(rest), isl_set_copy(shared)));
+      if (!implies(cells[c], own)) {
+        if (count == MAX_CELLS) return -1;
+        level->cell_statements[count] = level->cell_statements[c];
+        cells[count++] =
+            kept(e, isl_set_coalesce(isl_set_subtract(isl_set_copy(cells[c]), isl_set_copy(own))));
+        cells[c] = shared;
+      }
+      level->cell_statements[c] |= bit(s);
+    }
+    if (is_empty(rest)) continue;
+    if (count == MAX_CELLS) return -1;
+    level->cell_statements[count] = bit(s);
+    cells[count++] = kept(e, isl_set_coalesce(isl_set_copy(rest)));
+  }
+  return count;
+}
+
+/* A cell of several pieces would hand its body only their hull, so each piece becomes a cell. */
+static int split_pieces(Emitter *e, Level *level, isl_set **cells, int count) {
+  for (int c = 0, before = count; c < before; c++) {
+    if (isl_set_n_basic_set(cells[c]) < 2) continue;
+    isl_basic_set_list *pieces =
+        isl_set_get_basic_set_list(kept(e, isl_set_make_disjoint(isl_set_copy(cells[c]))));
+    int piece_count = isl_basic_set_list_size(pieces);
+    for (int p = 0; p < piece_count && count + piece_count - (p ? p : 1) <= MAX_CELLS; p++) {
+      int at = p ? count++ : c;
+      level->cell_statements[at] = level->cell_statements[c];
+      cells[at] = kept(e, isl_set_from_basic_set(isl_basic_set_list_get_at(pieces, p)));
+    }
+    isl_basic_set_list_free(pieces);
+  }
+  return count;
+}
+
+static void emit_axis(Emitter *e, Bits statements, int position, isl_set *context, bool is_alone,
+                      bool mixes_full_blocks) {
+  if (e->has_failed) return;
+  Level level = {statements, position, e->axes[bits_first(statements)].items[position],
+                 .mixes_full_blocks = mixes_full_blocks};
+  const LoopPlan *plan = &e->plan->loops[level.axis.loop];
+  const Tree *tree = e->layout->loops[level.axis.loop].tree;
+  isl_set *values[MAX_STATEMENTS], *cells[MAX_CELLS];
+  FOR_EACH_BIT (s, statements) values[s] = axis_values(e, e->spaces[s], position);
+  bool is_loop = level.axis.kind == AXIS_LOOP;
+  Scan scan = {.position = position,
+               .name = axis_name(e, level.axis, statements),
+               .is_downward = is_downward(e, level.axis),
+               .unroll = is_loop ? tree->unroll : 0,
+               .cells = cells,
+               .cell_count = -1,
+               .is_shared_out = is_loop && plan->threads != THREADS_NONE,
+               .may_collapse = is_loop && plan->collapses,
+               .pragma = level_pragma,
+               .body = level_body,
+               .data = &level};
+  if (is_last_axis(e, &level) && !scan.is_shared_out && bits_count(statements) > 1)
+    scan.cell_count = separate_cells(e, &level, values, context, cells);
+  if (scan.cell_count > 0) scan.cell_count = split_pieces(e, &level, cells, scan.cell_count);
+  if (scan.cell_count < 0) {
+    level.cell_statements[0] = statements;
+    cells[0] = simple_cover(e, &level, values);
+    scan.cell_count = 1;
+  }
+  if (scan.is_shared_out && plan->threads != THREADS_WAVEFRONT)
+    loop_may_thread(e->layout, level.axis.loop, &level.reductions);
+  bool opens_team = !e->is_in_team && ((is_loop && plan->holds_team) || level.axis.kind == AXIS_WAVE ||
+                                       reductions_have_table(&level.reductions));
+  if (opens_team) team_open(e, &level.reductions);
+  scan_axis(e, &scan, context, is_alone || opens_team);
+  if (opens_team) team_close(e);
+}
+
+/* Writes `if (all blocks are full) kernel else`, if the inner loop is either all full blocks or has none. */
+static bool emit_if_all_full(Emitter *e, const FullBlocks *blocks, Bits run, int position, isl_set *context) {
+  isl_set *full = axis_values(e, blocks->space, position),
+          *condition = kept(e, isl_set_params(isl_set_copy(full)));
+  isl_set *inside = both(e, condition, context);
+  if (is_empty(inside)) return false;
+  FOR_EACH_BIT (s, run)
+    if (!implies(both(e, axis_values(e, e->spaces[s], position), inside), full)) return false;
+  Axis axis = e->axes[blocks->kernel.leader].items[position];
+  int sign = is_downward(e, axis) ? -1 : 1;
+  const char *text = condition_text(e, condition, context), *name = axis_name(e, axis, run);
+  code_open(e->code, "if (%s)", text ? text : "1");
+  Sum first = values_extreme(e, full, inside, false, sign),
+      last = values_extreme(e, full, inside, true, sign);
+  e->values[position] = sum_constant(0);
+  emit_full_blocks(e, blocks, first, last, sign < 0, name);
+  code_else(e->code);
+  return true;
+}
+
+static void emit_loop(Emitter *e, int loop, isl_set *context, bool is_alone) {
+  const Tree *tree = e->layout->loops[loop].tree;
+  const Axes *axes = &e->axes[bits_first(tree->statements)];
+  int position =
+          axes_find(axes, e->plan->loops[loop].threads == THREADS_WAVEFRONT ? AXIS_WAVE : AXIS_LOOP, loop),
+      versions = 0;
+  const FullBlocks *blocks = NULL;
+  for (int i = 0; i < e->blocks.count; i++) {
+    const Kernel *kernel = &e->blocks.items[i].kernel;
+    if (kernel->inner < 0 || e->layout->places[kernel->leader].loops[kernel->inner] != loop) continue;
+    blocks = &e->blocks.items[i];
+    versions++;
+  }
+  bool is_open = emit_packings(e, loop, context, &is_alone);
+  /* What lives in the loop's body is declared there, where only the general code reaches. */
+  bool is_split = versions == 1 && !houses_any(e, loop) &&
+                  emit_if_all_full(e, blocks, tree->statements, position, context);
+  emit_axis(e, tree->statements, position, context, is_alone || is_split,
+            versions && !is_split && !houses_any(e, loop));
+  scope_close(e, is_split);
+  scope_close(e, is_open);
+}
+
+static void emit_body(Emitter *e, int loop, isl_set *context, bool is_alone, bool mixes_full_blocks) {
+  const Tree *tree = loop < 0 ? e->layout->nest->root : e->layout->loops[loop].tree;
+  bool is_open = declare_housed(e, loop, &is_alone);
+  int next_loop = loop + 1;
+  for (int c = 0; c < tree->child_count && !e->has_failed;) {
+    const Tree *child = tree->children[c];
+    Bits statements =
+        tree_is_loop(child) ? child->statements : e->layout->places[bits_first(child->statements)].run;
+    bool is_only = is_alone && statements == tree->statements;
+    if (tree_is_loop(child)) {
+      emit_loop(e, next_loop, context, is_only);
+      next_loop = e->layout->loops[next_loop].end;
+    } else {
+      emit_run(e, statements, context, is_only, mixes_full_blocks);
+    }
+    c += tree_is_loop(child) ? 1 : bits_count(statements);
+  }
+  scope_close(e, is_open);
+}
+
+void emit_root(Emitter *e) {
+  isl_set *anywhere =
+      kept(e, isl_set_universe(isl_space_params(sets_space(e->isl, e->region->parameter_count, 0))));
+  emit_body(e, -1, anywhere, false, false);
+}
