@@ -1,6 +1,7 @@
 #include "loopir/body.h"
 
 #include "loopir/ast/node.h"
+#include "loopir/fragile.h"
 
 #include <pthread.h>
 
@@ -95,6 +96,7 @@ Body *body_new(Arena *arena, const Region *region, Refusal *why) {
   for (int s = 0; s < region->statement_count; s++)
     body->shapes[s] = shape_measure(arena, &region->statements[s].domain, body->estimates);
   find_lifetimes(arena, body);
+  body->fragile = fragile_statements(region);
   body->hash = hash_statements(region);
   body->cache = cache_new(arena);
   return body;

@@ -20,6 +20,7 @@ struct Body {
   Shape shapes[MAX_STATEMENTS];
   Dependences dependences;
   LIST(Lifetime) lifetimes;
+  Bits fragile; /* see loopir/fragile.h */
   uint64_t hash;
   uint64_t lifted_hash; /* of the nest that lifting gave; 0 after a body step that revised the statements */
   BodyCache *cache;

@@ -26,7 +26,7 @@ Sum affine_sum(Emitter *e, int statement, const Affine *a) {
 }
 
 const char *declare_variable(Emitter *e, const Var *variable, const char *name) {
-  return type_declare(e->arena, variable->type, name);
+  return var_declare(e->arena, variable, name);
 }
 
 typedef struct {

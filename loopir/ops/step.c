@@ -57,6 +57,10 @@ static const char *flaw_around(const Layout *layout, int statement) {
     if (copies > MAX_JAMMED_COPIES) return "the body would be copied too often";
   }
   if (bits_count(place->jams) > MAX_JAMS) return "too many loops around a statement would be jammed";
+  int counters = layout->region->statements[statement].domain.depth;
+  if (bits_has(layout->body->fragile, statement) && counters &&
+      (place->jams || affine_counters(layout_row(layout, statement, place->depth - 1)) != bit(counters - 1)))
+    return "a complex product keeps its innermost loop, as gcc rounds it differently in vectors";
   Basis basis;
   return basis_of(layout, statement, &basis) ? NULL : "the loops would not tell all iterations apart";
 }

@@ -1,0 +1,261 @@
+/* Counts the instructions of a kernel as emit/ writes it and a compiler vectorizes it. */
+#include "costmodel/features.h"
+
+#include <math.h>
+
+enum { SLOT_TABLE_SIZE = 512, MAX_COUNTED_COPIES = 32 };
+/* A value carried through memory that the compiler cannot keep in a register waits for its own store. */
+static const double STORE_FORWARD_CYCLES = 7;
+
+typedef struct {
+  const Survey *survey;
+  const Machine *machine;
+  const Kernel *kernel;
+  int lanes;
+  Bits copied;         /* jammed loops that become copies */
+  double width;        /* elements in a vector */
+  double lane_vectors; /* vectors that the lanes fill */
+  double copy_count;
+  CoreFeatures *features;
+  uint64_t seen[SLOT_TABLE_SIZE];
+  int seen_count;
+} Counter;
+
+static int jam_at(const Counter *c, int depth) {
+  return layout_tree(c->survey->layout, c->kernel->leader, depth)->jam;
+}
+
+static bool moves_with(Bits varies, int depth) { return depth >= 0 && bits_has(varies, depth); }
+
+/* How many instructions stand for one that varies with these loops. */
+static double multiplicity(const Counter *c, Bits varies) {
+  double count = moves_with(varies, c->lanes) ? c->lane_vectors : 1;
+  FOR_EACH_BIT (d, varies & c->copied) count *= jam_at(c, d);
+  return count;
+}
+
+static Bits depths_of(const Basis *basis, Bits counters) {
+  Bits depths = 0;
+  FOR_EACH_BIT (d, basis->pivots)
+    FOR_EACH_BIT (k, counters & bits_below(MAX_COUNTERS)) depths |= (Bits)(basis->steps[d][k] != 0) << d;
+  return depths;
+}
+
+static void count_work(Counter *c, int statement) {
+  const Profile *profile = &c->survey->profiles[statement];
+  const Kernel *kernel = c->kernel;
+  for (const Work *work = profile->work.items; work && work < profile->work.items + profile->work.count;
+       work++) {
+    Bits varies = depths_of(&c->survey->bases[statement], work->counters);
+    bool can_hoist = !work->is_pinned || ((kernel->jams || c->lanes >= 0) && work->kind != WORK_OPAQUE &&
+                                          !profile->has_square_root);
+    bool is_hoisted = kernel->inner >= 0 && !bits_has(varies, kernel->inner) && can_hoist;
+    double count = multiplicity(c, work->kind == WORK_OPAQUE ? ~(Bits)0 : varies);
+    (is_hoisted ? &c->features->entry : &c->features->step)->operations[work->kind] += work->count * count;
+    c->features->edge.operations[work->kind] += work->count;
+  }
+}
+
+static bool is_new(Counter *c, uint64_t key) {
+  if (2 * c->seen_count >= SLOT_TABLE_SIZE) return true;
+  size_t at = key % SLOT_TABLE_SIZE;
+  while (c->seen[at] && c->seen[at] != key) at = (at + 1) % SLOT_TABLE_SIZE;
+  if (c->seen[at]) return false;
+  c->seen[at] = key;
+  c->seen_count++;
+  return true;
+}
+
+/* The places that the copies read, or write, through this reference and no earlier one. */
+static double new_places(Counter *c, const Reference *reference, bool is_write) {
+  Bits copied = c->copied & reference->varies;
+  int copies = (int)multiplicity(c, copied), count = 0;
+  if (!reference->is_exact) return c->copy_count;
+  if (copies > MAX_COUNTED_COPIES) return copies;
+  for (int copy = 0; copy < copies; copy++) {
+    uint64_t key = reference->family + is_write;
+    for (int dimension = 0; dimension < reference->dimension_count; dimension++) {
+      int64_t offset = reference->offsets[dimension];
+      int rest = copy;
+      FOR_EACH_BIT (d, copied) {
+        offset += (int64_t)reference->slopes[dimension][d] * (rest % jam_at(c, d));
+        rest /= jam_at(c, d);
+      }
+      key = hash_mix(key, (uint64_t)offset);
+    }
+    count += is_new(c, key | 1);
+  }
+  return count;
+}
+
+static void add_moves(const Counter *c, const Touch *touch, double places, bool is_write,
+                      Instructions *into) {
+  const Reference *reference = &touch->reference;
+  double element = (double)reference->access->type->size, moves = places;
+  if (c->lanes >= 0 && (bits_has(reference->varies, c->lanes) || !reference->is_exact)) {
+    double stride = reference->is_exact ? touch_stride(touch, c->lanes) : INFINITY;
+    moves *= c->lane_vectors;
+    if (stride == -element) into->shuffles += moves;
+    if (fabs(stride) != element) {
+      into->shuffles += moves * (c->width - 1);
+      moves *= c->width;
+    } else if (touch->packed_at < 0) {
+      /* Vectors that are not aligned straddle cache lines. */
+      moves *= 1 + 0.5 * c->width * element / c->machine->line_bytes;
+    }
+  }
+  *(is_write ? &into->stores : &into->loads) += moves;
+}
+
+static void count_packing(Counter *c, const Touch *touch) {
+  const Passage *passage = &c->survey->passes[touch->reference.statement];
+  double elements = passage->entries[touch->packed_at];
+  FOR_EACH_BIT (d, touch->reference.varies) elements *= passage->extents[touch->packed_at][d];
+  Touch in_place = *touch;
+  in_place.packed_at = -1;
+  bool is_contiguous =
+      c->lanes >= 0 && touch_stride(&in_place, c->lanes) == (double)touch->reference.access->type->size;
+  c->features->packing_moves += is_contiguous ? 1.5 * elements / c->width : 1.3 * elements;
+}
+
+static void count_touch(Counter *c, const Touch *touch) {
+  const Reference *reference = &touch->reference;
+  const Access *access = reference->access;
+  CoreFeatures *features = c->features;
+  bool stands_still =
+      c->kernel->inner >= 0 && reference->is_exact && !bits_has(reference->varies, c->kernel->inner);
+  bool is_held = stands_still && (c->kernel->jams || c->lanes >= 0);
+  /* Without that, a compiler still keeps a running sum in a register, but stores it every time. */
+  Instructions *loads = is_held || (stands_still && access->writes) ? &features->entry : &features->step;
+  double reads = access->reads ? new_places(c, reference, false) : 0,
+         writes = access->writes ? new_places(c, reference, true) : 0;
+  add_moves(c, touch, reads, false, loads);
+  add_moves(c, touch, writes, true, is_held ? &features->entry : &features->step);
+  double vectors = moves_with(reference->varies, c->lanes) ? c->lane_vectors : 1;
+  if (is_held) features->live_registers += access->writes ? writes * vectors : 0;
+  if (!is_held && c->copy_count > 1 && reads && !(reference->varies & c->copied))
+    features->live_registers += vectors;
+  if (touch->packed_at >= 0 && reads) count_packing(c, touch);
+  features->edge.loads += access->reads;
+  features->edge.stores += access->writes;
+}
+
+static double chain_cycles(const Machine *machine, const Chain *chain) {
+  return chain->counts[WORK_ADD] * machine->add_latency +
+         chain->counts[WORK_MULTIPLY] * machine->multiply_latency +
+         chain->counts[WORK_DIVIDE] * machine->divide_latency + chain->counts[WORK_INTEGER] +
+         chain->counts[WORK_OPAQUE];
+}
+
+static const Touch *touch_of(const Counter *c, int statement, const Access *access) {
+  const Passage *passage = &c->survey->passes[statement];
+  for (int t = 0; t < passage->touches.count; t++)
+    if (passage->touches.items[t].reference.access == access) return &passage->touches.items[t];
+  return NULL;
+}
+
+static double edge_cycles(const Counter *c, const Dependence *d) {
+  const Statement *target = &c->survey->layout->region->statements[d->target];
+  double cycles = 0;
+  for (int a = d->target_access; a < target->access_count; a++)
+    if (a == d->target_access ||
+        accesses_alike(c->survey->layout->region, &target->accesses[a], &target->accesses[d->target_access]))
+      cycles = fmax(cycles, chain_cycles(c->machine, &c->survey->profiles[d->target].chains[a]));
+  return cycles;
+}
+
+/* The longest path of values within one step, from the result of `from` to that of `to`; negative for none.
+ */
+static double path_cycles(const Counter *c, int from, int to) {
+  if (from == to) return 0;
+  const Layout *layout = c->survey->layout;
+  const Dependences *all = &layout->body->dependences;
+  double reached[MAX_STATEMENTS];
+  FOR_EACH_BIT (s, c->kernel->statements) reached[s] = s == from ? 0 : -1;
+  /* Dependences are listed by source, and within a step they lead forward. */
+  for (int i = 0; i < all->count; i++) {
+    const Dependence *d = &all->items[i];
+    if (d->is_flow && layout->courses[i].is_tied && d->source < d->target &&
+        dependence_within(d, c->kernel->statements) && reached[d->source] >= 0)
+      reached[d->target] = fmax(reached[d->target], reached[d->source] + edge_cycles(c, d));
+  }
+  return reached[to];
+}
+
+static void count_chains(Counter *c) {
+  const Layout *layout = c->survey->layout;
+  const Kernel *kernel = c->kernel;
+  const Dependences *all = &layout->body->dependences;
+  for (int i = 0; i < all->count && kernel->inner >= 0; i++) {
+    const Dependence *d = &all->items[i];
+    if (!d->is_flow || !dependence_within(d, kernel->statements) ||
+        !bits_has(layout->courses[i].carried, kernel->inner))
+      continue;
+    double back = path_cycles(c, d->target, d->source);
+    if (back < 0) continue;
+    const Access *read = &layout->region->statements[d->target].accesses[d->target_access];
+    const Touch *touch = touch_of(c, d->target, read);
+    double cycles = back + edge_cycles(c, d);
+    if (touch && !touch->reference.is_exact)
+      cycles = fmin(cycles, 2);
+    else if (touch && bits_has(touch->reference.varies, kernel->inner) &&
+             (kernel->jams || bits_count(kernel->statements) > 1))
+      cycles += STORE_FORWARD_CYCLES;
+    /* Copies that feed the same place lengthen its chain. */
+    FOR_EACH_BIT (depth, c->copied & ~(touch ? touch->reference.varies : 0)) cycles *= jam_at(c, depth);
+    c->features->chain_cycles = fmax(c->features->chain_cycles, cycles);
+  }
+}
+
+static bool choose_vectors(Counter *c) {
+  const Survey *survey = c->survey;
+  double widest = 4;
+  FOR_EACH_BIT (s, c->kernel->statements) {
+    if (!survey->profiles[s].vectorizes) return false;
+    const Statement *statement = &survey->layout->region->statements[s];
+    for (const Access *access = statement->accesses; access < statement->accesses + statement->access_count;
+         access++) {
+      const Touch *touch = touch_of(c, s, access);
+      bool moves = !touch || bits_has(touch->reference.varies, c->lanes) || !touch->reference.is_exact;
+      if (access->type->kind == TYPE_RECORD || (touch && !touch->reference.is_exact) ||
+          (moves && touch && !access->node))
+        return false;
+      if (moves && access->type->size == 8 && access->type->kind != TYPE_POINTER) widest = 8;
+    }
+  }
+  c->width = c->machine->vector_bytes / widest;
+  if (c->lanes == c->kernel->inner) return true;
+  int jam = jam_at(c, c->lanes);
+  if (jam < c->width && !(jam & (jam - 1))) c->width = jam;
+  c->lane_vectors = jam / c->width;
+  return c->width > 1 && c->lane_vectors == floor(c->lane_vectors);
+}
+
+bool core_features(const Survey *survey, const Machine *machine, const Kernel *kernel, int lanes,
+                   CoreFeatures *features) {
+  Kernel effective = *kernel;
+  if (kernel->is_minor) effective.jams = 0;
+  Counter c = {survey, machine, &effective,          lanes, effective.jams & ~(lanes >= 0 ? bit(lanes) : 0),
+               1,      1,       .features = features};
+  *features = (CoreFeatures){0};
+  if (lanes >= 0 && !choose_vectors(&c)) return false;
+  c.copy_count = multiplicity(&c, c.copied);
+  FOR_EACH_BIT (s, kernel->statements) {
+    count_work(&c, s);
+    for (int t = 0; t < survey->passes[s].touches.count; t++)
+      count_touch(&c, &survey->passes[s].touches.items[t]);
+  }
+  count_chains(&c);
+
+  const Passage *passage = &survey->passes[kernel->leader];
+  double edge_share = !kernel->jams ? 0 : kernel->is_minor ? 1 : passage->edge_share, block = 1;
+  FOR_EACH_BIT (d, effective.jams) block *= jam_at(&c, d);
+  double trips = kernel->inner >= 0 ? passage->trips[kernel->inner] : 1;
+  features->edge_instances = edge_share * passage->instances;
+  features->entries = (1 - edge_share) * passage->instances / block / trips;
+  features->steps_per_entry = trips;
+  /* A compiler finishes a vector loop with half a vector, and then with scalars. */
+  if (lanes >= 0 && lanes == kernel->inner)
+    features->steps_per_entry = fmin(trips, trips / c.width + c.width / 4 + 0.5);
+  return true;
+}

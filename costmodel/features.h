@@ -1,0 +1,46 @@
+/* What the machine model counts, apart from what it makes of the counts. */
+#ifndef LOOPGP_COSTMODEL_FEATURES_H
+#define LOOPGP_COSTMODEL_FEATURES_H
+
+#include "costmodel/machine.h"
+#include "costmodel/survey.h"
+
+/* Instructions, where a vector one counts once. */
+typedef struct {
+  double operations[WORK_KIND_COUNT];
+  double loads, stores, shuffles;
+} Instructions;
+
+/* The work of a core on one kernel, for one choice of lanes. A step is one pass through the generated body.
+ */
+typedef struct {
+  double entries, steps_per_entry;
+  Instructions step, entry;
+  double chain_cycles; /* from one step to the next, through carried values */
+  double live_registers;
+  double edge_instances; /* run by the general code, each at the price of `edge` */
+  Instructions edge;
+  double packing_moves; /* loads and stores that fill buffers */
+} CoreFeatures;
+
+/* What one statement draws from beyond each cache. */
+typedef struct {
+  double missed_bytes[CACHE_LEVELS];
+  double missed_bursts[CACHE_LEVELS]; /* fresh starts, which no prefetcher foresaw */
+  double page_walks;
+  double fresh_bytes; /* of heap buffers, which the system must map and clear */
+} TrafficFeatures;
+
+/* `lanes` is a depth, or -1 for scalar code. Returns false if a compiler would not vectorize that way. */
+bool core_features(const Survey *survey, const Machine *machine, const Kernel *kernel, int lanes,
+                   CoreFeatures *features);
+/* Fills one entry for each statement, and the bytes that one execution of each loop touches. */
+void traffic_features(const Survey *survey, const Machine *machine, TrafficFeatures *by_statement,
+                      double *loop_bytes);
+
+double core_cycles(const Machine *machine, const CoreFeatures *features);
+double traffic_cycles(const Machine *machine, const TrafficFeatures *features);
+/* The two overlap, but not fully. */
+double overlapped_cycles(double core, double traffic);
+
+#endif

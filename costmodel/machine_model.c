@@ -1,0 +1,189 @@
+/* The `machine` model: cycles on a described machine, summed over the outermost loops of a nest. */
+#include "costmodel/fitness.h"
+#include "costmodel/placement.h"
+#include "loopir/tree.h"
+
+#include <math.h>
+#include <pthread.h>
+
+static const double REQUIRED_GAIN = 1.3, LENGTH_PENALTY = 0.002;
+/* The price of one iteration of a loop that is not innermost, and the work below which new loops only add
+ * overhead. */
+static const double OUTER_ITERATION_CYCLES = 3, SERIAL_THRESHOLD_INSTANCES = 2000;
+/* gcc gives up vectorizing where it would have to test more pairs of arrays for overlap. */
+enum { COMPILER_ALIAS_TESTS = 10 };
+
+typedef struct {
+  Machine machine;
+  pthread_mutex_t lock;
+  Arena *arena;
+  Table costs; /* of outermost loops, which candidates mostly share */
+} Model;
+
+static bool compiler_vectorizes(const Survey *survey, const Kernel *kernel) {
+  int writes = 0, touches = 0;
+  FOR_EACH_BIT (s, kernel->statements) {
+    if (survey->profiles[s].has_square_root) return false;
+    for (int t = 0; t < survey->passes[s].touches.count; t++) {
+      const Reference *reference = &survey->passes[s].touches.items[t].reference;
+      const Array *array = &survey->layout->region->arrays[reference->access->array];
+      bool is_first = true;
+      for (int before = 0; before < t; before++)
+        is_first &= survey->passes[s].touches.items[before].reference.family != reference->family;
+      if (array->kind == ARRAY_VARIABLE || array->is_restrict) continue;
+      writes += reference->access->writes;
+      touches += is_first;
+    }
+  }
+  return writes * (touches - writes) <= 2 * COMPILER_ALIAS_TESTS;
+}
+
+/* The cheapest way to run the kernel on one core; `lanes` gets the loop that is vectorized, or -1. */
+static double best_core_cycles(const Survey *survey, const Machine *machine, const Kernel *kernel,
+                               bool is_as_written, int *lanes) {
+  CoreFeatures features;
+  core_features(survey, machine, kernel, *lanes = -1, &features);
+  double best = core_cycles(machine, &features);
+  Bits options = kernel->jams | (kernel->inner >= 0 ? bit(kernel->inner) : 0);
+  if ((kernel->is_minor && kernel->jams) || (is_as_written && !compiler_vectorizes(survey, kernel)))
+    return best;
+  FOR_EACH_BIT (depth, options & survey->bases[kernel->leader].pivots) {
+    if (!kernel_may_vectorize(survey->layout, kernel, depth) ||
+        !core_features(survey, machine, kernel, depth, &features))
+      continue;
+    double cycles = core_cycles(machine, &features);
+    if (cycles < 0.9 * best) best = cycles, *lanes = depth;
+  }
+  return best;
+}
+
+static double outer_loop_cycles(const Survey *survey, const Kernel *kernel) {
+  const Passage *passage = &survey->passes[kernel->leader];
+  double iterations = 0;
+  for (int d = 0; d < survey->layout->places[kernel->leader].depth; d++)
+    if (d != kernel->inner) iterations += passage->entries[d + 1];
+  return OUTER_ITERATION_CYCLES * iterations;
+}
+
+/* A statement that is sunk into an inner loop it does not belong to is tested for in each of its entries. */
+static double testing_cycles(const Survey *survey, const Kernel *kernel) {
+  const Place *place = &survey->layout->places[kernel->leader];
+  if (!place->depth) return 0;
+  const Tree *parent = layout_tree(survey->layout, kernel->leader, place->depth - 1);
+  int heaviest = body_heaviest(survey->layout->body, parent->statements);
+  if (bits_has(kernel->statements, heaviest)) return 0;
+  const Passage *passage = &survey->passes[heaviest];
+  bool shares_loop = bits_has(place->run, heaviest) && kernel->inner >= 0;
+  return shares_loop ? 4 * passage->entries[place->depth - 1] +
+                           (kernel->jams ? passage->edge_share * passage->instances : 0)
+                     : passage->entries[place->depth];
+}
+
+static void note_lanes(const Layout *layout, const Kernel *kernel, int lanes, Plan *plan) {
+  FOR_EACH_BIT (s, kernel->statements) plan->lanes[s] = (LanePlan){kernel->statements, lanes};
+  plan->loops[layout->places[kernel->leader].loops[lanes]].is_simd = true;
+}
+
+typedef struct {
+  double cycles, threshold_weight;
+} Total;
+
+/* Adds the price of one child of the root, and its part of the plan. */
+static void add_tree(const Model *model, Arena *scratch, Layout *layout, Bits statements, bool is_as_written,
+                     Plan *plan, Total *total) {
+  const Machine *machine = &model->machine;
+  Survey survey = survey_new(scratch, layout, statements);
+  Prices prices;
+  TrafficFeatures traffic[MAX_STATEMENTS];
+  int lanes[MAX_STATEMENTS];
+  double serial = 0;
+  traffic_features(&survey, machine, traffic, prices.loop_bytes);
+  for (int k = 0; k < survey.kernels.count; k++) {
+    const Kernel *kernel = &survey.kernels.items[k];
+    double moving = 0;
+    FOR_EACH_BIT (s, kernel->statements) {
+      moving += traffic_cycles(machine, &traffic[s]);
+      prices.memory_bytes[s] = traffic[s].missed_bytes[CACHE_LEVELS - 1];
+      prices.cycles[s] = 0;
+    }
+    double core = best_core_cycles(&survey, machine, kernel, is_as_written, &lanes[k]) +
+                  outer_loop_cycles(&survey, kernel) + testing_cycles(&survey, kernel);
+    serial += prices.cycles[kernel->leader] = overlapped_cycles(core, moving);
+  }
+  const Place *place = &layout->places[bits_first(statements)];
+  Placement placement = {serial};
+  if (!is_as_written && place->depth)
+    placement = place_threads(&survey, machine, &prices, place->loops[0],
+                              plan ? plan->loops : NEW_ARRAY(scratch, LoopPlan, layout->loop_count));
+  total->cycles += placement.cycles;
+  if (!plan) return;
+  for (int k = 0; k < survey.kernels.count; k++)
+    if (lanes[k] >= 0) note_lanes(layout, &survey.kernels.items[k], lanes[k], plan);
+  if (placement.threshold_weight <= total->threshold_weight) return;
+  total->threshold_weight = placement.threshold_weight;
+  plan->work = placement.threshold;
+}
+
+static double known_cost(Model *model, uint64_t key) {
+  pthread_mutex_lock(&model->lock);
+  const double *cost = table_get(&model->costs, key);
+  pthread_mutex_unlock(&model->lock);
+  return cost ? *cost : -1;
+}
+
+static void remember_cost(Model *model, uint64_t key, double cost) {
+  pthread_mutex_lock(&model->lock);
+  table_put(model->arena, &model->costs, key, COPY(model->arena, double, &cost));
+  pthread_mutex_unlock(&model->lock);
+}
+
+static double total_cycles(Model *model, Arena *scratch, const Nest *nest, bool is_as_written, Plan *plan) {
+  Layout *layout = NULL;
+  Total total = {0};
+  for (int c = 0; c < nest->root->child_count; c++) {
+    const Tree *tree = nest->root->children[c];
+    uint64_t key = hash_mix(hash_mix(nest->body->hash, tree->hash), is_as_written);
+    Total own = {plan ? -1 : known_cost(model, key), total.threshold_weight};
+    if (own.cycles < 0) {
+      if (!layout) layout = layout_new(scratch, nest);
+      own.cycles = 0;
+      add_tree(model, scratch, layout, tree->statements, is_as_written, plan, &own);
+      remember_cost(model, key, own.cycles);
+    }
+    total = (Total){total.cycles + own.cycles, own.threshold_weight};
+  }
+  return isnan(total.cycles) ? INFINITY : total.cycles;
+}
+
+static double machine_cost(const Fitness *self, Arena *scratch, const Nest *nest, Plan *plan) {
+  Model *model = self->data;
+  if (plan) {
+    int heaviest = body_heaviest(nest->body, nest->root->statements);
+    double instances = fmin(SERIAL_THRESHOLD_INSTANCES, floor(nest->body->shapes[heaviest].instances / 2));
+    *plan = (Plan){
+        .work = {heaviest, bits_below(nest_region(nest)->statements[heaviest].domain.depth), instances},
+        .vector_bytes = model->machine.vector_bytes};
+  }
+  return total_cycles(model, scratch, nest, false, plan);
+}
+
+static double machine_serial_cost(const Fitness *self, Arena *scratch, const Nest *nest) {
+  return total_cycles(self->data, scratch, nest, true, NULL);
+}
+
+static void model_free(void *data) {
+  Model *model = data;
+  arena_free(model->arena);
+  pthread_mutex_destroy(&model->lock);
+}
+
+const Fitness *machine_fitness(Arena *arena, const Machine *machine) {
+  Model *model = NEW(arena, Model);
+  model->machine = *machine;
+  model->arena = arena_new();
+  pthread_mutex_init(&model->lock, NULL);
+  arena_defer(arena, model_free, model);
+  Fitness fitness = {"machine",     "cycles",       machine_cost, machine_serial_cost,
+                     REQUIRED_GAIN, LENGTH_PENALTY, .data = model};
+  return COPY(arena, Fitness, &fitness);
+}

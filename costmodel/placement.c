@@ -1,0 +1,204 @@
+#include "costmodel/placement.h"
+
+#include "loopir/threading.h"
+#include "loopir/tree.h"
+
+#include <math.h>
+
+/* Threads never quite add up; a dynamic schedule takes a lock for each chunk; and sleeping workers must be
+ * woken. */
+static const double EFFICIENCY = 0.94, CHUNK_CYCLES = 150, WAKING_FORKS = 8;
+/* Threads start only for this many times the price of starting them. */
+static const double WORTHWHILE = 12;
+static const double CHUNK_TARGET_CYCLES = 20000, CHUNK_TARGET_BYTES = 512;
+
+typedef struct {
+  const Survey *survey;
+  const Machine *machine;
+  const Prices *prices;
+  LoopPlan *plans;
+} Placer;
+
+/* A loop in the terms of its heaviest statement. */
+typedef struct {
+  int index, depth, statement;
+  const Tree *tree;
+  const Passage *passage;
+  double entries, trips;
+  double cycles, memory_cycles; /* for each entry; the second is the least that the shared memory allows */
+} Site;
+
+static Site site_of(const Placer *p, int loop) {
+  const LaidLoop *laid = &p->survey->layout->loops[loop];
+  Site site = {loop, laid->depth, bits_first(laid->tree->statements), laid->tree};
+  FOR_EACH_BIT (s, laid->tree->statements) {
+    site.cycles += p->prices->cycles[s];
+    site.memory_cycles += p->prices->memory_bytes[s] / p->machine->all_cores_memory_bytes_per_cycle;
+    if (p->prices->cycles[s] > p->prices->cycles[site.statement]) site.statement = s;
+  }
+  site.passage = &p->survey->passes[site.statement];
+  site.entries = site.passage->entries[site.depth];
+  site.trips = site.passage->trips[site.depth];
+  site.cycles /= site.entries;
+  site.memory_cycles /= site.entries;
+  return site;
+}
+
+/* The least distance in bytes between what neighbouring iterations write. */
+static double written_stride(const Placer *p, const Site *site) {
+  double least = INFINITY;
+  int moved = site->depth;
+  while (site->tree->tile && moved + 1 < p->survey->layout->places[site->statement].depth &&
+         (layout_tree(p->survey->layout, site->statement, moved)->tile ||
+          !affine_parallel(layout_row(p->survey->layout, site->statement, moved),
+                           tree_row(site->tree, site->statement))))
+    moved++;
+  for (int t = 0; t < site->passage->touches.count; t++) {
+    const Touch *touch = &site->passage->touches.items[t];
+    if (touch->reference.access->writes && touch->lives_from <= site->depth &&
+        bits_has(touch->reference.varies, moved))
+      least = fmin(least, fabs(touch_stride(touch, moved)) * tree_stride(site->tree));
+  }
+  return least;
+}
+
+/* Data that one core wrote in the last entry may be needed by another in this one. */
+static double migration_cycles(const Placer *p, const Site *site, bool keeps_its_share) {
+  const Machine *machine = p->machine;
+  double bytes = p->prices->loop_bytes[site->index];
+  if (site->entries < 2 || bytes > (double)machine->caches[1].bytes * machine->cores) return 0;
+  return (keeps_its_share ? 0.25 : 2) * bytes / machine->cores / machine->caches[2].bytes_per_cycle;
+}
+
+static bool may_collapse(const Placer *p, const Site *site, const Reductions *reductions) {
+  const Tree *child = tree_only_loop(site->tree);
+  Reductions inner;
+  return child && tree_height(child) > 1 && !child->packs && !reductions->count &&
+         !bits_has(site->passage->uneven, site->depth + 1) &&
+         loop_may_thread(p->survey->layout, site->index + 1, &inner) && !inner.count;
+}
+
+/* The cycles of one entry, without the price of meeting. */
+static double shared_cycles(const Placer *p, const Site *site, const Reductions *reductions, LoopPlan *plan) {
+  double cores = p->machine->cores, trips = ceil(site->trips), stride = written_stride(p, site);
+  if (trips < 4 * cores && fmod(trips, cores) != 0 && may_collapse(p, site, reductions)) {
+    plan->collapses = true;
+    trips *= ceil(site->passage->trips[site->depth + 1]);
+  }
+  bool is_uneven =
+      bits_has(site->passage->uneven, site->depth) && (site->passage->uneven >> (site->depth + 1));
+  FOR_EACH_BIT (s, site->tree->statements)
+    is_uneven |= p->survey->profiles[s].has_loop && site->cycles / trips > 1000;
+  double share = ceil(trips / cores) / trips, extra = 0;
+  plan->threads = is_uneven ? THREADS_DYNAMIC : THREADS_BLOCKS;
+  if (is_uneven) {
+    double wanted = fmax(CHUNK_TARGET_CYCLES * trips / site->cycles, CHUNK_TARGET_BYTES / stride);
+    plan->chunk = (int)exp2(floor(log2(fmax(1, fmin(fmin(wanted, 1024), trips / (4 * cores))))));
+    share = fmin(1, 1 / cores + 0.6 * plan->chunk / trips * (cores - 1) / cores);
+    extra = trips / plan->chunk / cores * CHUNK_CYCLES;
+  }
+  /* Threads whose shares are a few lines wide keep taking those lines from each other. */
+  double share_bytes = stride * (is_uneven ? plan->chunk : trips / cores);
+  double sharing = 1 + fmin(3, 0.5 * p->machine->line_bytes / share_bytes);
+  for (int r = 0; r < reductions->count; r++)
+    extra += 20.0 * cores * (double)(reductions->items[r].length + 1);
+  return fmax(site->cycles * share * sharing / EFFICIENCY, site->memory_cycles) + extra +
+         migration_cycles(p, site, !is_uneven);
+}
+
+static double wavefront_cycles(const Placer *p, const Site *site) {
+  const Layout *layout = p->survey->layout;
+  double rows = site->trips, columns = site->passage->trips[site->depth + 1], waves = rows + columns - 1;
+  /* Each row of skewed tiles starts further along than the last. */
+  const Basis *basis = &p->survey->bases[site->statement];
+  const Tree *child = tree_only_loop(site->tree);
+  FOR_EACH_BIT (l, basis->pivots) {
+    double own = (double)basis_slope(basis, l, layout_row(layout, site->statement, site->depth));
+    if (own != 0)
+      waves += (rows - 1) * fabs((double)basis_slope(basis, l, tree_row(child, site->statement)) / own) *
+               site->tree->tile / child->tile;
+  }
+  double width = rows * columns / waves, cores = p->machine->cores;
+  double rounds = fmax(1, width / cores + 0.5 * (cores - 1) / cores);
+  return fmax(site->cycles * fmin(1, rounds / width) / EFFICIENCY, site->memory_cycles) +
+         waves * (p->machine->barrier_cycles + CHUNK_CYCLES * rounds);
+}
+
+static void set_threshold(const Placer *p, const Site *site, double meeting_cycles, Placement *placement) {
+  Bits counters = 0;
+  const Basis *basis = &p->survey->bases[site->statement];
+  FOR_EACH_BIT (d, basis->pivots & ~bits_below(site->depth))
+    for (int c = 0; c < MAX_COUNTERS; c++) counters |= (Bits)(basis->steps[d][c] != 0) << c;
+  double instances = site->passage->instances / site->entries;
+  placement->threshold = (WorkThreshold){
+      site->statement, counters, ceil(instances * fmin(0.5, WORTHWHILE * meeting_cycles / site->cycles))};
+  placement->threshold_weight = site->cycles * site->entries;
+}
+
+static bool can_hold_team(const Placer *p, const Site *site) {
+  const Layout *layout = p->survey->layout;
+  Bits threaded = 0;
+  for (int child = site->index + 1; child < layout->loops[site->index].end;
+       child = layout->loops[child].end) {
+    Reductions reductions = {0};
+    loop_may_thread(layout, child, &reductions);
+    if (p->plans[child].threads != THREADS_NONE && !layout->loops[child].tree->packs &&
+        !reductions_have_table(&reductions))
+      threaded |= layout->loops[child].tree->statements;
+  }
+  for (int i = 0; i < layout->body->lifetimes.count; i++) {
+    const Lifetime *lifetime = &layout->body->lifetimes.items[i];
+    if (!(lifetime->users & ~site->tree->statements) && storage_of(layout, lifetime).home == site->index)
+      return false;
+  }
+  return threaded == site->tree->statements && !site->tree->jam && !site->tree->unroll && site->trips >= 2;
+}
+
+static Placement place_inside(const Placer *p, const Site *site) {
+  const Layout *layout = p->survey->layout;
+  Placement best = {0};
+  Bits bare = site->tree->statements;
+  double meetings = 0;
+  for (int child = site->index + 1; child < layout->loops[site->index].end;
+       child = layout->loops[child].end) {
+    Placement inner = place_threads(p->survey, p->machine, p->prices, child, p->plans);
+    double cycles = best.cycles + inner.cycles;
+    if (inner.threshold_weight > best.threshold_weight) best = inner;
+    best.cycles = cycles;
+    bare &= ~layout->loops[child].tree->statements;
+    meetings += site_of(p, child).entries;
+  }
+  FOR_EACH_BIT (s, bare) best.cycles += p->prices->cycles[s];
+  p->plans[site->index].holds_team = best.threshold_weight > 0 && can_hold_team(p, site);
+  if (p->plans[site->index].holds_team)
+    best.cycles += site->entries * p->machine->fork_cycles -
+                   meetings * fmax(0, p->machine->fork_cycles - p->machine->barrier_cycles);
+  return best;
+}
+
+Placement place_threads(const Survey *survey, const Machine *machine, const Prices *prices, int loop,
+                        LoopPlan *plans) {
+  Placer p = {survey, machine, prices, plans};
+  Site site = site_of(&p, loop);
+  bool is_forced = site.tree->is_wavefront && loop_may_wavefront(survey->layout, loop);
+  if (!is_forced && (machine->cores < 2 || site.cycles < 2 * machine->barrier_cycles))
+    return (Placement){site.cycles * site.entries};
+  Placement inside = place_inside(&p, &site);
+  LoopPlan plan = {0};
+  Reductions reductions;
+  double cycles = INFINITY;
+  /* The code for full blocks owns the innermost loop. */
+  bool is_in_blocks = tree_height(site.tree) == 1 && survey->layout->places[site.statement].jams;
+  if (!is_in_blocks && loop_may_thread(survey->layout, loop, &reductions)) {
+    cycles = shared_cycles(&p, &site, &reductions, &plan);
+  } else if (loop_may_wavefront(survey->layout, loop)) {
+    plan.threads = THREADS_WAVEFRONT;
+    cycles = wavefront_cycles(&p, &site);
+  }
+  Placement here = {(cycles + machine->fork_cycles) * site.entries + WAKING_FORKS * machine->fork_cycles};
+  if (!is_forced && here.cycles >= inside.cycles) return inside;
+  for (int inner = loop; inner < survey->layout->loops[loop].end; inner++) plans[inner] = (LoopPlan){0};
+  plans[loop] = plan;
+  set_threshold(&p, &site, site.entries < 2 ? machine->fork_cycles : machine->barrier_cycles / 2, &here);
+  return here;
+}

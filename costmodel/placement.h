@@ -1,0 +1,24 @@
+/* Choosing the loops that run on threads. */
+#ifndef LOOPGP_COSTMODEL_PLACEMENT_H
+#define LOOPGP_COSTMODEL_PLACEMENT_H
+
+#include "costmodel/features.h"
+#include "loopir/plan.h"
+
+/* The serial prices of one surveyed loop. */
+typedef struct {
+  double cycles[MAX_STATEMENTS], memory_bytes[MAX_STATEMENTS];
+  double loop_bytes[MAX_NEST_LOOPS];
+} Prices;
+
+typedef struct {
+  double cycles;
+  double threshold_weight; /* the serial cycles of the threaded loop that `threshold` speaks for */
+  WorkThreshold threshold;
+} Placement;
+
+/* Fills the entries of `plans` for the loop and those under it. */
+Placement place_threads(const Survey *survey, const Machine *machine, const Prices *prices, int loop,
+                        LoopPlan *plans);
+
+#endif

@@ -1,0 +1,71 @@
+/* From counts to cycles. Every weight of the machine model that is not in the machine description stands
+ * here. */
+#include "costmodel/features.h"
+
+#include <math.h>
+
+static const double LOOP_STEP_INSTRUCTIONS = 2, LOOP_ENTRY_CYCLES = 8, EDGE_CYCLES = 1.2;
+/* Misses that are under way at once where no prefetcher helps. */
+static const double MISSES_IN_FLIGHT = 7, PAGE_WALK_CYCLES = 22, CYCLES_PER_FRESH_BYTE = 0.8;
+/* The share of the lesser of two limits that shows on top of the greater. */
+static const double UNHIDDEN_SHARE = 0.35, PORT_CONFLICT_SHARE = 0.15;
+
+static double instruction_count(const Instructions *i) {
+  return i->operations[WORK_ADD] + i->operations[WORK_MULTIPLY] + i->operations[WORK_DIVIDE] +
+         i->operations[WORK_INTEGER] + i->loads + i->stores + i->shuffles;
+}
+
+static double issue_cycles(const Machine *machine, const Instructions *i, double overhead) {
+  const double *operations = i->operations;
+  double ports = machine->float_operations_per_cycle;
+  /* Where there are four ports, half add and half multiply. */
+  double own_ports = ports > 3 ? ports / 2 : ports;
+  const double limits[] = {fmax(operations[WORK_ADD], operations[WORK_MULTIPLY]) / own_ports,
+                           (operations[WORK_ADD] + operations[WORK_MULTIPLY] + operations[WORK_INTEGER] / 2 +
+                            i->shuffles + i->stores) /
+                               ports,
+                           operations[WORK_DIVIDE] * machine->divide_cycles,
+                           i->shuffles / (ports > 3 ? 1.5 : 1),
+                           i->loads / machine->loads_per_cycle,
+                           i->stores / machine->stores_per_cycle,
+                           (instruction_count(i) + overhead) / machine->issue_width};
+  double most = 0;
+  for (int l = 0; l < COUNT_OF(limits); l++) most = fmax(most, limits[l]);
+  return most + PORT_CONFLICT_SHARE * (i->loads / machine->loads_per_cycle + overhead / 2) +
+         operations[WORK_OPAQUE];
+}
+
+double core_cycles(const Machine *machine, const CoreFeatures *f) {
+  Instructions step = f->step;
+  double spills = fmax(0, f->live_registers + 2 - machine->vector_registers);
+  step.loads += 2 * spills;
+  step.stores += 2 * spills;
+  double issue = issue_cycles(machine, &step, LOOP_STEP_INSTRUCTIONS);
+  /* The chains of short loops that follow each other overlap. */
+  double exposed = fmin(1, 0.3 + f->steps_per_entry * (instruction_count(&step) + LOOP_STEP_INSTRUCTIONS) /
+                                     machine->window);
+  double chain = f->chain_cycles * exposed,
+         per_step = fmax(issue, chain) + PORT_CONFLICT_SHARE * fmin(issue, chain);
+  double per_entry = issue_cycles(machine, &f->entry, 0) + (f->steps_per_entry > 1 ? LOOP_ENTRY_CYCLES : 1);
+  return f->entries * (per_entry + f->steps_per_entry * per_step) +
+         f->packing_moves / machine->stores_per_cycle +
+         f->edge_instances * (issue_cycles(machine, &f->edge, LOOP_STEP_INSTRUCTIONS) + EDGE_CYCLES);
+}
+
+double traffic_cycles(const Machine *machine, const TrafficFeatures *f) {
+  double cycles = f->page_walks * PAGE_WALK_CYCLES + f->fresh_bytes * CYCLES_PER_FRESH_BYTE;
+  for (int level = 0; level < CACHE_LEVELS; level++) {
+    bool is_last = level == CACHE_LEVELS - 1;
+    double rate = is_last ? machine->memory_bytes_per_cycle : machine->caches[level + 1].bytes_per_cycle;
+    double latency = is_last ? machine->memory_latency_cycles : machine->caches[level + 1].latency_cycles;
+    /* What also misses the next cache is paid for there. */
+    double bytes = fmax(0, f->missed_bytes[level] - (is_last ? 0 : f->missed_bytes[level + 1]));
+    double bursts = fmax(0, f->missed_bursts[level] - (is_last ? 0 : f->missed_bursts[level + 1]));
+    cycles += bytes / rate + bursts * latency / MISSES_IN_FLIGHT;
+  }
+  return cycles;
+}
+
+double overlapped_cycles(double core, double traffic) {
+  return fmax(core, traffic) + UNHIDDEN_SHARE * fmin(core, traffic);
+}

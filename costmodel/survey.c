@@ -1,0 +1,200 @@
+#include "costmodel/survey.h"
+
+#include "loopir/tree.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* The box that stands for a statement's domain: its sides along the loops that move the statement. */
+typedef struct {
+  double sides[MAX_NEST_DEPTH];
+  Bits slanted; /* sides that the real domain does not have as such, as in a triangle or after a skew */
+} Box;
+
+static Box box_of(const Layout *layout, const Basis *basis, int statement) {
+  const Shape *shape = &layout->body->shapes[statement];
+  Box box = {0};
+  Bits moved = 0, shared = shape->coupled;
+  double volume = 1;
+  FOR_EACH_BIT (d, basis->pivots) {
+    Point direction = {0};
+    Bits counters = 0;
+    for (int c = 0; c < MAX_COUNTERS; c++) {
+      direction.at[c] = (double)basis->steps[d][c] / basis->denominator;
+      counters |= (Bits)(basis->steps[d][c] != 0) << c;
+    }
+    shared |= (counters & moved) | (bits_count(counters) > 1 ? counters : 0);
+    moved |= counters;
+    box.sides[d] = shape_chord(shape, &direction);
+  }
+  FOR_EACH_BIT (d, basis->pivots)
+    FOR_EACH_BIT (c, shared) box.slanted |= (Bits)(basis->steps[d][c] != 0) << d;
+  if (box.slanted) {
+    Range range = shape_range(shape, layout_row(layout, statement, bits_first(box.slanted)));
+    box.sides[bits_first(box.slanted)] = range.high - range.low + 1;
+  }
+  /* The inner slanted sides take up what is left of the count of instances. */
+  Bits free = box.slanted & (box.slanted - 1);
+  FOR_EACH_BIT (d, basis->pivots) {
+    volume *= box.sides[d];
+    if (box.sides[d] <= 1) free &= ~bit(d);
+  }
+  double scale = free ? pow(shape->instances / volume, 1.0 / bits_count(free)) : 1;
+  FOR_EACH_BIT (d, free) box.sides[d] = fmax(1, box.sides[d] * scale);
+  return box;
+}
+
+typedef struct {
+  const Layout *layout;
+  const Basis *basis;
+  int statement;
+  Box box;
+  double left[MAX_NEST_DEPTH]; /* of each side, inside the loops passed so far */
+  Bits tiled;
+  double misfit[MAX_NEST_DEPTH]; /* for a jammed side, the edges that tiles add for each iteration */
+} Descent;
+
+/* The side that a tile loop cuts: the innermost that moves its row, and that no other row has claimed. */
+static int cut_side(const Descent *descent, const Affine *row) {
+  int side = -1;
+  FOR_EACH_BIT (l, descent->basis->pivots) {
+    if (!basis_slope(descent->basis, l, row)) continue;
+    if (affine_parallel(row, layout_row(descent->layout, descent->statement, l))) return l;
+    if (side < 0 || !bits_has(descent->tiled, l) || bits_has(descent->tiled, side)) side = l;
+  }
+  return side;
+}
+
+static double cut_by_tile(Descent *descent, const Tree *loop, Passage *passage, int depth) {
+  const Affine *row = tree_row(loop, descent->statement);
+  int side = cut_side(descent, row);
+  if (side < 0) return 1;
+  double span = 0, own = fabs((double)basis_slope(descent->basis, side, row));
+  bool is_skewed = false;
+  FOR_EACH_BIT (l, descent->basis->pivots) {
+    double slope = fabs((double)basis_slope(descent->basis, l, row));
+    span += slope * descent->left[l];
+    is_skewed |= slope > 0 && l != side;
+    if (l != side) descent->misfit[l] += slope / fmin(loop->tile, own * descent->left[side]);
+  }
+  bool is_slanted = is_skewed || bits_has(descent->box.slanted, side);
+  double tiles = span / loop->tile / descent->basis->denominator;
+  tiles = is_slanted ? fmax(1, tiles + (tiles > 0.5 ? 0.5 : 0)) : ceil(tiles - 1e-9);
+  int jam = layout_tree(descent->layout, descent->statement, side)->jam;
+  if (jam && tiles > 1 && (is_skewed || loop->tile % jam)) descent->misfit[side] += 1.0 / loop->tile;
+  if (is_slanted) passage->uneven |= bit(depth);
+  descent->tiled |= bit(side);
+  descent->left[side] = fmax(1, descent->left[side] / tiles);
+  return tiles;
+}
+
+static bool depends_on_guess(const Descent *descent) {
+  const Region *region = descent->layout->region;
+  const Domain *domain = &region->statements[descent->statement].domain;
+  for (int i = 0; i < domain->constraint_count; i++)
+    FOR_EACH_BIT (p, affine_parameters(&domain->constraints[i]))
+      if (region->parameters[p].is_guess) return true;
+  return false;
+}
+
+/* The share of a jammed side that falls outside its full blocks. */
+static double edge_share(const Descent *descent, int depth, int jam) {
+  double side = descent->box.sides[depth], edge = jam - 1;
+  if (descent->left[depth] < jam - 0.5 && !bits_has(descent->tiled, depth)) return 1;
+  if (!bits_has(descent->box.slanted, depth)) {
+    Range range = shape_range(&descent->layout->body->shapes[descent->statement],
+                              layout_row(descent->layout, descent->statement, depth));
+    double first = ceil(range.low / jam), end = floor((range.high + 1) / jam);
+    edge = fmax(0, range.high - range.low + 1 - jam * fmax(0, end - first));
+    if (depends_on_guess(descent)) edge = (edge + jam - 1) / 2;
+  }
+  return fmin(1, edge / side + (jam - 1) * descent->misfit[depth]);
+}
+
+static void descend(const Layout *layout, const Basis *basis, int statement, Passage *passage) {
+  Descent descent = {layout, basis, statement, box_of(layout, basis, statement)};
+  int depth = layout->places[statement].depth;
+  for (int l = 0; l < depth; l++) descent.left[l] = bits_has(basis->pivots, l) ? descent.box.sides[l] : 1;
+  double full_share = 1;
+  passage->instances = layout->body->shapes[statement].instances;
+  passage->entries[0] = 1;
+  passage->uneven = descent.box.slanted;
+  for (int d = 0; d <= depth; d++) {
+    for (int l = 0; l < depth; l++) passage->extents[d][l] = descent.left[l];
+    if (d == depth) break;
+    const Tree *loop = layout_tree(layout, statement, d);
+    if (loop->tile) {
+      passage->trips[d] = cut_by_tile(&descent, loop, passage, d);
+    } else {
+      if (loop->jam && bits_has(basis->pivots, d)) full_share *= 1 - edge_share(&descent, d, loop->jam);
+      passage->trips[d] = fmax(1, descent.left[d] / tree_stride(loop));
+      descent.left[d] = fmin(descent.left[d], tree_stride(loop));
+    }
+    passage->entries[d + 1] = passage->entries[d] * passage->trips[d];
+  }
+  passage->edge_share = 1 - full_share;
+}
+
+static void add_touches(Survey *survey, const Kernel *kernel, int s, const Housing *housings) {
+  const Layout *layout = survey->layout;
+  const Statement *statement = &layout->region->statements[s];
+  for (const Access *access = statement->accesses; access < statement->accesses + statement->access_count;
+       access++) {
+    const Array *array = &layout->region->arrays[access->array];
+    const Housing *housing =
+        array->is_temporary ? &housings[body_lifetime(layout->body, s, access->array)] : NULL;
+    bool is_scalar =
+        !array->dimension_count || (array->variable && array->variable->type->kind == TYPE_RECORD);
+    if (is_scalar && (housing ? !housing->open : array->is_unaliased)) continue;
+    Touch touch = {
+        reference_new(survey->arena, layout, &survey->bases[s], s, access, housing ? housing->open : 0),
+        .lives_from = -1};
+    if (housing) touch.lives_from = housing->home < 0 ? 0 : layout->loops[housing->home].depth + 1;
+    for (int d = 0; d < array->dimension_count && !housing; d++)
+      touch.strides[d] = polynomial_value(&array->strides[d], layout->body->estimates);
+    /* Rows behind a table of pointers lie anywhere. */
+    if (array->kind == ARRAY_ROWS) touch.strides[0] = 8008;
+    touch.packed_at = reference_packed_at(layout, kernel, &touch.reference);
+    PUSH(survey->arena, survey->passes[s].touches, touch);
+  }
+}
+
+Survey survey_new(Arena *arena, Layout *layout, Bits statements) {
+  const Body *body = layout->body;
+  int count = 64 - __builtin_clzll(statements);
+  Survey survey = {arena,
+                   layout,
+                   profiles_of(body),
+                   statements,
+                   NEW_ARRAY(arena, Basis, count),
+                   NEW_ARRAY(arena, Passage, count)};
+  layout_trace(layout, statements);
+  Housing *housings = NEW_ARRAY(arena, Housing, body->lifetimes.count);
+  for (int i = 0; i < body->lifetimes.count; i++)
+    if (body->lifetimes.items[i].users & statements)
+      housings[i] = storage_of(layout, &body->lifetimes.items[i]);
+  FOR_EACH_BIT (s, statements) {
+    basis_of(layout, s, &survey.bases[s]);
+    descend(layout, &survey.bases[s], s, &survey.passes[s]);
+  }
+  for (Bits rest = statements; rest; rest &= ~layout->places[bits_first(rest)].run) {
+    Kernel kernels[MAX_STATEMENTS];
+    int kernel_count =
+        kernels_of_run(layout, survey.bases, layout->places[bits_first(rest)].run & statements, kernels);
+    for (int k = 0; k < kernel_count; k++) {
+      PUSH(arena, survey.kernels, kernels[k]);
+      FOR_EACH_BIT (s, kernels[k].statements) add_touches(&survey, &kernels[k], s, housings);
+    }
+  }
+  return survey;
+}
+
+double touch_stride(const Touch *touch, int depth) {
+  const Reference *reference = &touch->reference;
+  if (touch->lives_from >= 0 || touch->packed_at >= 0)
+    return bits_has(reference->varies, depth) ? (double)reference->access->type->size : 0;
+  double stride = 0;
+  for (int d = 0; d < reference->dimension_count; d++)
+    stride += reference->slopes[d][depth] * touch->strides[d];
+  return stride;
+}

@@ -1,0 +1,235 @@
+/* Traffic from footprints: a cache keeps what one iteration of a loop touches if that fits, so each execution
+   of the outermost such loop draws its footprint once from further out. */
+#include "costmodel/features.h"
+
+#include <math.h>
+
+/* The caches, then the TLB. */
+enum { TLB = CACHE_LEVELS, LEVELS };
+/* How many interleaved streams a prefetcher follows; and the elements that an index of unknown range picks
+ * from. */
+static const double PREFETCH_STREAMS = 24, UNKNOWN_EXTENT = 65536;
+
+typedef struct {
+  double pieces, piece_bytes; /* runs of neighbouring bytes */
+  double piece_stride;        /* the least distance between them */
+  double bytes, pages;
+} Footprint;
+
+/* The references of one statement that differ only in constant offsets. */
+typedef struct {
+  const Touch *touch;
+  int statement, members;
+  bool writes;
+  int32_t low[MAX_REFERENCE_DIMENSIONS], high[MAX_REFERENCE_DIMENSIONS];
+  Footprint at[MAX_NEST_DEPTH + 1]; /* while the loops from that depth in run */
+  double burst_bytes;
+} Group;
+
+typedef struct {
+  const Survey *survey;
+  const Machine *machine;
+  LIST(Group) groups;
+  TrafficFeatures *features;
+  double *loop_bytes;
+} Tracer;
+
+static void add_to_groups(Tracer *t, int first_group, const Touch *touch) {
+  const Reference *reference = &touch->reference;
+  int g = first_group;
+  while (g < t->groups.count && t->groups.items[g].touch->reference.family != reference->family) g++;
+  if (g == t->groups.count) PUSH(t->survey->arena, t->groups, (Group){touch, reference->statement});
+  Group *group = &t->groups.items[g];
+  for (int d = 0; d < reference->dimension_count; d++) {
+    if (!group->members || reference->offsets[d] < group->low[d]) group->low[d] = reference->offsets[d];
+    if (!group->members || reference->offsets[d] > group->high[d]) group->high[d] = reference->offsets[d];
+  }
+  group->members++;
+  group->writes |= reference->access->writes;
+}
+
+/* The values that an inexact subscript spans beyond its low end. */
+static double spread_of(const Tracer *t, const Group *group, int dimension, double instances) {
+  const Reference *reference = &group->touch->reference;
+  int own = dimension - bits_count(reference->copies);
+  if (own < 0 || reference->is_exact) return 0;
+  const Subscript *subscript = &reference->access->subscripts[own];
+  const Body *body = t->survey->layout->body;
+  bool has_loop = t->survey->profiles[group->statement].has_loop || !reference->access->node;
+  if (!subscript->has_low || !subscript->has_high)
+    return fmin(UNKNOWN_EXTENT, 8 * instances * (has_loop ? 8 : 1)) - 8;
+  Affine width = affine_add(&subscript->high, -1, &subscript->low);
+  double spread = fmax(0, affine_value(&width, body->shapes[group->statement].centre.at, body->estimates));
+  return has_loop && (affine_counters(&subscript->low) || !reference->access->node)
+             ? spread
+             : fmin(spread, instances - 1);
+}
+
+static void finish(Footprint *f, const Machine *machine, double element) {
+  f->bytes = f->pieces * (f->piece_bytes - element + machine->line_bytes);
+  double per_piece = (f->piece_bytes - element) / machine->page_bytes + 1;
+  f->pages = f->pieces * (f->pieces > 1 ? fmin(per_piece, f->piece_stride / machine->page_bytes) : per_piece);
+}
+
+static Footprint footprint_at(const Tracer *t, const Group *group, int depth) {
+  const Touch *touch = group->touch;
+  const Reference *reference = &touch->reference;
+  const double *extents =
+      t->survey->passes[group->statement].extents[depth > touch->lives_from ? depth : touch->lives_from];
+  double element = fmax(1, (double)reference->access->type->size), instances = 1, distinct = group->members;
+  FOR_EACH_BIT (l, t->survey->bases[group->statement].pivots) instances *= extents[l];
+  FOR_EACH_BIT (l, reference->varies) distinct *= extents[l];
+  bool is_dense = touch->lives_from >= 0 || (touch->packed_at >= 0 && depth > touch->packed_at);
+  Footprint f = {1, element};
+  for (int d = reference->dimension_count - 1; d >= 0; d--) {
+    double span = 1 + spread_of(t, group, d, instances), step = 0;
+    FOR_EACH_BIT (l, reference->varies) {
+      double slope = fabs((double)reference->slopes[d][l]);
+      if (slope == 0 || extents[l] <= 1) continue;
+      span += slope * (extents[l] - 1);
+      step = step == 0 ? slope : fmin(step, slope);
+    }
+    if (step == 0 || !reference->is_exact) step = 1;
+    span = fmin(span + group->high[d] - group->low[d], span * group->members);
+    double stride = is_dense ? f.piece_bytes : fabs(touch->strides[d]);
+    if (span <= 1) continue;
+    if (is_dense || (f.pieces == 1 && step * stride <= f.piece_bytes + t->machine->line_bytes)) {
+      f.piece_bytes += (span - 1) * stride;
+    } else {
+      if (f.pieces == 1) f.piece_stride = step * stride;
+      f.pieces *= (span - 1) / step + 1;
+    }
+  }
+  /* A diagonal touches less than its box. */
+  if (reference->is_exact && f.pieces * f.piece_bytes > distinct * element && f.pieces > 1) {
+    f.pieces = fmin(f.pieces, distinct);
+    f.piece_bytes = fmin(f.piece_bytes, fmax(element, 8 * element * distinct / f.pieces - 7 * element));
+  }
+  finish(&f, t->machine, element);
+  return f;
+}
+
+static void measure_group(const Tracer *t, Group *group) {
+  int depth = t->survey->layout->places[group->statement].depth;
+  for (int d = depth; d >= 0; d--) {
+    group->at[d] = footprint_at(t, group, d);
+    if (d == depth || group->at[d].pieces <= PREFETCH_STREAMS ||
+        (group->at[d + 1].pieces <= PREFETCH_STREAMS))
+      group->burst_bytes = group->at[d].bytes / group->at[d].pieces;
+  }
+}
+
+static double amount(const Footprint *f, int level) { return level == TLB ? f->pages : f->bytes; }
+
+static double capacity(const Machine *machine, int level) {
+  if (level == TLB) return machine->tlb_entries;
+  /* A shared cache also holds what other cores and programs use. */
+  return (double)machine->caches[level].bytes * (machine->caches[level].is_shared ? 0.6 : 1);
+}
+
+/* Pieces a large power of two apart fall into few sets of a cache. */
+static double crowded_bytes(const Machine *machine, const Footprint *f, int level) {
+  if (level >= CACHE_LEVELS - 1 || f->pieces <= machine->caches[level].ways || f->piece_stride > 1e15)
+    return 0;
+  int64_t stride = (int64_t)f->piece_stride,
+          way_bytes = machine->caches[level].bytes / machine->caches[level].ways;
+  if (level) way_bytes = way_bytes < machine->page_bytes ? way_bytes : machine->page_bytes;
+  int64_t period = stride & -stride;
+  return f->pieces * (double)(period < way_bytes ? period : way_bytes);
+}
+
+/* Whether the group speaks for its family among these statements: no other member has a larger footprint. */
+static bool represents(const Tracer *t, const Group *group, Bits statements, int depth) {
+  for (const Group *other = t->groups.items; other < t->groups.items + t->groups.count; other++) {
+    if (other == group || !bits_has(statements, other->statement) ||
+        other->touch->reference.family != group->touch->reference.family)
+      continue;
+    if (other->at[depth].bytes > group->at[depth].bytes ||
+        (other->at[depth].bytes == group->at[depth].bytes && other < group))
+      return false;
+  }
+  return true;
+}
+
+/* What the statements touch together while the loops from `depth` in run. */
+static void total_footprint(const Tracer *t, Bits statements, int depth, double totals[LEVELS]) {
+  double crowded[LEVELS] = {0};
+  for (int level = 0; level < LEVELS; level++) totals[level] = 0;
+  for (const Group *group = t->groups.items; group && group < t->groups.items + t->groups.count; group++) {
+    if (!bits_has(statements, group->statement) || !represents(t, group, statements, depth)) continue;
+    for (int level = 0; level < LEVELS; level++) {
+      totals[level] += amount(&group->at[depth], level);
+      crowded[level] = fmax(crowded[level], crowded_bytes(t->machine, &group->at[depth], level));
+    }
+  }
+  for (int level = 0; level < LEVELS; level++) totals[level] = fmax(totals[level], crowded[level]);
+}
+
+/* Charges each execution of the loop at `depth` with the statements' footprints, at each level's weight. */
+static void charge(const Tracer *t, Bits statements, int depth, const double weights[LEVELS]) {
+  for (const Group *group = t->groups.items; group && group < t->groups.items + t->groups.count; group++) {
+    if (!bits_has(statements, group->statement) || !represents(t, group, statements, depth)) continue;
+    const Footprint *f = &group->at[depth];
+    TrafficFeatures *features = &t->features[group->statement];
+    double entries = t->survey->passes[group->statement].entries[depth];
+    /* A packed operand comes from afar only while it is copied. */
+    double burst = fmax(group->burst_bytes, t->machine->line_bytes);
+    for (int level = 0; level < CACHE_LEVELS; level++) {
+      double bytes = weights[level] * entries * f->bytes;
+      features->missed_bytes[level] += bytes * (group->writes ? 1.4 : 1);
+      features->missed_bursts[level] +=
+          bytes / (group->touch->packed_at >= depth
+                       ? fmin(burst, group->at[group->touch->packed_at].bytes /
+                                         group->at[group->touch->packed_at].pieces)
+                       : burst);
+    }
+    features->page_walks += weights[TLB] * entries * f->pages;
+  }
+}
+
+static void trace(const Tracer *t, int loop, const double shares[LEVELS]) {
+  const Layout *layout = t->survey->layout;
+  const LaidLoop *laid = &layout->loops[loop];
+  double whole[LEVELS], iteration[LEVELS], here[LEVELS], deeper[LEVELS], any_deeper = 0;
+  total_footprint(t, laid->tree->statements, laid->depth, whole);
+  total_footprint(t, laid->tree->statements, laid->depth + 1, iteration);
+  t->loop_bytes[loop] = whole[CACHE_LEVELS - 1];
+  for (int level = 0; level < LEVELS; level++) {
+    /* Replacement is not perfect, so the hits fade out around the capacity. */
+    double fit = fmin(1, fmax(0, (1.3 - iteration[level] / capacity(t->machine, level)) / 0.7));
+    here[level] = shares[level] * fit;
+    any_deeper += deeper[level] = shares[level] - here[level];
+  }
+  /* What fits the last cache as a whole is likely to be there already. */
+  if (!laid->depth)
+    here[CACHE_LEVELS - 1] *= fmin(1, whole[CACHE_LEVELS - 1] / capacity(t->machine, CACHE_LEVELS - 1));
+  charge(t, laid->tree->statements, laid->depth, here);
+  Bits bare = laid->tree->statements;
+  for (int child = loop + 1; child < laid->end; child = layout->loops[child].end) {
+    bare &= ~layout->loops[child].tree->statements;
+    trace(t, child, deeper);
+  }
+  if (bare && any_deeper > 0) charge(t, bare, laid->depth + 1, deeper);
+}
+
+void traffic_features(const Survey *survey, const Machine *machine, TrafficFeatures *by_statement,
+                      double *loop_bytes) {
+  Tracer t = {survey, machine, .features = by_statement, .loop_bytes = loop_bytes};
+  FOR_EACH_BIT (s, survey->statements) {
+    by_statement[s] = (TrafficFeatures){0};
+    for (int i = 0, first = t.groups.count; i < survey->passes[s].touches.count; i++)
+      add_to_groups(&t, first, &survey->passes[s].touches.items[i]);
+  }
+  for (int g = 0; g < t.groups.count; g++) measure_group(&t, &t.groups.items[g]);
+  for (const Group *group = t.groups.items; group && group < t.groups.items + t.groups.count; group++) {
+    const Touch *touch = group->touch;
+    double bytes = touch->packed_at >= 0    ? group->at[touch->packed_at].bytes
+                   : touch->lives_from >= 0 ? group->at[0].bytes
+                                            : 0;
+    if (bytes > (double)machine->caches[0].bytes &&
+        (touch->packed_at >= 0 || represents(&t, group, survey->statements, 0)))
+      by_statement[group->statement].fresh_bytes += bytes;
+  }
+  const Place *place = &survey->layout->places[bits_first(survey->statements)];
+  if (place->depth) trace(&t, place->loops[0], (const double[LEVELS]){1, 1, 1, 1});
+}
