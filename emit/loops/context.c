@@ -1,7 +1,7 @@
 /* Sets, scopes and names while the loops are written. */
 #include "emit/loops/emitter.h"
 #include "loopir/ast/node.h"
-#include "loopir/revision.h"
+#include "loopir/refine/pins.h"
 
 #include <string.h>
 
@@ -122,7 +122,8 @@ const char *axis_name(Emitter *e, Axis axis, Bits statements) {
 }
 
 void pin_type(Emitter *e, int statement, const Node *node) {
-  const char *pin = type_pin(e->code->arena, e->region, &e->region->statements[statement], node);
+  const char *pin = type_pin(e->code->arena, e->region,
+                             statement_resolve(e->arena, &e->region->statements[statement], node));
   if (!pin) emitter_fail(e, "a type that -D could change cannot be tested before the nest");
   if (!pin || !*pin) return;
   for (int i = 0; i < e->needs->pins.count; i++)
