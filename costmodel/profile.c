@@ -25,13 +25,13 @@ typedef struct {
 typedef struct {
   Bits counters;
   bool is_pinned;
-} Source;
+} Origin;
 
-static void add_work(Reader *r, WorkKind kind, double count, Source source) {
+static void add_work(Reader *r, WorkKind kind, double count, Origin source) {
   static const double CYCLES[WORK_KIND_COUNT] = {0.5, 0.5, 4.5, 0.3, 1};
   r->opaque += CYCLES[kind] * count;
   if (r->loop_depth) return;
-  if (r->call_depth) source = (Source){~(Bits)0, true};
+  if (r->call_depth) source = (Origin){~(Bits)0, true};
   for (int i = 0; i < r->profile->work.count; i++) {
     Work *work = &r->profile->work.items[i];
     if (work->kind != kind || work->counters != source.counters || work->is_pinned != source.is_pinned)
@@ -42,9 +42,9 @@ static void add_work(Reader *r, WorkKind kind, double count, Source source) {
   PUSH(r->arena, r->profile->work, (Work){kind, count, source.counters, source.is_pinned});
 }
 
-static void add_opaque(Reader *r, double cycles, Source source) {
+static void add_opaque(Reader *r, double cycles, Origin source) {
   r->profile->vectorizes = false;
-  add_work(r, WORK_OPAQUE, cycles, (Source){source.counters, true});
+  add_work(r, WORK_OPAQUE, cycles, (Origin){source.counters, true});
 }
 
 static bool is_named(const char *name, const char *const *names) {
@@ -85,9 +85,9 @@ static WorkKind kind_of(const Node *node) {
   return node->op == OP_MUL ? WORK_MULTIPLY : node->op == OP_DIV ? WORK_DIVIDE : WORK_ADD;
 }
 
-static Source read_node(Reader *r, const Node *node);
+static Origin read_node(Reader *r, const Node *node);
 
-static void read_call(Reader *r, const Node *node, Source source) {
+static void read_call(Reader *r, const Node *node, Origin source) {
   const Function *callee = node->function;
   if (callee->body && r->call_depth < MAX_CALL_DEPTH) {
     r->call_depth++;
@@ -103,7 +103,7 @@ static void read_call(Reader *r, const Node *node, Source source) {
   }
 }
 
-static void read_operation(Reader *r, const Node *node, Source source) {
+static void read_operation(Reader *r, const Node *node, Origin source) {
   WorkKind kind = kind_of(node);
   if (kind == WORK_KIND_COUNT) return;
   const Type *type = node->kid_count ? node->kids[0]->type : node->type;
@@ -136,7 +136,7 @@ static void read_loop(Reader *r, const Node *node) {
   r->profile->has_loop = true;
   /* The volume stands for the whole inner nest, so it is counted at its outermost loop. */
   double trips = r->volume > 1 ? (r->loop_depth ? 1 : r->volume) : UNKNOWN_TRIPS;
-  add_opaque(r, (r->loop_depth && r->volume > 1 ? 0 : LOOP_ENTRY) + trips * iteration, (Source){~(Bits)0});
+  add_opaque(r, (r->loop_depth && r->volume > 1 ? 0 : LOOP_ENTRY) + trips * iteration, (Origin){~(Bits)0});
 }
 
 static const Access *access_at(const Statement *statement, const Node *node) {
@@ -145,9 +145,9 @@ static const Access *access_at(const Statement *statement, const Node *node) {
   return NULL;
 }
 
-static Source read_access(Reader *r, const Access *access) {
+static Origin read_access(Reader *r, const Access *access) {
   const Array *array = &r->body->region->arrays[access->array];
-  Source source = {array->is_temporary ? bits_below(array->private_depth) : 0, !array->is_unaliased};
+  Origin source = {array->is_temporary ? bits_below(array->private_depth) : 0, !array->is_unaliased};
   if (r->loop_depth) r->opaque += 0.5;
   for (int d = 0; d < array->dimension_count; d++)
     source.counters |= affine_counters(&access->subscripts[d].low);
@@ -161,13 +161,13 @@ static Source read_access(Reader *r, const Access *access) {
   return source;
 }
 
-static Source read_variable(const Reader *r, const Var *variable) {
+static Origin read_variable(const Reader *r, const Var *variable) {
   for (const SourceLoop *loop = r->statement->loop; loop; loop = loop->parent)
-    if (loop->counter == variable) return (Source){bit(loop->depth)};
+    if (loop->counter == variable) return (Origin){bit(loop->depth)};
   bool is_own = span_contains(r->body->region->span, variable->where);
   for (int b = 0; b < r->statement->binding_count; b++)
     is_own |= r->statement->bindings[b].variable == variable;
-  return (Source){is_own ? ~(Bits)0 : 0};
+  return (Origin){is_own ? ~(Bits)0 : 0};
 }
 
 static bool is_do_once(const Node *node) {
@@ -175,20 +175,20 @@ static bool is_do_once(const Node *node) {
          !node_without_conversions(node->kids[0])->value;
 }
 
-static Source read_node(Reader *r, const Node *node) {
-  Source source = {0};
+static Origin read_node(Reader *r, const Node *node) {
+  Origin source = {0};
   if (!node || r->nodes++ > MAX_NODES) return source;
   const Access *access = r->call_depth ? NULL : access_at(r->statement, node);
   if (access && access_is_exact(r->body->region, access)) return read_access(r, access);
   if (node->kind == NODE_VAR) return read_variable(r, node->var);
   if (node_is_loop(node) && !is_do_once(node)) {
     read_loop(r, node);
-    return (Source){~(Bits)0, true};
+    return (Origin){~(Bits)0, true};
   }
   bool was_conditional = r->is_conditional, branches = node->kind == NODE_IF || node->kind == NODE_SWITCH;
   for (int k = 0; k < node->kid_count; k++) {
-    Source kid = read_node(r, node->kids[k]);
-    source = (Source){source.counters | kid.counters, source.is_pinned || kid.is_pinned};
+    Origin kid = read_node(r, node->kids[k]);
+    source = (Origin){source.counters | kid.counters, source.is_pinned || kid.is_pinned};
     r->is_conditional |=
         branches || node->kind == NODE_CONDITIONAL || node->op == OP_LOGICAL_AND || node->op == OP_LOGICAL_OR;
   }
@@ -197,9 +197,9 @@ static Source read_node(Reader *r, const Node *node) {
   source.is_pinned |= node->kind == NODE_INDEX || node->op == OP_DEREFERENCE;
   if (node->kind == NODE_INDEX && (r->loop_depth || r->call_depth)) add_work(r, WORK_INTEGER, 1, source);
   if (node->kind == NODE_SWITCH || node->kind == NODE_ASSERT || node->kind == NODE_CONTINUE)
-    add_opaque(r, BRANCH, (Source){~(Bits)0});
+    add_opaque(r, BRANCH, (Origin){~(Bits)0});
   else if (branches)
-    add_work(r, WORK_INTEGER, BRANCH, (Source){~(Bits)0});
+    add_work(r, WORK_INTEGER, BRANCH, (Origin){~(Bits)0});
   else
     read_operation(r, node, source);
   return source;
