@@ -178,7 +178,7 @@ class WrongRewrites(VerifyTest):
         self.assertIn("(3 threads", self.sabotage(SCALE, FAST_PATH, fault))
 
     def test_a_fault_that_needs_overlap(self):
-        messages = self.sabotage(SCALE, r"(?m)^.*loopgp begin", r"total += a == b + 1;\n\g<0>")
+        messages = self.sabotage(SCALE, r"(?m)^ .*loopgp begin", r"total += a == b + 1;\n\g<0>")
         self.assertIn("bytes after", messages)
 
     def test_a_stray_read(self):
