@@ -48,6 +48,15 @@ void builder_run(Builder *builder, const Code *statements) {
   builder->condition_count++;
 }
 
+const char *without_needless_parens(Arena *arena, const char *text) {
+  if ((strncmp(text, "(sizeof", strlen("(sizeof")) && strncmp(text, "(_Generic", strlen("(_Generic"))) ||
+      strpbrk(text, "|?"))
+    return text;
+  const char *at = text + 1;
+  for (int depth = 1; *at && (depth += (*at == '(') - (*at == ')'));) at++;
+  return *at && !at[1] ? arena_substring(arena, text + 1, (size_t)(at - text - 1)) : text;
+}
+
 const char *builder_operand(Builder *builder, const Node *node) {
   const Unit *unit = builder->region->unit;
   const char *text = node_print_operand(builder->arena, unit, node);

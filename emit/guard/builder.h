@@ -40,6 +40,8 @@ const char *builder_flag(Builder *builder);
 Code builder_statements(const Builder *builder);
 /* Ends the present stage with these statements. */
 void builder_run(Builder *builder, const Code *statements);
+/* For a pin or a lone `sizeof`. */
+const char *without_needless_parens(Arena *arena, const char *text);
 const char *builder_operand(Builder *builder, const Node *node);
 
 /* parameters.c */

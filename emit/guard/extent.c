@@ -112,7 +112,6 @@ static Number end_offset(Builder *builder, const Shape *shape, int sign) {
 
 const char *extent_text(Builder *builder, const Shape *shape) {
   builder->goal = arena_format(builder->arena, "the subscripts of `%s` have limits", shape->array->name);
-  require_forward_strides(builder, shape);
   const char *from =
       extent_has_limit(shape, -1) ? number_text(builder, end_offset(builder, shape, -1)) : "-1e30";
   const char *to = extent_has_limit(shape, 1) ? number_text(builder, end_offset(builder, shape, 1)) : "1e30";

@@ -1,6 +1,7 @@
 /* The order of the guard's tests. */
 #include "emit/guard/shape.h"
 
+#include "emit/helpers.h"
 #include "loopir/ast/print.h"
 
 #include <math.h>
@@ -14,7 +15,8 @@ static void require_pins(Builder *builder, const LoopNeeds *needs) {
     const Node *pin = region->pins[p];
     bool binds_tightly = pin->kind == NODE_BINARY && pin->op >= OP_LT && pin->op <= OP_NE && !pin->macro;
     const char *text = binds_tightly ? node_print(builder->arena, region->unit, pin) : NULL;
-    builder_add(builder, text ? text : builder_operand(builder, pin));
+    builder_add(builder,
+                text ? text : without_needless_parens(builder->arena, builder_operand(builder, pin)));
   }
   for (int p = 0; p < needs->pins.count; p++) {
     const char *pin = needs->pins.items[p];
@@ -180,7 +182,7 @@ static const char *conjunction(Arena *arena, const char *head, const char *first
   bool follows_call = false;
   for (int c = 0; c < stage->conditions.count; c++) {
     const char *condition = stage->conditions.items[c];
-    bool is_call = strstr(condition, "apart") != NULL;
+    bool is_call = strstr(condition, HELPER_PREFIX "apart") != NULL;
     if (c || first) {
       bool breaks = is_call || follows_call || text.length - line_start + strlen(condition) > LINE_WIDTH;
       if (breaks) line_start = text.length + strlen(" &&\n");

@@ -15,12 +15,11 @@ Number number_constant(double value) { return (Number){.form = FORM_CONSTANT, .l
 
 const char *number_literal(Arena *arena, double value, bool as_double) {
   if (!value) value = 0; /* without a sign */
-  if (!as_double && fabs(value) <= INT32_MAX) return arena_format(arena, "%.0f", value);
   int exponent = 0;
   double digits = value;
   for (; digits && !fmod(digits, 10); exponent++) digits /= 10;
-  return exponent >= 5 ? arena_format(arena, "%.0fe%d", digits, exponent)
-                       : arena_format(arena, "%.1f", value);
+  if (exponent >= 6) return arena_format(arena, "%.0fe%d", digits, exponent);
+  return arena_format(arena, as_double || fabs(value) > INT32_MAX ? "%.1f" : "%.0f", value);
 }
 
 Number number_negate(Number a) {

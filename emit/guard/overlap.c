@@ -243,7 +243,11 @@ void require_no_overlap(Builder *builder, const Statement *busiest) {
   Shapes shapes = shapes_to_test(builder);
   if (!shapes.count || builder->failure.reason) return;
   bool writes_rows = false;
-  for (int s = 0; s < shapes.count; s++)
-    writes_rows |= shapes.items[s].is_written && shapes.items[s].array->kind == ARRAY_ROWS;
+  for (int s = 0; s < shapes.count; s++) {
+    const Shape *shape = &shapes.items[s];
+    writes_rows |= shape->is_written && shape->array->kind == ARRAY_ROWS;
+    builder->goal = arena_format(builder->arena, "the strides of `%s` are positive", shape->array->name);
+    if (!is_sized_variable(shape->array)) require_forward_strides(builder, shape);
+  }
   (writes_rows ? test_by_sorting : test_one_by_one)(builder, shapes, busiest);
 }

@@ -94,5 +94,6 @@ void parameter_prepare(Builder *builder, int parameter) {
 
 const char *parameter_text(Builder *builder, int parameter) {
   parameter_prepare(builder, parameter);
-  return builder_operand(builder, expression_of(builder, parameter));
+  const char *text = builder_operand(builder, expression_of(builder, parameter));
+  return parameter_is_sizeof(builder, parameter) ? without_needless_parens(builder->arena, text) : text;
 }

@@ -75,6 +75,10 @@ static isl_basic_set *where_nonnegative(const Builder *builder, const Linear *li
   return isl_basic_set_from_constraint(isl_inequality_from_aff(linear_to_isl(builder, linear, 0)));
 }
 
+static bool is_known_nonnegative(const Builder *builder, const Linear *linear) {
+  return is_known(builder, isl_set_from_basic_set(where_nonnegative(builder, linear)));
+}
+
 static Linear opposite(Linear linear) { return linear_add((Linear){.constant = -1}, -1, linear); }
 
 /* A literal of type int is safe only where it cannot be converted to unsigned or lie outside the type. */
@@ -126,11 +130,10 @@ static const char *joined(Builder *builder, Linears linears, const char *separat
 }
 
 void require_nonnegative(Builder *builder, Linear linear) {
-  if (is_known(builder, isl_set_from_basic_set(where_nonnegative(builder, &linear)))) return;
+  if (is_known_nonnegative(builder, &linear)) return;
   if (linear.constant > LARGEST_CONSTANT) linear.constant = LARGEST_CONSTANT;
   Linear fails = opposite(linear);
-  if (linear.constant <= -LARGEST_CONSTANT ||
-      is_known(builder, isl_set_from_basic_set(where_nonnegative(builder, &fails)))) {
+  if (linear.constant <= -LARGEST_CONSTANT || is_known_nonnegative(builder, &fails)) {
     builder_fail_goal(builder);
     return;
   }
@@ -141,10 +144,10 @@ void require_nonnegative(Builder *builder, Linear linear) {
 void require_limit(Builder *builder, int parameter, int sign, int64_t limit) {
   Linear slack = {.constant = limit};
   slack.parameter[parameter] = -sign;
-  if (is_known(builder, isl_set_from_basic_set(where_nonnegative(builder, &slack)))) return;
+  if (is_known_nonnegative(builder, &slack)) return;
   /* A round limit reads better, and one this low also keeps sums exact. */
   const int64_t generous = 1000000000000, billion = 1000000000;
-  if (limit > INT32_MAX) slack.constant = limit > generous ? generous : limit / billion * billion;
+  if (limit > billion) slack.constant = limit > generous ? generous : limit / billion * billion;
   require_nonnegative(builder, slack);
 }
 
@@ -204,7 +207,8 @@ static bool forbid_part(Builder *builder, isl_basic_set *part, int most) {
   bool is_read = read_inequalities(builder, part, &inequalities);
   for (int i = 0; is_read && i < inequalities.count; i++) {
     Linear escape = opposite(inequalities.items[i]);
-    if (escape.constant <= -LARGEST_CONSTANT) continue;
+    if (escape.constant <= -LARGEST_CONSTANT || is_known_nonnegative(builder, &inequalities.items[i]))
+      continue;
     if (escape.constant == LARGEST_CONSTANT - 1) escape.constant = LARGEST_CONSTANT / 10;
     PUSH(builder->arena, escapes, escape);
   }

@@ -37,7 +37,8 @@ void require_forward_strides(Builder *builder, const Shape *shape);
 
 /* Whether subscripts and types limit the touched bytes on this side. */
 bool extent_has_limit(const Shape *shape, int sign);
-/* As C, the offsets from the base (or from a row) of the first byte touched and of the one after the last. */
+/* As C, the offsets from the base (or from a row) of the first byte touched and of the one after the last.
+ * The strides must be known to go forward. */
 const char *extent_text(Builder *builder, const Shape *shape);
 
 /* polynomials.c */
