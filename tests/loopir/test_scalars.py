@@ -29,7 +29,7 @@ class Scalars(EndToEndTest):
         source = program(definitions, result)
         run = self.optimize(source, "--function", "f", "--model", "steps", "--apply", steps, *options)
         self.assert_same_results(source, run.text, *STRICT, *flags, threads=(3,))
-        run.fast = run.text.partition("loopgp begin")[2].partition("} else {\n")[0]
+        run.fast = run.text.partition("loopgp begin")[2].partition("loopgp original")[0]
         return run
 
 
