@@ -2,6 +2,8 @@
    arithmetic is right modulo the type's range, and needs a Fact only where its result is relied on. */
 #include "loopir/lift/lifter.h"
 
+#include <stdlib.h>
+
 static bool holds_all_of(const Type *to, const Type *from) {
   return type_limit(to, SIDE_LOW) <= type_limit(from, SIDE_LOW) &&
          (to->size > from->size || (to->size == from->size && to->is_signed == from->is_signed));
@@ -17,7 +19,7 @@ static bool is_proven_within(Lifter *l, const Poly *poly, const Type *type) {
          proves(l, poly_linear(l->scratch, -1, poly, type_limit(type, SIDE_HIGH)), l->state.path);
 }
 
-Value settle(Lifter *l, Value value, const Type *type) {
+Value settle_value(Lifter *l, Value value, const Type *type) {
   if (!value.is_wrapped) return value;
   value.is_wrapped = false;
   if (poly_is_constant(value.poly) && type->size < 8) {
@@ -36,7 +38,7 @@ Value settle(Lifter *l, Value value, const Type *type) {
   return value_complete(l, value, type);
 }
 
-Value convert(Lifter *l, Value value, const Type *from, const Type *to) {
+Value convert_value(Lifter *l, Value value, const Type *from, const Type *to) {
   if (from->kind == TYPE_POINTER && to->kind == TYPE_POINTER) {
     if (type_equal(from->element, to->element) && (to->element->size || to->element->kind != TYPE_ARRAY))
       return value;
@@ -45,7 +47,7 @@ Value convert(Lifter *l, Value value, const Type *from, const Type *to) {
     return value;
   }
   if (!is_integer(from) || !is_integer(to)) return (Value){.needs = value.needs};
-  if (to->size > from->size) value = settle(l, value, from);
+  if (to->size > from->size) value = settle_value(l, value, from);
   value.is_wrapped |= !holds_all_of(to, from);
   return value;
 }
@@ -59,8 +61,8 @@ static bool is_positive_constant(const Poly *poly) {
 }
 
 static Value divide(Lifter *l, Value left, Value right, const Type *type) {
-  left = settle(l, left, type);
-  right = settle(l, right, type);
+  left = settle_value(l, left, type);
+  right = settle_value(l, right, type);
   Value result = {.needs = need_both(l, need_both(l, left.needs, right.needs), l->state.path->needs)};
   if (is_positive_constant(right.poly))
     result.poly = poly_divide(l->scratch, left.poly, poly_constant_term(right.poly));
@@ -82,6 +84,7 @@ static Value divide(Lifter *l, Value left, Value right, const Type *type) {
 /* `(x + 1) % n` is at rest as x + 1, and `(x + n - 1) % n` as x - 1. */
 static void note_wrap(Lifter *l, int id, const Poly *dividend, const Poly *divisor) {
   if (!is_affine(l, dividend) || !poly_is_invariant(divisor) || poly_is_constant(divisor)) return;
+  if (llabs(poly_coefficient(dividend, poly_newest(dividend))) != 1) return;
   bool adds_period = poly_mentions(dividend, poly_newest(divisor));
   Symbol *symbol = symbol_at(l, id);
   symbol->interior = poly_add(l->scratch, dividend, -adds_period, divisor);
@@ -90,13 +93,13 @@ static void note_wrap(Lifter *l, int id, const Poly *dividend, const Poly *divis
 }
 
 static Value remainder_of(Lifter *l, Value left, Value right, const Type *type) {
-  if (type->is_signed) left = settle(l, left, type);
-  right = settle(l, right, type);
+  if (type->is_signed) left = settle_value(l, left, type);
+  right = settle_value(l, right, type);
   Value result = {.needs = need_both(l, right.needs, l->state.path->needs)};
   if (l->rehearsals || !demand_at_least(l, right.poly, 0, &result.needs)) return result;
   /* Only a period that is a size suggests that the dividend is meant never to be negative. */
   bool is_periodic = !poly_is_constant(right.poly) && is_affine(l, left.poly);
-  if (is_periodic) left = settle(l, left, type);
+  if (is_periodic) left = settle_value(l, left, type);
   if (type->is_signed || is_periodic) result.needs = need_both(l, result.needs, left.needs);
   bool is_nonnegative = !type->is_signed || proves(l, left.poly, l->state.path) ||
                         (is_periodic && poly_mentions(left.poly, poly_newest(right.poly)) &&
@@ -110,7 +113,7 @@ static Value remainder_of(Lifter *l, Value left, Value right, const Type *type) 
 }
 
 static Value mask(Lifter *l, Value left, Value right, const Type *type) {
-  Value limit = settle(l, poly_is_invariant(left.poly) ? left : right, type);
+  Value limit = settle_value(l, poly_is_invariant(left.poly) ? left : right, type);
   if (l->rehearsals || !poly_is_invariant(limit.poly) || !demand_at_least(l, limit.poly, 0, &limit.needs))
     return (Value){0};
   int id = symbol_new(l, type);
@@ -121,8 +124,8 @@ static Value mask(Lifter *l, Value left, Value right, const Type *type) {
 
 static Value ring_operation(Lifter *l, Op op, Value left, Value right, const Type *type) {
   if (type->is_signed) {
-    left = settle(l, left, type);
-    right = settle(l, right, type);
+    left = settle_value(l, left, type);
+    right = settle_value(l, right, type);
   }
   return (Value){.poly = op == OP_MUL ? multiply(l, left.poly, right.poly)
                                       : poly_add(l->scratch, left.poly, op == OP_ADD ? 1 : -1, right.poly),
@@ -148,13 +151,13 @@ static Value calculate_with_pointer(Lifter *l, Op op, Value left, const Type *le
   return difference;
 }
 
-Value calculate(Lifter *l, Op op, Value left, const Type *left_type, Value right, const Type *right_type,
-                const Type *type) {
+Value calculate_value(Lifter *l, Op op, Value left, const Type *left_type, Value right,
+                      const Type *right_type, const Type *type) {
   if (left_type->kind == TYPE_POINTER || right_type->kind == TYPE_POINTER)
     return calculate_with_pointer(l, op, left, left_type, right, right_type);
   if (!is_integer(type) || !is_integer(left_type) || !is_integer(right_type)) return (Value){0};
-  left = convert(l, left, left_type, type);
-  if (op != OP_SHL && op != OP_SHR) right = convert(l, right, right_type, type);
+  left = convert_value(l, left, left_type, type);
+  if (op != OP_SHL && op != OP_SHR) right = convert_value(l, right, right_type, type);
   if (op == OP_ADD || op == OP_SUB || op == OP_MUL) return ring_operation(l, op, left, right, type);
   if (op == OP_SHL) return shift(l, op, left, right, type);
   /* The guard computes these itself. */

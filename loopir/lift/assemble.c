@@ -30,7 +30,7 @@ static void collect_references(Lifter *l, Draft *draft, void *context) {
     if (!is_listed(reference) && reference->address.base->kind == ARRAY_VARIABLE &&
         !reference->address.base->variable->is_temporary)
       continue;
-    commit(l, reference->address.needs);
+    commit_needs(l, reference->address.needs);
     PUSH(l->scratch, *all, reference);
   }
 }
@@ -66,7 +66,7 @@ static void protect_load(Lifter *l, Draft *draft, void *context) {
   const Base *base = load->address.base;
   for (int r = 0; r < draft->references.count; r++)
     if (draft->references.items[r]->writes && may_meet(draft->references.items[r], load))
-      learn(l, LESSON_CHANGING, node_hash(base->node));
+      learn_lesson(l, LESSON_CHANGING, node_hash(base->node));
   if (base_is_unaliased(base) || (base->variable && base->variable->var->type->is_const) ||
       !writes_shared_memory(draft) || reads_already(draft, load))
     return;
@@ -104,15 +104,15 @@ static Array describe_array(Lifter *l, const Base *base) {
   if (base->kind == ARRAY_ANYWHERE) return array;
   const Base *pointer = base->table ? base->table : base;
   array.base = pointer->symbol == NO_SYMBOL ? (Invariant){pointer->node} : to_invariant(l, pointer->symbol);
-  array.name = pointer->variable ? pointer->variable->original->name : describe(l, pointer->node);
-  if (base->table && pointer->is_written) learn(l, LESSON_CHANGING, node_hash(pointer->node));
+  array.name = pointer->variable ? pointer->variable->original->name : quote_node(l, pointer->node);
+  if (base->table && pointer->is_written) learn_lesson(l, LESSON_CHANGING, node_hash(pointer->node));
   if (!base->variable) return array;
   array.variable = base->variable->var;
   array.is_temporary = base->variable->is_temporary;
   array.private_depth = array.is_temporary ? base->variable->private_depth : 0;
   /* A pointer that was lost track of may lead into it. */
   if (array.is_temporary && array.variable->is_address_taken && l->anywhere && l->anywhere->array)
-    learn(l, LESSON_WHOLE, variable_key(base->variable));
+    learn_lesson(l, LESSON_WHOLE, variable_key(base->variable));
   return array;
 }
 
@@ -129,7 +129,7 @@ static void write_arrays(Lifter *l, Region *region) {
   Array *arrays = NEW_ARRAY(l->arena, Array, l->array_bases.count);
   for (int a = 0; a < l->array_bases.count; a++) arrays[a] = describe_array(l, l->array_bases.items[a]);
   plan_inspections(l, all.items, all.count, arrays);
-  for (int a = 0; a < l->array_bases.count && spend(l, all.count); a++) {
+  for (int a = 0; a < l->array_bases.count && spend_effort(l, all.count); a++) {
     References own = {0};
     for (int r = 0; r < all.count; r++)
       if (all.items[r]->address.base->array == a + 1) PUSH(l->scratch, own, all.items[r]);
@@ -155,7 +155,7 @@ static bool repeats(const Access *a, const Access *b) {
 static void write_accesses(Lifter *l, const Draft *draft, Statement *statement) {
   Access *accesses = NEW_ARRAY(l->scratch, Access, draft->references.count);
   int count = 0;
-  for (int r = 0; r < draft->references.count && spend(l, count / 4); r++) {
+  for (int r = 0; r < draft->references.count && spend_effort(l, count / 4); r++) {
     const Reference *reference = draft->references.items[r];
     const Base *base = reference->address.base;
     if (!base->array) continue;
@@ -191,7 +191,7 @@ static Statement write_statement(Lifter *l, const Draft *draft) {
 
 static void number_domain(Lifter *l, Draft *draft, void *context) {
   (void)context;
-  commit(l, draft->path->needs);
+  commit_needs(l, draft->path->needs);
   to_domain(l, draft->path);
 }
 
@@ -206,7 +206,7 @@ static void write_loops(Lifter *l, Region *region) {
   if (!region->loop_count) give_up(l, REASON_NO_GAIN, NULL, "the loop stores nothing");
 }
 
-void assemble(Lifter *l, Region *region) {
+void assemble_region(Lifter *l, Region *region) {
   merge_drafts(l);
   write_loops(l, region);
   for_each_draft(l, number_domain, NULL);

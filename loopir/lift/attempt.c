@@ -23,24 +23,24 @@ void give_up(Lifter *l, Reason reason, const Node *where, const char *format, ..
   l->why = (Refusal){.reason = reason, .where = span, .text = text.bytes};
 }
 
-bool spend(Lifter *l, int effort) {
+bool spend_effort(Lifter *l, int effort) {
   l->effort += effort;
   if (l->effort > MAX_EFFORT) give_up(l, REASON_LIMIT, NULL, "the nest is too large to analyse");
   return !l->has_failed;
 }
 
-bool knows(const Lifter *l, Lesson lesson, uint64_t subject) {
+bool knows_lesson(const Lifter *l, Lesson lesson, uint64_t subject) {
   return table_get(l->lessons, hash_mix(lesson, subject)) != NULL;
 }
 
-void learn(Lifter *l, Lesson lesson, uint64_t subject) {
+void learn_lesson(Lifter *l, Lesson lesson, uint64_t subject) {
   /* A walk that has failed goes on with values that mean nothing. */
-  if (l->has_failed || knows(l, lesson, subject)) return;
+  if (l->has_failed || knows_lesson(l, lesson, subject)) return;
   table_put(l->memory, l->lessons, hash_mix(lesson, subject), l->lessons);
   l->has_learned |= lesson < LESSON_LIVE;
 }
 
-const char *describe(const Lifter *l, const Node *node) {
+const char *quote_node(const Lifter *l, const Node *node) {
   return node_describe(l->arena, l->unit, parsed_node(node));
 }
 
@@ -72,7 +72,7 @@ static void walk(Lifter *l, Region *region) {
   l->initial_clock = l->clock;
   lift_sequence(l, roots, region->root_count);
   if (!l->has_failed) write_epilogue(l);
-  if (!l->has_failed) assemble(l, region);
+  if (!l->has_failed) assemble_region(l, region);
 }
 
 Attempt lift_roots(Arena *arena, const Surroundings *around, const Region *place) {

@@ -77,7 +77,7 @@ static void pass_argument(Lifter *l, const Var *parameter, Value value, const Ty
   variable->is_local = true;
   if (!variable_has_slot(variable)) return;
   const Node *node = value.node;
-  value = convert(l, value, type, parameter->type);
+  value = convert_value(l, value, type, parameter->type);
   /* The type of an array of variable length cannot be named outside the callee. */
   const Type *element = parameter->type->element;
   value.node = element && element->kind == TYPE_ARRAY && !element->size ? NULL : node;
@@ -97,7 +97,7 @@ static const Value *shared_struct(Lifter *l, const Function *function, const Var
   if (parameter->type->kind != TYPE_RECORD || parameter->is_address_taken || argument->kind != NODE_VAR ||
       changes_part(function->body, parameter))
     return NULL;
-  Value place = locate(l, argument);
+  Value place = locate_place(l, argument);
   if (!place.node || !base_is_unaliased(place.base) || place.base->variable->write_count) return NULL;
   return COPY(l->scratch, Value, &place);
 }
@@ -105,7 +105,7 @@ static const Value *shared_struct(Lifter *l, const Function *function, const Var
 static Value enter(Lifter *l, const Node *call, const Value *arguments) {
   const Function *function = call->function;
   /* One walk with unknown arguments stands for the calls at every depth. */
-  bool is_recursive = knows(l, LESSON_RECURSIVE, (uintptr_t)function);
+  bool is_recursive = knows_lesson(l, LESSON_RECURSIVE, (uintptr_t)function);
   for (int p = 0; p < function->parameter_count; p++) {
     const Type *type = call->kids[p]->type;
     variable_of(l, function->parameters[p])->copy_of =
@@ -119,7 +119,7 @@ static Value enter(Lifter *l, const Node *call, const Value *arguments) {
   State outside = state_copy(l, &l->state);
   l->frame = &frame;
   l->breaks = l->continues = (Landing){0};
-  run(l, function->body);
+  run_statement(l, function->body);
   bool has_result = frame.returns.count && !l->state.is_reachable;
   l->frame = caller;
   l->breaks = breaks;
@@ -133,10 +133,10 @@ static Value enter(Lifter *l, const Node *call, const Value *arguments) {
 Value evaluate_call(Lifter *l, const Node *call) {
   const Function *function = call->function;
   Value *arguments = NEW_ARRAY(l->scratch, Value, call->kid_count), result = {0};
-  for (int k = 0; k < call->kid_count; k++) arguments[k] = evaluate(l, call->kids[k]);
+  for (int k = 0; k < call->kid_count; k++) arguments[k] = evaluate_value(l, call->kids[k]);
   if (function->is_from_system && call_library(l, call, arguments, &result)) return result;
   if (!can_enter(l, call)) return result;
   if (!is_active(l->frame, function)) return enter(l, call, arguments);
-  learn(l, LESSON_RECURSIVE, (uintptr_t)function);
+  learn_lesson(l, LESSON_RECURSIVE, (uintptr_t)function);
   return result;
 }

@@ -50,10 +50,10 @@ static Test nonzero(Lifter *l, const Poly *poly, Value value) {
 static Test compare(Lifter *l, const Node *node) {
   const Type *left = node->kids[0]->type, *right = node->kids[1]->type;
   Value kids[2], gap = {0};
-  kids[0] = evaluate(l, node->kids[0]);
-  kids[1] = evaluate(l, node->kids[1]);
+  kids[0] = evaluate_value(l, node->kids[0]);
+  kids[1] = evaluate_value(l, node->kids[1]);
   if (is_integer(left) && is_integer(right)) {
-    Value a = settle(l, kids[0], left), b = settle(l, kids[1], right);
+    Value a = settle_value(l, kids[0], left), b = settle_value(l, kids[1], right);
     gap = (Value){.poly = poly_add(l->scratch, a.poly, -1, b.poly), .needs = need_both(l, a.needs, b.needs)};
   } else if (left->kind == TYPE_POINTER && right->kind == TYPE_POINTER) {
     gap = pointer_difference(l, kids[0], kids[1], left);
@@ -71,7 +71,7 @@ static Test connect(Lifter *l, const Node *node) {
   Test first = evaluate_test(l, node->kids[0]);
   if (!is_and) first = negated(first);
   State skipped = state_copy(l, &l->state);
-  assume(l, &first.yes, &first);
+  assume_cases(l, &first.yes, &first);
   Test second = evaluate_test(l, node->kids[1]);
   if (!is_and) second = negated(second);
   l->state = state_join(l, l->state, skipped, NULL);
@@ -93,11 +93,11 @@ static Test test_kind(Lifter *l, const Node *node) {
   if (node->kind == NODE_BINARY && node->op >= OP_LT && node->op <= OP_NE) return compare(l, node);
   if (node->kind == NODE_BINARY && (node->op == OP_LOGICAL_AND || node->op == OP_LOGICAL_OR))
     return connect(l, node);
-  Value value = evaluate(l, node);
+  Value value = evaluate_value(l, node);
   if (!is_integer(node->type))
     return opaque((Value){
         .node = value.node, .weight = value.weight, .needs = value.needs, .is_risky = value.is_risky});
-  value = settle(l, value, node->type);
+  value = settle_value(l, value, node->type);
   return nonzero(l, value.poly, value);
 }
 
@@ -116,7 +116,7 @@ static Test as_flag(Lifter *l, Test test) {
 }
 
 Test evaluate_test(Lifter *l, const Node *node) {
-  if (!spend(l, 1)) return opaque((Value){0});
+  if (!spend_effort(l, 1)) return opaque((Value){0});
   Test test = test_kind(l, node);
   if (node->macro || node->is_macro_fragment) {
     bool has_name = test.value.node == node && (!l->frame || callee_name_carries_over(l, node));
@@ -126,7 +126,7 @@ Test evaluate_test(Lifter *l, const Node *node) {
   return test.value.node && !is_convex ? as_flag(l, test) : test;
 }
 
-void assume(Lifter *l, const Cases *cases, const Test *test) {
+void assume_cases(Lifter *l, const Cases *cases, const Test *test) {
   if (cases->count == 1)
     l->state.path = path_with_clause(l, l->state.path, &cases->items[0], test->value.needs);
   if (cases->count != 1 || !cases->is_exact) l->state.path = path_with(l, l->state.path, NULL, NULL);

@@ -80,27 +80,27 @@ static const Type *common_type(const Type *a, const Type *b) {
 
 static Value update(Lifter *l, Op op, Value old, const Type *type, Value operand, const Type *operand_type) {
   old.node = NULL;
-  if (type->kind == TYPE_POINTER) return calculate(l, op, old, type, operand, operand_type, type);
+  if (type->kind == TYPE_POINTER) return calculate_value(l, op, old, type, operand, operand_type, type);
   if (!is_integer(type) || !is_integer(operand_type)) return value_unknown(l, type);
   const Type *wide = common_type(type, op == OP_SHL || op == OP_SHR ? type : operand_type);
   Value result;
   if ((op == OP_ADD || op == OP_SUB) && type->size < wide->size) {
     /* The sum is cut back to the narrow type anyway. */
     result = (Value){.poly = poly_add(l->scratch, old.poly, op == OP_ADD ? 1 : -1,
-                                      convert(l, operand, operand_type, wide).poly),
-                     .needs = need_both(l, old.needs, convert(l, operand, operand_type, wide).needs),
+                                      convert_value(l, operand, operand_type, wide).poly),
+                     .needs = need_both(l, old.needs, convert_value(l, operand, operand_type, wide).needs),
                      .is_wrapped = true};
     return value_complete(l, result, type);
   }
-  result = value_complete(l, calculate(l, op, old, type, operand, operand_type, wide), wide);
-  return convert(l, result, wide, type);
+  result = value_complete(l, calculate_value(l, op, old, type, operand, operand_type, wide), wide);
+  return convert_value(l, result, wide, type);
 }
 
 static void store_variable(Lifter *l, Variable *variable, Value value) {
   /* A temporary may be given new storage for each statement, which a saved pointer would not follow. */
   if (value.base && value.base->variable && value.base->variable->is_temporary && !variable->is_local &&
       !l->rehearsals)
-    learn(l, LESSON_WHOLE, variable_key(value.base->variable));
+    learn_lesson(l, LESSON_WHOLE, variable_key(value.base->variable));
   slot_set(l, variable, as_stored(l, value, variable->var->type));
 }
 
@@ -110,10 +110,10 @@ static Value evaluate_store(Lifter *l, const Node *node, Op op, Value operand, c
   Variable *variable = var ? variable_of(l, var) : NULL;
   bool is_followed = variable && variable_has_slot(variable);
   if (!is_followed || !(variable->is_local || variable_is_bound(l, variable)))
-    touch(l, locate(l, target), target, target->type, op != OP_NONE, true);
+    record_access(l, locate_place(l, target), target, target->type, op != OP_NONE, true);
   if (!is_followed) {
     if (operand.base && operand.base->variable && operand.base->variable->is_temporary && !l->rehearsals)
-      learn(l, LESSON_WHOLE, variable_key(operand.base->variable));
+      learn_lesson(l, LESSON_WHOLE, variable_key(operand.base->variable));
     return value_unknown(l, node->type);
   }
   Value old = op == OP_NONE ? operand : variable_read(l, variable, target);
@@ -138,19 +138,20 @@ static Value evaluate_unary(Lifter *l, const Node *node) {
   const Node *kid = node->kids[0];
   const Type *plain = type_integer(4, true);
   if (node->op == OP_NOT) return evaluate_truth(l, node);
-  if (node->op == OP_DEREFERENCE) return load(l, node);
+  if (node->op == OP_DEREFERENCE) return load_value(l, node);
   if (node->op >= OP_PRE_INCREMENT) {
     bool adds = node->op == OP_PRE_INCREMENT || node->op == OP_POST_INCREMENT;
     return evaluate_store(l, node, adds ? OP_ADD : OP_SUB, (Value){.poly = poly_constant(l->scratch, 1)},
                           plain);
   }
-  Value operand = node->op == OP_ADDRESS ? locate(l, kid) : evaluate(l, kid), result = {0};
+  Value operand = node->op == OP_ADDRESS ? locate_place(l, kid) : evaluate_value(l, kid), result = {0};
   if (node->op == OP_ADDRESS) {
     result = operand;
     result.is_loose |= operand.is_in_row || node_without_parens(kid)->kind == NODE_MEMBER;
   } else if (node->op == OP_PLUS || node->op == OP_NEGATE) {
     Value zero = {.poly = poly_constant(l->scratch, 0)};
-    result = calculate(l, node->op == OP_PLUS ? OP_ADD : OP_SUB, zero, plain, operand, kid->type, node->type);
+    result = calculate_value(l, node->op == OP_PLUS ? OP_ADD : OP_SUB, zero, plain, operand, kid->type,
+                             node->type);
   }
   return with_node(l, result, node, &operand, 1);
 }
@@ -158,11 +159,11 @@ static Value evaluate_unary(Lifter *l, const Node *node) {
 static Value evaluate_binary(Lifter *l, const Node *node) {
   if (node->op >= OP_LT && node->op <= OP_LOGICAL_OR) return evaluate_truth(l, node);
   Value kids[2];
-  kids[0] = evaluate(l, node->kids[0]);
-  kids[1] = evaluate(l, node->kids[1]);
+  kids[0] = evaluate_value(l, node->kids[0]);
+  kids[1] = evaluate_value(l, node->kids[1]);
   Value result = node->op == OP_COMMA ? kids[1]
-                                      : calculate(l, node->op, kids[0], node->kids[0]->type, kids[1],
-                                                  node->kids[1]->type, node->type);
+                                      : calculate_value(l, node->op, kids[0], node->kids[0]->type, kids[1],
+                                                        node->kids[1]->type, node->type);
   bool has_safe_divisor = poly_is_constant(kids[1].poly) && poly_constant_term(kids[1].poly) > 0;
   result.is_risky |=
       (node->op == OP_DIV || node->op == OP_REM) && is_integer(node->type) && !has_safe_divisor;
@@ -174,12 +175,12 @@ static Value evaluate_conditional(Lifter *l, const Node *node) {
   const Path *path = l->state.path;
   State otherwise = state_copy(l, &l->state);
   Value kids[3] = {test.value};
-  assume(l, &test.yes, &test);
-  kids[1] = evaluate(l, node->kids[1]);
+  assume_cases(l, &test.yes, &test);
+  kids[1] = evaluate_value(l, node->kids[1]);
   State then = l->state;
   l->state = otherwise;
-  assume(l, &test.no, &test);
-  kids[2] = evaluate(l, node->kids[2]);
+  assume_cases(l, &test.no, &test);
+  kids[2] = evaluate_value(l, node->kids[2]);
   Value spelled = with_node(l, (Value){0}, node, kids, 3);
   Value result =
       spelled.node ? spelled : value_join(l, kids[1], then.path, kids[2], l->state.path, node->type, &test);
@@ -191,11 +192,11 @@ static Value evaluate_conditional(Lifter *l, const Node *node) {
 
 static Value evaluate_cast(Lifter *l, const Node *node) {
   const Node *kid = node->kids[0];
-  if (kid->kind == NODE_INIT_LIST) return evaluate(l, kid);
+  if (kid->kind == NODE_INIT_LIST) return evaluate_value(l, kid);
   bool decays = kid->type->kind == TYPE_ARRAY;
-  Value operand = decays ? locate(l, kid) : evaluate(l, kid);
-  if (decays) return with_node(l, decay(l, operand, kid), node, &operand, 1);
-  Value result = with_node(l, convert(l, operand, kid->type, node->type), node, &operand, 1);
+  Value operand = decays ? locate_place(l, kid) : evaluate_value(l, kid);
+  if (decays) return with_node(l, decay_array(l, operand, kid), node, &operand, 1);
+  Value result = with_node(l, convert_value(l, operand, kid->type, node->type), node, &operand, 1);
   /* A type that a callee names may mean nothing here. */
   if (l->frame && !node->is_implicit && !is_integer(node->type)) result.node = NULL;
   return result;
@@ -203,9 +204,9 @@ static Value evaluate_cast(Lifter *l, const Node *node) {
 
 static Value evaluate_variable(Lifter *l, const Node *node) {
   Variable *variable = variable_of(l, node->var);
-  if (!variable_is_followed(variable)) return load(l, node);
+  if (!variable_is_followed(variable)) return load_value(l, node);
   if (variable_has_slot(variable) && !variable->is_local && !variable_is_bound(l, variable))
-    touch(l, locate(l, node), node, node->type, true, false);
+    record_access(l, locate_place(l, node), node, node->type, true, false);
   return variable_read(l, variable, node);
 }
 
@@ -215,12 +216,12 @@ static Value evaluate_assert(Lifter *l, const Node *node) {
   /* NDEBUG may take it away, so nothing in it is certain. */
   l->state.path = path_with(l, path, NULL, NULL);
   int first = l->references.count, clock = l->clock;
-  evaluate(l, node->kids[0]);
+  evaluate_value(l, node->kids[0]);
   bool has_effects = false;
   for (int r = first; r < l->references.count; r++) has_effects |= l->references.items[r]->writes;
   for (int s = 0; s < l->state.slot_count; s++)
     has_effects |= l->state.slots[s].variable && l->state.slots[s].stamp > clock;
-  if (has_effects) give_up(l, REASON_UNSUPPORTED, node, "`%s` has side effects", describe(l, node));
+  if (has_effects) give_up(l, REASON_UNSUPPORTED, node, "`%s` has side effects", quote_node(l, node));
   l->state.path = path;
   l->asserts = true;
   return (Value){0};
@@ -235,21 +236,22 @@ static Value evaluate_kind(Lifter *l, const Node *node) {
   case NODE_STRING:
   case NODE_FUNCTION: return (Value){0};
   case NODE_VAR: return evaluate_variable(l, node);
-  case NODE_PAREN: kid = evaluate(l, node->kids[0]); return with_node(l, kid, node, &kid, 1);
+  case NODE_PAREN: kid = evaluate_value(l, node->kids[0]); return with_node(l, kid, node, &kid, 1);
   case NODE_UNARY: return evaluate_unary(l, node);
   case NODE_BINARY: return evaluate_binary(l, node);
-  case NODE_ASSIGN: return evaluate_store(l, node, node->op, evaluate(l, node->kids[1]), node->kids[1]->type);
+  case NODE_ASSIGN:
+    return evaluate_store(l, node, node->op, evaluate_value(l, node->kids[1]), node->kids[1]->type);
   case NODE_CONDITIONAL: return evaluate_conditional(l, node);
   case NODE_CAST: return evaluate_cast(l, node);
   case NODE_INDEX:
-  case NODE_MEMBER: return load(l, node);
+  case NODE_MEMBER: return load_value(l, node);
   case NODE_CALL: return evaluate_call(l, node);
   case NODE_ASSERT: return evaluate_assert(l, node);
   case NODE_INIT_LIST:
     for (int k = 0; k < node->kid_count; k++) {
-      kid = evaluate(l, node->kids[k]);
+      kid = evaluate_value(l, node->kids[k]);
       if (kid.base && kid.base->variable && kid.base->variable->is_temporary && !l->rehearsals)
-        learn(l, LESSON_WHOLE, variable_key(kid.base->variable));
+        learn_lesson(l, LESSON_WHOLE, variable_key(kid.base->variable));
     }
     return (Value){0};
   default:
@@ -284,9 +286,9 @@ static void note_clamp(Lifter *l, const Node *node, const Value *value, int firs
   PUSH(l->scratch, l->clamps, (Clamp){node, id});
 }
 
-Value evaluate(Lifter *l, const Node *node) {
+Value evaluate_value(Lifter *l, const Node *node) {
   int first_reference = l->references.count;
-  Value value = spend(l, 1) ? evaluate_kind(l, node) : (Value){0};
+  Value value = spend_effort(l, 1) ? evaluate_kind(l, node) : (Value){0};
   if (!node->type) return value;
   if (node->macro || node->is_macro_fragment) value = by_name(l, node, value);
   if (l->unit->touches_fenv && (node->type->kind == TYPE_FLOAT || node->type->kind == TYPE_COMPLEX)) {

@@ -138,7 +138,7 @@ static const Node *write_pointer(Lifter *l, const Value *value, const Type *type
   return offset ? node_binary(l->arena, OP_ADD, start->type, start, offset) : NULL;
 }
 
-const Node *express(Lifter *l, const Value *value, const Type *type, Need **needs) {
+const Node *express_value(Lifter *l, const Value *value, const Type *type, Need **needs) {
   if (!value->poly) return NULL;
   const Node *node = type->kind == TYPE_POINTER
                          ? write_pointer(l, value, type, needs)
@@ -149,14 +149,14 @@ const Node *express(Lifter *l, const Value *value, const Type *type, Need **need
 static bool is_live(Lifter *l, const Variable *variable) {
   uint64_t key = variable_key(variable);
   const Region *place = l->around->replaced ? l->around->replaced : l->place;
-  if (!knows(l, LESSON_LIVE, key) && !knows(l, LESSON_DEAD, key))
-    learn(
+  if (!knows_lesson(l, LESSON_LIVE, key) && !knows_lesson(l, LESSON_DEAD, key))
+    learn_lesson(
         l,
         flow_is_live_after(l->unit, place->function, place->roots[place->root_count - 1], variable->original)
             ? LESSON_LIVE
             : LESSON_DEAD,
         key);
-  return knows(l, LESSON_LIVE, key);
+  return knows_lesson(l, LESSON_LIVE, key);
 }
 
 typedef struct {
@@ -191,12 +191,13 @@ void write_epilogue(Lifter *l) {
     Variable *variable = l->variable_list.items[v];
     if (variable->is_inside || !variable_is_bound(l, variable) || !is_live(l, variable)) continue;
     const Value *value = &slot_of(&l->state, variable)->value;
-    const Node *node = poly_is_invariant(value->poly) ? express(l, value, variable->var->type, NULL) : NULL;
+    const Node *node =
+        poly_is_invariant(value->poly) ? express_value(l, value, variable->var->type, NULL) : NULL;
     if (!node) {
-      learn(l, LESSON_STORED, variable_key(variable));
+      learn_lesson(l, LESSON_STORED, variable_key(variable));
       continue;
     }
-    commit(l, value->needs);
+    commit_needs(l, value->needs);
     PUSH(l->scratch, l->evaluated, value->poly);
     if (node->var != variable->original) PUSH(l->scratch, values, (LastValue){variable->original, node});
   }

@@ -19,12 +19,12 @@ static void jump(Lifter *l, Landing *landing, const Node *node) {
 static void run_return(Lifter *l, const Node *node) {
   Frame *frame = l->frame;
   if (!frame) {
-    give_up(l, REASON_EARLY_EXIT, node, "`%s` leaves the loop early", describe(l, node));
+    give_up(l, REASON_EARLY_EXIT, node, "`%s` leaves the loop early", quote_node(l, node));
     return;
   }
   const Type *type = frame->function->result;
   Value value =
-      node->kid_count && node->kids[0] ? as_stored(l, evaluate(l, node->kids[0]), type) : (Value){0};
+      node->kid_count && node->kids[0] ? as_stored(l, evaluate_value(l, node->kids[0]), type) : (Value){0};
   /* A counter means nothing outside its loop. */
   if (frame->loop_depth) value = value_unknown(l, type);
   frame->result = frame->returns.count ? value_join(l, frame->result, frame->returns.state.path, value,
@@ -36,7 +36,7 @@ static void run_return(Lifter *l, const Node *node) {
 /* A store that both branches make is certain. The later one is marked, since reads may come before either. */
 static void promote_common_stores(Lifter *l, int first, int middle, const Path *on_then, const Path *on_else,
                                   const Path *path) {
-  for (int b = middle; b < l->references.count && spend(l, (middle - first) / 8); b++) {
+  for (int b = middle; b < l->references.count && spend_effort(l, (middle - first) / 8); b++) {
     Reference *second = l->references.items[b];
     if (!second->writes || second->path != on_else || second->address.base->kind != ARRAY_VARIABLE ||
         !poly_is_constant(second->address.poly))
@@ -55,15 +55,15 @@ static void run_if(Lifter *l, const Node *node) {
   Test test = evaluate_test(l, node->kids[0]);
   State otherwise = state_copy(l, &l->state);
   int jumps = jump_count(l), first = l->references.count;
-  assume(l, &test.yes, &test);
+  assume_cases(l, &test.yes, &test);
   const Path *on_then = l->state.path;
-  run(l, node->kids[1]);
+  run_statement(l, node->kids[1]);
   State then = l->state;
   int middle = l->references.count;
   l->state = otherwise;
-  assume(l, &test.no, &test);
+  assume_cases(l, &test.no, &test);
   const Path *on_else = l->state.path;
-  run(l, node->kid_count > 2 ? node->kids[2] : NULL);
+  run_statement(l, node->kid_count > 2 ? node->kids[2] : NULL);
   promote_common_stores(l, first, middle, on_then, on_else, otherwise.path);
   bool both_go_on = then.is_reachable && l->state.is_reachable;
   l->state = state_join(l, then, l->state, &test);
@@ -71,7 +71,7 @@ static void run_if(Lifter *l, const Node *node) {
 }
 
 static void run_switch(Lifter *l, const Node *node) {
-  evaluate(l, node->kids[0]);
+  evaluate_value(l, node->kids[0]);
   const Path *path = l->state.path;
   int jumps = jump_count(l);
   Landing outer = l->breaks;
@@ -85,7 +85,7 @@ static void run_switch(Lifter *l, const Node *node) {
     const Node *item = items[k];
     if (item->kind == NODE_CASE) l->state = state_join(l, l->state, state_copy(l, &entry), NULL);
     while (item && item->kind == NODE_CASE) item = item->kids[1];
-    run(l, item);
+    run_statement(l, item);
   }
   l->state = state_join(l, state_join(l, l->state, l->breaks.state, NULL), entry, NULL);
   l->breaks = outer;
@@ -97,7 +97,7 @@ Landing run_loop_body(Lifter *l, const Node *body) {
   const Path *path = l->state.path;
   l->breaks = l->continues = (Landing){.exists = true};
   int returns = jump_count(l);
-  run(l, body);
+  run_statement(l, body);
   l->state = state_join(l, l->state, l->continues.state, NULL);
   l->continues.count = 0;
   rejoin(l, path, returns);
@@ -121,14 +121,14 @@ static void run_loop(Lifter *l, const Node *node) {
     rejoin(l, path, jumps);
     return;
   }
-  if (node->kind == NODE_FOR) run(l, node->kids[0]);
+  if (node->kind == NODE_FOR) run_statement(l, node->kids[0]);
   if (l->frame) l->frame->loop_depth++;
   Loop loop;
   loop_open(l, &loop, node);
   /* To open the loop was to rehearse its body. */
   if (!l->rehearsals) {
     run_loop_body(l, loop.body);
-    if (loop.step && l->state.is_reachable) evaluate(l, loop.step);
+    if (loop.step && l->state.is_reachable) evaluate_value(l, loop.step);
   }
   loop_close(l, &loop);
   if (l->frame) l->frame->loop_depth--;
@@ -153,7 +153,7 @@ static void run_declare(Lifter *l, const Node *node) {
   Variable *variable = variable_of(l, var);
   variable->is_local = true;
   const Node *initializer = node->kid_count ? node->kids[0] : NULL;
-  Value value = initializer ? evaluate(l, initializer) : (Value){0};
+  Value value = initializer ? evaluate_value(l, initializer) : (Value){0};
   if (variable_has_slot(variable))
     slot_set(l, variable, value_complete(l, as_stored(l, value, var->type), var->type));
 }
@@ -171,16 +171,16 @@ static bool is_dead(const Lifter *l, const Node *statement) {
   return !has_entry && statement->kind != NODE_DECLARATIONS && statement->kind != NODE_DECLARE;
 }
 
-void run(Lifter *l, const Node *node) {
-  if (!node || !spend(l, 1) || is_dead(l, node)) return;
+void run_statement(Lifter *l, const Node *node) {
+  if (!node || !spend_effort(l, 1) || is_dead(l, node)) return;
   if (node->has_user_omp) give_up(l, REASON_USER_OPENMP, node, "an OpenMP directive applies inside the loop");
   switch (node->kind) {
   case NODE_EMPTY: return;
-  case NODE_EXPRESSION: evaluate(l, node->kids[0]); return;
+  case NODE_EXPRESSION: evaluate_value(l, node->kids[0]); return;
   case NODE_DECLARE: run_declare(l, node); return;
   case NODE_DECLARATIONS:
   case NODE_BLOCK:
-    for (int k = 0; k < node->kid_count; k++) run(l, node->kids[k]);
+    for (int k = 0; k < node->kid_count; k++) run_statement(l, node->kids[k]);
     slots_leave(l, node->kids, node->kid_count);
     return;
   case NODE_IF: run_if(l, node); return;
@@ -193,7 +193,7 @@ void run(Lifter *l, const Node *node) {
   case NODE_CONTINUE: {
     Landing *landing = node->kind == NODE_BREAK ? &l->breaks : &l->continues;
     if (!landing->exists)
-      give_up(l, REASON_EARLY_EXIT, node, "`%s` leaves the loop early", describe(l, node));
+      give_up(l, REASON_EARLY_EXIT, node, "`%s` leaves the loop early", quote_node(l, node));
     jump(l, landing, node);
     return;
   }
@@ -202,6 +202,6 @@ void run(Lifter *l, const Node *node) {
     return;
   case NODE_LABEL:
   case NODE_CASE: give_up(l, REASON_UNSUPPORTED, node, "a label leads into the middle of the loop"); return;
-  default: evaluate(l, node);
+  default: evaluate_value(l, node);
   }
 }

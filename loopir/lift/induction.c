@@ -64,13 +64,13 @@ static void find_steps(Lifter *l, Loop *loop) {
   }
   if (loop->condition && loop->node->kind != NODE_DO) evaluate_test(l, loop->condition);
   loop->exit = run_loop_body(l, loop->body).first;
-  if (loop->step) evaluate(l, loop->step);
+  if (loop->step) evaluate_value(l, loop->step);
   for (int m = 0; m < loop->moved.count; m++)
     loop->moved.items[m].before_test = progress(l, &loop->moved.items[m], starts[m]);
   if (loop->node->kind == NODE_DO) evaluate_test(l, loop->condition);
   for (int m = 0; m < loop->moved.count; m++) {
     Induction *moved = &loop->moved.items[m];
-    if (!knows(l, LESSON_IRREGULAR, variable_key(moved->variable)))
+    if (!knows_lesson(l, LESSON_IRREGULAR, variable_key(moved->variable)))
       moved->step = progress(l, moved, starts[m]);
     if (!moved->step) continue;
     moved->is_wrapped =
@@ -99,9 +99,15 @@ static void set_iteration(Lifter *l, const Loop *loop, const Poly *iterations, b
   }
 }
 
+static bool multiplies_counter(const Poly *poly) {
+  for (int t = 0; t < poly->count; t++)
+    if (term_is_variant(&poly->terms[t]) && poly->terms[t].degree > 1) return true;
+  return false;
+}
+
 static void choose_counter(Lifter *l, Loop *loop) {
-  bool is_free = loop->condition && !knows(l, LESSON_COUNTED, (uintptr_t)parsed_node(loop->node));
-  FOR_EACH_MOVED(moved, loop) is_free &= !assigns(loop->condition, moved->variable->var);
+  bool is_free = loop->condition && !knows_lesson(l, LESSON_COUNTED, (uintptr_t)parsed_node(loop->node));
+  FOR_EACH_MOVED(moved, loop) is_free &= !assigns_var(loop->condition, moved->variable->var);
   FOR_EACH_MOVED(moved, loop) {
     if (!is_free || !is_integer(type_of(moved)) || !poly_is_constant(moved->step) ||
         llabs(poly_constant_term(moved->step)) != 1 ||
@@ -109,7 +115,9 @@ static void choose_counter(Lifter *l, Loop *loop) {
         !node_mentions(loop->condition, moved->variable->var) ||
         (moved->variable->counts && !l->is_in_statement))
       continue;
-    moved->before.value = settle(l, moved->before.value, type_of(moved));
+    /* From `i * n` to `(i + 1) * n`, only a count from zero has affine bounds. */
+    if (multiplies_counter(moved->before.value.poly)) continue;
+    moved->before.value = settle_value(l, moved->before.value, type_of(moved));
     loop->own = moved;
     loop->is_downward = poly_constant_term(moved->step) < 0;
     break;
@@ -146,7 +154,7 @@ static void pin_constant_factors(Lifter *l, const Poly *poly) {
     if (symbol_at(l, term->factors[0])->depth < 0) continue;
     for (int f = 1; f < term->degree; f++) {
       const Node *node = symbol_at(l, term->factors[f])->node;
-      if (node && constant_value(node, &value)) learn(l, LESSON_PINNED, node_hash(node));
+      if (node && constant_value(node, &value)) learn_lesson(l, LESSON_PINNED, node_hash(node));
     }
   }
 }
@@ -245,7 +253,7 @@ static bool confirm_start(Lifter *l, const Loop *loop, const Test *general, cons
   bool holds = confirm(l, loop, general, zero, needs);
   l->state.path = loop->outside;
   if (loop->varying_step)
-    holds = holds && require_at_least(l, loop->varying_step, 1, needs) &&
+    holds = holds && demand_at_least(l, loop->varying_step, 1, needs) &&
             require_within(l, loop->varying_step, type_integer(8, true), needs) &&
             require_within(l, loop->varying_room, type_integer(8, true), needs);
   for (int c = 0; holds && (is_do || general->difference) && c < limits->count; c++) {
@@ -310,7 +318,7 @@ static void note_first_test(Lifter *l, const Loop *loop) {
   int first = l->references.count;
   l->state.path = loop->outside;
   test_after(l, loop, poly_constant(l->scratch, 0));
-  for (int r = first; r < l->references.count; r++) PUSH(l->scratch, l->first_tests, l->references.items[r]);
+
   l->references.count = first;
 }
 
@@ -323,6 +331,21 @@ static void enter_uncounted(Lifter *l, Loop *loop) {
   if (!loop->own_is_in_range) counter->type = NULL;
   Need *needs = loop->own ? need_both(l, loop->own->before.value.needs, loop->own->proof) : NULL;
   l->state.path = path_with(l, path_with(l, loop->outside, NULL, NULL), loop->iteration, needs);
+}
+
+/* `for (k = starts[i]; k < starts[i + 1]; k++)` walks a row of a sparse matrix. */
+static void note_row(Lifter *l, const Loop *loop, const Poly *comparison) {
+  if (!loop->own_is_in_range || loop->is_downward || loop->exit || node_has_effects(loop->condition)) return;
+  int begin = poly_as_symbol(loop->own->before.value.poly);
+  const Poly *next = poly_linear(l->scratch, 1, poly_symbol(l->scratch, loop->counter), 1);
+  int end = poly_as_symbol(poly_add(l->scratch, comparison, 1, next));
+  if (begin == NO_SYMBOL || end == NO_SYMBOL || !symbol_at(l, begin)->source || !symbol_at(l, end)->source)
+    return;
+  Symbol *counter = symbol_at(l, loop->counter);
+  counter->row.begin = symbol_at(l, begin)->source;
+  counter->row.end = symbol_at(l, end)->source;
+  counter->row.outside = loop->outside;
+  counter->row.inside = l->state.path;
 }
 
 void loop_open(Lifter *l, Loop *loop, const Node *node) {
@@ -347,7 +370,8 @@ void loop_open(Lifter *l, Loop *loop, const Node *node) {
     if (loop->is_counted)
       l->references.count = references;
     else
-      assume(l, &test.yes, &test);
+      assume_cases(l, &test.yes, &test);
+    if (!loop->is_counted) note_row(l, loop, test.comparison);
   }
   loop->inside = l->state.path;
 }
@@ -362,11 +386,11 @@ static void confirm_steps(Lifter *l, const Loop *loop) {
                                       poly_multiply(l->scratch, moved->step, next))),
                     poly_constant(l->scratch, 0)) ||
         (slot->value.is_wrapped && !moved->is_wrapped)) {
-      learn(l, LESSON_IRREGULAR, variable_key(moved->variable));
+      learn_lesson(l, LESSON_IRREGULAR, variable_key(moved->variable));
       continue;
     }
     moved->proof->first = slot->value.needs;
-    if (moved->proof->is_committed) commit(l, slot->value.needs);
+    if (moved->proof->is_committed) commit_needs(l, slot->value.needs);
   }
 }
 
@@ -423,7 +447,7 @@ void loop_close(Lifter *l, Loop *loop) {
       set_moved(l, moved, last_value(l, loop, slot_of(&at_end, moved->variable), trips));
     Value *value = &slot_of(&l->state, moved->variable)->value;
     value->needs = need_both(l, value->needs, needs);
-    test_has_effects |= assigns(loop->condition, moved->variable->var);
+    test_has_effects |= assigns_var(loop->condition, moved->variable->var);
   }
   if (trips && test_has_effects && loop->node->kind != NODE_DO) test_for_effects(l, loop);
 }

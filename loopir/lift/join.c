@@ -8,7 +8,7 @@ typedef struct {
 
 State state_copy(Lifter *l, const State *state) {
   State copy = *state;
-  spend(l, state->slot_count / 2);
+  spend_effort(l, state->slot_count / 2);
   copy.slots = COPY_ARRAY(l->scratch, Slot, state->slots, state->slot_count);
   return copy;
 }
@@ -130,7 +130,7 @@ static void interior_by_arms(Lifter *l, int id, const Arm arms[2]) {
 static Value settle_on(Lifter *l, Value value, const Path *path, const Type *type) {
   const Path *current = l->state.path;
   l->state.path = path;
-  value = settle(l, value, type);
+  value = settle_value(l, value, type);
   l->state.path = current;
   return value;
 }

@@ -232,7 +232,7 @@ static void try_constant_stride(Layout *layout, int64_t stride, bool is_record) 
   layout->strides[layout->stride_count++] = poly_constant(arena, stride);
   layout->is_last_proven = fit == FIT_YES;
   for (int r = 0; r < layout->count && fit == FIT_YES; r++)
-    if (!poly_is_constant(splits[r].rest)) commit(layout->lifter, layout->references[r]->path->needs);
+    if (!poly_is_constant(splits[r].rest)) commit_needs(layout->lifter, layout->references[r]->path->needs);
 }
 
 /* The greatest constant factor of a symbol, below `limit`, in an offset where another symbol has a lesser
@@ -341,7 +341,7 @@ static Subscript write_subscript(const Layout *layout, int r, const Poly *poly, 
     start = poly_substitute(l->scratch, poly, reference->sweep, poly_constant(l->scratch, 0));
   if (!is_affine(l, start) || !poly_equal(bound_for(layout, r, start, SIDE_LOW), start))
     reference->is_blurred = true;
-  if (reference->is_blurred) commit(l, reference->path->needs);
+  if (reference->is_blurred) commit_needs(l, reference->path->needs);
   Subscript subscript;
   subscript.has_low = write_bound(layout, r, poly, SIDE_LOW, &subscript.low);
   subscript.has_high =

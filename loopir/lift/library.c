@@ -52,7 +52,7 @@ static void touch_block(Lifter *l, const Node *argument, Value address, Value le
   if (!address.poly) address.base = NULL;
   address.needs = need_both(l, address.needs, length.needs);
   address.is_loose = true;
-  Reference *reference = touch(l, address, argument, type, !writes, writes);
+  Reference *reference = record_access(l, address, argument, type, !writes, writes);
   if (!reference) return;
   reference->node = NULL;
   reference->sweep = sweep;
@@ -63,7 +63,7 @@ static bool call_block_function(Lifter *l, const char *name, const Node *call, c
   bool copies = is_listed("memcpy memmove", name);
   if (call->kid_count != 3 || !is_integer(call->kids[2]->type) || (!copies && strcmp(name, "memset")))
     return false;
-  Value length = settle(l, arguments[2], call->kids[2]->type);
+  Value length = settle_value(l, arguments[2], call->kids[2]->type);
   if (copies) touch_block(l, call->kids[1], arguments[1], length, false);
   touch_block(l, call->kids[0], arguments[0], length, true);
   return true;
@@ -76,8 +76,8 @@ static void store_results(Lifter *l, const Node *call, const Value *arguments) {
     if (type->kind != TYPE_POINTER) continue;
     bool is_text = type->element->size == 1;
     if (is_text && node_without_conversions(call->kids[k])->kind == NODE_STRING) continue;
-    Reference *reference =
-        touch(l, is_text ? (Value){0} : arguments[k], call->kids[k], type->element, is_text, !is_text);
+    Reference *reference = record_access(l, is_text ? (Value){0} : arguments[k], call->kids[k], type->element,
+                                         is_text, !is_text);
     if (reference) reference->node = NULL;
   }
 }

@@ -67,6 +67,12 @@ typedef struct {
   bool is_maximum;
   const Poly *interior; /* of a clamp or a wrap: its value wherever `interior_when` holds */
   Clause interior_when;
+  /* Of a counter that goes up by one from a loaded value to just below another. */
+  struct {
+    const Reference *begin, *end;
+    const Path *outside, *inside;
+  } row;
+  bool is_inspected;
   const Reference *source; /* the load that gave it */
 
   /* Of an invariant. */
@@ -285,7 +291,7 @@ typedef struct {
   int slot_count, clock, initial_clock;
   LIST(Symbol *) invariants;
   LIST(Symbol *) variants;
-  Table interned, bases, domains;
+  Table interned, bases, domains, inspected;
   Base *anywhere;
 
   State state;
@@ -294,7 +300,7 @@ typedef struct {
   int rehearsals; /* above zero while a walk only looks for steps, and records nothing */
   bool is_in_statement, is_in_header, stays_on_thread, asserts;
   LIST(Reference *) references;
-  LIST(Reference *) first_tests; /* the reads of conditions as uncounted loops start */
+
   LIST(Clamp) clamps;
   LIST(PendingLesson) stale_reads; /* learned if the statement stays */
 
@@ -326,10 +332,10 @@ Attempt lift_roots(Arena *arena, const Surroundings *around, const Region *place
 void give_up(Lifter *l, Reason reason, const Node *where, const char *format, ...)
     __attribute__((format(printf, 4, 5)));
 /* Counts work; false once the attempt has failed or done too much. */
-bool spend(Lifter *l, int effort);
-void learn(Lifter *l, Lesson lesson, uint64_t subject);
-bool knows(const Lifter *l, Lesson lesson, uint64_t subject);
-const char *describe(const Lifter *l, const Node *node);
+bool spend_effort(Lifter *l, int effort);
+void learn_lesson(Lifter *l, Lesson lesson, uint64_t subject);
+bool knows_lesson(const Lifter *l, Lesson lesson, uint64_t subject);
+const char *quote_node(const Lifter *l, const Node *node);
 const Var *generate_var(Lifter *l, const char *wish, const Type *type);
 static inline const Node *parsed_node(const Node *node) { return node->original ? node->original : node; }
 
@@ -351,7 +357,7 @@ Value value_complete(Lifter *l, Value value, const Type *type);
 Need *need_new(Lifter *l, Need need);
 Need *need_both(Lifter *l, Need *a, Need *b);
 Need *need_pin(Lifter *l, const char *condition);
-void commit(Lifter *l, Need *need);
+void commit_needs(Lifter *l, Need *need);
 
 /* paths.c */
 /* Linear in counters with constant coefficients, and free of other symbols that vary. */
@@ -389,7 +395,7 @@ Value variable_entry_value(Lifter *l, Variable *variable, const Node *node);
 Value variable_read(Lifter *l, Variable *variable, const Node *node);
 /* The variable that `node` assigns or increments as a whole, or NULL. */
 const Var *assigned_var(const Node *node);
-bool assigns(const Node *node, const Var *var);
+bool assigns_var(const Node *node, const Var *var);
 bool has_node(const Node *node, bool (*is_sought)(const Node *node));
 static inline bool is_numbered_loop(const Node *node) { return node->loop_number != 0; }
 static inline bool is_store(const Node *node) {
@@ -407,27 +413,28 @@ State state_join(Lifter *l, State a, State b, const Test *test);
 
 /* arithmetic.c */
 /* The value with a polynomial that equals it. */
-Value settle(Lifter *l, Value value, const Type *type);
+Value settle_value(Lifter *l, Value value, const Type *type);
 /* These leave `node` to the caller, and `poly` NULL where there is none. */
-Value convert(Lifter *l, Value value, const Type *from, const Type *to);
-Value calculate(Lifter *l, Op op, Value left, const Type *left_type, Value right, const Type *right_type,
-                const Type *type);
+Value convert_value(Lifter *l, Value value, const Type *from, const Type *to);
+Value calculate_value(Lifter *l, Op op, Value left, const Type *left_type, Value right,
+                      const Type *right_type, const Type *type);
 
 /* memory.c */
 Base *base_of_pointer(Lifter *l, int symbol);
 /* The address of an lvalue; its `node` is the lvalue itself, if the address is invariant. */
-Value locate(Lifter *l, const Node *node);
-Value decay(Lifter *l, Value place, const Node *array);
+Value locate_place(Lifter *l, const Node *node);
+Value decay_array(Lifter *l, Value place, const Node *array);
 Value pointer_add(Lifter *l, Value pointer, const Type *type, int sign, Value index, const Type *index_type);
 /* In bytes. */
 Value pointer_difference(Lifter *l, Value a, Value b, const Type *type);
 /* Records an access, and returns it unless nothing outside the statement can see it. */
-Reference *touch(Lifter *l, Value address, const Node *node, const Type *type, bool reads, bool writes);
-Value load(Lifter *l, const Node *node);
+Reference *record_access(Lifter *l, Value address, const Node *node, const Type *type, bool reads,
+                         bool writes);
+Value load_value(Lifter *l, const Node *node);
 bool base_is_unaliased(const Base *base);
 
 /* evaluate.c */
-Value evaluate(Lifter *l, const Node *node);
+Value evaluate_value(Lifter *l, const Node *node);
 /* Sets the `node` of `result` to `node` over the invariant expressions of its kids' values. */
 Value with_node(Lifter *l, Value result, const Node *node, const Value *kids, int kid_count);
 /* The value as a variable of this type holds it. */
@@ -435,7 +442,7 @@ Value as_stored(Lifter *l, Value value, const Type *type);
 
 /* conditions.c */
 Test evaluate_test(Lifter *l, const Node *node);
-void assume(Lifter *l, const Cases *cases, const Test *test);
+void assume_cases(Lifter *l, const Cases *cases, const Test *test);
 
 /* calls.c, library.c */
 Value evaluate_call(Lifter *l, const Node *call);
@@ -445,7 +452,7 @@ bool callee_name_carries_over(Lifter *l, const Node *node);
 bool call_library(Lifter *l, const Node *call, const Value *arguments, Value *result);
 
 /* flow.c */
-void run(Lifter *l, const Node *statement);
+void run_statement(Lifter *l, const Node *statement);
 /* Runs the body with its own landings for break and continue, and returns that of break. */
 Landing run_loop_body(Lifter *l, const Node *body);
 
@@ -465,7 +472,7 @@ Refusal explain_uncounted(Lifter *l, const Loop *loop);
 
 /* express.c */
 /* `value` as C in invariants and the region's counters, or NULL. `needs` is NULL outside the loops. */
-const Node *express(Lifter *l, const Value *value, const Type *type, Need **needs);
+const Node *express_value(Lifter *l, const Value *value, const Type *type, Need **needs);
 const Node *express_wide(Lifter *l, const Poly *poly);
 void write_epilogue(Lifter *l);
 
@@ -499,7 +506,7 @@ void lay_out(Lifter *l, const Base *base, Reference *const *references, int coun
 void plan_inspections(Lifter *l, Reference *const *references, int count, const Array *arrays);
 
 /* assemble.c, merge.c */
-void assemble(Lifter *l, Region *region);
+void assemble_region(Lifter *l, Region *region);
 void merge_drafts(Lifter *l);
 
 /* trivia.c */

@@ -104,7 +104,7 @@ Value pointer_add(Lifter *l, Value pointer, const Type *type, int sign, Value in
   if (!is_integer(index_type)) index = value_unknown(l, type_integer(8, true));
   /* Addresses wrap just as an index of their own width does. */
   else if (index_type->size < 8)
-    index = settle(l, index, index_type);
+    index = settle_value(l, index, index_type);
   pointer.poly = poly_add(l->scratch, pointer.poly, sign, poly_multiply(l->scratch, index.poly, size));
   if (!pointer.poly) {
     pointer.poly = poly_symbol(l->scratch, symbol_new(l, NULL));
@@ -158,7 +158,7 @@ static const Node *first_element(Lifter *l, const Node *array) {
   return node_new(l->arena, NODE_INDEX, array->type->element, (const Node *[]){array, zero}, 2);
 }
 
-Value decay(Lifter *l, Value place, const Node *array) {
+Value decay_array(Lifter *l, Value place, const Node *array) {
   const Node *named = node_without_parens(array);
   if (!place.base) return (Value){0};
   /* The arrays in one struct are told apart like any others. */
@@ -173,8 +173,8 @@ static Value locate_member(Lifter *l, const Node *node) {
   const Node *holder = node->kids[0], *bare = node_without_parens(holder);
   bool is_lvalue = bare->kind == NODE_VAR || bare->kind == NODE_MEMBER || bare->kind == NODE_INDEX ||
                    bare->kind == NODE_UNARY;
-  if (!node->is_arrow && !is_lvalue) return locate(l, holder);
-  Value record = node->is_arrow ? evaluate(l, holder) : locate(l, holder), place = record;
+  if (!node->is_arrow && !is_lvalue) return locate_place(l, holder);
+  Value record = node->is_arrow ? evaluate_value(l, holder) : locate_place(l, holder), place = record;
   if (place.base && !node->field->is_bit_field)
     place.poly = poly_linear(l->scratch, 1, place.poly, node->field->offset);
   if (!place.poly) place.base = NULL;
@@ -193,34 +193,34 @@ static Value private_place(Lifter *l, const Type *type) {
   return (Value){.base = base, .poly = poly_constant(l->scratch, 0)};
 }
 
-Value locate(Lifter *l, const Node *node) {
-  if (!spend(l, 1)) return (Value){0};
+Value locate_place(Lifter *l, const Node *node) {
+  if (!spend_effort(l, 1)) return (Value){0};
   Value kids[2];
   switch (node->kind) {
   case NODE_VAR: return locate_variable(l, node);
   case NODE_MEMBER: return locate_member(l, node);
-  case NODE_PAREN: kids[0] = locate(l, node->kids[0]); return with_node(l, kids[0], node, kids, 1);
+  case NODE_PAREN: kids[0] = locate_place(l, node->kids[0]); return with_node(l, kids[0], node, kids, 1);
   case NODE_INDEX:
     if (node->kids[0]->type->kind != TYPE_POINTER) break;
-    kids[0] = evaluate(l, node->kids[0]);
-    kids[1] = evaluate(l, node->kids[1]);
+    kids[0] = evaluate_value(l, node->kids[0]);
+    kids[1] = evaluate_value(l, node->kids[1]);
     return with_node(l, pointer_add(l, kids[0], node->kids[0]->type, 1, kids[1], node->kids[1]->type), node,
                      kids, 2);
   case NODE_UNARY:
     if (node->op != OP_DEREFERENCE) break;
-    kids[0] = evaluate(l, node->kids[0]);
+    kids[0] = evaluate_value(l, node->kids[0]);
     return with_node(l, kids[0], node, kids, 1);
   case NODE_STRING: return private_place(l, node->type);
   case NODE_CAST:
     /* A compound literal would have to outlive the statement that holds it. */
     if (!l->frame) break;
-    evaluate(l, node);
+    evaluate_value(l, node);
     return private_place(l, node->type);
   case NODE_CALL:
-  case NODE_CONDITIONAL: evaluate(l, node); return private_place(l, node->type);
+  case NODE_CONDITIONAL: evaluate_value(l, node); return private_place(l, node->type);
   default: break;
   }
-  give_up(l, REASON_UNSUPPORTED, node, "the place that `%s` names is not understood", describe(l, node));
+  give_up(l, REASON_UNSUPPORTED, node, "the place that `%s` names is not understood", quote_node(l, node));
   return (Value){0};
 }
 
@@ -263,16 +263,16 @@ static const Node *outermost_call(const Frame *frame) {
 static void refuse_store(Lifter *l, const Value *address, const Node *node) {
   if (address->base && l->frame)
     give_up(l, REASON_UNKNOWN_CALL, node, "`%s` keeps state in `%s`", l->frame->function->name,
-            describe(l, node));
+            quote_node(l, node));
   else
     give_up(l, REASON_MAY_ALIAS, node, "the store to `%s` goes through a pointer that changes in the loop",
-            describe(l, node));
+            quote_node(l, node));
 }
 
 static bool is_visible(Lifter *l, const Value *address, const Node *node, const Type *type, bool writes) {
   const Base *base = address->base;
   if (type->is_volatile || type->is_atomic)
-    give_up(l, REASON_VOLATILE, node, "`%s` is %s", describe(l, node),
+    give_up(l, REASON_VOLATILE, node, "`%s` is %s", quote_node(l, node),
             type->is_atomic ? "atomic" : "volatile");
   if (l->has_failed || (base && base->is_private)) return false;
   if (writes && (!base || base->is_nameless) && !l->rehearsals) refuse_store(l, address, node);
@@ -283,7 +283,8 @@ static bool is_visible(Lifter *l, const Value *address, const Node *node, const 
          !(is_constant_object(var->type) || (var->storage == STORAGE_STATIC && !var->is_address_taken));
 }
 
-Reference *touch(Lifter *l, Value address, const Node *node, const Type *type, bool reads, bool writes) {
+Reference *record_access(Lifter *l, Value address, const Node *node, const Type *type, bool reads,
+                         bool writes) {
   if (!is_visible(l, &address, node, type, writes)) return NULL;
   if (!address.base || address.base->is_nameless) address = (Value){.base = anywhere(l)};
   Base *base = address.base;
@@ -310,7 +311,7 @@ Reference *touch(Lifter *l, Value address, const Node *node, const Type *type, b
     reference->node = NULL;
   }
   if (reference->size <= 0)
-    give_up(l, REASON_UNSUPPORTED, node, "the size of `%s` is not known", describe(l, node));
+    give_up(l, REASON_UNSUPPORTED, node, "the size of `%s` is not known", quote_node(l, node));
   if (l->rehearsals) return reference;
   if (!base->touched_on && l->state.path->is_exact && poly_is_constant(address.poly) &&
       poly_constant_term(address.poly) >= 0 && poly_constant_term(address.poly) < base->element->size)
@@ -322,7 +323,7 @@ Reference *touch(Lifter *l, Value address, const Node *node, const Type *type, b
 static bool may_be_invariant(const Lifter *l, const Base *base) {
   if (base->kind == ARRAY_ANYWHERE || base->kind == ARRAY_ROWS) return false;
   if (base->variable && (base->variable->write_count || base->variable->is_inside)) return false;
-  return !knows(l, LESSON_CHANGING, node_hash(base->node));
+  return !knows_lesson(l, LESSON_CHANGING, node_hash(base->node));
 }
 
 static Need *need_invariance(Lifter *l, const Reference *reference) {
@@ -362,8 +363,8 @@ static Value load_row(Lifter *l, Reference *reference, const Type *type) {
                  .needs = reference->address.needs};
 }
 
-Value load(Lifter *l, const Node *node) {
-  Reference *reference = touch(l, locate(l, node), node, node->type, true, false);
+Value load_value(Lifter *l, const Node *node) {
+  Reference *reference = record_access(l, locate_place(l, node), node, node->type, true, false);
   if (!reference || reference->is_blurred || !may_be_invariant(l, reference->address.base))
     return value_unknown(l, node->type);
   if (reference->address.node && poly_is_invariant(reference->address.poly) &&

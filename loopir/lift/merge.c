@@ -17,7 +17,8 @@ static bool can_merge(const Draft *a, const Draft *b) {
     const Binding *later = &b->statement.bindings[k], *earlier = binding_of(&a->statement, later->variable);
     for (int e = 0; !earlier && e < a->statement.binding_count; e++)
       if (!strcmp(a->statement.bindings[e].variable->name, later->variable->name)) return false;
-    if (earlier && (!node_equal(earlier->value, later->value) || assigns(a->statement.body, later->variable)))
+    if (earlier &&
+        (!node_equal(earlier->value, later->value) || assigns_var(a->statement.body, later->variable)))
       return false;
   }
   return true;

@@ -34,11 +34,12 @@ bool names_var(const Node *node, const Var *var) {
 }
 
 static const Var *renamed(Lifter *l, const Var *var) {
-  if (!knows(l, LESSON_RENAMED, (uintptr_t)var)) return var;
+  if (!knows_lesson(l, LESSON_RENAMED, (uintptr_t)var)) return var;
   const Var *known = table_get(&l->renamings, (uintptr_t)var);
   if (known) return known;
   /* The real variable must take the stores, if there are any. */
-  if (knows(l, LESSON_STORED, (uintptr_t)var) && !knows(l, LESSON_INSIDE, (uintptr_t)var)) return var;
+  if (knows_lesson(l, LESSON_STORED, (uintptr_t)var) && !knows_lesson(l, LESSON_INSIDE, (uintptr_t)var))
+    return var;
   Var *copy = COPY(l->arena, Var, var);
   copy->name = generate_var(l, var->name, var->type)->name;
   table_put(l->scratch, &l->renamings, (uintptr_t)var, copy);
@@ -48,6 +49,10 @@ static const Var *renamed(Lifter *l, const Var *var) {
 
 static const Node *rename_node(const Node *node, void *context) {
   Lifter *l = context;
+  /* Without NDEBUG its text would use variables that no tree shows. */
+  if (node->kind == NODE_ASSERT && (!node->kid_count || !node->kids[0]))
+    return node->type ? node_text(l->arena, node->type, "((void)0)")
+                      : node_new(l->arena, NODE_EMPTY, NULL, NULL, 0);
   const Var *var = node->var ? renamed(l, node->var) : NULL;
   if (var == node->var) return NULL;
   Node *copy = COPY(l->arena, Node, node);
@@ -75,7 +80,7 @@ static bool take_stock(const Node *node, void *context) {
   if (node->kind == NODE_DECLARE) {
     Variable *variable = variable_of(l, node->var);
     variable->is_inside = true;
-    learn(l, LESSON_INSIDE, variable_key(variable));
+    learn_lesson(l, LESSON_INSIDE, variable_key(variable));
     name_use(l, node->var->name)->inside++;
   } else if (node->kind == NODE_VAR) {
     if (!variable_of(l, node->var)->is_inside) name_use(l, node->var->name)->is_outer = true;
@@ -88,7 +93,7 @@ static bool take_stock(const Node *node, void *context) {
     name_use(l, node->name)->is_outer = true;
     PUSH(l->scratch, l->sizes, node);
   }
-  return spend(l, 1);
+  return spend_effort(l, 1);
 }
 
 const Node *const *survey_roots(Lifter *l, const Node *const *roots, int count) {
@@ -120,7 +125,7 @@ void claim_name(Lifter *l, Variable *variable) {
   if (variable->has_name) return;
   variable->has_name = true;
   if (!use->is_outer && !(variable->is_temporary ? use->inside > 1 : is_in_scope(l, variable))) return;
-  learn(l, LESSON_RENAMED, variable_key(variable));
+  learn_lesson(l, LESSON_RENAMED, variable_key(variable));
   use->inside--;
 }
 

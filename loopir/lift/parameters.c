@@ -26,20 +26,20 @@ static const Domain *number_parts(Lifter *l, const Poly *poly) {
 Invariant to_invariant(Lifter *l, int id) {
   Symbol *symbol = symbol_at(l, id);
   Invariant invariant = {.expression = symbol->node};
-  commit(l, symbol->needs);
+  commit_needs(l, symbol->needs);
   if (symbol->made_from) invariant.evaluated_in = number_parts(l, symbol->made_from);
   if (!symbol->is_risky) return invariant;
   const Path *path = symbol->evaluated_on ? symbol->evaluated_on
                      : symbol->holder     ? symbol->holder->touched_on
                                           : NULL;
   if (!path || symbol->is_being_numbered) {
-    learn(l, LESSON_VARIANT, node_hash(symbol->node));
+    learn_lesson(l, LESSON_VARIANT, node_hash(symbol->node));
     give_up(l, REASON_UNSUPPORTED, symbol->node, "`%s` cannot be evaluated before the loop",
-            describe(l, symbol->node));
+            quote_node(l, symbol->node));
     return invariant;
   }
   symbol->is_being_numbered = true;
-  commit(l, path->needs);
+  commit_needs(l, path->needs);
   Domain domain = to_domain(l, path);
   symbol->is_being_numbered = false;
   invariant.evaluated_in = COPY(l->arena, Domain, &domain);
@@ -75,7 +75,7 @@ static int product_symbol(Lifter *l, const Term *term) {
   bool is_small = term->degree == 2 && term->coefficient == 1;
   for (int f = 0; f < term->degree; f++) is_small &= symbol_at(l, term->factors[f])->type->size <= 4;
   Need fact = {NEED_FACT, .poly = poly, .low = INT64_MIN / 2, .high = INT64_MAX / 2, .path = l->state.path};
-  if (!is_small) commit(l, need_new(l, fact));
+  if (!is_small) commit_needs(l, need_new(l, fact));
   return id;
 }
 
@@ -179,7 +179,7 @@ static bool covers(const Need *a, const Need *b) {
 
 void write_facts(Lifter *l, Region *region) {
   LIST(Fact) facts = {0};
-  for (int f = 0; f < l->facts.count && spend(l, f); f++) {
+  for (int f = 0; f < l->facts.count && spend_effort(l, f); f++) {
     const Need *need = l->facts.items[f];
     bool is_needless = false;
     for (int g = 0; g < l->facts.count; g++)

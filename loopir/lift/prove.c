@@ -77,7 +77,7 @@ static bool is_nonnegative(Search *search, const Poly *poly) {
 bool proves(Lifter *l, const Poly *nonnegative, const Path *path) {
   Search search = {l, path, PROOF_STEPS};
   bool holds = is_nonnegative(&search, nonnegative);
-  spend(l, PROOF_STEPS - search.steps);
+  spend_effort(l, PROOF_STEPS - search.steps);
   return holds;
 }
 
@@ -100,20 +100,22 @@ static const Poly *least(Search *search, const Poly *poly, int depth) {
       !lowering_side(search, slope, &side))
     return NULL;
   Candidates found = candidates(search, id, side, 2);
+  const Poly *best = NULL;
   for (const Bound *bound = found.items; bound < found.items + found.count; bound++) {
     const Poly *share = poly_divide(l->scratch, slope, bound->divisor);
     const Poly *low =
         least(search, poly_add(l->scratch, rest, 1, poly_multiply(l->scratch, share, bound->poly)), depth);
-    if (low) return low;
+    if (is_affine(l, low)) return low;
+    if (!best) best = low;
   }
-  return NULL;
+  return best;
 }
 
 const Poly *bound_of(Lifter *l, const Poly *poly, Side side, const Path *path, int depth) {
   Search search = {l, path, PROOF_STEPS};
   int sign = side == SIDE_LOW ? 1 : -1;
   const Poly *bound = least(&search, poly_linear(l->scratch, sign, poly, 0), depth);
-  spend(l, PROOF_STEPS - search.steps);
+  spend_effort(l, PROOF_STEPS - search.steps);
   return poly_linear(l->scratch, sign, bound, 0);
 }
 
@@ -127,13 +129,18 @@ static bool require_side(Lifter *l, const Poly *poly, Side side, int64_t limit, 
       side == SIDE_LOW ? poly_linear(l->scratch, 1, poly, -limit) : poly_linear(l->scratch, -1, poly, limit);
   *needs = need_both(l, *needs, path->needs);
   if (proves(l, room, path)) return true;
+  /* Near the ends of 64 bits the room itself may overflow, where a stricter claim does not. */
+  int sign = side == SIDE_LOW ? 1 : -1;
+  if (llabs(limit) == INT64_MAX) {
+    int64_t slack = sign * poly_constant_term(poly) > 0 ? poly_constant_term(poly) : 0;
+    if (proves(l, poly_linear(l->scratch, sign, poly_linear(l->scratch, 1, poly, -slack), INT64_MAX), path) ||
+        proves(l, poly_linear(l->scratch, sign, poly, INT64_MAX / 2), path))
+      return true;
+  }
   const Poly *bound = bound_of(l, poly, side, path, path->depth);
   if (!bound || poly_is_constant(bound)) return false;
   Need fact = {.kind = NEED_FACT, .poly = bound, .low = INT64_MIN, .high = INT64_MAX, .path = path};
-  if (side == SIDE_LOW)
-    fact.low = limit;
-  else
-    fact.high = limit == INT64_MAX ? INT64_MAX / 2 : limit;
+  *(side == SIDE_LOW ? &fact.low : &fact.high) = llabs(limit) == INT64_MAX ? limit / 2 : limit;
   *needs = need_both(l, *needs, need_new(l, fact));
   return true;
 }

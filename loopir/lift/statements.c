@@ -43,10 +43,10 @@ static bool bind_spelling(Lifter *l, Binder *binder, const Slot *slot) {
 static bool bind_value(Lifter *l, Binder *binder, const Slot *slot) {
   const Variable *variable = slot->variable;
   if (variable->is_counter || holds_own_counter(slot) || is_bound_here(binder, variable->var)) return true;
-  if (variable->counts) learn(l, LESSON_COUNTED, (uintptr_t)parsed_node(variable->counts->node));
+  if (variable->counts) learn_lesson(l, LESSON_COUNTED, (uintptr_t)parsed_node(variable->counts->node));
   if (slot->spelling && bind_spelling(l, binder, slot)) return true;
   Need *needs = slot->value.needs;
-  const Node *value = express(l, &slot->value, variable->var->type, &needs);
+  const Node *value = express_value(l, &slot->value, variable->var->type, &needs);
   if (!value) return false;
   binder->needs = need_both(l, binder->needs, needs);
   PUSH(l->scratch, binder->evaluated, slot->value.poly);
@@ -63,8 +63,8 @@ static Binder bind_variables(Lifter *l, const Node *body) {
     bool is_initial =
         slot->stamp <= l->initial_clock && !variable->is_inside && variable->var == variable->original;
     /* What it held before the region may be indeterminate, and is used only once it proves to be read. */
-    slot->is_stale =
-        (is_initial && !knows(l, LESSON_RENAMED, variable_key(variable))) || !bind_value(l, &binder, slot);
+    slot->is_stale = (is_initial && !knows_lesson(l, LESSON_RENAMED, variable_key(variable))) ||
+                     !bind_value(l, &binder, slot);
     slot->is_initial = is_initial;
     if (slot->is_stale)
       PUSH(l->arena, binder.bindings,
@@ -85,8 +85,8 @@ static bool has_lasting_effect(const Lifter *l, const Node *body) {
 
 static void check_counters_unchanged(Lifter *l, const Node *body) {
   for (const Slot *slot = l->state.slots; slot && slot < l->state.slots + l->state.slot_count; slot++)
-    if (slot->variable && slot->variable->counts && assigns(body, slot->variable->var))
-      learn(l, LESSON_COUNTED, (uintptr_t)parsed_node(slot->variable->counts->node));
+    if (slot->variable && slot->variable->counts && assigns_var(body, slot->variable->var))
+      learn_lesson(l, LESSON_COUNTED, (uintptr_t)parsed_node(slot->variable->counts->node));
 }
 
 static void begin_statement(Lifter *l) {
@@ -102,23 +102,23 @@ static Draft *draft_statement(Lifter *l, const Node *body, Span where) {
   l->stale_reads.count = 0;
   Binder binder = bind_variables(l, body);
   l->is_in_statement = true;
-  run(l, body);
+  run_statement(l, body);
   l->is_in_statement = false;
   l->state.path = path;
   l->state.is_reachable = true;
   if (l->has_failed || !has_lasting_effect(l, body)) return NULL;
   for (int s = 0; s < l->stale_reads.count; s++)
-    learn(l, l->stale_reads.items[s].lesson, l->stale_reads.items[s].subject);
+    learn_lesson(l, l->stale_reads.items[s].lesson, l->stale_reads.items[s].subject);
   check_counters_unchanged(l, body);
   if (body->original || !span_exists(body->span))
     if (!node_print(l->arena, l->unit, body))
-      give_up(l, REASON_UNSUPPORTED, body, "`%s` cannot be copied out of its macro", describe(l, body));
+      give_up(l, REASON_UNSUPPORTED, body, "`%s` cannot be copied out of its macro", quote_node(l, body));
   for (int b = 0; b < binder.bindings.count; b++) {
     const Variable *variable = variable_of(l, binder.bindings.items[b].variable);
     if (!variable->is_inside && !can_redeclare(l, variable->var))
-      learn(l, LESSON_STORED, variable_key(variable));
+      learn_lesson(l, LESSON_STORED, variable_key(variable));
   }
-  commit(l, binder.needs);
+  commit_needs(l, binder.needs);
   for (int e = 0; e < binder.evaluated.count; e++) PUSH(l->scratch, l->evaluated, binder.evaluated.items[e]);
   Draft *draft = NEW(l->scratch, Draft);
   draft->statement = (Statement){.loop = l->loop,
@@ -156,12 +156,12 @@ static const Node *without_clamp(Lifter *l, const Node *body, Clamp clamp, const
     if (!proves(l, constraint, narrower)) narrower = path_with(l, narrower, constraint, NULL);
   }
   const Node *bare = clamp.node;
-  if (bare->kind == NODE_VAR && assigns(body, bare->var)) return NULL;
+  if (bare->kind == NODE_VAR && assigns_var(body, bare->var)) return NULL;
   Need *needs = NULL;
-  const Node *plain = express(l, &(Value){.poly = symbol->interior}, bare->type, &needs);
+  const Node *plain = express_value(l, &(Value){.poly = symbol->interior}, bare->type, &needs);
   const Node *rewritten = plain ? node_replace(l->arena, body, bare, plain) : body;
   if (rewritten == body || !node_print(l->arena, l->unit, rewritten)) return NULL;
-  commit(l, needs);
+  commit_needs(l, needs);
   *path = narrower;
   return rewritten;
 }
@@ -253,7 +253,7 @@ static void lift_declaration(Lifter *l, const Node *declare, Span where) {
 static bool can_take_apart(Lifter *l, const Node *declare) {
   const Var *var = declare->var;
   if (declare->kind != NODE_DECLARE || var->storage != STORAGE_LOCAL ||
-      knows(l, LESSON_WHOLE, variable_key(variable_of(l, var))) || !can_redeclare(l, var))
+      knows_lesson(l, LESSON_WHOLE, variable_key(variable_of(l, var))) || !can_redeclare(l, var))
     return false;
   const Node *initializer = declare->kid_count ? declare->kids[0] : NULL;
   if (!initializer) return true;

@@ -43,7 +43,7 @@ void keep_loops_inside(Lifter *l, const Node *node, const Refusal *why) {
 static void lift_whole(Lifter *l, const Node *node, const Node *obstacle, const char *text) {
   Refusal why;
   if (has_loop(node)) {
-    refuse(l->arena, &why, REASON_UNSUPPORTED, obstacle->where, "%s `%s`", text, describe(l, obstacle));
+    refuse(l->arena, &why, REASON_UNSUPPORTED, obstacle->where, "%s `%s`", text, quote_node(l, obstacle));
     keep_loops_inside(l, node, &why);
   }
   lift_statement(l, node, node->where);
@@ -129,7 +129,7 @@ static bool lift_branches(Lifter *l, const Node *condition, Branch then, Branch 
   State after_then = lift_branch(l, &then, &before, &test);
   l->state = state_join(l, after_then, lift_branch(l, &otherwise, &before, &test), &test);
   l->state.path = before.path;
-  if (l->drafts.count > drafts) commit(l, test.value.needs);
+  if (l->drafts.count > drafts) commit_needs(l, test.value.needs);
   return true;
 }
 
@@ -150,7 +150,7 @@ static bool lift_skip(Lifter *l, const Node *const *nodes, int count) {
 }
 
 void lift_sequence(Lifter *l, const Node *const *nodes, int count) {
-  for (int k = 0; k < count && spend(l, 1); k++) {
+  for (int k = 0; k < count && spend_effort(l, 1); k++) {
     const Node *node = nodes[k];
     if (continues(node)) {
       if (!l->depth) give_up(l, REASON_EARLY_EXIT, node, "`continue` leaves the nest early");
@@ -186,7 +186,7 @@ Refusal explain_uncounted(Lifter *l, const Loop *loop) {
   Span where = condition ? condition->where : loop->node->where;
   if (loop->exit)
     refuse(l->arena, &why, REASON_EARLY_EXIT, loop->exit->where, "`%s` leaves the loop early",
-           describe(l, loop->exit));
+           quote_node(l, loop->exit));
   else if (!condition)
     refuse(l->arena, &why, REASON_UNKNOWN_TRIP_COUNT, where, "the loop has no condition");
   else if (loop->is_counted && l->depth == MAX_COUNTERS)
@@ -196,14 +196,14 @@ Refusal explain_uncounted(Lifter *l, const Loop *loop) {
            irregular->variable->original->name);
   else if (!regular)
     refuse(l->arena, &why, REASON_UNKNOWN_TRIP_COUNT, where,
-           "no local variable counts the iterations of `%s`", describe(l, condition));
+           "no local variable counts the iterations of `%s`", quote_node(l, condition));
   else if (!poly_is_constant(regular->step))
     refuse(l->arena, &why, REASON_UNKNOWN_TRIP_COUNT, where, "the step of `%s` is not a constant",
            regular->variable->original->name);
   else
     refuse(l->arena, &why, REASON_UNKNOWN_TRIP_COUNT, where,
            "the range of `%s` in `%s` is not a linear function of counters and unchanging values",
-           regular->variable->original->name, describe(l, condition));
+           regular->variable->original->name, quote_node(l, condition));
   return why;
 }
 
@@ -227,7 +227,7 @@ static const Var *generate_counter(Lifter *l, const Loop *loop) {
   bool is_small =
       type && is_integer(type) && type->size <= 4 && type->is_signed &&
       require_within(l, poly_linear(l->scratch, 1, loop->iteration, 1), type_integer(4, true), &needs);
-  if (is_small) commit(l, needs);
+  if (is_small) commit_needs(l, needs);
   const char *wish = arena_format(l->arena, "%s_step", moved ? moved->variable->original->name : "loop");
   Variable *counter =
       variable_of(l, generate_var(l, wish, type_integer(is_small ? 4 : l->unit->long_bytes, true)));
@@ -251,7 +251,7 @@ static void lift_body(Lifter *l, Loop *loop) {
   Symbol *counter = symbol_at(l, loop->counter);
   counter->node = node_var(l->arena, source->counter);
   counter->type = source->counter->type;
-  commit(l, loop->inside->needs);
+  commit_needs(l, loop->inside->needs);
   int index = l->loops.count, drafts = l->drafts.count, kept = l->kept.count;
   PUSH(l->scratch, l->loops, (DraftLoop){source, loop->inside});
   if (loop->own) loop->own->variable->counts = loop;
@@ -282,7 +282,7 @@ static bool lift_start(Lifter *l, const Node *start) {
 static const Variable *stored_in_header(Lifter *l, const Loop *loop) {
   for (int m = 0; m < loop->moved.count; m++) {
     const Variable *variable = loop->moved.items[m].variable;
-    if (!variable_is_bound(l, variable) && assigns(loop->condition, variable->var)) return variable;
+    if (!variable_is_bound(l, variable) && assigns_var(loop->condition, variable->var)) return variable;
   }
   return NULL;
 }
@@ -293,7 +293,7 @@ static void lift_loop(Lifter *l, const Node *node) {
   Refusal why;
   if (node->kind == NODE_FOR && !lift_start(l, node->kids[0])) {
     refuse(l->arena, &why, REASON_UNSUPPORTED, node->kids[0]->where, "the declaration `%s` cannot be moved",
-           describe(l, node->kids[0]));
+           quote_node(l, node->kids[0]));
   } else {
     Loop loop;
     loop_open(l, &loop, node);

@@ -63,7 +63,7 @@ static int intern(Lifter *l, const Node *node) {
 }
 
 int symbol_for(Lifter *l, const Value *value) {
-  if (!value->node || knows(l, LESSON_VARIANT, node_hash(value->node))) return NO_SYMBOL;
+  if (!value->node || knows_lesson(l, LESSON_VARIANT, node_hash(value->node))) return NO_SYMBOL;
   int id = intern(l, value->node);
   Symbol *symbol = symbol_at(l, id);
   symbol->is_risky |= value->is_risky;
@@ -84,8 +84,8 @@ Value value_unknown(Lifter *l, const Type *type) { return value_complete(l, (Val
 static Value complete_integer(Lifter *l, Value value, const Type *type) {
   int64_t constant;
   value.is_wrapped = false;
-  if (value.node && knows(l, LESSON_PINNED, node_hash(value.node)) && constant_value(value.node, &constant) &&
-      constant != INT64_MIN) {
+  if (value.node && knows_lesson(l, LESSON_PINNED, node_hash(value.node)) &&
+      constant_value(value.node, &constant) && constant != INT64_MIN) {
     const Node *pin = node_binary(l->arena, OP_EQ, type_integer(4, true), value.node,
                                   node_integer(l->arena, type, constant));
     value.needs = need_both(l, value.needs, need_new(l, (Need){.kind = NEED_PIN, .pin = pin}));
@@ -137,15 +137,15 @@ static void add_load(Lifter *l, const Reference *load) {
   PUSH(l->scratch, l->loads, load);
 }
 
-void commit(Lifter *l, Need *need) {
+void commit_needs(Lifter *l, Need *need) {
   for (; need && !need->is_committed; need = need->first) {
     need->is_committed = true;
     switch (need->kind) {
-    case NEED_BOTH: commit(l, need->second); break;
+    case NEED_BOTH: commit_needs(l, need->second); break;
     case NEED_FACT: PUSH(l->scratch, l->facts, need); break;
     case NEED_PIN: add_pin(l, need->pin); break;
     case NEED_LOAD: add_load(l, need->load); break;
-    case NEED_ENTRY: learn(l, LESSON_RENAMED, variable_key(need->variable)); break;
+    case NEED_ENTRY: learn_lesson(l, LESSON_RENAMED, variable_key(need->variable)); break;
     }
   }
 }

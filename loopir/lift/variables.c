@@ -28,7 +28,7 @@ bool variable_has_slot(const Variable *variable) {
 
 bool variable_is_bound(const Lifter *l, const Variable *variable) {
   return variable_has_slot(variable) && !variable->is_local &&
-         !knows(l, LESSON_STORED, variable_key(variable));
+         !knows_lesson(l, LESSON_STORED, variable_key(variable));
 }
 
 Slot *slot_of(const State *state, const Variable *variable) {
@@ -90,11 +90,11 @@ const Var *assigned_var(const Node *node) {
   return target->kind == NODE_VAR ? target->var : NULL;
 }
 
-bool assigns(const Node *node, const Var *var) {
+bool assigns_var(const Node *node, const Var *var) {
   if (!node) return false;
   if (assigned_var(node) == var) return true;
   for (int k = 0; k < node->kid_count; k++)
-    if (assigns(node->kids[k], var)) return true;
+    if (assigns_var(node->kids[k], var)) return true;
   return false;
 }
 
