@@ -154,7 +154,10 @@ static void pin_constant_factors(Lifter *l, const Poly *poly) {
     if (symbol_at(l, term->factors[0])->depth < 0) continue;
     for (int f = 1; f < term->degree; f++) {
       const Node *node = symbol_at(l, term->factors[f])->node;
-      if (node && constant_value(node, &value)) learn_lesson(l, LESSON_PINNED, node_hash(node));
+      if (!node || !constant_value(node, &value) || knows_lesson(l, LESSON_PINNED, node_hash(node))) continue;
+      learn_lesson(l, LESSON_PINNED, node_hash(node));
+      /* The rest of this walk would mix the name with the value. */
+      give_up(l, REASON_LIMIT, node, "the nest depends on too many constants");
     }
   }
 }
