@@ -49,22 +49,30 @@ static bool is_constant(const Inputs *inputs, const Node *node) {
   return true;
 }
 
+/* The parser does not model typedefs, tags and prototypes, so their text is copied, unless it would run code.
+ */
+static bool declares_types(const Finder *finder, const Node *statement) {
+  static const char kind[] = "declaration";
+  if (statement->kind != NODE_UNKNOWN || strncmp(statement->name, kind, strlen(kind)) != 0) return false;
+  const char *text = source_text(finder->arena, finder->inputs->region->unit->source, statement->where);
+  const char *after_members = strrchr(text, '}');
+  const char *equals = strchr(text, '='), *members = strchr(text, '{');
+  return !equals || (members && after_members && members < equals && !strchr(after_members, '='));
+}
+
 static void declare(Finder *finder, const Node *statement) {
-  if (statement->kind == NODE_LABEL || statement->kind == NODE_CASE) {
-    declare(finder, statement->kids[statement->kid_count - 1]);
-    return;
+  if (!statement) return;
+  if (declares_types(finder, statement) && span_exists(statement->span))
+    PUSH(finder->arena, finder->inputs->scope, (Declaration){NULL, statement, .input = -1});
+  if (statement->kind == NODE_DECLARE) {
+    const Node *initializer = statement->kid_count ? statement->kids[0] : NULL;
+    if (!is_constant_type(statement->var->type) || !is_constant(finder->inputs, initializer))
+      initializer = NULL;
+    PUSH(finder->arena, finder->inputs->scope, (Declaration){statement->var, initializer, .input = -1});
   }
-  if (statement->kind != NODE_DECLARATIONS) return;
-  bool has_variables = false;
-  for (int k = 0; k < statement->kid_count; k++) {
-    const Node *kid = statement->kids[k];
-    if (!kid || kid->kind != NODE_DECLARE) continue;
-    has_variables = true;
-    const Node *initializer = kid->kid_count ? kid->kids[0] : NULL;
-    if (!is_constant_type(kid->var->type) || !is_constant(finder->inputs, initializer)) initializer = NULL;
-    PUSH(finder->arena, finder->inputs->scope, (Declaration){kid->var, initializer, .input = -1});
-  }
-  if (!has_variables) PUSH(finder->arena, finder->inputs->scope, (Declaration){NULL, statement, .input = -1});
+  bool holds_declarations = statement->kind == NODE_DECLARATIONS || statement->kind == NODE_UNKNOWN ||
+                            statement->kind == NODE_LABEL || statement->kind == NODE_CASE;
+  for (int k = 0; k < statement->kid_count && holds_declarations; k++) declare(finder, statement->kids[k]);
 }
 
 /* Goes down to the region, noting what is declared before it and what follows it. */
@@ -72,7 +80,7 @@ static void descend(Finder *finder, const Node *node) {
   Span span = finder->inputs->region->span;
   int at = 0;
   for (; at < node->kid_count && (!node->kids[at] || node->kids[at]->where.end <= span.begin); at++)
-    if (node->kids[at]) declare(finder, node->kids[at]);
+    declare(finder, node->kids[at]);
   if (at < node->kid_count && node->kids[at]->where.begin < span.begin) descend(finder, node->kids[at]);
   for (; at < node->kid_count && node->kind == NODE_BLOCK; at++)
     if (node->kids[at]->where.begin >= span.end) PUSH(finder->arena, finder->followers, node->kids[at]);

@@ -7,7 +7,7 @@
 
 /* A declaration that is in scope where the region starts. */
 typedef struct {
-  const Var *variable; /* NULL where it declares only types or enum constants */
+  const Var *variable; /* NULL where it declares types or enum constants */
   const Node *node;    /* then that statement; else the initializer of a constant, or NULL */
   bool is_used;
   int input; /* its index among the inputs, or -1 */

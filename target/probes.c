@@ -51,7 +51,7 @@ static void add_probe(Text *out, const Inputs *inputs, int subject, int version,
     text_add(out, "{ ");
     if (declaration->variable)
       declare_variable(out, unit, declaration);
-    else if (span_exists(declaration->node->span))
+    else
       text_format(out, "%s\n", source_text(out->arena, unit->source, declaration->node->span));
   }
   text_format(out, "{\n%s\n}\n", text);

@@ -49,8 +49,11 @@ static inline Block *zone_for(const char *name, int shape, uint64_t key) {
   for (int b = 0; b < memory.count; b++)
     if (memory.blocks[b].key == key) return &memory.blocks[b];
   long above = round_down(memory.config->reach, CHUNK) + 2L * CHUNK, below = round_down(above / 4, CHUNK);
-  char *mapped = mmap(NULL, (size_t)(below + above + CHUNK), PROT_NONE,
-                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  /* Only a hint. It shuffles the zones from case to case, since a guard may depend on their order. */
+  uint64_t wish = ((uint64_t)1 << 36) + (key >> 8) % 128 * (uint64_t)(2 * above);
+  char *mapped =
+      mmap(wish == (uintptr_t)wish ? (void *)(uintptr_t)wish : NULL, (size_t)(below + above + CHUNK),
+           PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (mapped == MAP_FAILED) _Exit(STATUS_NO_MEMORY);
   mapped += CHUNK - (uintptr_t)mapped % CHUNK;
   /* Staggered, so that the arrays do not all compete for one cache set. */

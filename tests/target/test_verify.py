@@ -27,10 +27,11 @@ void fields(const Sheet *from, Sheet *to) {
 }
 void lengths(int n, int m, double a[n][m], const double *x) {
   typedef double real;
+  enum { SECOND = 1 };
   const real weights[2] = {0.25, 0.75};
   report(x[0]);
   for (int i = 0; i < n; i++)
-    for (int j = 0; j < m; j++) a[i][j] = (real)weights[1] * square(a[i][j]) + x[j];
+    for (int j = 0; j < m; j++) a[i][j] = (real)weights[SECOND] * square(a[i][j]) + x[j];
   report(a[0][0]);
 }
 void fixed(int n) {
