@@ -10,6 +10,7 @@ enum { MAX_LABELS = 16 };
 /* Follows one value forward. Each step takes and returns whether the value may still be in the variable. */
 typedef struct {
   const Var *variable;
+  const Unit *unit;  /* NULL where only the tree counts */
   const Node *start; /* the value is born after this statement; NULL if it is there from the beginning */
   bool found_start, is_read;
   bool at_break, at_continue, at_switch, has_default;
@@ -162,8 +163,9 @@ static bool follow_kind(Walk *walk, const Node *node, bool held) {
   case NODE_BREAK: walk->at_break |= held; return false;
   case NODE_CONTINUE: walk->at_continue |= held; return false;
   case NODE_RETURN: follow_operands(walk, node, held); return false;
-  case NODE_ASSERT: /* NDEBUG hides the condition, or may remove it. */
-    walk->is_read |= held && walk->start && !node->kids[0];
+  case NODE_EMPTY:
+  case NODE_ASSERT: /* Another -D may add or remove what it does. */
+    walk->is_read |= held && walk->unit && flow_is_named_unseen(walk->unit, node, walk->variable->name);
     follow_operands(walk, node, held);
     return held;
   case NODE_UNKNOWN: return follow_unknown(walk, node, held);
@@ -235,13 +237,23 @@ bool flow_is_named_in_hidden_code(const Unit *unit, const Function *function, co
   return depth > 0;
 }
 
+bool flow_is_named_unseen(const Unit *unit, const Node *code, const char *name) {
+  if (!code) return false;
+  if (code->kind == NODE_EMPTY || (code->kind == NODE_ASSERT && !code->kids[0]))
+    return words_in_span(unit->source->bytes, code->where, name);
+  for (int k = 0; k < code->kid_count; k++)
+    if (flow_is_named_unseen(unit, code->kids[k], name)) return true;
+  return false;
+}
+
 bool flow_is_live_after(const Unit *unit, const Function *function, const Node *statement,
                         const Var *variable) {
   if ((variable->storage != STORAGE_LOCAL && variable->storage != STORAGE_PARAMETER) ||
       variable->is_address_taken || variable->type->is_volatile)
     return true;
   if (flow_is_named_in_hidden_code(unit, function, variable->name)) return true;
-  Walk walk = {.variable = variable, .start = statement->original ? statement->original : statement};
+  Walk walk = {
+      .variable = variable, .unit = unit, .start = statement->original ? statement->original : statement};
   follow_all(&walk, function->body, false);
   return walk.is_read || !walk.found_start;
 }

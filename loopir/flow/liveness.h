@@ -19,5 +19,7 @@ bool flow_is_live_after(const Unit *unit, const Function *function, const Node *
                         const Var *variable);
 /* Whether a directive in the function has the name, or text that another -D could switch on or off. */
 bool flow_is_named_in_hidden_code(const Unit *unit, const Function *function, const char *name);
+/* Whether `code` passes the name to a macro that ignores it today, as `assert` does under NDEBUG. */
+bool flow_is_named_unseen(const Unit *unit, const Node *code, const char *name);
 
 #endif

@@ -25,6 +25,8 @@ static bool is_local(const Var *variable) {
 }
 
 static bool may_be_read_unseen(const Region *region, const Array *array) {
+  for (int s = 0; s < region->statement_count; s++)
+    if (flow_is_named_unseen(region->unit, region->statements[s].body, array->name)) return true;
   for (int a = 0; a < region->array_count && !array->is_unaliased; a++)
     if (region->arrays[a].kind == ARRAY_ANYWHERE) return true;
   return false;

@@ -70,6 +70,7 @@ static bool note_names(const Node *node, void *context) {
   if (node->kind == NODE_CAST && !node->is_implicit) add_spelling(v, node->type->spelling);
   if (node->is_symbolic) add_spelling(v, node->name);
   if (node->macro) node_visit(node, add_expanded_name, v);
+  if (node->kind == NODE_EMPTY) add_words(v->arena, &v->spelled, v->unit->source->bytes, node->span);
   if (node->kind == NODE_UNKNOWN) PUSH(v->arena, v->unknown, node->where);
   v->has_hidden_assert |= node->kind == NODE_ASSERT && !node->kids[0];
   return true;

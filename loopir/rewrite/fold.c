@@ -10,6 +10,7 @@
 typedef struct {
   Arena *arena;
   const Region *region;
+  const Node *loop;
   Constants known; /* at the point that the walk has reached */
 } Folder;
 
@@ -127,8 +128,9 @@ static bool learn_fixed_local(const Node *node, void *context) {
   const Region *region = folder->region;
   Constant value;
   if (node->kind == NODE_DECLARE && node->kids[0] && constant_of(&folder->known, node->kids[0], &value)) {
+    if (!node->var->type->is_const && !node_mentions(folder->loop, node->var)) return false;
     Assignments search = {node->var, false};
-    node_visit(region->function->body, find_assignment, &search);
+    if (!node->var->type->is_const) node_visit(region->function->body, find_assignment, &search);
     if (!search.is_assigned && !flow_is_named_in_hidden_code(region->unit, region->function, node->var->name))
       constants_learn(folder->arena, &folder->known, node->var, node->kids[0]);
   }
@@ -185,6 +187,7 @@ const Node *fold_constants(Draft *draft, const Node *loop, Refusal *why) {
     return refuse(draft->arena, why, REASON_NOT_APPLICABLE, loop->where, "the loop holds a label");
   Folder folder = {draft->arena,
                    region,
+                   loop,
                    {.folds_floats = !region->unit->touches_fenv && region->unit->pointer_bytes == 8}};
   node_visit(region->function->body, learn_fixed_local, &folder);
   int last = loop->kid_count - 1;

@@ -21,11 +21,11 @@ static bool find(const Node *node, void *context) {
 /* Whether x is live after the statement HERE, which assigns it. */
 static bool is_live(Arena *arena, const char *body) {
   const char *here = strstr(body, "HERE");
-  const char *text =
-      arena_format(arena,
-                   "#include <assert.h>\nint more(void); void use(int); void keep(int *);\n"
-                   "int f(int n, int *a) {\n int x = 0, i;\n%.*swhile (more()) x = n;%s\n return 0;\n}\n",
-                   (int)(here - body), body, here + 4);
+  const char *text = arena_format(
+      arena,
+      "#define TRACE_IF_ASKED(value)\n#include <assert.h>\nint more(void); void use(int); void keep(int *);\n"
+      "int f(int n, int *a) {\n int x = 0, i;\n%.*swhile (more()) x = n;%s\n return 0;\n}\n",
+      (int)(here - body), body, here + 4);
   const Unit *unit = parse_text(arena, text);
   Found found = {0};
   node_visit(unit->functions[0]->body, find, &found);
@@ -51,6 +51,7 @@ static void finds_values_that_may_be_read(void **state) {
       "HERE { int row[x]; keep(row); }",
       "HERE\n#ifdef TRACE\n use(x);\n#endif\n",
       "HERE assert(x > 0);",
+      "HERE TRACE_IF_ASKED(x);",
   };
   for (int b = 0; b < COUNT_OF(BODIES); b++)
     if (!is_live(*state, BODIES[b])) fail_msg("taken as dead: %s", BODIES[b]);
