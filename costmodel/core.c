@@ -132,7 +132,8 @@ static void count_touch(Counter *c, const Touch *touch) {
   add_moves(c, touch, reads, false, loads);
   add_moves(c, touch, writes, true, is_held ? &features->entry : &features->step);
   double vectors = moves_with(reference->varies, c->lanes) ? c->lane_vectors : 1;
-  if (is_held) features->live_registers += access->writes ? writes * vectors : 0;
+  if (is_held) features->live_registers += writes * vectors;
+  if (is_held && !access->writes) features->held_operands += reads * vectors;
   if (!is_held && c->copy_count > 1 && reads && !(reference->varies & c->copied))
     features->live_registers += vectors;
   if (touch->packed_at >= 0 && reads) count_packing(c, touch);
@@ -186,10 +187,14 @@ static void count_chains(Counter *c) {
   const Layout *layout = c->survey->layout;
   const Kernel *kernel = c->kernel;
   const Dependences *all = &layout->body->dependences;
-  for (int i = 0; i < all->count && kernel->inner >= 0; i++) {
+  const Passage *passage = &c->survey->passes[kernel->leader];
+  /* Where the run is not alone in a plain loop, the steps still follow each other along the last loop. */
+  int along = layout->places[kernel->leader].depth - 1, around = along - 1;
+  while (around >= 0 && passage->trips[around] <= 1) around--;
+  for (int i = 0; i < all->count && along >= 0; i++) {
     const Dependence *d = &all->items[i];
     if (!d->is_flow || !dependence_within(d, kernel->statements) ||
-        !bits_has(layout->courses[i].carried, kernel->inner))
+        !bits_has(layout->courses[i].carried, along))
       continue;
     double back = path_cycles(c, d->target, d->source);
     if (back < 0) continue;
@@ -198,11 +203,17 @@ static void count_chains(Counter *c) {
     double cycles = back + edge_cycles(c, d);
     if (touch && !touch->reference.is_exact)
       cycles = fmin(cycles, 2);
-    else if (touch && bits_has(touch->reference.varies, kernel->inner) &&
+    else if (touch && bits_has(touch->reference.varies, along) &&
              (kernel->jams || bits_count(kernel->statements) > 1))
       cycles += STORE_FORWARD_CYCLES;
     /* Copies that feed the same place lengthen its chain. */
-    FOR_EACH_BIT (depth, c->copied & ~(touch ? touch->reference.varies : 0)) cycles *= jam_at(c, depth);
+    Bits apart = touch ? touch->reference.varies & ~bit(along) : 0;
+    const Array *array = &layout->region->arrays[d->array];
+    if (!touch && array->is_temporary)
+      apart = depths_of(&c->survey->bases[d->target], bits_below(array->private_depth));
+    FOR_EACH_BIT (depth, c->copied & ~apart) cycles *= jam_at(c, depth);
+    c->features->chains_continue |=
+        kernel->inner < 0 || (around >= 0 && bits_has(layout->courses[i].carried, around));
     c->features->chain_cycles = fmax(c->features->chain_cycles, cycles);
   }
 }
@@ -240,6 +251,7 @@ bool core_features(const Survey *survey, const Machine *machine, const Kernel *k
   *features = (CoreFeatures){0};
   if (lanes >= 0 && !choose_vectors(&c)) return false;
   c.copy_count = multiplicity(&c, c.copied);
+  features->copies = c.copy_count * bits_count(kernel->statements);
   FOR_EACH_BIT (s, kernel->statements) {
     count_work(&c, s);
     for (int t = 0; t < survey->passes[s].touches.count; t++)

@@ -2,6 +2,7 @@
 #ifndef LOOPGP_COSTMODEL_FEATURES_H
 #define LOOPGP_COSTMODEL_FEATURES_H
 
+#include "base/text.h"
 #include "costmodel/machine.h"
 #include "costmodel/survey.h"
 
@@ -16,8 +17,10 @@ typedef struct {
 typedef struct {
   double entries, steps_per_entry;
   Instructions step, entry;
-  double chain_cycles; /* from one step to the next, through carried values */
-  double live_registers;
+  double chain_cycles;                  /* from one step to the next, through carried values */
+  bool chains_continue;                 /* from one entry into the next, so that entries cannot overlap */
+  double live_registers, held_operands; /* the second can be loaded again where registers run out */
+  double copies;
   double edge_instances; /* run by the general code, each at the price of `edge` */
   Instructions edge;
   double packing_moves; /* loads and stores that fill buffers */
@@ -37,6 +40,10 @@ bool core_features(const Survey *survey, const Machine *machine, const Kernel *k
 /* Fills one entry for each statement, and the bytes that one execution of each loop touches. */
 void traffic_features(const Survey *survey, const Machine *machine, TrafficFeatures *by_statement,
                       double *loop_bytes);
+
+void traffic_add(TrafficFeatures *sum, const TrafficFeatures *more);
+void features_describe(Text *out, const Survey *survey, const Machine *machine, const Kernel *kernel,
+                       int lanes, const TrafficFeatures *by_statement);
 
 double core_cycles(const Machine *machine, const CoreFeatures *features);
 double traffic_cycles(const Machine *machine, const TrafficFeatures *features);

@@ -15,6 +15,8 @@ struct Fitness {
   /* The cost of the nest as the compiler alone would run it. NULL for a model that always writes its result.
    */
   double (*serial_cost)(const Fitness *self, Arena *scratch, const Nest *nest);
+  /* What the cost is made of, as lines of text. NULL for a model with nothing to add. */
+  const char *(*explain)(const Fitness *self, Arena *arena, const Nest *nest);
   /* A rewrite must divide the serial cost by this much, which is well above the model's own error. */
   double required_gain;
   double length_penalty; /* the share of a cost that one more step must save */

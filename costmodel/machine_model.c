@@ -74,9 +74,14 @@ static double testing_cycles(const Survey *survey, const Kernel *kernel) {
   if (bits_has(kernel->statements, heaviest)) return 0;
   const Passage *passage = &survey->passes[heaviest];
   bool shares_loop = bits_has(place->run, heaviest) && kernel->inner >= 0;
-  return shares_loop ? 4 * passage->entries[place->depth - 1] +
-                           (kernel->jams ? passage->edge_share * passage->instances : 0)
-                     : passage->entries[place->depth];
+  if (!shares_loop) return passage->entries[place->depth];
+  /* Blocks in which it has an instance are not full, so their other instances take the general code too. */
+  double spoiled = 0, block = 1;
+  FOR_EACH_BIT (d, kernel->jams & ~survey->bases[kernel->leader].pivots)
+    block *= layout_tree(survey->layout, heaviest, d)->jam;
+  if (kernel->jams)
+    spoiled = passage->edge_share * passage->instances + 3 * block * survey->passes[kernel->leader].instances;
+  return 4 * passage->entries[place->depth - 1] + spoiled;
 }
 
 static void note_lanes(const Layout *layout, const Kernel *kernel, int lanes, Plan *plan) {
@@ -86,6 +91,7 @@ static void note_lanes(const Layout *layout, const Kernel *kernel, int lanes, Pl
 
 typedef struct {
   double cycles, threshold_weight;
+  Text *notes; /* or NULL */
 } Total;
 
 /* Adds the price of one child of the root, and its part of the plan. */
@@ -109,6 +115,7 @@ static void add_tree(const Model *model, Arena *scratch, Layout *layout, Bits st
     double core = best_core_cycles(&survey, machine, kernel, is_as_written, &lanes[k]) +
                   outer_loop_cycles(&survey, kernel) + testing_cycles(&survey, kernel);
     serial += prices.cycles[kernel->leader] = overlapped_cycles(core, moving);
+    if (total->notes) features_describe(total->notes, &survey, machine, kernel, lanes[k], traffic);
   }
   const Place *place = &layout->places[bits_first(statements)];
   Placement placement = {serial};
@@ -171,6 +178,15 @@ static double machine_serial_cost(const Fitness *self, Arena *scratch, const Nes
   return total_cycles(self->data, scratch, nest, true, NULL);
 }
 
+static const char *machine_explain(const Fitness *self, Arena *arena, const Nest *nest) {
+  Text notes = text_new(arena);
+  Layout *layout = layout_new(arena, nest);
+  for (int c = 0; c < nest->root->child_count; c++)
+    add_tree(self->data, arena, layout, nest->root->children[c]->statements, false, NULL,
+             &(Total){.notes = &notes});
+  return notes.bytes;
+}
+
 static void model_free(void *data) {
   Model *model = data;
   arena_free(model->arena);
@@ -183,7 +199,7 @@ const Fitness *machine_fitness(Arena *arena, const Machine *machine) {
   model->arena = arena_new();
   pthread_mutex_init(&model->lock, NULL);
   arena_defer(arena, model_free, model);
-  Fitness fitness = {"machine",     "cycles",       machine_cost, machine_serial_cost,
-                     REQUIRED_GAIN, LENGTH_PENALTY, .data = model};
+  Fitness fitness = {"machine",       "cycles",      machine_cost,   machine_serial_cost,
+                     machine_explain, REQUIRED_GAIN, LENGTH_PENALTY, .data = model};
   return COPY(arena, Fitness, &fitness);
 }

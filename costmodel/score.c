@@ -4,7 +4,8 @@
 
 #include <math.h>
 
-static const double LOOP_STEP_INSTRUCTIONS = 2, LOOP_ENTRY_CYCLES = 8, EDGE_CYCLES = 1.2;
+static const double LOOP_STEP_INSTRUCTIONS = 2, LOOP_ENTRY_CYCLES = 8, EDGE_CYCLES = 1.2,
+                    COMFORTABLE_COPIES = 16;
 /* Misses that are under way at once where no prefetcher helps. */
 static const double MISSES_IN_FLIGHT = 7, PAGE_WALK_CYCLES = 22, CYCLES_PER_FRESH_BYTE = 0.8;
 /* The share of the lesser of two limits that shows on top of the greater. */
@@ -38,14 +39,22 @@ static double issue_cycles(const Machine *machine, const Instructions *i, double
 double core_cycles(const Machine *machine, const CoreFeatures *f) {
   Instructions step = f->step;
   double spills = fmax(0, f->live_registers + 2 - machine->vector_registers);
-  step.loads += 2 * spills;
+  step.loads +=
+      2 * spills +
+      fmin(f->held_operands, fmax(0, f->held_operands + f->live_registers + 2 - machine->vector_registers));
   step.stores += 2 * spills;
   double issue = issue_cycles(machine, &step, LOOP_STEP_INSTRUCTIONS);
   /* The chains of short loops that follow each other overlap. */
-  double exposed = fmin(1, 0.3 + f->steps_per_entry * (instruction_count(&step) + LOOP_STEP_INSTRUCTIONS) /
-                                     machine->window);
+  double exposed =
+      f->chains_continue
+          ? 1
+          : fmin(1, 0.3 + f->steps_per_entry * (instruction_count(&step) + LOOP_STEP_INSTRUCTIONS) /
+                              machine->window);
   double chain = f->chain_cycles * exposed,
          per_step = fmax(issue, chain) + PORT_CONFLICT_SHARE * fmin(issue, chain);
+  /* Long bodies outgrow the decoded-instruction cache and the address registers, and nobody wants to read
+   * them. */
+  per_step *= 1 + f->copies / 400 + pow(fmax(0, f->copies - COMFORTABLE_COPIES) / COMFORTABLE_COPIES, 2) / 4;
   double per_entry = issue_cycles(machine, &f->entry, 0) + (f->steps_per_entry > 1 ? LOOP_ENTRY_CYCLES : 1);
   return f->entries * (per_entry + f->steps_per_entry * per_step) +
          f->packing_moves / machine->stores_per_cycle +

@@ -8,6 +8,7 @@
 /* The box that stands for a statement's domain: its sides along the loops that move the statement. */
 typedef struct {
   double sides[MAX_NEST_DEPTH];
+  double chords[MAX_NEST_DEPTH]; /* how far the statement goes along each with the others fixed */
   Bits slanted; /* sides that the real domain does not have as such, as in a triangle or after a skew */
 } Box;
 
@@ -25,7 +26,7 @@ static Box box_of(const Layout *layout, const Basis *basis, int statement) {
     }
     shared |= (counters & moved) | (bits_count(counters) > 1 ? counters : 0);
     moved |= counters;
-    box.sides[d] = shape_chord(shape, &direction);
+    box.sides[d] = box.chords[d] = shape_chord(shape, &direction);
   }
   FOR_EACH_BIT (d, basis->pivots)
     FOR_EACH_BIT (c, shared) box.slanted |= (Bits)(basis->steps[d][c] != 0) << d;
@@ -99,7 +100,7 @@ static bool depends_on_guess(const Descent *descent) {
 
 /* The share of a jammed side that falls outside its full blocks. */
 static double edge_share(const Descent *descent, int depth, int jam) {
-  double side = descent->box.sides[depth], edge = jam - 1;
+  double side = fmin(descent->box.sides[depth], descent->box.chords[depth]), edge = jam - 1;
   if (descent->left[depth] < jam - 0.5 && !bits_has(descent->tiled, depth)) return 1;
   if (!bits_has(descent->box.slanted, depth)) {
     Range range = shape_range(&descent->layout->body->shapes[descent->statement],

@@ -212,6 +212,15 @@ static void trace(const Tracer *t, int loop, const double shares[LEVELS]) {
   if (bare && any_deeper > 0) charge(t, bare, laid->depth + 1, deeper);
 }
 
+void traffic_add(TrafficFeatures *sum, const TrafficFeatures *more) {
+  for (int level = 0; level < CACHE_LEVELS; level++) {
+    sum->missed_bytes[level] += more->missed_bytes[level];
+    sum->missed_bursts[level] += more->missed_bursts[level];
+  }
+  sum->page_walks += more->page_walks;
+  sum->fresh_bytes += more->fresh_bytes;
+}
+
 void traffic_features(const Survey *survey, const Machine *machine, TrafficFeatures *by_statement,
                       double *loop_bytes) {
   Tracer t = {survey, machine, .features = by_statement, .loop_bytes = loop_bytes};

@@ -109,6 +109,9 @@ static void add_details(Text *out, const Outcome *file, const RegionOutcome *reg
     add_indented(out, "cost after each step", steps.bytes);
     add_indented(out, "result", nest_describe(scratch, details->winner));
   }
+  if (details->fitness->explain)
+    add_indented(out, "what the model counts",
+                 details->fitness->explain(details->fitness, scratch, details->winner));
   arena_free(scratch);
 }
 

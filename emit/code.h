@@ -15,6 +15,7 @@ typedef enum {
   HELPER_ALLOCATE,     /* (double bytes): a void * aligned to 64, or null if that is too much; keeps errno */
   HELPER_RELEASE,      /* (void *): frees it; takes null */
   HELPER_PURE_SQRT,    /* no name: declares that sqrt and sqrtf leave errno alone, so that they vectorize */
+  HELPER_KEEP_LOOP,    /* (): a statement that stops the compiler from jamming the loop around it again */
   /* The rest serve the guard. */
   HELPER_QUOTIENT,   /* (double a, positive b): a / b rounded down, or a little more if a is far from zero */
   HELPER_RANGE,      /* the type of a range of addresses */

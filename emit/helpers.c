@@ -53,6 +53,13 @@ static const Definition definitions[] = {
      "extern double sqrt(double) __attribute__((__const__));\n"
      "extern float sqrtf(float) __attribute__((__const__));\n"
      "#endif\n"},
+    {HELPER_KEEP_LOOP, "keep_loop", 0,
+     "#ifdef __GNUC__\n"
+     "/* Emits nothing, but keeps the compiler from unrolling a register tile until it spills. */\n"
+     "#define @keep_loop() __asm__ __volatile__(\"\")\n"
+     "#else\n"
+     "#define @keep_loop() ((void)0)\n"
+     "#endif\n"},
     {HELPER_SPECIFIERS, "helper", 0, NULL},
     {HELPER_ALLOCATE, "allocate", NEEDS(SPECIFIERS),
      "#ifdef __GNUC__\n"

@@ -87,10 +87,10 @@ static uint64_t hash_statements(const Region *region) {
   return hash;
 }
 
-Body *body_new(Arena *arena, const Region *region, Refusal *why) {
+Body *body_new(Arena *arena, const Region *region, const Inheritance *inheritance, Refusal *why) {
   Body *body = NEW(arena, Body);
   body->region = region;
-  if (!dependences_find(arena, region, &body->dependences))
+  if (!dependences_find(arena, region, inheritance, &body->dependences))
     return refuse(arena, why, REASON_LIMIT, region->span, "the nest has too many dependences to analyse");
   for (int p = 0; p < region->parameter_count; p++) body->estimates[p] = region->parameters[p].estimate;
   for (int s = 0; s < region->statement_count; s++)

@@ -27,7 +27,7 @@ struct Body {
 };
 
 /* Returns NULL after filling `why`. */
-Body *body_new(Arena *arena, const Region *region, Refusal *why);
+Body *body_new(Arena *arena, const Region *region, const Inheritance *inheritance, Refusal *why);
 /* Returns what `compute` gave the first time for this body and key, NULL included. `compute` allocates in the
    arena that it is given, which lasts as long as the body. Safe on any thread, and may be nested. */
 const void *body_cached(const Body *body, uint64_t key, const void *(*compute)(Arena *arena, void *context),

@@ -176,7 +176,22 @@ static bool add_statements(Finder *f, const Indices *distinct, int source, int t
   return true;
 }
 
-bool dependences_find(Arena *arena, const Region *region, Dependences *dependences) {
+static bool inherit(Finder *f, const Inheritance *inheritance, int source, int target) {
+  int from = inheritance ? inheritance->same[source] : -1, to = inheritance ? inheritance->same[target] : -1;
+  if (from < 0 || to < 0 || (from < to) != (source < target) || (from == to) != (source == target))
+    return false;
+  for (int i = 0; i < inheritance->dependences->count; i++) {
+    Dependence d = inheritance->dependences->items[i];
+    if (d.source != from || d.target != to) continue;
+    d.source = source;
+    d.target = target;
+    PUSH(f->arena, *f->found, d);
+  }
+  return true;
+}
+
+bool dependences_find(Arena *arena, const Region *region, const Inheritance *inheritance,
+                      Dependences *dependences) {
   Finder finder = {arena, sets_context_new(OPERATIONS_PER_QUERY), region, dependences, 0};
   Indices distinct[MAX_STATEMENTS];
   int count = region->statement_count;
@@ -184,7 +199,7 @@ bool dependences_find(Arena *arena, const Region *region, Dependences *dependenc
   bool ok = true;
   for (int source = 0; ok && source < count; source++)
     for (int target = 0; ok && target < count; target++)
-      ok = add_statements(&finder, distinct, source, target);
+      ok = inherit(&finder, inheritance, source, target) || add_statements(&finder, distinct, source, target);
   isl_ctx_free(finder.context);
   return ok;
 }

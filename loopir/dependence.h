@@ -24,8 +24,15 @@ typedef struct {
 
 typedef LIST(Dependence) Dependences;
 
-/* Returns false if the region needs more effort than the limit allows. */
-bool dependences_find(Arena *arena, const Region *region, Dependences *dependences);
+/* What is known from an earlier set of statements. */
+typedef struct {
+  const Dependences *dependences;
+  int same[MAX_STATEMENTS]; /* for each statement, the earlier one with its domain and accesses, or -1 */
+} Inheritance;
+
+/* `inheritance` may be NULL. Returns false if the region needs more effort than the limit allows. */
+bool dependences_find(Arena *arena, const Region *region, const Inheritance *inheritance,
+                      Dependences *dependences);
 /* The exact relation, from the source's counters to the target's. */
 isl_basic_map *dependence_relation(isl_ctx *context, const Region *region, const Dependence *dependence);
 bool accesses_alike(const Region *region, const Access *a, const Access *b);

@@ -44,7 +44,7 @@ const Nest *nest_from_region(Arena *arena, const Region *region, Refusal *why) {
     return refuse(arena, why, REASON_NO_GAIN, region->span, "the loop does no work");
   if (region->loop_count > 64)
     return refuse(arena, why, REASON_LIMIT, region->span, "the nest has more than 64 loops");
-  Body *body = body_new(arena, region, why);
+  Body *body = body_new(arena, region, NULL, why);
   if (!body) return NULL;
   const Nest *nest = nest_new(arena, body, root, 0);
   body->lifted_hash = nest->hash;

@@ -7,10 +7,11 @@
 
 #include <string.h>
 
-Revision *revision_new(Arena *arena, const Region *region) {
+Revision *revision_new(Arena *arena, const Body *parent) {
   Revision *revision = NEW(arena, Revision);
   revision->arena = arena;
-  revision->region = *region;
+  revision->parent = parent;
+  revision->region = *parent->region;
   return revision;
 }
 
@@ -64,7 +65,16 @@ const Revision *revision_finish(Revision *revision) {
     if (!node_print(revision->arena, revision->region.unit, revision->statements[s].body)) return NULL;
   revision->region.statements = revision->statements;
   revision->region.statement_count = revision->count;
-  revision->body = body_new(revision->arena, &revision->region, NULL);
+  Inheritance inheritance = {&revision->parent->dependences};
+  for (int s = 0; s < revision->count; s++) {
+    const Statement *now = &revision->statements[s],
+                    *before = &revision->parent->region->statements[revision->origins[s]];
+    bool is_same = now->accesses == before->accesses && now->access_count == before->access_count &&
+                   now->loop == before->loop && now->domain.constraints == before->domain.constraints &&
+                   now->domain.constraint_count == before->domain.constraint_count;
+    inheritance.same[s] = is_same ? revision->origins[s] : -1;
+  }
+  revision->body = body_new(revision->arena, &revision->region, &inheritance, NULL);
   return revision->body ? revision : NULL;
 }
 

@@ -6,6 +6,7 @@
 
 typedef struct {
   Arena *arena;
+  const Body *parent;
   Region region; /* whose lists are replaced, never changed in place */
   Statement statements[MAX_STATEMENTS];
   int origins[MAX_STATEMENTS]; /* the old statement that each new one derives from */
@@ -15,7 +16,7 @@ typedef struct {
 } Revision;
 
 /* Starts with no statements. */
-Revision *revision_new(Arena *arena, const Region *region);
+Revision *revision_new(Arena *arena, const Body *parent);
 /* Returns the new statement's index. */
 int revision_add(Revision *revision, const Statement *statement, int origin);
 /* Returns the new array's index. */

@@ -49,7 +49,7 @@ static void note_magnitude(Emitter *e, Magnitude magnitude) {
 }
 
 const char *sum_text(Emitter *e, Sum sum) {
-  note_magnitude(e, sum_magnitude(sum));
+  if (!sum_is_atom(sum)) note_magnitude(e, sum_magnitude(sum));
   return sum_print(e->arena, sum);
 }
 

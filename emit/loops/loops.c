@@ -64,6 +64,15 @@ static void write_all(Emitter *e) {
   add_nodes(e, e->region->epilogue, e->region->epilogue_count);
 }
 
+/* An `int` that is used only as it is can take any value. */
+static int64_t limit_for(const Emitter *e, int parameter) {
+  const Node *node = node_without_conversions(e->region->parameters[parameter].value.expression);
+  bool is_int = node->kind == NODE_VAR && !node->macro && !node->var->type_may_change &&
+                node->type->size == 4 && node->type->is_signed;
+  return is_int && e->parameter_limit == INT32_MAX ? (int64_t)INT32_MAX + 1
+                                                   : (int64_t)fmax(1, e->parameter_limit);
+}
+
 bool emit_loops(Code *code, const Nest *nest, const Plan *plan, LoopNeeds *needs, Refusal *why) {
   Arena *arena = arena_new();
   Layout *layout = layout_new(arena, nest);
@@ -81,7 +90,7 @@ bool emit_loops(Code *code, const Nest *nest, const Plan *plan, LoopNeeds *needs
   if (isl_ctx_last_error(isl) != isl_error_none)
     emitter_fail(e, "the new loops' bounds are too intricate to derive");
   if (e->parameter_limit < LEAST_USEFUL_LIMIT) emitter_fail(e, "the new loops' bounds would overflow");
-  FOR_EACH_BIT (p, e->used_parameters) needs->parameter_limits[p] = (int64_t)fmax(1, e->parameter_limit);
+  FOR_EACH_BIT (p, e->used_parameters) needs->parameter_limits[p] = limit_for(e, p);
   bool is_written = !e->has_failed;
   arena_free(arena);
   isl_ctx_free(isl);

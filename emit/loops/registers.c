@@ -201,13 +201,12 @@ static void store_slots(const Block *b, Holding holding) {
       code_line(b->e->code, "%s = %s;", memory_text(b, slot), slot->name);
 }
 
+/* With `omp simd` on these loops, gcc keeps the arrays in memory throughout. */
 static void move_arrays(const Block *b, bool is_store) {
   bool is_open = false;
   for (const Slot *slot = b->slots.items; slot && slot < b->slots.items + b->slots.count; slot++) {
     if (!is_array(slot) || !(is_store ? slot->is_written : slot->needs_load)) continue;
-    if (!is_open)
-      counted_loop_open(b->e, b->lane_name, b->lane_count,
-                        simd_pragma(b->e, 0, simd_length_clause(b->e, b->blocks->kernel.statements)));
+    if (!is_open) counted_loop_open(b->e, b->lane_name, b->lane_count, NULL);
     is_open = true;
     const char *memory = memory_text(b, slot), *local = slot_text(b, slot);
     code_line(b->e->code, "%s = %s;", is_store ? memory : local, is_store ? local : memory);
@@ -236,6 +235,8 @@ static void emit_copy(const Block *b, int copy) {
 static void emit_step(const Block *b) {
   Bits statements = b->blocks->kernel.statements;
   declare_slots(b, HELD_FOR_STEP);
+  if (b->lane_count && b->blocks->kernel.inner >= 0)
+    code_line(b->e->code, "%s();", code_helper(b->e->code, HELPER_KEEP_LOOP));
   if (b->lane_count)
     counted_loop_open(b->e, b->lane_name, b->lane_count,
                       simd_pragma(b->e, statements, simd_length_clause(b->e, statements)));

@@ -147,7 +147,7 @@ static const void *accumulate_in_place(Arena *arena, void *context) {
   const Node *element = statement_resolve(arena, end, store->node);
   TemporarySearch search = {region};
   node_visit(element, find_temporary, &search);
-  Revision *revision = revision_new(arena, region);
+  Revision *revision = revision_new(arena, candidate->body);
   if (search.found || !revision_pin_type(revision, end, store->node) ||
       !revision_pin_type(revision, end, node_var(arena, array->variable)))
     return NULL;

@@ -209,16 +209,17 @@ static bool move_from(Mover *m, int index, Statement *rest) {
   m->accesses.items = COPY_ARRAY(m->revision->arena, Access, rest->accesses, rest->access_count);
   m->accesses.count = m->accesses.capacity = rest->access_count;
   rest->body = node_rewrite(m->revision->arena, rest->body, hoist_expression, m);
+  if (rest->body == m->statement->body) return true;
   rest->accesses = m->accesses.items;
   rest->access_count = m->accesses.count;
-  if (rest->body != m->statement->body) rest->interior = NULL;
+  rest->interior = NULL;
   return true;
 }
 
 static const void *move_invariants(Arena *arena, void *context) {
   Mover *m = context;
   const Region *region = m->body->region;
-  m->revision = revision_new(arena, region);
+  m->revision = revision_new(arena, m->body);
   /* Statements are listed in source order, so what moves goes before the first statement of its source loop.
    */
   Statement *rests = COPY_ARRAY(arena, Statement, region->statements, region->statement_count);

@@ -31,7 +31,7 @@ static bool add_piece(Revision *revision, isl_ctx *context, Statement piece, Dom
 static const void *cut_statements(Arena *arena, void *context) {
   const Cut *cut = context;
   const Region *region = cut->body->region;
-  Revision *revision = revision_new(arena, region);
+  Revision *revision = revision_new(arena, cut->body);
   Pieces *pieces = NEW(arena, Pieces);
   Affine after = cut->plane, opposite = affine_scale(-1, &cut->plane), before = opposite;
   after.constant--;
@@ -148,7 +148,7 @@ static bool cut_crossings(Attempt *attempt, State *state, int cuts_left) {
 static const void *separate_interiors(Arena *arena, void *context) {
   const Cut *cut = context;
   const Region *region = cut->body->region;
-  Revision *revision = revision_new(arena, region);
+  Revision *revision = revision_new(arena, cut->body);
   isl_ctx *isl = sets_context_new(OPERATIONS);
   for (int s = 0; s < region->statement_count; s++) {
     const Statement *statement = &region->statements[s],

@@ -1,0 +1,33 @@
+/* The features as text, so that a bad choice can be traced to a count or to a weight. */
+#include "costmodel/features.h"
+
+#include "loopir/ast/print.h"
+
+void features_describe(Text *out, const Survey *survey, const Machine *machine, const Kernel *kernel,
+                       int lanes, const TrafficFeatures *by_statement) {
+  const Layout *layout = survey->layout;
+  CoreFeatures core;
+  core_features(survey, machine, kernel, lanes, &core);
+  TrafficFeatures sum = {0};
+  FOR_EACH_BIT (s, kernel->statements) traffic_add(&sum, &by_statement[s]);
+  const double *operations = core.step.operations;
+  text_format(
+      out, "%s\n  %.3g instances, %.2g%% at edges; %s%s\n",
+      node_describe(out->arena, layout->region->unit, layout->region->statements[kernel->leader].body),
+      survey->passes[kernel->leader].instances,
+      100 * core.edge_instances / survey->passes[kernel->leader].instances,
+      lanes < 0 ? "scalar" : "lanes along ",
+      lanes < 0 ? "" : nest_loop_label(out->arena, layout->nest, layout_tree(layout, kernel->leader, lanes)));
+  text_format(out,
+              "  core %.3g cycles: %.3g entries of %.3g steps; a step has %.3g adds, %.3g multiplies, %.3g "
+              "divides, %.3g loads, "
+              "%.3g stores, %.3g shuffles, %.3g live registers, a chain of %.3g cycles\n",
+              core_cycles(machine, &core), core.entries, core.steps_per_entry, operations[WORK_ADD],
+              operations[WORK_MULTIPLY], operations[WORK_DIVIDE], core.step.loads, core.step.stores,
+              core.step.shuffles, core.live_registers, core.chain_cycles);
+  text_format(out, "  traffic %.3g cycles:", traffic_cycles(machine, &sum));
+  for (int level = 0; level < CACHE_LEVELS; level++)
+    text_format(out, " L%d misses %.3g bytes in %.2g bursts,", level + 1, sum.missed_bytes[level],
+                sum.missed_bursts[level]);
+  text_format(out, " %.2g page walks\n", sum.page_walks);
+}
