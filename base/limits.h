@@ -11,4 +11,7 @@ enum {
   LIMIT_RESPONSE_FILES = 64
 };
 
+/* The language server. JSON may spell a byte of the source with six. */
+enum { LIMIT_MESSAGE_BYTES = 8 * LIMIT_SOURCE_BYTES };
+
 #endif

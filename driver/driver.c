@@ -94,6 +94,7 @@ static void optimize(Outcome *outcome) {
   optimize_functions(outcome, options->apply ? &script : NULL);
   if (outcome->status != LOOPGP_OK) return;
   if (options->apply) warn_of_unused_segments(outcome, &script);
+  if (options->only_predicts) return;
   outcome->edits = edits_of_rewrites(outcome);
   if (options->verify) verify_outcome(outcome);
 }

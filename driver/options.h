@@ -53,6 +53,8 @@ typedef struct LoopgpOptions {
 
   /* Not in the table. */
   bool keeps_details;       /* see RegionDetails */
+  bool only_predicts;       /* winners get verdicts and costs, but are neither checked nor written */
+  bool omits_openmp;        /* no threads and no vector marks, so that the result can be read again */
   bool plain_if_unguarded;  /* see EmitOptions */
   const char *on_fast_path; /* see EmitOptions */
   LoopgpProgressCallback progress;

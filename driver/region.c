@@ -57,6 +57,7 @@ static Replay adopt(const RegionJob *work, Program program) {
   details->winner = run.nest;
   details->plan = (Plan){0};
   work->result->cost_after = details->fitness->cost(details->fitness, work->arena, run.nest, &details->plan);
+  if (work->job->options->omits_openmp) details->plan = (Plan){.vector_bytes = details->plan.vector_bytes};
   return run;
 }
 
@@ -76,8 +77,11 @@ static bool write_winner(const RegionJob *work, Refusal *why) {
   RegionOutcome *result = work->result;
   const char *program = script_print(work->arena, details->program, result->loops, work->names_range);
   EmitOptions options = emit_options(work);
-  if (!nest_check_exactly(work->arena, details->winner, &details->plan, why) ||
-      !emit_rewrite(work->arena, details->winner, &details->plan, program, &options, &result->rewrite, why))
+  if (work->job->options->only_predicts)
+    result->rewrite.text = "";
+  else if (!nest_check_exactly(work->arena, details->winner, &details->plan, why) ||
+           !emit_rewrite(work->arena, details->winner, &details->plan, program, &options, &result->rewrite,
+                         why))
     return false;
   work->details->emit = options;
   result->program = program;
