@@ -40,6 +40,16 @@ static void follow_type(Walk *walk, const Type *type, bool held) {
   if (held && type->element && words_in_text(type->spelling, walk->variable->name)) walk->is_read = true;
 }
 
+/* A macro that expands to nothing leaves only its `;`, so its text is found after the statement before. */
+static bool is_named_before_empty(const Unit *unit, const Node *parent, int k, const char *name) {
+  const Node *kid = parent->kids[k];
+  if (!kid || kid->kind != NODE_EMPTY) return false;
+  Span text = {k && parent->kids[k - 1] ? parent->kids[k - 1]->where.end : parent->where.begin,
+               kid->where.end};
+  if (!span_contains(parent->where, text) || text.begin > kid->where.begin) text.begin = kid->where.begin;
+  return words_in_span(unit->source->bytes, text, name);
+}
+
 /* The operands run in no fixed order, so none hides the value from another. */
 static bool follow_operands(Walk *walk, const Node *node, bool held) {
   bool survives = held;
@@ -78,6 +88,8 @@ static bool follow_binary(Walk *walk, const Node *node, bool held) {
 
 static bool follow_branches(Walk *walk, const Node *node, bool held) {
   held = follow(walk, node->kids[0], held);
+  for (int k = 1; held && walk->unit && k <= 2; k++)
+    walk->is_read |= is_named_before_empty(walk->unit, node, k, walk->variable->name);
   bool after_then = follow(walk, node->kids[1], held);
   return follow(walk, node->kids[2], held) || after_then;
 }
@@ -134,6 +146,14 @@ static bool follow_unknown(Walk *walk, const Node *node, bool held) {
   return true;
 }
 
+static bool follow_sequence(Walk *walk, const Node *node, bool held) {
+  for (int k = 0; k < node->kid_count; k++) {
+    walk->is_read |= held && walk->unit && is_named_before_empty(walk->unit, node, k, walk->variable->name);
+    held = follow(walk, node->kids[k], held);
+  }
+  return held;
+}
+
 static bool follow_kind(Walk *walk, const Node *node, bool held) {
   switch (node->kind) {
   case NODE_VAR: walk->is_read |= held && node->var == walk->variable; return held;
@@ -146,9 +166,7 @@ static bool follow_kind(Walk *walk, const Node *node, bool held) {
     follow_type(walk, node->var->type, held);
     return follow_operands(walk, node, held) && node->var != walk->variable;
   case NODE_DECLARATIONS:
-  case NODE_BLOCK:
-    for (int k = 0; k < node->kid_count; k++) held = follow(walk, node->kids[k], held);
-    return held;
+  case NODE_BLOCK: return follow_sequence(walk, node, held);
   case NODE_FOR:
   case NODE_WHILE:
   case NODE_DO: return follow_loop(walk, node, held);
@@ -163,7 +181,6 @@ static bool follow_kind(Walk *walk, const Node *node, bool held) {
   case NODE_BREAK: walk->at_break |= held; return false;
   case NODE_CONTINUE: walk->at_continue |= held; return false;
   case NODE_RETURN: follow_operands(walk, node, held); return false;
-  case NODE_EMPTY:
   case NODE_ASSERT: /* Another -D may add or remove what it does. */
     walk->is_read |= held && walk->unit && flow_is_named_unseen(walk->unit, node, walk->variable->name);
     follow_operands(walk, node, held);
@@ -239,10 +256,11 @@ bool flow_is_named_in_hidden_code(const Unit *unit, const Function *function, co
 
 bool flow_is_named_unseen(const Unit *unit, const Node *code, const char *name) {
   if (!code) return false;
-  if (code->kind == NODE_EMPTY || (code->kind == NODE_ASSERT && !code->kids[0]))
+  if (code->kind == NODE_ASSERT && !code->kids[0])
     return words_in_span(unit->source->bytes, code->where, name);
   for (int k = 0; k < code->kid_count; k++)
-    if (flow_is_named_unseen(unit, code->kids[k], name)) return true;
+    if (is_named_before_empty(unit, code, k, name) || flow_is_named_unseen(unit, code->kids[k], name))
+      return true;
   return false;
 }
 

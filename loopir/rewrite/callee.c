@@ -2,6 +2,7 @@
 
 #include "loopir/ast/node.h"
 #include "loopir/ast/print.h"
+#include "loopir/flow/liveness.h"
 #include "loopir/flow/words.h"
 #include "loopir/rewrite/blocks.h"
 
@@ -17,7 +18,7 @@ typedef struct {
   const Unit *unit;
   Words locals, free;
   Words spelled; /* in text that is copied as it is: types, macros and sizeof */
-  bool has_static, has_hidden_assert;
+  bool has_static;
   LIST(Span) unknown; /* local typedefs and enums among them */
 } Vocabulary;
 
@@ -70,9 +71,7 @@ static bool note_names(const Node *node, void *context) {
   if (node->kind == NODE_CAST && !node->is_implicit) add_spelling(v, node->type->spelling);
   if (node->is_symbolic) add_spelling(v, node->name);
   if (node->macro) node_visit(node, add_expanded_name, v);
-  if (node->kind == NODE_EMPTY) add_words(v->arena, &v->spelled, v->unit->source->bytes, node->span);
   if (node->kind == NODE_UNKNOWN) PUSH(v->arena, v->unknown, node->where);
-  v->has_hidden_assert |= node->kind == NODE_ASSERT && !node->kids[0];
   return true;
 }
 
@@ -174,8 +173,11 @@ const char *callee_obstacle(Arena *arena, const Region *region, const Function *
   if (node_size(callee->body) > MAX_CALLEE_NODES) return "is too large";
   Vocabulary own = vocabulary_of(arena, region->unit, callee);
   if (own.has_static) return "declares a static variable";
-  if (own.unknown.count || own.has_hidden_assert || node_contains(callee->body, NODE_LABEL) ||
-      node_contains(callee->body, NODE_STRING))
+  if (own.unknown.count || (!span_exists(callee->span) && node_contains(callee->body, NODE_ASSERT)) ||
+      node_contains(callee->body, NODE_LABEL) || node_contains(callee->body, NODE_STRING))
     return "holds code that cannot be copied";
+  for (int w = 0; w < own.locals.count; w++)
+    if (flow_is_named_unseen(region->unit, callee->body, own.locals.items[w]))
+      return arena_format(arena, "passes `%s` to a macro that ignores it", own.locals.items[w]);
   return scope_obstacle(arena, region, callee, &own);
 }
