@@ -16,6 +16,8 @@ bool line_may_move(const char *text, const char *line, const char *end) {
   return line < end && !strchr("#\r\n", *line) && !line_is_continued(text, line);
 }
 
+size_t inset_position(const char *line, const char *inset) { return *inset == ' ' ? strspn(line, " \t") : 0; }
+
 bool text_may_move(const char *text, const char *end) {
   return !memmem(text, (size_t)(end - text), "R\"", 2);
 }

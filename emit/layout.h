@@ -45,6 +45,8 @@ size_t line_length(const char *line, const char *end);
 /* Whether white space may be put before this line of `text`, which ends at `end`. The answer is the same
    afterwards. */
 bool line_may_move(const char *text, const char *line, const char *end);
+/* Where `inset` goes in a line: tabs first and spaces last, so that all lines move by the same width. */
+size_t inset_position(const char *line, const char *inset);
 /* Raw strings hold their line starts, so a text with one never moves. */
 bool text_may_move(const char *text, const char *end);
 

@@ -109,9 +109,12 @@ static bool restore_nest(Arena *arena, const Source *source, Marked *block) {
   bool has_moved = text_may_move(begin, end);
   Text text = text_new(arena);
   for (const char *line = begin; line < end; line += line_length(line, end)) {
-    bool moves = has_moved && line_may_move(begin, line, end) && !strncmp(line, inset, inset_length);
-    size_t skipped = moves ? inset_length : 0;
-    text_add_bytes(&text, line + skipped, line_length(line, end) - skipped);
+    size_t after = inset_position(line, inset), position = after >= inset_length ? after - inset_length : 0;
+    bool moves =
+        has_moved && line_may_move(begin, line, end) && !strncmp(line + position, inset, inset_length);
+    size_t rest = position + (moves ? inset_length : 0);
+    text_add_bytes(&text, line, position);
+    text_add_bytes(&text, line + rest, line_length(line, end) - rest);
   }
   block->edit =
       (Edit){{line_start < 0 ? block->begin.begin : (uint32_t)line_start, block->end.end}, text.bytes};

@@ -88,8 +88,10 @@ static void add_original(Draft *draft, int level) {
   if (!draft->starts_line) text_add(&draft->text, draft->layout.margin);
   bool moves = text_may_move(begin, end);
   for (const char *line = begin; line < end; line += line_length(line, end)) {
+    size_t position = inset_position(line, inset.bytes);
+    text_add_bytes(&draft->text, line, position);
     if (moves && line_may_move(begin, line, end)) text_add(&draft->text, inset.bytes);
-    text_add_bytes(&draft->text, line, line_length(line, end));
+    text_add_bytes(&draft->text, line + position, line_length(line, end) - position);
   }
   text_add(&draft->text, unit->source->newline);
 }

@@ -176,6 +176,16 @@ Number span_number(Builder *builder, Peaks lows, Peaks highs) {
   return number_add(builder, end, peaks_number(builder, lows, 1, 0));
 }
 
+bool counter_range(Builder *builder, const Statement *statement, int depth, Linear *count) {
+  Affine counter = affine_counter(depth);
+  Ceiling low = ceiling_of(builder, &statement->domain, -1, &counter);
+  Ceiling high = ceiling_of(builder, &statement->domain, 1, &counter);
+  if (!ceiling_is_linear(low) || !ceiling_is_linear(high)) return false;
+  *count = linear_add(high.items[0].numerator, 1, low.items[0].numerator);
+  count->constant++;
+  return true;
+}
+
 Number instances_number(Builder *builder, const Statement *statement, Bits counters) {
   Number product = number_constant(1);
   FOR_EACH_BIT (c, counters & bits_below(statement->domain.depth)) {

@@ -43,6 +43,8 @@ isl_set *peaks_set(const Builder *builder, Peaks peaks);
 
 /* How many values lie between the least and the greatest; `lows` are of the negated expressions. */
 Number span_number(Builder *builder, Peaks lows, Peaks highs);
+/* How many values a counter spans in all; false unless that is affine. */
+bool counter_range(Builder *builder, const Statement *statement, int depth, Linear *count);
 /* The product of the ranges of some of the statement's counters. */
 Number instances_number(Builder *builder, const Statement *statement, Bits counters);
 

@@ -91,6 +91,19 @@ static void require_parameters(Builder *builder, const LoopNeeds *needs) {
   }
 }
 
+/* A threshold on a single count is an affine test, which makes that of an empty domain needless. */
+static bool require_simple_work(Builder *builder, const Statement *statement, WorkThreshold work) {
+  Bits counters = statement ? work.counters & bits_below(statement->domain.depth) : 0;
+  Linear count;
+  if (work.instances <= 1 || work.instances > INT32_MAX || bits_count(counters) != 1 ||
+      !counter_range(builder, statement, bits_first(counters), &count) || !linear_parameters(&count))
+    return false;
+  builder->goal = "it does enough work";
+  count.constant -= (int64_t)ceil(work.instances);
+  require_nonnegative(builder, count);
+  return true;
+}
+
 static void require_work(Builder *builder, const Statement *statement, WorkThreshold work) {
   if (!statement || work.instances <= 1) return;
   Number instances = instances_number(builder, statement, work.counters);
@@ -128,6 +141,7 @@ static int add_conditions(Builder *builder, const LoopNeeds *needs, WorkThreshol
       has_threshold && work.statement >= 0 ? &region->statements[work.statement] : busiest_statement(region);
   require_pins(builder, needs);
   require_facts(builder, true);
+  if (require_simple_work(builder, busiest, work)) work.instances = 0;
   int before = builder->condition_count;
   if (demands_running) require_running(builder, busiest);
   int optional = builder->condition_count - before;

@@ -29,6 +29,8 @@ n; i++) {{ // each element
 TEXTS = {
     "comments": COMMENTED,
     "crlf and tabs": COMMENTED.replace("    ", "\t").replace("\n", "\r\n"),
+    "tabs as eight spaces": (f"void f{HEAD} {{\n  int t;\n  for (t = 0; t < 9; t++)\n    {{\n      for (int i = 0; i < n; i++)\n"
+                             "\ta[i] += b[i];\n      a[0] = t;\n    }\n}\n"),
     "lone cr": COMMENTED.replace("\n", "\r"),
     "byte-order mark": f"\ufeffvoid f{HEAD} {{\n  {LOOP}  \n}}",
     "one line": f"int before;void f{HEAD}{{before++;{LOOP}before--;}}int after;",
@@ -57,7 +59,7 @@ class Text(EndToEndTest):
     def assert_compiles(self, *flags):
         for cc in COMPILERS:
             for more in (["-fopenmp"], ["-DOTHER", "-Wno-unknown-pragmas"]):
-                self.command(cc, "-fsyntax-only", "-Wall", "-Wextra", "-Werror", *more, *flags, "out.c")
+                self.command(cc, "-S", "-o", "out.s", "-Wall", "-Wextra", "-Werror", *more, *flags, "out.c")
 
     def restored(self, text, *options):
         self.write("marked.c", text)
