@@ -113,7 +113,7 @@ static Trial make_trial(const Maker *maker, const Sizes *sizes, const Poke *firs
   static const int few[] = {3, 0, 0, 0}, some[] = {1, 3, 0, 0}, many[] = {1, 2, 3, 7};
   memcpy(trial.config.threads, work > 2 * tile_work ? few : work > ordinary_work ? some : many, sizeof many);
   trial.config.style = work > ordinary_work ? STYLE_POSITIVE : maker->trials.count % STYLE_COUNT;
-  trial.config.seconds = 10 + (unsigned)fmin(work / 5e6, 600);
+  trial.config.seconds = 3 + (unsigned)fmin(work / 5e6, 600);
   trial.config.pokes = pokes.items;
   trial.config.poke_count = pokes.count;
   trial.text = text.bytes;
@@ -304,5 +304,6 @@ Trial case_for_timing(Arena *arena, const Knobs *knobs, int threads) {
   Sizes sizes = sizes_estimated(knobs, timing_work);
   Trial trial = make_trial(&maker, &sizes, NULL, true);
   trial.config.threads[0] = threads;
+  trial.config.seconds += 30;
   return trial;
 }

@@ -47,7 +47,7 @@ static bool prepare_member(Group *group, VerifyJob *job, TableWriter *tables, Pr
   tables_add_subject(tables, inputs, eager.text ? VERSION_COUNT : VERSION_EAGER, job->result.is_tolerant);
   for (int t = 0; t < trials.count; t++) {
     tables_add_case(tables, &trials.items[t]);
-    group->seconds += 4.0 * trials.items[t].config.seconds;
+    group->seconds += 2.0 * WALL_TIME_FACTOR * trials.items[t].config.seconds;
   }
   return true;
 }
@@ -93,7 +93,7 @@ static const char *build(Group *group) {
 
 static Command case_command(const Group *group, const char *program, const char *mode, Words cases) {
   Arena *arena = group->session->arena;
-  Command command = session_run_command(group->session, program, 120 + group->seconds);
+  Command command = session_run_command(group->session, program, 600 + group->seconds);
   PUSH(arena, command.words, mode);
   words_append(arena, &command.words, cases.items, cases.count);
   return command;

@@ -1,5 +1,6 @@
 #include "target/tables.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -39,20 +40,29 @@ static bool is_largest_field(const Type *record, int field) {
   return true;
 }
 
+/* A struct that ends in a flexible array is taken to have room for this much of it. */
+enum { FLEXIBLE_BYTES = 1 << 30 };
+
 static const char *record_shape(TableWriter *tables, const Type *type) {
   Text parts = text_new(tables->arena);
   int count = 0;
+  int64_t size = type->size;
   for (int f = 0; f < type->field_count; f++) {
     const Field *field = &type->fields[f];
-    if (!field->type->size || (type->is_union && !is_largest_field(type, f))) continue;
+    bool is_flexible = field->type->kind == TYPE_ARRAY && !field->type->size && f + 1 == type->field_count;
+    if ((!field->type->size && !is_flexible) || (type->is_union && !is_largest_field(type, f))) continue;
     int shape = field->is_bit_field ? 0 : tables_shape(tables, field->type);
     int64_t bytes = field->is_bit_field ? bit_field_bytes(type, f) : field->type->size;
+    if (is_flexible) {
+      size = FLEXIBLE_BYTES;
+      bytes = size - field->offset;
+    }
     text_format(&parts, "{%lld, %lld, %d}, ", (long long)field->offset,
                 (long long)(shape ? bytes / type_innermost(field->type)->size : bytes), shape);
     count++;
   }
-  return arena_format(tables->arena, "{SHAPE_PARTS, %lld, 0, (const Part[]){%s{0}}, %d}",
-                      (long long)type->size, parts.bytes, count);
+  return arena_format(tables->arena, "{SHAPE_PARTS, %lld, 0, (const Part[]){%s{0}}, %d}", (long long)size,
+                      parts.bytes, count);
 }
 
 static const char *shape_text(TableWriter *tables, const Type *type) {
@@ -96,20 +106,29 @@ int tables_shape(TableWriter *tables, const Type *type) {
   return index;
 }
 
+/* Whether a symbol of this name would collide with one that the runtime defines or calls. */
+static bool is_taken(const TableWriter *tables, const char *name) {
+  static const char data[] = " memory shapes subjects cases took_fast_path ";
+  if (strstr(data, arena_format(tables->arena, " %s ", name))) return true;
+  const char *sources[] = {compare_source, memory_source, invented_source},
+             *call = arena_format(tables->arena, "%s(", name);
+  for (int s = 0; s < COUNT_OF(sources); s++)
+    for (const char *at = sources[s] + 1; (at = strstr(at, call)); at++)
+      if (!isalnum((unsigned char)at[-1]) && at[-1] != '_') return true;
+  return strstr(tables->declarations.bytes, arena_format(tables->arena, "(\"%s\")", name)) != NULL;
+}
+
 static void add_input(TableWriter *tables, const Variable *input) {
   const Var *variable = input->variable;
-  enum { UNKNOWN_SIZE = 1 << 20 };
+  long long size = variable->type->size;
   text_format(&tables->subjects, "    {\"%s\", %d, %lld, %d},\n", variable->name,
-              tables_shape(tables, variable->type), input->is_local ? (long long)variable->type->size : 0,
-              input->lives_on);
-  /* Storage for a global that the file only declares. */
-  if (input->is_local ||
-      strstr(tables->declarations.bytes, arena_format(tables->arena, "(\"%s\")", variable->name)))
-    return;
-  text_format(&tables->declarations,
-              "%schar loopgp_global_%s[%lld] __asm__(\"%s\") __attribute__((weak, aligned(64)));\n",
-              variable->storage == STORAGE_THREAD ? "_Thread_local " : "", variable->name,
-              variable->type->size ? (long long)variable->type->size : UNKNOWN_SIZE, variable->name);
+              tables_shape(tables, variable->type), input->is_local ? size : 0, input->lives_on);
+  /* Storage for a global, in case the file only declares it. */
+  if (!input->is_local && size && !is_taken(tables, variable->name))
+    text_format(&tables->declarations,
+                "%schar loopgp_global_%s[%lld] __asm__(\"%s\") __attribute__((weak, aligned(64)));\n",
+                variable->storage == STORAGE_THREAD ? "_Thread_local " : "", variable->name, size,
+                variable->name);
 }
 
 void tables_add_subject(TableWriter *tables, const Inputs *inputs, int versions, bool is_tolerant) {

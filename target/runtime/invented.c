@@ -7,6 +7,7 @@
      time     gives the first probe's least seconds as NUMBER */
 #include "memory.h"
 
+#include <sys/time.h>
 #include <sys/wait.h>
 #include <time.h>
 
@@ -30,6 +31,16 @@ static double now(void) {
   struct timespec moment;
   clock_gettime(CLOCK_MONOTONIC, &moment);
   return (double)moment.tv_sec + 1e-9 * (double)moment.tv_nsec;
+}
+
+/* In processor time, so that a busy machine is not taken for an endless loop; the clock ends a deadlock. */
+static void limit_time(unsigned seconds) {
+  setitimer(ITIMER_PROF, &(struct itimerval){.it_value.tv_sec = seconds}, NULL);
+  alarm(WALL_TIME_FACTOR * seconds);
+}
+
+static int ran_out_of_time(int status) {
+  return WIFSIGNALED(status) && (WTERMSIG(status) == SIGALRM || WTERMSIG(status) == SIGPROF);
 }
 
 static void save_initial(void) {
@@ -74,7 +85,7 @@ static int version_agrees(const Subject *subject, void **inputs, unsigned patien
     report->threads = memory.config->threads[t];
     use_threads(report->threads);
     restore_initial();
-    alarm(patience);
+    limit_time(patience);
     took_fast_path = 0;
     subject->probes[report->version](inputs);
     if (!all_agree(subject, report->message)) return 0;
@@ -85,7 +96,7 @@ static int version_agrees(const Subject *subject, void **inputs, unsigned patien
 static void compare(const Subject *subject, void **inputs, Report *report) {
   double start = now();
   run_original(subject, inputs);
-  unsigned patience = 30 + (unsigned)(50 * (now() - start));
+  unsigned patience = 20 + (unsigned)(50 * (now() - start));
   int is_telling = 0;
   for (const Block *block = memory.blocks; block < memory.blocks + memory.count; block++)
     is_telling |= block->is_compared && has_telling_change(&block->extent, block->initial, block->expected);
@@ -131,7 +142,7 @@ static void measure(const Subject *subject, void **inputs, Report *report) {
   for (int run = 0; run == 0 || (run < MAX_RUNS && now() - first < enough_seconds); run++) {
     if (run) restore_initial();
     int growths = memory.growths;
-    alarm(memory.config->seconds);
+    limit_time(memory.config->seconds * (unsigned)memory.config->threads[0]);
     double start = now();
     subject->probes[VERSION_ORIGINAL](inputs);
     double seconds = now() - start;
@@ -149,7 +160,7 @@ static void measure(const Subject *subject, void **inputs, Report *report) {
 
 static void explain_death(Report *report, int status) {
   const char *text = "it crashes";
-  if (WIFSIGNALED(status) && WTERMSIG(status) == SIGALRM) text = "it does not finish";
+  if (ran_out_of_time(status)) text = "it does not finish";
   if (WIFEXITED(status) && WEXITSTATUS(status) == STATUS_STRAY) text = "it touches memory out of bounds";
   if (WIFEXITED(status) && WEXITSTATUS(status) == STATUS_NO_MEMORY) text = "it needs too much memory";
   (void)snprintf(report->message, MESSAGE_BYTES, "%s", text);
@@ -162,7 +173,7 @@ static int run_case(Mode *mode, const Case *config, int style, Report *report) {
   pid_t child = fork();
   if (child == 0) {
     static void *inputs[MAX_INPUTS];
-    alarm(config->seconds);
+    limit_time(config->seconds);
     memory_start(config, style, inputs);
     mode(&loopgp_tables.subjects[config->subject], inputs, report);
     _Exit(0);
@@ -170,7 +181,7 @@ static int run_case(Mode *mode, const Case *config, int style, Report *report) {
   int status = 0;
   if (child < 0 || waitpid(child, &status, 0) < 0) exit(1);
   if (status) explain_death(report, status);
-  return WIFSIGNALED(status) && WTERMSIG(status) == SIGALRM;
+  return ran_out_of_time(status);
 }
 
 static Mode *mode_named(const char *name) {

@@ -114,7 +114,8 @@ static inline Value seeded_pointer(const Window *window, const Shape *shape, uin
 
 static inline void fill_run(const Window *window, const Shape *shape, long start, long first, long count,
                             uint64_t key, long first_ordinal) {
-  for (long index = first; index < first + count; index++) {
+  long skipped = (window->low - start) / shape->bytes - 1;
+  for (long index = skipped > first ? skipped : first; index < first + count; index++) {
     long at = start + index * shape->bytes, ordinal = first_ordinal + index;
     if (at >= window->high) return;
     if (at + shape->bytes <= window->low) continue;

@@ -61,7 +61,7 @@ typedef struct {
 /* The kinds of seeded values: positive; tiny, so that they are valid indices; of either sign. */
 enum { STYLE_POSITIVE, STYLE_TINY, STYLE_MIXED, STYLE_COUNT };
 enum { VERSION_ORIGINAL, VERSION_WRITTEN, VERSION_EAGER /* without the work threshold */, VERSION_COUNT };
-enum { MAX_INPUTS = 192, MAX_THREAD_COUNTS = 4 };
+enum { MAX_INPUTS = 192, MAX_THREAD_COUNTS = 4, WALL_TIME_FACTOR = 20 };
 
 #define FLOAT_TOLERANCE 1e-3
 #define DOUBLE_TOLERANCE 1e-8
@@ -81,7 +81,7 @@ typedef struct {
   long pitch;      /* between the targets of neighbouring pointers in memory */
   int shares_rows; /* such pointers are equal in pairs */
   int threads[MAX_THREAD_COUNTS];
-  unsigned seconds; /* after which the original is given up */
+  unsigned seconds; /* of processor time, after which the original is given up */
   const Poke *pokes;
   int poke_count;
 } Case;

@@ -46,6 +46,11 @@ void sparse(int n, const int *first, const int *column, const double *x, double 
   for (int i = 0; i < n; i++)
     for (int k = first[i]; k < first[i + 1]; k++) y[i] += x[column[k]];
 }
+struct series { int length; double values[]; };
+static double memory[WIDTH];
+void flexible(struct series *s) {
+  for (int i = 0; i < s->length; i++) s->values[i] += memory[3];
+}
 void walk(float *out, const float *in, const float *end) {
   while (in < end) *out++ = 2 * *in++;
 }
@@ -126,7 +131,7 @@ class RightRewrites(VerifyTest):
         self.write("sizes.h", "#define WIDTH 20\n")
         run = self.optimize(SHAPES, *EVERYWHERE, *QUICK)
         found = checks(run)
-        self.assertEqual(sorted(found), ["fields", "fixed", "lengths", "rows", "sparse", "walk"])
+        self.assertEqual(sorted(found), "fields fixed flexible lengths rows sparse walk".split())
         for name, check in found.items():
             self.assertEqual((check["status"], check["in_place"]), ("passed", False), name)
             # The array of `fixed` is too small for the threshold, and larger cases must be dropped.
