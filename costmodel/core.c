@@ -196,6 +196,8 @@ static void count_chains(Counter *c) {
     if (!d->is_flow || !dependence_within(d, kernel->statements) ||
         !bits_has(layout->courses[i].carried, along))
       continue;
+    /* A value that passes to another copy does not come back. */
+    if (layout->courses[i].carried & kernel->jams & ~bit(along)) continue;
     double back = path_cycles(c, d->target, d->source);
     if (back < 0) continue;
     const Access *read = &layout->region->statements[d->target].accesses[d->target_access];
@@ -231,6 +233,9 @@ static bool choose_vectors(Counter *c) {
       if (access->type->kind == TYPE_RECORD || (touch && !touch->reference.is_exact) ||
           (moves && touch && !access->node))
         return false;
+      double stride = touch ? touch_stride(touch, c->lanes) : 0, element = (double)access->type->size;
+      /* gcc builds vectors from scattered elements only in simple cases. */
+      if (stride < -element || (stride > element && c->kernel->inner < 0)) return false;
       if (moves && access->type->size == 8 && access->type->kind != TYPE_POINTER) widest = 8;
     }
   }

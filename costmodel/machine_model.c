@@ -6,7 +6,9 @@
 #include <math.h>
 #include <pthread.h>
 
-static const double REQUIRED_GAIN = 1.3, LENGTH_PENALTY = 0.002;
+static const double REQUIRED_GAIN = 1.3, LENGTH_PENALTY = 0.004;
+/* Each loop beyond the source's makes the code harder to read, and the model less sure. */
+static const double EXTRA_LOOP_PENALTY = 0.012;
 /* The price of one iteration of a loop that is not innermost, and the work below which new loops only add
  * overhead. */
 static const double OUTER_ITERATION_CYCLES = 3, SERIAL_THRESHOLD_INSTANCES = 2000;
@@ -84,6 +86,15 @@ static double testing_cycles(const Survey *survey, const Kernel *kernel) {
   return 4 * passage->entries[place->depth - 1] + spoiled;
 }
 
+static int extra_loops(const Layout *layout, int statement) {
+  const Place *place = &layout->places[statement];
+  int count = place->depth - layout->region->statements[statement].domain.depth + bits_count(place->jams);
+  for (int d = 0; d < place->depth; d++)
+    count += !layout_tree(layout, statement, d)->tile &&
+             bits_count(affine_counters(layout_row(layout, statement, d))) > 1;
+  return count;
+}
+
 static void note_lanes(const Layout *layout, const Kernel *kernel, int lanes, Plan *plan) {
   FOR_EACH_BIT (s, kernel->statements) plan->lanes[s] = (LanePlan){kernel->statements, lanes};
   plan->loops[layout->places[kernel->leader].loops[lanes]].is_simd = true;
@@ -114,7 +125,8 @@ static void add_tree(const Model *model, Arena *scratch, Layout *layout, Bits st
     }
     double core = best_core_cycles(&survey, machine, kernel, is_as_written, &lanes[k]) +
                   outer_loop_cycles(&survey, kernel) + testing_cycles(&survey, kernel);
-    serial += prices.cycles[kernel->leader] = overlapped_cycles(core, moving);
+    serial += prices.cycles[kernel->leader] =
+        overlapped_cycles(core, moving) * (1 + EXTRA_LOOP_PENALTY * extra_loops(layout, kernel->leader));
     if (total->notes) features_describe(total->notes, &survey, machine, kernel, lanes[k], traffic);
   }
   const Place *place = &layout->places[bits_first(statements)];

@@ -15,33 +15,39 @@ typedef struct {
 static Box box_of(const Layout *layout, const Basis *basis, int statement) {
   const Shape *shape = &layout->body->shapes[statement];
   Box box = {0};
-  Bits moved = 0, shared = shape->coupled;
-  double volume = 1;
+  Point directions[MAX_COUNTERS] = {0};
+  Bits moved = 0, shared = shape->coupled, loose = 0;
+  int count = 0, next = 0;
   FOR_EACH_BIT (d, basis->pivots) {
-    Point direction = {0};
     Bits counters = 0;
     for (int c = 0; c < MAX_COUNTERS; c++) {
-      direction.at[c] = (double)basis->steps[d][c] / basis->denominator;
+      directions[count].at[c] = (double)basis->steps[d][c] / basis->denominator;
       counters |= (Bits)(basis->steps[d][c] != 0) << c;
     }
     shared |= (counters & moved) | (bits_count(counters) > 1 ? counters : 0);
     moved |= counters;
-    box.sides[d] = box.chords[d] = shape_chord(shape, &direction);
+    count++;
   }
-  FOR_EACH_BIT (d, basis->pivots)
-    FOR_EACH_BIT (c, shared) box.slanted |= (Bits)(basis->steps[d][c] != 0) << d;
-  if (box.slanted) {
-    Range range = shape_range(shape, layout_row(layout, statement, bits_first(box.slanted)));
-    box.sides[bits_first(box.slanted)] = range.high - range.low + 1;
-  }
-  /* The inner slanted sides take up what is left of the count of instances. */
-  Bits free = box.slanted & (box.slanted - 1);
+  double volume = 1;
   FOR_EACH_BIT (d, basis->pivots) {
+    const Point *direction = &directions[next++];
+    box.sides[d] = box.chords[d] = shape_chord(shape, direction);
+    FOR_EACH_BIT (c, shared) box.slanted |= (Bits)(basis->steps[d][c] != 0) << d;
+    if (bits_has(box.slanted, d)) {
+      const Affine *row = layout_row(layout, statement, d);
+      Range range = shape_range(shape, row);
+      double reach = shape_reach(shape, direction, &directions[next], count - next);
+      box.sides[d] = fmin(reach, range.high - range.low + 1);
+      bool is_sure = bits_count(box.slanted) == 1 ||
+                     (!isinf(reach) && reach == floor(reach) && !(affine_counters(row) & shape->coupled));
+      if (!is_sure && box.sides[d] > 1) loose |= bit(d);
+    }
     volume *= box.sides[d];
-    if (box.sides[d] <= 1) free &= ~bit(d);
   }
-  double scale = free ? pow(shape->instances / volume, 1.0 / bits_count(free)) : 1;
-  FOR_EACH_BIT (d, free) box.sides[d] = fmax(1, box.sides[d] * scale);
+  /* The sides that vary from one entry to the next take up what is left of the count of instances. */
+  if (!loose && box.slanted) loose = bit(63 - __builtin_clzll(box.slanted));
+  double scale = loose ? pow(shape->instances / volume, 1.0 / bits_count(loose)) : 1;
+  FOR_EACH_BIT (d, loose) box.sides[d] = fmax(1, box.sides[d] * scale);
   return box;
 }
 

@@ -9,6 +9,7 @@ enum { TLB = CACHE_LEVELS, LEVELS };
 /* How many interleaved streams a prefetcher follows; and the elements that an index of unknown range picks
  * from. */
 static const double PREFETCH_STREAMS = 24, UNKNOWN_EXTENT = 65536;
+static const double WRITE_BACK_FACTOR = 1.4;
 
 typedef struct {
   double pieces, piece_bytes; /* runs of neighbouring bytes */
@@ -32,6 +33,7 @@ typedef struct {
   LIST(Group) groups;
   TrafficFeatures *features;
   double *loop_bytes;
+  double *array_bytes, *array_sums; /* by array: its size as far as it is touched, and room to add up */
 } Tracer;
 
 static void add_to_groups(Tracer *t, int first_group, const Touch *touch) {
@@ -111,12 +113,12 @@ static Footprint footprint_at(const Tracer *t, const Group *group, int depth) {
 
 static void measure_group(const Tracer *t, Group *group) {
   int depth = t->survey->layout->places[group->statement].depth;
-  for (int d = depth; d >= 0; d--) {
-    group->at[d] = footprint_at(t, group, d);
-    if (d == depth || group->at[d].pieces <= PREFETCH_STREAMS ||
-        (group->at[d + 1].pieces <= PREFETCH_STREAMS))
-      group->burst_bytes = group->at[d].bytes / group->at[d].pieces;
-  }
+  for (int d = depth; d >= 0; d--) group->at[d] = footprint_at(t, group, d);
+  /* A stream goes on through outer loops until there are too many of them at once. */
+  int d = depth;
+  while (d > 0 && group->at[d].pieces <= PREFETCH_STREAMS && group->at[d - 1].pieces >= group->at[d].pieces)
+    d--;
+  group->burst_bytes = group->at[d].bytes / group->at[d].pieces;
 }
 
 static double amount(const Footprint *f, int level) { return level == TLB ? f->pages : f->bytes; }
@@ -124,7 +126,7 @@ static double amount(const Footprint *f, int level) { return level == TLB ? f->p
 static double capacity(const Machine *machine, int level) {
   if (level == TLB) return machine->tlb_entries;
   /* A shared cache also holds what other cores and programs use. */
-  return (double)machine->caches[level].bytes * (machine->caches[level].is_shared ? 0.6 : 1);
+  return (double)machine->caches[level].bytes * (machine->caches[level].is_shared ? 0.3 : 1);
 }
 
 /* Pieces a large power of two apart fall into few sets of a cache. */
@@ -138,59 +140,89 @@ static double crowded_bytes(const Machine *machine, const Footprint *f, int leve
   return f->pieces * (double)(period < way_bytes ? period : way_bytes);
 }
 
-/* Whether the group speaks for its family among these statements: no other member has a larger footprint. */
-static bool represents(const Tracer *t, const Group *group, Bits statements, int depth) {
+static double drawn_bytes(const Tracer *t, const Group *group, int depth, bool in_all) {
+  return group->at[depth].bytes * (in_all ? t->survey->passes[group->statement].entries[depth] : 1);
+}
+
+/* Whether the group speaks for its family among these statements: no other member draws more, in one
+   execution or `in_all`. Pieces of one statement, after a Split, touch different places and each speak for
+   themselves. */
+static bool represents(const Tracer *t, const Group *group, Bits statements, int depth, bool in_all) {
+  const Statement *all = t->survey->layout->region->statements;
+  double own = drawn_bytes(t, group, depth, in_all);
   for (const Group *other = t->groups.items; other < t->groups.items + t->groups.count; other++) {
-    if (other == group || !bits_has(statements, other->statement) ||
-        other->touch->reference.family != group->touch->reference.family)
+    if (other->touch->reference.family != group->touch->reference.family ||
+        !bits_has(statements, other->statement) || all[other->statement].body == all[group->statement].body)
       continue;
-    if (other->at[depth].bytes > group->at[depth].bytes ||
-        (other->at[depth].bytes == group->at[depth].bytes && other < group))
-      return false;
+    double theirs = drawn_bytes(t, other, depth, in_all);
+    if (theirs > own || (theirs == own && other < group)) return false;
   }
   return true;
+}
+
+/* For each group, the share of its footprint that counts: all of an array's together cannot exceed the array.
+ */
+static const double *shares_at(const Tracer *t, Bits statements, int depth, bool in_all) {
+  double *shares = NEW_ARRAY(t->survey->arena, double, t->groups.count);
+  const Group *groups = t->groups.items;
+  for (int g = 0; g < t->groups.count; g++) {
+    shares[g] =
+        bits_has(statements, groups[g].statement) && represents(t, &groups[g], statements, depth, in_all);
+    t->array_sums[groups[g].touch->reference.access->array] = 0;
+  }
+  for (int g = 0; g < t->groups.count; g++)
+    t->array_sums[groups[g].touch->reference.access->array] += shares[g] * groups[g].at[depth].bytes;
+  for (int g = 0; g < t->groups.count; g++) {
+    int array = groups[g].touch->reference.access->array;
+    if (t->array_sums[array] > t->array_bytes[array])
+      shares[g] *= t->array_bytes[array] / t->array_sums[array];
+  }
+  return shares;
 }
 
 /* What the statements touch together while the loops from `depth` in run. */
 static void total_footprint(const Tracer *t, Bits statements, int depth, double totals[LEVELS]) {
   double crowded[LEVELS] = {0};
+  const double *shares = shares_at(t, statements, depth, false);
   for (int level = 0; level < LEVELS; level++) totals[level] = 0;
-  for (const Group *group = t->groups.items; group && group < t->groups.items + t->groups.count; group++) {
-    if (!bits_has(statements, group->statement) || !represents(t, group, statements, depth)) continue;
-    for (int level = 0; level < LEVELS; level++) {
-      totals[level] += amount(&group->at[depth], level);
-      crowded[level] = fmax(crowded[level], crowded_bytes(t->machine, &group->at[depth], level));
+  for (int g = 0; g < t->groups.count; g++)
+    for (int level = 0; level < LEVELS && shares[g] > 0; level++) {
+      totals[level] += shares[g] * amount(&t->groups.items[g].at[depth], level);
+      crowded[level] = fmax(crowded[level], crowded_bytes(t->machine, &t->groups.items[g].at[depth], level));
     }
-  }
   for (int level = 0; level < LEVELS; level++) totals[level] = fmax(totals[level], crowded[level]);
+}
+
+static double burst_at(const Tracer *t, const Group *group, int depth) {
+  int packed_at = group->touch->packed_at;
+  double burst = group->burst_bytes;
+  /* A packed operand comes from afar only while it is copied. */
+  if (packed_at >= depth) burst = group->at[packed_at].bytes / group->at[packed_at].pieces;
+  return fmax(fmin(burst, group->at[depth].bytes / group->at[depth].pieces), t->machine->line_bytes);
 }
 
 /* Charges each execution of the loop at `depth` with the statements' footprints, at each level's weight. */
 static void charge(const Tracer *t, Bits statements, int depth, const double weights[LEVELS]) {
-  for (const Group *group = t->groups.items; group && group < t->groups.items + t->groups.count; group++) {
-    if (!bits_has(statements, group->statement) || !represents(t, group, statements, depth)) continue;
-    const Footprint *f = &group->at[depth];
+  if (weights[0] + weights[1] + weights[2] + weights[TLB] <= 0) return;
+  const double *shares = shares_at(t, statements, depth, true);
+  for (int g = 0; g < t->groups.count; g++) {
+    if (shares[g] <= 0) continue;
+    const Group *group = &t->groups.items[g];
     TrafficFeatures *features = &t->features[group->statement];
-    double entries = t->survey->passes[group->statement].entries[depth];
-    /* A packed operand comes from afar only while it is copied. */
-    double burst = fmax(group->burst_bytes, t->machine->line_bytes);
+    double entries = shares[g] * t->survey->passes[group->statement].entries[depth];
     for (int level = 0; level < CACHE_LEVELS; level++) {
-      double bytes = weights[level] * entries * f->bytes;
-      features->missed_bytes[level] += bytes * (group->writes ? 1.4 : 1);
-      features->missed_bursts[level] +=
-          bytes / (group->touch->packed_at >= depth
-                       ? fmin(burst, group->at[group->touch->packed_at].bytes /
-                                         group->at[group->touch->packed_at].pieces)
-                       : burst);
+      double bytes = weights[level] * entries * group->at[depth].bytes;
+      features->missed_bytes[level] += bytes * (group->writes ? WRITE_BACK_FACTOR : 1);
+      features->missed_bursts[level] += bytes / burst_at(t, group, depth);
     }
-    features->page_walks += weights[TLB] * entries * f->pages;
+    features->page_walks += weights[TLB] * entries * group->at[depth].pages;
   }
 }
 
 static void trace(const Tracer *t, int loop, const double shares[LEVELS]) {
   const Layout *layout = t->survey->layout;
   const LaidLoop *laid = &layout->loops[loop];
-  double whole[LEVELS], iteration[LEVELS], here[LEVELS], deeper[LEVELS], any_deeper = 0;
+  double whole[LEVELS], iteration[LEVELS], here[LEVELS], deeper[LEVELS];
   total_footprint(t, laid->tree->statements, laid->depth, whole);
   total_footprint(t, laid->tree->statements, laid->depth + 1, iteration);
   t->loop_bytes[loop] = whole[CACHE_LEVELS - 1];
@@ -198,7 +230,7 @@ static void trace(const Tracer *t, int loop, const double shares[LEVELS]) {
     /* Replacement is not perfect, so the hits fade out around the capacity. */
     double fit = fmin(1, fmax(0, (1.3 - iteration[level] / capacity(t->machine, level)) / 0.7));
     here[level] = shares[level] * fit;
-    any_deeper += deeper[level] = shares[level] - here[level];
+    deeper[level] = shares[level] - here[level];
   }
   /* What fits the last cache as a whole is likely to be there already. */
   if (!laid->depth)
@@ -209,7 +241,20 @@ static void trace(const Tracer *t, int loop, const double shares[LEVELS]) {
     bare &= ~layout->loops[child].tree->statements;
     trace(t, child, deeper);
   }
-  if (bare && any_deeper > 0) charge(t, bare, laid->depth + 1, deeper);
+  if (bare) charge(t, bare, laid->depth + 1, deeper);
+}
+
+/* The box around all that the group ever touches. */
+static double whole_bytes(const Tracer *t, const Group *group) {
+  const Touch *touch = group->touch;
+  const Access *access = touch->reference.access;
+  if (!touch->reference.is_exact || touch->lives_from >= 0) return INFINITY;
+  double bytes = (double)access->type->size;
+  for (int d = touch->reference.dimension_count - 1; d >= 0; d--) {
+    Range range = shape_range(&t->survey->layout->body->shapes[group->statement], &access->subscripts[d].low);
+    bytes += (range.high - range.low + group->high[d] - group->low[d]) * fabs(touch->strides[d]);
+  }
+  return bytes + t->machine->line_bytes;
 }
 
 void traffic_add(TrafficFeatures *sum, const TrafficFeatures *more) {
@@ -229,14 +274,20 @@ void traffic_features(const Survey *survey, const Machine *machine, TrafficFeatu
     for (int i = 0, first = t.groups.count; i < survey->passes[s].touches.count; i++)
       add_to_groups(&t, first, &survey->passes[s].touches.items[i]);
   }
-  for (int g = 0; g < t.groups.count; g++) measure_group(&t, &t.groups.items[g]);
+  t.array_bytes = NEW_ARRAY(survey->arena, double, survey->layout->region->array_count);
+  t.array_sums = NEW_ARRAY(survey->arena, double, survey->layout->region->array_count);
+  for (int g = 0; g < t.groups.count; g++) {
+    measure_group(&t, &t.groups.items[g]);
+    double *bytes = &t.array_bytes[t.groups.items[g].touch->reference.access->array];
+    *bytes = fmax(*bytes, whole_bytes(&t, &t.groups.items[g]));
+  }
   for (const Group *group = t.groups.items; group && group < t.groups.items + t.groups.count; group++) {
     const Touch *touch = group->touch;
     double bytes = touch->packed_at >= 0    ? group->at[touch->packed_at].bytes
                    : touch->lives_from >= 0 ? group->at[0].bytes
                                             : 0;
     if (bytes > (double)machine->caches[0].bytes &&
-        (touch->packed_at >= 0 || represents(&t, group, survey->statements, 0)))
+        (touch->packed_at >= 0 || represents(&t, group, survey->statements, 0, false)))
       by_statement[group->statement].fresh_bytes += bytes;
   }
   const Place *place = &survey->layout->places[bits_first(survey->statements)];

@@ -82,12 +82,19 @@ Range shape_range(const Shape *shape, const Affine *a) {
   return (Range){range.low + rest, range.high + rest};
 }
 
-double shape_chord(const Shape *shape, const Point *direction) {
+static double slope_along(const Affine *a, const Point *direction) {
+  double slope = 0;
+  for (int c = 0; c < MAX_COUNTERS; c++) slope += a->counter[c] * direction->at[c];
+  return slope;
+}
+
+double shape_reach(const Shape *shape, const Point *direction, const Point *free, int free_count) {
   double forward = INFINITY, backward = INFINITY;
   for (int i = 0; i < shape->domain->constraint_count; i++) {
     const Affine *constraint = &shape->domain->constraints[i];
-    double slope = 0;
-    for (int c = 0; c < shape->domain->depth; c++) slope += constraint->counter[c] * direction->at[c];
+    double slope = slope_along(constraint, direction);
+    for (int f = 0; f < free_count && slope != 0; f++)
+      if (slope_along(constraint, &free[f]) != 0) slope = 0;
     if (slope == 0) continue;
     double room = affine_value(constraint, shape->centre.at, shape->parameters) / fabs(slope);
     if (slope < 0)
@@ -95,7 +102,12 @@ double shape_chord(const Shape *shape, const Point *direction) {
     else
       backward = fmin(backward, room);
   }
-  return isinf(forward + backward) ? UNBOUNDED_TRIPS : fmax(1, forward + backward + 1);
+  return fmax(1, forward + backward + 1);
+}
+
+double shape_chord(const Shape *shape, const Point *direction) {
+  double chord = shape_reach(shape, direction, NULL, 0);
+  return isinf(chord) ? UNBOUNDED_TRIPS : chord;
 }
 
 bool shape_contains(const Shape *shape, const Point *point) {

@@ -25,6 +25,9 @@ Shape shape_measure(Arena *arena, const Domain *domain, const double *parameters
 Range shape_range(const Shape *shape, const Affine *a);
 /* The number of steps along `direction` that stay inside, through the centre. */
 double shape_chord(const Shape *shape, const Point *direction);
+/* The same, past the sides that a move in one of the `free` directions could get around; infinite if none is
+ * left. */
+double shape_reach(const Shape *shape, const Point *direction, const Point *free, int free_count);
 bool shape_contains(const Shape *shape, const Point *point);
 
 #endif
