@@ -78,10 +78,11 @@ static Refusal reason_in_rewrite(Arena *scratch, const Job *job, const RegionOut
     return (Refusal){.text = is_independent ? "its iterations are independent, and run on threads"
                                             : "it runs on threads in the new nest"};
   if (verdict == VERDICT_RESTRUCTURED) {
-    if (!is_independent && why.reason == REASON_FLOAT_REDUCTION) return why;
+    /* Inside a threaded loop, a sum in another order would buy little. */
+    if (!is_independent && why.reason == REASON_FLOAT_REDUCTION && !parallel_ancestor(job, loop)) return why;
     if (region->details->winner->hash == region->details->original->hash)
       return (Refusal){.text = "it keeps its order, and is marked for vector instructions"};
-    return (Refusal){.text = arena_format(scratch, "restructured by %s", region->program)};
+    return (Refusal){.text = arena_format(scratch, "the nest's program is %s", region->program)};
   }
   if (!is_independent) return why;
   int ancestor = parallel_ancestor(job, loop);

@@ -32,8 +32,8 @@ int main(void) {
   double *table = random_doubles((size_t)SIZE * SIZE), *totals = random_doubles(SIZE);
   double start = seconds_now();
   column_totals(SIZE, SIZE, table, totals);
-  running_total(SIZE, totals);
-  totals[0] = total(SIZE, totals) + first_above(SIZE, totals, SIZE);
+  running_total(SIZE * SIZE, table);
+  totals[0] += total(SIZE * SIZE, table) + first_above(SIZE, totals, SIZE);
   report(start, totals, SIZE);
   free(table);
   free(totals);

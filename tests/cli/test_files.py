@@ -116,7 +116,7 @@ class Files(EndToEndTest):
         self.write("long.c", PRODUCT)
         ours, theirs = pty.openpty()
         self.addCleanup(os.close, ours)
-        words = [LOOPGP, "-i", "long.c", "--search", "random", "--evaluations", "1e11"]
+        words = [LOOPGP, "-i", "long.c", "--function=product", "--search=random", "--evaluations=3e6"]
         with subprocess.Popen(words, cwd=self.folder, stderr=theirs, start_new_session=True,
                               preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
                               env={**os.environ, "TERM": "xterm", "TMPDIR": str(self.folder)}) as child:
