@@ -43,23 +43,33 @@ static Edit block_edit(Arena *arena, const Unit *unit, const Function *function,
   if (!span_exists(earlier) || options->line_directives)
     return new_block(arena, unit, function, block, options);
   const Source *source = unit->source;
-  uint32_t second_line = source->line_starts[source_position(source, earlier.begin).line];
+  uint32_t last_line = source->line_starts[source_position(source, earlier.end - 1).line - 1];
   Text text = text_new(arena);
   add_definitions(&text, unit, function, block.helpers);
-  return (Edit){{second_line, second_line}, text.bytes};
+  return (Edit){{last_line, last_line}, text.bytes};
+}
+
+static Blocks earlier_blocks(Arena *arena, const Unit *unit) {
+  Blocks blocks = {0};
+  for (int t = 0; t < unit->trivia_count; t++) {
+    uint64_t helpers = helpers_defined_by(arena, unit, &unit->trivia[t]);
+    if (helpers) PUSH(arena, blocks, (Block){unit->trivia[t].span.end, helpers});
+  }
+  return blocks;
 }
 
 Edits emit_edits(Arena *arena, const Unit *unit, const Rewrite *rewrites, int count,
                  const EmitOptions *options) {
   Edits edits = {0};
-  Blocks blocks = {0};
+  Blocks blocks = earlier_blocks(arena, unit);
   for (int first = 0, next = 0; first < count; first = next) {
     const Function *function = rewrites[first].function;
     uint64_t needed = 0;
     for (; next < count && rewrites[next].function == function; next++) needed |= rewrites[next].helpers;
     needed = helpers_closure(needed);
     for (int b = 0; b < blocks.count && needed; b++)
-      if (needed & blocks.items[b].helpers && placement_covers(unit, blocks.items[b].offset, function->span))
+      if (needed & blocks.items[b].helpers && blocks.items[b].offset <= function->span.begin &&
+          placement_covers(unit, blocks.items[b].offset, function->span))
         needed &= ~blocks.items[b].helpers;
     if (needed) {
       Block block = {placement_before(unit, function), needed};

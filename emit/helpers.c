@@ -1,7 +1,9 @@
 #include "emit/helpers.h"
 
 #include "base/bits.h"
+#include "emit/layout.h"
 
+#include <ctype.h>
 #include <string.h>
 
 /* In these texts @name is a name at file scope, and $name a local one that must avoid the user's macros. */
@@ -161,9 +163,44 @@ static const Definition definitions[] = {
      "#define @all_apart @all_apart\n"},
 };
 
-static const char *global_name(Arena *arena, const Unit *unit, const char *name) {
-  Names names = {arena, unit};
-  return names_fresh(&names, arena_format(arena, HELPER_PREFIX "%s", name));
+static bool has_word(const Unit *unit, Span span, const char *word) {
+  const char *end = unit->source->bytes + span.end;
+  size_t length = strlen(word);
+  for (const char *at = unit->source->bytes + span.begin; (at = memmem(at, (size_t)(end - at), word, length));
+       at += length)
+    if (!isalnum((unsigned char)at[length]) && at[length] != '_') return true;
+  return false;
+}
+
+static bool is_block_of_helpers(const Unit *unit, const Trivia *trivia) {
+  const char *words = unit->source->bytes + trivia->span.begin + strlen("//");
+  return trivia->kind == TRIVIA_GENERATED && !strncmp(words, " " MARKER_HELPERS, strlen(" " MARKER_HELPERS));
+}
+
+/* A name that an earlier run defined still means the same helper. */
+static bool is_available(const Unit *unit, const char *name) {
+  if (!table_get(&unit->names, hash_string(name))) return true;
+  for (int t = 0; t < unit->trivia_count; t++)
+    if (is_block_of_helpers(unit, &unit->trivia[t]) && has_word(unit, unit->trivia[t].span, name))
+      return true;
+  return false;
+}
+
+static const char *global_name(Arena *arena, const Unit *unit, const char *wish) {
+  const char *name = arena_format(arena, HELPER_PREFIX "%s", wish);
+  for (int suffix = 2; !is_available(unit, name); suffix++)
+    name = arena_format(arena, HELPER_PREFIX "%s%d", wish, suffix);
+  return name;
+}
+
+uint64_t helpers_defined_by(Arena *arena, const Unit *unit, const Trivia *trivia) {
+  uint64_t helpers = 0;
+  for (int d = 0; d < COUNT_OF(definitions) && is_block_of_helpers(unit, trivia); d++) {
+    const char *name = global_name(arena, unit, definitions[d].name);
+    if (has_word(unit, trivia->span, arena_format(arena, "#define %s", name)))
+      helpers |= bit((int)definitions[d].helper);
+  }
+  return helpers;
 }
 
 static const char *local_name(Arena *arena, const Unit *unit, const char *name) {

@@ -8,6 +8,8 @@
 #define HELPER_PREFIX "loopgp_"
 
 const char *helper_name(Arena *arena, const Unit *unit, Helper helper);
+/* The set of helpers in a block from an earlier run; empty for any other trivia. */
+uint64_t helpers_defined_by(Arena *arena, const Unit *unit, const Trivia *trivia);
 /* The set `helpers` and all that they need in turn. */
 uint64_t helpers_closure(uint64_t helpers);
 /* Adds their definitions, which are valid C89, need no header under gcc and clang, and may be repeated. */

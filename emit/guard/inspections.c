@@ -52,18 +52,27 @@ void inspection_run(Builder *builder, const Inspection *inspection) {
   Number first = counter_end(builder, inspection, &inspection->first, -1);
   Number last = counter_end(builder, inspection, &inspection->last, 1);
   const char *type = declared(builder, counter->type, "");
-  const char *from = names_fresh(builder->code->names, "first"),
-             *to = names_fresh(builder->code->names, "last");
+  bool is_single = affine_equal(&inspection->first, &inspection->last);
+  bool may_be_empty = !is_single && first.high > last.low;
   Code code = builder_statements(builder), update = builder_statements(builder);
-  code_line(&code, "const double %s = %s, %s = %s;", from, number_text(builder, first), to,
-            number_text(builder, last));
-  code_open(&code, "if (%s <= %s)", from, to);
-  code_line(&code, "%s = (%s)%s;", declared(builder, counter->type, counter->name), type, from);
+  if (may_be_empty)
+    code_open(&code, "if (%s <= %s)", number_double_text(builder, first), number_double_text(builder, last));
+  /* The counter may have the name of a variable that an end mentions. */
+  const char *from = names_fresh(code.names, "first"),
+             *to = is_single ? NULL : names_fresh(code.names, "last");
+  code_line(&code, "const %s = (%s)(%s);", declared(builder, counter->type, from), type,
+            number_text(builder, first));
+  if (to)
+    code_line(&code, "const %s = (%s)(%s);", declared(builder, counter->type, to), type,
+              number_text(builder, last));
+  code_line(&code, "%s = %s;", declared(builder, counter->type, counter->name), from);
   add_results(builder, inspection, &code, &update);
-  code_open(&code, "while (%s < (%s)%s)", counter->name, type, to);
-  code_line(&code, "%s++;", counter->name);
-  code_add(&code, update.text.bytes);
-  code_close(&code);
-  code_close(&code);
+  if (to) {
+    code_open(&code, "while (%s < %s)", counter->name, to);
+    code_line(&code, "%s++;", counter->name);
+    code_add(&code, update.text.bytes);
+    code_close(&code);
+  }
+  if (may_be_empty) code_close(&code);
   builder_run(builder, &code);
 }

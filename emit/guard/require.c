@@ -103,8 +103,8 @@ static const char *comparison_text(Builder *builder, int lesser, int greater, bo
 static const char *plain_text(Builder *builder, const Linear *linear) {
   Bits used = linear_parameters(linear);
   int first = bits_first(used), second = bits_next(used, first);
-  if (!used || bits_count(used) > 2 || llabs(linear->parameter[first]) != 1) return NULL;
-  if (bits_count(used) == 1) return limit_text(builder, first, linear);
+  if (first >= MAX_PARAMETERS || bits_count(used) > 2 || llabs(linear->parameter[first]) != 1) return NULL;
+  if (second >= MAX_PARAMETERS) return limit_text(builder, first, linear);
   if (linear->parameter[second] != -linear->parameter[first] || linear->constant > 0 || linear->constant < -1)
     return NULL;
   return linear->parameter[first] < 0 ? comparison_text(builder, first, second, linear->constant)

@@ -4,7 +4,8 @@ import re
 from tests.support.endtoend import PRELUDE, EndToEndTest
 
 SANITIZE = ("-fsanitize=address,undefined,float-cast-overflow", "-fno-sanitize-recover=all")
-STRICT = ("-Wall", "-Wextra", "-Werror", "-Wno-unknown-pragmas", "-Wno-unused-function", "-Wno-unused-variable")
+STRICT = ("-Wall", "-Wextra", "-Werror", "-Wno-unknown-pragmas",
+          "-Wno-unused-function", "-Wno-unused-variable")
 
 
 class Guard(EndToEndTest):
@@ -15,7 +16,8 @@ class Guard(EndToEndTest):
                         for call in calls)
         source = (f"{PRELUDE}#include <limits.h>\n#include <stdint.h>\nint fell_back;\ndouble pool[4096];\n"
                   f"{kernel}\nint main(void) {{\n  fill(pool);\n{setup}\n{steps}  return 0;\n}}\n")
-        text = self.optimize(source, "--function", "kernel", "--model", "steps", "--apply", program, *options).text
+        options = ("--function", "kernel", "--model", "steps", "--apply", program, *options)
+        text = self.optimize(source, *options).text
         self.assertIn("// loopgp original", text)
         probed = text.replace("// loopgp original", "fell_back++;")
         expected = self.command(self.build(source, "original", "-O0", *flags)).stdout
@@ -71,7 +73,8 @@ void kernel(int nz, int ny, int nx, int py, int px, double *v) {
         self.check("""
 void kernel(int n, double *next, const double *last) {
   for (int i = 1; i < n - 1; i++)
-    for (int j = 0; j < n; j++) next[(i - 1) * n + j] = last[(i + 1) * n + j] + last[i * n + j + 1] + last[(i - 1) * n + j];
+    for (int j = 0; j < n; j++)
+      next[(i - 1) * n + j] = last[(i + 1) * n + j] + last[i * n + j + 1] + last[(i - 1) * n + j];
 }""",
                    fast=["kernel(6, pool + 36, pool)", "kernel(6, pool, pool + 24)"],
                    original=["kernel(6, pool + 35, pool)", "kernel(6, pool, pool + 23)"])
@@ -148,7 +151,8 @@ void kernel(double *to) {
 
     def test_restrict_and_the_users_word_spare_the_test(self):
         source = "void f(int n, double *%s a, double *b) {\n  for (int i = 0; i < n; i++) a[i] = b[i];\n}\n"
-        for qualifier, options, is_tested in [("", (), True), ("restrict", (), False), ("", ("--alias", "none"), False)]:
+        for qualifier, options, is_tested in [("", (), True), ("restrict", (), False),
+                                              ("", ("--alias", "none"), False)]:
             text = self.optimize(source % qualifier, "--model", "steps", "--apply", "", *options).text
             self.assertIn("loopgp begin", text)
             self.assertEqual("apart" in text, is_tested, text)
@@ -173,8 +177,10 @@ void kernel(int n, double **rows) {
   for (int i = 0; i < n; i++)
     for (int j = 0; j < 2; j++) rows[i][j] += i;
 }""",
-                   setup="double *rows[1001]; for (int i = 0; i < 1001; i++) rows[i] = pool + 2 * (i * 387 % 1000);",
-                   fast=["kernel(1000, rows)", "kernel(2, rows)", "kernel(1, rows)"], original=["kernel(1001, rows)"])
+                   setup="double *rows[1001];"
+                         "for (int i = 0; i < 1001; i++) rows[i] = pool + 2 * (i * 387 % 1000);",
+                   fast=["kernel(1000, rows)", "kernel(2, rows)", "kernel(1, rows)"],
+                   original=["kernel(1001, rows)"])
 
     def test_rows_that_are_only_read_need_no_memory(self):
         text = self.check("""

@@ -29,16 +29,20 @@ n; i++) {{ // each element
 TEXTS = {
     "comments": COMMENTED,
     "crlf and tabs": COMMENTED.replace("    ", "\t").replace("\n", "\r\n"),
-    "tabs as eight spaces": (f"void f{HEAD} {{\n  int t;\n  for (t = 0; t < 9; t++)\n    {{\n      for (int i = 0; i < n; i++)\n"
-                             "\ta[i] += b[i];\n      a[0] = t;\n    }\n}\n"),
+    "tabs as eight spaces": (f"void f{HEAD} {{\n  int t;\n  for (t = 0; t < 9; t++)\n    {{\n"
+                             "      for (int i = 0; i < n; i++)\n\ta[i] += b[i];\n"
+                             "      a[0] = t;\n    }\n}\n"),
     "lone cr": COMMENTED.replace("\n", "\r"),
     "byte-order mark": f"\ufeffvoid f{HEAD} {{\n  {LOOP}  \n}}",
     "one line": f"int before;void f{HEAD}{{before++;{LOOP}before--;}}int after;",
-    "unbraced branches": f"void f{HEAD} {{\n  if (n & 1)\n    {LOOP}\n  else\n    a[0] = 1;\n  if (n & 2) {LOOP}\n}}\n",
-    "labels": f"void f{HEAD} {{\n  switch (n) {{\n  case 9:\n  again: {LOOP}\n    if (a[0] < 0) goto again;\n  }}\n}}\n",
+    "unbraced branches": f"void f{HEAD} {{\n  if (n & 1)\n    {LOOP}\n  else\n    a[0] = 1;\n"
+                         f"  if (n & 2) {LOOP}\n}}\n",
+    "labels": f"void f{HEAD} {{\n  switch (n) {{\n  case 9:\n  again: {LOOP}\n"
+              f"    if (a[0] < 0) goto again;\n  }}\n}}\n",
     "hint": f"void f{HEAD} {{\n#pragma GCC unroll 2\n  {LOOP}\n}}\n",
     "inline": f"inline void f{HEAD} {{\n  {LOOP}\n}}\n",
-    "conditional functions": f"#ifndef OTHER\nvoid f{HEAD} {{\n  {LOOP}\n}}\n#endif\nvoid g{HEAD} {{\n  {LOOP}\n}}\n",
+    "conditional functions": f"#ifndef OTHER\nvoid f{HEAD} {{\n  {LOOP}\n}}\n#endif\n"
+                             f"void g{HEAD} {{\n  {LOOP}\n}}\n",
     "conditional head": f"#ifndef OTHER\n__attribute__((cold))\n#endif\nvoid f{HEAD} {{\n  {LOOP}\n}}\n",
     "empty macro": f"#define API\nAPI void f{HEAD} {{\n  {LOOP}\n}}\n",
     "taken names": ("#define begin {\n#define end }\n#define k 1\nint loopgp_apart, loopgp_range, ranges;\n"
@@ -73,7 +77,8 @@ class Text(EndToEndTest):
                 self.assert_compiles()
                 self.assertEqual(self.restored(text), source)
                 self.assertEqual(self.optimize(text, *APPLY).text, text)
-                self.assertEqual(self.restored(self.optimize(source, *APPLY, "--line-directives").text), source)
+                numbered = self.optimize(source, *APPLY, "--line-directives").text
+                self.assertEqual(self.restored(numbered), source)
 
     def test_c89_stays_c89(self):
         text = self.optimize(C89, *APPLY, "--", "-std=c89").text
@@ -85,7 +90,8 @@ class Text(EndToEndTest):
         text = self.optimize(TEXTS["crlf and tabs"], *APPLY).text
         self.assertNotRegex(text, r"(?<!\r)\n")
         self.assertNotRegex(text, r"\n +(for|if|\})")
-        self.assertRegex(self.optimize(COMMENTED, *APPLY).text, r"\n {8}\} else \{\n {12}// loopgp original\n {12}for")
+        self.assertRegex(self.optimize(COMMENTED, *APPLY).text,
+                         r"\n {8}\} else \{\n {12}// loopgp original\n {12}for")
 
     def test_helpers_stand_before_comments_and_attributes(self):
         text = self.optimize(COMMENTED, *APPLY).text
@@ -102,9 +108,11 @@ class Text(EndToEndTest):
         self.assertEqual(self.restored(half), source)
 
     def test_a_later_run_joins_the_block_of_helpers(self):
-        source = f"void f{HEAD} {{\n  {LOOP}\n  __asm__(\"\");\n  {LOOP}\n}}\n"
+        rows = "for (int i = 0; i < n; i++) for (int j = 0; j < n; j++) c[i][j] += b[j];"
+        source = f"void f{HEAD[:-1]}, double **c) {{\n  {LOOP}\n  __asm__(\"\");\n  {rows}\n}}\n"
         text = self.optimize(self.optimize(source, *APPLY, "--lines", "2:2").text, *APPLY).text
         self.assertEqual((text.count("loopgp original"), text.count("loopgp begin helpers")), (2, 1))
+        self.assertEqual(text.count("typedef struct"), 1)
         self.assert_compiles()
         self.assertEqual(self.restored(text), source)
 
