@@ -108,7 +108,7 @@ static enum CXChildVisitResult find_mention(CXCursor cursor, CXCursor parent, CX
   const Node *use = convert_reference(converter, clang_getCursorReferenced(cursor));
   if (!use || !use->var || use->var->storage == STORAGE_GLOBAL) return CXChildVisit_Continue;
   /* No pass sees this name, so none would rename it when it moves the body to a caller. */
-  if (converter->current) converter->current->valid.end = 0;
+  if (converter->current) converter->current->function.hides_locals = true;
   if (((const VarEntry *)use->var)->is_in_loop)
     table_put(converter->scratch, &mentions->in_loop, hash_string(use->var->name), use->var);
   return CXChildVisit_Continue;

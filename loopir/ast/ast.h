@@ -195,6 +195,7 @@ struct Function {
   bool is_replaceable; /* another definition may win at link time (weak, ifunc), or the body's text would
                           mean something else where it is called (other macros are in force), or depends on an
                           #if */
+  bool hides_locals; /* text that is kept as a name, such as `sizeof *p`, mentions a local or a parameter */
 };
 
 typedef enum {

@@ -60,16 +60,30 @@ static bool is_positive_constant(const Poly *poly) {
   return poly_is_constant(poly) && poly_constant_term(poly) > 0;
 }
 
+/* A quotient by a positive number lies between zero and the dividend. */
+static void bound_toward_zero(Lifter *l, int id, const Poly *dividend) {
+  for (Side side = SIDE_LOW; side <= SIDE_HIGH; side++) {
+    const Poly *end = bound_of(l, dividend, side, l->state.path, 0);
+    /* A strict bound leaves room for one more. */
+    if (side == SIDE_HIGH) end = poly_linear(l->scratch, 1, end, 1);
+    if (proves(l, poly_linear(l->scratch, side == SIDE_LOW ? -1 : 1, end, 0), l->state.path))
+      symbol_bound(l, id, side, end, 1);
+  }
+}
+
 static Value divide(Lifter *l, Value left, Value right, const Type *type) {
   left = settle_value(l, left, type);
   right = settle_value(l, right, type);
   Value result = {.needs = need_both(l, need_both(l, left.needs, right.needs), l->state.path->needs)};
   if (is_positive_constant(right.poly))
     result.poly = poly_divide(l->scratch, left.poly, poly_constant_term(right.poly));
-  if (result.poly || l->rehearsals || !proves(l, left.poly, l->state.path) ||
-      !demand_at_least(l, right.poly, 0, &result.needs))
-    return result;
+  if (result.poly || l->rehearsals || !demand_at_least(l, right.poly, 0, &result.needs)) return result;
   int id = symbol_new(l, type);
+  result.poly = poly_symbol(l->scratch, id);
+  if (!proves(l, left.poly, l->state.path)) {
+    bound_toward_zero(l, id, left.poly);
+    return result;
+  }
   if (is_positive_constant(right.poly)) {
     int64_t divisor = poly_constant_term(right.poly);
     symbol_bound(l, id, SIDE_LOW, poly_linear(l->scratch, 1, left.poly, 1 - divisor), divisor);
@@ -77,7 +91,6 @@ static Value divide(Lifter *l, Value left, Value right, const Type *type) {
   }
   symbol_bound(l, id, SIDE_LOW, poly_constant(l->scratch, 0), 1);
   symbol_bound(l, id, SIDE_HIGH, left.poly, 1);
-  result.poly = poly_symbol(l->scratch, id);
   return result;
 }
 
@@ -143,6 +156,9 @@ static Value shift(Lifter *l, Op op, Value left, Value right, const Type *type) 
 static Value calculate_with_pointer(Lifter *l, Op op, Value left, const Type *left_type, Value right,
                                     const Type *right_type) {
   if (op != OP_ADD && op != OP_SUB) return (Value){0};
+  /* Only a subscript is trusted to stay within its row. */
+  left.is_loose |= left.is_in_row;
+  right.is_loose |= right.is_in_row;
   if (left_type->kind != TYPE_POINTER) return pointer_add(l, right, right_type, 1, left, left_type);
   if (right_type->kind != TYPE_POINTER)
     return pointer_add(l, left, left_type, op == OP_ADD ? 1 : -1, right, right_type);

@@ -9,31 +9,21 @@ static bool is_local_name(const Lifter *l, const char *name) {
   return table_get(&l->around->local_names, hash_string(name)) != NULL;
 }
 
-static bool is_redefined_between(Lifter *l, const char *name, uint32_t a, uint32_t b) {
-  const Unit *unit = l->unit;
-  for (int t = trivia_after(unit, a < b ? a : b); t < unit->trivia_count; t++) {
-    Span span = unit->trivia[t].span;
-    if (span.begin >= (a < b ? b : a)) break;
-    if (unit->trivia[t].kind != TRIVIA_DIRECTIVE) continue;
-    const char *text = unit->source->bytes + span.begin;
-    size_t length = span.end - span.begin;
-    /* Between a callee and a later region, the name was defined already. */
-    if (text_has_word(text, length, name) && (a > b || text_has_word(text, length, "undef"))) return true;
-  }
-  return false;
-}
-
 bool callee_name_carries_over(Lifter *l, const Node *node) {
   Span callee = l->frame->function->span;
-  if (node->macro) return !is_redefined_between(l, node->macro, callee.begin, l->span.begin);
+  /* A callee under other macros than its callers is never entered. */
+  if (node->macro) return true;
   if (node->kind == NODE_VAR) {
     const Var *var = node->var;
     return (var->storage == STORAGE_GLOBAL || var->storage == STORAGE_THREAD) &&
            !is_local_name(l, var->name) && var->where.begin < l->around->function->span.begin &&
            !span_contains(callee, var->where);
   }
+  const char *text = l->unit->source->bytes + callee.begin;
+  size_t length = callee.end - callee.begin;
   return node->name && callee.begin < l->span.begin && !is_local_name(l, node->name) &&
-         !text_has_word(l->unit->source->bytes + callee.begin, callee.end - callee.begin, "enum");
+         !(names_size(node) && l->frame->function->hides_locals) && !text_has_word(text, length, "enum") &&
+         !text_has_word(text, length, "typedef");
 }
 
 static bool is_active(const Frame *frame, const Function *function) {

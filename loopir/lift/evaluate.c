@@ -38,7 +38,7 @@ Value as_stored(Lifter *l, Value value, const Type *type) {
   return value;
 }
 
-static bool is_size(const Node *node) { return node->name && strpbrk(node->name, "( *"); }
+bool names_size(const Node *node) { return node->name && strpbrk(node->name, "( *"); }
 
 static bool mentions_changing_name(const Lifter *l, const Node *node) {
   for (int v = 0; v < l->variable_list.count; v++) {
@@ -56,17 +56,16 @@ static Value evaluate_integer(Lifter *l, const Node *node) {
   if (!is_integer(node->type)) return (Value){0};
   const char *name = node->name;
   if (!node->is_symbolic) return literal;
-  bool has_name =
-      l->frame ? !is_size(node) && callee_name_carries_over(l, node) : !mentions_changing_name(l, node);
-  if (is_size(node) && node->value <= LARGEST_SIZE_BY_VALUE) {
-    /* Without a name here, it is the size of an element or a temporary, and those are pinned. */
-    if (has_name)
-      literal.needs = need_pin(l, arena_format(l->arena, "(%s == %lld)", name, (long long)node->value));
-    if (has_name) return literal;
-    literal.node = NULL;
+  bool has_name = l->frame ? callee_name_carries_over(l, node) : !mentions_changing_name(l, node);
+  bool is_small_size = names_size(node) && node->value <= LARGEST_SIZE_BY_VALUE;
+  if (has_name && !is_small_size) return (Value){.node = node, .weight = 1};
+  if (has_name) {
+    literal.needs = need_pin(l, arena_format(l->arena, "(%s == %lld)", name, (long long)node->value));
     return literal;
   }
-  return has_name ? (Value){.node = node, .weight = 1} : (Value){0};
+  /* `sizeof *p` needs no pin of its own, since every array's elements have one. */
+  literal.node = NULL;
+  return is_small_size && strpbrk(name, "*[") ? literal : (Value){0};
 }
 
 /* The type in which `target op= value` computes. */

@@ -330,6 +330,13 @@ static Need *need_invariance(Lifter *l, const Reference *reference) {
   return need_new(l, (Need){.kind = NEED_LOAD, .load = reference, .first = reference->address.needs});
 }
 
+static Need *need_loaded_type(Lifter *l, const Reference *reference) {
+  const Node *shape = reference->address.shape;
+  if (l->rehearsals || !shape || !is_integer(reference->type) || !may_change_type(shape)) return NULL;
+  const char *sample = node_print(l->arena, l->unit, shape);
+  return sample ? need_type_of(l, sample, reference->type) : NULL;
+}
+
 static Value load_invariant(Lifter *l, Reference *reference, const Node *node) {
   const Value *address = &reference->address;
   const Base *base = address->base;
@@ -338,8 +345,7 @@ static Value load_invariant(Lifter *l, Reference *reference, const Node *node) {
                   poly_constant_term(address->poly) >= 0 &&
                   poly_constant_term(address->poly) < base->element->size;
   value.is_risky = address->is_risky || base->kind != ARRAY_VARIABLE || !is_field;
-  if (base->variable && base->variable->var->type == node->type)
-    value.needs = need_both(l, value.needs, need_type(l, base->variable));
+  value.needs = need_both(l, value.needs, need_loaded_type(l, reference));
   Need *invariance = value.needs;
   value = value_complete(l, value, node->type);
   if (!value.node) return value;
@@ -372,6 +378,9 @@ Value load_value(Lifter *l, const Node *node) {
     return load_invariant(l, reference, node);
   if (node->type->kind == TYPE_POINTER) return load_row(l, reference, node->type);
   Value value = value_unknown(l, node->type);
-  if (value.poly) symbol_at(l, poly_as_symbol(value.poly))->source = reference;
+  if (!value.poly) return value;
+  symbol_at(l, poly_as_symbol(value.poly))->source = reference;
+  /* Subscripts rely on the range of a narrow type. */
+  if (node->type->size <= 2) value.needs = need_loaded_type(l, reference);
   return value;
 }

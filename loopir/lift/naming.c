@@ -129,6 +129,12 @@ void claim_name(Lifter *l, Variable *variable) {
   use->inside--;
 }
 
+Need *need_type_of(Lifter *l, const char *sample, const Type *type) {
+  const char *extension = l->unit->standard < 2011 ? "__extension__ " : "";
+  return need_pin(
+      l, arena_format(l->arena, "(%s_Generic(%s, %s: 1, default: 0))", extension, sample, type->canonical));
+}
+
 Need *need_type(Lifter *l, const Variable *variable) {
   const Var *var = variable->original;
   if (!var->type_may_change || !is_integer(var->type) || l->rehearsals) return NULL;
@@ -139,9 +145,7 @@ Need *need_type(Lifter *l, const Variable *variable) {
     if (!type || (l->frame && l->frame->function->span.begin > l->span.begin)) return NULL;
     sample = arena_format(l->arena, "(%s)0", type);
   }
-  const char *extension = l->unit->standard < 2011 ? "__extension__ " : "";
-  return need_pin(l, arena_format(l->arena, "(%s_Generic(%s, %s: 1, default: 0))", extension, sample,
-                                  var->type->canonical));
+  return need_type_of(l, sample, var->type);
 }
 
 static bool has_constant_part(const Type *type) {

@@ -239,12 +239,11 @@ static const Var *generate_counter(Lifter *l, const Loop *loop) {
 static void lift_body(Lifter *l, Loop *loop) {
   const Node *node = parsed_node(loop->node);
   const SourceLoop *parent = l->loop;
+  bool is_own = !parent || (node->loop_number && span_contains(l->around->function->span, node->where));
   SourceLoop *source = NEW(l->arena, SourceLoop);
   *source = (SourceLoop){parent,
                          node,
-                         node->loop_number ? node->loop_number
-                         : parent          ? parent->number
-                                           : 0,
+                         is_own ? node->loop_number : parent->number,
                          l->depth,
                          loop->own ? loop->own->variable->var : generate_counter(l, loop),
                          loop->is_downward};

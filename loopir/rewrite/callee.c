@@ -168,6 +168,7 @@ static const char *scope_obstacle(Arena *arena, const Region *region, const Func
 
 const char *callee_obstacle(Arena *arena, const Region *region, const Function *callee) {
   if (callee->is_replaceable) return "may have another definition than the one seen here";
+  if (callee->hides_locals) return "names its own variables in `sizeof`, a type or an assertion";
   if (callee->is_variadic) return "takes a variable number of arguments";
   if (callee == region->function) return "holds the loop itself";
   if (node_size(callee->body) > MAX_CALLEE_NODES) return "is too large";

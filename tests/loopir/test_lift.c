@@ -157,8 +157,8 @@ static void recovers_dimensions(void **state) {
       {"void f(int n, float *a, float *b) { for (int i = 0; i < n; i++) a[i] = b[(i + n - 1) % n] + b[i / "
        "2]; }",
        {"may read b[0..n - 1]", "may read b[0..i]", "interior", "  read b[i - 1]"}},
-      {"void f(int n, float *a, float *b) { for (int i = -n; i < n; i++) a[i] = b[i % 3]; }",
-       {"may read b[-2..2]"}},
+      {"void f(int n, float *a, float *b) { for (int i = -n; i < n; i++) a[i] = b[i % 3] + b[i / 2]; }",
+       {"may read b[-2..2]", "may read b[-n..n]"}},
       {"void f(int n, float *a, float *b) { for (int i = 0; i < n; i++) a[i] = b[limit(i - 2, n - 1)]; }",
        {"may read b[0..n - 1]", "  read b[i - 2]"}},
       {"void f(int n, int *k, float *a, float *b) { for (int i = 0; i < n; i++) a[i] = b[k[i + 1]]; }",
@@ -212,6 +212,7 @@ static void splits_bodies_as_far_as_is_sound(void **state) {
        {"may write a[i..i + 7]", "kept L2 early-exit"}},
       {LINE "__builtin_memset(a + i * n, 0, n * sizeof(float)); }", {"  write a[i][0..n - 1]"}},
       {LINE "__builtin_modff(2.5f, &a[i]); }", {"  write a[i]"}},
+      {LINE "clear(a + i * n, n); }", {"  write a[i][0..n - 1]"}},
       {LINE "a[i] = depth(i); }", {"  write a[i]"}},
       {LINE "a[i] = next(); }", {"kept L1 unknown-call: `next` keeps state in `state`"}},
       {LINE "a[i] = __builtin_lgammaf(a[i]); }", {"kept L1 unknown-call"}},
@@ -224,6 +225,7 @@ static void splits_bodies_as_far_as_is_sound(void **state) {
   };
   check_cases(*state,
               "static int depth(int k) { return k > 0 ? depth(k / 2) + 1 : 0; }\n"
+              "static void clear(float *p, int n) { __builtin_memset(p, 0, n * sizeof *p); }\n"
               "static int next(void) { static int state; return state++; }\n"
               "_Thread_local float own; volatile float port;\n#define TEN(s) s s s s s s s s s s",
               CASES, COUNT_OF(CASES));
