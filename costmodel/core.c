@@ -235,7 +235,10 @@ static bool choose_vectors(Counter *c) {
         return false;
       double stride = touch ? touch_stride(touch, c->lanes) : 0, element = (double)access->type->size;
       /* gcc builds vectors from scattered elements only in simple cases. */
-      if (stride < -element || (stride > element && c->kernel->inner < 0)) return false;
+      if (stride < -element ||
+          (stride > element &&
+           (c->kernel->inner < 0 || (c->copied && bits_has(touch->reference.varies, c->kernel->inner)))))
+        return false;
       if (moves && access->type->size == 8 && access->type->kind != TYPE_POINTER) widest = 8;
     }
   }

@@ -1,0 +1,82 @@
+#include "costmodel/fitness.h"
+#include "tests/support/steps.h"
+#include "tests/support/unit.h"
+
+#define KERNEL(body) "double a[2000][2000], b[2000][2000], c[2000][2000], x[2000];\nvoid f(void) {" body "}"
+#define FOR(i, n) "for (int " #i " = 1; " #i " < " #n "; " #i "++) "
+
+static const char PRODUCT[] = KERNEL(FOR(i, 2000) FOR(j, 2000) FOR(k, 2000) "c[i][j] += a[i][k] * b[k][j];");
+
+static const Fitness *model_for(Arena *arena, const char *target) {
+  Machine machine;
+  assert_true(machine_load(arena, target, &machine, &(Diagnostics){arena}));
+  return machine_fitness(arena, &machine);
+}
+
+static double cycles(Arena *arena, const char *source, const char *program) {
+  const Fitness *model = model_for(arena, "avx2");
+  return model->cost(model, arena, nest_after(arena, source, program), NULL);
+}
+
+static Plan plan_for(Arena *arena, const char *target, const char *source, const char *program) {
+  const Fitness *model = model_for(arena, target);
+  Plan plan;
+  model->cost(model, arena, nest_after(arena, source, program), &plan);
+  return plan;
+}
+
+static void steps_multiply_serial_loops_and_add_overhead_to_parallel_ones(void **state) {
+  const char *source = KERNEL(FOR(i, 9) "{ x[i] = x[i - 1];" FOR(j, 9) "{ a[i][j] = 1; b[i][j] = 2; } }");
+  const Fitness *model = steps_fitness(*state, 100, 10);
+  assert_int_equal(model->cost(model, *state, nest_after(*state, source, ""), NULL), 100 * (1 + 2 + 10));
+  assert_int_equal(model->cost(model, *state, nest_after(*state, source, "L1 Distribute(1)"), NULL),
+                   100 + 2 + 10 + 10);
+}
+
+static void each_step_toward_a_register_tile_pays(void **state) {
+  double written = cycles(*state, PRODUCT, ""), interchanged = cycles(*state, PRODUCT, "L2 Interchange");
+  double tiled = cycles(*state, PRODUCT, "L2 Interchange L1 Tile(64,64,256)");
+  double jammed = cycles(*state, PRODUCT, "L1 Interchange Jam(8) Down Jam(4) Pack Up Tile(256,96,256)");
+  assert_true(written > 2 * interchanged && interchanged > 1.2 * tiled && tiled > 1.2 * jammed);
+}
+
+static void too_many_accumulators_cost_more(void **state) {
+  assert_true(cycles(*state, PRODUCT, "L1 Jam(16) Down Jam(16) Up Tile(96,96,128)") >
+              1.3 * cycles(*state, PRODUCT, "L1 Jam(4) Down Jam(8) Up Tile(96,96,128)"));
+}
+
+static void motion_pays_for_a_call(void **state) {
+  const char *source = "#include <math.h>\n" KERNEL(FOR(i, 2000) FOR(j, 2000) "a[i][j] *= exp(x[i]);");
+  assert_true(cycles(*state, source, "") > 3 * cycles(*state, source, "L2 Motion"));
+}
+
+static void cutting_a_chain_into_tiles_gains_nothing(void **state) {
+  const char *source = KERNEL(FOR(i, 2000) FOR(j, 2000) "x[0] += a[i][j];");
+  assert_true(cycles(*state, source, "L2 Tile(8)") >= cycles(*state, source, ""));
+}
+
+static void threads_follow_the_shape_and_size_of_the_work(void **state) {
+  assert_int_equal(plan_for(*state, "avx2", PRODUCT, "").loops[0].threads, THREADS_BLOCKS);
+  const char *triangle = KERNEL(FOR(i, 2000) FOR(j, i) "a[i][j] /= b[i][j];");
+  assert_int_equal(plan_for(*state, "avx2", triangle, "").loops[0].threads, THREADS_DYNAMIC);
+  const char *tiny = KERNEL(FOR(i, 20) FOR(j, 20) "a[i][j] /= b[i][j];");
+  assert_int_equal(plan_for(*state, "avx2", tiny, "").loops[0].threads, THREADS_NONE);
+  const char *sweeps = KERNEL(FOR(t, 50) FOR(i, 2000) FOR(j, 2000) "a[i][j] /= b[i][j];");
+  assert_true(plan_for(*state, "avx2", sweeps, "").work.instances > 1000);
+}
+
+static void many_cores_share_out_two_loops_together(void **state) {
+  assert_true(plan_for(*state, "server64", PRODUCT, "L1 Tile(128,128,128)").loops[0].collapses);
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      ARENA_TEST(steps_multiply_serial_loops_and_add_overhead_to_parallel_ones),
+      ARENA_TEST(each_step_toward_a_register_tile_pays),
+      ARENA_TEST(too_many_accumulators_cost_more),
+      ARENA_TEST(motion_pays_for_a_call),
+      ARENA_TEST(cutting_a_chain_into_tiles_gains_nothing),
+      ARENA_TEST(threads_follow_the_shape_and_size_of_the_work),
+      ARENA_TEST(many_cores_share_out_two_loops_together)};
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,63 @@
+"""Fixed programs that reach each part of the loop emitter, run at sizes on both sides of tiles and blocks."""
+from tests.support.endtoend import PRELUDE, EndToEndTest
+
+MAIN = """
+int main(void) {
+  static const int sizes[] = {0, 1, 2, 7, 8, 9, 31, 32, 33, 61};
+  int s;
+  for (s = 0; s < 10; s++) {
+    int d;
+    fill(a); fill(b); fill(c); fill(x);
+    for (d = 0; d < 64; d++) a[d][d] += 99;
+    kernel(sizes[s]);
+    show(a); show(b); show(c); show(x);
+  }
+  return 0;
+}
+"""
+
+PRODUCT = """for (i = 0; i < n; i++) for (j = 0; j < n; j++) {
+    double sum = 0;
+    for (k = 0; k < n; k++) sum += a[i][k] * b[j][k];
+    c[i][j] = sum / 3;
+  }"""
+FACTORS = """for (i = 0; i < n; i++) {
+    for (j = 0; j < i; j++) {
+      for (k = 0; k < j; k++) a[i][j] -= a[i][k] * a[k][j];
+      a[i][j] /= a[j][j];
+    }
+    for (j = i; j < n; j++) for (k = 0; k < i; k++) a[i][j] -= a[i][k] * a[k][j];
+  }"""
+SWEEPS = """for (k = 0; k < n; k++) for (i = 1; i < n; i++) for (j = n; j > 0; j--)
+    a[i][j] = (a[i - 1][j] + a[i][j + 1] + a[i + 1][j - 1]) / 3;"""
+
+
+class Loops(EndToEndTest):
+    def check(self, body, program, *wanted, flags=()):
+        source = (PRELUDE + "static double a[64][64], b[64][64], c[64][64], x[64];\n"
+                  f"void kernel(int n) {{\n  int i, j, k;\n  {body}\n}}\n" + MAIN)
+        result = self.optimize(source, "--function", "kernel", "--param", "n=2000", "--apply", program,
+                               "--", *flags)
+        self.assertNotIn("did nothing", result.messages)
+        for text in wanted:
+            self.assertIn(text, result.text)
+        self.assert_same_results(source, result.text, "-Wall", "-Wno-unknown-pragmas", "-Werror", *flags)
+
+    def test_register_tile_with_a_packed_operand(self):
+        self.check(PRODUCT, "L1 Interchange Jam(8) Down Jam(4) Pack", "b_packed", "sum_copies[32]", "j_lane")
+
+    def test_register_tile_in_c89(self):
+        self.check(PRODUCT, "L1 Expand Jam(4) Pack Down Jam(8) Up Tile(12,20,8)", "a_packed",
+                   flags=("-std=gnu89", "-Wdeclaration-after-statement"))
+
+    def test_sum_expanded_into_the_heap(self):
+        self.check(PRODUCT, "L2 Interchange", "loopgp_allocate", "loopgp_thread()")
+
+    def test_triangular_blocks_in_a_wavefront(self):
+        self.check(FACTORS, "L1 Jam(4) Down Jam(8) Up Tile(16,16,16) Skew", "wave", "k_last")
+
+    def test_skewed_downward_sweep(self):
+        self.check(SWEEPS, "L1 Tile(4,8) Skew L2 Down Down Skew(2) Jam(3)", "wave", "j_skewed")
+
+    def test_isl_schedule(self):
+        self.check(SWEEPS, "L1 Schedule Tile(8,8,8)", "_tile")
