@@ -3,7 +3,6 @@
 #include "loopir/body.h"
 
 #include <math.h>
-#include <stdatomic.h>
 #include <string.h>
 
 enum { MOST_WORKERS = 64, JOBS_WORTH_A_THREAD = 8, MOST_NEST_BYTES = 96 << 20 };
@@ -41,43 +40,24 @@ Space *space_new(Arena *arena, const Nest *original, const Fitness *fitness, con
     space->workers[i] = (Worker){space, arena_new(), arena_new(), arena_new(), gsl_rng_alloc(gsl_rng_taus2)};
   for (int i = 0; i < MEMO_SHARDS; i++) pthread_mutex_init(&space->memo[i].lock, NULL);
   arena_defer(arena, release_space, space);
+  space->team = team_new(arena, space->worker_count);
   return space;
 }
 
 typedef struct {
-  void (*job)(void *context, Worker *worker, int index);
+  Space *space;
+  WorkerJob *job;
   void *context;
-  int count;
-  atomic_int next;
-} Queue;
+} Spread;
 
-typedef struct {
-  Queue *queue;
-  Worker *worker;
-  pthread_t thread;
-} Helper;
-
-static void *drain(void *data) {
-  const Helper *helper = data;
-  Queue *queue = helper->queue;
-  for (int index = atomic_fetch_add(&queue->next, 1); index < queue->count;
-       index = atomic_fetch_add(&queue->next, 1))
-    queue->job(queue->context, helper->worker, index);
-  return NULL;
+static void run_on_worker(void *context, int member, int index) {
+  const Spread *spread = context;
+  spread->job(spread->context, &spread->space->workers[member], index);
 }
 
-void space_spread(Space *space, int count, void (*job)(void *context, Worker *worker, int index),
-                  void *context) {
-  Queue queue = {job, context, count, 0};
-  Helper helpers[MOST_WORKERS] = {{&queue, space->workers}};
-  int wanted = space->fitness->is_slow ? count : count / JOBS_WORTH_A_THREAD, started = 1;
-  /* A thread that cannot start leaves its share to the others. */
-  for (; started < wanted && started < space->worker_count; started++) {
-    helpers[started] = (Helper){&queue, &space->workers[started]};
-    if (pthread_create(&helpers[started].thread, NULL, drain, &helpers[started])) break;
-  }
-  drain(&helpers[0]);
-  for (int i = 1; i < started; i++) pthread_join(helpers[i].thread, NULL);
+void space_spread(Space *space, int count, WorkerJob *job, void *context) {
+  int members = space->fitness->is_slow ? count : count / JOBS_WORTH_A_THREAD;
+  team_run(space->team, members, count, run_on_worker, &(Spread){space, job, context});
 }
 
 void space_trim(Space *space) {

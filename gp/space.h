@@ -6,6 +6,7 @@
 #include "gp/random.h"
 #include "gp/search.h"
 #include "gp/site.h"
+#include "gp/team.h"
 
 #include <pthread.h>
 
@@ -45,6 +46,7 @@ struct Space {
   int up, down, pre, post; /* the moves' indices */
   Worker *workers;
   int worker_count;
+  Team *team;
   struct {
     pthread_mutex_t lock;
     Table table;
@@ -66,9 +68,9 @@ typedef struct {
 
 /* It lives in `arena`, and so do its resources. */
 Space *space_new(Arena *arena, const Nest *original, const Fitness *fitness, const SearchOptions *options);
+typedef void WorkerJob(void *context, Worker *worker, int index);
 /* Runs `job` for each index below `count`, on several threads if there are enough. */
-void space_spread(Space *space, int count, void (*job)(void *context, Worker *worker, int index),
-                  void *context);
+void space_spread(Space *space, int count, WorkerJob *job, void *context);
 /* Forgets every nest if they have grown large. Call it only while no one holds a nest but the original. */
 void space_trim(Space *space);
 void space_end_generation(Space *space);
