@@ -37,7 +37,7 @@ const char *set_grammar(Options *options, const Option *option, const char *valu
     return NULL;
   }
   const Diagnostic *fault = faults.list.items;
-  if (!fault->position.line) return fault->text;
+  if (!fault->position.line) return arena_format(options->arena, "%s: %s", value, fault->text);
   return arena_format(options->arena, "%s:%d:%d: %s", value, fault->position.line, fault->position.column,
                       fault->text);
 }
