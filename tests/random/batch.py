@@ -79,6 +79,8 @@ class Outcome:
     @property
     def signature(self) -> str:
         """What shrinking has to keep."""
+        if self.verdict == "new-warning":
+            return f"{self.verdict}: {warning_kind(self.details)}"
         last_line = self.details.strip().rpartition("\n")[2] if self.verdict != "mismatch" else ""
         return self.verdict + ": " + re.sub(r"'[^']*'|‘[^’]*’|\S*\d\S*", "_", last_line)[:90]
 
@@ -116,6 +118,11 @@ def messages_by_unit(path: Path, messages: str, kind: str) -> dict[str, list[str
     for number, text in re.findall(rf"^{re.escape(str(path))}:(\d+):\d+: {kind}: (.*)", messages, re.M):
         found.setdefault(owners[int(number)], []).append(text)
     return found
+
+
+def warning_kind(text: str) -> str:
+    flag = text.rpartition("[")[2].rstrip("]")
+    return "-Wunused-variable" if flag == "-Wunused-but-set-variable" else flag
 
 
 @dataclass
@@ -211,8 +218,8 @@ class Batch:
         if errors.keys() - {""}:
             return False
         for suffix, texts in messages_by_unit(source, must(result), "warning").items():
-            known = {text.rpartition("[")[2] for text in old_warnings.get(suffix, [])}
-            new = [text for text in texts if text.rpartition("[")[2] not in known]
+            known = set(map(warning_kind, old_warnings.get(suffix, [])))
+            new = [text for text in texts if warning_kind(text) not in known]
             if new and suffix in pending and not pending[suffix].verdict:
                 pending[suffix].verdict, pending[suffix].details = "new-warning", new[0]
         return True

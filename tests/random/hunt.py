@@ -5,6 +5,7 @@
 from __future__ import annotations
 
 import argparse
+import contextlib
 import random
 import shutil
 import sys
@@ -113,9 +114,10 @@ def keep_failure(options: argparse.Namespace, seed: int, failure: Outcome) -> st
 
 
 def hunt(options: argparse.Namespace) -> Tally:
+    """Ctrl-C ends it early, with the tally so far."""
     tally, seen = Tally(), Counter[str]()
     seeds = range(options.seed, options.seed + -(-options.pairs // PAIRS_IN_BATCH))
-    with ProcessPoolExecutor(options.jobs) as pool:
+    with contextlib.suppress(KeyboardInterrupt), ProcessPoolExecutor(options.jobs) as pool:
         run_all = pool.map if options.jobs > 1 else map
         for seed, outcomes in zip(seeds, run_all(partial(run_batch, options), seeds)):
             for outcome in outcomes:

@@ -25,6 +25,7 @@ typedef struct {
   Attempt attempt;
   LIST(Step) steps;
   State state;
+  Bits possible_at_first;
 } Draw;
 
 static int below(const Draw *draw, int count) {
@@ -73,9 +74,28 @@ static void wander(Draw *draw, const Region *region) {
   for (int moves = below(draw, 4); moves > 0; moves--) try_step(draw, (Step){random_operator(draw, true)});
 }
 
+static Bits possible_operators(const State *state) {
+  Cursor cursors[MAX_NEST_LOOPS];
+  Bits possible = 0;
+  for (int c = nest_loops(state->nest, cursors) - 1; c >= 0; c--)
+    for (int index = 0; index < operator_count(); index++)
+      if (!operator_at(index)->is_move && operator_at(index)->may_apply(&(State){state->nest, cursors[c]}))
+        possible |= bit(index);
+  return possible;
+}
+
+/* Favours those that only earlier steps made possible, as Jam does for Pack. */
+static int next_operator(const Draw *draw) {
+  Bits possible = possible_operators(&draw->state), enabled = possible & ~draw->possible_at_first;
+  Bits choices = enabled && below(draw, 2) ? enabled : possible;
+  int index = random_operator(draw, false);
+  while (choices && !bits_has(choices, index)) index = random_operator(draw, false);
+  return index;
+}
+
 /* Picks the operator first and then looks for a place, so that operators that seldom apply get their turn. */
 static bool transform_somewhere(Draw *draw, const Region *region) {
-  int index = random_operator(draw, false), count = draw->steps.count;
+  int index = next_operator(draw), count = draw->steps.count;
   State state = draw->state;
   for (int place = 0; place < PLACES_TRIED; place++) {
     if (place || below(draw, 2)) wander(draw, region);
@@ -97,6 +117,7 @@ static void draw_for_regions(Draw *draw, Lifted lifted) {
       continue;
     }
     draw->state = (State){nest};
+    draw->possible_at_first = possible_operators(&draw->state);
     if (!try_step(draw, step_anchor(region->loops[0]->number))) continue;
     int wanted = below(draw, 1 + below(draw, MOST_TRANSFORMATIONS)) + (below(draw, 10) != 0);
     for (int tries = 3 * wanted; tries > 0 && wanted > 0; tries--)

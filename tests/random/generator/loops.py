@@ -78,7 +78,7 @@ class Loop:
         if not self.can_spell(high):
             return compare_without_subtracting(Symbol(name, 0, Form(), Form()).form, "<", high)
         if context.odd(0.1) and not self.base:
-            other = context.pick(*context.sizes).text
+            other = context.pick(*context.sizes).text + context.pick(" + 1", " + 2")
             return context.pick(f"{name} < MIN({high}, {other})", f"{name} < {high} && {name} <= {other}")
         spellings = [f"{name} < {self.bound(high)}"] * 3 + [f"{self.bound(high)} > {name}"]
         if self.can_spell(high - 1):
