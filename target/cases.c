@@ -180,16 +180,22 @@ static void find_tile_sizes(const Tree *tree, TileSizes *tiles) {
   for (int c = 0; c < tree->child_count; c++) find_tile_sizes(tree->children[c], tiles);
 }
 
-/* Where not all sizes can be that large at once, each has its turn. */
+static void add_edge_case(Maker *maker, int edge, int favourite) {
+  Sizes sizes = uniform(maker, edge, 0, edge % 2);
+  if (shrink(maker, &sizes, favourite, ordinary_work) || sizes_work(maker->knobs, &sizes) <= tile_work)
+    add(maker, sizes);
+}
+
+/* Where not all sizes can be that large at once, each gets to be just past the tile, and they share out the
+   other edges. */
 static void add_tile_cases(Maker *maker, int tile) {
-  const int edges[] = {tile - 1, tile, tile + 1, 2 * tile + 3};
-  for (int e = 0; e < COUNT_OF(edges); e++)
-    for (int k = 0; k < maker->knobs->count; k++) {
-      Sizes sizes = uniform(maker, edges[e], 0, e % 2);
-      if (!is_size(maker, k)) continue;
-      if (shrink(maker, &sizes, k, ordinary_work) || sizes_work(maker->knobs, &sizes) <= tile_work)
-        add(maker, sizes);
-    }
+  int sizes[MAX_KNOBS], count = 0;
+  for (int k = 0; k < maker->knobs->count; k++)
+    if (is_size(maker, k)) sizes[count++] = k;
+  for (int s = 0; s < count; s++) add_edge_case(maker, tile + 1, sizes[s]);
+  const int edges[] = {tile - 1, tile, 2 * tile + 3};
+  for (int e = 0; e < COUNT_OF(edges) && count; e++)
+    add_edge_case(maker, edges[e], sizes[maker->trials.count % count]);
 }
 
 static double counted(const Maker *maker, const Sizes *sizes, const Nest *nest,

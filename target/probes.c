@@ -31,7 +31,9 @@ static void declare_variable(Text *out, const Unit *unit, const Declaration *dec
 }
 
 static void store_variable(Text *out, const Inputs *inputs, const Declaration *declaration) {
-  if (declaration->input < 0 || !inputs->variables.items[declaration->input].lives_on) return;
+  if (!declaration->variable || declaration->input < 0 ||
+      !inputs->variables.items[declaration->input].lives_on)
+    return;
   const char *name = declaration->variable->name;
   const Type *type = declaration->variable->type;
   if (type->kind == TYPE_ARRAY || type->kind == TYPE_RECORD)
