@@ -55,7 +55,8 @@ const char *option_set(Options *options, const Option *option, const char *value
 const char *option_unknown_message(Arena *arena, const char *spelling) {
   const char *name = spelling + strspn(spelling, "-");
   Spelling guess = spelling_of(name, strlen(name));
-  for (int k = 0; option_at(k); k++) spelling_consider(&guess, option_at(k)->name);
+  /* With one dash it is more likely a compiler's flag, such as -Wall. */
+  for (int k = 0; name != spelling + 1 && option_at(k); k++) spelling_consider(&guess, option_at(k)->name);
   if (guess.nearest)
     return arena_format(arena, "unknown option '%s'; did you mean '--%s'?", spelling, guess.nearest);
   return arena_format(arena, "unknown option '%s'; see --help, and put compiler flags after --", spelling);

@@ -17,6 +17,8 @@ static void add_header(Text *out, const Source *source, const Node *loop) {
   Span span = loop->where;
   const Node *body = loop->kid_count ? loop->kids[loop->kid_count - 1] : NULL;
   if (body && body->where.begin > span.begin && body->where.begin < span.end) span.end = body->where.begin;
+  const char *closing = memrchr(source->bytes + span.begin, ')', span.end - span.begin);
+  if (closing) span.end = (uint32_t)(closing - source->bytes) + 1;
   size_t start = out->length;
   for (uint32_t at = span.begin; at < span.end; at++) {
     char c = printable(source->bytes[at]);

@@ -18,18 +18,21 @@ static LoopOutcome *find_loop(const Job *job, int number) {
 
 static void collect_loops(const Job *job, const Node *node, int parent, int depth) {
   if (!node) return;
-  if (node->loop_number == job->function->loops.count + 1) {
-    LoopOutcome loop = {.node = node, .number = node->loop_number, .parent = parent, .depth = depth++};
-    PUSH(job->outcome->arena, job->function->loops, loop);
-    parent = loop.number;
+  LoopOutcome *loop = find_loop(job, node->loop_number);
+  if (loop) {
+    *loop = (LoopOutcome){.node = node, .number = node->loop_number, .parent = parent, .depth = depth++};
+    parent = loop->number;
   }
-  /* A loop in the header or the condition of another may be numbered in the order of the text. */
-  bool is_body_first = node->kind == NODE_DO;
-  for (int k = 0; k < node->kid_count; k++)
-    collect_loops(job, node->kids[is_body_first ? node->kid_count - 1 - k : k], parent, depth);
+  for (int k = 0; k < node->kid_count; k++) collect_loops(job, node->kids[k], parent, depth);
 }
 
-void verdicts_start(const Job *job) { collect_loops(job, job->function->function->body, 0, 0); }
+void verdicts_start(const Job *job) {
+  const Function *function = job->function->function;
+  /* A loop that the tree does not show is reported at the function's body. */
+  for (int number = 1; number <= function->loop_count; number++)
+    PUSH(job->outcome->arena, job->function->loops, (LoopOutcome){.node = function->body, .number = number});
+  collect_loops(job, function->body, 0, 0);
+}
 
 /* NULL for a loop from an inlined callee that bears the number of a loop outside the region. */
 static LoopOutcome *find_region_loop(const Job *job, const Region *region, int index) {

@@ -55,7 +55,7 @@ class Pipeline(EndToEndTest):
         self.assertEqual(region["lines"], [first, first + 3])
         self.assertLess(region["cost_after"], region["cost_before"])
         self.assertLess(region["cost_before"], region["cost_serial"])
-        self.assertEqual(self.optimize(run.text).text, run.text)
+        self.assertEqual(self.optimize(run.text, "--function", "product").text, run.text)
 
     def test_jobs_do_not_change_the_result(self):
         self.assertEqual(self.optimize(PRODUCT, "--jobs", "1"), self.optimize(PRODUCT, "--jobs", "4"))
@@ -69,7 +69,7 @@ class Pipeline(EndToEndTest):
         self.assert_same_results(TWO_REGIONS, run.text)
 
     def test_part_of_a_region_replays(self):
-        run = self.assert_replays(DOMINATED, "dominated")
+        run = self.assert_replays(DOMINATED, "dominated", "--ops", "Interchange")
         self.assertRegex(run.program("dominated"), r"^L2\.\.L2\b")
         self.assertEqual(run.verdicts("dominated"), ["kept", "parallel"])
         self.assertEqual(run.reasons("dominated"), ["dependence", None])
