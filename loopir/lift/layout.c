@@ -325,9 +325,31 @@ static void choose_strides(Layout *layout) {
   if (layout->has_failed) start_over(layout);
 }
 
+/* `y > 0 ? a[y - 1] : 0` never reads before the array, but its subscript alone says so, and the guard would
+   then see an overlap with whatever lies there. Where nothing depends on the place, the limit serves better.
+ */
+static const Poly *without_overshoot(const Layout *layout, int r, const Poly *poly, Side side,
+                                     const Poly *bound) {
+  Lifter *l = layout->lifter;
+  Reference *reference = layout->references[r];
+  const Path *outside = reference->statement_path;
+  if (layout->base->is_written || layout->base->kind == ARRAY_VARIABLE || !bound || !outside ||
+      (reference->path == outside && !reference->is_blurred))
+    return bound;
+  const Poly *limit = bound_of(l, poly, side, reference->path, 0),
+             *reach = bound_of(l, bound, side, outside, 0);
+  const Poly *overshoot =
+      side == SIDE_LOW ? poly_add(l->scratch, limit, -1, reach) : poly_add(l->scratch, reach, -1, limit);
+  if (!overshoot || !overshoot->count || proves(l, poly_linear(l->scratch, -1, overshoot, 0), outside))
+    return bound;
+  reference->is_blurred = true;
+  commit_needs(l, reference->path->needs);
+  return limit;
+}
+
 static bool write_bound(const Layout *layout, int r, const Poly *poly, Side side, Affine *affine) {
   Lifter *l = layout->lifter;
-  const Poly *bound = bound_for(layout, r, poly, side);
+  const Poly *bound = without_overshoot(layout, r, poly, side, bound_for(layout, r, poly, side));
   return to_affine(l, bound, affine) ||
          (bound && to_affine(l, bound_of(l, bound, side, layout->references[r]->path, 0), affine));
 }

@@ -14,12 +14,22 @@ typedef struct {
   Lifter *lifter;
   const Path *path;
   int steps;
+  bool prefers_invariants; /* as a clamp's limits are its tightest bounds over a whole nest */
 } Search;
 
 /* The guard refuses a parameter beyond INT64_MAX, so that stands for the largest unsigned value too. */
 int64_t type_limit(const Type *type, Side side) {
   int64_t high = type->size == 8 ? INT64_MAX : (int64_t)bits_below((int)type->size * 8 - type->is_signed);
   return side == SIDE_HIGH ? high : type->is_signed ? -high - 1 : 0;
+}
+
+static void move_invariants_first(Candidates *found) {
+  for (int b = 0, placed = 0; b < found->count; b++) {
+    Bound bound = found->items[b];
+    if (!poly_is_invariant(bound.poly)) continue;
+    for (int at = b; at > placed; at--) found->items[at] = found->items[at - 1];
+    found->items[placed++] = bound;
+  }
 }
 
 static Candidates candidates(const Search *search, int id, Side side, int widest_type) {
@@ -37,6 +47,7 @@ static Candidates candidates(const Search *search, int id, Side side, int widest
           (Bound){poly_linear(l->scratch, factor < 0 ? 1 : -1, rest, 0), llabs(factor)};
   }
   for (int b = 0; b < symbol->bound_count[side]; b++) found.items[found.count++] = symbol->bounds[side][b];
+  if (search->prefers_invariants) move_invariants_first(&found);
   bool is_beyond_limit = side == SIDE_HIGH && id >= FIRST_VARIANT && symbol->depth < 0 && symbol->type &&
                          symbol->type->size == 8 && !symbol->type->is_signed;
   if (symbol->type && is_integer(symbol->type) && !is_beyond_limit &&
@@ -112,7 +123,7 @@ static const Poly *least(Search *search, const Poly *poly, int depth) {
 }
 
 const Poly *bound_of(Lifter *l, const Poly *poly, Side side, const Path *path, int depth) {
-  Search search = {l, path, PROOF_STEPS};
+  Search search = {l, path, PROOF_STEPS, .prefers_invariants = !depth};
   int sign = side == SIDE_LOW ? 1 : -1;
   const Poly *bound = least(&search, poly_linear(l->scratch, sign, poly, 0), depth);
   spend_effort(l, PROOF_STEPS - search.steps);

@@ -125,6 +125,7 @@ struct Reference {
   const Type *type;
   int64_t size;
   const Path *path;
+  const Path *statement_path;
   int depth; /* of its statement */
   int sweep; /* the symbol that runs over all of a block copy, or NO_SYMBOL */
   bool reads, writes, is_certain;

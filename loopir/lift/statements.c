@@ -131,6 +131,7 @@ static Draft *draft_statement(Lifter *l, const Node *body, Span where) {
   for (int r = 0; r < l->references.count; r++) {
     Reference *reference = l->references.items[r];
     reference->is_certain = reference->path == path;
+    reference->statement_path = path;
     PUSH(l->scratch, draft->references, reference);
   }
   return draft;

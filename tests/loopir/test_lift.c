@@ -169,6 +169,10 @@ static void recovers_dimensions(void **state) {
       {"void f(int n, int *s, int *k, float *a, float *b) { for (int i = 0; i < n; i++) for (int e = s[i]; e "
        "< s[i + 1]; e++) a[i] += b[k[e]]; }",
        {"greatest s[at] for at in 0..n", "in least_index..greatest_index - 1", "first_start <= 0"}},
+      {"void f(int n, float *a, float *b) { for (int i = 0; i < n; i++) a[i] = b[i > 0 ? i - 1 : 0]; }",
+       {"may read b[0..i]"}},
+      {"void f(int n, float *a, float *b) { for (int i = 0; i < n; i++) a[i] = i + 1 < n ? b[i + 1] : 0; }",
+       {"may read b[i + 1..n - 1]"}},
       {"void f(int n, float *restrict a, float *b) { for (int i = 0; i < n; i++) a[i] = b[i]; }",
        {"a[4] restrict"}},
       {"void f(int n, float *restrict a) { float *b = a + 1; for (int i = 0; i < n; i++) a[i] = b[i]; }",
