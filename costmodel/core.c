@@ -6,6 +6,7 @@
 enum { SLOT_TABLE_SIZE = 512, MAX_COUNTED_COPIES = 32 };
 /* A value carried through memory that the compiler cannot keep in a register waits for its own store. */
 static const double STORE_FORWARD_CYCLES = 7;
+static const double ADDRESS_INSTRUCTIONS = 4, BLOCK_TEST_INSTRUCTIONS = 10;
 
 typedef struct {
   const Survey *survey;
@@ -133,6 +134,13 @@ static void count_touch(Counter *c, const Touch *touch) {
   add_moves(c, touch, writes, true, is_held ? &features->entry : &features->step);
   double vectors = moves_with(reference->varies, c->lanes) ? c->lane_vectors : 1;
   if (is_held) features->live_registers += writes * vectors;
+  /* Held lanes pass through a small array on their way in and out, and each stream needs its address. */
+  if (is_held && c->lanes != c->kernel->inner && moves_with(reference->varies, c->lanes)) {
+    features->entry.loads += (reads + writes) * vectors;
+    features->entry.stores += 2 * (reads + writes) * vectors;
+  }
+  if (c->kernel->jams && c->kernel->inner >= 0)
+    features->entry.operations[WORK_INTEGER] += ADDRESS_INSTRUCTIONS * fmax(reads, writes);
   if (is_held && !access->writes) features->held_operands += reads * vectors;
   if (!is_held && c->copy_count > 1 && reads && !(reference->varies & c->copied))
     features->live_registers += vectors;
@@ -266,6 +274,7 @@ bool core_features(const Survey *survey, const Machine *machine, const Kernel *k
       count_touch(&c, &survey->passes[s].touches.items[t]);
   }
   count_chains(&c);
+  features->entry.operations[WORK_INTEGER] += BLOCK_TEST_INSTRUCTIONS * bits_count(effective.jams);
 
   const Passage *passage = &survey->passes[kernel->leader];
   double edge_share = !kernel->jams ? 0 : kernel->is_minor ? 1 : passage->edge_share, block = 1;

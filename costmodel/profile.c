@@ -5,7 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { MAX_CALL_DEPTH = 4, MAX_NODES = 20000 };
+enum { MAX_CALL_DEPTH = 4, MAX_NODES = 20000, HEAVY_VOLUME = 100000 };
 /* Typical cycles, and the trips of a loop of which nothing is known. */
 static const double BRANCH = 3, LIBRARY_CALL = 35, SHORT_LIBRARY_CALL = 6, INTEGER_DIVISION = 7,
                     LOOP_ENTRY = 12, LEAST_LOOP_ITERATION = 2, UNKNOWN_TRIPS = 24;
@@ -249,7 +249,8 @@ static const void *read_profiles(Arena *arena, void *context) {
     const Statement *statement = &body->region->statements[s];
     profiles[s] = (Profile){.chains = NEW_ARRAY(arena, Chain, statement->access_count),
                             .vectorizes = !bits_has(body->fragile, s)};
-    read_node(&(Reader){arena, body, statement, &profiles[s], volume_of(body, s)}, statement->body);
+    profiles[s].volume = volume_of(body, s);
+    read_node(&(Reader){arena, body, statement, &profiles[s], profiles[s].volume}, statement->body);
     read_chains(statement, statement->body, (Chain){0}, profiles[s].chains);
   }
   return profiles;
@@ -257,4 +258,17 @@ static const void *read_profiles(Arena *arena, void *context) {
 
 const Profile *profiles_of(const Body *body) {
   return body_cached(body, hash_string("profiles"), read_profiles, (void *)body);
+}
+
+static bool find_call(const Node *node, void *found) {
+  *(bool *)found |= node->kind == NODE_CALL && node->function->loop_count;
+  return true;
+}
+
+bool calls_heavy_function(const Body *body) {
+  const Profile *profiles = profiles_of(body);
+  bool found = false;
+  for (int s = 0; s < body->region->statement_count; s++)
+    if (profiles[s].volume > HEAVY_VOLUME) node_visit(body->region->statements[s].body, find_call, &found);
+  return found;
 }

@@ -28,10 +28,13 @@ typedef struct {
 typedef struct {
   LIST(Work) work;
   Chain *chains; /* by access */
+  double volume; /* the most elements that one of its accesses spans */
   bool vectorizes, has_square_root, has_loop;
 } Profile;
 
 /* One for each of the body's statements, cached in it. */
 const Profile *profiles_of(const Body *body);
+/* Whether a statement calls a function that does so much work that it is better optimized where it stands. */
+bool calls_heavy_function(const Body *body);
 
 #endif

@@ -116,8 +116,7 @@ static void measure_group(const Tracer *t, Group *group) {
   for (int d = depth; d >= 0; d--) group->at[d] = footprint_at(t, group, d);
   /* A stream goes on through outer loops until there are too many of them at once. */
   int d = depth;
-  while (d > 0 && group->at[d].pieces <= PREFETCH_STREAMS && group->at[d - 1].pieces >= group->at[d].pieces)
-    d--;
+  while (d > 0 && group->at[d].pieces <= PREFETCH_STREAMS) d--;
   group->burst_bytes = group->at[d].bytes / group->at[d].pieces;
 }
 

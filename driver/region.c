@@ -1,5 +1,8 @@
 /* One region: from candidates, searched or given, to the first that passes every check. */
 #include "driver/driver.h"
+#include <string.h>
+
+#include "costmodel/profile.h"
 #include "driver/evidence.h"
 #include "driver/job.h"
 #include "driver/models.h"
@@ -144,6 +147,10 @@ static RegionEnd search_region(RegionJob *work) {
     return REGION_NEGLIGIBLE;
   }
   SearchOptions options = driver_search_options(job->options, &job->outcome->machine);
+  /* The model prices a call as written, and would not see that inlining it bypasses the callee's own rewrite.
+   */
+  if (work->details->fitness->serial_cost && calls_heavy_function(work->details->original->body))
+    options.operators &= ~bit(operator_find("Inline", strlen("Inline")));
   options.progress = report_progress;
   options.progress_context = work;
   SearchResult *found = &work->details->search;
