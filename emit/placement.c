@@ -2,21 +2,10 @@
 
 #include "emit/layout.h"
 
+#include "loopir/flow/words.h"
+
 #include <ctype.h>
 #include <string.h>
-
-/* How many trivia start before `offset`. */
-static int trivia_before(const Unit *unit, uint32_t offset) {
-  int low = 0, high = unit->trivia_count;
-  while (low < high) {
-    int middle = (low + high) / 2;
-    if (unit->trivia[middle].span.begin < offset)
-      low = middle + 1;
-    else
-      high = middle;
-  }
-  return low;
-}
 
 static bool span_has(const Unit *unit, Span span, const char *words) {
   return memmem(unit->source->bytes + span.begin, span.end - span.begin, words, strlen(words)) != NULL;

@@ -221,23 +221,11 @@ Passage flow_passage(const Node *statement, const Var *variable) {
   return (Passage){walk.is_read, survives || walk.is_read};
 }
 
-static int first_trivia_from(const Unit *unit, uint32_t offset) {
-  int low = 0, high = unit->trivia_count;
-  while (low < high) {
-    int middle = (low + high) / 2;
-    if (unit->trivia[middle].span.begin < offset)
-      low = middle + 1;
-    else
-      high = middle;
-  }
-  return low;
-}
-
 bool flow_is_named_in_hidden_code(const Unit *unit, const Function *function, const char *name) {
   const char *bytes = unit->source->bytes;
   uint32_t opened = 0;
   int depth = 0;
-  for (int t = first_trivia_from(unit, function->span.begin);
+  for (int t = trivia_before(unit, function->span.begin);
        t < unit->trivia_count && unit->trivia[t].span.begin < function->span.end; t++) {
     Span span = unit->trivia[t].span;
     if (unit->trivia[t].kind == TRIVIA_DIRECTIVE && words_in_span(bytes, span, name)) return true;

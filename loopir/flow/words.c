@@ -28,3 +28,15 @@ bool words_in_span(const char *bytes, Span span, const char *name) {
 bool words_in_text(const char *text, const char *name) {
   return text && words_in_span(text, (Span){0, (uint32_t)strlen(text)}, name);
 }
+
+int trivia_before(const Unit *unit, uint32_t offset) {
+  int low = 0, high = unit->trivia_count;
+  while (low < high) {
+    int middle = (low + high) / 2;
+    if (unit->trivia[middle].span.begin < offset)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  return low;
+}

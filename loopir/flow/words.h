@@ -2,12 +2,14 @@
 #ifndef LOOPGP_LOOPIR_FLOW_WORDS_H
 #define LOOPGP_LOOPIR_FLOW_WORDS_H
 
-#include "base/source.h"
+#include "loopir/ast/ast.h"
 
 /* Finds the next run of letters, digits and underscores in `*rest`, and moves `*rest` past it. */
 bool words_next(const char *bytes, Span *rest, Span *word);
 /* Whether `name` stands there as a whole word, even if only in a comment or a string. */
 bool words_in_span(const char *bytes, Span span, const char *name);
 bool words_in_text(const char *text, const char *name);
+/* How many of the file's comments and directives start before `offset`. */
+int trivia_before(const Unit *unit, uint32_t offset);
 
 #endif

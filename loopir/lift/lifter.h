@@ -198,8 +198,6 @@ void assemble_region(Lifter *l, Region *region);
 void merge_drafts(Lifter *l);
 
 /* trivia.c */
-/* The index of the first trivia that begins at or after `offset`. */
-int trivia_after(const Unit *unit, uint32_t offset);
 /* Fills `why` if something other than code, comments and hints lies in `span`. */
 bool span_is_plain(Arena *arena, const Unit *unit, Span span, Refusal *why);
 /* Fills `why` if `span` begins in one of the `closed` parts of the file, which are in order. */

@@ -1,19 +1,8 @@
 /* The directives and markers that limit where a region may lie. */
+#include "loopir/flow/words.h"
 #include "loopir/lift/lifter.h"
 
 #include <ctype.h>
-
-int trivia_after(const Unit *unit, uint32_t offset) {
-  int low = 0, high = unit->trivia_count;
-  while (low < high) {
-    int middle = (low + high) / 2;
-    if (unit->trivia[middle].span.begin < offset)
-      low = middle + 1;
-    else
-      high = middle;
-  }
-  return low;
-}
 
 static bool mentions(const Unit *unit, Span span, const char *word) {
   return text_has_word(unit->source->bytes + span.begin, span.end - span.begin, word);
@@ -35,7 +24,7 @@ static bool refuse_trivia(Arena *arena, const Unit *unit, const Trivia *trivia, 
 }
 
 bool span_is_plain(Arena *arena, const Unit *unit, Span span, Refusal *why) {
-  for (int t = trivia_after(unit, span.begin);
+  for (int t = trivia_before(unit, span.begin);
        t < unit->trivia_count && unit->trivia[t].span.begin < span.end; t++)
     if (unit->trivia[t].kind != TRIVIA_COMMENT && unit->trivia[t].kind != TRIVIA_HINT_PRAGMA)
       return refuse_trivia(arena, unit, &unit->trivia[t], why);
@@ -63,7 +52,7 @@ static bool is_blank(const Unit *unit, uint32_t begin, uint32_t end) {
 bool span_take_pragmas(Arena *arena, const Unit *unit, Span *span, Refusal *why) {
   uint32_t at = span->begin;
   bool is_cut_off = false;
-  for (int t = trivia_after(unit, at) - 1; t >= 0 && is_blank(unit, unit->trivia[t].span.end, at); t--) {
+  for (int t = trivia_before(unit, at) - 1; t >= 0 && is_blank(unit, unit->trivia[t].span.end, at); t--) {
     const Trivia *trivia = &unit->trivia[t];
     at = trivia->span.begin;
     if (trivia->kind == TRIVIA_COMMENT || mentions(unit, trivia->span, "scop") ||

@@ -63,12 +63,15 @@ static const Node *stand_in(const Node *node, void *context) {
                           node_integer(arena, type_integer(4, true), 0)};
     return node_new(arena, NODE_INDEX, node->type, kids, 2);
   }
-  if (node->kind != NODE_VAR || is_declared_before(s->region, node->var)) return NULL;
-  bool is_aggregate = node->var->type->kind == TYPE_ARRAY || node->var->type->kind == TYPE_RECORD;
-  const char *type = var_declare(arena, node->var, is_aggregate ? "*" : "");
+  bool is_addressed = node->op == OP_ADDRESS;
+  const Var *variable = is_addressed ? node_without_parens(node->kids[0])->var : node->var;
+  if (!variable || is_declared_before(s->region, variable)) return NULL;
+  bool is_aggregate = variable->type->kind == TYPE_ARRAY || variable->type->kind == TYPE_RECORD;
+  const char *type = var_declare(arena, variable, is_aggregate || is_addressed ? "*" : "");
   s->failed |= !type;
-  return node_text(arena, node->type,
-                   arena_format(arena, "(%s(%s)1)", is_aggregate ? "*" : "", type ? type : ""));
+  return node_text(
+      arena, node->type,
+      arena_format(arena, "(%s(%s)1)", is_aggregate && !is_addressed ? "*" : "", type ? type : ""));
 }
 
 const char *type_pin(Arena *arena, const Region *region, const Node *expression) {
@@ -85,7 +88,13 @@ const char *type_pin(Arena *arena, const Region *region, const Node *expression)
 }
 
 bool pin_expression_type(Draft *draft, const Node *expression) {
-  const char *text = type_pin(draft->arena, &draft->region, node_without_conversions(expression));
+  const Node *bare = node_without_conversions(expression);
+  /* _Generic sees an array as a pointer. */
+  while (bare->type->kind == TYPE_ARRAY && expression != bare &&
+         expression->kids[0]->type->kind != TYPE_ARRAY)
+    expression = expression->kids[0];
+  const char *text =
+      type_pin(draft->arena, &draft->region, bare->type->kind == TYPE_ARRAY ? expression : bare);
   if (text && *text) draft_add_pin(draft, node_text(draft->arena, type_integer(4, true), text));
   return text != NULL;
 }

@@ -116,6 +116,21 @@ static const Var *copy_variable(Copy *copy, const Var *variable) {
   return renamed;
 }
 
+/* `*p` and `p->f` as `x` and `x.f`, where `&x` takes the place of `p`; else NULL. */
+static const Node *through_address(const Copy *copy, const Node *node) {
+  Arena *arena = copy->inliner->arena;
+  if (node->op != OP_DEREFERENCE && !node->is_arrow) return NULL;
+  const Node *pointer = node_without_parens(node->kids[0]);
+  const Node *value = pointer->var ? table_get(&copy->values, (uintptr_t)pointer->var) : NULL;
+  if (!value || value->op != OP_ADDRESS) return NULL;
+  const Node *object = COPY(arena, Node, value->kids[0]);
+  if (!node->is_arrow) return object;
+  Node *member = node_new(arena, NODE_MEMBER, node->type, &object, 1);
+  member->field = node->field;
+  member->where = node->where;
+  return member;
+}
+
 static const Node *copy_node(const Node *node, void *context) {
   Copy *copy = context;
   Arena *arena = copy->inliner->arena;
@@ -123,7 +138,8 @@ static const Node *copy_node(const Node *node, void *context) {
     const Node *value = table_get(&copy->values, (uintptr_t)node->var);
     return value ? COPY(arena, Node, value) : node;
   }
-  if (node->kind != NODE_DECLARE && node->kind != NODE_DECLARATIONS && !node_is_loop(node)) return NULL;
+  if (node->kind != NODE_DECLARE && node->kind != NODE_DECLARATIONS && !node_is_loop(node))
+    return through_address(copy, node);
   const Var *variable = node->var ? copy_variable(copy, node->var) : NULL;
   const Node **kids = NEW_ARRAY(arena, const Node *, node->kid_count);
   for (int k = 0; k < node->kid_count; k++) kids[k] = node_rewrite(arena, node->kids[k], copy_node, copy);
@@ -151,22 +167,29 @@ static bool divides(const Node *node) {
   return node->op == OP_DIV || node->op == OP_REM;
 }
 
-/* Whether the argument can stand wherever the parameter does, which spares a variable. */
+static bool is_address_of_variable(const Node *node) {
+  bool decays = node->kind == NODE_CAST && node->is_implicit && node->kids[0]->type->kind == TYPE_ARRAY;
+  return (decays || node->op == OP_ADDRESS) && node->kids[0]->kind == NODE_VAR && !node->macro;
+}
+
+/* Whether the argument can stand wherever the parameter does. That spares a variable, and for an address it
+   lets lifting see which object is meant. */
 static bool may_substitute(Inliner *inliner, const Node *call, int index) {
   const Var *parameter = call->function->parameters[index];
-  const Node *argument = unconverted(call->kids[index]);
-  if (!flow_is_private(parameter) || parameter->type_may_change ||
-      flow_assigns(call->function->body, parameter) || !flow_is_stable(argument) ||
-      flow_kills(call, argument))
-    return false;
   const Type *type = parameter->type;
+  const Node *argument = unconverted(call->kids[index]);
   bool is_cheap =
       argument->kind == NODE_VAR ||
       (type->kind == TYPE_INTEGER && node_size(argument) <= MAX_SUBSTITUTED_NODES && !divides(argument));
+  bool is_fixed =
+      is_address_of_variable(argument) ||
+      (is_cheap && !parameter->type_may_change && flow_is_stable(argument) && !flow_kills(call, argument));
   bool fits = type_equal(type, argument->type) ||
               (type->kind == TYPE_POINTER && argument->type->kind == TYPE_POINTER &&
                type_equal(type->element, argument->type->element));
-  return is_cheap && fits && pin_expression_type(inliner->draft, argument);
+  return is_fixed && fits && flow_is_private(parameter) && !flow_assigns(call->function->body, parameter) &&
+         pin_expression_type(inliner->draft, argument) &&
+         pin_expression_type(inliner->draft, node_var(inliner->arena, parameter));
 }
 
 static void pass_arguments(Copy *copy, const Node *call, Nodes *out) {

@@ -13,10 +13,12 @@ int k[40][40];
 {definitions}
 int main(void) {{
   static const int sizes[] = {{0, 1, 2, 37}};
-  for (int run = 0; run < 4; run++) {{
+  {result} result;
+  int run, e;
+  for (run = 0; run < 4; run++) {{
     fill(a);
-    for (int e = 0; e < 1600; e++) k[e / 40][e % 40] = (int)(a[e / 40][e % 40] * 1000) - 500;
-    {result} result = f(sizes[run]);
+    for (e = 0; e < 1600; e++) k[e / 40][e % 40] = (int)(a[e / 40][e % 40] * 1000) - 500;
+    result = f(sizes[run]);
     show(result), show(b), show(s), show(k);
   }}
   return 0;
@@ -194,6 +196,55 @@ double f(int n) {
 }""", "L1 Inline")
         self.assertIn("L1 Inline", run.fast)
         self.assertNotRegex(run.fast, r"find\(|store\(")
+
+    def test_addresses_of_locals_become_the_locals(self):
+        run = self.check("""
+typedef double real;
+struct range { real low, high; };
+static void measure(const real *row, struct range *range, real *width, real *ends) {
+  range->low = ends[0] = row[0];
+  range->high = ends[1] = row[0] + row[1];
+  *width = range->high - range->low;
+}
+double f(int n) {
+  for (int i = 0; i < n; i++) {
+    struct range r;
+    real w, pair[2];
+    measure(a[i], &r, &w, pair);
+    for (int j = 0; j < n; j++) b[i][j] = r.low + w * j + pair[1];
+  }
+  return 0;
+}""", "L1 Inline L2 Reverse")
+        self.assertIn("L2 Reverse", run.fast)
+        self.assertIn("w = r.high - r.low;", run.fast)
+
+    def test_c89_and_a_callee_in_a_header(self):
+        self.write("sum.h", """
+#ifndef REAL
+#define REAL double
+#endif
+static REAL sum(const double *p, int n) {
+  REAL total = 0;
+  for (; n > 0; n--) total += *p++;
+  return total;
+}
+""")
+        source = program("""#include "sum.h"
+double f(int n) {
+  int i;
+  for (i = 0; i < n; i++)
+    if (a[i][0] > 0.2) {
+      s[i] = 1;
+      s[i] += sum(a[i], n);
+    }
+  return 0;
+}""")
+        text = self.optimize(source, "--function", "f", "--model", "steps", "--apply", "L1 Inline",
+                             "--", "-std=gnu89").text
+        self.assertIn("L1 Inline", text)
+        for real in ("double", "float"):
+            self.assert_same_results(source, text, "-std=gnu89", f"-DREAL={real}",
+                                     "-Werror=declaration-after-statement", threads=(2,))
 
     def test_recursion_stops_at_depth_two(self):
         run = self.check("""
