@@ -128,12 +128,17 @@ static Edit remove_helpers(const Source *source, const Marked *block) {
   return (Edit){{block->begin.begin, (uint32_t)(end - source->bytes)}, ""};
 }
 
+static size_t word_length(const char *at) {
+  size_t length = 0;
+  while (isalnum((unsigned char)at[length]) || at[length] == '_') length++;
+  return length;
+}
+
 /* Whether the block has a helper's name that is in `names`; with `adds`, it puts all of its own there. */
 static bool shares_names(Arena *arena, const Source *source, const Marked *block, Table *names, bool adds) {
   bool shares = false;
   for (const char *at = source->bytes + block->begin.end; at < source->bytes + block->end.begin;) {
-    size_t length = 0;
-    while (isalnum((unsigned char)at[length]) || at[length] == '_') length++;
+    size_t length = word_length(at);
     if (!strncmp(at, HELPER_PREFIX, strlen(HELPER_PREFIX)) || !strncmp(at, "sqrt", strlen("sqrt"))) {
       uint64_t key = hash_bytes(0, at, length);
       shares |= table_get(names, key) != NULL;
@@ -142,6 +147,17 @@ static bool shares_names(Arena *arena, const Source *source, const Marked *block
     at += length ? length : 1;
   }
   return shares;
+}
+
+/* A step that was written without markers may use helpers too. */
+static void note_unmarked_uses(Arena *arena, const Source *source, Span text, Table *names) {
+  const char *at = source->bytes + text.begin, *end = source->bytes + text.end;
+  while (at < end) {
+    size_t length = word_length(at);
+    if (!strncmp(at, HELPER_PREFIX, strlen(HELPER_PREFIX)))
+      table_put(arena, names, hash_bytes(0, at, length), at);
+    at = length ? at + length : token_end(source, at);
+  }
 }
 
 static bool touches_lines(const Source *source, const Marked *block, int first_line, int last_line) {
@@ -155,6 +171,8 @@ Edits restore_edits(Arena *arena, const Source *source, int first_line, int last
   int failures = 0;
   for (int b = blocks.count - 1; b >= 0; b--) {
     Marked *block = &blocks.items[b];
+    uint32_t next = b + 1 < blocks.count ? block[1].begin.begin : source->length;
+    note_unmarked_uses(arena, source, (Span){block->end.end, next}, &needed);
     if (block->is_helpers) {
       block->is_kept = shares_names(arena, source, block, &needed, false);
       block->edit = remove_helpers(source, block);
