@@ -39,6 +39,7 @@ install(FILES include/loopgp.h TYPE INCLUDE)
 install(FILES README.md TYPE DOC)
 install(FILES LICENSE TYPE DOC RENAME copyright)
 install(DIRECTORY docs examples TYPE DOC)
+install(DIRECTORY editors/nvim editors/vim editors/emacs DESTINATION ${CMAKE_INSTALL_DATADIR}/loopgp/editors)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/loopgp)
 install(EXPORT loopgp NAMESPACE loopgp:: FILE loopgpConfig.cmake DESTINATION ${package_folder})

@@ -1,0 +1,52 @@
+-- Starts `loopgp lsp` for C buffers, beside any other server:
+--   require("loopgp").setup({ cmd = { "loopgp", "lsp", "--threads", "8" } })
+local M = {}
+
+local function capabilities()
+  local all = vim.lsp.protocol.make_client_capabilities()
+  -- Neovim checks the version of an edit, but older releases do not say so.
+  all.workspace.workspaceEdit.documentChanges = true
+  all.window.workDoneProgress = true
+  return all
+end
+
+-- One server takes all buffers, since it finds each file's project by itself.
+local client_id
+
+local function attach(buffer, config)
+  if vim.lsp.start then
+    vim.lsp.start(config, { bufnr = buffer })
+    return
+  end
+  local client = client_id and vim.lsp.get_client_by_id(client_id)
+  if not client or client.is_stopped() then
+    client_id = vim.lsp.start_client(config)
+  end
+  if client_id then
+    vim.lsp.buf_attach_client(buffer, client_id)
+  end
+end
+
+-- `options` may hold any field of a client's configuration, such as `cmd` or `on_attach`.
+function M.setup(options)
+  local defaults = { name = "loopgp", cmd = { "loopgp", "lsp" }, capabilities = capabilities() }
+  local config = vim.tbl_extend("force", defaults, options or {})
+  if vim.fn.executable(config.cmd[1]) == 0 then
+    vim.notify("loopgp: cannot run " .. config.cmd[1] .. "; install it, or give setup() a cmd", vim.log.levels.WARN)
+    return
+  end
+  vim.api.nvim_create_autocmd("FileType", {
+    group = vim.api.nvim_create_augroup("loopgp", { clear = true }),
+    pattern = "c",
+    callback = function(event)
+      attach(event.buf, config)
+    end,
+  })
+  for _, buffer in ipairs(vim.api.nvim_list_bufs()) do
+    if vim.api.nvim_buf_is_loaded(buffer) and vim.bo[buffer].filetype == "c" then
+      attach(buffer, config)
+    end
+  end
+end
+
+return M
