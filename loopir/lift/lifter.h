@@ -138,7 +138,7 @@ bool callee_name_carries_over(Lifter *l, const Node *node);
 bool call_library(Lifter *l, const Node *call, const Value *arguments, Value *result);
 
 /* flow.c */
-void run_statement(Lifter *l, const Node *statement);
+void run_statement(Lifter *l, const Node *node);
 /* Runs the body with its own landings for break and continue, and returns that of break. */
 Landing run_loop_body(Lifter *l, const Node *body);
 
@@ -176,11 +176,11 @@ Need *need_type(Lifter *l, const Variable *variable);
 bool can_redeclare(Lifter *l, const Var *var);
 
 /* parameters.c */
-int parameter_of(Lifter *l, int symbol);
+int parameter_of(Lifter *l, int id);
 bool to_affine(Lifter *l, const Poly *poly, Affine *affine);
 bool to_polynomial(Lifter *l, const Poly *poly, Polynomial *polynomial);
 Domain to_domain(Lifter *l, const Path *path);
-Invariant to_invariant(Lifter *l, int symbol);
+Invariant to_invariant(Lifter *l, int id);
 void write_facts(Lifter *l, Region *region);
 /* Has the guard load or divide first whatever generated code does. */
 void number_evaluated(Lifter *l);
