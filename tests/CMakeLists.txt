@@ -23,5 +23,5 @@ foreach(script ${script_tests})
 endforeach()
 
 # The tool behind the random tests; see docs/testing.md.
-add_executable(random_rewrite random/rewrite.c)
+add_executable(random_rewrite random/rewrite.c random/draw.c)
 target_link_libraries(random_rewrite PRIVATE loopgp_core)

@@ -69,8 +69,13 @@ class Outcome:
     details: str = ""
     program: str = ""
     events: list[str] = field(default_factory=list)  # the operators that applied, and what the plans hold
-    has_started: bool = False
     fast_path_ran: bool = False
+
+    def read_report(self, report: str) -> None:
+        self.events = re.findall(r"^event (.*)", report, re.M)
+        self.program = re.findall(r"^program (.*)", report, re.M)[-1]
+        for fault in re.findall(r"^fault (.*)", report, re.M):
+            self.verdict, self.details = "checks-disagree", fault
 
     @property
     def has_failed(self) -> bool:
@@ -122,7 +127,7 @@ def messages_by_unit(path: Path, messages: str, kind: str) -> dict[str, list[str
 
 def warning_kind(text: str) -> str:
     flag = text.rpartition("[")[2].rstrip("]")
-    return "-Wunused-variable" if flag == "-Wunused-but-set-variable" else flag
+    return "-Wunused" if flag.startswith("-Wunused") else flag
 
 
 @dataclass
@@ -171,7 +176,7 @@ class Batch:
         self, pending: dict[str, Outcome], originals: dict[str, str]
     ) -> dict[str, list[str]]:
         """Settles the pairs whose originals do not compile, and returns the warnings of the others."""
-        build, source = BUILDS[self.build_name], self.folder / "original.c"
+        build, source = BUILDS[self.build_name], self.folder / "input.c"
         while True:
             write_kernels(source, {originals[suffix]: o.pair.kernel for suffix, o in pending.items()})
             result = self.compile(source, build.flags if build.checks_original else ())
@@ -181,36 +186,36 @@ class Batch:
             for suffix in [suffix for suffix in pending if originals[suffix] in errors]:
                 settle(pending, suffix, "original-fails", errors[originals[suffix]][0])
 
-    def rewrite(self, pending: dict[str, Outcome]) -> bool:
-        """Returns false after settling a pair on which the tool died."""
-        source, jobs = self.folder / "input.c", self.folder / "rewrite.jobs"
-        write_kernels(source, {suffix: outcome.pair.kernel for suffix, outcome in pending.items()})
+    def rewrite(self, pending: dict[str, Outcome], originals: dict[str, str]) -> dict[str, str] | None:
+        """The new text of each pair under its suffix, or None after settling a pair that kills the tool."""
+        output, jobs = self.folder / "output.c", self.folder / "rewrite.jobs"
         jobs.write_text(
             "".join(
-                f"kernel{suffix} {o.pair.seed} {' '.join(o.pair.options)} :{o.pair.program}\n"
+                f"{originals[suffix]} {o.pair.seed} {' '.join(o.pair.options)} :{o.pair.program}\n"
                 for suffix, o in pending.items()
             )
         )
-        result, suffix = execute(self.tool, source, self.folder / "output.c", jobs, f"-I{HERE}"), ""
-        for key, _, value in (line.partition(" ") for line in result.stdout.splitlines()):
-            if key == "function":
-                suffix = value.removeprefix("kernel")
-                pending[suffix].events, pending[suffix].has_started = [], True
-            elif key == "program" or (key == "winner" and pending[suffix].program == "search"):
-                pending[suffix].program = value
-            elif key == "event":
-                pending[suffix].events.append(value)
-            elif key == "fault":
-                pending[suffix].verdict, pending[suffix].details = "tool-disagrees", value
-        if result.returncode and suffix:
-            settle(pending, suffix, "tool-crashes", f"status {result.returncode}\n{result.stderr[-3000:]}")
-            return False
+        result = execute(self.tool, self.folder / "input.c", output, jobs, f"-I{HERE}")
+        reports = dict(zip(pending, re.split(r"^job\n", result.stdout, flags=re.M)[1:]))
+        for suffix, report in reports.items():
+            pending[suffix].read_report(report)
+        if result.returncode and reports:
+            details = f"status {result.returncode}\n{result.stderr[-3000:]}"
+            settle(pending, list(reports)[-1], "tool-crashes", details)
+            return None
         must(result)
-        return True
+        units = re.split(r"(?=/\* unit )", output.read_text())[1:]
+        return {
+            suffix: unit.replace(originals[suffix], suffix)
+            for suffix, unit in zip(pending, units, strict=True)
+        }
 
-    def compile_output(self, pending: dict[str, Outcome], old_warnings: dict[str, list[str]]) -> bool:
+    def compile_output(
+        self, pending: dict[str, Outcome], units: dict[str, str], old_warnings: dict[str, list[str]]
+    ) -> bool:
         """Returns false after settling the pairs that do not compile."""
         source = self.folder / "output.c"
+        source.write_text('#include "prelude.h"\n' + "".join(units[suffix] for suffix in pending))
         result = self.compile(source, BUILDS[self.build_name].flags)
         errors = messages_by_unit(source, result.stderr, "(?:internal compiler )?error")
         for suffix in errors.keys() & pending.keys():
@@ -233,7 +238,7 @@ class Batch:
                 *flags,
                 "-rdynamic",
                 *self.runtime(),
-                self.folder / "original.o",
+                self.folder / "input.o",
                 self.folder / "output.o",
                 "-lm",
                 "-o",
@@ -270,18 +275,19 @@ class Batch:
         pending = {f"_{index}": outcome for index, outcome in enumerate(outcomes)}
         names: dict[int, str] = {}
         originals = {
-            suffix: names.setdefault(id(o.pair.kernel), f"_original{suffix}") for suffix, o in pending.items()
+            suffix: names.setdefault(id(o.pair.kernel), f"_u{len(names)}u") for suffix, o in pending.items()
         }
         warnings = self.compile_originals(pending, originals)
         old_warnings = {suffix: warnings.get(original, []) for suffix, original in originals.items()}
-        while pending and not (self.rewrite(pending) and self.compile_output(pending, old_warnings)):
+        units = None
+        while pending and units is None:
+            units = self.rewrite(pending, originals)
+        while units and pending and not self.compile_output(pending, units, old_warnings):
             pass
         if pending:
             self.compare(pending, originals)
         for outcome in outcomes:
-            outcome.pair = replace(
-                outcome.pair, program=outcome.program if outcome.has_started else outcome.pair.program
-            )
+            outcome.pair = replace(outcome.pair, program=outcome.program)
         return outcomes
 
 

@@ -20,7 +20,7 @@ from .batch import BUILDS, HERE, Batch, Outcome, Pair
 from .generator import MACROS, Kernel, generate
 from .shrink import shrink
 
-KERNELS_IN_BATCH, PROGRAMS_FOR_KERNEL = 25, 4
+KERNELS_IN_BATCH, PROGRAMS_FOR_KERNEL = 20, 5
 PAIRS_IN_BATCH = KERNELS_IN_BATCH * PROGRAMS_FOR_KERNEL
 TARGETS = ("avx2", "avx2", "avx512", "arm", "server64")
 # Each batch takes the next of these, so the dear builds get a small share.
@@ -71,9 +71,9 @@ def new_pair(rng: random.Random, kernel: Kernel, search_share: float) -> Pair:
     """The steps model threads all that it may; the machine model adds vectors and wavefronts."""
     seed = rng.getrandbits(31)
     options = ["min-work=0", f"model={rng.choice(('steps', 'machine'))}", f"target={rng.choice(TARGETS)}"]
-    options += ["no-privatize"] * (rng.random() < 0.05)
+    options += ["no-privatize"] * (kernel.seed % 20 == 0)
     if rng.random() < search_share:
-        return Pair(kernel, seed, (*options, f"seed={seed}", "jobs=1", "evaluations=400"), "search")
+        return Pair(kernel, seed, (*options, f"seed={seed}", "jobs=1", "evaluations=200"), "search")
     return Pair(kernel, seed, tuple(options), "random")
 
 
@@ -147,7 +147,7 @@ def parse_options(arguments: list[str]) -> argparse.Namespace:
     parser.add_argument(
         "--search",
         type=float,
-        default=0.05,
+        default=0.01,
         metavar="SHARE",
         help="of pairs whose program is a search's winner, not a random one",
     )
