@@ -121,6 +121,7 @@ static void add_tree(const Model *model, Arena *scratch, Layout *layout, Bits st
     FOR_EACH_BIT (s, kernel->statements) {
       moving += traffic_cycles(machine, &traffic[s]);
       prices.memory_bytes[s] = traffic[s].missed_bytes[CACHE_LEVELS - 1];
+      prices.private_miss_bytes[s] = traffic[s].missed_bytes[CACHE_LEVELS - 2];
       prices.cycles[s] = 0;
     }
     double core = best_core_cycles(&survey, machine, kernel, is_as_written, &lanes[k]) +

@@ -26,6 +26,7 @@ typedef struct {
   const Passage *passage;
   double entries, trips;
   double cycles, memory_cycles; /* for each entry; the second is the least that the shared memory allows */
+  double memory_bytes, private_miss_bytes; /* for each entry */
 } Site;
 
 static Site site_of(const Placer *p, int loop) {
@@ -33,26 +34,42 @@ static Site site_of(const Placer *p, int loop) {
   Site site = {loop, laid->depth, bits_first(laid->tree->statements), laid->tree};
   FOR_EACH_BIT (s, laid->tree->statements) {
     site.cycles += p->prices->cycles[s];
-    site.memory_cycles += p->prices->memory_bytes[s] / p->machine->all_cores_memory_bytes_per_cycle;
+    site.memory_bytes += p->prices->memory_bytes[s];
+    site.private_miss_bytes += p->prices->private_miss_bytes[s];
     if (p->prices->cycles[s] > p->prices->cycles[site.statement]) site.statement = s;
   }
   site.passage = &p->survey->passes[site.statement];
   site.entries = site.passage->entries[site.depth];
   site.trips = site.passage->trips[site.depth];
   site.cycles /= site.entries;
-  site.memory_cycles /= site.entries;
+  site.memory_bytes /= site.entries;
+  site.private_miss_bytes /= site.entries;
+  site.memory_cycles = site.memory_bytes / p->machine->all_cores_memory_bytes_per_cycle;
   return site;
+}
+
+/* What one core wrote in an earlier entry, another now fetches from that core's cache, which takes about as
+   long as from memory. `share` is how much of the loop's data changes hands. */
+static double migration_cycles(const Placer *p, const Site *site, double share) {
+  double bytes = fmax(p->prices->loop_bytes[site->index], site->private_miss_bytes) - site->memory_bytes;
+  return share * fmax(0, bytes) / p->machine->cores / p->machine->memory_bytes_per_cycle;
+}
+
+/* The loop that moves the statement where this one, perhaps a tile loop, advances. */
+static int moving_depth(const Layout *layout, const Site *site) {
+  int depth = site->depth;
+  while (
+      site->tree->tile && depth + 1 < layout->places[site->statement].depth &&
+      (layout_tree(layout, site->statement, depth)->tile ||
+       !affine_parallel(layout_row(layout, site->statement, depth), tree_row(site->tree, site->statement))))
+    depth++;
+  return depth;
 }
 
 /* The least distance in bytes between what neighbouring iterations write. */
 static double written_stride(const Placer *p, const Site *site) {
   double least = INFINITY;
-  int moved = site->depth;
-  while (site->tree->tile && moved + 1 < p->survey->layout->places[site->statement].depth &&
-         (layout_tree(p->survey->layout, site->statement, moved)->tile ||
-          !affine_parallel(layout_row(p->survey->layout, site->statement, moved),
-                           tree_row(site->tree, site->statement))))
-    moved++;
+  int moved = moving_depth(p->survey->layout, site);
   for (int t = 0; t < site->passage->touches.count; t++) {
     const Touch *touch = &site->passage->touches.items[t];
     if (touch->reference.access->writes && touch->lives_from <= site->depth &&
@@ -62,12 +79,20 @@ static double written_stride(const Placer *p, const Site *site) {
   return least;
 }
 
-/* Data that one core wrote in the last entry may be needed by another in this one. */
-static double migration_cycles(const Placer *p, const Site *site, bool keeps_its_share) {
-  const Machine *machine = p->machine;
-  double bytes = p->prices->loop_bytes[site->index];
-  if (site->entries < 2 || bytes > (double)machine->caches[1].bytes * machine->cores) return 0;
-  return (keeps_its_share ? 0.25 : 2) * bytes / machine->cores / machine->caches[2].bytes_per_cycle;
+/* Whether two threaded loops deal out one large written array along different dimensions. */
+static bool deal_differently(const Placer *p, const Site *a, const Site *b) {
+  int depth_a = moving_depth(p->survey->layout, a), depth_b = moving_depth(p->survey->layout, b);
+  for (int i = 0; i < a->passage->touches.count; i++)
+    for (int j = 0; j < b->passage->touches.count; j++) {
+      const Reference *x = &a->passage->touches.items[i].reference,
+                      *y = &b->passage->touches.items[j].reference;
+      if (x->access->array != y->access->array || (!x->access->writes && !y->access->writes) ||
+          bits_count(x->varies >> a->depth) < 2)
+        continue;
+      for (int d = 0; d < x->dimension_count && d < y->dimension_count; d++)
+        if (!x->slopes[d][depth_a] != !y->slopes[d][depth_b]) return true;
+    }
+  return false;
 }
 
 static bool may_collapse(const Placer *p, const Site *site, const Reductions *reductions) {
@@ -103,7 +128,7 @@ static double shared_cycles(const Placer *p, const Site *site, const Reductions 
   for (int r = 0; r < reductions->count; r++)
     extra += 20.0 * cores * (double)(reductions->items[r].length + 1);
   return fmax(site->cycles * share * sharing / EFFICIENCY, site->memory_cycles) + extra +
-         migration_cycles(p, site, !is_uneven);
+         (site->entries < 2 ? 0 : migration_cycles(p, site, is_uneven ? 0.5 : 0.05));
 }
 
 static double wavefront_cycles(const Placer *p, const Site *site) {
@@ -121,7 +146,7 @@ static double wavefront_cycles(const Placer *p, const Site *site) {
   double width = rows * columns / waves, cores = p->machine->cores;
   double rounds = fmax(1, width / cores + 0.5 * (cores - 1) / cores);
   return fmax(site->cycles * fmin(1, rounds / width) / EFFICIENCY, site->memory_cycles) +
-         waves * (p->machine->barrier_cycles + CHUNK_CYCLES * rounds);
+         waves * (p->machine->barrier_cycles + CHUNK_CYCLES * rounds) + migration_cycles(p, site, 0.4);
 }
 
 static void set_threshold(const Placer *p, const Site *site, double meeting_cycles, Placement *placement) {
@@ -166,7 +191,16 @@ static Placement place_inside(const Placer *p, const Site *site) {
     if (inner.threshold_weight > best.threshold_weight) best = inner;
     best.cycles = cycles;
     bare &= ~layout->loops[child].tree->statements;
-    meetings += site_of(p, child).entries;
+    Site own = site_of(p, child);
+    meetings += own.entries;
+    for (int other = site->index + 1; other < child && p->plans[child].threads;
+         other = layout->loops[other].end) {
+      Site sibling = site_of(p, other);
+      if (!p->plans[other].threads || !deal_differently(p, &own, &sibling)) continue;
+      best.cycles +=
+          own.entries * migration_cycles(p, &own, 1) + sibling.entries * migration_cycles(p, &sibling, 1);
+      break;
+    }
   }
   FOR_EACH_BIT (s, bare) best.cycles += p->prices->cycles[s];
   p->plans[site->index].holds_team = best.threshold_weight > 0 && can_hold_team(p, site);

@@ -8,6 +8,7 @@
 /* The serial prices of one surveyed loop. */
 typedef struct {
   double cycles[MAX_STATEMENTS], memory_bytes[MAX_STATEMENTS];
+  double private_miss_bytes[MAX_STATEMENTS]; /* from beyond the caches that a core has to itself */
   double loop_bytes[MAX_NEST_LOOPS];
 } Prices;
 

@@ -6,10 +6,12 @@
 
 static const double LOOP_STEP_INSTRUCTIONS = 2, LOOP_ENTRY_CYCLES = 8, EDGE_CYCLES = 1.2,
                     COMFORTABLE_COPIES = 16;
+/* Registers that a compiler needs for values in passing. */
+static const double SPARE_REGISTERS = 3;
 /* Misses that are under way at once where no prefetcher helps. */
 static const double MISSES_IN_FLIGHT = 7, PAGE_WALK_CYCLES = 22, CYCLES_PER_FRESH_BYTE = 0.8;
 /* The share of the lesser of two limits that shows on top of the greater. */
-static const double UNHIDDEN_SHARE = 0.35, PORT_CONFLICT_SHARE = 0.15;
+static const double UNHIDDEN_SHARE = 0.45, PORT_CONFLICT_SHARE = 0.15;
 
 static double instruction_count(const Instructions *i) {
   return i->operations[WORK_ADD] + i->operations[WORK_MULTIPLY] + i->operations[WORK_DIVIDE] +
@@ -38,10 +40,8 @@ static double issue_cycles(const Machine *machine, const Instructions *i, double
 
 double core_cycles(const Machine *machine, const CoreFeatures *f) {
   Instructions step = f->step;
-  double spills = fmax(0, f->live_registers + 2 - machine->vector_registers);
-  step.loads +=
-      2 * spills +
-      fmin(f->held_operands, fmax(0, f->held_operands + f->live_registers + 2 - machine->vector_registers));
+  double room = machine->vector_registers - SPARE_REGISTERS - f->live_registers, spills = fmax(0, -room);
+  step.loads += 2 * spills + (f->held_operands > room - SPARE_REGISTERS ? f->held_operands : 0);
   step.stores += 2 * spills;
   double issue = issue_cycles(machine, &step, LOOP_STEP_INSTRUCTIONS);
   /* The chains of short loops that follow each other overlap. */

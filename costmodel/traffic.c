@@ -285,8 +285,8 @@ void traffic_features(const Survey *survey, const Machine *machine, TrafficFeatu
     double bytes = touch->packed_at >= 0    ? group->at[touch->packed_at].bytes
                    : touch->lives_from >= 0 ? group->at[0].bytes
                                             : 0;
-    if (bytes > (double)machine->caches[0].bytes &&
-        (touch->packed_at >= 0 || represents(&t, group, survey->statements, 0, false)))
+    if (touch->packed_at >= 0 ||
+        (bytes > (double)machine->caches[0].bytes && represents(&t, group, survey->statements, 0, false)))
       by_statement[group->statement].fresh_bytes += bytes;
   }
   const Place *place = &survey->layout->places[bits_first(survey->statements)];

@@ -1,6 +1,5 @@
 /* One region: from candidates, searched or given, to the first that passes every check. */
 #include "driver/driver.h"
-#include <string.h>
 
 #include "costmodel/profile.h"
 #include "driver/evidence.h"
@@ -8,6 +7,7 @@
 #include "driver/models.h"
 
 #include <math.h>
+#include <string.h>
 
 typedef struct {
   Arena *arena;

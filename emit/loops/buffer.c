@@ -20,7 +20,8 @@ static bool is_on_threads(const Emitter *e, int loop) {
   return false;
 }
 
-void buffer_place(Emitter *e, Buffer *buffer, const Type *element, const Sum *outside, int home) {
+void buffer_place(Emitter *e, Buffer *buffer, const Type *element, const Sum *outside, int home,
+                  bool may_use_stack) {
   Arena *lasting = e->code->arena;
   double elements = 1;
   bool is_fixed = true;
@@ -31,7 +32,7 @@ void buffer_place(Emitter *e, Buffer *buffer, const Type *element, const Sum *ou
     Sum positive = sum_extreme(e, HELPER_MAX, (Sum[]){outside[d], sum_constant(1)}, 2);
     text_format(&count, " * %s", sum_operand(e, positive));
   }
-  if (is_fixed && elements >= 1 && elements * (double)element->size <= MAX_STACK_BYTES) {
+  if (may_use_stack && is_fixed && elements >= 1 && elements * (double)element->size <= MAX_STACK_BYTES) {
     buffer->stack_elements = (int64_t)elements;
     return;
   }

@@ -164,7 +164,8 @@ const char *declare_variable(Emitter *e, const Var *variable, const char *name);
 /* Takes one-dimensional values that depend on the parameters alone. */
 Extent extent_of(Emitter *e, isl_set *values, bool is_outside);
 /* Chooses stack or heap. `outside` are the extents as the guard can compute them. */
-void buffer_place(Emitter *e, Buffer *buffer, const Type *element, const Sum *outside, int home);
+void buffer_place(Emitter *e, Buffer *buffer, const Type *element, const Sum *outside, int home,
+                  bool may_use_stack);
 void buffer_declare(Emitter *e, const Buffer *buffer);
 /* The subscripts are taken relative to each dimension's `low`. */
 const char *buffer_element(Emitter *e, const Buffer *buffer, const Sum *subscripts);

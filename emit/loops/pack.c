@@ -101,7 +101,8 @@ static void size_buffer(Emitter *e, Packing *packing) {
   buffer->element_type = access->type->canonical;
   buffer->dimension_count = dimensions.count;
   pin_type(e, s, access->node);
-  buffer_place(e, buffer, access->type, outside, e->layout->loops[packing->loop].parent);
+  /* Beside vector loads from an array on the stack, gcc leaves the accumulators there too. */
+  buffer_place(e, buffer, access->type, outside, e->layout->loops[packing->loop].parent, false);
 }
 
 void packings_prepare(Emitter *e) {

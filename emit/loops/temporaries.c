@@ -99,7 +99,7 @@ static void prepare_buffer(Emitter *e, Temporary *temporary) {
   }
   for (int d = 0; is_indexed_by_element(array) && d < array->dimension_count; d++)
     add_dimension(e, buffer, outside, dimension_values(e, lifetime, array->private_depth + d));
-  buffer_place(e, buffer, element, outside, temporary->housing.home);
+  buffer_place(e, buffer, element, outside, temporary->housing.home, true);
 }
 
 /* A plain variable keeps its name, unless another lifetime of it has that. */
