@@ -43,9 +43,8 @@ static bool was_searched(const Outcome *outcome) {
   return false;
 }
 
-static Offer offer_search(const Work *work, const Place *place) {
+static Offer offer_search(const Work *work, const Place *place, const Outcome *outcome) {
   Offer offer = {KIND_OPTIMIZE, OPTIMIZE_TITLE, place->lines};
-  const Outcome *outcome = preview(work, place, NULL);
   const LoopOutcome *loop = preview_loop(outcome, place);
   double gain = predicted_gain(outcome);
   if (gain > 0)
@@ -62,8 +61,9 @@ static Offers offers_at(const Work *work, Span selection) {
   Lines lines = lines_of(work->document->source, selection);
   Offers offers = {0};
   Place place = parsed->unit ? place_find(parsed->unit, selection) : (Place){0};
-  if (place.loop && is_wanted(work, KIND_OPTIMIZE)) PUSH(work->arena, offers, offer_search(work, &place));
-  if (place.loop && is_wanted(work, KIND_STEP)) offer_steps(work, &place, &offers);
+  const Outcome *searched = place.loop && is_wanted(work, KIND_OPTIMIZE) ? preview(work, &place, NULL) : NULL;
+  if (searched) PUSH(work->arena, offers, offer_search(work, &place, searched));
+  if (place.loop && is_wanted(work, KIND_STEP)) offer_steps(work, &place, searched, &offers);
   if (!parsed->unit && is_wanted(work, KIND_OPTIMIZE))
     PUSH(work->arena, offers, (Offer){KIND_OPTIMIZE, OPTIMIZE_TITLE, .obstacle = parsed->error});
   if (is_wanted(work, KIND_RESTORE) && can_restore(work, lines))

@@ -14,8 +14,8 @@ typedef struct {
 
 typedef LIST(Offer) Offers;
 
-/* lsp/steps.c. Adds each step that is legal on the place's loop. */
-void offer_steps(const Work *work, const Place *place, Offers *offers);
+/* lsp/steps.c. Adds each step that is legal on the place's loop. `searched` is its preview, or NULL. */
+void offer_steps(const Work *work, const Place *place, const Outcome *searched, Offers *offers);
 
 typedef struct {
   json_t *edit;     /* a WorkspaceEdit, or NULL */

@@ -108,6 +108,9 @@ static json_t *handle_request(Server *server, const json_t *method, const json_t
     server->stage = STAGE_SHUT_DOWN;
     return message_result(id, NULL);
   }
+  /* Some clients resolve every action, also one that is complete. */
+  if (json_is_text(method, "codeAction/resolve") && (json_at(params, "edit") || json_at(params, "disabled")))
+    return message_result(id, json_deep_copy(params));
   for (int k = 0; k < COUNT_OF(REQUESTS); k++)
     if (json_is_text(method, REQUESTS[k].method)) return start_task(server, &REQUESTS[k], id, params);
   return message_error(id, ERROR_METHOD_NOT_FOUND, "loopgp does not have this method");

@@ -1,4 +1,5 @@
 /* The single steps that are legal on one loop. */
+#include "driver/replay.h"
 #include "lsp/offers.h"
 #include "lsp/preview.h"
 
@@ -15,12 +16,21 @@ typedef struct {
   Table results; /* the nests that steps have led to, by hash */
 } Listing;
 
-/* Lifts the region just as taking a step will. Returns false if the loop is in none. */
+static bool is_part(Arena *arena, const RegionOutcome *region) {
+  Script script;
+  return script_parse(arena, region->program, &script) || script.ranges.count;
+}
+
+/* Finds the region that taking a step will work on. That is the one that was searched, unless the search
+   preferred a part of it. Returns false if the loop is in none. */
 static bool start_listing(Listing *listing) {
   const Place *place = listing->place;
   int number = place->loop->loop_number;
-  listing->outcome = preview(listing->work, place, arena_format(listing->work->arena, "L%d", number));
-  const RegionOutcome *region = preview_region(listing->outcome, place);
+  const RegionOutcome *region = listing->outcome ? preview_region(listing->outcome, place) : NULL;
+  if (!region || is_part(listing->work->arena, region)) {
+    listing->outcome = preview(listing->work, place, arena_format(listing->work->arena, "L%d", number));
+    region = preview_region(listing->outcome, place);
+  }
   if (!region) return false;
   listing->details = region->details;
   listing->state.nest = region->details->original;
@@ -72,15 +82,18 @@ static void try_fusion_with_next_nest(const Listing *alone) {
 }
 
 static void offer_threads(const Listing *listing) {
+  const Fitness *fitness = listing->details->fitness;
+  Plan plan = {0};
+  fitness->cost(fitness, listing->work->arena, listing->state.nest, &plan);
   for (int k = 0; k < MAX_NEST_LOOPS; k++) {
-    if (listing->details->plan.loops[k].threads == THREADS_NONE) continue;
+    if (plan.loops[k].threads == THREADS_NONE) continue;
     add_offer(listing, "", "Run this nest on threads as it is written");
     return;
   }
 }
 
-void offer_steps(const Work *work, const Place *place, Offers *offers) {
-  Listing listing = {work, place, offers};
+void offer_steps(const Work *work, const Place *place, const Outcome *searched, Offers *offers) {
+  Listing listing = {work, place, offers, searched};
   if (!start_listing(&listing)) return;
   for (int k = 0; k < operator_count(); k++) try_operator(&listing, k);
   try_fusion_with_next_nest(&listing);

@@ -60,6 +60,7 @@ class Optimize(ServerTest):
         kinds = [(params["token"], params["value"]["kind"]) for params in client.sent("$/progress")]
         self.assertEqual([kinds[0], kinds[1], kinds[-1]], [(5, "begin"), (5, "report"), (5, "end")])
         self.assertEqual(client.actions("for (int shown"), [])
+        self.assertEqual(client.result("codeAction/resolve", actions[0]), actions[0])
 
     def test_where_nothing_can_be_done(self):
         client = self.start(SOURCE)
