@@ -26,6 +26,8 @@ ENVIRONMENT = {
     "KMP_BLOCKTIME": "0",
     "KMP_AFFINITY": "disabled",
     "ASAN_OPTIONS": "detect_leaks=0:detect_stack_use_after_return=0",
+    # Without Archer, which Debian keeps off the library path, every parallel region looks like a race.
+    "OMP_TOOL_LIBRARIES": str(Path(CLANG).resolve().parents[1] / "lib" / "libarcher.so"),
     "TSAN_OPTIONS": "ignore_noninstrumented_modules=1:halt_on_error=1",
 }
 SECONDS = 900

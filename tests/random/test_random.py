@@ -43,9 +43,10 @@ class Detection(EndToEndTest):
     def outcome(self, batch):
         return batch.run([Pair(KERNEL, 0, (), "")])[0]
 
-    def test_every_build_passes_a_copy(self):
+    def test_every_build_passes_a_rightly_threaded_loop(self):
+        threaded = '_Pragma("omp parallel for") for (int i = 0; i < n / 2; i++) b[i] = 2;'
         for build in BUILDS:
-            self.assertEqual(self.outcome(self.batch(build, "", "")).verdict, "kept", build)
+            self.assertEqual(self.outcome(self.batch(build, "b[0] = 2;", threaded)).verdict, "kept", build)
 
     def test_a_wrongly_threaded_loop_fails(self):
         for clause in ("", "schedule(dynamic, 4)"):
