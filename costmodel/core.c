@@ -52,6 +52,9 @@ static void count_work(Counter *c, int statement) {
                                           !profile->has_square_root);
     bool is_hoisted = kernel->inner >= 0 && !bits_has(varies, kernel->inner) && can_hoist;
     double count = multiplicity(c, work->kind == WORK_OPAQUE ? ~(Bits)0 : varies);
+    /* Copies of a loop or a call share nothing, and make the compiler less willing to inline and vectorize
+     * them. */
+    if (kernel->jams && profile->has_loop) count *= 2;
     (is_hoisted ? &c->features->entry : &c->features->step)->operations[work->kind] += work->count * count;
     c->features->edge.operations[work->kind] += work->count;
   }
@@ -213,7 +216,7 @@ static void count_chains(Counter *c) {
     double cycles = back + edge_cycles(c, d);
     if (touch && !touch->reference.is_exact)
       cycles = fmin(cycles, 2);
-    else if (touch && bits_has(touch->reference.varies, along) &&
+    else if (touch && read->type->kind == TYPE_FLOAT && bits_has(touch->reference.varies, along) &&
              (kernel->jams || bits_count(kernel->statements) > 1))
       cycles += STORE_FORWARD_CYCLES;
     /* Copies that feed the same place lengthen its chain. */

@@ -46,6 +46,8 @@ void features_describe(Text *out, const Survey *survey, const Machine *machine, 
                        int lanes, const TrafficFeatures *by_statement);
 
 double core_cycles(const Machine *machine, const CoreFeatures *features);
+/* For that many instances in straight-line code. */
+double unrolled_cycles(const Machine *machine, const CoreFeatures *features, double instances);
 double traffic_cycles(const Machine *machine, const TrafficFeatures *features);
 /* The two overlap, but not fully. */
 double overlapped_cycles(double core, double traffic);

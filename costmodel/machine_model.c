@@ -1,6 +1,7 @@
 /* The `machine` model: cycles on a described machine, summed over the outermost loops of a nest. */
 #include "costmodel/fitness.h"
 #include "costmodel/placement.h"
+#include "loopir/short_loops.h"
 #include "loopir/tree.h"
 
 #include <math.h>
@@ -40,12 +41,39 @@ static bool compiler_vectorizes(const Survey *survey, const Kernel *kernel) {
   return writes * (touches - writes) <= 2 * COMPILER_ALIAS_TESTS;
 }
 
+/* If the compiler unrolls the kernel's loops entirely, the lanes that it then finds in the loop around them;
+ * else 0. */
+static double unrolled_width(const Survey *survey, const Machine *machine, const Kernel *kernel) {
+  const Layout *layout = survey->layout;
+  Bits counters = kernel->jams || kernel->inner < 1 ? 0 : short_counters(layout->body, kernel->leader);
+  int outer = kernel->inner;
+  while (counters && outer >= 0 && !layout_tree(layout, kernel->leader, outer)->tile &&
+         !(affine_counters(layout_row(layout, kernel->leader, outer)) & ~counters))
+    outer--;
+  if (outer == kernel->inner || outer < 0) return 0;
+  const LaidLoop *loop = &layout->loops[layout->places[kernel->leader].loops[outer]];
+  double widest = 4;
+  FOR_EACH_BIT (s, kernel->statements) {
+    if (loop->carries || loop->tree->tile || !survey->profiles[s].vectorizes) return 1;
+    for (int t = 0; t < survey->passes[s].touches.count; t++) {
+      const Touch *touch = &survey->passes[s].touches.items[t];
+      double stride = touch_stride(touch, outer), element = (double)touch->reference.access->type->size;
+      if (stride != 0 && stride != element) return 1;
+      if (stride != 0) widest = fmax(widest, element);
+    }
+  }
+  return machine->vector_bytes / widest;
+}
+
 /* The cheapest way to run the kernel on one core; `lanes` gets the loop that is vectorized, or -1. */
 static double best_core_cycles(const Survey *survey, const Machine *machine, const Kernel *kernel,
                                bool is_as_written, int *lanes) {
   CoreFeatures features;
   core_features(survey, machine, kernel, *lanes = -1, &features);
   double best = core_cycles(machine, &features);
+  double width = unrolled_width(survey, machine, kernel);
+  if (width > 0)
+    return fmin(best, unrolled_cycles(machine, &features, survey->passes[kernel->leader].instances) / width);
   Bits options = kernel->jams | (kernel->inner >= 0 ? bit(kernel->inner) : 0);
   if ((kernel->is_minor && kernel->jams) || (is_as_written && !compiler_vectorizes(survey, kernel)))
     return best;
@@ -62,7 +90,12 @@ static double best_core_cycles(const Survey *survey, const Machine *machine, con
 static double outer_loop_cycles(const Survey *survey, const Kernel *kernel) {
   const Passage *passage = &survey->passes[kernel->leader];
   double iterations = 0;
-  for (int d = 0; d < survey->layout->places[kernel->leader].depth; d++)
+  Bits unrolled = kernel->jams ? 0 : short_counters(survey->layout->body, kernel->leader);
+  int depth = survey->layout->places[kernel->leader].depth, along = depth;
+  while (unrolled && along > 1 &&
+         !(affine_counters(layout_row(survey->layout, kernel->leader, along - 1)) & ~unrolled))
+    along--;
+  for (int d = 0; d < (along < depth ? along - 1 : depth); d++)
     if (d != kernel->inner) iterations += passage->entries[d + 1];
   return OUTER_ITERATION_CYCLES * iterations;
 }
@@ -182,6 +215,7 @@ static double machine_cost(const Fitness *self, Arena *scratch, const Nest *nest
     double instances = fmin(SERIAL_THRESHOLD_INSTANCES, floor(nest->body->shapes[heaviest].instances / 2));
     *plan = (Plan){
         .work = {heaviest, bits_below(nest_region(nest)->statements[heaviest].domain.depth), instances},
+        .fixed_parameters = short_parameters(nest->body),
         .vector_bytes = model->machine.vector_bytes};
   }
   return total_cycles(model, scratch, nest, false, plan);

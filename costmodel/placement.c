@@ -79,16 +79,20 @@ static double written_stride(const Placer *p, const Site *site) {
   return least;
 }
 
-/* Whether two threaded loops deal out one large written array along different dimensions. */
+/* Whether two loops deal out one large written array differently: along other dimensions, or only one at all.
+ */
 static bool deal_differently(const Placer *p, const Site *a, const Site *b) {
+  bool threads_a = p->plans[a->index].threads, threads_b = p->plans[b->index].threads;
+  if (!threads_a && !threads_b) return false;
   int depth_a = moving_depth(p->survey->layout, a), depth_b = moving_depth(p->survey->layout, b);
   for (int i = 0; i < a->passage->touches.count; i++)
     for (int j = 0; j < b->passage->touches.count; j++) {
       const Reference *x = &a->passage->touches.items[i].reference,
                       *y = &b->passage->touches.items[j].reference;
       if (x->access->array != y->access->array || (!x->access->writes && !y->access->writes) ||
-          bits_count(x->varies >> a->depth) < 2)
+          bits_count(x->varies >> a->depth) < 2 || bits_count(y->varies >> b->depth) < 2)
         continue;
+      if (threads_a != threads_b) return true;
       for (int d = 0; d < x->dimension_count && d < y->dimension_count; d++)
         if (!x->slopes[d][depth_a] != !y->slopes[d][depth_b]) return true;
     }
@@ -179,6 +183,10 @@ static bool can_hold_team(const Placer *p, const Site *site) {
   return threaded == site->tree->statements && !site->tree->jam && !site->tree->unroll && site->trips >= 2;
 }
 
+static void clear_plans(const Placer *p, int loop) {
+  for (int inner = loop; inner < p->survey->layout->loops[loop].end; inner++) p->plans[inner] = (LoopPlan){0};
+}
+
 static Placement place_inside(const Placer *p, const Site *site) {
   const Layout *layout = p->survey->layout;
   Placement best = {0};
@@ -193,10 +201,9 @@ static Placement place_inside(const Placer *p, const Site *site) {
     bare &= ~layout->loops[child].tree->statements;
     Site own = site_of(p, child);
     meetings += own.entries;
-    for (int other = site->index + 1; other < child && p->plans[child].threads;
-         other = layout->loops[other].end) {
+    for (int other = site->index + 1; other < child; other = layout->loops[other].end) {
       Site sibling = site_of(p, other);
-      if (!p->plans[other].threads || !deal_differently(p, &own, &sibling)) continue;
+      if (!deal_differently(p, &own, &sibling)) continue;
       best.cycles +=
           own.entries * migration_cycles(p, &own, 1) + sibling.entries * migration_cycles(p, &sibling, 1);
       break;
@@ -207,6 +214,9 @@ static Placement place_inside(const Placer *p, const Site *site) {
   if (p->plans[site->index].holds_team)
     best.cycles += site->entries * p->machine->fork_cycles -
                    meetings * fmax(0, p->machine->fork_cycles - p->machine->barrier_cycles);
+  if (best.cycles <= site->cycles * site->entries) return best;
+  clear_plans(p, site->index);
+  best = (Placement){site->cycles * site->entries};
   return best;
 }
 
@@ -231,7 +241,7 @@ Placement place_threads(const Survey *survey, const Machine *machine, const Pric
   }
   Placement here = {(cycles + machine->fork_cycles) * site.entries + WAKING_FORKS * machine->fork_cycles};
   if (!is_forced && here.cycles >= inside.cycles) return inside;
-  for (int inner = loop; inner < survey->layout->loops[loop].end; inner++) plans[inner] = (LoopPlan){0};
+  clear_plans(&p, loop);
   plans[loop] = plan;
   set_threshold(&p, &site, site.entries < 2 ? machine->fork_cycles : machine->barrier_cycles / 2, &here);
   return here;

@@ -61,6 +61,10 @@ double core_cycles(const Machine *machine, const CoreFeatures *f) {
          f->edge_instances * (issue_cycles(machine, &f->edge, LOOP_STEP_INSTRUCTIONS) + EDGE_CYCLES);
 }
 
+double unrolled_cycles(const Machine *machine, const CoreFeatures *f, double instances) {
+  return instances * issue_cycles(machine, &f->edge, 0);
+}
+
 double traffic_cycles(const Machine *machine, const TrafficFeatures *f) {
   double cycles = f->page_walks * PAGE_WALK_CYCLES + f->fresh_bytes * CYCLES_PER_FRESH_BYTE;
   for (int level = 0; level < CACHE_LEVELS; level++) {

@@ -23,6 +23,8 @@ Sum parameter_sum(Emitter *e, int parameter) {
   const Node *bare = node_without_conversions(node);
   const char *text = node_print_operand(e->arena, e->region->unit, node);
   if (!text) emitter_fail(e, "a bound cannot be written outside its macro");
+  if (bits_has(e->plan->fixed_parameters, parameter))
+    return sum_constant((int64_t)e->layout->body->estimates[parameter]);
   e->used_parameters |= bit(parameter);
   if (!e->is_outside && !is_cheap_to_repeat(node)) {
     const char **local = &e->parameter_locals[parameter];

@@ -36,13 +36,16 @@ typedef struct {
   bool keeps_counters;
 } Rewriter;
 
-static const char *counter_text(Emitter *e, int statement, const SourceLoop *loop) {
-  Affine counter = affine_counter(loop->depth);
-  const char *value = sum_operand(e, affine_sum(e, statement, &counter));
-  const Type *type = loop->counter->type;
-  if (type_equal(type, e->index_type)) return value;
+static const char *typed_text(Emitter *e, const Type *type, const char *value, const Type *value_type) {
+  if (type_equal(type, value_type)) return value;
   const char *spelling = type->is_enum ? NULL : type_declare(e->arena, type, "");
   return arena_format(e->arena, "((%s)%s)", spelling ? spelling : type->canonical, value);
+}
+
+static const char *counter_text(Emitter *e, int statement, const SourceLoop *loop) {
+  Affine counter = affine_counter(loop->depth);
+  return typed_text(e, loop->counter->type, sum_operand(e, affine_sum(e, statement, &counter)),
+                    e->index_type);
 }
 
 static const char *variable_text(const Rewriter *r, const Var *var) {
@@ -50,6 +53,9 @@ static const char *variable_text(const Rewriter *r, const Var *var) {
   const Statement *statement = &e->region->statements[r->statement];
   for (const SourceLoop *loop = statement->loop; loop; loop = loop->parent)
     if (loop->counter == var) return r->keeps_counters ? NULL : counter_text(e, r->statement, loop);
+  FOR_EACH_BIT (p, r->keeps_counters ? 0 : e->plan->fixed_parameters)
+    if (node_without_conversions(e->region->parameters[p].value.expression)->var == var)
+      return typed_text(e, var->type, sum_operand(e, parameter_sum(e, p)), type_integer(4, true));
   for (int t = 0; t < e->tables.count; t++)
     if (e->tables.items[t].variable == var) return e->table_names[t];
   for (int a = 0; a < statement->access_count; a++) {

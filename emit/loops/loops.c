@@ -30,6 +30,14 @@ static void prepare_statements(Emitter *e) {
   }
 }
 
+static void pin_fixed_parameters(Emitter *e) {
+  FOR_EACH_BIT (p, e->plan->fixed_parameters) {
+    const Var *variable = node_without_conversions(e->region->parameters[p].value.expression)->var;
+    PUSH(e->code->arena, e->needs->pins,
+         arena_format(e->code->arena, "%s == %.0f", variable->name, e->layout->body->estimates[p]));
+  }
+}
+
 static void add_nodes(Emitter *e, const Node *const *nodes, int count) {
   for (int i = 0; i < count; i++) {
     const char *text = node_print(e->arena, e->region->unit, nodes[i]);
@@ -52,6 +60,7 @@ static void write_all(Emitter *e) {
   loops.text = text_new(e->arena);
   loops.level = 0;
   e->code = &loops;
+  pin_fixed_parameters(e);
   prepare_statements(e);
   if (!e->has_failed) temporaries_prepare(e);
   if (!e->has_failed) blocks_prepare(e);
