@@ -81,7 +81,7 @@ static double written_stride(const Placer *p, const Site *site) {
 
 /* Whether two loops deal out one large written array differently: along other dimensions, or only one at all.
  */
-static bool deal_differently(const Placer *p, const Site *a, const Site *b) {
+static bool deal_differently(const Placer *p, const Site *a, const Site *b, int depth) {
   bool threads_a = p->plans[a->index].threads, threads_b = p->plans[b->index].threads;
   if (!threads_a && !threads_b) return false;
   int depth_a = moving_depth(p->survey->layout, a), depth_b = moving_depth(p->survey->layout, b);
@@ -90,7 +90,7 @@ static bool deal_differently(const Placer *p, const Site *a, const Site *b) {
       const Reference *x = &a->passage->touches.items[i].reference,
                       *y = &b->passage->touches.items[j].reference;
       if (x->access->array != y->access->array || (!x->access->writes && !y->access->writes) ||
-          bits_count(x->varies >> a->depth) < 2 || bits_count(y->varies >> b->depth) < 2)
+          bits_count(x->varies >> depth) < 2 || bits_count(y->varies >> depth) < 2)
         continue;
       if (threads_a != threads_b) return true;
       for (int d = 0; d < x->dimension_count && d < y->dimension_count; d++)
@@ -183,6 +183,15 @@ static bool can_hold_team(const Placer *p, const Site *site) {
   return threaded == site->tree->statements && !site->tree->jam && !site->tree->unroll && site->trips >= 2;
 }
 
+/* The loop, at or under this one, that deals its heaviest statement out to threads; else this one. */
+static Site dealing_site(const Placer *p, int loop) {
+  Site site = site_of(p, loop);
+  const Place *place = &p->survey->layout->places[site.statement];
+  for (int d = site.depth; d < place->depth; d++)
+    if (p->plans[place->loops[d]].threads) return site_of(p, place->loops[d]);
+  return site;
+}
+
 static void clear_plans(const Placer *p, int loop) {
   for (int inner = loop; inner < p->survey->layout->loops[loop].end; inner++) p->plans[inner] = (LoopPlan){0};
 }
@@ -199,11 +208,11 @@ static Placement place_inside(const Placer *p, const Site *site) {
     if (inner.threshold_weight > best.threshold_weight) best = inner;
     best.cycles = cycles;
     bare &= ~layout->loops[child].tree->statements;
-    Site own = site_of(p, child);
+    Site own = dealing_site(p, child);
     meetings += own.entries;
     for (int other = site->index + 1; other < child; other = layout->loops[other].end) {
-      Site sibling = site_of(p, other);
-      if (!deal_differently(p, &own, &sibling)) continue;
+      Site sibling = dealing_site(p, other);
+      if (!deal_differently(p, &own, &sibling, site->depth + 1)) continue;
       best.cycles +=
           own.entries * migration_cycles(p, &own, 1) + sibling.entries * migration_cycles(p, &sibling, 1);
       break;

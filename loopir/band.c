@@ -82,6 +82,16 @@ static void add_sunk_options(const Solver *solver, int statement, int leader, Op
   add_option(options, &(Affine){0});
 }
 
+static void add_deeper_options(const Solver *solver, int statement, Options *options) {
+  for (const Tree *t = options->next_loop; t && tree_is_loop(t);
+       t = t->children[tree_child_with(t, statement)]) {
+    bool is_used = false;
+    for (int l = 0; l < solver->band->count; l++)
+      is_used |= affine_parallel(solver->band->levels[l].rows.of[statement], tree_row(t, statement));
+    if (!is_used) add_option(options, tree_row(t, statement));
+  }
+}
+
 static int loops_left(const Options *options, int statement) {
   int count = 0;
   for (const Tree *t = options->next_loop; t && tree_is_loop(t);
@@ -109,6 +119,7 @@ static int list_options(Solver *solver) {
     Options *options = &solver->options[s];
     options->count = 0;
     if (options->next_loop) add_option(options, tree_row(options->next_loop, s));
+    if (solver->request->may_skip) add_deeper_options(solver, s, options);
     if (!bits_has(deepest, s)) add_sunk_options(solver, s, leader, options);
   }
   return leader;
@@ -135,7 +146,10 @@ static bool solve_shifts(Solver *solver) {
     for (int i = 0; i < solver->constraints.count; i++) {
       const Dependence *d = solver->constraints.items[i].dependence;
       if (d->source == d->target) continue;
-      FOR_EACH_BIT (g, solver->constraints.items[i].live & d->vertices) {
+      Bits vertices = solver->constraints.items[i].live & d->vertices;
+      if (shifts[d->target] >= shifts[d->source])
+        vertices = dependence_signs(d, vertices, &solver->rows[d->source], &solver->rows[d->target]).negative;
+      FOR_EACH_BIT (g, vertices) {
         int64_t weight = d->generators[g].weight;
         int64_t gap = generator_gap(&d->generators[g], &solver->rows[d->source], &solver->rows[d->target]) +
                       weight * (shifts[d->target] - shifts[d->source]);

@@ -29,6 +29,7 @@ typedef struct {
   Cursor cursor;
   int levels; /* at most this many */
   bool may_skew;
+  bool may_skip;  /* a level may take a loop from further in; only for rows that need not nest */
   bool only_last; /* the levels between the first and the last need only be legal where they stand */
 } BandRequest;
 

@@ -75,6 +75,24 @@ static isl_stat read_constraint(isl_constraint *constraint, void *reader) {
   return read ? isl_stat_ok : isl_stat_error;
 }
 
+static bool same_distance(const Generator *a, const Generator *b) {
+  for (int c = 0; c < MAX_COUNTERS; c++)
+    if (a->target[c] - a->source[c] != b->target[c] - b->source[c]) return false;
+  return a->weight == b->weight;
+}
+
+static void group_by_distance(Arena *arena, Dependence *d) {
+  LIST(Bits) groups = {0};
+  for (Bits rest = d->all; rest; rest &= ~groups.items[groups.count - 1]) {
+    Bits group = 0;
+    FOR_EACH_BIT (g, rest)
+      group |= (Bits)same_distance(&d->generators[bits_first(rest)], &d->generators[g]) << g;
+    PUSH(arena, groups, group);
+  }
+  d->distances = groups.items;
+  d->distance_count = groups.count;
+}
+
 /* By Farkas' lemma, the constraints on the coefficients of a polyhedron's valid inequalities are its
  * generators. */
 static bool find_generators(Arena *arena, isl_basic_map *pairs, Dependence *d) {
@@ -99,6 +117,7 @@ static bool find_generators(Arena *arena, isl_basic_map *pairs, Dependence *d) {
   d->parameters = reader.parameters;
   d->vertices = 0;
   for (int g = 0; g < reader.count; g++) d->vertices |= (Bits)(reader.items[g].weight > 0) << g;
+  group_by_distance(arena, d);
   return d->vertices != 0;
 }
 
@@ -230,6 +249,15 @@ Signs dependence_signs(const Dependence *dependence, Bits live, const Affine *so
     if (affine_parameters(&difference) & ~dependence->parameters) return (Signs){live, live};
   }
   Signs signs = {0};
+  if (is_plain && !memcmp(source->counter, target->counter, sizeof source->counter)) {
+    for (int i = 0; i < dependence->distance_count; i++) {
+      Bits group = dependence->distances[i] & live;
+      int64_t gap = group ? counter_gap(&dependence->generators[bits_first(group)], source, target) : 0;
+      signs.negative |= gap < 0 ? group : 0;
+      signs.positive |= gap > 0 ? group : 0;
+    }
+    return signs;
+  }
   for (Bits rest = live; rest; rest &= rest - 1) {
     int g = bits_first(rest);
     const Generator *generator = &dependence->generators[g];

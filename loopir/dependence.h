@@ -19,7 +19,10 @@ typedef struct {
   bool commutes;                    /* either order will do, but not both at once */
   const Generator *generators;
   Bits all, vertices; /* of the generators */
-  Bits parameters;    /* those that the polyhedron constrains */
+  /* The generators grouped by their distance, which is all that matters where both ends have the same row. */
+  const Bits *distances;
+  int distance_count;
+  Bits parameters; /* those that the polyhedron constrains */
 } Dependence;
 
 typedef LIST(Dependence) Dependences;

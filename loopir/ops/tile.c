@@ -36,8 +36,11 @@ static bool tile_band(Attempt *attempt, State *state, bool may_skew) {
   int given = attempt->arguments.count, height = tree_height(loop);
   int levels = given ? given : height < MAX_ARGUMENTS ? height : MAX_ARGUMENTS;
   if (height < levels) return step_refuse(attempt, state, "there are more sizes than loops");
-  const Band *band = band_find(
-      &(BandRequest){attempt->arena, attempt->scratch, state->nest, state->cursor, levels, may_skew});
+  BandRequest request = {attempt->arena, attempt->scratch, state->nest, state->cursor, levels, may_skew};
+  const Band *band = band_find(&request);
+  /* Where the next loop cannot be tiled with this one, a loop further in may be. */
+  request.may_skip = true;
+  if (band->count == 1 && levels > 1 && height > 2) band = band_find(&request);
   if (band->count < (given ? given : 2)) {
     if (!band->obstacle) return step_refuse(attempt, state, "no band of that many loops starts here");
     obstacle_describe(attempt->arena, nest_region(state->nest), band->obstacle, "", attempt->why);
