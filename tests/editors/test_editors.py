@@ -50,7 +50,7 @@ class Neovim(Editor, SampleTest):
 class Vim(Editor, SampleTest):
     def run_at(self, words, *commands):
         self.write("script.vim", "\n".join([
-            f"let g:loopgp_command = {json.dumps([LOOPGP, *TARGET])}",
+            f"let g:loopgp_command = {json.dumps([LOOPGP, *TARGET, '--', '-std=c11'])}",
             f"source {ROOT}/editors/vim/plugin/loopgp.vim",
             f"call append(0, '{UNSAVED.strip()}')", f"call search('\\V{words}')", *commands,
             "call writefile(split(execute('messages'), '\\n'), 'messages')", "wq"]))
@@ -71,7 +71,7 @@ class Vim(Editor, SampleTest):
     def test_options_and_a_file_outside_the_database(self):
         self.write("build/compile_commands.json", "[]")
         self.write(NAME, TEXT)
-        self.run_at(NEST_MIDDLE, "LoopGP --apply 'L3 Tile(8,8)' -I.")
+        self.run_at(NEST_MIDDLE, "LoopGP --apply 'L3 Tile(8,8)' -- -I.")
         self.assertIn("loopgp begin: L3 Tile(8,8)", self.read(NAME))
 
 

@@ -18,6 +18,7 @@ ROOT = HERE.parents[1]
 def build(target: Path, build_folder: Path, program: Path) -> None:
     sources = re.findall(r"\S+\.c\b", target.read_text().partition("Instruments:")[2].partition("*/")[0])
     libraries = subprocess.check_output(["pkg-config", "--libs", "isl", "gsl", "jansson"], text=True).split()
+    libraries += re.findall(r"(?m)^LIBCLANG_LIBRARY:\w+=(.*)$", (build_folder / "CMakeCache.txt").read_text())
     subprocess.run(
         [
             shutil.which("clang-19") or "clang",

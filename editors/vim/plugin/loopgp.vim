@@ -21,13 +21,19 @@ function! s:BuildFolders(file) abort
   endwhile
 endfunction
 
+" Both the standing words and the typed options may end in `-- compiler flags`.
+function! s:Command(words, options) abort
+  let standing = get(g:, 'loopgp_command', ['loopgp'])
+  let dashes = index(standing + ['--'], '--')
+  let Quoted = {words -> map(copy(words), 'shellescape(v:val)')}
+  let options = a:options =~# '\v(^|\s)--(\s|$)' ? [a:options] : [a:options, '--']
+  return join(Quoted(standing[:0] + a:words + standing[1 : dashes - 1]) + options + Quoted(standing[dashes + 1 :]))
+endfunction
+
 " Returns the new lines, or v:null after a failure, and the messages.
 function! s:Run(words, options) abort
   let [output, errors] = [tempname(), tempname()]
-  let words = get(g:, 'loopgp_command', ['loopgp'])
-  " The command's own flags may end in `-- compiler flags`, so ours go first.
-  let words = words[:0] + ['-', '-o', output] + a:words + words[1:]
-  let command = join(map(words, 'shellescape(v:val)')) . ' ' . a:options
+  let command = s:Command(['-', '-o', output] + a:words, a:options)
   try
     call system(command . ' 2>' . shellescape(errors), getline(1, '$') + [''])
     let lines = v:shell_error || !filereadable(output) ? v:null : readfile(output, 'b')[:-2]
