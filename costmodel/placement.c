@@ -175,12 +175,8 @@ static bool can_hold_team(const Placer *p, const Site *site) {
         !reductions_have_table(&reductions))
       threaded |= layout->loops[child].tree->statements;
   }
-  for (int i = 0; i < layout->body->lifetimes.count; i++) {
-    const Lifetime *lifetime = &layout->body->lifetimes.items[i];
-    if (!(lifetime->users & ~site->tree->statements) && storage_of(layout, lifetime).home == site->index)
-      return false;
-  }
-  return threaded == site->tree->statements && !site->tree->jam && !site->tree->unroll && site->trips >= 2;
+  return !loop_houses_temporary(layout, site->index) && threaded == site->tree->statements &&
+         !site->tree->jam && !site->tree->unroll && site->trips >= 2;
 }
 
 /* The loop, at or under this one, that deals its heaviest statement out to threads; else this one. */

@@ -65,6 +65,16 @@ Housing storage_of(const Layout *layout, const Lifetime *lifetime) {
   return storage;
 }
 
+bool loop_houses_temporary(const Layout *layout, int loop) {
+  for (int i = 0; i < layout->body->lifetimes.count; i++) {
+    const Lifetime *lifetime = &layout->body->lifetimes.items[i];
+    if (!(lifetime->users & ~layout->loops[loop].tree->statements) &&
+        storage_of(layout, lifetime).home == loop)
+      return true;
+  }
+  return false;
+}
+
 bool lifetime_can_expand(const Region *region, const Lifetime *lifetime) {
   const Var *variable = region->arrays[lifetime->array].variable;
   if (variable && variable->type->kind != TYPE_ARRAY) return true;

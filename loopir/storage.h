@@ -14,6 +14,7 @@ typedef struct {
 
 /* The layout must have traced the lifetime's users. */
 Housing storage_of(const Layout *layout, const Lifetime *lifetime);
+bool loop_houses_temporary(const Layout *layout, int loop);
 /* Whether emit/ can give the temporary several copies. */
 bool lifetime_can_expand(const Region *region, const Lifetime *lifetime);
 

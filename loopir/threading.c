@@ -101,6 +101,8 @@ bool loop_may_thread(const Layout *layout, int loop, Reductions *reductions) {
 bool loop_may_wavefront(const Layout *layout, int loop) {
   const LaidLoop *laid = &layout->loops[loop];
   const Tree *child = tree_only_loop(laid->tree);
-  return child && child->tile && laid->tree->tile && !child->packs && laid->carries && !laid->is_tangled &&
-         !statements_stay_on_thread(layout->region, laid->tree->statements);
+  /* One iteration of the outer loop is spread over waves and threads, so nothing can live in its body. */
+  return child && child->tile && laid->tree->tile && laid->carries && !laid->is_tangled &&
+         !statements_stay_on_thread(layout->region, laid->tree->statements) &&
+         !loop_houses_temporary(layout, loop);
 }

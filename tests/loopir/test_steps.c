@@ -60,6 +60,8 @@ static const struct {
     {PRODUCT, "L3 Reverse", REASON_FLOAT_REDUCTION},
     {KERNEL(FOR(i) FOR(j) "a[i][j] = a[i - 1][n - j];"), "L1 Tile(8,8)", REASON_DEPENDENCE},
     {PRODUCT, "L1 Skew", REASON_NOT_APPLICABLE},
+    {KERNEL(FOR(i) "{ double s = 0;" FOR(k) "{ s += a[i - 1][k]; a[i][k] = s; } }"), "L1 Tile(8,8) Skew",
+     REASON_NOT_APPLICABLE},
     {KERNEL(FOR(i) FOR(j) FOR(k) "c[i][j] += a[i][k] * c[k][j];"), "L2 Jam(8) Up Pack",
      REASON_NOT_APPLICABLE},
     {KERNEL(FOR(i) FOR(j) "x[j] = b[i][j] * (x[i] / y[i]);"), "L2 Motion", REASON_NOT_APPLICABLE},
