@@ -127,7 +127,7 @@ def hunt(options: argparse.Namespace) -> Tally:
                     tally.failures.append(f"seed {seed}: {outcome.signature}")
                     is_new = seen[outcome.signature] <= options.shrink
                     print(keep_failure(options, seed, outcome) if is_new else tally.failures[-1], flush=True)
-            if tally.failures and options.stop:
+            if options.stop and any(outcome.verdict in ("mismatch", "output-fails") for outcome in outcomes):
                 pool.shutdown(cancel_futures=True)
                 break
     return tally
@@ -155,7 +155,7 @@ def parse_options(arguments: list[str]) -> argparse.Namespace:
     parser.add_argument(
         "--shrink", type=int, default=2, metavar="N", help="shrink the first N failures of a kind"
     )
-    parser.add_argument("--stop", action="store_true", help="stop after the first batch with a failure")
+    parser.add_argument("--stop", action="store_true", help="stop after the first batch with a wrong result")
     parser.add_argument("--failures", type=Path, default=Path("build/failures"), help="where shrunk cases go")
     parser.add_argument("--tool", type=Path, default=Path("build/tests/random_rewrite"))
     return parser.parse_args(arguments)

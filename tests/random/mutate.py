@@ -43,12 +43,10 @@ def try_mutation(mutation: Mutation, source: Path, pairs: int) -> tuple[bool, st
         ]
         with contextlib.redirect_stdout(io.StringIO()):
             tally = hunt(parse_options(options))
-        if not tally.failures:
-            return False, f"MISSED in {tally.verdicts.total()} pairs"
-        return (
-            True,
-            f"caught {len(tally.failures)} times in {tally.verdicts.total()} pairs ({tally.failures[0]})",
-        )
+        wrong = tally.verdicts["mismatch"] + tally.verdicts["output-fails"]
+        if not wrong:
+            return False, f"MISSED in {tally.verdicts.total()} pairs {tally.failures[:1]}"
+        return True, f"wrong results in {wrong} of {tally.verdicts.total()} pairs"
     finally:
         (source / mutation.path).write_text(before)
 
