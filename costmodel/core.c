@@ -287,7 +287,7 @@ bool core_features(const Survey *survey, const Machine *machine, const Kernel *k
   features->entries = (1 - edge_share) * passage->instances / block / trips;
   features->steps_per_entry = trips;
   /* A compiler finishes a vector loop with half a vector, and then with scalars. */
-  if (lanes >= 0 && lanes == kernel->inner)
-    features->steps_per_entry = fmin(trips, trips / c.width + c.width / 4 + 0.5);
+  features->is_vector_loop = lanes >= 0 && lanes == kernel->inner;
+  if (features->is_vector_loop) features->steps_per_entry = fmin(trips, trips / c.width + c.width / 4 + 0.5);
   return true;
 }

@@ -17,7 +17,8 @@ typedef struct {
 typedef struct {
   double entries, steps_per_entry;
   Instructions step, entry;
-  double chain_cycles;                  /* from one step to the next, through carried values */
+  double chain_cycles; /* from one step to the next, through carried values */
+  bool is_vector_loop;
   bool chains_continue;                 /* from one entry into the next, so that entries cannot overlap */
   double live_registers, held_operands; /* the second can be loaded again where registers run out */
   double copies;

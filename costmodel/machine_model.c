@@ -1,5 +1,6 @@
 /* The `machine` model: cycles on a described machine, summed over the outermost loops of a nest. */
 #include "costmodel/fitness.h"
+#include "costmodel/flat.h"
 #include "costmodel/placement.h"
 #include "loopir/short_loops.h"
 #include "loopir/tree.h"
@@ -13,6 +14,7 @@ static const double EXTRA_LOOP_PENALTY = 0.012;
 /* The price of one iteration of a loop that is not innermost, and the work below which new loops only add
  * overhead. */
 static const double OUTER_ITERATION_CYCLES = 3, SERIAL_THRESHOLD_INSTANCES = 2000;
+static const double UNROLLED_CALLEE_SHARE = 0.08;
 /* gcc gives up vectorizing where it would have to test more pairs of arrays for overlap. */
 enum { COMPILER_ALIAS_TESTS = 10 };
 
@@ -41,39 +43,21 @@ static bool compiler_vectorizes(const Survey *survey, const Kernel *kernel) {
   return writes * (touches - writes) <= 2 * COMPILER_ALIAS_TESTS;
 }
 
-/* If the compiler unrolls the kernel's loops entirely, the lanes that it then finds in the loop around them;
- * else 0. */
-static double unrolled_width(const Survey *survey, const Machine *machine, const Kernel *kernel) {
-  const Layout *layout = survey->layout;
-  Bits counters = kernel->jams || kernel->inner < 1 ? 0 : short_counters(layout->body, kernel->leader);
-  int outer = kernel->inner;
-  while (counters && outer >= 0 && !layout_tree(layout, kernel->leader, outer)->tile &&
-         !(affine_counters(layout_row(layout, kernel->leader, outer)) & ~counters))
-    outer--;
-  if (outer == kernel->inner || outer < 0) return 0;
-  const LaidLoop *loop = &layout->loops[layout->places[kernel->leader].loops[outer]];
-  double widest = 4;
-  FOR_EACH_BIT (s, kernel->statements) {
-    if (loop->carries || loop->tree->tile || !survey->profiles[s].vectorizes) return 1;
-    for (int t = 0; t < survey->passes[s].touches.count; t++) {
-      const Touch *touch = &survey->passes[s].touches.items[t];
-      double stride = touch_stride(touch, outer), element = (double)touch->reference.access->type->size;
-      if (stride != 0 && stride != element) return 1;
-      if (stride != 0) widest = fmax(widest, element);
-    }
-  }
-  return machine->vector_bytes / widest;
-}
-
 /* The cheapest way to run the kernel on one core; `lanes` gets the loop that is vectorized, or -1. */
 static double best_core_cycles(const Survey *survey, const Machine *machine, const Kernel *kernel,
                                bool is_as_written, int *lanes) {
   CoreFeatures features;
   core_features(survey, machine, kernel, *lanes = -1, &features);
   double best = core_cycles(machine, &features);
-  double width = unrolled_width(survey, machine, kernel);
-  if (width > 0)
-    return fmin(best, unrolled_cycles(machine, &features, survey->passes[kernel->leader].instances) / width);
+  FlatLoop flat = flat_loop_around(survey, machine, kernel->leader);
+  if (flat.width > 0) {
+    *lanes = flat.depth;
+    return unrolled_cycles(machine, &features, survey->passes[kernel->leader].instances) / flat.width;
+  }
+  /* Where it inlines everything, a compiler may do as well with a callee's short loops. */
+  FOR_EACH_BIT (s, is_as_written ? kernel->statements : 0)
+    if (survey->profiles[s].has_loop && statement_has_short_sweeps(survey->layout->body, s))
+      return best * UNROLLED_CALLEE_SHARE;
   Bits options = kernel->jams | (kernel->inner >= 0 ? bit(kernel->inner) : 0);
   if ((kernel->is_minor && kernel->jams) || (is_as_written && !compiler_vectorizes(survey, kernel)))
     return best;
@@ -87,15 +71,12 @@ static double best_core_cycles(const Survey *survey, const Machine *machine, con
   return best;
 }
 
-static double outer_loop_cycles(const Survey *survey, const Kernel *kernel) {
+static double outer_loop_cycles(const Survey *survey, const Kernel *kernel, int lanes) {
   const Passage *passage = &survey->passes[kernel->leader];
+  int depth = survey->layout->places[kernel->leader].depth;
   double iterations = 0;
-  Bits unrolled = kernel->jams ? 0 : short_counters(survey->layout->body, kernel->leader);
-  int depth = survey->layout->places[kernel->leader].depth, along = depth;
-  while (unrolled && along > 1 &&
-         !(affine_counters(layout_row(survey->layout, kernel->leader, along - 1)) & ~unrolled))
-    along--;
-  for (int d = 0; d < (along < depth ? along - 1 : depth); d++)
+  if (lanes >= 0 && !kernel->jams) depth = lanes;
+  for (int d = 0; d < depth; d++)
     if (d != kernel->inner) iterations += passage->entries[d + 1];
   return OUTER_ITERATION_CYCLES * iterations;
 }
@@ -128,9 +109,17 @@ static int extra_loops(const Layout *layout, int statement) {
   return count;
 }
 
+static bool is_flat(const Kernel *kernel, int lanes) {
+  return lanes >= 0 && !kernel->jams && lanes != kernel->inner;
+}
+
 static void note_lanes(const Layout *layout, const Kernel *kernel, int lanes, Plan *plan) {
-  FOR_EACH_BIT (s, kernel->statements) plan->lanes[s] = (LanePlan){kernel->statements, lanes};
-  plan->loops[layout->places[kernel->leader].loops[lanes]].is_simd = true;
+  int loop = layout->places[kernel->leader].loops[lanes];
+  Bits statements = is_flat(kernel, lanes) ? layout->loops[loop].tree->statements : kernel->statements;
+  FOR_EACH_BIT (s, statements) plan->lanes[s] = (LanePlan){statements, lanes};
+  plan->loops[loop].is_simd = true;
+  plan->loops[loop].is_flat = is_flat(kernel, lanes);
+  if (is_flat(kernel, lanes)) plan->fixed_parameters |= short_parameters(layout->body, statements);
 }
 
 typedef struct {
@@ -157,11 +146,14 @@ static void add_tree(const Model *model, Arena *scratch, Layout *layout, Bits st
       prices.private_miss_bytes[s] = traffic[s].missed_bytes[CACHE_LEVELS - 2];
       prices.cycles[s] = 0;
     }
-    double core = best_core_cycles(&survey, machine, kernel, is_as_written, &lanes[k]) +
-                  outer_loop_cycles(&survey, kernel) + testing_cycles(&survey, kernel);
+    double core = best_core_cycles(&survey, machine, kernel, is_as_written, &lanes[k]);
+    core += outer_loop_cycles(&survey, kernel, lanes[k]) +
+            (is_flat(kernel, lanes[k]) ? 0 : testing_cycles(&survey, kernel));
     serial += prices.cycles[kernel->leader] =
         overlapped_cycles(core, moving) * (1 + EXTRA_LOOP_PENALTY * extra_loops(layout, kernel->leader));
-    if (total->notes) features_describe(total->notes, &survey, machine, kernel, lanes[k], traffic);
+    if (total->notes)
+      features_describe(total->notes, &survey, machine, kernel, is_flat(kernel, lanes[k]) ? -1 : lanes[k],
+                        traffic);
   }
   const Place *place = &layout->places[bits_first(statements)];
   Placement placement = {serial};
@@ -208,6 +200,20 @@ static double total_cycles(Model *model, Arena *scratch, const Nest *nest, bool 
   return isnan(total.cycles) ? INFINITY : total.cycles;
 }
 
+/* The guard reads each inspected index array once, on one core. */
+static double inspection_cycles(const Machine *machine, const Body *body) {
+  double cycles = 0;
+  for (int i = 0; i < body->region->inspection_count; i++) {
+    const Inspection *inspection = &body->region->inspections[i];
+    Affine span = affine_add(&inspection->last, -1, &inspection->first);
+    double bytes =
+        fmax(0, affine_value(&span, NULL, body->estimates)) * (double)inspection->element->type->size;
+    /* The least and the greatest come from one pass. */
+    if (inspection->is_greatest) cycles += bytes / machine->memory_bytes_per_cycle;
+  }
+  return cycles;
+}
+
 static double machine_cost(const Fitness *self, Arena *scratch, const Nest *nest, Plan *plan) {
   Model *model = self->data;
   if (plan) {
@@ -215,10 +221,10 @@ static double machine_cost(const Fitness *self, Arena *scratch, const Nest *nest
     double instances = fmin(SERIAL_THRESHOLD_INSTANCES, floor(nest->body->shapes[heaviest].instances / 2));
     *plan = (Plan){
         .work = {heaviest, bits_below(nest_region(nest)->statements[heaviest].domain.depth), instances},
-        .fixed_parameters = short_parameters(nest->body),
+
         .vector_bytes = model->machine.vector_bytes};
   }
-  return total_cycles(model, scratch, nest, false, plan);
+  return total_cycles(model, scratch, nest, false, plan) + inspection_cycles(&model->machine, nest->body);
 }
 
 static double machine_serial_cost(const Fitness *self, Arena *scratch, const Nest *nest) {

@@ -9,15 +9,15 @@
 enum { MAX_CALL_DEPTH = 4, MAX_NODES = 20000, HEAVY_VOLUME = 100000 };
 /* Typical cycles, and the trips of a loop of which nothing is known. */
 static const double BRANCH = 3, LIBRARY_CALL = 35, SHORT_LIBRARY_CALL = 6, INTEGER_DIVISION = 7,
-                    LOOP_ENTRY = 12, LEAST_LOOP_ITERATION = 2, UNROLLED_ITERATION = 0.15, UNKNOWN_TRIPS = 24;
+                    LOOP_ENTRY = 12, LEAST_LOOP_ITERATION = 2, UNKNOWN_TRIPS = 24;
 
 typedef struct {
   Arena *arena;
   const Body *body;
   const Statement *statement;
   Profile *profile;
-  double volume;    /* the most elements that one of its accesses spans */
-  bool is_unrolled; /* its inner loops are so short that a compiler vectorizes across them */
+  double volume; /* the most elements that one of its accesses spans */
+
   int call_depth, loop_depth, nodes;
   bool is_conditional;
   double opaque; /* the cycles of all that was seen, were it inside an inner loop */
@@ -133,14 +133,12 @@ static void read_loop(Reader *r, const Node *node) {
   r->loop_depth++;
   for (int k = 0; k < node->kid_count; k++) read_node(r, node->kids[k]);
   r->loop_depth--;
-  double iteration =
-      r->is_unrolled ? (r->loop_depth ? 0 : UNROLLED_ITERATION) : fmax(r->opaque, LEAST_LOOP_ITERATION);
+  double iteration = fmax(r->opaque, LEAST_LOOP_ITERATION);
   r->opaque = before;
   r->profile->has_loop = true;
   /* The volume stands for the whole inner nest, so it is counted at its outermost loop. */
   double trips = r->volume > 1 ? (r->loop_depth ? 1 : r->volume) : UNKNOWN_TRIPS;
-  add_opaque(r, (r->is_unrolled || (r->loop_depth && r->volume > 1) ? 0 : LOOP_ENTRY) + trips * iteration,
-             (Origin){~(Bits)0});
+  add_opaque(r, (r->loop_depth && r->volume > 1 ? 0 : LOOP_ENTRY) + trips * iteration, (Origin){~(Bits)0});
 }
 
 static const Access *access_at(const Statement *statement, const Node *node) {
@@ -256,9 +254,8 @@ static const void *read_profiles(Arena *arena, void *context) {
     profiles[s] = (Profile){.chains = NEW_ARRAY(arena, Chain, statement->access_count),
                             .vectorizes = !bits_has(body->fragile, s)};
     profiles[s].volume = volume_of(body, s);
-    read_node(&(Reader){arena, body, statement, &profiles[s], profiles[s].volume,
-                        statement_has_short_sweeps(body, s)},
-              statement->body);
+    profiles[s].short_counters = short_counters(body, s);
+    read_node(&(Reader){arena, body, statement, &profiles[s], profiles[s].volume}, statement->body);
     read_chains(statement, statement->body, (Chain){0}, profiles[s].chains);
   }
   return profiles;

@@ -29,6 +29,7 @@ typedef struct {
   LIST(Work) work;
   Chain *chains; /* by access */
   double volume; /* the most elements that one of its accesses spans */
+  Bits short_counters;
   bool vectorizes, has_square_root, has_loop;
 } Profile;
 

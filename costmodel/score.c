@@ -4,8 +4,8 @@
 
 #include <math.h>
 
-static const double LOOP_STEP_INSTRUCTIONS = 2, LOOP_ENTRY_CYCLES = 8, EDGE_CYCLES = 1.2,
-                    COMFORTABLE_COPIES = 16;
+static const double LOOP_STEP_INSTRUCTIONS = 2, LOOP_ENTRY_CYCLES = 8, VECTOR_LOOP_ENTRY_CYCLES = 40,
+                    EDGE_CYCLES = 1.2, COMFORTABLE_COPIES = 16;
 /* Registers that a compiler needs for values in passing. */
 static const double SPARE_REGISTERS = 3;
 /* Misses that are under way at once where no prefetcher helps. */
@@ -55,7 +55,9 @@ double core_cycles(const Machine *machine, const CoreFeatures *f) {
   /* Long bodies outgrow the decoded-instruction cache and the address registers, and nobody wants to read
    * them. */
   per_step *= 1 + f->copies / 400 + pow(fmax(0, f->copies - COMFORTABLE_COPIES) / COMFORTABLE_COPIES, 2) / 4;
-  double per_entry = issue_cycles(machine, &f->entry, 0) + (f->steps_per_entry > 1 ? LOOP_ENTRY_CYCLES : 1);
+  double per_entry = issue_cycles(machine, &f->entry, 0) + (f->is_vector_loop ? VECTOR_LOOP_ENTRY_CYCLES
+                                                            : f->steps_per_entry > 1 ? LOOP_ENTRY_CYCLES
+                                                                                     : 1);
   return f->entries * (per_entry + f->steps_per_entry * per_step) +
          f->packing_moves / machine->stores_per_cycle +
          f->edge_instances * (issue_cycles(machine, &f->edge, LOOP_STEP_INSTRUCTIONS) + EDGE_CYCLES);

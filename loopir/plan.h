@@ -16,6 +16,7 @@ typedef struct {
   int chunk;       /* for THREADS_DYNAMIC */
   bool collapses;  /* its only child is shared out with it */
   bool holds_team; /* a serial loop that all threads run, inside one parallel region */
+  bool is_flat;    /* with `is_simd`: the short loops inside it are unrolled in full */
   bool is_simd;    /* an innermost loop, or a jammed one whose iterations are the lanes */
 } LoopPlan;
 

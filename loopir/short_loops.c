@@ -21,15 +21,14 @@ static Bits find_counters(const Body *body, int statement, Bits *parameters) {
       if (bits_count(own) != 1 || (own & body->shapes[statement].coupled) || !is_short(body, &width))
         continue;
       counters |= own;
-      /* An outermost loop has none around it to vectorize. */
-      if (own >> (domain->depth - 1) && domain->depth > 1) *parameters |= affine_parameters(&width);
+      *parameters |= affine_parameters(&width);
     }
   return counters;
 }
 
-static bool find_sweeps(const Body *body, int index, Bits *parameters) {
+bool statement_has_short_sweeps(const Body *body, int index) {
   const Statement *statement = &body->region->statements[index];
-  Bits found = 0;
+
   bool has_sweep = false;
   for (const Access *access = statement->accesses; access < statement->accesses + statement->access_count;
        access++)
@@ -41,9 +40,8 @@ static bool find_sweeps(const Body *body, int index, Bits *parameters) {
       if (subscript_is_exact(subscript)) continue;
       if (!subscript->has_low || !subscript->has_high || !is_short(body, &width)) return false;
       has_sweep = true;
-      found |= affine_parameters(&width);
     }
-  *parameters |= found;
+
   return has_sweep;
 }
 
@@ -68,16 +66,9 @@ static bool is_assigned_in(const Region *region, const Var *variable) {
 
 Bits short_counters(const Body *body, int statement) { return find_counters(body, statement, &(Bits){0}); }
 
-bool statement_has_short_sweeps(const Body *body, int statement) {
-  return find_sweeps(body, statement, &(Bits){0});
-}
-
-Bits short_parameters(const Body *body) {
+Bits short_parameters(const Body *body, Bits statements) {
   Bits parameters = 0, variables = 0;
-  for (int s = 0; s < body->region->statement_count; s++) {
-    find_counters(body, s, &parameters);
-    find_sweeps(body, s, &parameters);
-  }
+  FOR_EACH_BIT (s, statements) find_counters(body, s, &parameters);
   FOR_EACH_BIT (p, parameters) {
     const Node *node = node_without_conversions(body->region->parameters[p].value.expression);
     bool is_plain = node->kind == NODE_VAR && !node->macro && node->var->storage == STORAGE_PARAMETER &&

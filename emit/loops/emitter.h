@@ -132,6 +132,7 @@ struct Scan {
   const char *name;
   bool is_downward; /* the variable holds minus the axis */
   int unroll;
+  bool unrolls_if_short;
   isl_set *const *cells; /* disjoint sets of the axis's values */
   int cell_count;
   bool is_shared_out; /* by `pragma`, which must then be met exactly once */

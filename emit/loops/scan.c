@@ -1,5 +1,6 @@
 /* The loops over one axis, from isl's AST generator. */
 #include "emit/loops/emitter.h"
+#include "loopir/short_loops.h"
 
 #include <ctype.h>
 #include <isl/ast_build.h>
@@ -112,7 +113,7 @@ static void print_body_at(Printer p, isl_ast_node *loop, Sum variable, bool is_a
 
 static void print_unrolled(Printer p, isl_ast_node *node, const Header *header, bool is_alone) {
   Emitter *e = p.e;
-  int64_t count = p.scan->unroll, step = header->step;
+  int64_t count = p.scan->unroll ? p.scan->unroll : MAX_SHORT_TRIPS, step = header->step;
   Sum span = sum_add(e->arena, header->last, -1, header->first);
   if (!span.count && span.constant / step < count) {
     for (int64_t i = 0; i <= span.constant / step; i++)
@@ -159,7 +160,9 @@ static void print_for(Printer p, isl_ast_node *node, bool is_alone) {
   Emitter *e = p.e;
   Header header = read_header(p, node);
   if (e->has_failed) return;
-  if (p.scan->unroll && !p.scan->is_shared_out) {
+  Sum span = sum_add(e->arena, header.last, -1, header.first);
+  bool is_short = p.scan->unrolls_if_short && !span.count && span.constant / header.step < MAX_SHORT_TRIPS;
+  if ((p.scan->unroll || is_short) && !p.scan->is_shared_out) {
     print_unrolled(p, node, &header, is_alone);
     return;
   }

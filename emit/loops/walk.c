@@ -126,8 +126,8 @@ static bool is_last_axis(const Emitter *e, const Level *level) {
 
 static bool has_lanes(const Emitter *e, const Level *level, Bits statements) {
   const LanePlan *lanes = &e->plan->lanes[bits_first(statements)];
-  return is_last_axis(e, level) && !(statements & ~lanes->statements) &&
-         lanes->depth == e->layout->loops[level->axis.loop].depth;
+  return (is_last_axis(e, level) || e->plan->loops[level->axis.loop].is_flat) &&
+         !(statements & ~lanes->statements) && lanes->depth == e->layout->loops[level->axis.loop].depth;
 }
 
 static const char *level_pragma(Emitter *e, const Scan *scan, int cell) {
@@ -243,6 +243,9 @@ static void emit_axis(Emitter *e, Bits statements, int position, isl_set *contex
     cells[0] = simple_cover(e, &level, values);
     scan.cell_count = 1;
   }
+  for (int outer = e->layout->loops[level.axis.loop].parent; outer >= 0;
+       outer = e->layout->loops[outer].parent)
+    scan.unrolls_if_short |= e->plan->loops[outer].is_flat;
   if (scan.is_shared_out && plan->threads != THREADS_WAVEFRONT)
     loop_may_thread(e->layout, level.axis.loop, &level.reductions);
   bool opens_team = !e->is_in_team && ((is_loop && plan->holds_team) || level.axis.kind == AXIS_WAVE ||
@@ -318,5 +321,8 @@ static void emit_body(Emitter *e, int loop, isl_set *context, bool is_alone, boo
 void emit_root(Emitter *e) {
   isl_set *anywhere =
       kept(e, isl_set_universe(isl_space_params(sets_space(e->isl, e->region->parameter_count, 0))));
+  FOR_EACH_BIT (p, e->plan->fixed_parameters)
+    anywhere = kept(e, isl_set_fix_si(isl_set_copy(anywhere), isl_dim_param, (unsigned)p,
+                                      (int)e->layout->body->estimates[p]));
   emit_body(e, -1, anywhere, false, false);
 }

@@ -59,5 +59,23 @@ class Loops(EndToEndTest):
     def test_skewed_downward_sweep(self):
         self.check(SWEEPS, "L1 Tile(4,8) Skew L2 Down Down Skew(2) Jam(3)", "wave", "j_skewed")
 
+    def test_short_loops_are_unrolled_for_the_size_that_the_caller_gives(self):
+        source = PRELUDE + """static double a[900][900], b[900][900];
+void kernel(int n, int r) {
+  for (int i = r; i < n - r; i++)
+    for (int j = r; j < n - r; j++) {
+      double sum = 0;
+      for (int u = -r; u <= r; u++)
+        for (int v = -r; v <= r; v++) sum += a[i + u][j + v];
+      b[i][j] += sum / r;
+    }
+}
+int main(void) { fill(a); kernel(900, 2); kernel(900, 1); show(b); return 0; }
+"""
+        result = self.optimize(source, "--function", "kernel", "--apply", "L1")
+        self.assertIn("r == 2", result.text)
+        self.assertEqual(result.text.count("sum += a["), 25 + 1)
+        self.assert_same_results(source, result.text)
+
     def test_isl_schedule(self):
         self.check(SWEEPS, "L1 Schedule Tile(8,8,8)", "_tile")
