@@ -234,3 +234,21 @@ class BrokenTools(VerifyTest):
                 self.assertEqual(alive.read(), "")  # ends when the compiler has
             process.stderr.read()
         self.assert_nothing_left()
+
+
+class FaultsFound(VerifyTest):
+    def test_a_wavefront_does_not_split_the_life_of_an_expanded_temporary(self):
+        source = """
+void relax(int n, double (*a)[4096]) {
+  for (int i = 1; i < n; i++) {
+    double sum = a[i][0];
+    for (int j = 1; j < n; j++) {
+      sum += a[i - 1][j];
+      a[i][j] = sum / 2;
+    }
+  }
+}
+"""
+        run = self.optimize(source, "--verify", "--apply", "L1 Expand Tile(16,16)",
+                            "--param", "n=4000", *QUICK)
+        self.assertEqual(checks(run)["relax"]["status"], "passed")
