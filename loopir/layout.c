@@ -47,6 +47,15 @@ int layout_common_depth(const Layout *layout, int a, int b) {
   return depth;
 }
 
+int layout_next(const Layout *layout, Bits statements, int previous) {
+  int after = previous < 0 ? -1 : layout->places[previous].position, next = -1;
+  FOR_EACH_BIT (s, statements)
+    if (layout->places[s].position > after &&
+        (next < 0 || layout->places[s].position < layout->places[next].position))
+      next = s;
+  return next;
+}
+
 static Signs signs_in(const Tree *loop, const Dependence *d, Bits live) {
   return dependence_signs(d, live, tree_row(loop, d->source), tree_row(loop, d->target));
 }

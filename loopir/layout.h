@@ -49,6 +49,13 @@ Layout *layout_new(Arena *arena, const Nest *nest);
 const Dependence *layout_trace(Layout *layout, Bits statements);
 int layout_common_depth(const Layout *layout, int a, int b);
 
+/* The statement among these that comes next in the text after `previous`, or first for -1; -1 if none does.
+   Steps reorder statements, so their indices do not tell. */
+int layout_next(const Layout *layout, Bits statements, int previous);
+
+#define FOR_EACH_IN_ORDER(s, layout, statements)                                                             \
+  for (int s = layout_next(layout, statements, -1); (s) >= 0; (s) = layout_next(layout, statements, s))
+
 static inline const Tree *layout_tree(const Layout *layout, int statement, int depth) {
   return layout->loops[layout->places[statement].loops[depth]].tree;
 }

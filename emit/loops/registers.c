@@ -55,7 +55,7 @@ static void enter_copy(const Block *b, int copy) {
 
 static void collect_references(Block *b) {
   Emitter *e = b->e;
-  FOR_EACH_BIT (s, b->blocks->kernel.statements)
+  FOR_EACH_IN_ORDER (s, e->layout, b->blocks->kernel.statements)
     for (int a = 0; a < e->region->statements[s].access_count; a++) {
       const Access *access = &e->region->statements[s].accesses[a];
       const Array *array = &e->region->arrays[access->array];
@@ -218,7 +218,7 @@ static void emit_copy(const Block *b, int copy) {
   Emitter *e = b->e;
   enter_copy(b, copy);
   bool is_open = declare_local(e, b->blocks->kernel.statements, &(bool){false});
-  FOR_EACH_BIT (s, b->blocks->kernel.statements) {
+  FOR_EACH_IN_ORDER (s, e->layout, b->blocks->kernel.statements) {
     Replacements replacements = {0};
     for (int i = 0; i < b->references.count; i++) {
       const Reference *reference = &b->references.items[i];

@@ -32,7 +32,7 @@ static void emit_guarded(Emitter *e, Bits run, isl_set *context, bool is_alone) 
   bool is_open = declare_local(e, present, &is_alone);
   isl_set *open_condition = NULL;
   bool is_conditional = false;
-  FOR_EACH_BIT (s, present) {
+  FOR_EACH_IN_ORDER (s, e->layout, present) {
     if (!open_condition || isl_set_is_equal(open_condition, conditions[s]) != isl_bool_true) {
       scope_close(e, is_conditional);
       const char *text = condition_text(e, open_condition = conditions[s], context);
