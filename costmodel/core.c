@@ -1,12 +1,13 @@
 /* Counts the instructions of a kernel as emit/ writes it and a compiler vectorizes it. */
 #include "costmodel/features.h"
+#include "loopir/threading.h"
 
 #include <math.h>
 
 enum { SLOT_TABLE_SIZE = 512, MAX_COUNTED_COPIES = 32 };
 /* A value carried through memory that the compiler cannot keep in a register waits for its own store. */
 static const double STORE_FORWARD_CYCLES = 7;
-static const double ADDRESS_INSTRUCTIONS = 4, BLOCK_TEST_INSTRUCTIONS = 10;
+static const double ADDRESS_INSTRUCTIONS = 4, BLOCK_TEST_INSTRUCTIONS = 10, REMAINDER_INSTRUCTIONS = 12;
 
 typedef struct {
   const Survey *survey;
@@ -261,6 +262,26 @@ static bool choose_vectors(Counter *c) {
   return c->width > 1 && c->lane_vectors == floor(c->lane_vectors);
 }
 
+/* An unrolled loop tests and steps once for all copies, whose partial sums do not wait for each other. The
+   iterations left over run in a loop of their own. */
+static void count_unrolling(const Counter *c) {
+  const Layout *layout = c->survey->layout;
+  const Kernel *kernel = c->kernel;
+  CoreFeatures *features = c->features;
+  int factor = kernel->inner >= 0 ? layout_tree(layout, kernel->leader, kernel->inner)->unroll : 0;
+  if (!factor) return;
+  double trips = fmax(1, features->steps_per_entry), left_over = fmin(1, (factor - 1) / 2.0 / trips);
+  features->saved_loop_steps = (1 - left_over) * (1 - 1.0 / factor);
+  features->copies *= factor;
+  features->entry.operations[WORK_INTEGER] += REMAINDER_INSTRUCTIONS;
+  Reductions reductions;
+  if (!find_partials(layout, layout->places[kernel->leader].run, kernel->inner, &reductions)) return;
+  double partials = fmin(factor, MAX_PARTIALS);
+  features->chain_cycles *= left_over + (1 - left_over) / partials;
+  features->live_registers += reductions.count * partials;
+  features->entry.operations[WORK_ADD] += 2 * reductions.count * (partials - 1);
+}
+
 bool core_features(const Survey *survey, const Machine *machine, const Kernel *kernel, int lanes,
                    CoreFeatures *features) {
   Kernel effective = *kernel;
@@ -289,5 +310,6 @@ bool core_features(const Survey *survey, const Machine *machine, const Kernel *k
   /* A compiler finishes a vector loop with half a vector, and then with scalars. */
   features->is_vector_loop = lanes >= 0 && lanes == kernel->inner;
   if (features->is_vector_loop) features->steps_per_entry = fmin(trips, trips / c.width + c.width / 4 + 0.5);
+  count_unrolling(&c);
   return true;
 }

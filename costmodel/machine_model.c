@@ -104,8 +104,9 @@ static int extra_loops(const Layout *layout, int statement) {
   const Place *place = &layout->places[statement];
   int count = place->depth - layout->region->statements[statement].domain.depth + bits_count(place->jams);
   for (int d = 0; d < place->depth; d++)
-    count += (layout_tree(layout, statement, d)->tile ? 1 : 4) *
-             (bits_count(affine_counters(layout_row(layout, statement, d))) > 1);
+    count += (layout_tree(layout, statement, d)->unroll != 0) +
+             (layout_tree(layout, statement, d)->tile ? 1 : 4) *
+                 (bits_count(affine_counters(layout_row(layout, statement, d))) > 1);
   return count;
 }
 

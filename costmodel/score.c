@@ -43,7 +43,7 @@ double core_cycles(const Machine *machine, const CoreFeatures *f) {
   double room = machine->vector_registers - SPARE_REGISTERS - f->live_registers, spills = fmax(0, -room);
   step.loads += 2 * spills + (f->held_operands > room - SPARE_REGISTERS ? f->held_operands : 0);
   step.stores += 2 * spills;
-  double issue = issue_cycles(machine, &step, LOOP_STEP_INSTRUCTIONS);
+  double issue = issue_cycles(machine, &step, LOOP_STEP_INSTRUCTIONS * (1 - f->saved_loop_steps));
   /* The chains of short loops that follow each other overlap. */
   double exposed =
       f->chains_continue

@@ -78,6 +78,15 @@ bool find_reductions(const Layout *layout, Bits statements, int depth, Reduction
   return true;
 }
 
+bool find_partials(const Layout *layout, Bits statements, int depth, Reductions *reductions) {
+  if (!find_reductions(layout, statements, depth, reductions)) return false;
+  for (const Reduction *r = reductions->items; r < reductions->items + reductions->count; r++) {
+    bool grows = r->update == UPDATE_ADD || r->update == UPDATE_MULTIPLY;
+    if (r->length || (grows && r->element->kind == TYPE_INTEGER && r->element->is_signed)) return false;
+  }
+  return reductions->count > 0;
+}
+
 bool reductions_have_table(const Reductions *reductions) {
   for (int r = 0; r < reductions->count; r++)
     if (reductions->items[r].length) return true;

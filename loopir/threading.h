@@ -13,7 +13,7 @@ typedef struct {
   int64_t length; /* of a table; 0 for a scalar */
 } Reduction;
 
-enum { MAX_REDUCTIONS = 16 };
+enum { MAX_REDUCTIONS = 16, MAX_PARTIALS = 8 };
 
 typedef struct {
   Reduction items[MAX_REDUCTIONS];
@@ -23,6 +23,8 @@ typedef struct {
 /* Finds the reductions for the updates among `statements` that the loop at `depth` carries. Returns false if
    one of them cannot be reduced. */
 bool find_reductions(const Layout *layout, Bits statements, int depth, Reductions *reductions);
+/* The same for an unrolled loop, whose copies can share out only scalars that no partial result overflows. */
+bool find_partials(const Layout *layout, Bits statements, int depth, Reductions *reductions);
 bool reductions_have_table(const Reductions *reductions);
 bool statements_stay_on_thread(const Region *region, Bits statements);
 /* Fills `reductions` too. */

@@ -139,6 +139,8 @@ struct Scan {
   bool may_collapse;
   /* The line to stand before a loop over that cell, or NULL. */
   const char *(*pragma)(Emitter *e, const Scan *scan, int cell);
+  /* For an unrolled loop over that cell: its statements, if their accumulators can be parted; else none. */
+  Bits (*accumulators)(Emitter *e, const Scan *scan, int cell, isl_set *context, Reductions *reductions);
   void (*body)(Emitter *e, const Scan *scan, isl_set *context, bool is_alone);
   void *data;
 };
@@ -202,7 +204,21 @@ const char *packed_text(Emitter *e, const FullBlocks *blocks, const Reference *r
 void emit_full_blocks(Emitter *e, const FullBlocks *blocks, Sum first, Sum last, bool is_downward,
                       const char *name);
 
+/* partials.c */
+typedef struct {
+  const Reductions *reductions;
+  int count, first_table;
+  const char *names[MAX_REDUCTIONS][MAX_PARTIALS]; /* the first is the variable itself */
+} Partials;
+/* Declares them, makes a copy of the body use its own, and adds them to the variables. */
+Partials partials_open(Emitter *e, Bits statements, const Reductions *reductions, int count);
+void partials_select(Emitter *e, const Partials *partials, int copy);
+void partials_close(Emitter *e, const Partials *partials);
+
 /* pragmas.c */
+const char *update_sign(Update update);
+/* What the statements call a scalar reduction's variable. */
+const char *reduction_name(const Emitter *e, Bits statements, const Reduction *reduction);
 /* The clauses, each after a space, for the scalars among the reductions. */
 const char *reduction_clauses(Emitter *e, Bits statements, const Reductions *reductions);
 /* `clauses` may be empty. */

@@ -24,14 +24,20 @@ static void note_directive(Emitter *e, const char *clause) {
   e->needs->uses_openmp = true;
 }
 
+const char *update_sign(Update update) { return UPDATE_SIGNS[update]; }
+
+const char *reduction_name(const Emitter *e, Bits statements, const Reduction *reduction) {
+  FOR_EACH_BIT (s, statements)
+    if (temporary_of(e, s, reduction->array)) return temporary_of(e, s, reduction->array)->name;
+  return reduction->variable->name;
+}
+
 const char *reduction_clauses(Emitter *e, Bits statements, const Reductions *reductions) {
   Text text = text_new(e->arena);
   for (int r = 0; r < reductions->count; r++) {
     const Reduction *reduction = &reductions->items[r];
     if (reduction->length) continue;
-    const char *name = reduction->variable->name;
-    FOR_EACH_BIT (s, statements)
-      if (temporary_of(e, s, reduction->array)) name = temporary_of(e, s, reduction->array)->name;
+    const char *name = reduction_name(e, statements, reduction);
     note_directive(e, "reduction");
     text_format(&text, " reduction(%s : %s)", UPDATE_SIGNS[reduction->update], name);
   }

@@ -111,27 +111,76 @@ static void print_body_at(Printer p, isl_ast_node *loop, Sum variable, bool is_a
   e->variable_count--;
 }
 
+/* The one cell that the loop runs over, or -1. */
+static int cell_of_loop(Printer p, isl_ast_node *loop) {
+  isl_ast_node *body = isl_ast_node_for_get_body(loop);
+  int cell = isl_ast_node_get_type(body) == isl_ast_node_user ? cell_of(body)
+             : p.scan->cell_count == 1                        ? 0
+                                                              : -1;
+  isl_ast_node_free(body);
+  return cell;
+}
+
+/* An unrolled loop, and the accumulators that its copies share out. */
+typedef struct {
+  isl_ast_node *node;
+  int64_t step;
+  Bits accumulating;
+  Reductions reductions;
+} Copies;
+
+static Partials open_partials(Printer p, const Copies *copies, int64_t count) {
+  return partials_open(p.e, copies->accumulating, &copies->reductions,
+                       count < MAX_PARTIALS ? (int)count : MAX_PARTIALS);
+}
+
+static void print_copies(Printer p, const Copies *copies, const Partials *partials, Sum first, int count) {
+  for (int i = 0; i < count; i++) {
+    partials_select(p.e, partials, i);
+    print_body_at(p, copies->node, sum_offset(first, i * copies->step), false);
+  }
+}
+
+static void print_in_full(Printer p, const Copies *copies, Sum first, int count, bool is_alone) {
+  bool is_open = copies->accumulating && scope_open(p.e, is_alone);
+  Partials partials = open_partials(p, copies, (count + 1) / 2);
+  print_copies(p, copies, &partials, first, count);
+  partials_close(p.e, &partials);
+  scope_close(p.e, is_open);
+}
+
 static void print_unrolled(Printer p, isl_ast_node *node, const Header *header, bool is_alone) {
   Emitter *e = p.e;
-  int64_t count = p.scan->unroll ? p.scan->unroll : MAX_SHORT_TRIPS, step = header->step;
+  int count = p.scan->unroll ? p.scan->unroll : MAX_SHORT_TRIPS;
+  int cell = p.scan->unroll ? cell_of_loop(p, node) : -1;
+  int64_t step = header->step;
+  Copies copies = {node, step};
+  if (cell >= 0) copies.accumulating = p.scan->accumulators(e, p.scan, cell, p.context, &copies.reductions);
+  if (!copies.accumulating) copies.reductions.count = 0;
   Sum span = sum_add(e->arena, header->last, -1, header->first);
-  if (!span.count && span.constant / step < count) {
-    for (int64_t i = 0; i <= span.constant / step; i++)
-      print_body_at(p, node, sum_offset(header->first, i * step), false);
+  if (!span.count && span.constant / step >= 0 && span.constant / step < count) {
+    print_in_full(p, &copies, header->first, (int)(span.constant / step) + 1, is_alone);
     return;
   }
   const char *name = p.scan->name;
   Sum variable = loop_variable(p, header);
   bool is_open = scope_open(e, is_alone);
   code_line(e->code, "%s %s = %s;", e->index_type->canonical, name, sum_text(e, header->first));
-  code_open(e->code, "for (; %s %s %s; %s)", name,
-            step > 0 ? "<=" : ">=", sum_text(e, sum_offset(header->last, -(count - 1) * step)),
-            step_text(e, name, count * step));
-  for (int64_t i = 0; i < count; i++) print_body_at(p, node, sum_offset(variable, i * step), false);
+  const char *has_room =
+      arena_format(e->arena, "%s %s %s", name,
+                   step > 0 ? "<=" : ">=", sum_text(e, sum_offset(header->last, -(count - 1) * step)));
+  if (copies.accumulating) code_open(e->code, "if (%s)", has_room);
+  Partials partials = open_partials(p, &copies, count);
+  code_open(e->code, "for (; %s; %s)", has_room, step_text(e, name, count * step));
+  print_copies(p, &copies, &partials, variable, count);
   code_close(e->code);
-  code_open(e->code, "for (; %s; %s)", header->test, step_text(e, name, step));
-  print_body_at(p, node, variable, true);
-  code_close(e->code);
+  partials_close(e, &partials);
+  scope_close(e, copies.accumulating);
+  if (span.count || (span.constant / step + 1) % count) {
+    code_open(e->code, "for (; %s; %s)", header->test, step_text(e, name, step));
+    print_body_at(p, node, variable, true);
+    code_close(e->code);
+  }
   scope_close(e, is_open);
 }
 
@@ -148,11 +197,7 @@ static bool is_one_independent_loop(const char *body, const char *outer) {
 }
 
 static const char *pragma_for(Printer p, isl_ast_node *loop) {
-  isl_ast_node *body = isl_ast_node_for_get_body(loop);
-  int cell = isl_ast_node_get_type(body) == isl_ast_node_user ? cell_of(body)
-             : p.scan->cell_count == 1                        ? 0
-                                                              : -1;
-  isl_ast_node_free(body);
+  int cell = cell_of_loop(p, loop);
   return p.scan->pragma && cell >= 0 ? p.scan->pragma(p.e, p.scan, cell) : NULL;
 }
 

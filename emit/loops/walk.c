@@ -144,6 +144,20 @@ static const char *level_pragma(Emitter *e, const Scan *scan, int cell) {
                      arena_format(e->arena, "%s%s", simd_length_clause(e, statements), clauses));
 }
 
+static Bits level_accumulators(Emitter *e, const Scan *scan, int cell, isl_set *context,
+                               Reductions *reductions) {
+  const Level *level = scan->data;
+  Bits statements = level->cell_statements[cell];
+  if (!is_last_axis(e, level)) return 0;
+  /* Adding the parts up writes the variable, which only a loop that has an update of it may do. */
+  FOR_EACH_BIT (s, statements)
+    if (!implies(both(e, scan->cells[cell], context), axis_values(e, e->spaces[s], level->position)))
+      return 0;
+  bool has_partials =
+      find_partials(e->layout, statements, e->layout->loops[level->axis.loop].depth, reductions);
+  return has_partials && e->tables.count + reductions->count <= MAX_REDUCTIONS ? statements : 0;
+}
+
 static isl_stat add_if_on_axes(isl_constraint *constraint, void *context) {
   isl_basic_set **set = context;
   bool is_on_axes = isl_constraint_involves_dims(constraint, isl_dim_set, 0, 1) == isl_bool_true;
@@ -233,6 +247,7 @@ static void emit_axis(Emitter *e, Bits statements, int position, isl_set *contex
                .is_shared_out = is_loop && plan->threads != THREADS_NONE,
                .may_collapse = is_loop && plan->collapses,
                .pragma = level_pragma,
+               .accumulators = level_accumulators,
                .body = level_body,
                .data = &level};
   if (is_last_axis(e, &level) && !scan.is_shared_out && bits_count(statements) > 1)

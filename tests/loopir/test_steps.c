@@ -37,6 +37,8 @@ static const struct {
     {DIAGONAL, "L2 Reverse", "i(-j(S0))"},
     {PRODUCT, "L1 Jam Down Jam", "i jam 4(j jam 8(S0 k(S1)))"},
     {PRODUCT, "L1 Interchange Jam(8) Down Jam(4) Pack", "j jam 8(i jam 4 pack(S0 k(S1)))"},
+    {PRODUCT, "L3 Unroll", "i(j(S0 k unroll 4(S1)))"},
+    {KERNEL("for (int i = 2; i < 9; i++) x[i] = 1;"), "L1 Unroll", "i unroll 7(S0)"},
     {SUMMED_PRODUCT, "L1 Expand Distribute", "i(j(S0)) i(j(k(S1)))"},
     {KERNEL(FOR(k) FOR(i) "x[i] = x[i] + x[k];"), "L2 Split", "k(i(S0) i(S1) i(S2))"},
     {KERNEL(FOR(i) "x[i] = x[1] + y[i];"), "L1 Split(1)", "i(S0) i(S1)"},
@@ -50,6 +52,8 @@ static const struct {
   Reason reason;
 } REFUSED[] = {
     {PRODUCT, "L1 Up", REASON_NOT_APPLICABLE},
+    {PRODUCT, "L1 Jam(2) Down Unroll", REASON_NOT_APPLICABLE},
+    {PRODUCT, "L2 Unroll Up Jam(2)", REASON_NOT_APPLICABLE},
     {PRODUCT, "L3 Pre", REASON_NOT_APPLICABLE},
     {KERNEL(FOR(i) "{ x[i] = y[i - 1]; y[i] = x[i]; }"), "L1 Distribute", REASON_DEPENDENCE},
     {MIRRORED, "L1 Fusion", REASON_DEPENDENCE},
