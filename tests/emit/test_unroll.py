@@ -9,14 +9,14 @@ static double x[40], y[40][40], total;
 static int v[40], out[3];
 void kernel(int n) {
   int i = 0, j = 0;
-  %s
-  out[2] = i + j * 0;
+  BODY
+  out[2] = i + j;
 }
 int main(void) {
   int n, i;
   for (n = 0; n < 20; n++) {
     fill(y);
-    for (i = 0; i < 40; i++) x[i] = (i * 7 + n) %% 11, v[i] = i %% 2 ? n - INT_MAX : INT_MAX - i - 20;
+    for (i = 0; i < 40; i++) x[i] = (i * 7 + n) % 11, v[i] = i % 2 ? n - INT_MAX : INT_MAX - i - 20;
     kernel(n);
     show(x); show(y); show(out); show(total);
   }
@@ -30,7 +30,7 @@ FLOAT_SUM = "double s = 1; for (i = 0; i < n; i++) s += x[i]; total = s;"
 
 class Unroll(EndToEndTest):
     def check(self, body, program, *options, flags=()):
-        source = PROGRAM % body
+        source = PROGRAM.replace("BODY", body)
         result = self.optimize(source, "--function", "kernel", "--apply", program, *options,
                                "--", "-std=gnu89")
         self.assertNotIn("did nothing", result.messages)
@@ -66,5 +66,5 @@ class Unroll(EndToEndTest):
         self.assertIn("s += s_part3;", self.check(FLOAT_SUM, "L1 Unroll", "--reassociate").text)
 
     def test_search_does_not_unroll_what_vectorizes(self):
-        source = "void f(int n, float *restrict a, float *restrict b) { for (int i = 0; i < n; i++) a[i] += b[i]; }"
+        source = "void f(int n, float *a, float *b) { for (int i = 0; i < n; i++) a[i] += b[i]; }"
         self.assertNotIn("Unroll", self.optimize(source, "--ops", "Unroll").program("f"))
