@@ -45,6 +45,14 @@ class Optimize(ServerTest):
         line = position_of(SOURCE, SOURCE.index(NEST_START))["line"] + 1
         self.assertEqual(client.text, self.optimize(SOURCE, "--lines", f"{line}:{line + 3}").text)
 
+    def test_verifying_waits_until_the_action_is_taken(self):
+        for compiler, is_edited in (("gcc", True), ("no-such-compiler", False)):
+            client = self.start(SOURCE, "--verify", "--cc", compiler)
+            resolved = client.result("codeAction/resolve", client.action("for (int p", "Optimize"))
+            self.assertEqual("edit" in resolved, is_edited)
+            (shown,) = client.sent("window/showMessage")
+            self.assertIn("verified" if is_edited else compiler, shown["message"])
+
     def test_a_selection_of_whole_lines_leaves_the_next_line_out(self):
         client = self.start(SOURCE)
         client.take(client.actions("  /* 🙂", "  for (int r", only=OPTIMIZE)[0])
