@@ -8,13 +8,9 @@ static void lay_children(Layout *layout, const Tree *tree, int parent, Place pla
     const Tree *child = tree->children[c];
     if (tree_is_statement(child)) {
       run |= child->statements;
+      place.position = (*position)++;
       layout->places[bits_first(child->statements)] = place;
-      /* emit/ writes a run in the order of its statements' indices, whatever their order in the tree. */
-      int next = ++*position - bits_count(run);
-      FOR_EACH_BIT (s, run) {
-        layout->places[s].run = run;
-        layout->places[s].position = next++;
-      }
+      FOR_EACH_BIT (s, run) layout->places[s].run = run;
       continue;
     }
     run = 0;

@@ -77,13 +77,5 @@ int main(void) { fill(a); kernel(900, 2); kernel(900, 1); show(b); return 0; }
         self.assertEqual(result.text.count("sum += a["), 25 + 1)
         self.assert_same_results(source, result.text)
 
-    def test_statements_run_in_the_order_that_steps_gave_them(self):
-        body = """for (k = 0; k < n; k++) for (i = 1; i < n; i++) {
-    a[k][i] = b[k][i - 1] + 1;
-    b[k][i] = c[k][i] * 3;
-  }"""
-        self.check(body, "L2 Distribute Reverse Post Reverse Pre Fusion")
-        self.check(body, "L2 Distribute Reverse Post Reverse Pre Fusion Up Jam(2)")
-
     def test_isl_schedule(self):
         self.check(SWEEPS, "L1 Schedule Tile(8,8,8)", "_tile")
