@@ -12,12 +12,13 @@ typedef struct {
 
 typedef LIST(Block) Blocks;
 
-static void add_definitions(Text *text, const Unit *unit, const Function *function, uint64_t helpers) {
+static void add_definitions(Text *text, const Unit *unit, const Function *function, uint64_t helpers,
+                            int pinned_line) {
   Code code = {.arena = text->arena, .unit = unit, .text = text_new(text->arena)};
   helpers_define(&code, helpers);
   Layout layout = layout_at(text->arena, unit, function->span, function->span.begin);
   layout.margin = "";
-  layout_add(text, &layout, code.text.bytes, 0);
+  layout_add(text, &layout, code.text.bytes, pinned_line);
 }
 
 /* At the start of a line the block ends with an empty line; elsewhere the rest of the line follows it. */
@@ -27,7 +28,9 @@ static Edit new_block(Arena *arena, const Unit *unit, const Function *function, 
   bool starts_line = blank_line_start(source, block.offset) == block.offset;
   Text text = text_new(arena);
   text_format(&text, "%s%s", layout_comment(arena, unit, MARKER_HELPERS, false), source->newline);
-  add_definitions(&text, unit, function, block.helpers);
+  /* Unpinned, the helpers would take the numbers of unrelated lines in a debugger. */
+  add_definitions(&text, unit, function, block.helpers,
+                  options->line_directives ? presumed_line(source, function->span.begin) : 0);
   int line = options->line_directives ? presumed_line(source, block.offset) : 0;
   /* No line can be number 0, so near the top of the file the rest follows at once, too. */
   if (line && line <= 2) starts_line = false;
@@ -45,7 +48,7 @@ static Edit block_edit(Arena *arena, const Unit *unit, const Function *function,
   const Source *source = unit->source;
   uint32_t last_line = source->line_starts[source_position(source, earlier.end - 1).line - 1];
   Text text = text_new(arena);
-  add_definitions(&text, unit, function, block.helpers);
+  add_definitions(&text, unit, function, block.helpers, 0);
   return (Edit){{last_line, last_line}, text.bytes};
 }
 
