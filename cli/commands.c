@@ -8,6 +8,7 @@ static const Subcommand COMMANDS[] = {
   {"analyze", "[options] FILE... [-- compiler flags]", "print each loop's number, verdict and reason; change nothing", run_analyze},
   {"grammar", "[--ops A,B,...]", "print the grammar of --search ge, as a start for your own", run_grammar},
   {"calibrate", "[-o FILE] [--cc COMMAND]", "measure this machine and write a description for --target", run_calibrate},
+  {"cc", "[options] COMPILER [its arguments]", "compile and link as COMPILER would, with the C sources optimized", run_cc, true},
   {"lsp", "[options] [-- compiler flags]", "serve an editor over the Language Server Protocol", run_lsp},
   {"completions", "bash|zsh|fish", "print a completion script for a shell", run_completions},
   {"manual", "", "print the man page", run_manual},

@@ -25,6 +25,7 @@ int run_optimize(const Invocation *invocation);
 int run_analyze(const Invocation *invocation);
 int run_grammar(const Invocation *invocation);
 int run_calibrate(const Invocation *invocation);
+int run_cc(const Invocation *invocation);
 int run_lsp(const Invocation *invocation);
 int run_manual(const Invocation *invocation);
 int run_completions(const Invocation *invocation);

@@ -85,6 +85,9 @@ static const Option OPTIONS[] = {
   {"Evidence", "cc", 0, "COMMAND", "the compiler to verify and time with (default: $CC, or cc)", STRING(cc)},
   {"Evidence", "runner", 0, "COMMAND", "run what that compiler builds through this, such as an emulator", STRING(runner)},
 
+  {"Launcher", "cache-dir", 0, "DIR", "where results are kept (default: $LOOPGP_CACHE_DIR, or ~/.cache/loopgp)", STRING(cache_directory), COMMAND_LINE, .command = "cc"},
+  {"Launcher", "verbose", 0, NULL, "tell of every file and loop, also of those that stay", SWITCH(verbose), COMMAND_LINE, .command = "cc"},
+
   {"General", "help", 'h', NULL, "print this help", SWITCH(help), COMMAND_LINE},
   {"General", "version", 0, NULL, "print the version", SWITCH(version), COMMAND_LINE},
 };

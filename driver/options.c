@@ -49,6 +49,9 @@ const char *option_set(Options *options, const Option *option, const char *value
   if (option->value && !value)
     return arena_format(options->arena, "--%s needs a value: %s", option->name, option->value);
   const char *fault = option->set(options, option, value);
+  if (!fault)
+    PUSH(options->arena, options->settings,
+         (Setting){option, value ? arena_string(options->arena, value) : NULL});
   return fault ? arena_format(options->arena, "--%s: %s", option->name, fault) : NULL;
 }
 

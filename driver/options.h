@@ -12,6 +12,14 @@ typedef LIST(const char *) Strings;
 /* --min-work unless it is a count. */
 enum { MIN_WORK_UNSET = -2, MIN_WORK_AUTO = -1 };
 
+typedef struct Option Option;
+
+/* An option as it was given. */
+typedef struct {
+  const Option *option;
+  const char *value; /* or NULL */
+} Setting;
+
 /* A copy by value may be changed and used for as long as the original lives, but only one of the two may
    then add to a list. */
 typedef struct LoopgpOptions {
@@ -49,9 +57,14 @@ typedef struct LoopgpOptions {
   bool verify, tune;
   const char *cc, *runner;
 
+  const char *cache_directory;
+  bool verbose;
+
   bool help, version;
 
   /* Not in the table. */
+  LIST(Setting) settings;   /* in order, for the key of a cache */
+  int parser_flag_count;    /* the first so many of `flags` are not for the downstream compiler */
   bool keeps_details;       /* see RegionDetails */
   bool only_predicts;       /* winners get verdicts and costs, but are neither checked nor written */
   bool omits_openmp;        /* no threads and no vector marks, so that the result can be read again */
@@ -61,7 +74,6 @@ typedef struct LoopgpOptions {
   void *progress_context;
 } Options;
 
-typedef struct Option Option;
 struct Option {
   const char *group; /* its heading in --help */
   const char *name;  /* without dashes */

@@ -5,7 +5,9 @@ bool driver_compiler_options(Arena *arena, Outcome *outcome, CompilerOptions *op
   CompileFlags flags;
   if (!driver_flags(arena, outcome->options, outcome->source->path, &flags, &outcome->diagnostics))
     return false;
-  *options = (CompilerOptions){outcome->options->cc, outcome->options->runner, flags.flags, flags.flag_count,
+  int skipped = outcome->options->parser_flag_count;
+  *options = (CompilerOptions){outcome->options->cc, outcome->options->runner,
+                               skipped ? flags.flags + skipped : flags.flags, flags.flag_count - skipped,
                                flags.directory};
   return true;
 }

@@ -1,0 +1,278 @@
+"""`loopgp cc`: single commands, the cache, and whole projects."""
+import os
+import shlex
+import time
+
+from tests.support.endtoend import LOOPGP, PRELUDE, EndToEndTest
+
+# No search, so that the tests are quick and do not depend on the model.
+OPTIONS = ("--model", "steps", "--apply", "", "--target", "avx2")
+
+KERNEL = """#include "scale.h"
+void scale(int n, double *out, const double *in) {
+  for (int i = 0; i < n; i++)
+    out[i] = FACTOR * in[i] + in[i + 1];
+}
+"""
+HEADER = "#define FACTOR 1.1\nvoid scale(int n, double *out, const double *in);\n"
+MAIN = """#include "show.h"
+#include "scale.h"
+static double out[5000], in[5001];
+int main(void) {
+  fill(in);
+  scale(5000, out, in);
+  show(out);
+  return 0;
+}
+"""
+
+MAKEFILE = """CFLAGS = -O1 -Wall -Werror -MMD -MP
+program: src/main.o libscale.a
+\t$(CC) -o $@ src/main.o -L. -lscale
+libscale.a: src/scale.o
+\t$(AR) rcs $@ $^
+check: program
+\t./program | cmp - expected
+clean:
+\trm -f program libscale.a src/*.o
+-include src/scale.d src/main.d
+"""
+CMAKE_LISTS = """cmake_minimum_required(VERSION 3.21)
+project(scale C)
+add_library(scale SHARED src/scale.c)
+add_executable(program src/main.c)
+target_link_libraries(program scale)
+enable_testing()
+add_test(NAME same COMMAND sh -c "./program | cmp - ../expected")
+"""
+
+
+class LauncherTest(EndToEndTest):
+    def setUp(self):
+        super().setUp()
+        for name, text in [("scale.c", KERNEL), ("scale.h", HEADER), ("main.c", MAIN), ("show.h", PRELUDE)]:
+            self.write(f"src/{name}", text)
+        (self.folder / "tmp").mkdir()
+        self.env = {"LOOPGP_CACHE_DIR": str(self.folder / "cache"), "TMPDIR": str(self.folder / "tmp"),
+                    "OMP_NUM_THREADS": "3", "OMP_WAIT_POLICY": "passive"}
+
+    def tearDown(self):
+        self.assertEqual(list((self.folder / "tmp").iterdir()), [])
+
+    def cc(self, *words, options=(), **more):
+        return self.loopgp("cc", *OPTIONS, *options, *words, env=self.env, **more)
+
+    def output_of(self, program):
+        return self.command(program, env=self.env).stdout
+
+    def expected(self, *flags, cc="gcc"):
+        self.command(cc, "-ffp-contract=off", "-w", *flags, "src/main.c", "src/scale.c", "-o", "plain")
+        return self.output_of("./plain")
+
+    def has_threads(self, path):
+        symbols = self.command("nm", path).stdout
+        return "GOMP_parallel" in symbols or "__kmpc_fork_call" in symbols
+
+    def wrapper(self, refused):
+        """A gcc that fails on arguments that match a shell pattern."""
+        path = self.write("picky-gcc", f'#!/bin/sh\ncase "$*" in {refused}) echo no >&2; exit 1;; esac\n'
+                                       'exec gcc "$@"\n')
+        path.chmod(0o755)
+        return path
+
+
+class Commands(LauncherTest):
+    def test_compiles_and_links_in_one_command(self):
+        for compiler in ["gcc", "clang-19"]:
+            with self.subTest(compiler):
+                self.write("flags", "-O1 -Wall -Werror 'src/scale.c'")
+                self.cc(compiler, "src/main.c", "@flags", "-o", "program")
+                self.assertTrue(self.has_threads("program"))
+                self.assertEqual(self.output_of("./program"), self.expected(cc=compiler))
+
+    def test_default_outputs_of_several_sources(self):
+        self.write("other.txt", KERNEL)
+        done = self.cc("gcc", "-c", "src/main.c", "src/scale.c", "-Isrc", "-x", "c", "other.txt")
+        self.assertEqual([self.has_threads(f"{name}.o") for name in ["main", "scale", "other"]],
+                         [False, True, True])
+        self.assertIn("CMAKE_C_LINKER_LAUNCHER", done.stderr)
+        self.assertNotIn("main.c", done.stderr)
+
+    def test_everything_points_at_the_original(self):
+        self.write("src/where.h", "static const char *header(void) { return __FILE__; }\n")
+        self.write("src/scale.c", "\ufeff" + KERNEL + '#include "where.h"\n#include <stdio.h>\n'
+                   "__attribute__((constructor)) static void tell(void) {\n  int unused;\n"
+                   '  printf("%s %d %s %s\\n", __FILE__, __LINE__, __BASE_FILE__, header());\n}\n')
+        for compiler, flags in [("gcc", []), ("gcc", ["-ffile-prefix-map=src=lib"]), ("clang-19", [])]:
+            with self.subTest(compiler=compiler, flags=flags):
+                words = [compiler, *flags, "-g", "-Wall", "-MD", "-c", "src/scale.c", "-o", "scale.o"]
+                warnings = self.command(*words).stderr
+                dependencies = self.read("scale.d")
+                self.assertIn("src/scale.c:9:7: warning", warnings)
+                self.assertEqual(self.cc(*words, options=["-q"]).stderr, warnings)
+                self.assertEqual(self.read("scale.d"), dependencies)
+                self.assertTrue(self.has_threads("scale.o"))
+                self.assertNotIn("/loopgp-", self.read("scale.o").replace(str(self.folder), ""))
+                table = self.command("objdump", "--dwarf=decodedline", "scale.o").stdout.splitlines()
+                lines = {row.split()[1] for row in table if row.startswith("scale.c ")}
+                self.assertLessEqual(lines - {"-", "0"}, {"2", "3", "4", "5", "8", "10", "11"})
+                self.cc(compiler, "src/main.c", "scale.o", "-o", "program")
+                self.assertEqual(self.output_of("./program"), self.expected(*flags, cc=compiler))
+
+    def test_includes_find_the_same_files(self):
+        """A header elsewhere must not start to see the source's neighbours."""
+        self.write("src/scale.h", '#include "../common/up.h"\n#include "library.h"\n'
+                   "void scale(int n, double *out, const double *in);\n")
+        self.write("common/up.h", "#define FACTOR (2 * SETTING)\n")
+        self.write("one/library.h", '#include "config.h"\n')
+        self.write("two/config.h", "#define SETTING 3.5\n")
+        self.write("src/config.h", "#define SETTING 100.0\n")
+        self.cc("gcc", "-Ione", "-Itwo", "src/main.c", "src/scale.c", "-o", "program")
+        self.assertTrue(self.has_threads("program"))
+        self.assertEqual(self.output_of("./program"), self.expected("-Ione", "-Itwo"))
+        self.assertEqual(self.read("src/scale.c"), KERNEL)
+
+    def test_contraction_is_off_unless_chosen(self):
+        self.write("fused.c", "double f(double a, double b, double c) { return a * b + c; }\n")
+        for flags, is_fused in [([], False), (["-ffp-contract=fast"], True)]:
+            self.cc("aarch64-linux-gnu-gcc", "-O2", *flags, "-S", "fused.c")
+            self.assertEqual("fmadd" in self.read("fused.s"), is_fused)
+
+    def test_a_cross_compiler_has_its_own_types(self):
+        self.write("src/scale.c", KERNEL + '_Static_assert((char)-1 > 0, "char is unsigned");\n')
+        self.assertIn("rewrote 1 region", self.cc("aarch64-linux-gnu-gcc", "-c", "src/scale.c").stderr)
+
+    def test_dormant_openmp_stays_off(self):
+        self.write("src/scale.h", "#ifdef _OPENMP\n#error switched on\n#endif\n" + HEADER)
+        self.assertIn("[no-threads]", self.cc("gcc", "src/main.c", "src/scale.c", "-o", "program",
+                                              options=["--verbose"]).stderr)
+        self.assertFalse(self.has_threads("program"))
+        self.assertEqual(self.output_of("./program"), self.expected())
+
+    def test_a_compiler_without_openmp(self):
+        done = self.cc(self.wrapper("*-fopenmp*"), "src/main.c", "src/scale.c", "-o", "program")
+        self.assertIn("cannot link with -fopenmp", done.stderr)
+        self.assertEqual(self.output_of("./program"), self.expected())
+
+    def test_a_program_without_threads_needs_no_runtime(self):
+        self.write("empty.c", "int main(void) { return 0; }\n")
+        self.assertEqual(self.cc("gcc", "empty.c").stderr, "")
+        self.assertNotIn("gomp", self.command("objdump", "-p", "a.out").stdout)
+
+    def test_the_original_is_compiled_with_a_note(self):
+        nested = KERNEL + "int outer(void) { int inner(void) { return 1; } return inner(); }\n"
+        for compiler, source in [("gcc", nested), (self.wrapper("*prefix-map*"), KERNEL),
+                                 ("gcc --coverage", KERNEL)]:
+            with self.subTest(compiler):
+                self.write("src/scale.c", source)
+                done = self.cc(*str(compiler).split(), "-c", "src/scale.c")
+                self.assertRegex(done.stderr, r"^src/scale.c: note: compiled as it is: .*\[not-optimized\]\n$")
+                self.assertNotIn("error:", done.stderr)
+                self.assertIn(" T scale", self.command("nm", "scale.o").stdout)
+                self.assertFalse(self.has_threads("scale.o"))
+
+    def test_other_commands_pass_through(self):
+        self.write("broken.c", "int f(void) { return undeclared; }\n")
+        for words in ["--version", "-E src/scale.c", "-MM src/scale.c", "-S -o - src/scale.c", "-c missing.c",
+                      "-xc -S -o - -", "-c broken.c", "-c src/scale.c -o"]:
+            with self.subTest(words):
+                plain = self.command("gcc", *words.split(), status=None, stdin="int x;")
+                done = self.cc("gcc", *words.split(), status=plain.returncode, stdin="int x;")
+                self.assertEqual((done.stdout, done.stderr), (plain.stdout, plain.stderr))
+
+    def test_bad_usage(self):
+        self.assertIn("no compiler", self.loopgp("cc", status=2).stderr)
+        self.assertIn("comes before", self.loopgp("cc", "-Isrc", "gcc", status=2).stderr)
+        self.assertIn("cannot run", self.cc("no-such-compiler", "-c", "src/scale.c", status=127).stderr)
+
+
+class Cache(LauncherTest):
+    def is_hit(self, *flags, options=()):
+        done = self.cc("gcc", *flags, "-c", "src/scale.c", options=options)
+        self.assertTrue(self.has_threads("scale.o"))
+        return "(cached)" in done.stderr
+
+    def entries(self):
+        return list((self.folder / "cache").glob("*/*"))
+
+    def test_the_key(self):
+        self.assertFalse(self.is_hit("-g"))
+        first = self.read("scale.o")
+        self.assertTrue(self.is_hit("-g", "-MD", "-o", "scale.o", options=["--jobs", "2"]))
+        self.assertEqual(self.read("scale.o"), first)
+        self.assertFalse(self.is_hit("-g", "-O1"))
+        self.assertFalse(self.is_hit("-g", options=["--alias", "none"]))
+        self.assertFalse(self.is_hit("-g", options=["--target", "arm"]))
+        self.write("src/scale.h", HEADER.replace("1.1", "1.2"))
+        self.assertFalse(self.is_hit("-g"))
+        self.write("src/scale.c", KERNEL + "/* loopgp reads comments too */")
+        self.assertFalse(self.is_hit("-g"))
+
+    def test_another_build_of_loopgp_misses(self):
+        self.assertFalse(self.is_hit())
+        self.command("cp", LOOPGP, "other")
+        done = self.command("./other", "cc", *OPTIONS, "gcc", "-c", "src/scale.c", env=self.env)
+        self.assertIn("rewrote 1 region [", done.stderr)
+
+    def test_damaged_and_old_entries(self):
+        self.is_hit()
+        [entry] = self.entries()
+        whole = entry.read_bytes()
+        self.assertTrue(whole.startswith(b"loopgp-cache 1\n"))
+        old, foreign = entry.with_name("0.loopgp"), entry.with_name("notes.txt")
+        for path in [old, foreign]:
+            path.touch()
+            os.utime(path, (0, time.time() - 40 * 24 * 3600))
+        for damaged in [whole[:-9], whole.replace(b"FACTOR", b"FACTOX"), whole.replace(b" 1\n", b" 2\n", 1)]:
+            entry.write_bytes(damaged)
+            self.assertFalse(self.is_hit())
+            self.assertEqual(entry.read_bytes(), whole)
+        self.assertEqual((old.exists(), foreign.exists()), (False, True))
+
+    def test_an_unusable_folder(self):
+        done = self.cc("gcc", "-c", "src/scale.c", options=["--cache-dir", "src/main.c"])
+        self.assertIn("[no-cache]", done.stderr)
+        self.assertTrue(self.has_threads("scale.o"))
+
+    def test_simultaneous_runs(self):
+        line = shlex.join([LOOPGP, "cc", *OPTIONS, "gcc", "-c", "src/scale.c", "-o"])
+        self.command("sh", "-c", f"for n in 1 2 3 4; do {line} $n.o & done; wait", env=self.env)
+        self.assertEqual(len({self.read(f"{n}.o") for n in "1234"}), 1)
+        self.assertEqual(len(self.entries()), 1)
+        self.assertTrue(self.is_hit())
+
+
+class Projects(LauncherTest):
+    """With the real search and the default model."""
+
+    launcher = [LOOPGP, "cc", "--target", "avx2", "--threads", "4", "--evaluations", "50"]
+
+    def setUp(self):
+        super().setUp()
+        self.write("src/scale.c", KERNEL.replace("out[i] =", "for (int j = 0; j < n; j++) out[i] += in[j] /"))
+        self.write("expected", self.expected())
+
+    def run_build(self, *words):
+        done = self.command(*words, env=self.env)
+        return done.stdout + done.stderr
+
+    def test_make(self):
+        self.write("Makefile", MAKEFILE)
+        make = ["make", "-j2", f"CC={shlex.join(self.launcher)} gcc"]
+        self.assertIn("rewrote 1 region [", self.run_build(*make, "check"))
+        self.assertTrue(self.has_threads("program"))
+        self.command(*make, "-q", "program")
+        self.command(*make, "-q", "-W", "src/scale.h", "src/scale.o", status=1)
+        self.run_build(*make, "clean")
+        self.assertIn("rewrote 1 region (cached)", self.run_build(*make, "check"))
+
+    def test_cmake(self):
+        self.write("CMakeLists.txt", CMAKE_LISTS)
+        launcher = ";".join(self.launcher)
+        self.run_build("cmake", "-GNinja", "-Bbuild", f"-DCMAKE_C_COMPILER_LAUNCHER={launcher}",
+                       f"-DCMAKE_C_LINKER_LAUNCHER={launcher}")
+        for words, note in [([], "rewrote 1 region ["), (["--clean-first"], "rewrote 1 region (cached)")]:
+            self.assertIn(note, self.run_build("cmake", "--build", "build", *words))
+            self.assertTrue(self.has_threads("build/libscale.so"))
+            self.assertIn("100% tests passed", self.run_build("ctest", "--test-dir", "build"))
+        self.assertIn("no work to do", self.run_build("cmake", "--build", "build"))
