@@ -9,6 +9,8 @@ static const ReportFormat FORMATS[] = {
     {"explanation", report_explanation, .needs_details = true},
     {"diff", report_diff},
     {"json", .write_document = report_json},
+    {"html", .write_document = report_html, .needs_details = true},
+    {"sarif", .write_document = report_sarif},
 };
 
 const ReportFormat *report_format_find(const char *name) {
@@ -71,6 +73,13 @@ const char *report_valid_utf8(Arena *arena, const char *bytes) {
     bytes += length ? length : 1;
   }
   return text.bytes;
+}
+
+Gain report_gain(const RegionOutcome *region) {
+  if (region->seconds_after > 0) return (Gain){region->seconds_original / region->seconds_after, "measured"};
+  if (region->serial_cost <= 0 || region->cost_after <= 0) return (Gain){0};
+  return (Gain){region->serial_cost / region->cost_after,
+                strcmp(region->cost_unit, "seconds") ? "predicted" : "measured"};
 }
 
 int report_last_line(const Source *source, Span span) {

@@ -28,6 +28,19 @@ void report_analysis(Text *out, const Outcome *file);
 void report_explanation(Text *out, const Outcome *file);
 void report_diff(Text *out, const Outcome *file);
 void report_json(Text *out, const Outcome *const *files, int count);
+void report_html(Text *out, const Outcome *const *files, int count);
+void report_sarif(Text *out, const Outcome *const *files, int count);
+
+/* How many times as fast as the serial original a region runs; zero under a model that cannot tell. */
+typedef struct {
+  double factor;
+  const char *basis; /* "predicted" or "measured" */
+} Gain;
+
+Gain report_gain(const RegionOutcome *region);
+/* Adds the document as text, and releases it. */
+struct json_t;
+void report_add_json(Text *out, struct json_t *document);
 
 /* Adds the line `file:line:col: kind: text [name]`. */
 void report_diagnostic(Text *out, const Diagnostic *diagnostic);

@@ -100,6 +100,12 @@ static int add_to_text(const char *bytes, size_t length, void *text) {
   return 0;
 }
 
+void report_add_json(Text *out, json_t *document) {
+  json_dump_callback(document, add_to_text, out, JSON_INDENT(1) | JSON_REAL_PRECISION(12));
+  text_add_char(out, '\n');
+  json_decref(document);
+}
+
 void report_json(Text *out, const Outcome *const *files, int count) {
   Arena *scratch = arena_new();
   json_t *functions = json_array();
@@ -113,8 +119,6 @@ void report_json(Text *out, const Outcome *const *files, int count) {
                              option_find("search")->choice(options->search), "seed",
                              (json_int_t)options->seed, "target", string(scratch, files[0]->machine.name),
                              "threads", files[0]->machine.cores, "functions", functions);
-  json_dump_callback(report, add_to_text, out, JSON_INDENT(1) | JSON_REAL_PRECISION(12));
-  text_add_char(out, '\n');
-  json_decref(report);
+  report_add_json(out, report);
   arena_free(scratch);
 }

@@ -23,12 +23,9 @@ static void add_rewritten(Text *out, const Outcome *file, const FunctionOutcome 
     text_format(&text, "%sL%d", separator, k);
     separator = ", ";
   }
-  if (region->seconds_after > 0)
-    text_format(&text, "; measured %.1f times as fast", region->seconds_original / region->seconds_after);
-  else if (region->serial_cost > 0 && region->cost_after > 0)
-    text_format(&text, "; %s %.1f times as fast",
-                strcmp(region->cost_unit, "seconds") ? "predicted" : "measured",
-                region->serial_cost / region->cost_after);
+  Gain gain = report_gain(region);
+  if (gain.factor)
+    text_format(&text, "; %s %.1f times as fast", gain.basis, gain.factor);
   else
     text_format(&text, "; %.10g %s, from %.10g", region->cost_after, region->cost_unit, region->cost_before);
   Span where = function->loops.items[region->loops.first - 1].node->where;

@@ -1,0 +1,186 @@
+"""The HTML report, as Chromium shows it, and the SARIF report, whose fixes must give the output."""
+import base64
+import html
+import json
+import os
+import re
+import unittest
+from urllib.parse import unquote
+
+from tests.support.endtoend import PRELUDE, TARGET, EndToEndTest
+
+SOURCE = """#include "show.h"
+/* café 😀 */ void transpose(int n, double *a, const double *b) {
+  /* 😀 */ for (int i = 0; i < n; i++) /* </pre><script>document.title = 'é'</script><img src=x> &lt; */
+    for (int j = 0; j < n; j++) a[j * n + i] = b[i * n + j] / 3;
+}
+void running(int n, double *x) {
+  for (int i = 1; i < n; i++) x[i] += x[i - 1];
+}
+void halve(int n, double *a, const double *b) {
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < n; j++) a[j * n + i] += b[j * n + i] / 2;
+}
+static double a[90000], b[90000];
+int main(void) {
+  fill(b);
+  transpose(300, a, b);
+  running(90000, a);
+  halve(300, a, b);
+  show(a);
+  return 0;
+}
+"""
+NAME = "a <b> é.c"
+
+# Loads the report in a frame of each width, and writes down what the browser made of it.
+INSPECTOR = """<!DOCTYPE html><meta charset="utf-8"><body><script>
+const inspect = frame => {
+  const page = frame.contentDocument, all = selector => [...page.querySelectorAll(selector)];
+  const texts = selector => all(selector).map(element => element.textContent);
+  const [before, after] = all("#f1 .source figure").map(element => element.getBoundingClientRect());
+  return {
+    title: page.title,
+    overflow: page.documentElement.scrollWidth - page.documentElement.clientWidth,
+    side_by_side: before.top == after.top && before.right <= after.left,
+    active: all("script, img, link, iframe, [src], [href]:not([href^='#'])").length,
+    links: all("a").map(link => page.querySelector(link.hash + " h2 code").textContent),
+    sources: texts("#f1 .source pre"),
+    trees: all("#f3 .tree").map(tree => [...tree.querySelectorAll("b")].map(label => label.textContent)),
+    steps: texts("#f3 .steps b"),
+    costs: all("#f3 .steps .amount").map(cell => Number(cell.title)),
+    curve: all("#f3 polyline.best").map(line => [...line.points].map(point => point.y))[0],
+    reasons: texts("#f2 .why"),
+    marked: texts("#f2 mark"),
+  };
+};
+onload = () => document.body.textContent = JSON.stringify([...document.querySelectorAll("iframe")].map(inspect));
+</script><iframe src="out.html" width="1200"></iframe><iframe src="out.html" width="360"></iframe>
+"""
+
+
+class ReportTest(EndToEndTest):
+    def setUp(self):
+        super().setUp()
+        self.write("show.h", PRELUDE)
+
+    def report(self, extension, source=SOURCE, *options):
+        run = self.optimize(source, "--report", f"out.{extension}", "--evaluations", "100", *options, name=NAME)
+        return run, (self.folder / f"out.{extension}").read_text(encoding="utf-8")
+
+
+class Html(ReportTest):
+    def test_in_chromium(self):
+        run, _ = self.report("html")
+        self.write("inspector.html", INSPECTOR)
+        # Chromium's sandbox cannot start as root or in most containers; the only pages are these two.
+        done = self.command("chromium", "--headless", "--no-sandbox", "--disable-gpu", "--user-data-dir=profile",
+                            "--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND",
+                            "--allow-file-access-from-files", "--dump-dom",
+                            (self.folder / "inspector.html").as_uri(), env={"HOME": str(self.folder)})
+        wide, narrow = json.loads(html.unescape(re.search(r"<body>(.*)</body>", done.stdout, re.S)[1]))
+        self.assertEqual([(page["overflow"], page["side_by_side"]) for page in (wide, narrow)],
+                         [(0, True), (0, False)])
+        self.assertEqual((wide["title"], wide["active"]), (f"{NAME}: loopgp report", 0))
+        self.assertEqual(wide["links"], ["transpose", "running", "halve"])
+
+        before, after = (text.rstrip("\n") for text in wide["sources"])
+        self.assertIn("<script>document.title = 'é'</script><img src=x> &lt;", before)
+        self.assertIn(before, SOURCE)
+        self.assertIn("loopgp begin", after)
+        self.assertIn(after, run.text)
+
+        [region] = run.function("halve")["regions"]
+        self.assertEqual(wide["trees"][0], ["i", "j"])
+        self.assertNotEqual(wide["trees"][1], wide["trees"][0])
+        self.assertEqual(wide["steps"], [step for step in region["program"].split()
+                                         if not re.fullmatch(r"L\d+|Up|Down|Pre|Post", step)])
+        self.assertEqual(len(wide["costs"]), len(wide["steps"]) + 2)
+        for index, field in [(0, "cost_serial"), (1, "cost_before"), (-1, "cost_after")]:
+            self.assertAlmostEqual(wide["costs"][index] / region[field], 1)
+        self.assertEqual(len(wide["curve"]), len(region["history"]) + 1)
+        self.assertGreater(wide["curve"][-1], wide["curve"][0])
+        self.assertIn(run.function("running")["loops"][0]["reason"].replace("`", ""), wide["reasons"][0])
+        self.assertTrue(wide["marked"])
+
+    def test_other_runs(self):
+        self.assertIn("no loops", self.report("html", "int x;\n")[1])
+        latin = SOURCE.replace("😀", "").encode("latin-1")
+        page = self.report("html", latin, "--model", "steps", "--apply", "")[1]
+        self.assertIn("'\ufffd'", page)
+        self.assertIn("There was no search", page)
+        self.assertNotRegex(page, r"\b(nan|inf|null)\b")
+
+    def test_repeatable(self):
+        self.assertEqual(self.report("html", SOURCE, "-j1")[1], self.report("html", SOURCE, "-j2")[1])
+
+
+def byte_range(source, region):
+    if "byteOffset" in region:
+        return region["byteOffset"], region["byteOffset"] + region["byteLength"]
+    mark = 3 if source.startswith("\ufeff".encode()) else 0
+    lines = source[mark:].splitlines(keepends=True) + [b""]
+
+    def offset(line, column):
+        start = lines[line - 1].decode().encode("utf-16-le")[:2 * (column - 1)].decode("utf-16-le")
+        return mark + sum(map(len, lines[:line - 1])) + len(start.encode())
+    return offset(region["startLine"], region["startColumn"]), offset(region["endLine"], region["endColumn"])
+
+
+def fixed(source, results):
+    """Applies the results' fixes; a replacement that several share counts once."""
+    edits = set()
+    for fix in (fix for result in results for fix in result.get("fixes", [])):
+        for replacement in fix["artifactChanges"][0]["replacements"]:
+            content = replacement["insertedContent"]
+            text = content["text"].encode() if "text" in content else base64.b64decode(content["binary"])
+            edits.add((*byte_range(source, replacement["deletedRegion"]), text))
+    for begin, end, text in sorted(edits, reverse=True):
+        source = source[:begin] + text + source[end:]
+    return source
+
+
+class Sarif(ReportTest):
+    def results(self, source=SOURCE):
+        return json.loads(self.report("sarif", source)[1])["runs"][0]["results"]
+
+    def test_fixes_give_the_output(self):
+        first_line = "\ufeff" + " ".join(SOURCE.splitlines()[1:5])
+        for source in [SOURCE.encode(), SOURCE.replace("\n", "\r\n").encode(), first_line.encode(),
+                       SOURCE.replace("😀", "").encode("latin-1")]:
+            with self.subTest(source[:24]):
+                result = fixed(source, self.results(source))
+                self.assertIn(b"loopgp begin helpers", result)
+                self.assertEqual(result, (self.folder / "out.c").read_bytes())
+
+    def test_a_fix_can_be_taken_alone(self):
+        text = fixed(SOURCE.encode(), self.results()[-1:]).decode()
+        self.assertEqual(text.count("loopgp original"), 1)
+        self.assert_same_results(SOURCE, text, "-Werror=implicit-function-declaration", threads=(2,))
+
+    def test_results_and_rules(self):
+        log = json.loads(self.report("sarif")[1])
+        [run] = log["runs"]
+        self.assertEqual((log["version"], run["columnKind"]), ("2.1.0", "utf16CodeUnits"))
+        rules = [rule["id"] for rule in run["tool"]["driver"]["rules"]]
+        self.assertEqual(rules, ["rewritten", "dependence"])
+        self.assertEqual([result["ruleIndex"] for result in run["results"]], [0, 1, 0])
+        for result in run["results"]:
+            self.assertEqual(result["ruleId"], rules[result["ruleIndex"]])
+            place = result["locations"][0]["physicalLocation"]
+            self.assertRegex(place["artifactLocation"]["uri"], r"^[\w%.]+$")
+            self.assertEqual(unquote(place["artifactLocation"]["uri"]), NAME)
+            self.assertTrue(SOURCE.encode()[byte_range(SOURCE.encode(), place["region"])[0]:].startswith(b"for"))
+
+    def test_several_files_and_none_with_loops(self):
+        self.assertEqual(self.results("int x;\n"), [])
+        paths = [self.write(name, SOURCE) for name in ["one.c", "two.c"]]
+        self.loopgp("--diff", *paths, *TARGET, "--evaluations", "20", "--report", "both.sarif")
+        self.assertEqual(set(re.findall(r'"uri": "(.*)"', self.read("both.sarif"))),
+                         {path.as_uri() for path in paths})
+
+    @unittest.skipUnless(os.environ.get("SARIF_SCHEMA"), "$SARIF_SCHEMA does not name the OASIS schema")
+    def test_against_the_schema(self):
+        for source in [SOURCE, SOURCE.replace("😀", "").encode("latin-1"), "int x;\n"]:
+            self.report("sarif", source)
+            self.command("jsonschema", "-i", "out.sarif", os.environ["SARIF_SCHEMA"])
