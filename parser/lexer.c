@@ -36,6 +36,23 @@ static int peek(const Lexer *lexer, int ahead) {
   return at < lexer->length ? (unsigned char)lexer->bytes[at] : END;
 }
 
+/* Clang takes these for white space: no-break spaces and their kin, in UTF-8. */
+static const char *const WIDE_BLANKS[] = {
+    "\xc2\x85", "\u00a0", "\u1680", "\u180e", "\u2000", "\u2001", "\u2002", "\u2003", "\u2004", "\u2005",
+    "\u2006",   "\u2007", "\u2008", "\u2009", "\u200a", "\u2028", "\u2029", "\u202f", "\u205f", "\u3000"};
+
+/* The bytes of the white space character that comes next, or 0. */
+static int space_length(const Lexer *lexer) {
+  int first = peek(lexer, 0);
+  for (int w = 0; first >= FIRST_NON_ASCII && w < COUNT_OF(WIDE_BLANKS); w++) {
+    const unsigned char *blank = (const unsigned char *)WIDE_BLANKS[w];
+    int length = 0;
+    while (blank[length] && peek(lexer, length) == blank[length]) length++;
+    if (!blank[length]) return length;
+  }
+  return is_blank(first) || is_line_end(first);
+}
+
 static void advance(Lexer *lexer, int count) {
   for (; count > 0; count--) {
     lexer->at = after_continuations(lexer, lexer->at);
@@ -69,7 +86,8 @@ static TokenKind read_number(Lexer *lexer) {
   for (int previous = 0, c = peek(lexer, 0);; previous = c, c = peek(lexer, 0)) {
     bool is_sign = (c == '+' || c == '-') && previous && strchr("eEpP", previous);
     bool is_separator = c == '\'' && lexer->has_digit_separators && is_name_part(peek(lexer, 1));
-    if (!is_name_part(c) && c != '.' && !is_sign && !is_separator) return TOKEN_NUMBER;
+    if (space_length(lexer) || (!is_name_part(c) && c != '.' && !is_sign && !is_separator))
+      return TOKEN_NUMBER;
     advance(lexer, 1);
   }
 }
@@ -83,7 +101,7 @@ static TokenKind read_name(Lexer *lexer) {
       return read_quoted(lexer);
     }
   }
-  while (is_name_part(peek(lexer, 0))) advance(lexer, 1);
+  while (is_name_part(peek(lexer, 0)) && !space_length(lexer)) advance(lexer, 1);
   return TOKEN_NAME;
 }
 
@@ -118,10 +136,10 @@ Lexer lexer_new(Arena *arena, const char *bytes, size_t length) {
 Token lexer_next(Lexer *lexer) {
   Token token = {TOKEN_END, ""};
   int c = peek(lexer, 0);
-  for (; is_blank(c) || is_line_end(c); c = peek(lexer, 0)) {
+  for (; space_length(lexer); c = peek(lexer, 0)) {
     token.follows_space = true;
     if (is_line_end(c)) lexer->is_inside_line = false;
-    advance(lexer, 1);
+    advance(lexer, space_length(lexer));
   }
   token.span.begin = token.span.end = lexer->at = after_continuations(lexer, lexer->at);
   token.starts_line = !lexer->is_inside_line || c == END;

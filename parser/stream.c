@@ -49,10 +49,12 @@ static void add_word(Stream *stream, const Token *origin, const Token *token) {
   PUSH(stream->arena, stream->words,
        (Word){token->text, origin->branch, token->kind, piece, .file = origin->file,
               .offset = origin->span.begin, .follows_space = token->follows_space,
+              .empty_macro = token->may_change ? NULL : stream->next_empty_macro,
               .may_change = token->may_change || follows_empty,
               .follows_conditional = stream->next_follows_conditional,
               .follows_omp = stream->next_follows_omp});
   stream->next_follows_omp = stream->next_follows_conditional = stream->next_may_change = false;
+  stream->next_empty_macro = NULL;
   for (Branch *branch = origin->branch; branch; branch = branch->parent) {
     if (!branch->words.end) branch->words.first = stream->words.count - 1;
     branch->words.end = stream->words.count;
@@ -82,6 +84,8 @@ static void close_use(Stream *stream) {
   const Macro *macro = piece->use->macro;
   level->has_lead = true;
   level->lead = piece->lead;
+  bool is_alone = piece->use->is_object_like && !stream->next_may_change && stream->levels.count == 1;
+  stream->next_empty_macro = is_alone ? macro->name : NULL;
   stream->next_may_change |= piece->use->is_object_like && !macro->is_from_system;
   stream->next_follows_omp |= may_wrap_omp(macro);
 }

@@ -23,9 +23,10 @@ typedef struct {
   const Branch *branch;
   TokenKind kind;
   int piece;
-  int partner;     /* of an opening bracket, the closing one; else 0 */
-  int file;        /* as in Token */
-  uint32_t offset; /* there, of the word or of the outermost macro use that gave it */
+  int partner;             /* of an opening bracket, the closing one; else 0 */
+  int file;                /* as in Token */
+  uint32_t offset;         /* there, of the word or of the outermost macro use that gave it */
+  const char *empty_macro; /* one such just before it, if that is the only reason why it may change */
   bool follows_space, may_change, follows_conditional;
   bool follows_omp; /* an OpenMP or OpenACC directive applies to what starts here */
 } Word;
@@ -58,6 +59,7 @@ typedef struct {
   LIST(Level) levels;
   int run_count;
   bool next_follows_omp, next_follows_conditional, next_may_change;
+  const char *next_empty_macro;
 } Stream;
 
 Stream stream_new(Arena *arena, const Macros *macros);

@@ -15,13 +15,29 @@ typedef struct {
   bool has_dropped_const, has_failed;
 } Writer;
 
-static void add_words(Writer *writer, Range range) {
+static void add_text(Writer *writer, const char *more) {
+  Text *text = &writer->text;
+  if (text->length && more[0] && !strchr("*(", text->bytes[text->length - 1])) text_add_char(text, ' ');
+  text_add(text, more);
+}
+
+static void add_spelling(Writer *writer, Range range) {
   Spelling spelling = spell(writer->converter, range, (Cursors){0});
   writer->has_failed |= !spelling.text || spelling.is_fragment;
-  if (writer->has_failed || !spelling.text[0]) return;
-  Text *text = &writer->text;
-  if (text->length && !strchr("*(", text->bytes[text->length - 1])) text_add_char(text, ' ');
-  text_add(text, spelling.text);
+  if (!writer->has_failed) add_text(writer, spelling.text);
+}
+
+/* An empty macro before a star, as in `char FAR *p`, is a qualifier under some other -D. */
+static void add_words(Writer *writer, Range range) {
+  for (int at = range.first; at < range.end; at++) {
+    const char *macro = word_at(writer->converter, at)->empty_macro;
+    if (!macro || !word_is(writer->converter, at, "*")) continue;
+    add_spelling(writer, (Range){range.first, at});
+    add_text(writer, macro);
+    add_text(writer, "*");
+    range.first = at + 1;
+  }
+  add_spelling(writer, range);
 }
 
 /* Leaves out storage classes, and const from `const_from` on. */

@@ -57,6 +57,13 @@ static void any_encoding_gives_the_same_tree(void **state) {
   assert_int_equal(parse_text(*state, "")->function_count, 0);
 }
 
+static void a_no_break_space_is_white_space(void **state) {
+  const Unit *unit = parse_text(*state, "void\u00a0f(int\u3000n,\u00a0int *\u00e9) {\n"
+                                        "\u00a0\u00a0for (; n\u2003> 0\u00a0; n--) \u00e9[n] = 1;\n}");
+  assert_int_equal(function_named(unit, "f")->loop_count, 1);
+  assert_string_equal(node_of_kind(function_named(unit, "f")->body, NODE_VAR, 0)->var->name, "n");
+}
+
 static void errors_are_located_and_name_a_way_out(void **state) {
   const char *missing = "\n#include \"absent.h\"\n", *broken = "void f(void) {\r  int 3;\r}";
   Diagnostic error = refusal_of(*state, missing, strlen(missing));
@@ -135,9 +142,13 @@ static void a_deep_expression_is_unknown(void **state) {
 
 int main(void) {
   const struct CMUnitTest tests[] = {
-      ARENA_TEST(any_encoding_gives_the_same_tree), ARENA_TEST(errors_are_located_and_name_a_way_out),
-      ARENA_TEST(what_gcc_accepts_is_accepted),     ARENA_TEST(headers_and_flags_come_from_the_database),
-      ARENA_TEST(oversized_input_is_refused),       ARENA_TEST(a_deep_expression_is_unknown),
+      ARENA_TEST(any_encoding_gives_the_same_tree),
+      ARENA_TEST(a_no_break_space_is_white_space),
+      ARENA_TEST(errors_are_located_and_name_a_way_out),
+      ARENA_TEST(what_gcc_accepts_is_accepted),
+      ARENA_TEST(headers_and_flags_come_from_the_database),
+      ARENA_TEST(oversized_input_is_refused),
+      ARENA_TEST(a_deep_expression_is_unknown),
 
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
