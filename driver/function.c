@@ -71,7 +71,7 @@ static RegionEnd try_region(const Job *job, const Region *region, Context contex
       job->script ? script_names_range(job->script, result->loops) : context.is_in_scored_region;
   RegionEnd end = optimize_region(arena, job, region, names_range, result);
   if (end == REGION_UNUSABLE) {
-    verdicts_keep_region(job, region, &result->why, !context.is_in_scored_region);
+    verdicts_keep_region(arena, job, region, &result->why, !context.is_in_scored_region);
     arena_free(arena);
     return end;
   }

@@ -34,7 +34,8 @@ void verdicts_start(const Job *job);
 LoopRange region_loop_range(const Job *job, const Region *region);
 /* Keeps `loop`, or every loop of `region`. With `overrides`, a loop loses the reason that it already has. */
 void verdict_keep_loop(const Job *job, const Node *loop, const Refusal *why, bool overrides);
-void verdicts_keep_region(const Job *job, const Region *region, const Refusal *why, bool overrides);
+void verdicts_keep_region(Arena *scratch, const Job *job, const Region *region, const Refusal *why,
+                          bool overrides);
 /* For a region with details. A rewritten one always overrides. */
 void verdicts_from_region(Arena *scratch, const Job *job, const RegionOutcome *region, bool overrides);
 /* Gives a reason to the loops that still have none. */

@@ -64,15 +64,34 @@ static Replay adopt(const RegionJob *work, Program program) {
   return run;
 }
 
+/* What a message calls the region, as the subject of a verb in the singular. */
+static const char *region_title(const RegionJob *work) {
+  const RegionOutcome *result = work->result;
+  const LoopOutcome *loops = work->job->function->loops.items;
+  for (int number = result->loops.first + 1; number <= result->loops.last; number++)
+    if (loops[number - 1].depth <= loops[result->loops.first - 1].depth)
+      return arena_format(work->arena, "the run of loops L%d to L%d", result->loops.first,
+                          result->loops.last);
+  return result->loops.first == result->loops.last ? "the loop" : "the nest";
+}
+
+static bool refuse_small_gain(const RegionJob *work, Refusal *why, const char *how, double gain,
+                              double required) {
+  if (gain < 1.01)
+    return refuse(work->arena, why, REASON_NO_GAIN, first_loop_place(work),
+                  "no rewrite of %s is %s to be faster", region_title(work), how);
+  return refuse(work->arena, why, REASON_NO_GAIN, first_loop_place(work),
+                "the best rewrite of %s is %s to be only %.2f times as fast, and %.2f is required",
+                region_title(work), how, floor(gain * 100) / 100, required);
+}
+
 static bool winner_gains(const RegionJob *work, Refusal *why) {
   const RegionOutcome *result = work->result;
   double required = work->details->fitness->required_gain;
   if (!isfinite(result->cost_after))
     return refuse(work->arena, why, REASON_LIMIT, first_loop_place(work), "the model cannot score the nest");
   if (!must_gain(work) || result->serial_cost >= required * result->cost_after) return true;
-  return refuse(work->arena, why, REASON_NO_GAIN, first_loop_place(work),
-                "the best program found is predicted to run %.2f times as fast, short of the %.2f required",
-                result->serial_cost / result->cost_after, required);
+  return refuse_small_gain(work, why, "predicted", result->serial_cost / result->cost_after, required);
 }
 
 static bool write_winner(const RegionJob *work, Refusal *why) {
@@ -116,9 +135,7 @@ static RegionEnd write_fastest_candidate(const RegionJob *work) {
     result->seconds_after = tuning.fastest_first[k].seconds;
     double gain = result->seconds_original / result->seconds_after;
     if (must_gain(work) && gain < MEASURED_GAIN) {
-      refuse(work->arena, &result->why, REASON_NO_GAIN, first_loop_place(work),
-             "the fastest program found was measured to run %.2f times as fast, short of the %.2f required",
-             gain, MEASURED_GAIN);
+      refuse_small_gain(work, &result->why, "measured", gain, MEASURED_GAIN);
       break;
     }
     if (write_winner(work, &result->why)) return REGION_REWRITTEN;
@@ -143,7 +160,8 @@ static RegionEnd search_region(RegionJob *work) {
   RegionOutcome *result = work->result;
   if (must_gain(work) && result->serial_cost < model_at(job->options->model)->negligible_cost) {
     refuse(work->arena, &result->why, REASON_NO_GAIN, first_loop_place(work),
-           "the nest takes only about %.0f %s", result->serial_cost, result->cost_unit);
+           "%s takes only about %.0f %s in all, too little to gain", region_title(work), result->serial_cost,
+           result->cost_unit);
     return REGION_NEGLIGIBLE;
   }
   SearchOptions options = driver_search_options(job->options, &job->outcome->machine);

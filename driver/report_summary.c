@@ -5,8 +5,26 @@
 
 typedef struct {
   int rewritten, kept;
-  bool uses_openmp, reassociating_helps;
+  int unlisted[REASON_COUNT];
+  bool lists_all, uses_openmp, reassociating_helps;
 } Tally;
+
+/* In a file with more nests than this, those that were never candidates are only counted. */
+enum { FEW_NESTS = 3 };
+
+static bool is_routine(Reason reason) {
+  return reason == REASON_UNKNOWN_CALL || reason == REASON_EARLY_EXIT ||
+         reason == REASON_UNKNOWN_TRIP_COUNT || reason == REASON_VOLATILE || reason == REASON_USER_OPENMP ||
+         reason == REASON_SWITCHED_OFF || reason == REASON_ALREADY_OPTIMIZED || reason == REASON_NO_GAIN;
+}
+
+static bool lists_all(const Outcome *file) {
+  int nests = 0;
+  for (int f = 0; f < file->functions.count; f++)
+    for (int k = 0; k < file->functions.items[f].loops.count; k++)
+      nests += !file->functions.items[f].loops.items[k].depth;
+  return nests <= FEW_NESTS || file->options->functions.count || file->options->first_line;
+}
 
 static void add_note(Text *out, const Outcome *file, Span where, const char *name, const char *text) {
   report_diagnostic(out, &(Diagnostic){SEVERITY_NOTE, file->source->path,
@@ -60,16 +78,30 @@ static void add_function(Text *out, const Outcome *file, const FunctionOutcome *
       tally->rewritten++;
     } else if (loop->why.reason != REASON_NOT_SELECTED) {
       tally->kept++;
-      add_note(out, file, loop->node->where, reason_name(loop->why.reason),
-               arena_format(out->arena, "in '%s': L%d kept: %s", function->function->name, number,
-                            loop->why.text));
+      for (int inner = number + 1; inner <= last; inner++)
+        tally->reassociating_helps |= function->loops.items[inner - 1].why.reason == REASON_FLOAT_REDUCTION;
+      if (!tally->lists_all && is_routine(loop->why.reason))
+        tally->unlisted[loop->why.reason]++;
+      else
+        add_note(out, file, loop->node->where, reason_name(loop->why.reason),
+                 arena_format(out->arena, "in '%s': L%d kept: %s", function->function->name, number,
+                              loop->why.text));
     }
     tally->reassociating_helps |= loop->why.reason == REASON_FLOAT_REDUCTION;
   }
 }
 
+static void add_unlisted(Text *text, const Tally *tally) {
+  size_t start = text->length;
+  for (Reason reason = REASON_NONE; reason < REASON_COUNT; reason++)
+    if (tally->unlisted[reason])
+      text_format(text, "%s%d %s", text->length == start ? "; kept without a note: " : ", ",
+                  tally->unlisted[reason], reason_name(reason));
+  if (text->length > start) text_add(text, " (see loopgp analyze)");
+}
+
 void report_summary(Text *out, const Outcome *file) {
-  Tally tally = {0};
+  Tally tally = {.lists_all = lists_all(file)};
   for (int k = 0; k < file->functions.count; k++) add_function(out, file, &file->functions.items[k], &tally);
   Text text = text_new(out->arena);
   int nests = tally.rewritten + tally.kept;
@@ -79,6 +111,7 @@ void report_summary(Text *out, const Outcome *file) {
     text_add(&text, "found no loops to work on");
   else
     text_format(&text, "rewrote %d of %d loop nest%s", tally.rewritten, nests, nests == 1 ? "" : "s");
+  add_unlisted(&text, &tally);
   if (tally.reassociating_helps) text_add(&text, "; --reassociate may allow more, if last bits may change");
   if (tally.rewritten)
     text_format(&text, "; compile with -O3%s%s -ffp-contract=off",

@@ -62,9 +62,17 @@ void verdict_keep_loop(const Job *job, const Node *loop, const Refusal *why, boo
   set_verdict(job, find_loop(job, loop->loop_number), VERDICT_KEPT, why, overrides);
 }
 
-void verdicts_keep_region(const Job *job, const Region *region, const Refusal *why, bool overrides) {
-  for (int k = 0; k < region->loop_count; k++)
-    set_verdict(job, find_region_loop(job, region, k), VERDICT_KEPT, why, overrides);
+void verdicts_keep_region(Arena *scratch, const Job *job, const Region *region, const Refusal *why,
+                          bool overrides) {
+  /* Where a dependence holds a loop back as well, `restrict` would be idle advice. */
+  const Nest *nest =
+      why->reason == REASON_MAY_ALIAS ? nest_from_region(scratch, region, &(Refusal){0}) : NULL;
+  for (int k = 0; k < region->loop_count; k++) {
+    Refusal own = {0};
+    bool depends = nest && !loop_is_independent(scratch, nest, region->loops[k]->number, &own) &&
+                   own.reason == REASON_DEPENDENCE;
+    set_verdict(job, find_region_loop(job, region, k), VERDICT_KEPT, depends ? &own : why, overrides);
+  }
 }
 
 static int parallel_ancestor(const Job *job, const LoopOutcome *loop) {

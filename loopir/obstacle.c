@@ -1,7 +1,5 @@
 #include "loopir/obstacle.h"
 
-#include "loopir/ast/print.h"
-
 /* The least distance in the carrying loop, and whether there are others. */
 static int64_t least_distance(const Dependence *d, const SourceLoop *loop, bool *varies) {
   Affine row = {0};
@@ -26,8 +24,9 @@ static const char *describe_distance(Arena *arena, const Region *region, const D
   const SourceLoop *loop = statement_loop(source, d->level);
   bool varies = false;
   long long distance = least_distance(d, loop, &varies);
+  if (varies && distance == 1) return arena_format(arena, "in an earlier iteration of L%d", loop->number);
   return arena_format(arena, "%lld%s iteration%s of L%d earlier", distance, varies ? " or more" : "",
-                      distance == 1 && !varies ? "" : "s", loop->number);
+                      distance == 1 ? "" : "s", loop->number);
 }
 
 void obstacle_describe(Arena *arena, const Region *region, const Dependence *dependence, const char *prefix,
@@ -37,11 +36,14 @@ void obstacle_describe(Arena *arena, const Region *region, const Dependence *dep
   const Access *to = &region->statements[dependence->target].accesses[dependence->target_access];
   bool is_sure = access_is_exact(region, from) && access_is_exact(region, to);
   const char *action = dependence->is_flow ? "read" : "overwrite";
-  refuse(arena, why,
-         from->is_float_update && to->is_float_update ? REASON_FLOAT_REDUCTION : REASON_DEPENDENCE,
-         to->cause->where, "%s`%s` %s%s%s what `%s` %s %s", prefix,
-         node_describe(arena, region->unit, to->cause), is_sure ? "" : "may ", action, is_sure ? "s" : "",
-         node_describe(arena, region->unit, from->cause), from->writes ? "wrote" : "read",
-         describe_distance(arena, region, dependence));
+  if (from->is_float_update && to->is_float_update)
+    refuse(arena, why, REASON_FLOAT_REDUCTION, to->cause->where,
+           "%s%s accumulates floating-point values, and another order may change the result", prefix,
+           access_describe(arena, region, to));
+  else
+    refuse(arena, why, REASON_DEPENDENCE, to->cause->where, "%s%s %s%s%s what %s %s %s", prefix,
+           access_describe(arena, region, to), is_sure ? "" : "may ", action, is_sure ? "s" : "",
+           access_describe(arena, region, from), from->writes ? "wrote" : "read",
+           describe_distance(arena, region, dependence));
   why->other = from->cause->where;
 }

@@ -1,6 +1,7 @@
 #include "loopir/region.h"
 
 #include "loopir/ast/node.h"
+#include "loopir/ast/print.h"
 
 bool access_is_exact(const Region *region, const Access *access) {
   const Array *array = &region->arrays[access->array];
@@ -17,6 +18,12 @@ bool access_is_exact(const Region *region, const Access *access) {
       return false;
   }
   return true;
+}
+
+const char *access_describe(Arena *arena, const Region *region, const Access *access) {
+  if (!access->callee) return arena_format(arena, "`%s`", node_describe(arena, region->unit, access->cause));
+  return arena_format(arena, "`%s` in `%s`", node_describe(arena, region->unit, access->in_callee),
+                      access->callee->name);
 }
 
 const SourceLoop *statement_loop(const Statement *statement, int depth) {

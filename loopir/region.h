@@ -111,6 +111,9 @@ typedef struct {
      variable of its type. NULL in a callee, under `&`, in memcpy, or for a bit-field. */
   const Node *node;
   const Node *cause; /* what a message points at and quotes; never NULL */
+  /* If `cause` is a call: the lvalue that makes the access, and the function in which it stands. */
+  const Node *in_callee;
+  const Function *callee;
 } Access;
 
 /* A variable whose value at the start of a statement follows from the counters: a stepped counter, a walking
@@ -190,6 +193,7 @@ typedef struct Region {
   /* Conditions that are safe to evaluate first: a macro or a type is what the proof took it for. */
   const Node *const *pins;
   int pin_count;
+  bool lacks_asserts; /* NDEBUG hid some, so the guard must see that `assert` still does nothing */
 
   /* Declarations that run before the rewritten loops, once the guard has held, and statements that run after
      them and leave the last values of counters and other variables that are read later. */
@@ -205,6 +209,8 @@ static inline bool subscript_is_exact(const Subscript *subscript) {
   return subscript->has_low && subscript->has_high && affine_equal(&subscript->low, &subscript->high);
 }
 bool access_is_exact(const Region *region, const Access *access);
+/* For a message, with its quotation marks. */
+const char *access_describe(Arena *arena, const Region *region, const Access *access);
 /* The source loop whose counter has index `depth`. */
 const SourceLoop *statement_loop(const Statement *statement, int depth);
 int statements_common_depth(const Statement *a, const Statement *b);

@@ -224,8 +224,7 @@ static Node *call(Converter *converter, CXCursor cursor, Cursors kids) {
   const Node *callee = convert_expression(converter, kids.items[0]);
   const Function *function = node_without_conversions(callee)->function;
   bool is_direct = node_without_conversions(callee)->kind == NODE_FUNCTION;
-  const char *name =
-      is_direct ? callee_spelling(converter, (Range){first, converter->at}) : "call through a pointer";
+  const char *name = is_direct ? callee_spelling(converter, (Range){first, converter->at}) : INDIRECT_CALL;
   Nodes parts = {0};
   if (!is_direct) PUSH(converter->scratch, parts, callee);
   bool may_change = converter->may_change;

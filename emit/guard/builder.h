@@ -23,8 +23,9 @@ typedef struct {
   Bits ready;           /* parameters that are safe to evaluate by now */
   Guard guard;
   int condition_count;
-  const char *goal; /* what the present conditions are to show, for a message */
-  Refusal failure;  /* the first one; building goes on, to no effect */
+  int steadied_count; /* how many arrays the last require_steady_scan tested */
+  const char *goal;   /* what the present conditions are to show, for a message */
+  Refusal failure;    /* the first one; building goes on, to no effect */
 } Builder;
 
 /* builder.c */
@@ -94,6 +95,9 @@ const char *condition_for(Builder *builder, isl_set *values);
 bool fact_is_about_product(const Fact *fact);
 void require_fact(Builder *builder, const Fact *fact);
 void require_fit(Builder *builder, int array);
+/* A store that lowers a loaded bound makes the original read less than a scan would. So before one, this
+   tests what may steer it against the stores whose range needs none of the `pending` inspected parameters. */
+void require_steady_scan(Builder *builder, Bits pending);
 /* Rows are inspected only where that is cheap beside `busiest`, unless it is NULL. */
 void require_no_overlap(Builder *builder, const Statement *busiest);
 

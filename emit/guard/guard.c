@@ -24,6 +24,13 @@ static void require_pins(Builder *builder, const LoopNeeds *needs) {
   }
 }
 
+/* Only `assert` itself can tell, since NDEBUG counts where its header is included. */
+static void require_idle_assert(Builder *builder) {
+  const char *name = names_fresh(builder->code->names, "asserts");
+  builder_declare(builder, arena_format(builder->arena, "int %s = 0;", name));
+  builder_add(builder, arena_format(builder->arena, "(assert((%s = 1) != 0), !%s)", name, name));
+}
+
 /* Whether an `if` on the parameters alone stands around the statement. */
 static bool is_optional(const Statement *statement) {
   for (int c = 0; c < statement->domain.constraint_count; c++)
@@ -140,6 +147,7 @@ static int add_conditions(Builder *builder, const LoopNeeds *needs, WorkThreshol
   const Statement *busiest =
       has_threshold && work.statement >= 0 ? &region->statements[work.statement] : busiest_statement(region);
   require_pins(builder, needs);
+  if (region->lacks_asserts) require_idle_assert(builder);
   require_facts(builder, true);
   if (require_simple_work(builder, busiest, work)) work.instances = 0;
   int before = builder->condition_count;

@@ -51,6 +51,8 @@ void inspection_run(Builder *builder, const Inspection *inspection) {
   const Var *counter = inspection->counter;
   Number first = counter_end(builder, inspection, &inspection->first, -1);
   Number last = counter_end(builder, inspection, &inspection->last, 1);
+  require_steady_scan(builder,
+                      (parameters_inspected(builder->region) & ~builder->ready) | bit(inspection->parameter));
   const char *type = declared(builder, counter->type, "");
   bool is_single = affine_equal(&inspection->first, &inspection->last);
   bool may_be_empty = !is_single && first.high > last.low;

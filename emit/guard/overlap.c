@@ -49,43 +49,53 @@ static bool is_unbounded(const Shape *shape) {
   return !is_sized_variable(shape->array) && !extent_has_limit(shape, -1) && !extent_has_limit(shape, 1);
 }
 
-static const Node *cause_of(const Shape *shape) {
+/* The access that a message names. */
+static const Access *culprit_of(const Shape *shape) {
   for (int u = 0; u < shape->uses.count; u++) {
     const Use *use = &shape->uses.items[u];
     for (int d = shape->first; d < shape->array->dimension_count; d++)
-      if (!shape_subscript(shape, use, d, -1) || !shape_subscript(shape, use, d, 1))
-        return use->access->cause;
+      if (!shape_subscript(shape, use, d, -1) || !shape_subscript(shape, use, d, 1)) return use->access;
   }
   for (int u = 0; u < shape->uses.count; u++)
-    if (shape->uses.items[u].access->writes) return shape->uses.items[u].access->cause;
-  return shape->uses.items[0].access->cause;
+    if (shape->uses.items[u].access->writes) return shape->uses.items[u].access;
+  return shape->uses.items[0].access;
 }
 
 static void fail_unbounded(Builder *builder, const Shape *unbounded, const Shape *other) {
   if (builder->failure.reason) return;
-  const Node *cause = cause_of(unbounded), *partner = cause_of(other);
-  const Unit *unit = builder->region->unit;
+  Arena *arena = builder->arena;
+  const Access *culprit = culprit_of(unbounded), *partner = culprit_of(other);
+  const char *trouble = unbounded->array->kind == ARRAY_ANYWHERE
+                            ? "goes through a pointer that changes in the loop"
+                            : "has a subscript whose range is not known beforehand";
   builder_fail(
-      builder, REASON_MAY_ALIAS, cause->where,
-      arena_format(builder->arena, "`%s` could be anywhere in memory, so it may overlap `%s`",
-                   node_describe(builder->arena, unit, cause),
-                   other == unbounded ? other->array->name : node_describe(builder->arena, unit, partner)));
-  builder->failure.other = partner->where;
+      builder, REASON_MAY_ALIAS, culprit->cause->where,
+      arena_format(arena, "%s %s, so it may overlap %s", access_describe(arena, builder->region, culprit),
+                   trouble,
+                   other == unbounded ? "another row" : access_describe(arena, builder->region, partner)));
+  builder->failure.other = partner->cause->where;
 }
 
-/* The arrays that have a partner to be tested against. Written ones come first, and those whose range takes
-   an inspection last, so that cheap tests can spare it. */
+/* Cheap tests come first: they may spare a scan, and they show that its bounds hold. */
+typedef enum { RANK_WRITTEN, RANK_READ, RANK_ROWS, RANK_INSPECTED, RANK_COUNT } Rank;
+
+static Rank rank_of(const Builder *builder, const Shape *shape) {
+  if (shape->is_written) return RANK_WRITTEN;
+  if (shape_parameters(shape) & parameters_inspected(builder->region)) return RANK_INSPECTED;
+  return shape->array->kind == ARRAY_ROWS ? RANK_ROWS : RANK_READ;
+}
+
+/* The arrays that have a partner to be tested against, by rank. */
 static Shapes shapes_to_test(Builder *builder) {
   Shapes all = {0}, tested = {0};
   for (int a = 0; a < builder->region->array_count; a++) {
     Shape shape = shape_of(builder, a);
     if (!is_exempt(&shape)) PUSH(builder->arena, all, shape);
   }
-  Bits inspected = parameters_inspected(builder->region);
-  for (int rank = 0; rank < 3; rank++)
+  for (Rank rank = RANK_WRITTEN; rank < RANK_COUNT; rank++)
     for (int a = 0; a < all.count; a++) {
       const Shape *shape = &all.items[a], *partner = NULL;
-      if (rank != (shape->is_written ? 0 : shape_parameters(shape) & inspected ? 2 : 1)) continue;
+      if (rank != rank_of(builder, shape)) continue;
       for (int b = 0; b < all.count; b++)
         if (may_clash(shape, &all.items[b]) && (!partner || partner == shape)) partner = &all.items[b];
       if (!partner) continue;
@@ -238,16 +248,64 @@ static void test_by_sorting(Builder *builder, Shapes shapes, const Statement *bu
   builder_run(builder, &code);
 }
 
+static void require_strides(Builder *builder, Shapes shapes) {
+  for (int s = 0; s < shapes.count; s++) {
+    const Shape *shape = &shapes.items[s];
+    builder->goal = arena_format(builder->arena, "the strides of `%s` are positive", shape->array->name);
+    if (!is_sized_variable(shape->array)) require_forward_strides(builder, shape);
+  }
+}
+
+/* Whether the array may hold a bound or a base of a scan: at a fixed place, or as the result of an earlier
+ * one. */
+static bool may_steer_scan(const Builder *builder, const Shape *shape, Bits pending) {
+  const Region *region = builder->region;
+  for (const Inspection *done = region->inspections; done < region->inspections + region->inspection_count;
+       done++)
+    if (!bits_has(pending, done->parameter) &&
+        node_equal(done->element->kids[0], shape->array->base.expression))
+      return true;
+  for (int u = 0; u < shape->uses.count; u++) {
+    const Access *access = shape->uses.items[u].access;
+    bool is_fixed = !access->type || (access->type->kind != TYPE_FLOAT && access->type->kind != TYPE_COMPLEX);
+    for (int d = 0; d < shape->array->dimension_count; d++) {
+      const Subscript *subscript = &access->subscripts[d];
+      is_fixed &= subscript->has_low && subscript->has_high && !affine_counters(&subscript->low) &&
+                  !(affine_parameters(&subscript->low) & parameters_inspected(region));
+    }
+    if (is_fixed) return true;
+  }
+  return false;
+}
+
+void require_steady_scan(Builder *builder, Bits pending) {
+  if (builder->region->options && builder->region->options->assume_no_alias) return;
+  Shapes all = shapes_to_test(builder), shapes = {0};
+  bool has_store = false, has_bound = false;
+  for (const Shape *shape = all.items; shape < all.items + all.count && !builder->failure.reason; shape++) {
+    if (shape->array->kind == ARRAY_ROWS || shape_parameters(shape) & pending) continue;
+    bool steers = may_steer_scan(builder, shape, pending);
+    if (!shape->is_written && !steers) continue;
+    PUSH(builder->arena, shapes, *shape);
+    has_store |= shape->is_written;
+    has_bound |= steers;
+  }
+  if (!has_store || !has_bound || shapes.count < 2 || shapes.count <= builder->steadied_count) return;
+  builder->steadied_count = shapes.count;
+  const char *goal = builder->goal;
+  require_strides(builder, shapes);
+  test_one_by_one(builder, shapes, NULL);
+  builder->goal = goal;
+}
+
 void require_no_overlap(Builder *builder, const Statement *busiest) {
   if (builder->region->options && builder->region->options->assume_no_alias) return;
   Shapes shapes = shapes_to_test(builder);
   if (!shapes.count || builder->failure.reason) return;
   bool writes_rows = false;
-  for (int s = 0; s < shapes.count; s++) {
-    const Shape *shape = &shapes.items[s];
-    writes_rows |= shape->is_written && shape->array->kind == ARRAY_ROWS;
-    builder->goal = arena_format(builder->arena, "the strides of `%s` are positive", shape->array->name);
-    if (!is_sized_variable(shape->array)) require_forward_strides(builder, shape);
-  }
+  for (int s = 0; s < shapes.count; s++)
+    writes_rows |= shapes.items[s].is_written && shapes.items[s].array->kind == ARRAY_ROWS;
+  require_strides(builder, shapes);
+  if (writes_rows) require_steady_scan(builder, parameters_inspected(builder->region) & ~builder->ready);
   (writes_rows ? test_by_sorting : test_one_by_one)(builder, shapes, busiest);
 }

@@ -103,6 +103,9 @@ typedef enum {
                 */
 } NodeKind;
 
+/* The `name` of a NODE_UNKNOWN that is one. */
+#define INDIRECT_CALL "call through a pointer"
+
 typedef enum {
   OP_NONE,
   OP_ADD,
@@ -195,7 +198,7 @@ struct Function {
   bool is_replaceable; /* another definition may win at link time (weak, ifunc), or the body's text would
                           mean something else where it is called (other macros are in force), or depends on an
                           #if */
-  bool hides_locals; /* text that is kept as a name, such as `sizeof *p`, mentions a local or a parameter */
+  bool hides_locals;   /* text that is kept as a name, such as `sizeof *p`, mentions a local or a parameter */
 };
 
 typedef enum {

@@ -71,6 +71,15 @@ static void bound_toward_zero(Lifter *l, int id, const Poly *dividend) {
   }
 }
 
+/* `i / step` is below `n` where `i` is below `n * step`. */
+static void bound_by_factor(Lifter *l, int id, const Poly *dividend, const Poly *divisor) {
+  const Poly *end = poly_linear(l->scratch, 1, bound_of(l, dividend, SIDE_HIGH, l->state.path, 0), 1);
+  const Poly *factor, *rest;
+  int symbol = poly_as_symbol(divisor);
+  if (end && symbol != NO_SYMBOL && poly_split(l->scratch, end, symbol, &factor, &rest) && !rest->count)
+    symbol_bound(l, id, SIDE_HIGH, poly_linear(l->scratch, 1, factor, -1), 1);
+}
+
 static Value divide(Lifter *l, Value left, Value right, const Type *type) {
   left = settle_value(l, left, type);
   right = settle_value(l, right, type);
@@ -89,6 +98,7 @@ static Value divide(Lifter *l, Value left, Value right, const Type *type) {
     symbol_bound(l, id, SIDE_LOW, poly_linear(l->scratch, 1, left.poly, 1 - divisor), divisor);
     symbol_bound(l, id, SIDE_HIGH, left.poly, divisor);
   }
+  bound_by_factor(l, id, left.poly, right.poly);
   symbol_bound(l, id, SIDE_LOW, poly_constant(l->scratch, 0), 1);
   symbol_bound(l, id, SIDE_HIGH, left.poly, 1);
   return result;

@@ -166,7 +166,9 @@ static void write_accesses(Lifter *l, const Draft *draft, Statement *statement) 
                        reference->is_certain && !reference->is_blurred && base->kind != ARRAY_ANYWHERE,
                        .type = reference->type,
                        .node = reference->node,
-                       .cause = reference->cause};
+                       .cause = reference->cause,
+                       .in_callee = reference->in_callee,
+                       .callee = reference->callee};
     memcpy(access->subscripts, reference->subscripts, sizeof access->subscripts);
     bool is_new = true;
     for (int a = 0; a < count && is_new; a++) is_new = !repeats(&accesses[a], access);
@@ -233,6 +235,7 @@ void assemble_region(Lifter *l, Region *region) {
   region->inspection_count = l->inspections.count;
   region->pins = l->pins.items;
   region->pin_count = l->pins.count;
+  region->lacks_asserts = l->lacks_asserts || (l->around->replaced && l->around->replaced->lacks_asserts);
   region->epilogue = l->epilogue.items;
   region->epilogue_count = l->epilogue.count;
   region->generated_names = l->generated_names.items;

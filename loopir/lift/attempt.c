@@ -16,7 +16,9 @@ void give_up(Lifter *l, Reason reason, const Node *where, const char *format, ..
   const Frame *frame = l->frame;
   while (frame && frame->caller) frame = frame->caller;
   if (frame) {
-    if (reason != REASON_LIMIT) text_format(&text, ", in the call of `%s`", frame->function->name);
+    bool names_callee = reason == REASON_UNKNOWN_CALL && frame == l->frame;
+    if (reason != REASON_LIMIT && !names_callee)
+      text_format(&text, " (reached through `%s`)", frame->function->name);
     where = frame->call;
   }
   Span span = where && span_exists(where->where) ? where->where : l->span;
@@ -42,6 +44,10 @@ void learn_lesson(Lifter *l, Lesson lesson, uint64_t subject) {
 
 const char *quote_node(const Lifter *l, const Node *node) {
   return node_describe(l->arena, l->unit, parsed_node(node));
+}
+
+const char *walked_code(const Lifter *l) {
+  return l->frame ? arena_format(l->scratch, "`%s`", l->frame->function->name) : "the loop";
 }
 
 const Var *generate_var(Lifter *l, const char *wish, const Type *type) {

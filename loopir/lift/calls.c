@@ -43,8 +43,8 @@ static bool can_enter(Lifter *l, const Node *call) {
   const char *obstacle = NULL;
   Refusal inside;
   if (!function->body)
-    obstacle =
-        function->is_from_system ? "has effects of its own" : "is not defined in this file or its headers";
+    obstacle = function->is_from_system ? "is a library function whose effects are not modelled"
+                                        : "is not defined in this file or its headers";
   else if (function->is_replaceable)
     obstacle = "may be another function under other flags or at link time";
   else if (function->is_variadic || function->parameter_count != call->kid_count)
@@ -58,7 +58,8 @@ static bool can_enter(Lifter *l, const Node *call) {
            inside.reason != REASON_SWITCHED_OFF)
     obstacle = "has a directive in its body";
   if (obstacle)
-    give_up(l, REASON_UNKNOWN_CALL, call, "the loop calls `%s`, which %s", function->name, obstacle);
+    give_up(l, REASON_UNKNOWN_CALL, call, "%s calls `%s`, which %s", walked_code(l), function->name,
+            obstacle);
   return !obstacle;
 }
 

@@ -211,7 +211,10 @@ static Value evaluate_variable(Lifter *l, const Node *node) {
 
 static Value evaluate_assert(Lifter *l, const Node *node) {
   const Path *path = l->state.path;
-  if (!node->kid_count || !node->kids[0]) return (Value){0};
+  if (!node->kid_count || !node->kids[0]) {
+    l->lacks_asserts = true;
+    return (Value){0};
+  }
   /* NDEBUG may take it away, so nothing in it is certain. */
   l->state.path = path_with(l, path, NULL, NULL);
   int first = l->references.count, clock = l->clock;
@@ -224,6 +227,13 @@ static Value evaluate_assert(Lifter *l, const Node *node) {
   l->state.path = path;
   l->asserts = true;
   return (Value){0};
+}
+
+static void refuse_unknown(Lifter *l, const Node *node) {
+  if (node->name && !strcmp(node->name, INDIRECT_CALL))
+    give_up(l, REASON_UNKNOWN_CALL, node, "%s calls a function through a pointer", walked_code(l));
+  else
+    give_up(l, REASON_UNSUPPORTED, node, "this %s is not understood", node->name ? node->name : "expression");
 }
 
 static Value evaluate_kind(Lifter *l, const Node *node) {
@@ -253,9 +263,7 @@ static Value evaluate_kind(Lifter *l, const Node *node) {
         learn_lesson(l, LESSON_WHOLE, variable_key(kid.base->variable));
     }
     return (Value){0};
-  default:
-    give_up(l, REASON_UNSUPPORTED, node, "%s is not understood", node->name ? node->name : "this expression");
-    return (Value){0};
+  default: refuse_unknown(l, node); return (Value){0};
   }
 }
 
@@ -268,7 +276,10 @@ static Value by_name(Lifter *l, const Node *node, Value value) {
     return value;
   }
   if (!has_name) return (Value){0};
-  if (is_integer(node->type)) value.poly = NULL;
+  if (!is_integer(node->type)) return value;
+  value.poly = NULL;
+  /* With another type, `N - 1` might wrap or `N / 2` keep its half. */
+  if (!l->rehearsals) value.needs = need_both(l, value.needs, need_type_of(l, node->macro, node->type));
   return value;
 }
 

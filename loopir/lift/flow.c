@@ -1,6 +1,8 @@
 /* Control flow inside one statement of the region, or inside a callee. */
 #include "loopir/lift/lifter.h"
 
+#include <string.h>
+
 static int jump_count(const Lifter *l) {
   return l->breaks.count + l->continues.count + (l->frame ? l->frame->returns.count : 0);
 }
@@ -171,6 +173,22 @@ static bool is_dead(const Lifter *l, const Node *statement) {
   return !has_entry && statement->kind != NODE_DECLARATIONS && statement->kind != NODE_DECLARE;
 }
 
+static bool has_label(const Node *node, const char *name) {
+  for (int k = 0; node && k < node->kid_count; k++)
+    if (has_label(node->kids[k], name)) return true;
+  return node && node->kind == NODE_LABEL && !strcmp(node->name, name);
+}
+
+static void refuse_goto(Lifter *l, const Node *node) {
+  bool stays_inside = l->frame != NULL;
+  for (int r = 0; r < l->place->root_count; r++) stays_inside |= has_label(l->place->roots[r], node->name);
+  if (stays_inside)
+    give_up(l, REASON_UNSUPPORTED, node, "`goto %s` is not followed, as `if` and `continue` would be",
+            node->name);
+  else
+    give_up(l, REASON_EARLY_EXIT, node, "`goto %s` leaves the loop early", node->name);
+}
+
 void run_statement(Lifter *l, const Node *node) {
   if (!node || !spend_effort(l, 1) || is_dead(l, node)) return;
   if (node->has_user_omp) give_up(l, REASON_USER_OPENMP, node, "an OpenMP directive applies inside the loop");
@@ -197,9 +215,7 @@ void run_statement(Lifter *l, const Node *node) {
     jump(l, landing, node);
     return;
   }
-  case NODE_GOTO:
-    give_up(l, REASON_EARLY_EXIT, node, "`goto %s` may leave the loop early", node->name);
-    return;
+  case NODE_GOTO: refuse_goto(l, node); return;
   case NODE_LABEL:
   case NODE_CASE: give_up(l, REASON_UNSUPPORTED, node, "a label leads into the middle of the loop"); return;
   default: evaluate_value(l, node);

@@ -1,6 +1,8 @@
 /* What is still known where two ways through the code meet. */
 #include "loopir/lift/lifter.h"
 
+#include <stdlib.h>
+
 typedef struct {
   const Poly *poly;
   const Path *path;
@@ -103,6 +105,26 @@ static void try_bound(Lifter *l, int id, Side side, const Poly *candidate, const
   symbol_bound(l, id, side, candidate, 1);
 }
 
+/* Whether the guard can compute it in 64 bits without a test. */
+static bool is_small_sum(const Lifter *l, const Poly *poly) {
+  for (int t = 0; poly && t < poly->count; t++) {
+    const Term *term = &poly->terms[t];
+    if (term->degree > 1 || llabs(term->coefficient) > MAX_COEFFICIENT ||
+        (term->degree && (term_is_variant(term) || symbol_at(l, term->factors[0])->type->size > 4)))
+      return false;
+  }
+  return poly != NULL;
+}
+
+/* Where neither arm's bound holds for the other, the guard takes the outer one of the two. */
+static void bound_by_extremum(Lifter *l, int id, Side side, const Arm arms[2]) {
+  const Poly *a = bound_of(l, arms[0].poly, side, arms[0].path, 0);
+  const Poly *b = bound_of(l, arms[1].poly, side, arms[1].path, 0);
+  if (!is_small_sum(l, a) || !is_small_sum(l, b) || l->unit->long_bytes < 8) return;
+  int outer = extremum_symbol(l, a, b, side == SIDE_HIGH, type_integer(8, true));
+  if (outer < FIRST_VARIANT) symbol_bound(l, id, side, poly_symbol(l->scratch, outer), 1);
+}
+
 static void bound_by_arms(Lifter *l, int id, const Arm arms[2]) {
   for (Side side = SIDE_LOW; side <= SIDE_HIGH; side++) {
     for (int k = 0; k < 2; k++) {
@@ -113,6 +135,7 @@ static void bound_by_arms(Lifter *l, int id, const Arm arms[2]) {
       try_bound(l, id, side, poly_linear(l->scratch, 1, arms[k].poly, side == SIDE_LOW ? -1 : 1), arms);
       try_bound(l, id, side, bound_of(l, arms[k].poly, side, arms[k].path, 0), arms);
     }
+    if (!symbol_at(l, id)->bound_count[side]) bound_by_extremum(l, id, side, arms);
   }
 }
 

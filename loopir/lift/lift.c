@@ -20,6 +20,8 @@ static void note_pointer_uses(Finder *finder, const Node *node, bool is_derefere
   if (!node) return;
   if (node->kind == NODE_DECLARE)
     table_put(finder->scratch, &around->local_names, hash_string(node->var->name), node);
+  if (node->kind == NODE_DECLARE && node->kid_count && node->kids[0])
+    table_put(finder->scratch, &around->initializers, (uintptr_t)node->var, node->kids[0]);
   if (assigned_var(node)) table_put(finder->scratch, &around->assigned, (uintptr_t)assigned_var(node), node);
   if (node->kind == NODE_VAR && !is_dereferenced)
     table_put(finder->scratch, &around->escaping, (uintptr_t)node->var, node);

@@ -20,6 +20,8 @@ bool spend_effort(Lifter *l, int effort);
 void learn_lesson(Lifter *l, Lesson lesson, uint64_t subject);
 bool knows_lesson(const Lifter *l, Lesson lesson, uint64_t subject);
 const char *quote_node(const Lifter *l, const Node *node);
+/* The subject of a message: the loop, or the callee that the walk is in. */
+const char *walked_code(const Lifter *l);
 const Var *generate_var(Lifter *l, const char *wish, const Type *type);
 static inline const Node *parsed_node(const Node *node) { return node->original ? node->original : node; }
 
@@ -41,6 +43,7 @@ Value value_complete(Lifter *l, Value value, const Type *type);
 Need *need_new(Lifter *l, Need need);
 Need *need_both(Lifter *l, Need *a, Need *b);
 Need *need_pin(Lifter *l, const char *condition);
+Need *need_value(Lifter *l, const Node *node, int64_t value);
 void commit_needs(Lifter *l, Need *need);
 
 /* paths.c */

@@ -301,7 +301,9 @@ Reference *record_access(Lifter *l, Value address, const Node *node, const Type 
                            .reads = reads,
                            .writes = writes,
                            .node = l->frame || node_has_effects(node) ? NULL : node,
-                           .cause = l->frame ? outermost_call(l->frame) : node};
+                           .cause = l->frame ? outermost_call(l->frame) : node,
+                           .in_callee = l->frame ? node : NULL,
+                           .callee = l->frame ? l->frame->function : NULL};
   const Node *bare = node_without_parens(node);
   if (bare->kind == NODE_MEMBER && bare->field->is_bit_field) {
     /* Its neighbours share its word, so it stands for the whole struct. */

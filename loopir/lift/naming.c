@@ -50,9 +50,11 @@ static const Var *renamed(Lifter *l, const Var *var) {
 static const Node *rename_node(const Node *node, void *context) {
   Lifter *l = context;
   /* Without NDEBUG its text would use variables that no tree shows. */
-  if (node->kind == NODE_ASSERT && (!node->kid_count || !node->kids[0]))
+  if (node->kind == NODE_ASSERT && (!node->kid_count || !node->kids[0])) {
+    l->lacks_asserts = true;
     return node->type ? node_text(l->arena, node->type, "((void)0)")
                       : node_new(l->arena, NODE_EMPTY, NULL, NULL, 0);
+  }
   const Var *var = node->var ? renamed(l, node->var) : NULL;
   if (var == node->var) return NULL;
   Node *copy = COPY(l->arena, Node, node);

@@ -130,7 +130,8 @@ struct Reference {
   int sweep; /* the symbol that runs over all of a block copy, or NO_SYMBOL */
   bool reads, writes, is_certain;
   Need *invariance; /* if its value was taken as invariant */
-  const Node *node, *cause;
+  const Node *node, *cause, *in_callee;
+  const Function *callee;
   Subscript subscripts[MAX_DIMENSIONS];
   bool is_blurred; /* the subscripts cover more than it touches */
 };
@@ -268,6 +269,7 @@ typedef struct {
   Table local_names;
   LIST(const Trivia *) closed; /* the switched-off and generated parts that reach into it */
   Table assigned, escaping;    /* parameters, by address */
+  Table initializers;          /* of locals, by address */
   const Region *replaced;      /* if the roots are a rewritten copy of this one's */
 } Surroundings;
 
@@ -299,7 +301,7 @@ typedef struct {
   Frame *frame; /* NULL in the region's own text */
   Landing breaks, continues;
   int rehearsals; /* above zero while a walk only looks for steps, and records nothing */
-  bool is_in_statement, is_in_header, stays_on_thread, asserts;
+  bool is_in_statement, is_in_header, stays_on_thread, asserts, lacks_asserts;
   LIST(Reference *) references;
 
   LIST(Clamp) clamps;

@@ -136,7 +136,7 @@ static bool lift_branches(Lifter *l, const Node *condition, Branch then, Branch 
 static void lift_if(Lifter *l, const Node *node) {
   bool has_else = node->kid_count > 2 && node->kids[2];
   if (!lift_branches(l, node->kids[0], (Branch){&node->kids[1], 1}, (Branch){&node->kids[2], has_else}))
-    lift_whole(l, node, node->kids[0], "it runs only as the data decide:");
+    lift_whole(l, node, node->kids[0], "it can only move together with the test");
 }
 
 /* `if (c) { ...; continue; }` makes the rest of the body its other branch. */
@@ -178,11 +178,26 @@ static const Induction *find_moved(const Loop *loop, const Node *condition, bool
   return NULL;
 }
 
+static bool is_memory_read(const Node *node) {
+  return node->kind == NODE_INDEX || node->op == OP_DEREFERENCE;
+}
+
+/* An integer in `part` of the condition that the loop assigns, but that other code may reach as well. */
+static const Var *exposed_counter(Lifter *l, const Loop *loop, const Node *part) {
+  if (part && part->kind == NODE_VAR && is_integer(part->type) && assigns_var(loop->node, part->var) &&
+      !variable_is_followed(variable_of(l, part->var)))
+    return part->var;
+  const Var *found = NULL;
+  for (int k = 0; part && k < part->kid_count && !found; k++) found = exposed_counter(l, loop, part->kids[k]);
+  return found;
+}
+
 Refusal explain_uncounted(Lifter *l, const Loop *loop) {
   Refusal why;
   const Node *condition = loop->condition;
   const Induction *irregular = find_moved(loop, condition, false),
                   *regular = find_moved(loop, condition, true);
+  const Var *exposed = exposed_counter(l, loop, condition);
   Span where = condition ? condition->where : loop->node->where;
   if (loop->exit)
     refuse(l->arena, &why, REASON_EARLY_EXIT, loop->exit->where, "`%s` leaves the loop early",
@@ -194,9 +209,17 @@ Refusal explain_uncounted(Lifter *l, const Loop *loop) {
   else if (irregular)
     refuse(l->arena, &why, REASON_UNKNOWN_TRIP_COUNT, where, "`%s` does not change by a fixed step",
            irregular->variable->original->name);
+  else if (!regular && exposed)
+    refuse(l->arena, &why, REASON_UNKNOWN_TRIP_COUNT, where, "`%s` cannot serve as a counter, since %s",
+           exposed->name,
+           exposed->storage > STORAGE_PARAMETER ? "it is not an ordinary local variable"
+                                                : "its address is taken");
   else if (!regular)
     refuse(l->arena, &why, REASON_UNKNOWN_TRIP_COUNT, where,
            "no local variable counts the iterations of `%s`", quote_node(l, condition));
+  else if (has_node(condition, is_memory_read))
+    refuse(l->arena, &why, REASON_UNKNOWN_TRIP_COUNT, where,
+           "`%s` depends on data that the loop reads as it goes", quote_node(l, condition));
   else if (!poly_is_constant(regular->step))
     refuse(l->arena, &why, REASON_UNKNOWN_TRIP_COUNT, where, "the step of `%s` is not a constant",
            regular->variable->original->name);

@@ -86,9 +86,7 @@ static Value complete_integer(Lifter *l, Value value, const Type *type) {
   value.is_wrapped = false;
   if (value.node && knows_lesson(l, LESSON_PINNED, node_hash(value.node)) &&
       constant_value(value.node, &constant) && constant != INT64_MIN) {
-    const Node *pin = node_binary(l->arena, OP_EQ, type_integer(4, true), value.node,
-                                  node_integer(l->arena, type, constant));
-    value.needs = need_both(l, value.needs, need_new(l, (Need){.kind = NEED_PIN, .pin = pin}));
+    value.needs = need_both(l, value.needs, need_value(l, value.node, constant));
     value.poly = poly_constant(l->scratch, constant);
     return value;
   }
@@ -119,6 +117,12 @@ Need *need_both(Lifter *l, Need *a, Need *b) {
 
 Need *need_pin(Lifter *l, const char *condition) {
   return need_new(l, (Need){.kind = NEED_PIN, .pin = node_text(l->arena, type_integer(4, true), condition)});
+}
+
+Need *need_value(Lifter *l, const Node *node, int64_t value) {
+  const Node *pin =
+      node_binary(l->arena, OP_EQ, type_integer(4, true), node, node_integer(l->arena, node->type, value));
+  return need_new(l, (Need){.kind = NEED_PIN, .pin = pin});
 }
 
 static void add_pin(Lifter *l, const Node *pin) {

@@ -213,6 +213,43 @@ void kernel(int n, const int *index, double *to, const double *from) {
                              "kernel(3, (int[]){-2, 1, 0}, pool + 6, pool + 10)"],
                    either=["kernel(0, 0, 0, 0)"])
 
+    def test_a_scan_does_not_trust_a_bound_that_the_nest_overwrites(self):
+        self.check("""
+void kernel(const int *count, const int *index, int *to, const double *from) {
+  for (int i = 0; i < *count; i++) to[i] = (int)from[index[i]];
+}""",
+                   setup="int *words = (int *)(pool + 100), three = 3;\npool[0] = 0;",
+                   fast=["kernel(&three, (int[]){2, 1, 0}, words, pool)"],
+                   original=["words[0] = 50, kernel(words, (int[]){0}, words, pool)"])
+
+    def test_rows_are_not_scanned_up_to_a_bound_that_the_nest_overwrites(self):
+        self.check("""
+void kernel(int *to, double **rows, const int *count) {
+  for (int i = 0; i < *count; i++) to[i] = (int)rows[i][0];
+}""",
+                   setup="int *words = (int *)(pool + 100), two = 2;\npool[0] = 0;",
+                   fast=["kernel(words, (double *[]){pool, pool + 1}, &two)"],
+                   original=["words[0] = 50, kernel(words, (double *[]){pool}, words)"])
+
+    def test_a_macro_that_turns_unsigned_takes_the_original(self):
+        kernel = """
+#ifndef SIZE
+#define SIZE 40
+#endif
+void kernel(double *a) {
+  for (int i = -2; i < SIZE; i++) a[i + 2] += i;
+}"""
+        self.check(kernel, fast=["kernel(pool)"], flags=("-DSIZE=50",))
+        self.check(kernel, original=["kernel(pool)"], flags=("-DSIZE=50u", "-Wno-sign-compare"))
+
+    def test_an_assert_that_was_disabled_is_not_lost(self):
+        kernel = """#include <assert.h>
+void kernel(int n, double *a) {
+  for (int i = 0; i < n; i++) { assert(a[i] >= 0); a[i] += i; }
+}"""
+        self.check(kernel, fast=["kernel(9, pool)"], options=("-DNDEBUG",), flags=("-DNDEBUG",))
+        self.check(kernel, original=["kernel(9, pool)"], options=("-DNDEBUG",))
+
     def test_small_work_goes_to_the_original(self):
         self.check("""
 void kernel(int m, int n, double (*a)[16]) {

@@ -90,7 +90,7 @@ static void counts_every_form_of_loop(void **state) {
        "n); i++) a[i] = 0; }",
        {"32*b_step - i + 31 >= 0, -i + n - 1 >= 0", "== 32"}},
       {"void f(float *a) { for (int i = 0; i < BLOCK; i++) a[i + BLOCK] = a[i]; }",
-       {"write a[i + BLOCK]", "!pin"}},
+       {"write a[i + BLOCK]", "_Generic(BLOCK, int: 1", "!=="}},
       {"void f(place n, float *a) { for (place i = 0; i < n; i++) a[i] = 0; }",
        {"_Generic(n, int: 1", "_Generic((place)0, int: 1"}},
   };

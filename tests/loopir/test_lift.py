@@ -17,6 +17,10 @@ static void split(double d, double *whole, int *odd) { *odd = (int)d & 1; *whole
 
 # Each is the body of `long f(int n, int m, double *a, double *b, int *k)`, and may use 2000 elements of each.
 BODIES = [
+    "int s = LEAST(MOST(m, 1), 4); for (int i = 0; i < n * s; i++) a[i] += b[i / s] + i;",
+    "int s = MOST(m, 1); for (int j = 0; j < n; j++) for (int i = 0; i < s * 2; i++) a[j * 2 + i / s] += i;",
+    "for (int i = 0; i < n; i++) { int at; if (k[i] & 1) at = 40 + m - i; else at = i + 3; a[i] += b[at]; }",
+    "int one = 1, far = 2 * one + 3; for (int i = 0; i < n; i += one) a[i + far] += a[i + one]; return far;",
     "int i = 7, j = 8; for (i = 0; i < n; i++) for (j = i; j < m; j++) a[i * 20 + j] += b[j]; "
     "return i * 99 + j;",
     "int i, j = 5; for (i = n; i > 0; i -= 3) for (j = 1; j <= m; j += 2) a[i * 20 + j] += j; "
