@@ -9,6 +9,8 @@ static const Subcommand COMMANDS[] = {
   {"grammar", "[--ops A,B,...]", "print the grammar of --search ge, as a start for your own", run_grammar},
   {"calibrate", "[-o FILE] [--cc COMMAND]", "measure this machine and write a description for --target", run_calibrate},
   {"cc", "[options] COMPILER [its arguments]", "compile and link as COMPILER would, with the C sources optimized", run_cc, true},
+  {"headroom", "[options] FILE [-- compiler flags]", "compare evolution with random search, and with the optimum, on each nest", run_headroom},
+  {"experiment", "PLAN.json [-o DIR] [--inputs DIR] [-j N] [-q] [--retry] [--slurm | --shard K/N]", "run files x options x seeds, and write tables, statistics and plots", run_experiment},
   {"lsp", "[options] [-- compiler flags]", "serve an editor over the Language Server Protocol", run_lsp},
   {"completions", "bash|zsh|fish", "print a completion script for a shell", run_completions},
   {"manual", "", "print the man page", run_manual},

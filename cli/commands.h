@@ -26,6 +26,8 @@ int run_analyze(const Invocation *invocation);
 int run_grammar(const Invocation *invocation);
 int run_calibrate(const Invocation *invocation);
 int run_cc(const Invocation *invocation);
+int run_headroom(const Invocation *invocation);
+int run_experiment(const Invocation *invocation);
 int run_lsp(const Invocation *invocation);
 int run_manual(const Invocation *invocation);
 int run_completions(const Invocation *invocation);

@@ -58,11 +58,14 @@ static bool show_progress(void *context, const LoopgpProgress *progress) {
   return true;
 }
 
+bool progress_is_wanted(const Options *options) {
+  const char *terminal = getenv("TERM");
+  return !options->quiet && isatty(STDERR_FILENO) && terminal && strcmp(terminal, "dumb") != 0;
+}
+
 void progress_attach(ProgressLine *line, Options *options) {
   *line = (ProgressLine){0};
-  const char *terminal = getenv("TERM");
-  if (!options->quiet && isatty(STDERR_FILENO) && terminal && strcmp(terminal, "dumb") != 0)
-    loopgp_options_on_progress(options, show_progress, line);
+  if (progress_is_wanted(options)) loopgp_options_on_progress(options, show_progress, line);
 }
 
 void progress_clear(ProgressLine *line) {

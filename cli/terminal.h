@@ -18,6 +18,7 @@ typedef struct {
   bool is_shown;
 } ProgressLine;
 
+bool progress_is_wanted(const Options *options);
 /* Shows the progress of runs with these options, if standard error is a terminal. */
 void progress_attach(ProgressLine *line, Options *options);
 void progress_clear(ProgressLine *line);

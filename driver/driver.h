@@ -12,6 +12,9 @@ bool driver_flags(Arena *arena, const Options *options, const char *path, Compil
 bool driver_machine(Arena *arena, const Options *options, Machine *machine, Diagnostics *diagnostics);
 LiftOptions driver_lift_options(const Options *options);
 SearchOptions driver_search_options(const Options *options, const Machine *machine);
+/* The same, less the steps whose effect on this region its model cannot see. */
+SearchOptions driver_region_search_options(const Options *options, const Machine *machine,
+                                           const RegionDetails *region);
 
 /* As loopgp_optimize_file, but the file is called `name`, and `path` may be "-". */
 Outcome *optimize_named_file(const Options *options, const char *path, const char *name);

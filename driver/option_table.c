@@ -88,6 +88,12 @@ static const Option OPTIONS[] = {
   {"Launcher", "cache-dir", 0, "DIR", "where results are kept (default: $LOOPGP_CACHE_DIR, or ~/.cache/loopgp)", STRING(cache_directory), COMMAND_LINE, .command = "cc"},
   {"Launcher", "verbose", 0, NULL, "tell of every file and loop, also of those that stay", SWITCH(verbose), COMMAND_LINE, .command = "cc"},
 
+  {"Research", "seeds", 0, "N", "searches of each kind, from --seed on (default: 10)", INTEGER(seeds, 1, 10000), COMMAND_LINE, .command = "headroom"},
+  {"Research", "inputs", 0, "DIR", "the folder that the plan's paths start from (default: the plan's)", STRING(inputs), COMMAND_LINE, .command = "experiment"},
+  {"Research", "retry", 0, NULL, "repeat the runs that failed", SWITCH(retry), COMMAND_LINE, .command = "experiment"},
+  {"Research", "slurm", 0, NULL, "submit the runs as a job array, and wait for it", SWITCH(slurm), COMMAND_LINE, .command = "experiment"},
+  {"Research", "shard", 0, "K/N", "do only the K-th of N shares of the runs, and write no tables", STRING(shard), COMMAND_LINE, .command = "experiment"},
+
   {"General", "help", 'h', NULL, "print this help", SWITCH(help), COMMAND_LINE},
   {"General", "version", 0, NULL, "print the version", SWITCH(version), COMMAND_LINE},
 };

@@ -60,6 +60,10 @@ typedef struct LoopgpOptions {
   const char *cache_directory;
   bool verbose;
 
+  int64_t seeds;
+  const char *inputs, *shard;
+  bool retry, slurm;
+
   bool help, version;
 
   /* Not in the table. */

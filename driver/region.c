@@ -155,6 +155,16 @@ static void warn_of_search(const RegionJob *work, const SearchOptions *options, 
         "the exhaustive search ran out of evaluations; raise --evaluations, or lower --max-length or --ops");
 }
 
+SearchOptions driver_region_search_options(const Options *options, const Machine *machine,
+                                           const RegionDetails *region) {
+  SearchOptions result = driver_search_options(options, machine);
+  /* The model prices a call as written, and would not see that inlining it bypasses the callee's own rewrite.
+   */
+  if (region->fitness->serial_cost && calls_heavy_function(region->original->body))
+    result.operators &= ~bit(operator_find("Inline", strlen("Inline")));
+  return result;
+}
+
 static RegionEnd search_region(RegionJob *work) {
   const Job *job = work->job;
   RegionOutcome *result = work->result;
@@ -164,11 +174,7 @@ static RegionEnd search_region(RegionJob *work) {
            result->cost_unit);
     return REGION_NEGLIGIBLE;
   }
-  SearchOptions options = driver_search_options(job->options, &job->outcome->machine);
-  /* The model prices a call as written, and would not see that inlining it bypasses the callee's own rewrite.
-   */
-  if (work->details->fitness->serial_cost && calls_heavy_function(work->details->original->body))
-    options.operators &= ~bit(operator_find("Inline", strlen("Inline")));
+  SearchOptions options = driver_region_search_options(job->options, &job->outcome->machine, work->details);
   options.progress = report_progress;
   options.progress_context = work;
   SearchResult *found = &work->details->search;

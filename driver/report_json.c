@@ -20,8 +20,10 @@ static json_t *history_json(const RegionOutcome *region) {
   for (int k = 0; k < region->history.count; k++) {
     const Generation *generation = &region->history.items[k];
     json_array_append_new(
-        history, json_pack("{s:I, s:o, s:o}", "evaluations", (json_int_t)generation->evaluations, "best_cost",
-                           number(generation->best_cost), "mean_cost", number(generation->mean_cost)));
+        history, json_pack("{s:I, s:o, s:o, s:o, s:i}", "evaluations", (json_int_t)generation->evaluations,
+                           "best_cost", number(generation->best_cost), "mean_cost",
+                           number(generation->mean_cost), "mean_length", number(generation->mean_length),
+                           "distinct_nests", generation->distinct_nests));
   }
   return history;
 }

@@ -28,6 +28,8 @@ typedef struct {
   double chance_lower; /* that a value of `a` is below one of `b`; a tie counts half */
 } RankTest;
 
+#define SIGNIFICANCE_LEVEL 0.05
+
 /* The Mann-Whitney test of two independent samples: exact, also with ties, for up to 60 values in all. */
 RankTest rank_test(Sample a, Sample b);
 /* Holm's correction for `count` tests at once. A NAN is no test, and stays. */
