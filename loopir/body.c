@@ -1,6 +1,7 @@
 #include "loopir/body.h"
 
 #include "loopir/ast/node.h"
+#include "loopir/flow/effects.h"
 #include "loopir/fragile.h"
 
 #include <pthread.h>
@@ -75,6 +76,41 @@ static void find_lifetimes(Arena *arena, Body *body) {
   }
 }
 
+static bool is_written(const Region *region, int array) {
+  for (const Statement *s = region->statements; s < region->statements + region->statement_count; s++)
+    for (int a = 0; a < s->access_count; a++)
+      if (s->accesses[a].array == array && s->accesses[a].writes) return true;
+  return false;
+}
+
+/* Its subscripts may be known although its text reads a variable that changes: one that statements step, as
+   in `a[k]; k++`, or a binding or a local that this statement sets, as in `p++, *p`. */
+static bool address_changes(const Region *region, const Statement *statement, const Access *access) {
+  if (!access->node) return false;
+  for (int a = 0; a < statement->access_count; a++) {
+    int other = statement->accesses[a].array;
+    const Var *variable = region->arrays[other].variable;
+    if (other != access->array && variable && node_mentions(access->node, variable) &&
+        is_written(region, other))
+      return true;
+  }
+  return flow_changes_operands(statement->body, access->node);
+}
+
+static Bits find_changing_addresses(const Region *region) {
+  Bits found = 0;
+  for (int s = 0; s < region->statement_count; s++)
+    for (int a = 0; a < region->statements[s].access_count && !bits_has(found, s); a++)
+      if (address_changes(region, &region->statements[s], &region->statements[s].accesses[a]))
+        found |= bit(s);
+  return found;
+}
+
+bool body_access_may_move(const Body *body, int statement, const Access *access) {
+  return !bits_has(body->changing_addresses, statement) ||
+         !address_changes(body->region, &body->region->statements[statement], access);
+}
+
 static uint64_t hash_statements(const Region *region) {
   uint64_t hash = 0;
   for (int s = 0; s < region->statement_count; s++) {
@@ -97,6 +133,7 @@ Body *body_new(Arena *arena, const Region *region, const Inheritance *inheritanc
     body->shapes[s] = shape_measure(arena, &region->statements[s].domain, body->estimates);
   find_lifetimes(arena, body);
   body->fragile = fragile_statements(region);
+  body->changing_addresses = find_changing_addresses(region);
   body->hash = hash_statements(region);
   body->cache = cache_new(arena);
   return body;

@@ -20,7 +20,8 @@ struct Body {
   Shape shapes[MAX_STATEMENTS];
   Dependences dependences;
   LIST(Lifetime) lifetimes;
-  Bits fragile; /* see loopir/fragile.h */
+  Bits fragile;            /* see loopir/fragile.h */
+  Bits changing_addresses; /* the statements with an access that may not move */
   uint64_t hash;
   uint64_t lifted_hash; /* of the nest that lifting gave; 0 after a body step that revised the statements */
   BodyCache *cache;
@@ -34,6 +35,8 @@ const void *body_cached(const Body *body, uint64_t key, const void *(*compute)(A
                         void *context);
 /* The lifetime in which `statement` uses `array`, or -1. */
 int body_lifetime(const Body *body, int statement, int array);
+/* Whether the access's text, with bindings resolved, names the same element away from where it stands. */
+bool body_access_may_move(const Body *body, int statement, const Access *access);
 /* The statement among these with the most instances. */
 int body_heaviest(const Body *body, Bits statements);
 

@@ -1,6 +1,5 @@
 #include "loopir/kernel.h"
 
-#include "loopir/ast/node.h"
 #include "loopir/threading.h"
 #include "loopir/tree.h"
 
@@ -83,34 +82,13 @@ static void add_dimension(const Layout *layout, const Basis *basis, const Affine
   reference->family = hash_mix(reference->family, 0);
 }
 
-static bool is_written(const Region *region, int array) {
-  for (const Statement *s = region->statements; s < region->statements + region->statement_count; s++)
-    for (int a = 0; a < s->access_count; a++)
-      if (s->accesses[a].array == array && s->accesses[a].writes) return true;
-  return false;
-}
-
-/* Its subscripts may be known although its text reads a variable that statements step, as in `a[k]; k++`.
-   That text then means the element only where the statement stands. */
-static bool address_reads_changing_variable(const Region *region, int statement, const Access *access) {
-  const Statement *s = &region->statements[statement];
-  for (int a = 0; access->node && a < s->access_count; a++) {
-    int other = s->accesses[a].array;
-    const Var *variable = region->arrays[other].variable;
-    if (other != access->array && variable && node_mentions(access->node, variable) &&
-        is_written(region, other))
-      return true;
-  }
-  return false;
-}
-
 Reference reference_new(Arena *arena, const Layout *layout, const Basis *basis, int statement,
                         const Access *access, Bits open) {
   const Array *array = &layout->region->arrays[access->array];
   Reference reference = {.statement = statement,
                          .access = access,
                          .is_exact = access_is_exact(layout->region, access) &&
-                                     !address_reads_changing_variable(layout->region, statement, access),
+                                     body_access_may_move(layout->body, statement, access),
                          .copies = open,
                          .family = hash_mix(3, (uint64_t)access->array)};
   if (array->is_temporary)

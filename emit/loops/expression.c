@@ -2,6 +2,7 @@
 #include "emit/loops/emitter.h"
 #include "loopir/ast/node.h"
 #include "loopir/ast/print.h"
+#include "loopir/flow/effects.h"
 
 #include <isl/ast_build.h>
 #include <isl/id.h>
@@ -18,6 +19,13 @@ static bool is_cheap_to_repeat(const Node *node) {
   return node->kind == NODE_INTEGER;
 }
 
+/* A counter's value is written into the statements, whose locals may have a parameter's name. */
+static bool is_hidden(const Region *region, const Node *node) {
+  for (int s = 0; s < region->statement_count; s++)
+    if (flow_hides(region->statements[s].body, node)) return true;
+  return false;
+}
+
 Sum parameter_sum(Emitter *e, int parameter) {
   const Node *node = e->region->parameters[parameter].value.expression;
   const Node *bare = node_without_conversions(node);
@@ -26,7 +34,7 @@ Sum parameter_sum(Emitter *e, int parameter) {
   if (bits_has(e->plan->fixed_parameters, parameter))
     return sum_constant((int64_t)e->layout->body->estimates[parameter]);
   e->used_parameters |= bit(parameter);
-  if (!e->is_outside && !is_cheap_to_repeat(node)) {
+  if (!e->is_outside && (!is_cheap_to_repeat(node) || is_hidden(e->region, node))) {
     const char **local = &e->parameter_locals[parameter];
     const char *name = bare->field ? bare->field->name : bare->var ? bare->var->name : "bound";
     if (!*local)

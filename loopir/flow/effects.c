@@ -1,6 +1,7 @@
 #include "loopir/flow/effects.h"
 
 #include "loopir/ast/node.h"
+#include "loopir/flow/words.h"
 
 enum { MAX_CALL_DEPTH = 8, MAX_CALLS = 200 };
 
@@ -46,6 +47,23 @@ static bool assigns_any(const Node *code, const Node *expression, const Var *exc
 
 bool flow_changes_operands(const Node *code, const Node *expression) {
   return assigns_any(code, expression, flow_owner(expression));
+}
+
+static bool uses_name(const Node *node, const char *name) {
+  if (!node) return false;
+  const char *text = node->var ? node->var->name : node->function ? node->function->name : node->name;
+  if (text && words_in_text(text, name)) return true;
+  for (int k = 0; k < node->kid_count; k++)
+    if (uses_name(node->kids[k], name)) return true;
+  return false;
+}
+
+bool flow_hides(const Node *code, const Node *expression) {
+  if (!code) return false;
+  if (code->kind == NODE_DECLARE && uses_name(expression, code->var->name)) return true;
+  for (int k = 0; k < code->kid_count; k++)
+    if (flow_hides(code->kids[k], expression)) return true;
+  return false;
 }
 
 typedef struct {

@@ -16,6 +16,8 @@ bool flow_is_private(const Var *variable);
 bool flow_assigns(const Node *code, const Var *variable);
 /* Whether `code` declares or assigns a variable in `expression`, other than the one that owns it. */
 bool flow_changes_operands(const Node *code, const Node *expression);
+/* Whether `code` declares a name that `expression` uses, so that the expression cannot be put into it. */
+bool flow_hides(const Node *code, const Node *expression);
 /* Whether `code` may change anything but private variables. */
 bool flow_writes_memory(const Node *code);
 /* Whether anything in `code` may change the value of `expression`, which has no effects. */

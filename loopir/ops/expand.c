@@ -1,6 +1,7 @@
 /* Expand: let a scalar accumulate straight into the element that it ends up in, or else give the loop's
    temporaries one copy for each iteration. */
 #include "loopir/ast/node.h"
+#include "loopir/flow/effects.h"
 #include "loopir/ops/step.h"
 #include "loopir/revision.h"
 #include "loopir/storage.h"
@@ -143,8 +144,12 @@ static const void *accumulate_in_place(Arena *arena, void *context) {
   const Statement *end = &region->statements[last];
   if (!array->variable || array->dimension_count || end->domain.depth != array->private_depth) return NULL;
   const Access *store = final_store(region, end, array->variable);
-  if (!store || !element_is_free(region, lifetime, last, store)) return NULL;
+  if (!store || flow_assigns(end->body, array->variable) ||
+      !body_access_may_move(candidate->body, last, store) || !element_is_free(region, lifetime, last, store))
+    return NULL;
   const Node *element = statement_resolve(arena, end, store->node);
+  FOR_EACH_BIT (s, lifetime->users)
+    if (flow_hides(region->statements[s].body, element)) return NULL;
   TemporarySearch search = {region};
   node_visit(element, find_temporary, &search);
   Revision *revision = revision_new(arena, candidate->body);

@@ -2,6 +2,7 @@
    of the outer counters at which the statement had an instance, so a loop of no trips still loads and divides
    nothing. */
 #include "loopir/ast/node.h"
+#include "loopir/flow/effects.h"
 #include "loopir/ops/step.h"
 #include "loopir/revision.h"
 
@@ -97,7 +98,7 @@ static bool inspect(const Node *node, void *context) {
 /* Whether the expression has one value throughout the loop, and if so whether it takes any work. */
 static bool is_invariant(const Mover *m, const Node *node, bool *works) {
   const Region *region = m->body->region;
-  Inspector inspector = {m};
+  Inspector inspector = {m, .varies = flow_changes_operands(m->statement->body, node)};
   node_visit(statement_resolve(m->revision->arena, m->statement, node), inspect, &inspector);
   for (int a = 0; a < m->statement->access_count && !inspector.varies; a++) {
     const Access *access = &m->statement->accesses[a];
