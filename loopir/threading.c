@@ -42,6 +42,26 @@ static bool add_access(const Array *array, const Access *access, Reduction *redu
   return length > 0 && length * access->type->size <= MAX_TABLE_BYTES;
 }
 
+static bool is_named_elsewhere(const Statement *statement, const Node *node, const Reduction *table) {
+  if (!node) return false;
+  for (int a = 0; a < statement->access_count; a++)
+    if (statement->accesses[a].array == table->array && statement->accesses[a].node == node) return false;
+  for (int k = 0; k < node->kid_count; k++)
+    if (is_named_elsewhere(statement, node->kids[k], table)) return true;
+  return node->var == table->variable;
+}
+
+/* A partial table takes the variable's place throughout the statements, so `if (h)` would test that. */
+static bool is_only_updated(const Region *region, Bits statements, const Reduction *table) {
+  FOR_EACH_BIT (s, statements) {
+    const Statement *statement = &region->statements[s];
+    if (is_named_elsewhere(statement, statement->body, table)) return false;
+    for (int b = 0; b < statement->binding_count; b++)
+      if (node_mentions(statement->bindings[b].value, table->variable)) return false;
+  }
+  return true;
+}
+
 static bool describe_reduction(const Layout *layout, Bits statements, const Dependence *d,
                                Reduction *reduction) {
   const Region *region = layout->region;
@@ -57,6 +77,7 @@ static bool describe_reduction(const Layout *layout, Bits statements, const Depe
       if (!add_access(array, access, reduction) || body_lifetime(layout->body, s, d->array) != lifetime)
         return false;
     }
+  if (reduction->length && !is_only_updated(region, statements, reduction)) return false;
   return lifetime < 0 ||
          (!reduction->length && !storage_of(layout, &layout->body->lifetimes.items[lifetime]).open);
 }

@@ -62,7 +62,7 @@ static void add_versions(Emitter *e, Kernel kernel, int *room) {
   for (int i = 0; i < isl_basic_set_list_size(pieces) && *room; i++) {
     isl_basic_set *piece = isl_basic_set_list_get_at(pieces, i);
     bool is_usable = isl_basic_set_is_empty(piece) == isl_bool_false && !is_flat(piece, full);
-    FullBlocks blocks = {kernel, lanes->statements == kernel.statements ? lanes->depth : -1,
+    FullBlocks blocks = {kernel, (lanes->statements & ~e->laneless) == kernel.statements ? lanes->depth : -1,
                          kept(e, isl_set_from_basic_set(piece))};
     if (!is_usable || isl_set_involves_locals(blocks.space) != isl_bool_false) continue;
     if (blocks.lanes >= 0 && blocks.lanes != kernel.inner && !bits_has(kernel.jams, blocks.lanes))

@@ -121,12 +121,15 @@ const char *axis_name(Emitter *e, Axis axis, Bits statements) {
   return is_in_scope(e, name) || would_hide(e, name, statements) ? variable_name(e, name) : name;
 }
 
+void add_pin(Emitter *e, const char *pin) {
+  for (int i = 0; i < e->needs->pins.count; i++)
+    if (!strcmp(e->needs->pins.items[i], pin)) return;
+  PUSH(e->code->arena, e->needs->pins, arena_string(e->code->arena, pin));
+}
+
 void pin_type(Emitter *e, int statement, const Node *node) {
   const char *pin = type_pin(e->code->arena, e->region,
                              statement_resolve(e->arena, &e->region->statements[statement], node));
   if (!pin) emitter_fail(e, "a type that -D could change cannot be tested before the nest");
-  if (!pin || !*pin) return;
-  for (int i = 0; i < e->needs->pins.count; i++)
-    if (!strcmp(e->needs->pins.items[i], pin)) return;
-  PUSH(e->code->arena, e->needs->pins, pin);
+  if (pin && *pin) add_pin(e, pin);
 }

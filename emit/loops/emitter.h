@@ -69,6 +69,7 @@ typedef struct {
   Axes axes[MAX_STATEMENTS];
   isl_set *spaces[MAX_STATEMENTS]; /* each statement's instances, by the values of its axes */
   Temporary *temporaries;          /* by lifetime */
+  Bits laneless;                   /* statements whose lanes would share one buffer */
   LIST(FullBlocks) blocks;
   LIST(Packing) packings;
   LIST(KnownName) names;
@@ -84,6 +85,7 @@ typedef struct {
   const char *variables[MAX_AXES + 2];
   int variable_positions[MAX_AXES + 2];
   int variable_count;
+  int last_loop_position; /* the axis of the `for` that a scan closed last */
   bool is_in_team;
   Reductions tables; /* whose updates go to `table_names` */
   const char *table_names[MAX_REDUCTIONS];
@@ -108,6 +110,8 @@ const char *variable_name(Emitter *e, const char *wish);
 /* The user's name for the counter that the axis runs over, where that is safe, else one like it. */
 const char *axis_name(Emitter *e, Axis axis, Bits statements);
 const char *counter_name(const Emitter *e, int loop);
+/* Has the guard test a condition before any other. */
+void add_pin(Emitter *e, const char *pin);
 void pin_type(Emitter *e, int statement, const Node *node);
 
 /* expression.c */

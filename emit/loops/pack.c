@@ -1,12 +1,13 @@
 /* Copying the operands of full blocks into buffers, in the order in which the kernel reads them. */
 #include "emit/loops/emitter.h"
+#include "loopir/ast/node.h"
 #include "loopir/tree.h"
 
 #include <string.h>
 
 static bool is_same_place(const Reference *a, const Reference *b) {
   return a->family == b->family && !memcmp(a->offsets, b->offsets, sizeof a->offsets) &&
-         a->access->type->size == b->access->type->size;
+         type_equal(a->access->type, b->access->type);
 }
 
 static const Packing *find_packing(const Emitter *e, const FullBlocks *blocks, const Reference *reference) {

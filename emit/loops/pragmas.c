@@ -92,6 +92,14 @@ const char *sharing_pragma(Emitter *e, int loop, const Reductions *reductions, b
                       is_simd ? " simd" : "", schedule, reduction_clauses(e, statements, reductions));
 }
 
+/* Where only the array's declared length bounds the subscript, another -D could make it longer. */
+static void pin_length(Emitter *e, const Reduction *table) {
+  const Var *variable = table->variable;
+  if (variable->type->kind == TYPE_ARRAY && variable->type->length && variable->type->length <= table->length)
+    add_pin(e, arena_format(e->arena, "sizeof %s <= %lld", variable->name,
+                            (long long)(table->length * table->element->size)));
+}
+
 void team_open(Emitter *e, const Reductions *reductions) {
   note_directive(e, NULL);
   code_line(e->code, "#pragma omp parallel");
@@ -104,6 +112,7 @@ void team_open(Emitter *e, const Reductions *reductions) {
         variable_name(e, arena_format(e->arena, "%s_part", table->variable->name));
     e->tables.items[e->tables.count++] = *table;
     code_line(e->code, "%s %s[%lld] = {0};", table->element->canonical, name, (long long)table->length);
+    pin_length(e, table);
     pin_type(e, 0, node_unary(e->arena, OP_DEREFERENCE, table->element, node_var(e->arena, table->variable)));
   }
 }

@@ -216,13 +216,16 @@ static void print_for(Printer p, isl_ast_node *node, bool is_alone) {
   body.text = text_new(e->arena);
   body.level = 0;
   e->code = &body;
+  e->last_loop_position = -1;
   print_body_at(p, node, loop_variable(p, &header), true);
   e->code = outer;
+  /* A child of one iteration is not written, and the loop that then comes next may be serial. */
+  bool collapses = p.scan->may_collapse && e->last_loop_position == p.scan->position + 1 &&
+                   is_one_independent_loop(body.text.bytes, name);
+  e->last_loop_position = p.scan->position;
   bool is_c89 = e->region->unit->standard < 1999, is_open = is_c89 && scope_open(e, is_alone);
   if (is_c89) code_line(outer, "%s %s;", type, name);
-  if (pragma)
-    code_line(outer, "%s%s", pragma,
-              p.scan->may_collapse && is_one_independent_loop(body.text.bytes, name) ? " collapse(2)" : "");
+  if (pragma) code_line(outer, "%s%s", pragma, collapses ? " collapse(2)" : "");
   code_open(outer, "for (%s%s%s = %s; %s; %s)", is_c89 ? "" : type, is_c89 ? "" : " ", name,
             sum_text(e, header.first), header.test, step_text(e, name, header.step));
   code_add(outer, body.text.bytes);

@@ -64,6 +64,18 @@ static bool has_one_element_type(const Emitter *e, const Lifetime *lifetime, con
   return true;
 }
 
+/* OpenMP gives each lane its own copy of what is declared inside the loop, but not of a slice of the heap. */
+static void forbid_shared_lanes(Emitter *e, const Temporary *temporary) {
+  int home = temporary->housing.home;
+  if (temporary->buffer->stack_elements || home < 0) return;
+  FOR_EACH_BIT (s, temporary->lifetime->users) {
+    const LanePlan *lanes = &e->plan->lanes[s];
+    if (lanes->statements && lanes->depth <= e->layout->loops[home].depth &&
+        (temporary->housing.is_local || !layout_tree(e->layout, s, lanes->depth)->jam))
+      e->laneless |= lanes->statements;
+  }
+}
+
 static void prepare_buffer(Emitter *e, Temporary *temporary) {
   const Lifetime *lifetime = temporary->lifetime;
   const Array *array = &e->region->arrays[lifetime->array];
@@ -100,6 +112,7 @@ static void prepare_buffer(Emitter *e, Temporary *temporary) {
   for (int d = 0; is_indexed_by_element(array) && d < array->dimension_count; d++)
     add_dimension(e, buffer, outside, dimension_values(e, lifetime, array->private_depth + d));
   buffer_place(e, buffer, element, outside, temporary->housing.home, true);
+  forbid_shared_lanes(e, temporary);
 }
 
 /* A plain variable keeps its name, unless another lifetime of it has that. */

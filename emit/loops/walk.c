@@ -127,7 +127,8 @@ static bool is_last_axis(const Emitter *e, const Level *level) {
 static bool has_lanes(const Emitter *e, const Level *level, Bits statements) {
   const LanePlan *lanes = &e->plan->lanes[bits_first(statements)];
   return (is_last_axis(e, level) || e->plan->loops[level->axis.loop].is_flat) &&
-         !(statements & ~lanes->statements) && lanes->depth == e->layout->loops[level->axis.loop].depth;
+         !(statements & (e->laneless | ~lanes->statements)) &&
+         lanes->depth == e->layout->loops[level->axis.loop].depth;
 }
 
 static const char *level_pragma(Emitter *e, const Scan *scan, int cell) {
