@@ -14,7 +14,8 @@ static const char WITH_VALUE[] =
     "-o --output -x -M[FTQJ] -[IDULlTuzBeAF] -include -include-pch -imacros -isystem -iquote -idirafter "
     "-isysroot -iprefix -iwithprefix -iwithprefixbefore -imultilib -ivfsoverlay --sysroot -target -arch "
     "-Xlinker -Xassembler -Xpreprocessor -Xclang -mllvm --param -aux-info -dumpbase -dumpbase-ext -dumpdir "
-    "-specs -wrapper -framework --serialize-diagnostics --config -rpath";
+    "-specs -wrapper -framework --serialize-diagnostics --config -rpath --include --imacros --specs "
+    "-resource-dir";
 static const char SIDE_OUTPUTS[] = "-M* -Wp,-M* -save-temps* --save-temps* --serialize-diagnostics -aux-info "
                                    "--write-*dependencies -P -v -H";
 static const char MACHINE[] = "-m* -target --target=* --sysroot* -isysroot* -arch -B* -specs* --specs=* "
@@ -62,6 +63,9 @@ static bool open_response_files(Arena *arena, Words given, Words *flat, int *ope
 static Role role_of(Arena *arena, const char *word, const char *language) {
   if (*word != '-') {
     bool is_c = strcmp(language, "none") == 0 ? matches(arena, word, "*.c") : strcmp(language, "c") == 0;
+    struct stat status;
+    /* What names no file must be the value of an option that we do not know. */
+    if (stat(word, &status) != 0 || S_ISDIR(status.st_mode)) return is_c ? ROLE_OTHER_INPUT : ROLE_FLAG;
     return is_c && !is_special_file(word) ? ROLE_C_SOURCE : ROLE_OTHER_INPUT;
   }
   if (matches(arena, word, "-c -S --compile --assemble")) return ROLE_STAGE;
@@ -73,7 +77,7 @@ static Role role_of(Arena *arena, const char *word, const char *language) {
 
 static void note_flag(Arena *arena, CommandLine *line, const char *flag) {
   line->is_opaque |= matches(arena, flag, WITHOUT_CODE);
-  line->links &= !matches(arena, flag, "-r");
+  line->is_partial_link |= matches(arena, flag, "-r");
   line->chooses_contraction |= matches(arena, flag, "-ffp-contract=* -ffp-model=* -ffast-math -Ofast");
   line->counts_coverage |= matches(arena, flag, "--coverage -coverage -ftest-coverage -fcoverage-mapping");
   if (matches(arena, flag, "-fopenmp -fopenmp=* -fno-openmp")) line->has_openmp = flag[2] == 'o';
@@ -92,7 +96,7 @@ static void read_arguments(Arena *arena, CommandLine *line, Words flat) {
       continue;
     }
     note_flag(arena, line, word);
-    const char *value = word[1] ? word + 2 : "";
+    const char *value = strlen(word) > 2 ? word + 2 : "";
     if (matches(arena, word, WITH_VALUE)) {
       if (w + 1 == flat.count) { /* it would swallow what we append */
         line->is_opaque = true;

@@ -28,7 +28,8 @@ typedef struct {
 typedef struct {
   LIST(CommandWord) words; /* with response files opened */
   bool is_opaque;          /* it makes no code, or none that could be made a second time */
-  bool links;              /* a program or a shared library */
+  bool links;
+  bool is_partial_link; /* -r, which takes no libraries */
   bool has_openmp, chooses_contraction, counts_coverage;
 } CommandLine;
 

@@ -17,7 +17,9 @@ static void append(const Launch *launch, Words *words, Words more) {
 }
 
 static void add_libraries(Launch *launch, Words *words) {
-  if (launch->line.links && !launch->line.has_openmp) append(launch, words, openmp_libraries(launch));
+  const CommandLine *line = &launch->line;
+  if (line->links && !line->is_partial_link && !line->has_openmp)
+    append(launch, words, openmp_libraries(launch));
 }
 
 static Files survey_sources(Launch *launch) {

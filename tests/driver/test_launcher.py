@@ -90,6 +90,24 @@ class Commands(LauncherTest):
                 self.assertTrue(self.has_threads("program"))
                 self.assertEqual(self.output_of("./program"), self.expected(cc=compiler))
 
+    def test_other_kinds_of_link(self):
+        expected = self.expected()
+        for flags in [["-O1", "-flto"], ["-static"], ["-fopenmp"]]:
+            with self.subTest(flags):
+                self.cc("gcc", *flags, "src/main.c", "src/scale.c", "-o", "program")
+                self.assertTrue(self.has_threads("program"))
+                self.assertEqual(self.output_of("./program"), expected)
+        self.cc("gcc", "-r", "src/main.c", "src/scale.c", "-o", "both.o")
+        self.assertTrue(self.has_threads("both.o"))
+        self.cc("gcc", "both.o", "-o", "program")
+        self.assertEqual(self.output_of("./program"), expected)
+
+    def test_an_unknown_option_keeps_its_value(self):
+        self.write("src/scale.h", "#ifndef BIG\n#define BIG 1\n#endif\n" + HEADER.replace("1.1", "BIG"))
+        self.cc("gcc", "src/main.c", "src/scale.c", "-o", "program", "--define-macro", "BIG=7")
+        self.assertTrue(self.has_threads("program"))
+        self.assertEqual(self.output_of("./program"), self.expected("-DBIG=7"))
+
     def test_default_outputs_of_several_sources(self):
         self.write("other.txt", KERNEL)
         done = self.cc("gcc", "-c", "src/main.c", "src/scale.c", "-Isrc", "-x", "c", "other.txt")
@@ -166,7 +184,7 @@ class Commands(LauncherTest):
             with self.subTest(compiler):
                 self.write("src/scale.c", source)
                 done = self.cc(*str(compiler).split(), "-c", "src/scale.c")
-                self.assertRegex(done.stderr, r"^src/scale.c: note: compiled as it is: .*\[not-optimized\]\n$")
+                self.assertRegex(done.stderr, r"^src/scale.c: note: compiled as it is: .*not-optimized]\n$")
                 self.assertNotIn("error:", done.stderr)
                 self.assertIn(" T scale", self.command("nm", "scale.o").stdout)
                 self.assertFalse(self.has_threads("scale.o"))

@@ -54,7 +54,8 @@ const inspect = frame => {
     marked: texts("#f2 mark"),
   };
 };
-onload = () => document.body.textContent = JSON.stringify([...document.querySelectorAll("iframe")].map(inspect));
+onload = () =>
+  document.body.textContent = JSON.stringify([...document.querySelectorAll("iframe")].map(inspect));
 </script><iframe src="out.html" width="1200"></iframe><iframe src="out.html" width="360"></iframe>
 """
 
@@ -65,7 +66,8 @@ class ReportTest(EndToEndTest):
         self.write("show.h", PRELUDE)
 
     def report(self, extension, source=SOURCE, *options):
-        run = self.optimize(source, "--report", f"out.{extension}", "--evaluations", "100", *options, name=NAME)
+        run = self.optimize(source, "--report", f"out.{extension}", "--evaluations", "100", *options,
+                            name=NAME)
         return run, (self.folder / f"out.{extension}").read_text(encoding="utf-8")
 
 
@@ -74,9 +76,9 @@ class Html(ReportTest):
         run, _ = self.report("html")
         self.write("inspector.html", INSPECTOR)
         # Chromium's sandbox cannot start as root or in most containers; the only pages are these two.
-        done = self.command("chromium", "--headless", "--no-sandbox", "--disable-gpu", "--user-data-dir=profile",
+        done = self.command("chromium", "--headless", "--no-sandbox", "--disable-gpu",
                             "--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND",
-                            "--allow-file-access-from-files", "--dump-dom",
+                            "--user-data-dir=profile", "--allow-file-access-from-files", "--dump-dom",
                             (self.folder / "inspector.html").as_uri(), env={"HOME": str(self.folder)})
         wide, narrow = json.loads(html.unescape(re.search(r"<body>(.*)</body>", done.stdout, re.S)[1]))
         self.assertEqual([(page["overflow"], page["side_by_side"]) for page in (wide, narrow)],
@@ -170,7 +172,8 @@ class Sarif(ReportTest):
             place = result["locations"][0]["physicalLocation"]
             self.assertRegex(place["artifactLocation"]["uri"], r"^[\w%.]+$")
             self.assertEqual(unquote(place["artifactLocation"]["uri"]), NAME)
-            self.assertTrue(SOURCE.encode()[byte_range(SOURCE.encode(), place["region"])[0]:].startswith(b"for"))
+            begin, end = byte_range(SOURCE.encode(), place["region"])
+            self.assertRegex(SOURCE.encode()[begin:end], rb"(?s)^for .*;$")
 
     def test_several_files_and_none_with_loops(self):
         self.assertEqual(self.results("int x;\n"), [])
