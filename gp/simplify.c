@@ -40,6 +40,21 @@ static bool drop_link(Simplifier *simplifier, int index, Match match) {
   return adopt_if_better(simplifier, &draft);
 }
 
+/* Two steps may undo each other, so that neither can go alone. */
+static bool drop_pair(Simplifier *simplifier, int first) {
+  Chain chain = simplifier->chain;
+  for (int second = first + 1; second < chain.count; second++) {
+    if (chain.links[first].step.op != chain.links[second].step.op) continue;
+    Draft draft;
+    draft_begin(&draft, simplifier->space->workers);
+    draft_follow_all(&draft, chain, 0, first, MATCH_SOURCE);
+    draft_follow_all(&draft, chain, first + 1, second, MATCH_SOURCE);
+    draft_follow_all(&draft, chain, second + 1, chain.count, MATCH_SOURCE);
+    if (adopt_if_better(simplifier, &draft)) return true;
+  }
+  return false;
+}
+
 /* The later steps run to the letter. */
 static bool drop_step(Simplifier *simplifier, int index) {
   Program program = simplifier->program;
@@ -61,7 +76,8 @@ Program simplify(Arena *arena, Space *space, Chain chain) {
     has_dropped = false;
     space_trim(space);
     for (int i = simplifier.chain.count - 1; i >= 0; i--)
-      has_dropped |= drop_link(&simplifier, i, MATCH_SOURCE) || drop_link(&simplifier, i, MATCH_LEVEL);
+      has_dropped |= drop_link(&simplifier, i, MATCH_SOURCE) || drop_link(&simplifier, i, MATCH_LEVEL) ||
+                     drop_pair(&simplifier, i);
     for (int i = simplifier.program.count - 1; i >= 0; i--) has_dropped |= drop_step(&simplifier, i);
   }
   Program program = simplifier.program;

@@ -15,6 +15,8 @@ enum { MAX_OPERANDS = 32 };
 
 static bool is_cheap_to_repeat(const Node *node) {
   node = node_without_conversions(node);
+  /* gcc sees through the cast of an unsigned value, and warns where the bounds test its sign. */
+  if (!node->type->is_signed) return false;
   if (node->kind == NODE_VAR) return node->var->storage <= STORAGE_PARAMETER && !node->var->is_address_taken;
   return node->kind == NODE_INTEGER;
 }

@@ -164,6 +164,16 @@ static void declare(Emitter *e, const Temporary *temporary) {
     pin_type(e, bits_first(temporary->lifetime->users), node_var(e->arena, variable));
 }
 
+/* A copy whose readers run elsewhere would draw a warning that it is only set. */
+static bool is_read_by(const Emitter *e, int array, Bits statements) {
+  FOR_EACH_BIT (s, statements)
+    for (int a = 0; a < e->region->statements[s].access_count; a++) {
+      const Access *access = &e->region->statements[s].accesses[a];
+      if (access->array == array && access->reads && !access->writes) return true;
+    }
+  return false;
+}
+
 static bool declare_chosen(Emitter *e, bool is_local, int home, Bits statements, bool *is_alone) {
   bool is_open = false, has_any = false;
   for (int i = 0; i < e->layout->body->lifetimes.count; i++) {
@@ -177,6 +187,13 @@ static bool declare_chosen(Emitter *e, bool is_local, int home, Bits statements,
     declare(e, temporary);
   }
   *is_alone |= has_any;
+  for (int i = 0; is_local && i < e->layout->body->lifetimes.count; i++) {
+    const Temporary *temporary = &e->temporaries[i];
+    Bits users = temporary->lifetime->users & statements;
+    if (!temporary->housing.is_local || !users || is_read_by(e, temporary->lifetime->array, users)) continue;
+    code_line(e->code, "(void)%s;", temporary->name);
+    *is_alone = false;
+  }
   return is_open;
 }
 
