@@ -121,6 +121,11 @@ static void note_use(Block *b, const Reference *reference, int copy) {
   slot->uses++;
   slot->needs_load |=
       access->reads && slot->copy == copy && slot->reference->statement == reference->statement;
+  /* A read may go through a pointer to const, so the first store gives the slot its text. */
+  if (access->writes && !slot->is_written) {
+    slot->reference = reference;
+    slot->copy = copy;
+  }
   slot->is_written |= access->writes;
   slot->is_surely_written |= access->writes && access->is_certain;
   slot->is_surely_touched |= access->is_certain;

@@ -183,7 +183,9 @@ static bool can_copy_after(const Region *region, const Web *web, int statement, 
   Effect effect = effect_of(region, web, statement, index);
   if (!effect.reads && !effect.overwrites) return false;
   if (web->is_plain_scalar) return true;
-  if (!access->node || !access->is_certain || !access_is_exact(region, access)) return false;
+  if (!access->node || access->node->type->is_const || !access->is_certain ||
+      !access_is_exact(region, access))
+    return false;
   for (int a = 0; a < region->array_count; a++) {
     const Var *stored = region->arrays[a].variable;
     if (a != web->array && stored && node_mentions(access->node, stored) && array_is_written(region, a))

@@ -62,6 +62,17 @@ class Hazards(EndToEndTest):
     def test_a_local_does_not_catch_a_bound(self):
         self.check(ROWS + "if (codes[i] + 1) { int n = 3; x[i] = n; }", "L1 Split(2)")
 
+    def test_a_held_value_is_not_stored_through_a_pointer_to_const(self):
+        self.check(SQUARE + "a[i][j] = ((const double *)a[i])[j] * x[j];", "L1 Jam(2)")
+
+    def test_a_last_value_is_not_stored_through_a_pointer_to_const(self):
+        text = self.check("double *w = x;" + ROWS + """{
+          const double *view = w;
+          for (int j = 0; j < n; j++) for (int k = 0; k < 1; k++) w[j] = a[i][j] * 2;
+          for (int j = 0; j < n; j++) a[i][j] = view[n - 1 - j];
+        }""", "L1")
+        self.assertIn("scratch", text)
+
     def test_operands_of_two_types_are_packed_apart(self):
         self.check("typedef union { long whole; double real; } Cell; Cell (*cells)[64] = (Cell (*)[64])b;"
                    + SQUARE + """for (int k = 0; k < n; k++)
