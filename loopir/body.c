@@ -44,14 +44,6 @@ const void *body_cached(const Body *body, uint64_t key, const void *(*compute)(A
   return result == cache ? NULL : result;
 }
 
-static Bits users_of(const Region *region, int array) {
-  Bits users = 0;
-  for (int s = 0; s < region->statement_count; s++)
-    for (int a = 0; a < region->statements[s].access_count; a++)
-      if (region->statements[s].accesses[a].array == array) users |= bit(s);
-  return users;
-}
-
 static Bits connected_users(const Body *body, int array, int first) {
   Bits users = bit(first), before = 0;
   while (users != before) {
@@ -68,19 +60,12 @@ static Bits connected_users(const Body *body, int array, int first) {
 static void find_lifetimes(Arena *arena, Body *body) {
   for (int array = 0; array < body->region->array_count; array++) {
     if (!body->region->arrays[array].is_temporary) continue;
-    for (Bits rest = users_of(body->region, array); rest;) {
+    for (Bits rest = array_users(body->region, array); rest;) {
       Lifetime lifetime = {array, connected_users(body, array, bits_first(rest))};
       PUSH(arena, body->lifetimes, lifetime);
       rest &= ~lifetime.users;
     }
   }
-}
-
-static bool is_written(const Region *region, int array) {
-  for (const Statement *s = region->statements; s < region->statements + region->statement_count; s++)
-    for (int a = 0; a < s->access_count; a++)
-      if (s->accesses[a].array == array && s->accesses[a].writes) return true;
-  return false;
 }
 
 /* Its subscripts may be known although its text reads a variable that changes: one that statements step, as
@@ -91,7 +76,7 @@ static bool address_changes(const Region *region, const Statement *statement, co
     int other = statement->accesses[a].array;
     const Var *variable = region->arrays[other].variable;
     if (other != access->array && variable && node_mentions(access->node, variable) &&
-        is_written(region, other))
+        array_is_written(region, other))
       return true;
   }
   return flow_changes_operands(statement->body, access->node);

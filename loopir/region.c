@@ -26,6 +26,21 @@ const char *access_describe(Arena *arena, const Region *region, const Access *ac
                       access->callee->name);
 }
 
+Bits array_users(const Region *region, int array) {
+  Bits users = 0;
+  for (int s = 0; s < region->statement_count; s++)
+    for (int a = 0; a < region->statements[s].access_count; a++)
+      if (region->statements[s].accesses[a].array == array) users |= bit(s);
+  return users;
+}
+
+bool array_is_written(const Region *region, int array) {
+  for (const Statement *s = region->statements; s < region->statements + region->statement_count; s++)
+    for (int a = 0; a < s->access_count; a++)
+      if (s->accesses[a].array == array && s->accesses[a].writes) return true;
+  return false;
+}
+
 const SourceLoop *statement_loop(const Statement *statement, int depth) {
   const SourceLoop *loop = statement->loop;
   while (loop->depth > depth) loop = loop->parent;

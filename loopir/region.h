@@ -211,6 +211,9 @@ static inline bool subscript_is_exact(const Subscript *subscript) {
 bool access_is_exact(const Region *region, const Access *access);
 /* For a message, with its quotation marks. */
 const char *access_describe(Arena *arena, const Region *region, const Access *access);
+/* The statements with an access to `array`. */
+Bits array_users(const Region *region, int array);
+bool array_is_written(const Region *region, int array);
 /* The source loop whose counter has index `depth`. */
 const SourceLoop *statement_loop(const Statement *statement, int depth);
 int statements_common_depth(const Statement *a, const Statement *b);

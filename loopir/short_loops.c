@@ -1,6 +1,7 @@
 #include "loopir/short_loops.h"
 
 #include "loopir/ast/node.h"
+#include "loopir/flow/effects.h"
 
 #include <math.h>
 
@@ -45,23 +46,11 @@ bool statement_has_short_sweeps(const Body *body, int index) {
   return has_sweep;
 }
 
-typedef struct {
-  const Var *variable;
-  bool is_found;
-} AssignmentSearch;
-
-static bool find_assignment(const Node *node, void *context) {
-  AssignmentSearch *search = context;
-  bool assigns = node->kind == NODE_ASSIGN || (node->kind == NODE_UNARY && node->op >= OP_PRE_INCREMENT);
-  search->is_found |= assigns && node_without_parens(node->kids[0])->var == search->variable;
-  return true;
-}
-
 /* A parameter may be the value that a counter or a walking index has on entry. */
 static bool is_assigned_in(const Region *region, const Var *variable) {
-  AssignmentSearch search = {variable};
-  for (int r = 0; r < region->root_count; r++) node_visit(region->roots[r], find_assignment, &search);
-  return search.is_found;
+  for (int r = 0; r < region->root_count; r++)
+    if (flow_assigns(region->roots[r], variable)) return true;
+  return false;
 }
 
 Bits short_counters(const Body *body, int statement) { return find_counters(body, statement, &(Bits){0}); }

@@ -165,7 +165,6 @@ Sum affine_sum(Emitter *e, int statement, const Affine *a);
 /* The text of one of the statement's accesses, on its own. */
 const char *access_text(Emitter *e, int statement, const Access *access);
 void emit_instance(Emitter *e, int statement, Replacements replacements, bool is_alone);
-const char *declare_variable(Emitter *e, const Var *variable, const char *name);
 
 /* buffer.c */
 /* Takes one-dimensional values that depend on the parameters alone. */

@@ -25,10 +25,6 @@ Sum affine_sum(Emitter *e, int statement, const Affine *a) {
                   sum_magnitude(sum));
 }
 
-const char *declare_variable(Emitter *e, const Var *variable, const char *name) {
-  return var_declare(e->arena, variable, name);
-}
-
 typedef struct {
   Emitter *e;
   int statement;
@@ -118,7 +114,7 @@ static Lines statement_lines(Rewriter *r) {
     for (int i = 0; i < parts.count; i++) is_needed |= node_mentions(parts.items[i], variable);
     if (!is_needed) continue;
     const Node *value = rewritten(r, statement->bindings[b].value);
-    const char *declarator = declare_variable(e, variable, variable->name);
+    const char *declarator = var_declare(e->arena, variable, variable->name);
     if (!declarator && variable->type->kind == TYPE_POINTER)
       declarator = arena_format(e->arena, "__typeof__(&*%s) %s",
                                 node_print_operand(e->arena, e->region->unit, value), variable->name);

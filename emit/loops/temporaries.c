@@ -155,7 +155,7 @@ static void declare(Emitter *e, const Temporary *temporary) {
     return;
   }
   const Var *variable = e->region->arrays[temporary->lifetime->array].variable;
-  const char *declarator = declare_variable(e, variable, temporary->name);
+  const char *declarator = var_declare(e->arena, variable, temporary->name);
   if (!declarator)
     emitter_fail(e, "a temporary's type cannot be written again");
   else

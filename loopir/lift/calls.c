@@ -1,6 +1,8 @@
 /* Calls to functions whose bodies are visible, by walking those. */
 #include "loopir/lift/lifter.h"
 
+#include "loopir/flow/words.h"
+
 #include <string.h>
 
 enum { MAX_CALL_DEPTH = 8 };
@@ -19,11 +21,10 @@ bool callee_name_carries_over(Lifter *l, const Node *node) {
            !is_local_name(l, var->name) && var->where.begin < l->around->function->span.begin &&
            !span_contains(callee, var->where);
   }
-  const char *text = l->unit->source->bytes + callee.begin;
-  size_t length = callee.end - callee.begin;
+  const char *text = l->unit->source->bytes;
   return node->name && callee.begin < l->span.begin && !is_local_name(l, node->name) &&
-         !(names_size(node) && l->frame->function->hides_locals) && !text_has_word(text, length, "enum") &&
-         !text_has_word(text, length, "typedef");
+         !(names_size(node) && l->frame->function->hides_locals) && !words_in_span(text, callee, "enum") &&
+         !words_in_span(text, callee, "typedef");
 }
 
 static bool is_active(const Frame *frame, const Function *function) {

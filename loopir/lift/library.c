@@ -1,6 +1,8 @@
 /* What the functions of the standard library read and write. */
 #include "loopir/lift/lifter.h"
 
+#include "loopir/flow/words.h"
+
 #include <string.h>
 
 /* Each may also have the suffix f or l. lgamma is missing because it sets signgam. */
@@ -20,13 +22,11 @@ static const char REPORTING_MATH[] = "sqrt cbrt hypot exp exp2 exp10 expm1 log l
 static const char INTEGER_FUNCTIONS[] =
     "abs labs llabs imaxabs popcount parity clz ctz clrsb ffs bswap16 bswap32 bswap64 prefetch";
 
-static bool is_listed(const char *list, const char *name) { return text_has_word(list, strlen(list), name); }
-
 static bool is_in_family(Lifter *l, const char *list, const char *name, const char *suffixes) {
   size_t length = strlen(name);
-  return is_listed(list, name) || (length > 1 && strchr(suffixes, name[length - 1]) &&
-                                   is_in_family(l, list, arena_substring(l->scratch, name, length - 1),
-                                                suffixes[0] == 'l' ? "l" : ""));
+  return words_in_text(list, name) || (length > 1 && strchr(suffixes, name[length - 1]) &&
+                                       is_in_family(l, list, arena_substring(l->scratch, name, length - 1),
+                                                    suffixes[0] == 'l' ? "l" : ""));
 }
 
 /* The type that a pointer had before it became a `void *`. */
@@ -60,7 +60,7 @@ static void touch_block(Lifter *l, const Node *argument, Value address, Value le
 }
 
 static bool call_block_function(Lifter *l, const char *name, const Node *call, const Value *arguments) {
-  bool copies = is_listed("memcpy memmove", name);
+  bool copies = words_in_text("memcpy memmove", name);
   if (call->kid_count != 3 || !is_integer(call->kids[2]->type) || (!copies && strcmp(name, "memset")))
     return false;
   Value length = settle_value(l, arguments[2], call->kids[2]->type);

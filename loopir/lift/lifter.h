@@ -170,7 +170,6 @@ void write_epilogue(Lifter *l);
  */
 const Node *const *survey_roots(Lifter *l, const Node *const *roots, int count);
 void claim_name(Lifter *l, Variable *variable);
-bool text_has_word(const char *text, size_t length, const char *word);
 /* Like node_mentions, but it also looks into the operands of sizeof. */
 bool names_var(const Node *node, const Var *var);
 /* Pins of integer types that -D could change; `sample` is an expression. */

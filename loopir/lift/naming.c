@@ -1,8 +1,8 @@
 /* What a region declares and assigns, and the names that must change when declarations move. */
 #include "loopir/ast/print.h"
+#include "loopir/flow/words.h"
 #include "loopir/lift/lifter.h"
 
-#include <ctype.h>
 #include <string.h>
 
 typedef struct {
@@ -10,19 +10,8 @@ typedef struct {
   bool is_outer;
 } NameUse;
 
-static bool is_word_byte(char c) { return isalnum((unsigned char)c) || c == '_' || c == '$' || (c & 0x80); }
-
-bool text_has_word(const char *text, size_t length, const char *word) {
-  size_t size = strlen(word);
-  const char *end = text + length;
-  for (const char *at = text; size && (at = memmem(at, (size_t)(end - at), word, size)); at++)
-    if ((at == text || !is_word_byte(at[-1])) && (at + size == end || !is_word_byte(at[size]))) return true;
-  return false;
-}
-
 static bool spells(const Node *node, const char *name) {
-  return node->kind == NODE_INTEGER && node->is_symbolic &&
-         text_has_word(node->name, strlen(node->name), name);
+  return node->kind == NODE_INTEGER && node->is_symbolic && words_in_text(node->name, name);
 }
 
 bool names_var(const Node *node, const Var *var) {

@@ -5,7 +5,7 @@
 #include <ctype.h>
 
 static bool mentions(const Unit *unit, Span span, const char *word) {
-  return text_has_word(unit->source->bytes + span.begin, span.end - span.begin, word);
+  return words_in_span(unit->source->bytes, span, word);
 }
 
 static bool refuse_trivia(Arena *arena, const Unit *unit, const Trivia *trivia, Refusal *why) {

@@ -25,21 +25,6 @@ Draft draft_of(Arena *arena, const Region *region) {
   return draft;
 }
 
-Bits array_users(const Region *region, int array) {
-  Bits users = 0;
-  for (int s = 0; s < region->statement_count; s++)
-    for (int a = 0; a < region->statements[s].access_count; a++)
-      if (region->statements[s].accesses[a].array == array) users |= bit(s);
-  return users;
-}
-
-bool array_is_written(const Region *region, int array) {
-  for (const Statement *s = region->statements; s < region->statements + region->statement_count; s++)
-    for (int a = 0; a < s->access_count; a++)
-      if (s->accesses[a].array == array && s->accesses[a].writes) return true;
-  return false;
-}
-
 const Var *draft_new_variable(Draft *draft, const char *wish, const Type *type) {
   Region *region = &draft->region;
   const char **names =

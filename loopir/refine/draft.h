@@ -26,10 +26,6 @@ typedef struct {
 
 Draft draft_of(Arena *arena, const Region *region);
 
-/* The statements with an access to `array`. */
-Bits array_users(const Region *region, int array);
-bool array_is_written(const Region *region, int array);
-
 const Var *draft_new_variable(Draft *draft, const char *wish, const Type *type);
 /* A local of the same type under a fresh name. */
 const Var *draft_copy_variable(Draft *draft, const Var *variable);
