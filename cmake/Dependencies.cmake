@@ -3,6 +3,7 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(ISL REQUIRED IMPORTED_TARGET isl>=0.24)
 pkg_check_modules(GSL REQUIRED IMPORTED_TARGET gsl)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+pkg_check_modules(LIBELF REQUIRED IMPORTED_TARGET libelf)
 
 # Older versions of libclang cannot tell an operator's kind or a token's place in a macro.
 set(llvm_hints ${LLVM_ROOT})

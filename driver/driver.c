@@ -7,6 +7,7 @@
 #include "driver/job.h"
 #include "driver/result.h"
 #include "driver/selection.h"
+#include "driver/size.h"
 #include "emit/restore.h"
 
 bool driver_flags(Arena *arena, const Options *options, const char *path, CompileFlags *flags,
@@ -82,11 +83,19 @@ static Edits edits_of_rewrites(Outcome *outcome) {
   return emit_edits(outcome->arena, outcome->unit, rewrites.items, rewrites.count, &options);
 }
 
+static bool options_agree(Outcome *outcome) {
+  if (!outcome->options->tune || !model_at(outcome->options->model)->is_for_size) return true;
+  diagnose(&outcome->diagnostics, SEVERITY_ERROR, NULL, (Position){0}, "usage",
+           "--tune chooses by time and --model size by bytes; drop one of them");
+  return false;
+}
+
 static void optimize(Outcome *outcome) {
   const Options *options = outcome->options;
   Script script = {0};
   if (options->apply) script_parse(outcome->arena, options->apply, &script);
-  if (!select_functions(outcome) || (options->apply && !script_fits_selection(outcome, &script)) ||
+  if (!options_agree(outcome) || !select_functions(outcome) ||
+      (options->apply && !script_fits_selection(outcome, &script)) ||
       !driver_machine(outcome->arena, options, &outcome->machine, &outcome->diagnostics)) {
     outcome->status = LOOPGP_BAD_USAGE;
     return;
@@ -97,14 +106,19 @@ static void optimize(Outcome *outcome) {
   if (options->only_predicts) return;
   outcome->edits = edits_of_rewrites(outcome);
   if (options->verify) verify_outcome(outcome);
+  if (model_at(options->model)->is_for_size && outcome->status == LOOPGP_OK) lay_out_frames(outcome);
 }
 
-static bool parse(Outcome *outcome) {
+const Unit *driver_parse(Outcome *outcome, const Source *source) {
+  const Options *options = outcome->options;
+  bool is_for_size = model_at(options->model)->is_for_size && !options->restore;
   CompileFlags flags;
-  if (driver_flags(outcome->arena, outcome->options, outcome->source->path, &flags, &outcome->diagnostics))
-    outcome->unit = parse_unit(outcome->arena, outcome->source, flags, &outcome->diagnostics);
-  if (!outcome->unit) outcome->status = LOOPGP_BAD_INPUT;
-  return outcome->unit != NULL;
+  const Unit *unit = NULL;
+  if (driver_flags(outcome->arena, options, source->path, &flags, &outcome->diagnostics) &&
+      (!is_for_size || size_parser_flags(outcome, &flags)))
+    unit = parse_unit(outcome->arena, source, flags, &outcome->diagnostics);
+  if (!unit) outcome->status = LOOPGP_BAD_INPUT;
+  return unit;
 }
 
 static void restore(Outcome *outcome) {
@@ -123,7 +137,8 @@ static void restore(Outcome *outcome) {
 static void transform(Outcome *outcome) {
   /* Restoring reads only the text, so unless a function must be found, the file need not compile. */
   bool needs_unit = !outcome->options->restore || outcome->options->functions.count;
-  if (needs_unit && !outcome->unit && !parse(outcome)) return;
+  if (needs_unit && !outcome->unit) outcome->unit = driver_parse(outcome, outcome->source);
+  if (needs_unit && !outcome->unit) return;
   if (outcome->options->restore)
     restore(outcome);
   else

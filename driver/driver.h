@@ -20,5 +20,7 @@ SearchOptions driver_region_search_options(const Options *options, const Machine
 Outcome *optimize_named_file(const Options *options, const char *path, const char *name);
 /* As loopgp_optimize_buffer, for a file that is already parsed. `unit` must outlive the result. */
 Outcome *optimize_unit(const Options *options, const Unit *unit);
+/* Parses a version of the outcome's file. Returns NULL after an error, and sets the status. */
+const Unit *driver_parse(Outcome *outcome, const Source *source);
 
 #endif

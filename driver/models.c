@@ -1,6 +1,7 @@
 #include "driver/models.h"
 
 #include "driver/evidence.h"
+#include "driver/size.h"
 
 /* A few microseconds, which a guard and the start of threads would eat. */
 enum { NEGLIGIBLE_CYCLES = 20000 };
@@ -25,6 +26,8 @@ static const Model MODELS[] = {
      NEGLIGIBLE_CYCLES},
     {"steps", "parallel steps on an ideal machine; always writes its result", create_steps},
     {"time", "seconds, measured by compiling and running each program; slow", create_time, 1e-5},
+    {"size", "bytes from --cc, at -Os; adds no threads or guards, and also orders locals; slow", size_fitness,
+     .is_for_size = true},
 };
 
 const Model *model_at(int index) { return index < COUNT_OF(MODELS) ? &MODELS[index] : NULL; }

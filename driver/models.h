@@ -19,6 +19,7 @@ typedef struct {
   /* The fitness for one region. Returns NULL after filling `why`. */
   const Fitness *(*create)(Arena *arena, const ModelInput *input, Refusal *why);
   double negligible_cost; /* a region whose serial cost is below this is not worth a search */
+  bool is_for_size;       /* its rewrites are plain, and it orders locals too; see driver/size.h */
 } Model;
 
 /* The first is the default. Returns NULL past the last. */

@@ -6,6 +6,7 @@
 #include "emit/emit.h"
 #include "gp/search.h"
 #include "loopir/verdict.h"
+#include "target/sizer.h"
 #include "target/verify.h"
 
 /* The loops L`first` to L`last` of a function. */
@@ -58,6 +59,16 @@ typedef struct {
   LIST(LoopOutcome) loops;     /* Lk is item k - 1 */
 } FunctionOutcome;
 
+/* The search for the order of one function's locals, under --model size. */
+typedef struct {
+  const Function *function;
+  int local_count;
+  Strings order; /* their names; empty unless an order was written */
+  double bytes_before, bytes_after;
+  double bytes_evolved, bytes_random; /* the best of each search, which may exceed `bytes_before` */
+  int64_t evaluations;                /* of each */
+} FrameOutcome;
+
 typedef struct LoopgpResult {
   Arena *arena;
   const Options *options;
@@ -67,6 +78,8 @@ typedef struct LoopgpResult {
   const Unit *unit;     /* NULL if it was not parsed */
   Machine machine;
   LIST(FunctionOutcome) functions; /* the selected ones that have loops */
+  Sizer *sizer;                    /* NULL but under --model size */
+  LIST(FrameOutcome) frames;
   Edits edits;
   const char *text; /* the new file */
   size_t length;

@@ -41,8 +41,12 @@ static bool must_gain(const RegionJob *work) {
   return !work->job->script && work->details->fitness->serial_cost;
 }
 
+static bool is_for_size(const RegionJob *work) { return model_at(work->job->options->model)->is_for_size; }
+
 static EmitOptions emit_options(const RegionJob *work) {
   const Options *options = work->job->options;
+  if (is_for_size(work))
+    return (EmitOptions){.line_directives = options->line_directives, .plain_if_unguarded = true};
   int64_t unset = must_gain(work) ? MIN_WORK_AUTO : 0;
   return (EmitOptions){.min_work = options->min_work == MIN_WORK_UNSET ? unset : options->min_work,
                        .line_directives = options->line_directives,
@@ -85,7 +89,19 @@ static bool refuse_small_gain(const RegionJob *work, Refusal *why, const char *h
                 region_title(work), how, floor(gain * 100) / 100, required);
 }
 
+static bool winner_shrinks(const RegionJob *work, Refusal *why) {
+  const RegionOutcome *result = work->result;
+  if (!isfinite(result->cost_after))
+    return refuse(work->arena, why, REASON_NO_SAVING, first_loop_place(work),
+                  "it cannot be rewritten without a run-time test or helpers");
+  if (!must_gain(work) || result->cost_after < result->serial_cost) return true;
+  return refuse(work->arena, why, REASON_NO_SAVING, first_loop_place(work),
+                "the best program found gives %.0f bytes, against %.0f as written", result->cost_after,
+                result->serial_cost);
+}
+
 static bool winner_gains(const RegionJob *work, Refusal *why) {
+  if (is_for_size(work)) return winner_shrinks(work, why);
   const RegionOutcome *result = work->result;
   double required = work->details->fitness->required_gain;
   if (!isfinite(result->cost_after))
@@ -202,6 +218,7 @@ static RegionEnd apply_script(const RegionJob *work) {
   Replay run = adopt(work, program);
   for (int k = 0; k < program.count; k++)
     if (run.steps[k].why.text && run.steps[k].status != STEP_APPLIED) warn_of_idle_step(work, &run.steps[k]);
+  if (is_for_size(work) && !winner_shrinks(work, &work->result->why)) return REGION_KEPT;
   return write_winner(work, &work->result->why) ? REGION_REWRITTEN : REGION_KEPT;
 }
 

@@ -77,7 +77,8 @@ const char *report_valid_utf8(Arena *arena, const char *bytes) {
 
 Gain report_gain(const RegionOutcome *region) {
   if (region->seconds_after > 0) return (Gain){region->seconds_original / region->seconds_after, "measured"};
-  if (region->serial_cost <= 0 || region->cost_after <= 0) return (Gain){0};
+  if (region->serial_cost <= 0 || region->cost_after <= 0 || !strcmp(region->cost_unit, "bytes"))
+    return (Gain){0};
   return (Gain){region->serial_cost / region->cost_after,
                 strcmp(region->cost_unit, "seconds") ? "predicted" : "measured"};
 }

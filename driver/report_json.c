@@ -97,6 +97,26 @@ static json_t *function_json(Arena *scratch, const Source *source, const Functio
                    string(scratch, source->path), "regions", regions, "loops", loops);
 }
 
+static json_t *frame_json(Arena *scratch, const Source *source, const FrameOutcome *frame) {
+  json_t *order = json_array();
+  for (int k = 0; k < frame->order.count; k++)
+    json_array_append_new(order, string(scratch, frame->order.items[k]));
+  return json_pack("{s:o, s:o, s:i, s:o, s:o, s:o, s:o, s:o, s:I}", "function",
+                   string(scratch, frame->function->name), "file", string(scratch, source->path), "locals",
+                   frame->local_count, "order", order, "bytes_before", number(frame->bytes_before),
+                   "bytes_after", number(frame->bytes_after), "bytes_evolved", number(frame->bytes_evolved),
+                   "bytes_random", number(frame->bytes_random), "evaluations",
+                   (json_int_t)frame->evaluations);
+}
+
+static json_t *frames_json(Arena *scratch, const Outcome *const *files, int count) {
+  json_t *frames = json_array();
+  for (int f = 0; f < count; f++)
+    for (int k = 0; k < files[f]->frames.count; k++)
+      json_array_append_new(frames, frame_json(scratch, files[f]->source, &files[f]->frames.items[k]));
+  return frames;
+}
+
 static int add_to_text(const char *bytes, size_t length, void *text) {
   text_add_bytes(text, bytes, length);
   return 0;
@@ -121,6 +141,8 @@ void report_json(Text *out, const Outcome *const *files, int count) {
                              option_find("search")->choice(options->search), "seed",
                              (json_int_t)options->seed, "target", string(scratch, files[0]->machine.name),
                              "threads", files[0]->machine.cores, "functions", functions);
+  if (model_at(options->model)->is_for_size)
+    json_object_set_new(report, "frames", frames_json(scratch, files, count));
   report_add_json(out, report);
   arena_free(scratch);
 }

@@ -1,6 +1,8 @@
 /* A line for each nest. */
 #include "driver/report.h"
 
+#include "driver/models.h"
+
 #include <string.h>
 
 typedef struct {
@@ -15,7 +17,8 @@ enum { FEW_NESTS = 3 };
 static bool is_routine(Reason reason) {
   return reason == REASON_UNKNOWN_CALL || reason == REASON_EARLY_EXIT ||
          reason == REASON_UNKNOWN_TRIP_COUNT || reason == REASON_VOLATILE || reason == REASON_USER_OPENMP ||
-         reason == REASON_SWITCHED_OFF || reason == REASON_ALREADY_OPTIMIZED || reason == REASON_NO_GAIN;
+         reason == REASON_SWITCHED_OFF || reason == REASON_ALREADY_OPTIMIZED || reason == REASON_NO_GAIN ||
+         reason == REASON_NO_SAVING;
 }
 
 static bool lists_all(const Outcome *file) {
@@ -42,7 +45,9 @@ static void add_rewritten(Text *out, const Outcome *file, const FunctionOutcome 
     separator = ", ";
   }
   Gain gain = report_gain(region);
-  if (gain.factor)
+  if (model_at(file->options->model)->is_for_size)
+    text_format(&text, "; %.0f bytes, from %.0f", region->cost_after, region->serial_cost);
+  else if (gain.factor)
     text_format(&text, "; %s %.1f times as fast", gain.basis, gain.factor);
   else
     text_format(&text, "; %.10g %s, from %.10g", region->cost_after, region->cost_unit, region->cost_before);
@@ -100,9 +105,25 @@ static void add_unlisted(Text *text, const Tally *tally) {
   if (text->length > start) text_add(text, " (see loopgp analyze)");
 }
 
+static bool add_frame(Text *out, const Outcome *file, const FrameOutcome *frame) {
+  Text text = text_new(out->arena);
+  text_format(&text, "in '%s': ", frame->function->name);
+  if (frame->order.count)
+    text_format(&text, "ordered %d locals; %.0f bytes, from %.0f", frame->local_count, frame->bytes_after,
+                frame->bytes_before);
+  else
+    text_format(&text, "no order of %d locals beat %.0f bytes", frame->local_count, frame->bytes_before);
+  text_format(&text, "; in %lld evaluations each, evolution reached %.0f and random search %.0f",
+              (long long)frame->evaluations, frame->bytes_evolved, frame->bytes_random);
+  add_note(out, file, frame->function->span, "frame", text.bytes);
+  return frame->order.count > 0;
+}
+
 void report_summary(Text *out, const Outcome *file) {
   Tally tally = {.lists_all = lists_all(file)};
   for (int k = 0; k < file->functions.count; k++) add_function(out, file, &file->functions.items[k], &tally);
+  int ordered = 0;
+  for (int k = 0; k < file->frames.count; k++) ordered += add_frame(out, file, &file->frames.items[k]);
   Text text = text_new(out->arena);
   int nests = tally.rewritten + tally.kept;
   if (file->options->restore)
@@ -113,7 +134,10 @@ void report_summary(Text *out, const Outcome *file) {
     text_format(&text, "rewrote %d of %d loop nest%s", tally.rewritten, nests, nests == 1 ? "" : "s");
   add_unlisted(&text, &tally);
   if (tally.reassociating_helps) text_add(&text, "; --reassociate may allow more, if last bits may change");
-  if (tally.rewritten)
+  if (file->frames.count)
+    text_format(&text, "; ordered the locals of %d of %d function%s", ordered, file->frames.count,
+                file->frames.count == 1 ? "" : "s");
+  if (tally.rewritten && !model_at(file->options->model)->is_for_size)
     text_format(&text, "; compile with -O3%s%s -ffp-contract=off",
                 strcmp(file->options->target, "host") == 0 ? " -march=native" : "",
                 tally.uses_openmp ? " -fopenmp" : "");

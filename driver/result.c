@@ -30,6 +30,7 @@ Outcome *outcome_finish(Outcome *outcome) {
     outcome->text = emit_apply(outcome->arena, outcome->source, outcome->edits, &outcome->length);
   } else {
     outcome->functions.count = 0;
+    outcome->frames.count = 0;
     outcome->edits.count = 0;
   }
   for (int k = 0; k < outcome->edits.count; k++) {

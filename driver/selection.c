@@ -30,7 +30,7 @@ static const Function *find_function(Outcome *outcome, const char *name) {
   return NULL;
 }
 
-static bool is_selected(const Outcome *outcome, const Function *function) {
+bool function_is_selected(const Outcome *outcome, const Function *function) {
   const Options *options = outcome->options;
   if (options->first_line &&
       (source_position(outcome->source, function->span.begin).line > options->last_line ||
@@ -64,7 +64,7 @@ bool select_functions(Outcome *outcome) {
   warn_of_unknown_sizes(outcome);
   for (int k = 0; k < outcome->unit->function_count; k++) {
     const Function *function = outcome->unit->functions[k];
-    if (function->loop_count && is_selected(outcome, function))
+    if (function->loop_count && function_is_selected(outcome, function))
       PUSH(outcome->arena, outcome->functions, (FunctionOutcome){.function = function});
   }
   return true;

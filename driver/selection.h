@@ -12,5 +12,7 @@ bool script_fits_selection(Outcome *outcome, const Script *script);
 bool select_lines(Outcome *outcome, int *first_line, int *last_line);
 /* Says why, for each loop that the script names and that ended in no rewritten region. */
 void warn_of_unused_segments(Outcome *outcome, const Script *script);
+/* By --function and --lines, whether or not it has loops. */
+bool function_is_selected(const Outcome *outcome, const Function *function);
 
 #endif

@@ -5,7 +5,6 @@
 
 #include <limits.h>
 #include <math.h>
-#include <sched.h>
 
 enum {
   MOST_DEMES = 17,
@@ -115,17 +114,12 @@ static void plan_breeding(SearchOptions *options) {
   if (options->elites < 0) options->elites = 0;
 }
 
-static int usable_cpus(void) {
-  cpu_set_t cpus;
-  return sched_getaffinity(0, sizeof cpus, &cpus) ? 1 : CPU_COUNT(&cpus);
-}
-
 void run_plan(Run *run, Arena *arena, const Nest *original, const Fitness *fitness,
               const SearchOptions *given) {
   SearchOptions *options = &run->options;
   *options = *given;
   if (!options->operators) options->operators = bits_below(operator_count());
-  if (options->jobs < 1) options->jobs = usable_cpus();
+  if (options->jobs < 1) options->jobs = team_usable_cpus();
   if (options->keep < 1) options->keep = KEEP;
   if (options->max_length < 1) options->max_length = EXHAUSTIVE_LENGTH;
   if (options->kind == SEARCH_GE && !options->grammar)

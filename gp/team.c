@@ -1,6 +1,7 @@
 #include "gp/team.h"
 
 #include <pthread.h>
+#include <sched.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 
@@ -58,6 +59,11 @@ static void dismiss(void *data) {
   pthread_cond_destroy(&team->has_work);
   pthread_cond_destroy(&team->is_idle);
   pthread_mutex_destroy(&team->lock);
+}
+
+int team_usable_cpus(void) {
+  cpu_set_t cpus;
+  return sched_getaffinity(0, sizeof cpus, &cpus) ? 1 : CPU_COUNT(&cpus);
 }
 
 Team *team_new(Arena *arena, int size) {

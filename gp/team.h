@@ -9,6 +9,7 @@ typedef struct Team Team;
 /* `member` is 0 on the calling thread. */
 typedef void TeamJob(void *context, int member, int index);
 
+int team_usable_cpus(void);
 /* Its threads start when they are first needed, and end with `arena`. */
 Team *team_new(Arena *arena, int size);
 /* Runs `job` for each index below `count`, on about `members` threads. */

@@ -81,9 +81,10 @@ static void add_flags(Arena *arena, Compiler *compiler, const CompilerOptions *o
   compiler->machine_flags = machine_flags(arena, given);
   words_append(arena, flags, (const char *[]){"-iquote", folder_of(arena, path)}, 2);
   if (!any_starts_with(given, "-O") && !any_starts_with(compiler->cc, "-O")) {
-    PUSH(arena, *flags, "-O3");
+    PUSH(arena, *flags, options->is_for_size ? "-Os" : "-O3");
     bool names_machine = compiler->machine_flags.count || any_starts_with(compiler->cc, "-m");
-    if (!compiler->runner.count && !names_machine) PUSH(arena, *flags, "-march=native");
+    if (!compiler->runner.count && !names_machine && !options->is_for_size)
+      PUSH(arena, *flags, "-march=native");
   }
   for (int f = 0; f < given.count; f++) {
     Words *words = is_link_input(given, f) ? &compiler->link_inputs : flags;

@@ -12,6 +12,7 @@ typedef struct {
   const char *const *flags; /* the user's, for this file */
   int flag_count;
   const char *directory; /* that relative paths in the flags start from, or NULL */
+  bool is_for_size;      /* -Os, rather than -O3, unless a level is given */
 } CompilerOptions;
 
 typedef struct {

@@ -61,7 +61,7 @@ class Pair:
     kernel: Kernel
     seed: int
     options: tuple[str, ...]  # of loopgp, each as name=value
-    program: str  # or "random", or "search"
+    program: str  # or "random", "search" or "frame"
 
 
 @dataclass

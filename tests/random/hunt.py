@@ -67,14 +67,14 @@ class Tally:
         )
 
 
-def new_pair(rng: random.Random, kernel: Kernel, search_share: float) -> Pair:
+def new_pair(rng: random.Random, kernel: Kernel, search_share: float, frame_share: float) -> Pair:
     """The steps model threads all that it may; the machine model adds vectors and wavefronts."""
     seed = rng.getrandbits(31)
     options = ["min-work=0", f"model={rng.choice(('steps', 'machine'))}", f"target={rng.choice(TARGETS)}"]
     options += ["no-privatize"] * (kernel.seed % 20 == 0)
     if rng.random() < search_share:
         return Pair(kernel, seed, (*options, f"seed={seed}", "jobs=1", "evaluations=200"), "search")
-    return Pair(kernel, seed, tuple(options), "random")
+    return Pair(kernel, seed, tuple(options), "frame" if seed % 1000 < 1000 * frame_share else "random")
 
 
 def new_batch(options: argparse.Namespace, folder: Path, seed: int) -> tuple[Batch, list[Pair]]:
@@ -83,7 +83,11 @@ def new_batch(options: argparse.Namespace, folder: Path, seed: int) -> tuple[Bat
     if rng.random() < 0.3:
         macros = {name: rng.choice(values) for name, values in MACROS.items()}
     kernels = [generate(seed * KERNELS_IN_BATCH + index, macros) for index in range(KERNELS_IN_BATCH)]
-    pairs = [new_pair(rng, kernel, options.search) for kernel in kernels for _ in range(PROGRAMS_FOR_KERNEL)]
+    pairs = [
+        new_pair(rng, kernel, options.search, options.frames)
+        for kernel in kernels
+        for _ in range(PROGRAMS_FOR_KERNEL)
+    ]
     return Batch(options.tool, folder, options.build or ROTATION[seed % len(ROTATION)], macros), pairs
 
 
@@ -102,7 +106,7 @@ def keep_failure(options: argparse.Namespace, seed: int, failure: Outcome) -> st
         text = (
             f"{failure.verdict} in {place}\n"
             f"again with: --seed {seed} --pairs {PAIRS_IN_BATCH} --build {batch.build_name} "
-            f"--search {options.search}\n"
+            f"--search {options.search} --frames {options.frames}\n"
             f"loopgp --{' --'.join(pair.options)} --apply '{pair.program}'\ncompiled with {batch.macros}\n"
             f"{failure.details}\n{pair.kernel.text('')}"
         )
@@ -150,6 +154,9 @@ def parse_options(arguments: list[str]) -> argparse.Namespace:
         default=0.01,
         metavar="SHARE",
         help="of pairs whose program is a search's winner, not a random one",
+    )
+    parser.add_argument(
+        "--frames", type=float, default=0.05, metavar="SHARE", help="of pairs that shuffle the locals instead"
     )
     parser.add_argument("--jobs", type=int, default=1, help="batches to run at once")
     parser.add_argument(

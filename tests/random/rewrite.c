@@ -1,11 +1,13 @@
 /* Parses a file once, and rewrites its kernels as `loopgp --function KERNEL --apply PROGRAM` would.
  *
  * Usage: random_rewrite INPUT OUTPUT JOBS FLAG...   A line of JOBS is `SUFFIX SEED OPTION=VALUE... :PROGRAM`.
- * The program `random` is drawn from the seed, and `search` is left to the search. OUTPUT gets the kernel's
- * unit of the file once for each job. For each it prints `job`, then `program`, `event` and `fault` lines. */
+ * The program `random` is drawn from the seed, `search` is left to the search, and `frame` shuffles the
+ * locals. OUTPUT gets the kernel's unit of the file once for each job. For each it prints `job`, then
+ * `program`, `event` and `fault` lines. */
 #include "base/file.h"
 #include "driver/driver.h"
 #include "driver/models.h"
+#include "emit/frame.h"
 #include "tests/random/draw.h"
 
 #include <stdio.h>
@@ -105,6 +107,28 @@ static Rewrites rewrite_at_random(const Analysis *analysis, const Options *optio
   return rewrites;
 }
 
+/* The kernel's locals in a random order. */
+static Rewrites rewrite_frame(Arena *arena, const Unit *unit, const char *name, unsigned long seed) {
+  const Function *const *function = unit->functions;
+  while (strcmp((*function)->name, name) != 0) function++;
+  Frame frame = {unit, *function, locals_for_frame(arena, unit, *function, seed % 4), seed % 5 == 0};
+  Rewrites rewrites = {0};
+  if (!frame.locals.count) return rewrites;
+  int *order = NEW_ARRAY(arena, int, frame.locals.count);
+  for (int i = 0; i < frame.locals.count; i++) {
+    int other = (int)(hash_mix(seed, (uint64_t)i) % (uint64_t)(i + 1));
+    order[i] = order[other];
+    order[other] = i;
+  }
+  uint32_t start = frame.function->body->span.begin + 1;
+  PUSH(arena, rewrites, (Rewrite){frame.function, {start, start}, ON_FAST_PATH});
+  Edits edits = frame_edits(arena, &frame, order);
+  for (int i = 0; i < edits.count; i++)
+    PUSH(arena, rewrites, (Rewrite){frame.function, edits.items[i].span, edits.items[i].text});
+  puts("event rewritten\nevent frame");
+  return rewrites;
+}
+
 static void set_option(Options *options, const char *name, const char *value) {
   const char *problem = loopgp_options_set(options, name, value);
   if (!problem) return;
@@ -161,7 +185,9 @@ static void run_job(Analysis *analysis, const Unit *unit, char *line, Text *outp
   }
   if (is_random) analyse(analysis, unit, name, options);
   Rewrites rewrites = is_random ? rewrite_at_random(analysis, options, strtoul(seed, NULL, 10))
-                                : rewrite_by_driver(unit, options, program);
+                      : strcmp(program, "frame") == 0
+                          ? rewrite_frame(options->arena, unit, name, strtoul(seed, NULL, 10))
+                          : rewrite_by_driver(unit, options, program);
   add_unit(options->arena, unit, rewrites, suffix, output);
   loopgp_options_free(options);
 }

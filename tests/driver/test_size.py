@@ -1,0 +1,78 @@
+"""--model size: never larger, never guarded, and the same results, on this host and on AVR."""
+import re
+import shutil
+import sys
+import unittest
+
+from tests.support.endtoend import LOOPGP, ROOT, EndToEndTest
+
+FIRMWARE = ROOT / "examples" / "embedded"
+FILTER = (FIRMWARE / "fir_block.c").read_text()
+FLAGS = ("--", "-I", FIRMWARE)
+needs_avr = unittest.skipUnless(shutil.which("avr-gcc") and shutil.which("simavr"), "needs the AVR tools")
+
+
+class Firmware(EndToEndTest):
+    def check(self, target):
+        """The bench fails unless both versions print the same."""
+        table = self.command(sys.executable, ROOT / "bench" / "size", "--loopgp", LOOPGP, "--only", target,
+                             "--evaluations", "3", "--ops", "Fusion").stdout
+        rows = [(int(before), int(after))
+                for before, after in re.findall(r"^\| \w+_\w+ \| (\d+) .* (\d+) \|$", table, re.M)]
+        self.assertEqual(len(rows), 10, table)
+        self.assertTrue(all(after <= before for before, after in rows), table)
+        self.assertGreater(sum(after < before for before, after in rows), 2, table)
+
+    def test_host(self):
+        self.check("host")
+
+    @needs_avr
+    def test_avr(self):
+        self.check("avr")
+
+
+class Size(EndToEndTest):
+    def shrink(self, source, *options):
+        return self.optimize(source, "--model", "size", "--evaluations", "5", *options)
+
+    def test_loops_and_frames_add_up_and_repeat(self):
+        source = FILTER + FILTER.replace("void fir_block", "void other_block").replace("1024", "512")
+        run = self.shrink(source, "--ops", "Fusion", "--evaluations", "12", "-j", "1", *FLAGS)
+        self.assertNotRegex(run.text, "pragma|loopgp|if ")
+        for function, frame in zip(run.report["functions"], run.report["frames"], strict=True):
+            region = next(region for region in function["regions"] if region["rewritten"])
+            self.assertLess(region["cost_after"], region["cost_serial"])
+            self.assertEqual(frame["bytes_before"], region["cost_after"])
+            self.assertEqual(frame["bytes_after"],
+                             min(frame["bytes_before"], frame["bytes_evolved"], frame["bytes_random"]))
+        self.command("gcc", "-c", "-Wall", "-Werror", "-I", FIRMWARE, "out.c")
+        self.assertEqual(self.shrink(source, "--ops", "Fusion", "--evaluations", "12", "-j", "3", *FLAGS).text, run.text)
+
+    def test_what_needs_a_guard_stays_even_when_applied(self):
+        source = ("void f(int *a, int *b) {\n  for (int i = 0; i < 99; i++) a[i] = 1;\n"
+                  "  for (int i = 0; i < 99; i++) b[i] = 2;\n}\n")
+        for options in ((), ("--apply", "L1 Fusion")):
+            run = self.shrink(source, *options)
+            self.assertEqual(run.text, source)
+            self.assertEqual(run.reasons("f"), ["no-saving"] * 2)
+
+    def test_only_this_model_orders_locals(self):
+        self.assertNotIn("frame", self.optimize(FILTER, "--model", "steps", *FLAGS).text)
+
+    @needs_avr
+    def test_the_file_is_read_as_the_cross_compiler_reads_it(self):
+        source = ("#include <avr/io.h>\n_Static_assert(sizeof(int) == 2, \"\");\n"
+                  "void f(void) { char a[90]; char b[2]; extern void use(char *, char *); use(a, b);\n"
+                  "  PORTB = b[0]; PORTC = b[1]; use(a, b); PORTB = b[1]; PORTC = b[0]; }\n")
+        run = self.shrink(source, "--cc", "avr-gcc -mmcu=atmega328p")
+        self.assertEqual(run.report["frames"][0]["order"], ["b", "a"])
+
+    def test_a_failing_compiler_is_an_error(self):
+        self.write("in.c", FILTER)
+        for more in (("--cc", "./missing", *FLAGS), ("--cc", "true", *FLAGS), (*FLAGS, "-fno-such-flag")):
+            done = self.loopgp("in.c", "--model", "size", *more, status=1)
+            self.assertEqual((done.stdout, done.stderr.count("[compiler-failed]")), ("", 1), done.stderr)
+
+    def test_tuning_is_refused(self):
+        self.write("in.c", FILTER)
+        self.assertIn("--tune", self.loopgp("in.c", "--model", "size", "--tune", *FLAGS, status=2).stderr)
