@@ -4,7 +4,13 @@
 #include <isl/val.h>
 #include <string.h>
 
-enum { MAX_GENERATORS = 64, MAX_DEPENDENCES = 3000, MAX_ACCESS_PAIRS = 20000, OPERATIONS_PER_QUERY = 200000 };
+enum {
+  MAX_GENERATORS = 64,
+  MAX_DEPENDENCES = 3000,
+  MAX_INTRICATE = 40,
+  MAX_ACCESS_PAIRS = 20000,
+  OPERATIONS_PER_QUERY = 200000
+};
 
 static bool same_subscript(const Subscript *a, const Subscript *b) {
   return a->has_low == b->has_low && a->has_high == b->has_high &&
@@ -126,7 +132,7 @@ typedef struct {
   isl_ctx *context;
   const Region *region;
   Dependences *found;
-  int pairs;
+  int pairs, intricate;
 } Finder;
 
 static bool add_level(Finder *f, isl_basic_map *same, Dependence d) {
@@ -137,6 +143,7 @@ static bool add_level(Finder *f, isl_basic_map *same, Dependence d) {
     return true;
   }
   if (!find_generators(f->arena, isl_basic_map_detect_equalities(pairs), &d)) {
+    if (++f->intricate > MAX_INTRICATE) return false;
     /* Too intricate: take every pair at this level. */
     isl_ctx_reset_operations(f->context);
     isl_basic_map *any = isl_basic_map_universe(isl_basic_map_get_space(same));

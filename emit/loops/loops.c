@@ -6,7 +6,7 @@
 #include <math.h>
 
 /* A guard that only tiny sizes pass is of no use. */
-enum { OPERATIONS = 30000000, LEAST_USEFUL_LIMIT = 1 << 16 };
+enum { OPERATIONS = 6000000, LEAST_USEFUL_LIMIT = 1 << 16 };
 
 /* Loops count in `int` where the source does, which vectorizes best; the guard keeps the parameters small
  * enough. */

@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-enum { OPERATIONS = 1000000, MAX_CUTS = 3 };
+enum { OPERATIONS = 1000000, MAX_CUTS = 3, MAX_GENERATORS_CUT = 500 };
 enum { PEEL_FIRST = 1, PEEL_LAST = 2 };
 
 /* One plane that parts the statements of a loop into those before it, on it and after it. */
@@ -62,11 +62,23 @@ static Bits renumbered(const Revision *revision, Bits old) {
   return statements;
 }
 
+/* A cut makes up to nine dependences of each that it touches, and all of them go through isl. */
+static bool is_affordable(const Body *body, Bits statements) {
+  int effort = 0;
+  for (int i = 0; i < body->dependences.count; i++) {
+    const Dependence *d = &body->dependences.items[i];
+    if (bits_has(statements, d->source) || bits_has(statements, d->target)) effort += bits_count(d->all);
+  }
+  return effort <= MAX_GENERATORS_CUT;
+}
+
 static bool cut_loop(Attempt *attempt, State *state, const Affine *plane) {
   const Nest *nest = state->nest;
   Cut cut = {nest->body, state_loop(state)->statements, *plane};
   uint64_t key = hash_bytes(hash_mix(hash_string("cut"), cut.statements), plane, sizeof *plane);
-  const Pieces *pieces = affine_fits(plane) ? body_cached(nest->body, key, cut_statements, &cut) : NULL;
+  const Pieces *pieces = affine_fits(plane) && is_affordable(nest->body, cut.statements)
+                             ? body_cached(nest->body, key, cut_statements, &cut)
+                             : NULL;
   if (!pieces) return false;
   const Revision *revision = pieces->revision;
   Nest whole = {revision->body,
