@@ -94,6 +94,6 @@ Edits frame_edits(Arena *arena, const Frame *frame, const int *order) {
            (Edit){{at, at + (uint32_t)strlen(name)}, arena_format(arena, "%s.%s", w.name, name)});
     }
   }
-  qsort(w.edits.items, (size_t)w.edits.count, sizeof(Edit), compare_edits);
+  if (w.edits.count) qsort(w.edits.items, (size_t)w.edits.count, sizeof(Edit), compare_edits);
   return w.edits;
 }

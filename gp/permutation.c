@@ -64,7 +64,7 @@ static void score_one(void *context, int thread, int index) {
 static void end_generation(Breeder *b) {
   team_run(b->team, b->unscored.count, b->unscored.count, score_one, b);
   for (int m = 0; m < b->unscored.count; m++)
-    if (!b->best || b->unscored.items[m]->cost < b->best->cost) b->best = b->unscored.items[m];
+    if (b->unscored.items[m]->cost < b->best->cost) b->best = b->unscored.items[m];
   b->unscored.count = 0;
   b->parents = b->children;
   b->children = (Members){0};
@@ -125,6 +125,8 @@ static Permuted permute(Arena *arena, const Permuting *problem, const SearchOpti
   Breeder b = {arena_new(), problem, with_defaults(*options, problem->length), gsl_rng_alloc(gsl_rng_taus2)};
   b.team = team_new(b.arena, options->jobs > 0 ? options->jobs : team_usable_cpus());
   random_seed(b.random, hash_mix(0, options->seed));
+  const Member unscored = {problem->starts[0], INFINITY};
+  b.best = &unscored;
   for (int s = 0; s < problem->start_count; s++) add_child(&b, problem->starts[s]);
   for (int generation = 0; generation < b.options.generations; generation++) {
     if (generation) add_child(&b, b.best->order);
