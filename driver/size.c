@@ -77,9 +77,7 @@ static Edits earlier_rewrites(Arena *arena, const Outcome *outcome, Span region)
 
 const Fitness *size_fitness(Arena *arena, const ModelInput *input, Refusal *why) {
   const Region *region = nest_region(input->original);
-  if (region->unit->pointer_bytes < 4)
-    return refuse(arena, why, REASON_UNSUPPORTED, region->span,
-                  "new loops need a 32-bit int, which this target may lack");
+
   Sizing sizing = {.region = region,
                    .earlier = earlier_rewrites(arena, input->outcome, region->span),
                    .line_directives = input->options->line_directives};

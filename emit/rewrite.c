@@ -36,6 +36,9 @@ static bool holds_marker(Arena *arena, const Region *region, Refusal *why) {
 }
 
 bool emit_can_guard(Arena *arena, const Region *region, Refusal *why) {
+  if (region->unit->pointer_bytes < 4)
+    return refuse(arena, why, REASON_UNSUPPORTED, region->span,
+                  "new loops need a 32-bit int, which this target may lack");
   Names names = names_for(arena, region);
   uint64_t helpers = 0;
   Code code = {arena, region->unit, &names, &helpers, text_new(arena)};

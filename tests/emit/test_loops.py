@@ -77,5 +77,11 @@ int main(void) { fill(a); kernel(900, 2); kernel(900, 1); show(b); return 0; }
         self.assertEqual(result.text.count("sum += a["), 25 + 1)
         self.assert_same_results(source, result.text)
 
+    def test_a_target_with_a_narrow_int_keeps_its_loops(self):
+        source = "void f(int n, long *a) { for (int i = 0; i < n; i++) a[i] += 1; }\n"
+        result = self.optimize(source, "--model", "steps", "--", "--target=avr")
+        self.assertEqual(result.text, source)
+        self.assertIn("32-bit int", result.function("f")["loops"][0]["reason"])
+
     def test_isl_schedule(self):
         self.check(SWEEPS, "L1 Schedule Tile(8,8,8)", "_tile")
