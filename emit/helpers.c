@@ -34,7 +34,8 @@ static const char extern_specifiers[] =
 static const Definition definitions[] = {
     {HELPER_MIN, "min", 0, "#define @min(a, b) ((a) < (b) ? (a) : (b))\n"},
     {HELPER_MAX, "max", 0, "#define @max(a, b) ((a) > (b) ? (a) : (b))\n"},
-    {HELPER_FLOOR_DIVIDE, "floor_divide", 0, "#define @floor_divide(a, b) ((a) / (b) - ((a) % (b) < 0))\n"},
+    {HELPER_FLOOR_DIVIDE, "floor_divide", 0,
+     "#define @floor_divide(a, b) ((a) / (b) - ((a) / (b) * (b) > (a)))\n"},
     {HELPER_THREAD, "thread", 0,
      "#ifdef _OPENMP\n"
      "extern int omp_get_thread_num(void);\n"

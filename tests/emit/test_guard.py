@@ -250,6 +250,13 @@ void kernel(int n, double *a) {
         self.check(kernel, fast=["kernel(9, pool)"], options=("-DNDEBUG",), flags=("-DNDEBUG",))
         self.check(kernel, original=["kernel(9, pool)"], options=("-DNDEBUG",))
 
+    def test_a_quotient_of_an_unsigned_count_draws_no_warning(self):
+        text = self.check("""
+void kernel(unsigned left, double *to, const double *from) {
+  do { *to++ = *from++; *to++ = *from++; *to++ = *from++; left -= 3; } while (left > 2);
+}""", fast=["kernel(11, pool, pool + 20)"], original=["kernel(11, pool + 1, pool)"])
+        self.assertIn("floor_divide", text)
+
     def test_small_work_goes_to_the_original(self):
         self.check("""
 void kernel(int m, int n, double (*a)[16]) {
