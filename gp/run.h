@@ -36,7 +36,7 @@ typedef struct {
 
 /* Sets the demes, and every option that was left to its default. */
 void run_plan(Run *run, Arena *arena, const Nest *original, const Fitness *fitness,
-              const SearchOptions *options);
+              const SearchOptions *given);
 
 /* Evolves until a limit is reached. Returns false if the progress callback ended it. */
 bool run_evolve(Run *run);

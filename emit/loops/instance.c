@@ -139,7 +139,7 @@ static bool find_hidden_text(const Node *node, void *found) {
 /* Binds the counters under their own names, for text in which they cannot be replaced. */
 static void shadow_counters(Emitter *e, int index) {
   const Statement *statement = &e->region->statements[index];
-  const char *values[MAX_COUNTERS];
+  const char *values[MAX_COUNTERS] = {0};
   code_open_block(e->code);
   for (const SourceLoop *loop = statement->loop; loop; loop = loop->parent) {
     values[loop->depth] =

@@ -97,7 +97,7 @@ static void pin_length(Emitter *e, const Reduction *table) {
   const Var *variable = table->variable;
   if (variable->type->kind == TYPE_ARRAY && variable->type->length && variable->type->length <= table->length)
     add_pin(e, arena_format(e->arena, "sizeof %s <= %lld", variable->name,
-                            (long long)(table->length * table->element->size)));
+                            (long long)table->length * table->element->size));
 }
 
 void team_open(Emitter *e, const Reductions *reductions) {
