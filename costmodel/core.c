@@ -271,7 +271,8 @@ static void count_unrolling(const Counter *c) {
   int factor = kernel->inner >= 0 ? layout_tree(layout, kernel->leader, kernel->inner)->unroll : 0;
   if (!factor) return;
   double trips = fmax(1, features->steps_per_entry), left_over = fmin(1, (factor - 1) / 2.0 / trips);
-  features->saved_loop_steps = (1 - left_over) * (1 - 1.0 / factor);
+  /* A core that runs out of order hides most of a loop's own instructions already. */
+  features->saved_loop_steps = 0.4 * (1 - left_over) * (1 - 1.0 / factor);
   features->copies *= factor;
   features->entry.operations[WORK_INTEGER] += REMAINDER_INSTRUCTIONS;
   Reductions reductions;
