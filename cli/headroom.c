@@ -27,7 +27,7 @@ static int check_usage(const Invocation *invocation) {
   return LOOPGP_OK;
 }
 
-static int write_results(Outcome *outcome, const json_t *document) {
+static int write_results(Outcome *outcome, json_t *document) {
   Text text = text_new(outcome->arena), json = text_new(outcome->arena);
   headroom_write_text(&text, document);
   sheet_write_json(&json, document);

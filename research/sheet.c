@@ -163,12 +163,4 @@ void sheet_write_markdown(Text *out, json_t *sheet, const char *const *columns) 
   }
 }
 
-static int add_to_text(const char *bytes, size_t length, void *text) {
-  text_add_bytes(text, bytes, length);
-  return 0;
-}
-
-void sheet_write_json(Text *out, const json_t *document) {
-  json_dump_callback(document, add_to_text, out, JSON_INDENT(1) | JSON_REAL_PRECISION(12));
-  text_add_char(out, '\n');
-}
+void sheet_write_json(Text *out, json_t *document) { report_add_json(out, json_incref(document)); }

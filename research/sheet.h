@@ -20,7 +20,7 @@ json_t *sheet_add_row(json_t *sheet);
 void sheet_write_tsv(Text *out, json_t *sheet);
 /* Aligned, with rounded numbers. `columns` ends in NULL; those without a value are left out. */
 void sheet_write_markdown(Text *out, json_t *sheet, const char *const *columns);
-void sheet_write_json(Text *out, const json_t *document);
+void sheet_write_json(Text *out, json_t *document);
 
 /* Returns `value`, which is released with the arena. */
 json_t *sheet_keep(Arena *arena, json_t *value);

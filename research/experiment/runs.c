@@ -4,8 +4,8 @@
 
 #include "base/file.h"
 #include "base/table.h"
+#include "driver/options.h"
 #include "gp/team.h"
-#include "loopgp.h"
 #include "research/sheet.h"
 
 #include <dirent.h>
@@ -205,21 +205,52 @@ static void note_circumstances(json_t *record, struct timespec start) {
   json_object_set_new(record, "timing", timing);
 }
 
+/* Such a command has a report of its own as its output. */
+static bool prints_json(const char *command) {
+  const Option *option = option_find("json");
+  return option && option->command && strcmp(option->command, command) == 0;
+}
+
+/* Gives a report that lists regions, each with the name of its function, the shape of the usual one. */
+static void group_by_function(json_t *report) {
+  const json_t *regions = json_object_get(report, "regions");
+  if (!regions) return;
+  json_t *functions = json_array(), *function = NULL;
+  for (size_t k = 0; k < json_array_size(regions); k++) {
+    json_t *region = json_array_get(regions, k);
+    if (!function || strcmp(row_text(function, "name"), row_text(region, "function")) != 0) {
+      function = json_pack("{s:s, s:[]}", "name", row_text(region, "function"), "regions");
+      json_array_append_new(functions, function);
+    }
+    json_object_del(region, "function");
+    json_array_append(json_object_get(function, "regions"), region);
+  }
+  json_object_del(report, "regions");
+  json_object_set_new(report, "functions", functions);
+}
+
 static json_t *perform(Arena *arena, const Experiment *experiment, const ExperimentRun *run,
                        const char *work) {
   const char *report_path = arena_format(arena, "%s/report.json", work);
-  const char *start_words[] = {
-      experiment->program, run->arguments.items[0], "--quiet", "--jobs=1", "--report",
-      report_path,         "--checkpoint",          work};
+  const char *start_words[] = {experiment->program,
+                               experiment->command,
+                               "--quiet",
+                               "--jobs=1",
+                               "--checkpoint",
+                               work,
+                               prints_json(experiment->command) ? "--output" : "--report",
+                               report_path};
   Command command = {.directory = experiment->inputs,
                      .seconds = experiment->seconds,
                      .memory_bytes = (size_t)(experiment->megabytes * (1 << 20))};
   words_append(arena, &command.words, start_words, COUNT_OF(start_words));
+  if (prints_json(experiment->command)) PUSH(arena, command.words, "--json");
   words_append(arena, &command.words, run->arguments.items + 1, run->arguments.count - 1);
   struct timespec start;
   clock_gettime(CLOCK_REALTIME, &start);
   ProcessResult result = process_run(arena, &command);
   json_t *report = process_succeeded(&result) ? json_load_file(report_path, 0, NULL) : NULL;
+  group_by_function(report);
   const char *status = report                            ? "ok"
                        : was_interrupted(&result)        ? "interrupted"
                        : result.end == PROCESS_TIMED_OUT ? "timed-out"

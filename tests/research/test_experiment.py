@@ -73,6 +73,17 @@ class Tables(ExperimentTest):
         self.assertEqual(int(self.rows("out/summary.tsv")[0]["median"]),
                          sum(int(each["verification.cases"]) for each in functions))
 
+    def test_a_simulator_gives_its_counts(self):
+        options = {"target": "avx2", "apply": "L1 Distribute"}
+        self.plan(STEPS, command="simulate", options=options, figure="after.cycles")
+        self.experiment()
+        row, = self.rows("out/functions.tsv")
+        done = self.loopgp("simulate", "split.c", "--json", "--target", "avx2", "--apply", "L1 Distribute")
+        region, = json.loads(done.stdout)["regions"]
+        self.assertEqual(row["function"], "split")
+        self.assertEqual(float(row["before.cycles"]), region["before"]["cycles"])
+        self.assertEqual(float(self.rows("out/summary.tsv")[0]["median"]), region["after"]["cycles"])
+
     def test_cells_stay_text(self):
         names = ["=1+1", "-2", "@a", "1e5", "MAR1", "true", '"a', "../a\tb\n<c>", "plain"]
         self.plan(STEPS, files=[{"path": "split.c", "name": name} for name in names])
