@@ -38,7 +38,7 @@ class Tuning(EndToEndTest):
     def test_the_original_stays_if_nothing_beats_it(self):
         run, _ = self.clocked("1", "--tune")
         self.assertEqual(run.text, SOURCE)
-        self.assertIn("measured to run 1.00 times as fast", run.messages)
+        self.assertIn("no rewrite of the nest is measured to be faster", run.messages)
 
     def test_the_time_model_times_each_text_once(self):
         # The empty program is scored first and last; timed again, it would take 0.75.
