@@ -1,6 +1,7 @@
 # Shortcuts for CMake. Each installs the Debian packages that it lacks, unless PACKAGES=no.
 BUILD ?= build
 CMAKE_FLAGS ?=
+CTEST_FLAGS ?=
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 PACKAGES ?= yes
 
@@ -23,7 +24,7 @@ test:
 	@$(call need,build test)
 	$(configure) -DBUILD_TESTING=ON
 	cmake --build "$(BUILD)" --parallel $(JOBS)
-	ctest --test-dir "$(BUILD)" --parallel $(JOBS) --output-on-failure --no-tests=error
+	ctest --test-dir "$(BUILD)" --parallel $(JOBS) --output-on-failure --no-tests=error $(CTEST_FLAGS)
 
 lint:
 	@$(call need,build test lint)

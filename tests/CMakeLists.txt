@@ -10,7 +10,7 @@ foreach(source ${unit_tests})
   add_executable(${name} ${source})
   target_link_libraries(${name} PRIVATE test_support)
   add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-  set_tests_properties(${name} PROPERTIES LABELS unit)
+  set_tests_properties(${name} PROPERTIES LABELS "unit;sanitize")
 endforeach()
 
 # Every tests/FOLDER/test_NAME.py is a unittest module that drives the binary named by $LOOPGP.
@@ -21,6 +21,10 @@ foreach(script ${script_tests})
   add_test(NAME ${name} COMMAND Python3::Interpreter -B -m unittest tests/${script} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   set_tests_properties(${name} PROPERTIES LABELS e2e ENVIRONMENT "LOOPGP=${PROJECT_BINARY_DIR}/loopgp")
 endforeach()
+
+# Under sanitizers a full search is slow, so .ci/run takes the unit tests and these, which search little.
+set_property(TEST cli_files_e2e cli_usage_e2e driver_reasons_e2e emit_hazards_e2e emit_loops_e2e emit_unroll_e2e
+                  loopir_lift_e2e random_found_e2e research_headroom_e2e APPEND PROPERTY LABELS sanitize)
 
 # The tool behind the random tests; see docs/testing.md.
 add_executable(random_rewrite random/rewrite.c random/draw.c)
