@@ -7,6 +7,8 @@ int main(int count, char **arguments) {
   if (count != 2) return 2;
   LoopgpOptions *options = loopgp_options_new();
   if (loopgp_options_set(options, "threads", "4")) return 2;
+  /* This model gives the outermost independent loop the threads, on any machine. */
+  if (loopgp_options_set(options, "model", "steps")) return 2;
   LoopgpResult *result = loopgp_optimize_file(options, arguments[1]);
   const LoopgpMessage *message;
   for (size_t k = 0; (message = loopgp_result_message(result, k)); k++)
