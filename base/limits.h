@@ -11,6 +11,16 @@ enum {
   LIMIT_RESPONSE_FILES = 64
 };
 
+/* Simulation. */
+enum {
+  LIMIT_SIMULATED_BYTES = 256 << 20,
+  LIMIT_SIMULATED_OBJECTS = 1 << 20,
+  LIMIT_SIMULATED_CORES = 1024,
+  LIMIT_SIMULATED_CALL_DEPTH = 10000,
+  LIMIT_SIMULATED_INSTANCES = 50000000, /* of statements */
+  LIMIT_SIMULATED_INSTRUCTIONS = 2000000000
+};
+
 /* The language server. JSON may spell a byte of the source with six. */
 enum { LIMIT_MESSAGE_BYTES = 8 * LIMIT_SOURCE_BYTES };
 

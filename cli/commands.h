@@ -24,6 +24,7 @@ const Subcommand *command_find(const char *name);
 int run_optimize(const Invocation *invocation);
 int run_analyze(const Invocation *invocation);
 int run_grammar(const Invocation *invocation);
+int run_simulate(const Invocation *invocation);
 int run_calibrate(const Invocation *invocation);
 int run_cc(const Invocation *invocation);
 int run_headroom(const Invocation *invocation);

@@ -5,6 +5,14 @@
 #include "costmodel/machine.h"
 #include "loopir/plan.h"
 
+/* A count behind a cost. The name is a literal, and a key in reports. */
+typedef struct {
+  const char *name;
+  double value;
+} Figure;
+
+typedef LIST(Figure) Figures;
+
 typedef struct Fitness Fitness;
 struct Fitness {
   const char *name, *unit;
@@ -22,6 +30,8 @@ struct Fitness {
   double length_penalty; /* the share of a cost that one more step must save */
   bool is_slow;          /* it compiles or runs code, so searches should take a small budget */
   void *data;
+  /* The counts of a nest, or with NULL, of the region as written. NULL for a model that has none. */
+  Figures (*figures)(const Fitness *self, Arena *arena, const Nest *nest);
 };
 
 /* A fitness serves the nests of one region, and may cache what it learns of them in `arena`. */

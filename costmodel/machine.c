@@ -28,6 +28,10 @@ static const struct {
      (const char[]){
 #include "embedded/machines/server64.json.inc"
      }},
+    {"straight",
+     (const char[]){
+#include "embedded/machines/straight.json.inc"
+     }},
 };
 
 const char *machine_shipped_name(int index) { return index < COUNT_OF(shipped) ? shipped[index].name : NULL; }

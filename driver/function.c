@@ -33,6 +33,9 @@ static RegionOutcome lasting_copy(const Job *job, RegionOutcome region) {
   region.program = arena_string(arena, region.program);
   region.cost_unit = arena_string(arena, region.cost_unit);
   region.history.items = COPY_ARRAY(arena, Generation, region.history.items, region.history.count);
+  region.counts_serial.items =
+      COPY_ARRAY(arena, Figure, region.counts_serial.items, region.counts_serial.count);
+  region.counts_after.items = COPY_ARRAY(arena, Figure, region.counts_after.items, region.counts_after.count);
   region.why = refusal_copy(arena, &region.why);
   if (region.is_rewritten) region.rewrite.text = arena_string(arena, region.rewrite.text);
   if (!keeps_details(job)) region.details = NULL;

@@ -1,6 +1,7 @@
 #include "driver/models.h"
 
 #include "driver/evidence.h"
+#include "driver/simulate.h"
 #include "driver/size.h"
 
 /* A few microseconds, which a guard and the start of threads would eat. */
@@ -21,6 +22,11 @@ static const Fitness *create_time(Arena *arena, const ModelInput *input, Refusal
   return timer ? time_fitness(arena, timer, machine_fitness(arena, input->machine)) : NULL;
 }
 
+static const Fitness *create_simulated(Arena *arena, const ModelInput *input, Refusal *why) {
+  Scenario scenario = driver_scenario(arena, input->outcome, nest_region(input->original));
+  return simulated_fitness(arena, &scenario, machine_fitness(arena, input->machine), why);
+}
+
 static const Model MODELS[] = {
     {"machine", "predicted cycles on the target; rewrites only for a clear gain", create_machine,
      NEGLIGIBLE_CYCLES},
@@ -28,6 +34,7 @@ static const Model MODELS[] = {
     {"time", "seconds, measured by compiling and running each program; slow", create_time, 1e-5},
     {"size", "bytes from --cc, at -Os; adds no threads or guards, and also orders locals; slow", size_fitness,
      .is_for_size = true},
+    {"simulated", "cycles, counted by running each program on the simulated target; slow", create_simulated},
 };
 
 const Model *model_at(int index) { return index < COUNT_OF(MODELS) ? &MODELS[index] : NULL; }

@@ -1,3 +1,4 @@
+#include "base/limits.h"
 #include "driver/models.h"
 #include "driver/options.h"
 #include "gp/search.h"
@@ -93,6 +94,11 @@ static const Option OPTIONS[] = {
   {"Research", "retry", 0, NULL, "repeat the runs that failed", SWITCH(retry), COMMAND_LINE, .command = "experiment"},
   {"Research", "slurm", 0, NULL, "submit the runs as a job array, and wait for it", SWITCH(slurm), COMMAND_LINE, .command = "experiment"},
   {"Research", "shard", 0, "K/N", "do only the K-th of N shares of the runs, and write no tables", STRING(shard), COMMAND_LINE, .command = "experiment"},
+
+  {"Simulation", "json", 0, NULL, "print the counts as JSON", SWITCH(json), COMMAND_LINE, .command = "simulate"},
+  {"Simulation", "sweep", 0, "N", "also run each rewrite on 1, 2, 4, ... up to N cores", INTEGER(sweep, 1, LIMIT_SIMULATED_CORES), COMMAND_LINE, .command = "simulate"},
+  {"Simulation", "plot", 0, "FILE", "draw the sweep's speedups as SVG (default sweep: 64)", STRING(plot), COMMAND_LINE, .command = "simulate"},
+  {"Simulation", "data", 0, "DIR", "take a variable's or array's bytes from the file of its name in DIR", STRING(data_directory), COMMAND_LINE, .command = "simulate"},
 
   {"General", "help", 'h', NULL, "print this help", SWITCH(help), COMMAND_LINE},
   {"General", "version", 0, NULL, "print the version", SWITCH(version), COMMAND_LINE},

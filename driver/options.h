@@ -64,6 +64,10 @@ typedef struct LoopgpOptions {
   const char *inputs, *shard;
   bool retry, slurm;
 
+  bool json;
+  int64_t sweep;
+  const char *plot, *data_directory;
+
   bool help, version;
 
   /* Not in the table. */

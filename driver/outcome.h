@@ -33,8 +33,9 @@ typedef struct {
   bool is_rewritten;
   const char *program; /* as --apply takes it; empty for a region that stays */
   const char *cost_unit;
-  double cost_before, cost_after; /* of the empty program, and of the best or the applied one */
-  double serial_cost;             /* 0 under a model that has none */
+  double cost_before, cost_after;      /* of the empty program, and of the best or the applied one */
+  double serial_cost;                  /* 0 under a model that has none */
+  Figures counts_serial, counts_after; /* empty under a model that has none */
   int64_t evaluations;
   double seconds_original, seconds_after; /* measured by --tune, or 0 */
   Verification verification;

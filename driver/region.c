@@ -249,6 +249,12 @@ RegionEnd optimize_region(Arena *arena, const Job *job, const Region *region, bo
   if (!report_progress(&work, 0, 0) || !prepare(&work, region)) return REGION_UNUSABLE;
   RegionEnd end = job->script ? apply_script(&work) : search_region(&work);
   if (end == REGION_REWRITTEN) result->why = (Refusal){0};
-  if (end != REGION_UNUSABLE) result->details = work.details;
+  if (end == REGION_UNUSABLE) return end;
+  result->details = work.details;
+  const Fitness *fitness = work.details->fitness;
+  if (fitness->figures) {
+    result->counts_serial = fitness->figures(fitness, arena, NULL);
+    result->counts_after = fitness->figures(fitness, arena, work.details->winner);
+  }
   return end;
 }

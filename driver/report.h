@@ -41,6 +41,9 @@ Gain report_gain(const RegionOutcome *region);
 /* Adds the document as text, and releases it. */
 struct json_t;
 void report_add_json(Text *out, struct json_t *document);
+/* These give null for NULL, and for no figures. */
+struct json_t *report_json_text(Arena *scratch, const char *text);
+struct json_t *report_json_figures(Figures figures);
 
 /* Adds the line `file:line:col: kind: text [name]`. */
 void report_diagnostic(Text *out, const Diagnostic *diagnostic);

@@ -6,13 +6,20 @@
 
 enum { JSON_FORMAT = 1 };
 
-static json_t *string(Arena *scratch, const char *text) {
+json_t *report_json_text(Arena *scratch, const char *text) {
   return text ? json_string(report_valid_utf8(scratch, text)) : json_null();
 }
 
 static json_t *number(double value) {
   if (!isfinite(value)) return json_null();
   return value == floor(value) && fabs(value) < 9e15 ? json_integer((json_int_t)value) : json_real(value);
+}
+
+json_t *report_json_figures(Figures figures) {
+  json_t *object = figures.count ? json_object() : json_null();
+  for (int k = 0; k < figures.count; k++)
+    json_object_set_new(object, figures.items[k].name, number(figures.items[k].value));
+  return object;
 }
 
 static json_t *history_json(const RegionOutcome *region) {
@@ -32,8 +39,8 @@ static json_t *verification_json(Arena *scratch, const Verification *result) {
   if (result->status == VERIFY_NOT_ASKED) return json_null();
   return json_pack("{s:s, s:o, s:b, s:i, s:i, s:i, s:i, s:b}", "status",
                    result->status == VERIFY_PASSED ? "passed" : "unverified", "text",
-                   string(scratch, result->text), "in_place", result->is_in_place, "cases", result->cases,
-                   "overlap_cases", result->overlap_cases, "fast_cases", result->fast_cases,
+                   report_json_text(scratch, result->text), "in_place", result->is_in_place, "cases",
+                   result->cases, "overlap_cases", result->overlap_cases, "fast_cases", result->fast_cases,
                    "fast_cases_as_written", result->written_fast_cases, "tolerant", result->is_tolerant);
 }
 
@@ -49,12 +56,14 @@ static json_t *region_json(Arena *scratch, const Source *source, const RegionOut
                       json_pack("[i, i]", source_position(source, region->span.begin).line,
                                 report_last_line(source, region->span)));
   json_object_set_new(object, "rewritten", json_boolean(region->is_rewritten));
-  json_object_set_new(object, "program", string(scratch, region->program));
-  json_object_set_new(object, "unit", string(scratch, region->cost_unit));
+  json_object_set_new(object, "program", report_json_text(scratch, region->program));
+  json_object_set_new(object, "unit", report_json_text(scratch, region->cost_unit));
   json_object_set_new(object, "cost_serial",
                       region->serial_cost > 0 ? number(region->serial_cost) : json_null());
   json_object_set_new(object, "cost_before", number(region->cost_before));
   json_object_set_new(object, "cost_after", number(region->cost_after));
+  json_object_set_new(object, "counts_serial", report_json_figures(region->counts_serial));
+  json_object_set_new(object, "counts_after", report_json_figures(region->counts_after));
   json_object_set_new(object, "evaluations", json_integer(region->evaluations));
   json_object_set_new(object, "guarded", json_boolean(region->is_rewritten && region->rewrite.is_guarded));
   json_object_set_new(object, "threads", json_boolean(region->is_rewritten && region->rewrite.uses_threads));
@@ -65,7 +74,7 @@ static json_t *region_json(Arena *scratch, const Source *source, const RegionOut
 }
 
 static json_t *loop_id(Arena *scratch, int loop_number) {
-  return string(scratch, loop_number ? arena_format(scratch, "L%d", loop_number) : NULL);
+  return report_json_text(scratch, loop_number ? arena_format(scratch, "L%d", loop_number) : NULL);
 }
 
 static json_t *loop_json(Arena *scratch, const Source *source, const LoopOutcome *loop) {
@@ -78,9 +87,9 @@ static json_t *loop_json(Arena *scratch, const Source *source, const LoopOutcome
   json_object_set_new(object, "line", json_integer(at.line));
   json_object_set_new(object, "column", json_integer(at.column));
   json_object_set_new(object, "verdict", json_string(verdict_name(loop->verdict)));
-  json_object_set_new(object, "reason", string(scratch, loop->why.text));
-  json_object_set_new(object, "reason_name", string(scratch, reason ? reason_name(reason) : NULL));
-  json_object_set_new(object, "advice", string(scratch, reason_advice(reason)));
+  json_object_set_new(object, "reason", report_json_text(scratch, loop->why.text));
+  json_object_set_new(object, "reason_name", report_json_text(scratch, reason ? reason_name(reason) : NULL));
+  json_object_set_new(object, "advice", report_json_text(scratch, reason_advice(reason)));
   json_object_set_new(object, "obstacle",
                       reason ? json_pack("{s:i, s:i}", "line", obstacle.line, "column", obstacle.column)
                              : json_null());
@@ -93,20 +102,20 @@ static json_t *function_json(Arena *scratch, const Source *source, const Functio
     json_array_append_new(regions, region_json(scratch, source, &function->regions.items[k]));
   for (int k = 0; k < function->loops.count; k++)
     json_array_append_new(loops, loop_json(scratch, source, &function->loops.items[k]));
-  return json_pack("{s:o, s:o, s:o, s:o}", "name", string(scratch, function->function->name), "file",
-                   string(scratch, source->path), "regions", regions, "loops", loops);
+  return json_pack("{s:o, s:o, s:o, s:o}", "name", report_json_text(scratch, function->function->name),
+                   "file", report_json_text(scratch, source->path), "regions", regions, "loops", loops);
 }
 
 static json_t *frame_json(Arena *scratch, const Source *source, const FrameOutcome *frame) {
   json_t *order = json_array();
   for (int k = 0; k < frame->order.count; k++)
-    json_array_append_new(order, string(scratch, frame->order.items[k]));
+    json_array_append_new(order, report_json_text(scratch, frame->order.items[k]));
   return json_pack("{s:o, s:o, s:i, s:o, s:o, s:o, s:o, s:o, s:I}", "function",
-                   string(scratch, frame->function->name), "file", string(scratch, source->path), "locals",
-                   frame->local_count, "order", order, "bytes_before", number(frame->bytes_before),
-                   "bytes_after", number(frame->bytes_after), "bytes_evolved", number(frame->bytes_evolved),
-                   "bytes_random", number(frame->bytes_random), "evaluations",
-                   (json_int_t)frame->evaluations);
+                   report_json_text(scratch, frame->function->name), "file",
+                   report_json_text(scratch, source->path), "locals", frame->local_count, "order", order,
+                   "bytes_before", number(frame->bytes_before), "bytes_after", number(frame->bytes_after),
+                   "bytes_evolved", number(frame->bytes_evolved), "bytes_random", number(frame->bytes_random),
+                   "evaluations", (json_int_t)frame->evaluations);
 }
 
 static json_t *frames_json(Arena *scratch, const Outcome *const *files, int count) {
@@ -136,11 +145,11 @@ void report_json(Text *out, const Outcome *const *files, int count) {
       json_array_append_new(functions,
                             function_json(scratch, files[f]->source, &files[f]->functions.items[k]));
   const Options *options = files[0]->options;
-  json_t *report = json_pack("{s:i, s:s, s:s, s:s, s:I, s:o, s:i, s:o}", "format", JSON_FORMAT, "version",
-                             loopgp_version(), "model", model_at(options->model)->name, "search",
-                             option_find("search")->choice(options->search), "seed",
-                             (json_int_t)options->seed, "target", string(scratch, files[0]->machine.name),
-                             "threads", files[0]->machine.cores, "functions", functions);
+  json_t *report = json_pack(
+      "{s:i, s:s, s:s, s:s, s:I, s:o, s:i, s:o}", "format", JSON_FORMAT, "version", loopgp_version(), "model",
+      model_at(options->model)->name, "search", option_find("search")->choice(options->search), "seed",
+      (json_int_t)options->seed, "target", report_json_text(scratch, files[0]->machine.name), "threads",
+      files[0]->machine.cores, "functions", functions);
   if (model_at(options->model)->is_for_size)
     json_object_set_new(report, "frames", frames_json(scratch, files, count));
   report_add_json(out, report);
