@@ -91,6 +91,7 @@ static double testing_cycles(const Survey *survey, const Kernel *kernel) {
   const Passage *passage = &survey->passes[heaviest];
   bool shares_loop = bits_has(place->run, heaviest) && kernel->inner >= 0;
   if (!shares_loop) return passage->entries[place->depth];
+  if (!kernel->is_minor) return 4 * passage->entries[place->depth - 1];
   /* Blocks in which it has an instance are not full, so their other instances take the general code too. */
   double spoiled = 0, block = 1;
   FOR_EACH_BIT (d, kernel->jams & ~survey->bases[kernel->leader].pivots)
