@@ -46,7 +46,8 @@ class Size(EndToEndTest):
             self.assertEqual(frame["bytes_after"],
                              min(frame["bytes_before"], frame["bytes_evolved"], frame["bytes_random"]))
         self.command("gcc", "-c", "-Wall", "-Werror", "-I", FIRMWARE, "out.c")
-        self.assertEqual(self.shrink(source, "--ops", "Fusion", "--evaluations", "12", "-j", "3", *FLAGS).text, run.text)
+        again = self.shrink(source, "--ops", "Fusion", "--evaluations", "12", "-j", "3", *FLAGS)
+        self.assertEqual(again.text, run.text)
 
     def test_what_needs_a_guard_stays_even_when_applied(self):
         source = ("void f(int *a, int *b) {\n  for (int i = 0; i < 99; i++) a[i] = 1;\n"
