@@ -74,8 +74,6 @@ class Tables(ExperimentTest):
                          sum(int(each["verification.cases"]) for each in functions))
 
     def test_a_simulator_gives_its_counts(self):
-        if "loopgp simulate" not in self.loopgp("manual").stdout:
-            self.skipTest("this build has no simulator")
         options = {"target": "avx2", "apply": "L1 Distribute"}
         self.plan(STEPS, command="simulate", options=options, figure="after.cycles")
         self.experiment()
