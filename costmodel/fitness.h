@@ -3,6 +3,7 @@
 #define LOOPGP_COSTMODEL_FITNESS_H
 
 #include "costmodel/machine.h"
+#include "grammar/program.h"
 #include "loopir/plan.h"
 
 /* A count behind a cost. The name is a literal, and a key in reports. */
@@ -32,7 +33,16 @@ struct Fitness {
   void *data;
   /* The counts of a nest, or with NULL, of the region as written. NULL for a model that has none. */
   Figures (*figures)(const Fitness *self, Arena *arena, const Nest *nest);
+  /* For a model that judges the steps and not their result: it overrules `cost`, which still plans. */
+  double (*route_cost)(const Fitness *self, Arena *scratch, Route route);
 };
+
+/* The cost of a program, under either kind of model. */
+static inline double fitness_cost(const Fitness *fitness, Arena *scratch, Route route, Plan *plan) {
+  if (!fitness->route_cost) return fitness->cost(fitness, scratch, route_end(route), plan);
+  if (plan) fitness->cost(fitness, scratch, route_end(route), plan);
+  return fitness->route_cost(fitness, scratch, route);
+}
 
 /* A fitness serves the nests of one region, and may cache what it learns of them in `arena`. */
 const Fitness *steps_fitness(Arena *arena, double trip_count, double overhead);

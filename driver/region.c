@@ -63,7 +63,7 @@ static Replay adopt(const RegionJob *work, Program program) {
   details->program = run.program;
   details->winner = run.nest;
   details->plan = (Plan){0};
-  work->result->cost_after = details->fitness->cost(details->fitness, work->arena, run.nest, &details->plan);
+  work->result->cost_after = fitness_cost(details->fitness, work->arena, run.route, &details->plan);
   if (work->job->options->omits_openmp) details->plan = (Plan){.vector_bytes = details->plan.vector_bytes};
   return run;
 }

@@ -94,5 +94,6 @@ Replay replay(Arena *arena, const Nest *original, Program program, const Options
   LIST(Step) effective = {0};
   for (int k = 0; k < program.count; k++)
     if (steps[k].status == STEP_APPLIED) PUSH(arena, effective, steps[k].solved);
-  return (Replay){nest, {effective.items, effective.count}, steps};
+  return (Replay){
+      nest, {effective.items, effective.count}, steps, route_of(arena, original, steps, program.count)};
 }

@@ -24,6 +24,7 @@ typedef struct {
   const Nest *nest;
   Program program;          /* the steps that did something */
   const StepOutcome *steps; /* one for each step that was given */
+  Route route;
 } Replay;
 
 Replay replay(Arena *arena, const Nest *original, Program program, const Options *options,

@@ -105,7 +105,8 @@ static void add_details(Text *out, const Outcome *file, const RegionOutcome *reg
     text_format(&steps, "%s ", step_print(scratch, step->solved));
     if (step_transforms(step->solved))
       text_format(&steps, "-> %.6g\n",
-                  details->fitness->cost(details->fitness, scratch, step->after.nest, NULL));
+                  fitness_cost(details->fitness, scratch,
+                               route_of(scratch, details->original, run.steps, k + 1), NULL));
   }
   if (details->winner->hash != details->original->hash) {
     add_indented(out, "cost after each step", steps.bytes);

@@ -2,6 +2,7 @@
 
 #include "loopir/body.h"
 
+#include <math.h>
 #include <string.h>
 
 void draft_begin(Draft *draft, Worker *worker) {
@@ -155,4 +156,38 @@ Program chain_program(Arena *arena, Worker *worker, Chain chain) {
     state = transition->after;
   }
   return (Program){writer.steps.items, writer.steps.count};
+}
+
+static Route chain_route(Worker *worker, Chain chain) {
+  const Nest *original = worker->space->original;
+  Leg *legs = NEW_ARRAY(worker->young, Leg, chain.count);
+  Route route = {original, legs};
+  for (const Link *link = chain.links; link < chain.links + chain.count; link++) {
+    State before = {route_end(route), link->cursor};
+    const Transition *transition = worker_transform(worker, before, link->step);
+    if (!transition) break;
+    legs[route.count++] = (Leg){before, {link->step.op, link->solved}, transition->after.nest};
+  }
+  return route;
+}
+
+double chain_score(Worker *worker, Chain chain, const Nest *nest) {
+  const Fitness *fitness = worker->space->fitness;
+  Route route = fitness->route_cost ? chain_route(worker, chain) : (Route){nest};
+  arena_reset(worker->scratch);
+  double cost = fitness_cost(fitness, worker->scratch, route, NULL);
+  return isnan(cost) ? INFINITY : cost;
+}
+
+double draft_cost(const Draft *draft) {
+  Space *space = draft->worker->space;
+  const Nest *nest = draft->state.nest;
+  /* Another route to a known nest has a cost of its own. */
+  if (space->fitness->route_cost) return chain_score(draft->worker, draft_chain(draft), nest);
+  Score *score = table_get(&space->scores, nest->hash);
+  if (!score) {
+    score = space_add_score(space, nest->hash);
+    score->cost = chain_score(draft->worker, draft_chain(draft), nest);
+  }
+  return score->cost;
 }

@@ -53,5 +53,9 @@ void draft_run(Draft *draft, Program program);
 
 /* The chain with its moves and its solved arguments. It starts with an Lk unless it is empty. */
 Program chain_program(Arena *arena, Worker *worker, Chain chain);
+/* Asks the fitness about a chain that leads to `nest`. */
+double chain_score(Worker *worker, Chain chain, const Nest *nest);
+/* The known cost, or else a new one. Only on the calling thread. */
+double draft_cost(const Draft *draft);
 
 #endif

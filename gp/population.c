@@ -13,7 +13,7 @@ typedef struct {
   int first;
   const Nest *nests[LITTER];
   struct {
-    const Nest *nest;
+    int child;
     Score *score;
   } unscored[LITTER];
 } Litter;
@@ -36,7 +36,9 @@ static void build_child(void *context, Worker *worker, int index) {
 
 static void score_nest(void *context, Worker *worker, int index) {
   Litter *litter = context;
-  litter->unscored[index].score->cost = worker_score(worker, litter->unscored[index].nest);
+  int child = litter->unscored[index].child;
+  litter->unscored[index].score->cost =
+      chain_score(worker, litter->children[litter->first + child].chain, litter->nests[child]);
 }
 
 static void raise_litter(Space *space, Litter *litter, int count) {
@@ -47,7 +49,7 @@ static void raise_litter(Space *space, Litter *litter, int count) {
     if (children[i].analysis.step) space_add_analysis(space, children[i].analysis);
     children[i].is_new = !table_get(&space->scores, children[i].nest);
     if (!children[i].is_new) continue;
-    litter->unscored[unscored].nest = litter->nests[i];
+    litter->unscored[unscored].child = i;
     litter->unscored[unscored++].score = space_add_score(space, children[i].nest);
   }
   space_spread(space, unscored, score_nest, litter);

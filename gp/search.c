@@ -34,7 +34,10 @@ static Candidate candidate_of(Arena *arena, Space *space, Chain chain) {
   attempt.scratch = space->workers->young;
   attempt.allowed = bits_below(operator_count());
   const Nest *nest = program_run(attempt, program, space->original, NULL);
-  return (Candidate){program, nest, space_cost(space, nest)};
+  Draft draft;
+  draft_begin(&draft, space->workers);
+  draft_run(&draft, program);
+  return (Candidate){program, nest, draft_cost(&draft)};
 }
 
 static double score_of(const Fitness *fitness, const Candidate *candidate) {

@@ -9,7 +9,7 @@ typedef struct {
 } Simplifier;
 
 static double score_of(Space *space, const Draft *draft) {
-  return space_cost(space, draft->state.nest) * (1 + space->fitness->length_penalty * draft->count);
+  return draft_cost(draft) * (1 + space->fitness->length_penalty * draft->count);
 }
 
 static void adopt(Simplifier *simplifier, const Draft *draft, Program program) {

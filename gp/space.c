@@ -2,7 +2,6 @@
 
 #include "loopir/body.h"
 
-#include <math.h>
 #include <string.h>
 
 enum { MOST_WORKERS = 64, JOBS_WORTH_A_THREAD = 8, MOST_NEST_BYTES = 96 << 20 };
@@ -133,13 +132,6 @@ bool worker_move(Worker *worker, State *state, Step step) {
   return step_apply(&attempt, step, state);
 }
 
-double worker_score(Worker *worker, const Nest *nest) {
-  const Fitness *fitness = worker->space->fitness;
-  arena_reset(worker->scratch);
-  double cost = fitness->cost(fitness, worker->scratch, nest, NULL);
-  return isnan(cost) ? INFINITY : cost;
-}
-
 Score *space_add_score(Space *space, uint64_t nest) {
   Score *score = NEW(space->arena, Score);
   score->nest = nest;
@@ -160,13 +152,4 @@ void space_add_analysis(Space *space, Analysis analysis) {
   table_put(space->arena, &space->analysed, analysis.step, space);
   table_put(space->arena, &space->analysed, analysis.body, space);
   PUSH(space->arena, space->analyses, analysis);
-}
-
-double space_cost(Space *space, const Nest *nest) {
-  Score *score = table_get(&space->scores, nest->hash);
-  if (!score) {
-    score = space_add_score(space, nest->hash);
-    score->cost = worker_score(space->workers, nest);
-  }
-  return score->cost;
 }

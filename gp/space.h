@@ -79,14 +79,10 @@ void space_end_generation(Space *space);
 const Transition *worker_transform(Worker *worker, State state, Step step);
 /* Runs a move or an anchor. */
 bool worker_move(Worker *worker, State *state, Step step);
-/* Asks the fitness. */
-double worker_score(Worker *worker, const Nest *nest);
 
 /* Adds an entry for a nest that has none, which counts as an evaluation. */
 Score *space_add_score(Space *space, uint64_t nest);
 /* Makes the step free to repeat, and counts its effort unless its body is known. */
 void space_add_analysis(Space *space, Analysis analysis);
-/* The known cost, or else a new one. Only on the calling thread. */
-double space_cost(Space *space, const Nest *nest);
 
 #endif

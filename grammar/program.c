@@ -61,3 +61,14 @@ const Nest *program_run(Attempt attempt, Program program, const Nest *nest, Step
   }
   return state.nest;
 }
+
+Route route_of(Arena *arena, const Nest *original, const StepOutcome *outcomes, int count) {
+  LIST(Leg) legs = {0};
+  State state = {.nest = original};
+  for (const StepOutcome *outcome = outcomes; outcome < outcomes + count; outcome++) {
+    if (outcome->status == STEP_APPLIED && step_transforms(outcome->solved))
+      PUSH(arena, legs, (Leg){state, outcome->solved, outcome->after.nest});
+    state = outcome->after;
+  }
+  return (Route){original, legs.items, legs.count};
+}

@@ -52,4 +52,24 @@ typedef struct {
    step unless `outcomes` is NULL. */
 const Nest *program_run(Attempt attempt, Program program, const Nest *nest, StepOutcome *outcomes);
 
+/* A transformation that applied, with the arguments that it ran with. */
+typedef struct {
+  State before;
+  Step step;
+  const Nest *after;
+} Leg;
+
+/* The nests that a program passes through. */
+typedef struct {
+  const Nest *original;
+  const Leg *legs;
+  int count;
+} Route;
+
+/* From the `count` outcomes of program_run. */
+Route route_of(Arena *arena, const Nest *original, const StepOutcome *outcomes, int count);
+static inline const Nest *route_end(Route route) {
+  return route.count ? route.legs[route.count - 1].after : route.original;
+}
+
 #endif

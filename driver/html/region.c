@@ -34,7 +34,8 @@ static void add_step_rows(const Shown *shown, Rows *rows) {
     PUSH(scratch, *rows,
          (Row){arena_format(scratch, "<code>%s<b>%s</b></code>", moves.bytes, name),
                operator_at(step->solved.op)->summary,
-               details->fitness->cost(details->fitness, scratch, step->after.nest, NULL)});
+               fitness_cost(details->fitness, scratch, route_of(scratch, details->original, run.steps, k + 1),
+                            NULL)});
     text_truncate(&moves, 0);
   }
 }
