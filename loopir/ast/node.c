@@ -112,6 +112,10 @@ bool node_equal(const Node *a, const Node *b) {
       a->function != b->function || a->value != b->value || a->kind == NODE_UNKNOWN ||
       !same_string(a->name, b->name) || !same_string(a->macro, b->macro) || !type_equal(a->type, b->type))
     return false;
+  /* Another -D may part a typedef from the type that it stands for today. */
+  if (a->kind == NODE_CAST && !(a->is_implicit && b->is_implicit) &&
+      !same_string(a->type->spelling, b->type->spelling))
+    return false;
   if (a->field && (a->field->offset != b->field->offset || !same_string(a->field->name, b->field->name)))
     return false;
   for (int k = 0; k < a->kid_count; k++)

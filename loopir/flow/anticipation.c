@@ -12,13 +12,18 @@ int flow_certain_operands(const Node *expression) {
   return is_sequenced ? 1 : expression->kid_count;
 }
 
+bool flow_is_opaque(const Node *node) {
+  return node->macro || node->kind == NODE_INDEX || node->kind == NODE_ASSERT || node->kind == NODE_UNKNOWN ||
+         (node->type && node->type->kind == TYPE_POINTER);
+}
+
 bool flow_kills_midway(const Node *full, const Node *value) {
   if (full->kind != NODE_ASSIGN) return flow_kills(full, value);
   return flow_kills(full->kids[0], value) || flow_kills(full->kids[1], value);
 }
 
 static bool computes(const Node *expression, const Node *value) {
-  if (!expression) return false;
+  if (!expression || flow_is_opaque(expression)) return false;
   for (int k = 0; k < flow_certain_operands(expression); k++)
     if (computes(expression->kids[k], value)) return true;
   return node_equal(expression, value);
@@ -41,7 +46,8 @@ static Outcome expression_outcome(const Node *full, const Node *value) {
 static Outcome list_outcome(const Node *const *statements, int count, const Node *value);
 
 static Outcome outcome(const Node *statement, const Node *value) {
-  if (!statement || statement->kind == NODE_EMPTY) return PASSES;
+  if (!statement) return PASSES;
+  if (flow_is_macro_code(statement)) return BLOCKS;
   if (statement->kind == NODE_BLOCK || statement->kind == NODE_DECLARATIONS)
     return list_outcome(statement->kids, statement->kid_count, value);
   if (statement->kind != NODE_EXPRESSION && statement->kind != NODE_DECLARE && statement->kind != NODE_IF)

@@ -154,6 +154,7 @@ const Node *constant_literal(Arena *arena, Constant value) {
   Node *literal = node_new(arena, NODE_FLOAT, type, NULL, 0);
   literal->real = fabs(value.real);
   const char *digits = arena_format(arena, "%.*g", type->size == 4 ? 9 : 17, literal->real);
+  if (strchr(digits, ',')) return NULL; /* a library's host has set a locale */
   literal->name =
       arena_format(arena, "%s%s%s", digits, strpbrk(digits, ".e") ? "" : ".0", type->size == 4 ? "f" : "");
   return signbit(value.real) ? node_unary(arena, OP_NEGATE, type, literal) : literal;
@@ -173,8 +174,12 @@ void constants_learn(Arena *arena, Constants *known, const Var *variable, const 
 void constants_forget(Arena *arena, Constants *known, const Node *code) {
   KnownVariable *kept = NEW_ARRAY(arena, KnownVariable, known->count);
   int count = 0;
-  for (int v = 0; v < known->count; v++)
-    if (!flow_assigns(code, known->items[v].variable)) kept[count++] = known->items[v];
+  bool may_assign_any = known->count && flow_holds_macro_code(code);
+  for (int v = 0; v < known->count; v++) {
+    const Var *variable = known->items[v].variable;
+    if (!flow_assigns(code, variable) && (!may_assign_any || variable->type->is_const))
+      kept[count++] = known->items[v];
+  }
   known->items = kept;
   known->count = count;
 }

@@ -27,6 +27,19 @@ bool flow_is_private(const Var *variable) {
          !variable->is_address_taken && !variable->type->is_volatile && !variable->type->is_atomic;
 }
 
+bool flow_is_macro_code(const Node *node) {
+  if (node->kind == NODE_EMPTY || (node->kind == NODE_EXPRESSION && node->kids[0]->macro)) return true;
+  if (node->is_macro_fragment) return node_is_statement(node) || flow_target(node);
+  return node->macro && (node_is_statement(node) || node_has_effects(node));
+}
+
+bool flow_holds_macro_code(const Node *code) {
+  if (!code) return false;
+  for (int k = 0; k < code->kid_count; k++)
+    if (flow_holds_macro_code(code->kids[k])) return true;
+  return flow_is_macro_code(code);
+}
+
 bool flow_assigns(const Node *code, const Var *variable) {
   if (!code) return false;
   if (code->kind == NODE_UNKNOWN) return node_mentions(code, variable);
@@ -119,7 +132,8 @@ static bool reads_memory(const Node *node) {
 }
 
 bool flow_kills(const Node *code, const Node *expression) {
-  return assigns_any(code, expression, NULL) || (reads_memory(expression) && flow_writes_memory(code));
+  return assigns_any(code, expression, NULL) || flow_holds_macro_code(code) ||
+         (reads_memory(expression) && flow_writes_memory(code));
 }
 
 bool flow_is_stable(const Node *expression) {

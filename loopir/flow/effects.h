@@ -12,6 +12,11 @@ const Var *flow_owner(const Node *lvalue);
 /* A local variable or a parameter that only its name can reach. */
 bool flow_is_private(const Var *variable);
 
+/* Whether this very node is a statement or an effect that comes from a macro, or could, as a lone `;` can.
+   Under another -D it may assign any variable. */
+bool flow_is_macro_code(const Node *node);
+bool flow_holds_macro_code(const Node *code);
+
 /* Whether `code` declares the variable, or assigns any part of it by name. */
 bool flow_assigns(const Node *code, const Var *variable);
 /* Whether `code` declares or assigns a variable in `expression`, other than the one that owns it. */

@@ -47,15 +47,6 @@ static bool is_plain_text(const Unit *unit, const Function *function) {
   return true;
 }
 
-static bool has_macro(const Unit *unit, Span rest) {
-  Arena *scratch = arena_new();
-  bool is_found = false;
-  for (Span word; !is_found && words_next(unit->source->bytes, &rest, &word);)
-    is_found = table_get(&unit->macros, hash_string(source_text(scratch, unit->source, word))) != NULL;
-  arena_free(scratch);
-  return is_found;
-}
-
 static void note_mention(Survey *survey, const Node *node) {
   if (!span_exists(node->span) || node->argument_uses < 0 ||
       strcmp(source_text(survey->arena, survey->unit->source, node->span), node->var->name) != 0) {
@@ -75,10 +66,10 @@ static bool note_node(const Node *node, void *context) {
   if (node->kind == NODE_VAR && node->var == survey->var) note_mention(survey, node);
   if (!span_exists(node->span)) return true;
   const char *text = survey->unit->source->bytes + node->span.begin;
-  if (node->kind == NODE_STRING && !has_macro(survey->unit, node->span) && *text == '"')
+  if (node->kind == NODE_STRING && !words_name_macro(survey->unit, node->span) && *text == '"')
     PUSH(survey->arena, survey->strings, node->span);
   if (node->kind == NODE_INTEGER && node->is_symbolic && !node->argument_uses &&
-      !strncmp(text, "sizeof", strlen("sizeof")) && !has_macro(survey->unit, node->span))
+      !strncmp(text, "sizeof", strlen("sizeof")) && !words_name_macro(survey->unit, node->span))
     PUSH(survey->arena, survey->sizeofs, node->span);
   return true;
 }
@@ -86,12 +77,6 @@ static bool note_node(const Node *node, void *context) {
 static bool is_within(const Span *spans, int count, Span word) {
   while (count && !span_contains(spans[count - 1], word)) count--;
   return count > 0;
-}
-
-static bool is_in_comment(const Unit *unit, Span word) {
-  int before = trivia_before(unit, word.begin);
-  return before && unit->trivia[before - 1].kind == TRIVIA_COMMENT &&
-         span_contains(unit->trivia[before - 1].span, word);
 }
 
 static bool names_member(const Unit *unit, Span word) {
@@ -109,7 +94,7 @@ static bool is_plain_operand(const Unit *unit, Span word) {
 static bool account_for(const Survey *survey, Span word, Local *local) {
   const Mention *mention = table_get(&survey->mentions, word.begin);
   if (word.begin == survey->var->where.begin) return true;
-  if (!mention && (is_in_comment(survey->unit, word) || names_member(survey->unit, word) ||
+  if (!mention && (trivia_comment_holds(survey->unit, word) || names_member(survey->unit, word) ||
                    is_within(survey->strings.items, survey->strings.count, word)))
     return true;
   PUSH(survey->arena, local->uses, word.begin);
@@ -180,13 +165,9 @@ static bool declaration_fits(const Unit *unit, const Node *body, const Node *dec
   return true;
 }
 
-static bool has_trivia(const Unit *unit, Span span) {
-  return trivia_before(unit, span.begin) != trivia_before(unit, span.end);
-}
-
 /* Whether all but the initializers can be written afresh, and nothing is lost by that. */
 static bool can_be_respelled(Arena *arena, const Unit *unit, const Node *statement) {
-  if (!span_exists(statement->span) || statement->argument_uses || has_trivia(unit, statement->span))
+  if (!span_exists(statement->span) || statement->argument_uses || trivia_starts_in(unit, statement->span))
     return false;
   for (int k = 0; k < statement->kid_count; k++) {
     const Node *declaration = statement->kids[k], *value = declaration->kids[0];

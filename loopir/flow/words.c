@@ -29,6 +29,15 @@ bool words_in_text(const char *text, const char *name) {
   return text && words_in_span(text, (Span){0, (uint32_t)strlen(text)}, name);
 }
 
+bool words_name_macro(const Unit *unit, Span span) {
+  Arena *scratch = arena_new();
+  bool is_found = false;
+  for (Span word; !is_found && words_next(unit->source->bytes, &span, &word);)
+    is_found = table_get(&unit->macros, hash_string(source_text(scratch, unit->source, word))) != NULL;
+  arena_free(scratch);
+  return is_found;
+}
+
 int trivia_before(const Unit *unit, uint32_t offset) {
   int low = 0, high = unit->trivia_count;
   while (low < high) {
@@ -39,4 +48,14 @@ int trivia_before(const Unit *unit, uint32_t offset) {
       high = middle;
   }
   return low;
+}
+
+bool trivia_starts_in(const Unit *unit, Span span) {
+  return trivia_before(unit, span.begin) != trivia_before(unit, span.end);
+}
+
+bool trivia_comment_holds(const Unit *unit, Span word) {
+  int before = trivia_before(unit, word.begin);
+  return before && unit->trivia[before - 1].kind == TRIVIA_COMMENT &&
+         span_contains(unit->trivia[before - 1].span, word);
 }

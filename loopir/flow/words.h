@@ -9,6 +9,11 @@ bool words_next(const char *bytes, Span *rest, Span *word);
 /* Whether `name` stands there as a whole word, even if only in a comment or a string. */
 bool words_in_span(const char *bytes, Span span, const char *name);
 bool words_in_text(const char *text, const char *name);
+bool words_name_macro(const Unit *unit, Span span);
+
+/* Whether a comment or a directive starts there. */
+bool trivia_starts_in(const Unit *unit, Span span);
+bool trivia_comment_holds(const Unit *unit, Span word);
 /* How many of the file's comments and directives start before `offset`. */
 int trivia_before(const Unit *unit, uint32_t offset);
 

@@ -15,9 +15,9 @@ const Node *block_of(Arena *arena, const Unit *unit, Nodes statements) {
 
 Nodes block_statements(Arena *arena, const Node *statement) {
   Nodes list = {0};
-  if (statement && statement->kind != NODE_BLOCK) PUSH(arena, list, statement);
-  for (int k = 0; statement && statement->kind == NODE_BLOCK && k < statement->kid_count; k++)
-    PUSH(arena, list, statement->kids[k]);
+  bool is_block = statement && statement->kind == NODE_BLOCK && !statement->macro;
+  if (statement && !is_block) PUSH(arena, list, statement);
+  for (int k = 0; is_block && k < statement->kid_count; k++) PUSH(arena, list, statement->kids[k]);
   return list;
 }
 
@@ -43,6 +43,13 @@ bool node_contains(const Node *node, NodeKind kind) {
   for (int k = 0; k < node->kid_count; k++)
     if (node_contains(node->kids[k], kind)) return true;
   return node->kind == kind;
+}
+
+bool node_reads_bit_field(const Node *node) {
+  if (!node) return false;
+  for (int k = 0; k < node->kid_count; k++)
+    if (node_reads_bit_field(node->kids[k])) return true;
+  return node->field && node->field->is_bit_field;
 }
 
 int node_size(const Node *node) {

@@ -18,7 +18,9 @@ typedef struct {
   const Unit *unit;
   Words locals, free;
   Words spelled; /* in text that is copied as it is: types, macros and sizeof */
-  bool has_static;
+  Words tags;    /* of structs, unions and enums, which no variable can hide */
+  Words shown;   /* the macros that nodes remember, among other words */
+  bool has_static, has_macro_statement;
   LIST(Span) unknown; /* local typedefs and enums among them */
 } Vocabulary;
 
@@ -38,9 +40,9 @@ static void add_words(Arena *arena, Words *words, const char *bytes, Span span) 
 }
 
 static void add_spelling(Vocabulary *v, const char *text) {
-  bool is_tag = false; /* which no variable can hide */
+  bool is_tag = false;
   for (Span rest = {0, text ? (uint32_t)strlen(text) : 0}, word; words_next(text, &rest, &word);) {
-    if (!is_tag) add_words(v->arena, &v->spelled, text, word);
+    add_words(v->arena, is_tag ? &v->tags : &v->spelled, text, word);
     is_tag = words_in_span(text, word, "struct") || words_in_span(text, word, "union") ||
              words_in_span(text, word, "enum");
   }
@@ -62,6 +64,10 @@ static void note_local(Vocabulary *v, const Var *variable) {
 
 static bool note_names(const Node *node, void *context) {
   Vocabulary *v = context;
+  const char *texts[] = {node->macro, node->name, node->specifiers};
+  for (int t = 0; t < COUNT_OF(texts); t++)
+    if (texts[t]) add_words(v->arena, &v->shown, texts[t], (Span){0, (uint32_t)strlen(texts[t])});
+  v->has_macro_statement |= node->macro && node_is_statement(node);
   if (node->kind == NODE_DECLARE) {
     note_local(v, node->var);
     v->has_static |= !is_local(node->var);
@@ -78,14 +84,37 @@ static bool note_names(const Node *node, void *context) {
 static Vocabulary vocabulary_of(Arena *arena, const Unit *unit, const Function *function) {
   Vocabulary v = {arena, unit};
   for (int p = 0; p < function->parameter_count; p++) note_local(&v, function->parameters[p]);
+  add_spelling(&v, function->result->spelling);
   node_visit(function->body, note_names, &v);
   return v;
 }
 
-static bool is_hidden_by(const Vocabulary *caller, const char *word) {
+static bool may_define_type(const Vocabulary *caller, const char *word) {
   for (int u = 0; u < caller->unknown.count; u++)
     if (words_in_span(caller->unit->source->bytes, caller->unknown.items[u], word)) return true;
-  return has_word(caller->locals, word);
+  return false;
+}
+
+static bool is_hidden_by(const Vocabulary *caller, const char *word) {
+  return may_define_type(caller, word) || has_word(caller->locals, word);
+}
+
+/* An object-like macro in the body that left no node, so that a copy would lose it; or NULL. */
+static const char *unseen_macro(const Vocabulary *own, const Function *callee) {
+  const Source *source = own->unit->source;
+  for (Span rest = callee->body->span, word; words_next(source->bytes, &rest, &word);) {
+    const char *after = source->bytes + word.end, *name = source_text(own->arena, source, word);
+    if (after[strspn(after, " \t\r\n")] != '(' && table_get(&own->unit->macros, hash_string(name)) &&
+        !has_word(own->shown, name) && !has_word(own->free, name) && !trivia_comment_holds(own->unit, word))
+      return name;
+  }
+  return NULL;
+}
+
+static bool is_assignable(const Type *type) {
+  for (int f = 0; f < type->field_count; f++)
+    if (type->fields[f].type->is_const || !is_assignable(type->fields[f].type)) return false;
+  return type->kind != TYPE_ARRAY || (!type->element->is_const && is_assignable(type->element));
 }
 
 static bool is_keyword(const char *word) {
@@ -151,6 +180,9 @@ static const char *scope_obstacle(Arena *arena, const Region *region, const Func
   for (int w = 0; w < own->free.count; w++)
     if (!is_keyword(own->free.items[w]) && is_hidden_by(&caller, own->free.items[w]))
       return arena_format(arena, "uses `%s`, which the caller hides", own->free.items[w]);
+  for (int t = 0; t < own->tags.count; t++)
+    if (may_define_type(&caller, own->tags.items[t]))
+      return arena_format(arena, "uses `%s`, which the caller hides", own->tags.items[t]);
   if (!span_exists(callee->span)) return NULL;
   bool is_later = callee->span.begin > region->span.begin;
   Span gap =
@@ -170,10 +202,14 @@ const char *callee_obstacle(Arena *arena, const Region *region, const Function *
   if (callee->is_replaceable) return "may have another definition than the one seen here";
   if (callee->hides_locals) return "names its own variables in `sizeof`, a type or an assertion";
   if (callee->is_variadic) return "takes a variable number of arguments";
+  if (!is_assignable(callee->result)) return "returns a struct with a const member";
   if (callee == region->function) return "holds the loop itself";
   if (node_size(callee->body) > MAX_CALLEE_NODES) return "is too large";
   Vocabulary own = vocabulary_of(arena, region->unit, callee);
   if (own.has_static) return "declares a static variable";
+  if (own.has_macro_statement) return "holds a macro that stands for statements";
+  const char *macro = unseen_macro(&own, callee);
+  if (macro) return arena_format(arena, "uses `%s`, which is no whole expression", macro);
   if (own.unknown.count || (!span_exists(callee->span) && node_contains(callee->body, NODE_ASSERT)) ||
       node_contains(callee->body, NODE_LABEL) || node_contains(callee->body, NODE_STRING))
     return "holds code that cannot be copied";

@@ -41,7 +41,7 @@ static const Node *fold_expression(Folder *folder, const Node *expression) {
   constants_forget(folder->arena, &folder->known, is_store ? expression->kids[1] : expression);
   const Node *folded = node_rewrite(folder->arena, expression, fold_operand, folder);
   constants_forget(folder->arena, &folder->known, expression);
-  if (is_store && folded->op == OP_NONE)
+  if (is_store && folded->op == OP_NONE && !flow_is_macro_code(expression))
     constants_learn(folder->arena, &folder->known, node_without_parens(folded->kids[0])->var,
                     folded->kids[1]);
   return folded;
@@ -81,8 +81,8 @@ static const Node *fold_repeated(Folder *folder, const Node *node) {
 static const Node *fold_statement(Folder *folder, const Node *node) {
   if (!node) return NULL;
   Arena *arena = folder->arena;
-  if (node->macro || node->is_macro_fragment) {
-    folder->known.count = 0;
+  if (flow_is_macro_code(node)) {
+    constants_forget(arena, &folder->known, node);
     return node;
   }
   switch (node->kind) {
@@ -117,9 +117,15 @@ typedef struct {
 static bool find_assignment(const Node *node, void *context) {
   Assignments *search = context;
   const Node *target = flow_target(node);
-  search->is_assigned |= (target && target->var == search->variable) ||
+  search->is_assigned |= flow_is_macro_code(node) || (target && target->var == search->variable) ||
                          (node->kind == NODE_UNKNOWN && node_mentions(node, search->variable));
   return !search->is_assigned;
+}
+
+/* A directive, or a macro that is empty today, could give it another value. */
+static bool is_written_plainly(const Unit *unit, const Node *declarations) {
+  Span span = declarations->span;
+  return span_exists(span) && !trivia_starts_in(unit, span) && !words_name_macro(unit, span);
 }
 
 /* Learns the locals that keep their first value throughout the function. */
@@ -127,6 +133,7 @@ static bool learn_fixed_local(const Node *node, void *context) {
   Folder *folder = context;
   const Region *region = folder->region;
   Constant value;
+  if (node->kind == NODE_DECLARATIONS) return is_written_plainly(region->unit, node);
   if (node->kind == NODE_DECLARE && node->kids[0] && constant_of(&folder->known, node->kids[0], &value)) {
     if (!node->var->type->is_const && !node_mentions(folder->loop, node->var)) return false;
     Assignments search = {node->var, false};
@@ -144,6 +151,7 @@ typedef struct {
 } Removal;
 
 static bool is_dead_store(const Node *statement, const Var *variable) {
+  if (flow_is_macro_code(statement)) return false;
   if (statement->kind == NODE_DECLARATIONS && statement->kid_count == 1)
     return statement->kids[0]->var == variable && !node_has_effects(statement);
   const Node *store = statement->kind == NODE_EXPRESSION ? statement->kids[0] : NULL;
@@ -153,7 +161,7 @@ static bool is_dead_store(const Node *statement, const Var *variable) {
 
 static const Node *remove_stores(const Node *node, void *context) {
   const Removal *removal = context;
-  if (!node_mentions(node, removal->variable)) return node;
+  if (flow_is_macro_code(node) || !node_mentions(node, removal->variable)) return node;
   if (is_dead_store(node, removal->variable)) return block_of(removal->arena, removal->unit, (Nodes){0});
   if (node->kind == NODE_FOR)
     return node_with_kid(removal->arena, node, 3,

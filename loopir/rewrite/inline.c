@@ -62,6 +62,10 @@ static bool may_run_first(Arena *arena, const Node *full, const Node *call) {
   }
   if (arguments_write && unstable_arguments > 1) return false;
   const Node *rest = node_replace(arena, full, call, node_integer(arena, type_integer(4, true), 0));
+  /* The items of an initializer list may assign what others read. */
+  if (node_contains(rest, NODE_INIT_LIST) &&
+      (flow_changes_operands(rest, call) || flow_changes_operands(call, rest)))
+    return false;
   if (rest->kind != NODE_ASSIGN) return is_quiet ? !flow_writes_memory(rest) : flow_is_stable(rest);
   const Node *target = rest->kids[0], *value = rest->kids[1];
   if (is_quiet) return !flow_writes_memory(target) && !flow_writes_memory(value);
@@ -187,8 +191,8 @@ static bool may_substitute(Inliner *inliner, const Node *call, int index) {
   bool fits = type_equal(type, argument->type) ||
               (type->kind == TYPE_POINTER && argument->type->kind == TYPE_POINTER &&
                type_equal(type->element, argument->type->element));
-  return is_fixed && fits && flow_is_private(parameter) && !flow_assigns(call->function->body, parameter) &&
-         pin_expression_type(inliner->draft, argument) &&
+  return is_fixed && fits && !node_reads_bit_field(argument) && flow_is_private(parameter) &&
+         !flow_assigns(call->function->body, parameter) && pin_expression_type(inliner->draft, argument) &&
          pin_expression_type(inliner->draft, node_var(inliner->arena, parameter));
 }
 
@@ -212,7 +216,7 @@ static const Node *direct_result(Inliner *inliner, Nodes body, const Node *call)
     if (node_contains(body.items[s], NODE_RETURN)) return NULL;
   const Node *value = unconverted(last->kids[0]);
   if (!type_equal(value->type, call->type) || value->type->kind == TYPE_RECORD ||
-      !pin_expression_type(inliner->draft, value))
+      node_reads_bit_field(value) || !pin_expression_type(inliner->draft, value))
     return NULL;
   return value;
 }

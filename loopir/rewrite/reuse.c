@@ -35,18 +35,12 @@ static bool computes_only(const Node *node) {
 static bool is_worth_saving(const Node *node) {
   bool is_work = node->kind == NODE_CALL || (node->kind == NODE_BINARY && node->op <= OP_XOR);
   return is_work && (node->type->kind == TYPE_INTEGER || node->type->kind == TYPE_FLOAT) &&
-         node_contains(node, NODE_VAR) && computes_only(node);
-}
-
-/* Subscripts stay as they are, for lifting to read. */
-static bool is_opaque(const Node *node) {
-  return node->macro || node->kind == NODE_INDEX || node->kind == NODE_ASSERT || node->kind == NODE_UNKNOWN ||
-         (node->type && node->type->kind == TYPE_POINTER);
+         node_contains(node, NODE_VAR) && computes_only(node) && !node_reads_bit_field(node);
 }
 
 static const Node *use_saved(const Node *node, void *context) {
   Reach *reach = context;
-  if (is_opaque(node) || node->kind == NODE_CASE) return node;
+  if (flow_is_opaque(node) || node->kind == NODE_CASE) return node;
   if (node->kind == NODE_PAREN || !node_equal(node, reach->value)) return NULL;
   reach->uses++;
   return node_var(reach->draft->arena, reach->saved);
@@ -96,7 +90,7 @@ static Nodes reach_list(Reach *reach, const Node *const *statements, int count) 
 static const Node *reach_statement(Reach *reach, const Node *node, Nodes rest) {
   Arena *arena = reach->draft->arena;
   if (!node || !reach->is_available) return node;
-  switch (node->macro ? NODE_UNKNOWN : node->kind) {
+  switch (flow_is_macro_code(node) ? NODE_UNKNOWN : node->kind) {
   case NODE_EXPRESSION:
   case NODE_DECLARE: return node_with_kid(arena, node, 0, reach_expression(reach, node->kids[0]));
   case NODE_IF: return reach_branches(reach, node, rest);
@@ -131,7 +125,8 @@ static bool save(Reuser *reuser, Nodes *list, int index, const Node *value) {
 
 /* Tries the parts of `node`, the largest first. */
 static bool save_any(Reuser *reuser, Nodes *list, int index, const Node *node) {
-  if (!node || is_opaque(node) || node_is_loop(node) || reuser->saved_count == MAX_SAVED_VALUES) return false;
+  if (!node || flow_is_opaque(node) || node_is_loop(node) || reuser->saved_count == MAX_SAVED_VALUES)
+    return false;
   if (node->type && save(reuser, list, index, node)) return true;
   for (int k = 0; k < node->kid_count; k++)
     if (save_any(reuser, list, index, node->kids[k])) return true;
