@@ -134,11 +134,12 @@ static void adopt(Framing *framing, Permuted best, FrameOutcome *result) {
   result->bytes_after = best.cost;
   for (int l = 0; l < framing->frame.locals.count; l++)
     PUSH(outcome->arena, result->order, framing->frame.locals.items[best.order[l]].declaration->var->name);
-  if (outcome->options->verify)
-    diagnose(&outcome->diagnostics, SEVERITY_WARNING, outcome->source->path,
-             source_position(outcome->source, result->function->span.begin), "unverified",
-             "in '%s': unverified: --verify runs only loops, not the new order of the locals",
-             result->function->name);
+  if (!outcome->options->verify) return;
+  result->verification = (Verification){.status = VERIFY_UNVERIFIED,
+                                        .text = "--verify runs only loops, not the new order of the locals"};
+  diagnose(&outcome->diagnostics, SEVERITY_WARNING, outcome->source->path,
+           source_position(outcome->source, result->function->span.begin), "unverified",
+           "in '%s': unverified: %s", result->function->name, result->verification.text);
 }
 
 static void lay_out_frame(Arena *arena, Framing *framing) {

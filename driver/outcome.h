@@ -68,6 +68,7 @@ typedef struct {
   double bytes_before, bytes_after;
   double bytes_evolved, bytes_random; /* the best of each search, which may exceed `bytes_before` */
   int64_t evaluations;                /* of each */
+  Verification verification;          /* never passed */
 } FrameOutcome;
 
 typedef struct LoopgpResult {

@@ -110,12 +110,13 @@ static json_t *frame_json(Arena *scratch, const Source *source, const FrameOutco
   json_t *order = json_array();
   for (int k = 0; k < frame->order.count; k++)
     json_array_append_new(order, report_json_text(scratch, frame->order.items[k]));
-  return json_pack("{s:o, s:o, s:i, s:o, s:o, s:o, s:o, s:o, s:I}", "function",
+  return json_pack("{s:o, s:o, s:i, s:o, s:o, s:o, s:o, s:o, s:I, s:o}", "function",
                    report_json_text(scratch, frame->function->name), "file",
                    report_json_text(scratch, source->path), "locals", frame->local_count, "order", order,
                    "bytes_before", number(frame->bytes_before), "bytes_after", number(frame->bytes_after),
                    "bytes_evolved", number(frame->bytes_evolved), "bytes_random", number(frame->bytes_random),
-                   "evaluations", (json_int_t)frame->evaluations);
+                   "evaluations", (json_int_t)frame->evaluations, "verification",
+                   verification_json(scratch, &frame->verification));
 }
 
 static json_t *frames_json(Arena *scratch, const Outcome *const *files, int count) {

@@ -13,7 +13,8 @@ typedef struct {
   bool line_directives;
 } Sizing;
 
-bool size_prepare(Outcome *outcome) {
+/* Gives the outcome its sizer, if it has none yet. */
+static bool size_prepare(Outcome *outcome) {
   CompilerOptions options;
   if (!outcome->sizer && driver_compiler_options(outcome->arena, outcome, &options))
     outcome->sizer = sizer_new(outcome->arena, options, outcome->source->path, &outcome->diagnostics);

@@ -7,8 +7,6 @@
 #include "parser/parser.h"
 
 /* driver/size.c. These return false after an error. */
-/* Gives the outcome its sizer, if it has none yet. */
-bool size_prepare(Outcome *outcome);
 /* Puts the flags of the compiler's target before the user's. */
 bool size_parser_flags(Outcome *outcome, CompileFlags *flags);
 /* What changes to the function are compared with. */

@@ -1,6 +1,7 @@
 #include "grammar/program.h"
 
 #include "base/text.h"
+#include "grammar/trail.h"
 
 uint64_t step_hash(uint64_t hash, Step step) {
   hash = hash_mix(hash, (uint64_t)(step.op + 1) << 8 | (uint64_t)step.arguments.count);
@@ -45,6 +46,7 @@ bool step_apply(Attempt *attempt, Step step, State *state) {
 
 const Nest *program_run(Attempt attempt, Program program, const Nest *nest, StepOutcome *outcomes) {
   State state = {.nest = nest};
+  Trail trail = {0};
   bool is_ours = true;
   for (int i = 0; i < program.count; i++) {
     StepOutcome outcome = {.status = STEP_ELSEWHERE, .solved = program.steps[i]};
@@ -53,7 +55,7 @@ const Nest *program_run(Attempt attempt, Program program, const Nest *nest, Step
       is_ours = step_apply(&attempt, outcome.solved, &state);
       if (is_ours) outcome.status = STEP_APPLIED;
     } else if (is_ours) {
-      outcome.status = step_apply(&attempt, outcome.solved, &state) ? STEP_APPLIED : STEP_REFUSED;
+      outcome.status = trail_apply(&trail, &attempt, outcome.solved, &state) ? STEP_APPLIED : STEP_REFUSED;
       if (outcome.status == STEP_APPLIED) outcome.solved.arguments = attempt.arguments;
     }
     outcome.after = state;

@@ -33,6 +33,8 @@ Body *body_new(Arena *arena, const Region *region, const Inheritance *inheritanc
    arena that it is given, which lasts as long as the body. Safe on any thread, and may be nested. */
 const void *body_cached(const Body *body, uint64_t key, const void *(*compute)(Arena *arena, void *context),
                         void *context);
+/* Whether no step has changed the nest since lifting gave it. */
+static inline bool nest_is_as_lifted(const Nest *nest) { return nest->hash == nest->body->lifted_hash; }
 /* The lifetime in which `statement` uses `array`, or -1. */
 int body_lifetime(const Body *body, int statement, int array);
 /* Whether the access's text, with bindings resolved, names the same element away from where it stands. */

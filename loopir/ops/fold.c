@@ -5,5 +5,9 @@ static bool may_fold(const State *state) { return relift_may_apply(state, "Fold"
 
 static bool fold(Attempt *attempt, State *state) { return relift(attempt, state, "Fold", fold_constants); }
 
-const Operator OPERATOR_FOLD = {"Fold", "fold and propagate constants in the body", .changes_body = true,
-                                .apply = fold, .may_apply = may_fold};
+const Operator OPERATOR_FOLD = {"Fold",
+                                "fold and propagate constants in the body",
+                                .changes_body = true,
+                                .lifts_again = true,
+                                .apply = fold,
+                                .may_apply = may_fold};

@@ -9,5 +9,9 @@ static bool inline_step(Attempt *attempt, State *state) {
   return may_inline(state) && relift(&(Attempt){0}, state, "Inline loops", inline_calls_with_loops);
 }
 
-const Operator OPERATOR_INLINE = {"Inline", "replace calls by their callees' bodies", .changes_body = true,
-                                  .apply = inline_step, .may_apply = may_inline};
+const Operator OPERATOR_INLINE = {"Inline",
+                                  "replace calls by their callees' bodies",
+                                  .changes_body = true,
+                                  .lifts_again = true,
+                                  .apply = inline_step,
+                                  .may_apply = may_inline};

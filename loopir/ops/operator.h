@@ -33,6 +33,7 @@ typedef struct {
   const char *summary; /* one line for --help and the manual */
   bool is_move;
   bool changes_body;   /* it may need a new dependence analysis, so searches ration it */
+  bool lifts_again;    /* it applies only to a nest as lifted; see grammar/trail.h */
   int max_arguments;   /* all are optional */
   int least, greatest; /* of each argument */
   const int *usual;    /* values worth trying, ascending */

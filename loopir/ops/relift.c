@@ -63,7 +63,7 @@ static const void *lift_roots(Arena *arena, void *context) {
 
 /* The source loop under the cursor, or NULL if an earlier step's work would be lost by lifting again. */
 static const SourceLoop *untouched_loop(const State *state) {
-  if (!state->cursor.depth || state->nest->hash != state->nest->body->lifted_hash) return NULL;
+  if (!state->cursor.depth || !nest_is_as_lifted(state->nest)) return NULL;
   return nest_region(state->nest)->loops[bits_first(state_loop(state)->sources)];
 }
 

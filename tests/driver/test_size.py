@@ -57,6 +57,12 @@ class Size(EndToEndTest):
             self.assertEqual(run.text, source)
             self.assertEqual(run.reasons("f"), ["no-saving"] * 2)
 
+    def test_verify_does_not_vouch_for_a_frame(self):
+        run = self.shrink(FILTER, "--ops", "Fusion", "--verify", *FLAGS)
+        self.assertTrue(run.report["frames"][0]["order"])
+        self.assertEqual(run.report["frames"][0]["verification"]["status"], "unverified")
+        self.assertIn("unverified: --verify runs only loops", run.messages)
+
     def test_only_this_model_orders_locals(self):
         self.assertNotIn("frame", self.optimize(FILTER, "--model", "steps", *FLAGS).text)
 

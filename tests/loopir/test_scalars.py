@@ -341,3 +341,113 @@ double f(int n) {
   return 0;
 }""", "L1 Reuse")
         self.assertNotIn("shared", run.fast)
+
+
+def in_loop(body, before="", top=""):
+    return (f"{top}\ndouble f(int n) {{\n{before}\nfor (int i = 0; i < n; i++) {{\n{body}\n}}\n"
+            "return 0;\n}")
+
+
+def default(name, value):
+    return f"#ifndef {name}\n#define {name} {value}\n#endif\n"
+
+
+class NearMisses(Scalars):
+    """The step has honest work in b[i][9], so a rewrite is written and run."""
+
+    def run_cases(self, step, work, cases):
+        for name, (body, before, top, *flags) in cases.items():
+            with self.subTest(name):
+                identity = "static int id(int v) { return v; }\n"
+                source = program(in_loop(f"{work}\n{body}", before, identity + top))
+                run = self.optimize(source, "--function", "f", "--model", "steps", "--apply", f"L1 {step}")
+                self.assertIn(f"begin: L1 {step}", run.text)
+                self.assert_same_results(source, run.text, *flags, threads=())
+
+    def test_fold_freezes_nothing_that_a_flag_can_change(self):
+        use = "s[i] = w + 1;"
+        self.run_cases("Fold", "b[i][9] = 2 * 3;", {
+            "directive": (use, "const int w =\n#ifdef BIG\n8\n#else\n4\n#endif\n;", "", "-DBIG"),
+            "empty macro": (use, "const int w = 4 MORE;", default("MORE", ""), "-DMORE=*2"),
+            "assignment": (f"double w; SET; {use}", "", default("SET", "w = 5"), "-DSET=w=7"),
+            "hook": (use, "int w = 5; HOOK;", default("HOOK", "(void)0"), "-DHOOK=w=7"),
+            "empty hook": (use, "int w = 5; HOOK;", default("HOOK", ""), "-DHOOK=w=7")})
+
+    def test_reuse_relies_on_no_macro_or_typedef(self):
+        self.run_cases("Reuse", "b[i][9] = a[i][9] * 3 + a[i][9] * 3;", {
+            "cast": ("double x = a[i][0]; b[i][0] = (real)x * x; b[i][1] = (double)x * x;", "",
+                     default("REAL", "double") + "typedef REAL real;", "-DREAL=float"),
+            "trap": ("int d = k[i][0] % 3; if (d) b[i][0] = 77 / d + 77 / d; b[i][1] = Q;", "",
+                     default("Q", "(77 / d + 1)"), "-DQ=1"),
+            "bit-field": ("v[i].u = -1 - i; unsigned long x = v[i].u << 9, y = ((v[i].u << 9) << 9);"
+                          "s[i] = x + y;", "", "struct { unsigned long u : 40; } v[40];")})
+
+    def test_inline_keeps_the_meaning_of_the_callee(self):
+        bits = "struct bits { unsigned u : 3; } v[40];\n"
+        point = "struct p { double x; };\nstatic double g(double x) { struct p p; p.x = x; return p.x; }"
+        twice = "static int g(int x) { int y = x * 2; return y; }\n"
+        self.run_cases("Inline", "b[i][9] = id(i);", {
+            "bit-field argument": ("struct bits w; w.u = i & 1; s[i] = g(w.u);", "",
+                                   bits + "static double g(unsigned x) { return x - 2; }"),
+            "bit-field result": ("s[i] = g(&v[i]) - 2;", "",
+                                 bits + "static unsigned g(struct bits *p) { return p->u; }"),
+            "const member": ("s[i] = g(i).x;", "", "struct p { const double x; };\n"
+                             "static struct p g(double x) { struct p p = {x}; return p; }"),
+            "hidden tag": ("s[i] = g(a[i][0]);", "struct p { float x; };", point),
+            "list": ("int x = i, t[2] = {x++, g(x)}; s[i] = t[0] * 100 + t[1];", "", twice),
+            "macro around the call": ("if (a[i][0] > 0.1) STEP", "",
+                                      twice + default("STEP", "{ s[i] = g(i); }"), "-DSTEP={s[i]=3;}"),
+            "macro as the body": ("s[i] = g();", "",
+                                  default("BODY", "{ return 4; }") + "static int g(void) BODY",
+                                  "-DBODY={return 5;}"),
+            "empty macro": ("s[i] = g(i);", "",
+                            default("MORE", "") + "static int g(int x) { return x MORE; }", "-DMORE=+1")})
+
+
+class AfterOtherSteps(Scalars):
+    NEST = """
+static double twice(double x) { return x + x; }
+double f(int n) {
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < n; j++) {
+      b[j][i] = twice(a[j][i]) + 6 * 7;
+      k[j][i] = (i * j + 1) * (i * j + 2);
+    }
+  return 0;
+}"""
+
+    def code(self, definitions, steps):
+        text = self.check(definitions, steps).text
+        self.assertIn(f"loopgp begin: {steps}\n", text)
+        return text.partition(f"loopgp begin: {steps}\n")[2].partition("loopgp original")[0]
+
+    def test_a_late_step_gives_what_it_gives_first(self):
+        for late, first in (("L1 Unroll(2) Fold", "L1 Fold Unroll(2)"),
+                            ("L1 Interchange Inline", "L1 Inline Interchange"),
+                            ("L1 Tile(4,4) Inline Fold Down Down Unroll(2) Reuse",
+                             "L1 Inline Fold Reuse Tile(4,4) Down Down Unroll(2)"),
+                            ("L1 Distribute Post Reverse Fold Interchange",
+                             "L1 Fold Distribute Post Reverse Interchange")):
+            with self.subTest(late):
+                self.assertEqual(self.code(self.NEST, late), self.code(self.NEST, first))
+
+    def test_both_parts_of_a_fused_loop_are_rewritten(self):
+        code = self.code("""
+double f(int n) {
+  for (int i = 0; i < n; i++) s[i] = 6 * 7;
+  for (int i = 0; i < n; i++) b[i][0] = s[i] + 8 * 9;
+  return 0;
+}""", "L1 Fusion Fold")
+        self.assertEqual((code.count("for ("), code.count("42"), code.count("72")), (1, 1, 1), code)
+
+    def test_no_earlier_step_is_lost(self):
+        run = self.check("""
+double f(int n) {
+  for (int i = 0; i < n; i++) {
+    s[i] = 1;
+    if (2 < 1) b[i][0] = 2;
+  }
+  return 0;
+}""", "L1 Distribute Fold")
+        self.assertIn("Fold did nothing: the earlier Distribute would no longer apply", run.messages)
+        self.assertTrue(run.fast.startswith(": L1 Distribute\n"), run.fast)
