@@ -165,6 +165,20 @@ static bool declaration_fits(const Unit *unit, const Node *body, const Node *dec
   return true;
 }
 
+/* A macro that expands to nothing is in no declaration's spelling, so it would be lost. */
+static bool has_unseen_macro(Arena *arena, const Unit *unit, const Node *statement) {
+  for (Span rest = statement->span, word; words_next(unit->source->bytes, &rest, &word);) {
+    bool is_kept = !words_name_macro(unit, word);
+    for (int k = 0; k < statement->kid_count && !is_kept; k++) {
+      const Node *declaration = statement->kids[k], *value = declaration->kids[0];
+      is_kept = type_mentions(declaration, source_text(arena, unit->source, word)) ||
+                (value && span_contains(value->span, word));
+    }
+    if (!is_kept) return true;
+  }
+  return false;
+}
+
 /* Whether all but the initializers can be written afresh, and nothing is lost by that. */
 static bool can_be_respelled(Arena *arena, const Unit *unit, const Node *statement) {
   if (!span_exists(statement->span) || statement->argument_uses || trivia_starts_in(unit, statement->span))
@@ -181,7 +195,28 @@ static bool can_be_respelled(Arena *arena, const Unit *unit, const Node *stateme
         (type_mentions(declaration, "sizeof") || strchr(declaration->specifiers, '(')))
       return false;
   }
-  return true;
+  return !has_unseen_macro(arena, unit, statement);
+}
+
+static int64_t element_bytes(const Type *type) {
+  return type->kind == TYPE_ARRAY ? element_bytes(type->element) : type->size;
+}
+
+static bool points_into(const Node *node, const Var *var) {
+  return (node->type->kind == TYPE_POINTER || node->type->kind == TYPE_ARRAY) && node_mentions(node, var);
+}
+
+/* Compilers align an array beyond its type, but not a field. Code that reads one as a wider type, or with
+   x86's vector intrinsics, relies on that. */
+static bool needs_alignment(const Node *node, const Var *var) {
+  if (!node) return false;
+  bool widens = node->kind == NODE_CAST && node->type->kind == TYPE_POINTER &&
+                element_bytes(node->type->element) > element_bytes(var->type);
+  bool is_intrinsic = node->kind == NODE_CALL && !strncmp(node->function->name, "_mm", strlen("_mm"));
+  for (int k = 0; k < node->kid_count; k++)
+    if (((widens || is_intrinsic) && points_into(node->kids[k], var)) || needs_alignment(node->kids[k], var))
+      return true;
+  return false;
 }
 
 static bool lives_in_memory(const Var *var) {
@@ -200,8 +235,10 @@ Locals locals_for_frame(Arena *arena, const Unit *unit, const Function *function
     if (statement->kind != NODE_DECLARATIONS || !can_be_respelled(arena, unit, statement)) continue;
     for (int k = 0; k < statement->kid_count && locals.count < MAX_FRAME_LOCALS; k++) {
       Local local = {statement->kids[k], statement};
-      if ((with_scalars || lives_in_memory(local.declaration->var)) &&
-          declaration_fits(unit, body, local.declaration) && find_uses(arena, unit, function, &local))
+      const Var *var = local.declaration->var;
+      if (var->type->kind == TYPE_ARRAY && unit->pointer_bytes > 2 && needs_alignment(body, var)) continue;
+      if ((with_scalars || lives_in_memory(var)) && declaration_fits(unit, body, local.declaration) &&
+          find_uses(arena, unit, function, &local))
         PUSH(arena, locals, local);
     }
   }
