@@ -115,6 +115,13 @@ static const char *joined(Arena *arena, Tokens tokens) {
   return text.bytes;
 }
 
+static void note_definition(Reader *reader, Tokens line) {
+  Arena *arena = reader->notes->arena;
+  const char *text = joined(reader->arena, (Tokens){line.items + 1, line.count - 1});
+  PUSH(arena, reader->notes->unit->definitions,
+       (MacroDefinition){arena_string(arena, line.items[0].text), arena_string(arena, text)});
+}
+
 /* Reads a directive's line. Returns a TOKEN_PRAGMA for a pragma of the user's, also in a skipped branch,
    since that is where OpenMP directives often stand; else TOKEN_END. */
 static Token read_directive(Reader *reader, OpenFile *file) {
@@ -146,6 +153,7 @@ static Token read_directive(Reader *reader, OpenFile *file) {
   Macros *macros = &reader->result->macros;
   int position = reader->result->stream.words.count;
   if (is_skipped) return (Token){TOKEN_END};
+  if (is_definition && !file->is_system) note_definition(reader, line);
   if (is_conditional)
     follow_conditional(reader, file, span);
   else if (is_definition)

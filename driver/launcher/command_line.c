@@ -24,6 +24,24 @@ static const char MACHINE[] = "-m* -target --target=* --sysroot* -isysroot* -arc
 static const char WITHOUT_CODE[] = "- -E -M -MM -fsyntax-only -### --version --help* -print-* --print-* "
                                    "-dumpversion -dumpmachine --analyze --preprocess -cc1 -fpreprocessed";
 
+static const char HEADERS[] = "*.h *.H *.hh *.hp *.hpp *.HPP *.hxx *.h++ *.tcc";
+
+static const struct {
+  const char *flags, *why;
+  bool needs_link;
+} OBSTACLES[] = {
+    {"--coverage -coverage -ftest-coverage -fcoverage-mapping",
+     "coverage is counted on the loops as written"},
+    {"-fprofile-arcs -fprofile-generate* -fprofile-use* -fprofile-instr-* -fbranch-probabilities",
+     "a profile is taken of the loops as written"},
+    {"-frounding-math -ffp-model=strict -ffp-exception-behavior=strict",
+     "threads would not share the floating-point environment"},
+    {"-fsingle-precision-constant -funsigned-bitfields -fexec-charset=* -fsso-struct=* -mms-bitfields "
+     "-malign-double",
+     "loopgp cannot read C as this flag has it"},
+    {"-gsplit-dwarf*", "split debug information needs a compilation of its own, with -c",
+     .needs_link = true}};
+
 static bool matches(Arena *arena, const char *word, const char *patterns) {
   for (char *rest = arena_string(arena, patterns); rest;)
     if (fnmatch(strsep(&rest, " "), word, 0) == 0) return true;
@@ -79,8 +97,22 @@ static void note_flag(Arena *arena, CommandLine *line, const char *flag) {
   line->is_opaque |= matches(arena, flag, WITHOUT_CODE);
   line->is_partial_link |= matches(arena, flag, "-r");
   line->chooses_contraction |= matches(arena, flag, "-ffp-contract=* -ffp-model=* -ffast-math -Ofast");
-  line->counts_coverage |= matches(arena, flag, "--coverage -coverage -ftest-coverage -fcoverage-mapping");
+  if (matches(arena, flag, "-ffreestanding -fhosted")) line->is_freestanding = flag[2] == 'f';
   if (matches(arena, flag, "-fopenmp -fopenmp=* -fno-openmp")) line->has_openmp = flag[2] == 'o';
+}
+
+/* A header is precompiled, and not linked, also without -c. */
+static bool is_header(Arena *arena, const char *word, const char *language) {
+  return strcmp(language, "none") == 0 ? matches(arena, word, HEADERS) : matches(arena, language, "*-header");
+}
+
+static const char *find_obstacle(Arena *arena, const CommandLine *line) {
+  Words flags = command_line_select(arena, line, ROLES_OF_FLAGS);
+  for (int o = 0; o < COUNT_OF(OBSTACLES); o++)
+    for (int f = 0; f < flags.count && (line->links || !OBSTACLES[o].needs_link); f++)
+      if (matches(arena, flags.items[f], OBSTACLES[o].flags))
+        return arena_format(arena, "%s (%s)", OBSTACLES[o].why, flags.items[f]);
+  return NULL;
 }
 
 static void read_arguments(Arena *arena, CommandLine *line, Words flat) {
@@ -91,7 +123,7 @@ static void read_arguments(Arena *arena, CommandLine *line, Words flat) {
     Role role = role_of(arena, word, language);
     PUSH(arena, line->words, (CommandWord){word, role, language});
     if (role & (ROLE_C_SOURCE | ROLE_OTHER_INPUT)) {
-      has_input = true;
+      has_input |= !is_header(arena, word, language);
       line->is_opaque |= is_special_file(word); /* a pipe can be read only once */
       continue;
     }
@@ -125,6 +157,7 @@ CommandLine command_line_read(Arena *arena, Words given) {
   /* Under these gcc appends to a dependency file in every run. */
   line.is_opaque |= getenv("DEPENDENCIES_OUTPUT") || getenv("SUNPRO_DEPENDENCIES");
   read_arguments(arena, &line, flat);
+  line.obstacle = find_obstacle(arena, &line);
   return line;
 }
 

@@ -30,7 +30,8 @@ typedef struct {
   bool is_opaque;          /* it makes no code, or none that could be made a second time */
   bool links;
   bool is_partial_link; /* -r, which takes no libraries */
-  bool has_openmp, chooses_contraction, counts_coverage;
+  bool has_openmp, chooses_contraction, is_freestanding;
+  const char *obstacle; /* why its flags rule out any rewrite, or NULL */
 } CommandLine;
 
 CommandLine command_line_read(Arena *arena, Words given);

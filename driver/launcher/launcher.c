@@ -32,7 +32,7 @@ static Files survey_sources(Launch *launch) {
       is_understood |= survey_file(launch, &file);
     else
       file.failure = "cannot make a temporary folder; check $TMPDIR";
-    if (launch->line.counts_coverage) file.failure = "coverage is counted on the loops as written";
+    if (launch->line.obstacle) file.failure = launch->line.obstacle;
     PUSH(launch->arena, files, file);
   }
   /* The flag may be just what the compiler refused. */
@@ -57,8 +57,11 @@ static const char *run_silently(const Launch *launch, Words words) {
 static bool compile_rewritten(Launch *launch, LaunchedFile *file) {
   Arena *arena = launch->arena;
   const CommandLine *line = &launch->line;
-  Words words = command_line_select(
-      arena, line, ROLE_COMPILER | ROLES_OF_FLAGS | (line->links ? 0 : ROLE_STAGE | ROLE_OUTPUT));
+  Words words = command_line_select(arena, line, ROLE_COMPILER);
+  /* Only the first header can be a precompiled one, and gcc crashes on one that was made without -fopenmp. */
+  words_add(arena, &words, "-include", "/dev/null", NULL);
+  append(launch, &words,
+         command_line_select(arena, line, ROLES_OF_FLAGS | (line->links ? 0 : ROLE_STAGE | ROLE_OUTPUT)));
   if (line->links) words_add(arena, &words, "-c", "-o", object_of(launch, file), NULL);
   append(launch, &words, launch->contraction);
   if (file->result.uses_openmp && !line->has_openmp)
@@ -85,6 +88,16 @@ static const char *link_rewritten(Launch *launch, Files files) {
   return run_silently(launch, words);
 }
 
+/* Outputs made of the text as it was would look newer than the edit, and so stay for good. */
+static bool has_stale_rewrite(const Launch *launch, Files files) {
+  for (int f = 0; f < files.count; f++)
+    if (is_rewritten(&files.items[f]) && file_was_edited(launch->arena, &files.items[f])) {
+      files.items[f].failure = "it or a header was edited meanwhile";
+      return true;
+    }
+  return false;
+}
+
 /* Returns false if the outputs must be made from the originals again. */
 static bool replace_outputs(Launch *launch, Files files) {
   bool is_intact = true, has_objects = false;
@@ -95,7 +108,7 @@ static bool replace_outputs(Launch *launch, Files files) {
     has_objects |= launch->line.links && is_rewritten(file);
   }
   const char *failure = has_objects ? link_rewritten(launch, files) : NULL;
-  if (is_intact && !failure) return true;
+  if (is_intact && !failure && !has_stale_rewrite(launch, files)) return true;
   for (int f = 0; f < files.count; f++)
     if (!files.items[f].failure)
       files.items[f].failure = failure ? arena_format(launch->arena, "the rewrite does not link: %s", failure)

@@ -92,12 +92,22 @@ static CacheEntry entry_of(Arena *arena, const Outcome *outcome) {
   return entry;
 }
 
+/* A verdict like any other, so that the cache saves the search next time. */
+static CacheEntry entry_without_rewrites(Arena *arena, const LaunchedFile *file, const char *why) {
+  Text note = text_new(arena);
+  const char *text = arena_format(arena, "compiled as it is: %s", why);
+  report_diagnostic(&note, &(Diagnostic){SEVERITY_NOTE, file->path, {0}, "not-optimized", text});
+  return (CacheEntry){.warnings = note.bytes, .analysis = "", .text = ""};
+}
+
 static _Noreturn void search_in_child(const Launch *launch, const LaunchedFile *file, const char *answer) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   Options options = search_options(launch, file);
   const Outcome *outcome =
       loopgp_optimize_buffer(&options, file->path, file->bytes.bytes, file->bytes.length);
   CacheEntry entry = entry_of(launch->arena, outcome);
+  const char *obstacle = entry.rewritten ? macro_obstacle(launch->arena, file, outcome) : NULL;
+  if (obstacle) entry = entry_without_rewrites(launch->arena, file, obstacle);
   Text text = cache_entry_print(launch->arena, &entry);
   file_write(answer, text.bytes, text.length, &(Diagnostics){.arena = launch->arena});
   _exit((int)outcome->status);
@@ -149,6 +159,8 @@ bool optimize_launched_file(Launch *launch, LaunchedFile *file) {
   bool has_openmp = launch->line.has_openmp;
   if (file->mentions_openmp && !has_openmp)
     file->serial_why = "-fopenmp would switch on the file's own OpenMP code; add it to allow threads";
+  if (launch->line.is_freestanding && !has_openmp)
+    file->serial_why = "freestanding code may have no OpenMP runtime; add -fopenmp to allow threads";
   if (!load_or_search(launch, file, &machine)) return false;
   if (!file->result.uses_threads || has_openmp || openmp_libraries(launch).count) return true;
   file->serial_why = "this compiler cannot link with -fopenmp; install its OpenMP runtime to allow threads";

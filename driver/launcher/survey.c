@@ -5,6 +5,7 @@
 #include "target/compiler.h"
 
 #include <string.h>
+#include <sys/stat.h>
 
 enum { MOST_PREPROCESSED_BYTES = 16 * LIMIT_SOURCE_BYTES };
 
@@ -13,19 +14,19 @@ static bool mentions(const Text *text, const char *word) {
 }
 
 /* The preprocessor's output lacks the comments and conditionals, which loopgp reads too. */
-static void note_text(LaunchedFile *file, const Text *text) {
-  cache_key_add(&file->key, text->bytes, text->length);
-  file->mentions_openmp |= mentions(text, "_OPENMP");
-  file->includes_upward |= mentions(text, "../");
+static void note_input(Arena *arena, LaunchedFile *file, const char *path, Text text) {
+  PUSH(arena, file->inputs, (SeenFile){path, text});
+  cache_key_add(&file->key, text.bytes, text.length);
+  file->mentions_openmp |= mentions(&text, "_OPENMP");
+  file->includes_upward |= mentions(&text, "../");
 }
 
-/* The file that a line such as `# 1 "name.h" 1` enters, or NULL; also for a system header. */
-static const char *entered_header(Arena *arena, const char *line) {
-  static const char START[] = "# 1 \"";
-  if (strncmp(line, START, strlen(START)) != 0) return NULL;
+LineMarker line_marker_read(Arena *arena, const char *line) {
+  if (strncmp(line, "# ", 2) != 0) return (LineMarker){0};
+  const char *at = line + 2 + strspn(line + 2, "0123456789");
+  if (strncmp(at, " \"", 2) != 0) return (LineMarker){0};
   Text name = text_new(arena);
-  const char *at = line + strlen(START);
-  for (; *at && *at != '"'; at++) {
+  for (at += 2; *at && *at != '"'; at++) {
     bool is_escape = *at == '\\' && at[1];
     at += is_escape;
     if (is_escape && strspn(at, "01234567") >= 3) {
@@ -35,17 +36,44 @@ static const char *entered_header(Arena *arena, const char *line) {
       text_add_char(&name, *at);
     }
   }
-  return strncmp(at, "\" 1\n", strlen("\" 1\n")) == 0 ? name.bytes : NULL;
+  size_t flags = strcspn(at, "\n");
+  return (LineMarker){name.bytes, memchr(at, '1', flags) != NULL, memchr(at, '3', flags) != NULL};
 }
 
-static void note_headers(Arena *arena, LaunchedFile *file, const Text *preprocessed) {
+static bool is_same_file(const char *one, const char *other) {
+  struct stat a, b;
+  return stat(one, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}
+
+static void note_header(Arena *arena, LaunchedFile *file, LineMarker header) {
   Text text = text_new(arena);
-  for (const char *line = preprocessed->bytes; (line = strstr(line, "\n# "));) {
-    const char *header = entered_header(arena, ++line);
-    text_truncate(&text, 0);
-    if (header && file_read(header, LIMIT_SOURCE_BYTES, &text, &(Diagnostics){.arena = arena}))
-      note_text(file, &text);
+  if (!file_read(header.path, LIMIT_SOURCE_BYTES, &text, &(Diagnostics){.arena = arena})) return;
+  if (is_same_file(header.path, file->path)) file->failure = "it includes itself";
+  if (!header.is_system)
+    note_input(arena, file, header.path, text);
+  else if (!strstr(header.path, "/bits/")) /* glibc only picks a spelling for its vector functions */
+    file->mentions_openmp |= mentions(&text, "_OPENMP");
+}
+
+static void note_headers(Arena *arena, LaunchedFile *file) {
+  Table seen = {0};
+  for (const char *line = file->preprocessed.bytes; (line = strstr(line, "\n# "));) {
+    LineMarker marker = line_marker_read(arena, ++line);
+    if (!marker.enters || table_get(&seen, hash_string(marker.path))) continue;
+    table_put(arena, &seen, hash_string(marker.path), marker.path);
+    note_header(arena, file, marker);
   }
+}
+
+bool file_was_edited(Arena *arena, const LaunchedFile *file) {
+  for (int k = 0; k < file->inputs.count; k++) {
+    const SeenFile *seen = &file->inputs.items[k];
+    Text now = text_new(arena);
+    if (!file_read(seen->path, LIMIT_SOURCE_BYTES, &now, &(Diagnostics){.arena = arena}) ||
+        now.length != seen->text.length || memcmp(now.bytes, seen->text.bytes, now.length) != 0)
+      return true;
+  }
+  return false;
 }
 
 static bool preprocess(const Launch *launch, LaunchedFile *file, Text *text, Diagnostics *diagnostics) {
@@ -80,7 +108,9 @@ bool survey_file(const Launch *launch, LaunchedFile *file) {
   file->key = cache_key_new();
   cache_key_add_string(&file->key, file->path);
   cache_key_add(&file->key, preprocessed.bytes, preprocessed.length);
-  note_text(file, &file->bytes);
-  note_headers(arena, file, &preprocessed);
+  file->preprocessed = preprocessed;
+  file->includes_upward = mentions(&preprocessed, "../"); /* as through a -D */
+  note_input(arena, file, file->path, file->bytes);
+  note_headers(arena, file);
   return true;
 }

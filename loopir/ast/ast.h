@@ -215,6 +215,11 @@ typedef struct {
   Span span;
 } Trivia;
 
+typedef struct {
+  const char *name;
+  const char *text; /* its parameters and its body */
+} MacroDefinition;
+
 /* A parsed file. */
 typedef struct {
   const Source *source;
@@ -224,7 +229,8 @@ typedef struct {
   int trivia_count;
   Table names;  /* by hash_string: every identifier in the file, every macro, every file-scope name */
   Table macros; /* by hash_string: every macro's name */
-  int standard; /* 1989, 1999, 2011, 2017 or 2023 */
+  LIST(MacroDefinition) definitions; /* each #define that took effect, but for those of system headers */
+  int standard;                      /* 1989, 1999, 2011, 2017 or 2023 */
   int long_bytes, pointer_bytes;
   bool reads_errno, touches_fenv;
 } Unit;

@@ -189,6 +189,70 @@ class Commands(LauncherTest):
                 self.assertIn(" T scale", self.command("nm", "scale.o").stdout)
                 self.assertFalse(self.has_threads("scale.o"))
 
+    def assert_kept(self, why, *flags):
+        done = self.cc("gcc", *flags, "src/main.c", "src/scale.c", "-o", "program")
+        self.assertRegex(done.stderr, f"src/scale.c: note: compiled as it is: .*{why}")
+        self.assertFalse(self.has_threads("program"))
+        self.assertEqual(self.output_of("./program"), self.expected(*flags))
+
+    def test_a_macro_that_the_compiler_defines_otherwise(self):
+        choice = "#if {}\n#define NEXT(i) out[i ? i - 1 : 0]\n#else\n#define NEXT(i) in[i + 1]\n#endif\n"
+        callee = "static inline double next(double *out, const double *in, int i) { return NEXT(i); }\n"
+        for condition, flags in [("!__clang__", []), ("_OPENMP", ["-fopenmp"])]:
+            for use in ["NEXT(i)", "OUTER(i)", "next(out, in, i)"]:
+                with self.subTest(condition=condition, use=use):
+                    self.write("src/scale.h",
+                               HEADER + choice.format(condition) + "#define OUTER(i) NEXT(i)\n" + callee)
+                    self.write("src/scale.c", KERNEL.replace("in[i + 1]", use))
+                    self.assert_kept("`NEXT`", *flags)
+        self.write("src/scale.h", HEADER + choice.format("!__clang__") + "#define AT( a,b )  a##n [ (b) ]\n")
+        self.write("src/scale.c", KERNEL.replace("in[i + 1]", "AT(i, i + 1)"))
+        self.assertIn("rewrote 1 region", self.cc("gcc", "-c", "src/scale.c").stderr)
+
+    def test_a_nest_that_depends_on_its_place(self):
+        self.write("src/scale.h", HEADER + "#define HERE (__LINE__ + 1)\n")
+        for use, name in [("HERE", "__LINE__"), ("__COUNTER__", "__COUNTER__")]:
+            self.write("src/scale.c", KERNEL.replace("FACTOR", use))
+            self.assert_kept(name)
+
+    def test_a_file_that_includes_itself(self):
+        self.write("src/scale.c", '#ifndef AGAIN\n#define AGAIN\n#include "scale.c"\n#else\n'
+                   f"{KERNEL}#endif\n")
+        self.assert_kept("includes itself")
+
+    def test_flags_that_rule_out_a_rewrite(self):
+        for flags in [["-fsingle-precision-constant"], ["-frounding-math"], ["-g", "-gsplit-dwarf"]]:
+            self.assert_kept(flags[-1], *flags)
+        self.assertIn("rewrote", self.cc("gcc", "-g", "-gsplit-dwarf", "-c", "src/scale.c").stderr)
+
+    def test_a_build_with_a_profile(self):
+        self.cc("gcc", "-O1", "-fprofile-generate", "-c", "src/scale.c")
+        self.cc("gcc", "-fprofile-generate", "src/main.c", "scale.o", "-o", "program")
+        self.output_of("./program")
+        self.assertIn("profile", self.cc("gcc", "-O1", "-fprofile-use", "-c", "src/scale.c").stderr)
+
+    def test_precompiling_a_header_is_no_link(self):
+        for words in [["src/scale.h"], ["-x", "c-header", "src/scale.h", "-o", "src/scale.h.gch"]]:
+            self.assertEqual(self.cc("gcc", *words).stderr, "")
+        self.cc("gcc", "src/main.c", "src/scale.c", "-o", "program")
+        self.assertTrue(self.has_threads("program"))
+        self.assertEqual(self.output_of("./program"), self.expected())
+
+    def test_no_threads_where_openmp_could_do_harm(self):
+        self.write("library/switch.h", "#ifdef _OPENMP\n#define LIBRARY_USES_THREADS\n#endif\n")
+        self.write("src/scale.c", "#ifdef LIBRARY\n#include <switch.h>\n#endif\n" + KERNEL)
+        for flags in [["-ffreestanding"], ["-DLIBRARY", "-isystem", "library"]]:
+            self.assertIn("[no-threads]", self.cc("gcc", *flags, "-c", "src/scale.c").stderr)
+            self.assertFalse(self.has_threads("scale.o"))
+
+    def test_an_edit_during_the_run_leaves_no_stale_object(self):
+        compiler = self.write("editing-gcc", '#!/bin/sh\ncase "$*" in *prefix-map*) '
+                              'sed -i "s/ + in/ - in/" src/scale.c;; esac\nexec gcc "$@"\n')
+        compiler.chmod(0o755)
+        self.assertIn("edited meanwhile", self.cc(compiler, "-c", "src/scale.c").stderr)
+        self.cc("gcc", "src/main.c", "scale.o", "-o", "program")
+        self.assertEqual(self.output_of("./program"), self.expected())
+
     def test_other_commands_pass_through(self):
         self.write("broken.c", "int f(void) { return undeclared; }\n")
         for words in ["--version", "-E src/scale.c", "-MM src/scale.c", "-S -o - src/scale.c", "-c missing.c",
