@@ -5,6 +5,8 @@
 #include <math.h>
 #include <string.h>
 
+enum { HEAVY_EFFORT = 400 };
+
 void draft_begin(Draft *draft, Worker *worker) {
   draft->worker = worker;
   draft->focus = ~(Bits)0;
@@ -18,21 +20,50 @@ void draft_clear(Draft *draft) {
   draft->count = 0;
 }
 
-static const Transition *transform_within_ration(Draft *draft, State state, Step step) {
-  if (draft->ration == RATION_ANY || !operator_at(step.op)->changes_body)
-    return worker_transform(draft->worker, state, step);
+static bool is_paid_for(const Draft *draft, uint64_t key) {
+  return key == draft->analysis.step || table_get(&draft->worker->space->analysed, key);
+}
+
+static void spend_ration(Draft *draft, Analysis analysis) {
+  draft->analysis = analysis;
+  draft->ration = RATION_NONE;
+}
+
+/* isl's scheduler takes as long when it fails, and on heavy statements that a step has revised, longer than a
+   whole search. Its answer depends only on the statements. */
+static bool pay_for_schedule(Draft *draft, State state, Step step) {
+  const Body *body = state.nest->body;
+  uint64_t key = step_hash(hash_mix(body->hash, nest_at(state.nest, state.cursor)->statements), step);
+  if (is_paid_for(draft, key)) return true;
+  if (draft->ration == RATION_NONE || !operator_at(step.op)->may_apply(&state)) return false;
+  int effort = analysis_effort(body);
+  if (effort > HEAVY_EFFORT && body->hash != draft->worker->space->original->body->hash) return false;
+  spend_ration(draft, (Analysis){key, key, effort});
+  return true;
+}
+
+static const Transition *revise_within_ration(Draft *draft, State state, Step step) {
   const Tree *loop = nest_at(state.nest, state.cursor);
   uint64_t key = step_hash(hash_mix(hash_mix(state.nest->body->hash, loop->statements), loop->sources), step);
-  bool is_free = key == draft->analysis.step || table_get(&draft->worker->space->analysed, key);
+  bool is_free = is_paid_for(draft, key);
   if (!is_free && draft->ration == RATION_NONE) return NULL;
   const Transition *transition = worker_transform(draft->worker, state, step);
-  if (transition && !is_free) {
-    const Body *body = transition->after.nest->body;
-    draft->analysis =
-        (Analysis){key, body->hash, body->hash == state.nest->body->hash ? 0 : analysis_effort(body)};
-    draft->ration = RATION_NONE;
-  }
+  if (!transition || is_free) return transition;
+  const Body *body = transition->after.nest->body;
+  /* Lifting again is done anew for each loop, even where the statements come out the same. */
+  uint64_t work = transition->opens ? key : body->hash;
+  spend_ration(draft,
+               (Analysis){key, work, body->hash == state.nest->body->hash ? 0 : analysis_effort(body)});
   return transition;
+}
+
+static const Transition *transform_within_ration(Draft *draft, State state, Step step) {
+  const Space *space = draft->worker->space;
+  if (draft->ration != RATION_ANY && operator_at(step.op)->changes_body) {
+    if (step.op != space->schedule) return revise_within_ration(draft, state, step);
+    if (!bits_has(space->transformations, step.op) || !pay_for_schedule(draft, state, step)) return NULL;
+  }
+  return worker_transform(draft->worker, state, step);
 }
 
 static bool stays_in_focus(const Draft *draft, const Transition *transition) {

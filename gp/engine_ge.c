@@ -2,7 +2,13 @@
 #include "gp/engine.h"
 #include "grammar/mapping.h"
 
-enum { MOST_CODONS = 512, CODON_RANGE = 100000, DEPTH_RAMP = 8, TRIES_FOR_A_GENOME = 4 };
+enum {
+  MOST_CODONS = 512,
+  CODON_RANGE = 100000,
+  DEPTH_RAMP = 8,
+  TRIES_FOR_A_GENOME = 4,
+  TRIES_FOR_A_NEW_NEST = 6
+};
 
 typedef struct {
   int count, used;
@@ -56,7 +62,13 @@ static int count_of(const Individual *individual) {
   return (int)(individual->genome_bytes / sizeof(int)) - 1;
 }
 
-/* Both cuts and the mutations fall within the used part, where they have an effect. */
+/* Mutations and both cuts fall within the used part, where they have an effect. */
+static void mutate(gsl_rng *random, Genome *genome, int used) {
+  if (used > genome->count) used = genome->count;
+  for (bool mutates = used > 0; mutates; mutates = random_chance(random, 0.3))
+    genome->codons[random_below(random, used)] = random_below(random, CODON_RANGE);
+}
+
 static void inherit(gsl_rng *random, const Birth *birth, Genome *genome) {
   const Individual *mother = birth->mother, *father = birth->father;
   int used = used_of(mother);
@@ -66,9 +78,7 @@ static void inherit(gsl_rng *random, const Birth *birth, Genome *genome) {
     used = genome->count + used_of(father) - cut;
     append(genome, codons_of(father) + cut, count_of(father) - cut);
   }
-  if (used > genome->count) used = genome->count;
-  for (bool mutates = birth->mutates && used; mutates; mutates = random_chance(random, 0.3))
-    genome->codons[random_below(random, used)] = random_below(random, CODON_RANGE);
+  if (birth->mutates) mutate(random, genome, used);
 }
 
 static LoopNumbers loop_numbers(Arena *arena, const Region *region) {
@@ -77,24 +87,45 @@ static LoopNumbers loop_numbers(Arena *arena, const Region *region) {
   return (LoopNumbers){numbers, region->loop_count};
 }
 
+/* Runs the genome's program in the draft. Without one it returns false, and leaves the draft as it is. */
+static bool express(Draft *draft, const Grammar *grammar, LoopNumbers loops, Genome *genome) {
+  Worker *worker = draft->worker;
+  Program program = {0};
+  arena_reset(worker->scratch);
+  if (!grammar_map(worker->scratch, grammar, loops, (Codons){genome->codons, genome->count}, &program,
+                   &genome->used))
+    return false;
+  program.steps = COPY_ARRAY(worker->young, Step, program.steps, program.count);
+  draft_clear(draft);
+  draft_run(draft, program);
+  return true;
+}
+
+/* Most codons spell steps that do nothing, so most mutations are neutral. They pile up until one is not. */
+static void drift(Draft *draft, const Grammar *grammar, LoopNumbers loops, Genome *genome) {
+  const Table *scores = &draft->worker->space->scores;
+  for (int i = 0; i < TRIES_FOR_A_NEW_NEST && table_get(scores, draft->state.nest->hash); i++) {
+    Genome mutant = *genome;
+    mutate(draft->worker->random, &mutant, mutant.used);
+    if (express(draft, grammar, loops, &mutant)) *genome = mutant;
+  }
+}
+
 void breed_codons(const Birth *birth, Draft *draft, Individual *child) {
   Worker *worker = draft->worker;
+  const Grammar *grammar = birth->options->grammar;
   LoopNumbers loops = loop_numbers(worker->young, nest_region(worker->space->original));
   Genome genome;
-  Program program = {0};
   /* A genome that maps to no program is bred again, and in the end stands for the empty one. */
   for (int i = 0; i < TRIES_FOR_A_GENOME; i++) {
-    arena_reset(worker->scratch);
     genome.count = 0;
     if (birth->mother)
       inherit(worker->random, birth, &genome);
     else
       found(worker, birth, loops, &genome);
-    Codons codons = {genome.codons, genome.count};
-    if (grammar_map(worker->scratch, birth->options->grammar, loops, codons, &program, &genome.used)) break;
+    if (express(draft, grammar, loops, &genome)) break;
   }
-  program.steps = COPY_ARRAY(worker->young, Step, program.steps, program.count);
-  draft_run(draft, program);
+  if (birth->mutates) drift(draft, grammar, loops, &genome);
   int *stored = NEW_ARRAY(worker->young, int, genome.count + 1);
   stored[0] = genome.used;
   for (int i = 0; i < genome.count; i++) stored[i + 1] = genome.codons[i];

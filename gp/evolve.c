@@ -6,7 +6,7 @@
 #include <string.h>
 #include <time.h>
 
-enum { BARREN_GENERATIONS = 8, PATIENCE = 16, PER_ORDER = 4, CHECKPOINT_SECONDS = 1, POLISH_PERCENT = 6 };
+enum { PATIENCE = 16, PER_ORDER = 4, CHECKPOINT_SECONDS = 1, POLISH_PERCENT = 6 };
 
 enum { FIRST_ANALYSES = 3, CHILDREN_PER_ANALYSIS = 3 };
 
@@ -183,7 +183,7 @@ static bool run_generation(Run *run, int count) {
 static int next_count(const Run *run) {
   const SearchOptions *options = &run->options;
   if (run->history.count >= options->generations || run->children >= run->most_children ||
-      run->barren >= BARREN_GENERATIONS || (options->stall > 0 && run->stalled >= options->stall))
+      run->barren >= run->most_barren || (options->stall > 0 && run->stalled >= options->stall))
     return 0;
   int64_t left = run_evaluations_left(run);
   if (options->kind == SEARCH_GP) left -= options->evaluations * POLISH_PERCENT / 100;

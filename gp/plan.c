@@ -12,7 +12,9 @@ enum {
   SLOW_EVALUATIONS = 48,
   EXHAUSTIVE_EVALUATIONS = 200000,
   EXHAUSTIVE_LENGTH = 2,
-  KEEP = 4
+  KEEP = 4,
+  BARREN_GENERATIONS = 8,
+  BARREN_CHILDREN = 2000
 };
 
 static int64_t clamp(int64_t value, int64_t least, int64_t greatest) {
@@ -95,10 +97,13 @@ static void plan_budget(Run *run, int worth, bool is_slow) {
     if (options->evaluations <= 0) expected = INT_MAX / 2;
   } else {
     if (!is_given) expected = clamp(expected, 4 * (int64_t)options->population, INT_MAX / 2);
-    run->most_children = (is_given || is_slow ? 20 : 3) * expected;
+    run->most_children = (is_given ? 50 : is_slow ? 20 : 3) * expected;
     options->generations = INT_MAX;
   }
   options->evaluations = expected;
+  /* A few generations of a small population do not show that no nest is left. */
+  run->most_barren =
+      (int)clamp(is_given ? BARREN_CHILDREN / options->population : 0, BARREN_GENERATIONS, INT_MAX);
   if (!options->stall)
     options->stall = is_given || options->kind == SEARCH_RANDOM
                          ? SEARCH_NONE

@@ -24,6 +24,7 @@ typedef struct {
   SearchOptions options; /* with every default filled in */
   uint64_t seed;
   int64_t most_children; /* which ends a search that finds few new nests */
+  int most_barren;       /* generations, which end one that finds none */
   Arena *living, *spare; /* the individuals are in the first, and move to the second in each generation */
   Deme *demes;
   int deme_count;

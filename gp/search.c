@@ -27,8 +27,7 @@ static double enter_original(Run *run) {
 }
 
 /* The nest comes from running the printed program as --apply would, with every operator allowed. */
-static Candidate candidate_of(Arena *arena, Space *space, Chain chain) {
-  Program program = simplify(arena, space, chain);
+static Candidate candidate_of(Arena *arena, Space *space, Program program) {
   Attempt attempt = space->attempt;
   attempt.arena = arena;
   attempt.scratch = space->workers->young;
@@ -58,6 +57,21 @@ static void add_candidate(Arena *arena, const Fitness *fitness, SearchResult *re
   }
 }
 
+static void add_winners(Arena *arena, const Run *run, SearchResult *result) {
+  Space *space = run->space;
+  SearchResult simplified = {0};
+  for (int i = 0; i < run->hall.count; i++) {
+    Program program = simplify(arena, space, run->hall.members[i].chain);
+    add_candidate(arena, space->fitness, &simplified, candidate_of(arena, space, program));
+    space_end_generation(space);
+  }
+  for (int i = 0; i < simplified.best.count; i++) {
+    Candidate candidate = simplified.best.items[i];
+    if (!i) candidate = candidate_of(arena, space, simplify_thoroughly(arena, space, candidate.program));
+    add_candidate(arena, space->fitness, result, candidate);
+  }
+}
+
 SearchResult search(Arena *arena, const Nest *original, const Fitness *fitness,
                     const SearchOptions *options) {
   Arena *own = arena_new();
@@ -70,10 +84,7 @@ SearchResult search(Arena *arena, const Nest *original, const Fitness *fitness,
   else if (run_evolve(&run) && options->kind == SEARCH_GP)
     run_polish(&run);
   result.evaluations = run.space->scored.count;
-  for (int i = 0; i < run.hall.count; i++) {
-    add_candidate(arena, fitness, &result, candidate_of(arena, run.space, run.hall.members[i].chain));
-    space_end_generation(run.space);
-  }
+  add_winners(arena, &run, &result);
   for (int i = 0; i < run.history.count; i++) PUSH(arena, result.history, run.history.items[i]);
   if (run.checkpoint_problem) result.checkpoint_problem = arena_string(arena, run.checkpoint_problem);
   arena_free(run.living);

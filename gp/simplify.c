@@ -1,10 +1,13 @@
 #include "gp/simplify.h"
 
+enum { MOST_MERGED_LINKS = 3 };
+
 typedef struct {
   Arena *arena;
   Space *space;
   Chain chain;
   Program program;
+  uint64_t nest;
   double score;
 } Simplifier;
 
@@ -15,7 +18,16 @@ static double score_of(Space *space, const Draft *draft) {
 static void adopt(Simplifier *simplifier, const Draft *draft, Program program) {
   simplifier->chain = (Chain){COPY_ARRAY(simplifier->arena, Link, draft->links, draft->count), draft->count};
   simplifier->program = program;
+  simplifier->nest = draft->state.nest->hash;
   simplifier->score = score_of(simplifier->space, draft);
+}
+
+/* Its steps, and of equally many, its arguments. */
+static int length_of(Program program) {
+  int length = program.count * MAX_LINKS * MAX_ARGUMENTS;
+  for (int i = 0; i < program.count; i++)
+    if (step_transforms(program.steps[i])) length += program.steps[i].arguments.count;
+  return length;
 }
 
 static bool adopt_if_better(Simplifier *simplifier, const Draft *draft) {
@@ -23,7 +35,8 @@ static bool adopt_if_better(Simplifier *simplifier, const Draft *draft) {
   if (score > simplifier->score) return false;
   Program program = chain_program(simplifier->arena, draft->worker, draft_chain(draft));
   int links = draft->count - simplifier->chain.count;
-  if (score == simplifier->score && (links ? links > 0 : program.count >= simplifier->program.count))
+  if (score == simplifier->score &&
+      (links ? links > 0 : length_of(program) >= length_of(simplifier->program)))
     return false;
   adopt(simplifier, draft, program);
   return true;
@@ -66,20 +79,110 @@ static bool drop_step(Simplifier *simplifier, int index) {
   return adopt_if_better(simplifier, &draft);
 }
 
-Program simplify(Arena *arena, Space *space, Chain chain) {
+static void drop_steps(Simplifier *simplifier) {
+  for (bool has_dropped = true; has_dropped;) {
+    has_dropped = false;
+    space_trim(simplifier->space);
+    for (int i = simplifier->chain.count - 1; i >= 0; i--)
+      has_dropped |= drop_link(simplifier, i, MATCH_SOURCE) || drop_link(simplifier, i, MATCH_LEVEL) ||
+                     drop_pair(simplifier, i);
+    for (int i = simplifier->program.count - 1; i >= 0; i--) has_dropped |= drop_step(simplifier, i);
+  }
+}
+
+/* Another way to the same nest is not worth a new analysis. */
+static void begin_detour(const Simplifier *simplifier, Draft *draft) {
+  draft_begin(draft, simplifier->space->workers);
+  draft->ration = RATION_NONE;
+}
+
+static bool adopt_if_same_nest(Simplifier *simplifier, const Draft *draft) {
+  return draft->state.nest->hash == simplifier->nest && adopt_if_better(simplifier, draft);
+}
+
+/* A step that comes before a Tile needs no moves past the tile loops, and may make a later one needless. */
+static bool move_link(Simplifier *simplifier, int from, int to, Match match) {
+  Chain chain = simplifier->chain;
+  Draft draft;
+  begin_detour(simplifier, &draft);
+  for (int i = 0; i <= chain.count; i++) {
+    if (i == to && !draft_follow(&draft, &chain.links[from], match)) return false;
+    if (i != from && i < chain.count) draft_follow(&draft, &chain.links[i], MATCH_SOURCE);
+  }
+  return adopt_if_same_nest(simplifier, &draft);
+}
+
+static bool reorder(Simplifier *simplifier, int from) {
+  for (int to = 0; to <= simplifier->chain.count; to++)
+    if (to != from && to != from + 1 &&
+        (move_link(simplifier, from, to, MATCH_SOURCE) || move_link(simplifier, from, to, MATCH_LEVEL)))
+      return true;
+  return false;
+}
+
+/* Puts `step`, on any loop, in the place of the links from `begin` up to `end`. */
+static bool replace_links(Simplifier *simplifier, int begin, int end, Step step) {
+  Chain chain = simplifier->chain;
+  uint64_t goal = end < chain.count ? chain.links[end].before : simplifier->nest;
+  Draft start;
+  begin_detour(simplifier, &start);
+  draft_follow_all(&start, chain, 0, begin, MATCH_SOURCE);
+  Cursor loops[MAX_NEST_LOOPS];
+  int count = nest_loops(start.state.nest, loops);
+  for (int i = 0; i < count; i++) {
+    Draft draft = start;
+    if (!draft_apply(&draft, loops[i], step) || draft.state.nest->hash != goal) continue;
+    draft_follow_all(&draft, chain, end, chain.count, MATCH_SOURCE);
+    if (adopt_if_same_nest(simplifier, &draft)) return true;
+  }
+  return false;
+}
+
+/* Tries for a few links the step of any of them: bare, as it is, and with each value of a single argument. */
+static bool merge_links(Simplifier *simplifier, int begin) {
+  Chain chain = simplifier->chain;
+  for (int end = begin + 1; end <= chain.count && end <= begin + MOST_MERGED_LINKS; end++)
+    for (const Link *link = chain.links + begin; link < chain.links + end; link++) {
+      const Operator *entry = operator_at(link->step.op);
+      if (replace_links(simplifier, begin, end, (Step){link->step.op}) ||
+          replace_links(simplifier, begin, end, (Step){link->step.op, link->solved}))
+        return true;
+      for (int value = 2; entry->max_arguments == 1 && value <= end - begin + 1; value++)
+        if (value >= entry->least && value <= entry->greatest &&
+            replace_links(simplifier, begin, end, (Step){link->step.op, {1, {value}}}))
+          return true;
+    }
+  return false;
+}
+
+static Simplifier simplifier_of(Space *space, Program program) {
   Simplifier simplifier = {space->workers->young, space};
   Draft draft;
   draft_begin(&draft, space->workers);
-  draft_run(&draft, chain_program(simplifier.arena, space->workers, chain));
+  draft_run(&draft, program);
   adopt(&simplifier, &draft, chain_program(simplifier.arena, space->workers, draft_chain(&draft)));
-  for (bool has_dropped = true; has_dropped;) {
-    has_dropped = false;
-    space_trim(space);
-    for (int i = simplifier.chain.count - 1; i >= 0; i--)
-      has_dropped |= drop_link(&simplifier, i, MATCH_SOURCE) || drop_link(&simplifier, i, MATCH_LEVEL) ||
-                     drop_pair(&simplifier, i);
-    for (int i = simplifier.program.count - 1; i >= 0; i--) has_dropped |= drop_step(&simplifier, i);
-  }
-  Program program = simplifier.program;
+  return simplifier;
+}
+
+static Program program_copy(Arena *arena, Program program) {
   return (Program){COPY_ARRAY(arena, Step, program.steps, program.count), program.count};
+}
+
+Program simplify(Arena *arena, Space *space, Chain chain) {
+  Simplifier simplifier = simplifier_of(space, chain_program(space->workers->young, space->workers, chain));
+  drop_steps(&simplifier);
+  return program_copy(arena, simplifier.program);
+}
+
+Program simplify_thoroughly(Arena *arena, Space *space, Program program) {
+  Simplifier simplifier = simplifier_of(space, program);
+  for (bool is_shorter = true; is_shorter;) {
+    is_shorter = false;
+    for (int i = 0; i < simplifier.chain.count; i++) {
+      space_trim(space);
+      is_shorter |= merge_links(&simplifier, i) || reorder(&simplifier, i);
+    }
+    if (is_shorter) drop_steps(&simplifier);
+  }
+  return program_copy(arena, simplifier.program);
 }

@@ -7,5 +7,9 @@
 /* Drops steps until dropping any other one would cost more than the length penalty saves. The program has its
    solved arguments written out, and every step of it applies. */
 Program simplify(Arena *arena, Space *space, Chain chain);
+/* Like simplify, but also looks for shorter ways to the same nest: it reorders steps, lets one step do the
+   work of two, and leaves out arguments that say nothing. That takes longer, so it is for the winner alone.
+ */
+Program simplify_thoroughly(Arena *arena, Space *space, Program program);
 
 #endif

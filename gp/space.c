@@ -19,7 +19,7 @@ static void release_space(void *data) {
   for (int i = 0; i < MEMO_SHARDS; i++) pthread_mutex_destroy(&space->memo[i].lock);
 }
 
-static int find_move(const char *name) { return operator_find(name, strlen(name)); }
+static int operator_named(const char *name) { return operator_find(name, strlen(name)); }
 
 Space *space_new(Arena *arena, const Nest *original, const Fitness *fitness, const SearchOptions *options) {
   Space *space = NEW(arena, Space);
@@ -27,10 +27,11 @@ Space *space_new(Arena *arena, const Nest *original, const Fitness *fitness, con
                    .original = original,
                    .fitness = fitness,
                    .attempt = search_attempt(options->machine, options->operators),
-                   .up = find_move("Up"),
-                   .down = find_move("Down"),
-                   .pre = find_move("Pre"),
-                   .post = find_move("Post"),
+                   .up = operator_named("Up"),
+                   .down = operator_named("Down"),
+                   .pre = operator_named("Pre"),
+                   .post = operator_named("Post"),
+                   .schedule = operator_named("Schedule"),
                    .worker_count = options->jobs < MOST_WORKERS ? options->jobs : MOST_WORKERS};
   for (int op = 0; op < operator_count(); op++)
     if (bits_has(options->operators, op) && !operator_at(op)->is_move) space->transformations |= bit(op);
@@ -148,8 +149,8 @@ int analysis_effort(const Body *body) {
 
 void space_add_analysis(Space *space, Analysis analysis) {
   if (table_get(&space->analysed, analysis.step)) return;
-  if (!table_get(&space->analysed, analysis.body)) space->analysis_effort += analysis.effort;
+  if (!table_get(&space->analysed, analysis.work)) space->analysis_effort += analysis.effort;
   table_put(space->arena, &space->analysed, analysis.step, space);
-  table_put(space->arena, &space->analysed, analysis.body, space);
+  table_put(space->arena, &space->analysed, analysis.work, space);
   PUSH(space->arena, space->analyses, analysis);
 }

@@ -28,9 +28,10 @@ typedef struct {
   double cost;
 } Score;
 
-/* A step that changed the statements. Finding their dependences costs as much as hundreds of evaluations. */
+/* A step that needed isl, for new dependences or a schedule. That costs as much as hundreds of evaluations.
+ */
 typedef struct {
-  uint64_t step, body;
+  uint64_t step, work; /* several steps may share one piece of work */
   int effort;
 } Analysis;
 
@@ -43,7 +44,7 @@ struct Space {
   const Fitness *fitness;
   Attempt attempt; /* without its arenas */
   Bits transformations;
-  int up, down, pre, post; /* the moves' indices */
+  int up, down, pre, post, schedule; /* operators' indices */
   Worker *workers;
   int worker_count;
   Team *team;
@@ -54,7 +55,7 @@ struct Space {
   /* Changed only on the calling thread, so that counts do not depend on how threads interleave. */
   Table scores;
   LIST(Score *) scored;
-  Table analysed; /* the steps and the bodies of every Analysis so far */
+  Table analysed; /* the steps and the work of every Analysis so far */
   LIST(Analysis) analyses;
   int64_t analysis_effort;
 };
@@ -82,7 +83,7 @@ bool worker_move(Worker *worker, State *state, Step step);
 
 /* Adds an entry for a nest that has none, which counts as an evaluation. */
 Score *space_add_score(Space *space, uint64_t nest);
-/* Makes the step free to repeat, and counts its effort unless its body is known. */
+/* Makes the step free to repeat, and counts its effort unless its work is known. */
 void space_add_analysis(Space *space, Analysis analysis);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "gp/population.h"
+#include "gp/simplify.h"
 #include "loopir/lift/lift.h"
 #include "parser/parser.h"
 #include "tests/support/unit.h"
@@ -246,18 +247,25 @@ static void a_search_resumes_to_the_same_result(void **state) {
   assert_int_equal(remove(folder), 0);
 }
 
-/* The links of `program`, after `prefix` has changed the nest under them. */
-static const char *followed(Arena *arena, const char *prefix, const char *program, Match match) {
+static Space *space_of(Arena *arena, const char *body) {
   SearchOptions options = options_for(arena, SEARCH_GP, 0);
   options.operators = bits_below(operator_count());
-  Worker *worker =
-      space_new(arena, nest_of(arena, TWO_PRODUCTS), steps_fitness(arena, 100, 10), &options)->workers;
+  return space_new(arena, nest_of(arena, body), machine_fitness(arena, options.machine), &options);
+}
+
+static Program parsed(Arena *arena, const char *text) {
+  Program program;
+  assert_true(program_parse(arena, text, &program, &(Diagnostics){arena}));
+  return program;
+}
+
+/* The links of `program`, after `prefix` has changed the nest under them. */
+static const char *followed(Arena *arena, const char *prefix, const char *program, Match match) {
+  Worker *worker = space_of(arena, TWO_PRODUCTS)->workers;
   Draft drafts[2];
   for (int i = 0; i < 2; i++) {
-    Program parsed;
-    assert_true(program_parse(arena, i ? program : prefix, &parsed, &(Diagnostics){arena}));
     draft_begin(&drafts[i], worker);
-    draft_run(&drafts[i], parsed);
+    draft_run(&drafts[i], parsed(arena, i ? program : prefix));
   }
   draft_follow_all(&drafts[0], draft_chain(&drafts[1]), 0, drafts[1].count, match);
   return program_print(arena, chain_program(arena, worker, draft_chain(&drafts[0])));
@@ -276,6 +284,55 @@ static void idle_steps_and_detours_leave_no_link(void **state) {
   assert_string_equal(
       followed(*state, "", "L4 Interchange Interchange Up Down Distribute Jam(2) L9 Jam(4)", MATCH_SOURCE),
       "L5 Jam(2)");
+}
+
+static double cost_unless_goal(const Fitness *self, Arena *scratch, const Nest *nest, Plan *plan) {
+  (void)scratch, (void)plan;
+  return nest->hash == ((const Nest *)self->data)->hash ? 1 : 2;
+}
+
+/* Under a fitness that accepts no other nest than the program's own. */
+static const char *shortened(Arena *arena, const char *text) {
+  Space *space = space_of(arena, TWO_PRODUCTS);
+  const Nest *goal = replayed(arena, space->original, parsed(arena, text), "avx2", NULL);
+  space->fitness = &(Fitness){"goal", "misses", cost_unless_goal, .data = (void *)goal};
+  return program_print(arena, simplify_thoroughly(arena, space, parsed(arena, text)));
+}
+
+static void a_winner_takes_the_short_way_to_its_nest(void **state) {
+  assert_string_equal(shortened(*state, "L4 Interchange(1)"), "L4 Interchange");
+  assert_string_equal(shortened(*state, "L4 Interchange L4 Interchange L5 Interchange"), "L4 Interchange(2)");
+  assert_string_equal(shortened(*state, "L4 Tile(8,8,8) Down Down Down Jam(4)"), "L4 Jam(4) Tile(8,8,8)");
+  assert_string_equal(shortened(*state, "L1 Jam(2) L4 Jam(4) L1 Tile(8,8)"), "L4 Jam(4) L1 Jam(2) Tile(8,8)");
+}
+
+static void scheduling_is_paid_for_once(void **state) {
+  Arena *arena = *state;
+  Space *space = space_of(arena, TWO_PRODUCTS);
+  Draft draft;
+  draft_begin(&draft, space->workers);
+  draft.ration = RATION_ONE;
+  draft_run(&draft, parsed(arena, "L1 Schedule"));
+  assert_int_equal(draft.count, 1);
+  space_add_analysis(space, draft.analysis);
+  assert_int_equal(space->analysis_effort, analysis_effort(space->original->body));
+
+  draft_begin(&draft, space->workers);
+  draft.ration = RATION_NONE;
+  draft_run(&draft, parsed(arena, "L4 Interchange Schedule L1 Interchange Schedule"));
+  assert_string_equal(program_print(arena, chain_program(arena, space->workers, draft_chain(&draft))),
+                      "L4 Interchange L1 Interchange Schedule");
+}
+
+static void engines_spend_the_budget_that_they_are_given(void **state) {
+  Arena *arena = *state;
+  const Nest *nest = nest_of(
+      arena, "for (int i = 0; i < 600; i++) for (int j = 0; j < 600; j++) a[0][i] += b[i][j] * c[0][j];\n");
+  for (SearchKind kind = SEARCH_GE; kind <= SEARCH_RANDOM; kind++) {
+    SearchOptions options = options_for(arena, kind, 300);
+    for (; options.seed <= 4; options.seed++)
+      assert_int_equal(search_cycles(arena, nest, &options).evaluations, 300);
+  }
 }
 
 static void survivors_are_distinct_and_no_loop_order_takes_over(void **state) {
@@ -311,6 +368,9 @@ int main(void) {
                                      ARENA_TEST(a_search_resumes_to_the_same_result),
                                      ARENA_TEST(steps_find_their_loops_after_an_earlier_edit),
                                      ARENA_TEST(idle_steps_and_detours_leave_no_link),
+                                     ARENA_TEST(a_winner_takes_the_short_way_to_its_nest),
+                                     ARENA_TEST(scheduling_is_paid_for_once),
+                                     ARENA_TEST(engines_spend_the_budget_that_they_are_given),
                                      ARENA_TEST(survivors_are_distinct_and_no_loop_order_takes_over)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
