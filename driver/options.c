@@ -123,12 +123,6 @@ const char *set_string(Options *options, const Option *option, const char *value
   return NULL;
 }
 
-const char *add_string(Options *options, const Option *option, const char *value) {
-  Strings *strings = field_of(options, option);
-  PUSH(options->arena, *strings, arena_string(options->arena, value));
-  return NULL;
-}
-
 const char *set_integer(Options *options, const Option *option, const char *value) {
   int64_t number = 0;
   if (!read_integer(value, &number) || (double)number < option->least || (double)number > option->greatest)

@@ -107,10 +107,9 @@ const char *option_unknown_message(Arena *arena, const char *spelling);
 /* The option's names, joined by `separator`. */
 const char *option_choices(Arena *arena, const Option *option, const char *separator);
 
-/* General setters, for fields of type bool, const char *, Strings, int64_t, double and int. */
+/* General setters, for fields of type bool, const char *, int64_t, double and int. */
 const char *set_switch(Options *options, const Option *option, const char *value);
 const char *set_string(Options *options, const Option *option, const char *value);
-const char *add_string(Options *options, const Option *option, const char *value);
 const char *set_integer(Options *options, const Option *option, const char *value);
 const char *set_real(Options *options, const Option *option, const char *value);
 const char *set_choice(Options *options, const Option *option, const char *value);

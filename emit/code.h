@@ -17,13 +17,12 @@ typedef enum {
   HELPER_PURE_SQRT,    /* no name: declares that sqrt and sqrtf leave errno alone, so that they vectorize */
   HELPER_KEEP_LOOP,    /* (): a statement that stops the compiler from jamming the loop around it again */
   /* The rest serve the guard. */
-  HELPER_QUOTIENT,   /* (double a, positive b): a / b rounded down, or a little more if a is far from zero */
-  HELPER_RANGE,      /* the type of a range of addresses */
-  HELPER_NOTE,       /* (range *, is_written, base, double from, double to): fills it with those bytes */
-  HELPER_APART,      /* (ranges, k, base, from, to): fills ranges[k]; whether it avoids all before it */
-  HELPER_ALL_APART,  /* (ranges, their end): whether each written one avoids all others */
-  HELPER_SPECIFIERS, /* what stands before a helper function's type */
-  HELPER_COUNT
+  HELPER_QUOTIENT,  /* (double a, positive b): a / b rounded down, or a little more if a is far from zero */
+  HELPER_RANGE,     /* the type of a range of addresses */
+  HELPER_NOTE,      /* (range *, is_written, base, double from, double to): fills it with those bytes */
+  HELPER_APART,     /* (ranges, k, base, from, to): fills ranges[k]; whether it avoids all before it */
+  HELPER_ALL_APART, /* (ranges, their end): whether each written one avoids all others */
+  HELPER_SPECIFIERS /* what stands before a helper function's type */
 } Helper;
 
 /* Lines end in "\n" and start with one tab for each level of nesting. */

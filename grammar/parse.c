@@ -66,7 +66,8 @@ static int number_value(const char *digits, size_t length) {
 
 static size_t digit_count(const char *text) { return strspn(text, "0123456789"); }
 
-const char *step_suggestion(const char *name, size_t length) {
+/* The name of the step that `name` most likely misspells, or NULL. */
+static const char *step_suggestion(const char *name, size_t length) {
   Spelling spelling = spelling_of(name, length);
   for (int i = 0; i < operator_count(); i++) spelling_consider(&spelling, operator_at(i)->name);
   return spelling.nearest;

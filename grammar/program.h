@@ -29,8 +29,6 @@ bool program_parse(Arena *arena, const char *text, Program *program, Diagnostics
 /* The flat spelling, `L2 Up Pre Distribute`; empty for the empty program. */
 const char *program_print(Arena *arena, Program program);
 const char *step_print(Arena *arena, Step step);
-/* The name of the step that `name` most likely misspells, or NULL. */
-const char *step_suggestion(const char *name, size_t length);
 
 /* Runs one step, as Operator.apply does. `attempt->arguments` is set from the step. */
 bool step_apply(Attempt *attempt, Step step, State *state);

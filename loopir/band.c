@@ -282,7 +282,8 @@ const Band *band_find(const BandRequest *request) {
   return band;
 }
 
-Forest band_interior(Arena *arena, const Band *band, const Tree *loop, int levels) {
+/* Returns what is left under the band's first `levels` loops, once they are made a perfect nest. */
+static Forest band_interior(Arena *arena, const Band *band, const Tree *loop, int levels) {
   Forest items = forest_of(loop);
   for (int l = 0; l < levels; l++) {
     Forest inner = {0};

@@ -34,8 +34,6 @@ typedef struct {
 } BandRequest;
 
 const Band *band_find(const BandRequest *request);
-/* Returns what is left under the band's first `levels` loops, once they are made a perfect nest. */
-Forest band_interior(Arena *arena, const Band *band, const Tree *loop, int levels);
 /* Builds that perfect nest with the loops in the given order, or as they are for NULL. */
 const Tree *band_nest(Arena *arena, const Band *band, const Tree *loop, int levels, const int *order);
 /* The first or the last value of the loop's row, over the counters of `statement`, which stands beside the

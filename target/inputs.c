@@ -18,7 +18,8 @@ bool type_has_variable_length(const Type *type) {
 
 static bool is_constant_type(const Type *type) { return type->is_const || type_innermost(type)->is_const; }
 
-int inputs_index(const Inputs *inputs, const Var *variable) {
+/* Returns -1 for a variable that is no input. */
+static int inputs_index(const Inputs *inputs, const Var *variable) {
   for (int v = 0; v < inputs->variables.count; v++)
     if (inputs->variables.items[v].variable == variable) return v;
   return -1;

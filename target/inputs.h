@@ -29,8 +29,6 @@ typedef struct {
 
 /* `rewritten` is the region that the new text was made from; it may be `region`. */
 const Inputs *inputs_find(Arena *arena, const Region *region, const Region *rewritten);
-/* Returns -1 for a variable that is no input. */
-int inputs_index(const Inputs *inputs, const Var *variable);
 
 /* Where an lvalue such as `grid->size[1]` is, or where a pointer leads. False unless that is a fixed path
    from an input. */

@@ -13,7 +13,8 @@ bool session_write(Session *session, const char *name, const Text *text) {
   return !session->has_error;
 }
 
-bool session_ran(Session *session, const Command *command, const ProcessResult *result) {
+/* Whether a command came to its end by itself, whatever its status; anything else is the tool's fault. */
+static bool session_ran(Session *session, const Command *command, const ProcessResult *result) {
   if (result->end == PROCESS_EXITED) return true;
   if (!session->has_error) compiler_complain(session->arena, command, result, session->diagnostics);
   session->has_error = true;

@@ -19,8 +19,6 @@ void verify_in_place(Session *session, VerifyJob *const *jobs, int count);
 
 /* target/session.c. The first two return false after an error. */
 bool session_write(Session *session, const char *name, const Text *text);
-/* Whether a command came to its end by itself, whatever its status; anything else is the tool's fault. */
-bool session_ran(Session *session, const Command *command, const ProcessResult *result);
 /* Runs the commands side by side. Returns NULL, or how the first of them failed. */
 const char *session_build(Session *session, const Command *commands, int count);
 /* Runs a program of the scratch folder, with waiting threads asleep. */

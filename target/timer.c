@@ -157,7 +157,9 @@ static Timing measure(Arena *arena, Timer *timer, const Nest *nest, const Plan *
   return *remember(timer, key, &timing);
 }
 
-Timing timer_measure(Timer *timer, const Nest *nest, const Plan *plan) {
+/* The guard is included, without a work threshold. Text that was timed before is not timed again, and a run
+   many times slower than the original is given up. */
+static Timing timer_measure(Timer *timer, const Nest *nest, const Plan *plan) {
   if (timer->original.failure) return timer->original;
   Arena *arena = arena_new();
   Timing timing = measure(arena, timer, nest, plan);

@@ -24,10 +24,6 @@ Timing timer_original(const Timer *timer);
 /* Such as "n = 1000, m = 1200". */
 const char *timer_sizes(const Timer *timer);
 
-/* The guard is included, without a work threshold. Text that was timed before is not timed again, and a run
-   many times slower than the original is given up. */
-Timing timer_measure(Timer *timer, const Nest *nest, const Plan *plan);
-
 typedef struct {
   const Nest *nest;
   Plan plan;

@@ -63,7 +63,7 @@ isl_set *ceiling_set(const Builder *builder, Ceiling ceiling) {
   return set;
 }
 
-Ceiling ceiling_plus(const Builder *builder, Ceiling ceiling, int64_t amount) {
+static Ceiling ceiling_plus(const Builder *builder, Ceiling ceiling, int64_t amount) {
   Ceiling moved = {0};
   for (int b = 0; b < ceiling.count; b++) {
     Bound bound = ceiling.items[b];

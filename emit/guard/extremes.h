@@ -27,7 +27,6 @@ typedef LIST(Peak) Peaks;
 Ceiling ceiling_of(Builder *builder, const Domain *domain, int sign, const Affine *value);
 /* The one-dimensional set of all values up to it. */
 isl_set *ceiling_set(const Builder *builder, Ceiling ceiling);
-Ceiling ceiling_plus(const Builder *builder, Ceiling ceiling, int64_t amount);
 /* Whether it is a single bound without a division. */
 bool ceiling_is_linear(Ceiling ceiling);
 /* It must have a limit. Returns `sign` times its value. */

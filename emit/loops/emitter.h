@@ -159,8 +159,6 @@ typedef struct {
   const char *text;
 } Replacement;
 typedef LIST(Replacement) Replacements;
-/* The value of the loop at `depth` around the statement, in the present iteration. */
-Sum loop_value(const Emitter *e, int statement, int depth);
 Sum affine_sum(Emitter *e, int statement, const Affine *a);
 /* The text of one of the statement's accesses, on its own. */
 const char *access_text(Emitter *e, int statement, const Access *access);

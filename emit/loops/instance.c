@@ -5,7 +5,8 @@
 
 #include <string.h>
 
-Sum loop_value(const Emitter *e, int statement, int depth) {
+/* The value of the loop at `depth` around the statement, in the present iteration. */
+static Sum loop_value(const Emitter *e, int statement, int depth) {
   int loop = e->layout->places[statement].loops[depth];
   return e->values[axes_find(&e->axes[statement], e->layout->loops[loop].tree->jam ? AXIS_POINT : AXIS_LOOP,
                              loop)];

@@ -1,6 +1,6 @@
 #include "loopir/ast/names.h"
 
-bool names_is_free(const Names *names, const char *name) {
+static bool names_is_free(const Names *names, const char *name) {
   uint64_t key = hash_string(name);
   return !table_get(&names->unit->names, key) && !table_get(&names->taken, key);
 }

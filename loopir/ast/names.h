@@ -14,6 +14,5 @@ typedef struct {
 /* Returns `wish`, or `wish` with the least numeric suffix that makes it free, and takes it. */
 const char *names_fresh(Names *names, const char *wish);
 void names_take(Names *names, const char *name);
-bool names_is_free(const Names *names, const char *name);
 
 #endif

@@ -156,8 +156,6 @@ void lift_sequence(Lifter *l, const Node *const *nodes, int count);
 void lift_statement(Lifter *l, const Node *body, Span where);
 /* Returns false, having done nothing, if the declarations must stay with their uses. */
 bool lift_declarations(Lifter *l, const Node *declarations);
-void keep_loops_inside(Lifter *l, const Node *node, const Refusal *why);
-Refusal explain_uncounted(Lifter *l, const Loop *loop);
 
 /* express.c */
 /* `value` as C in invariants and the region's counters, or NULL. `needs` is NULL outside the loops. */

@@ -28,7 +28,7 @@ static bool continues(const Node *node) {
   return node->kind == NODE_CONTINUE;
 }
 
-void keep_loops_inside(Lifter *l, const Node *node, const Refusal *why) {
+static void keep_loops_inside(Lifter *l, const Node *node, const Refusal *why) {
   if (!node || node->type) return;
   if (node->loop_number) PUSH(l->arena, l->kept, (KeptLoop){parsed_node(node), *why});
   static const char INSIDE[] = "it lies in a loop that is kept: ";
@@ -192,7 +192,7 @@ static const Var *exposed_counter(Lifter *l, const Loop *loop, const Node *part)
   return found;
 }
 
-Refusal explain_uncounted(Lifter *l, const Loop *loop) {
+static Refusal explain_uncounted(Lifter *l, const Loop *loop) {
   Refusal why;
   const Node *condition = loop->condition;
   const Induction *irregular = find_moved(loop, condition, false),
