@@ -18,9 +18,10 @@ typedef struct {
   Code *code;
   const Region *region;
   isl_ctx *isl;
-  Arena *sets;          /* owns isl objects, and is freed before their context */
-  isl_basic_set *known; /* parameter values that get past the conditions so far, and perhaps more */
-  Bits ready;           /* parameters that are safe to evaluate by now */
+  Arena *sets;                   /* owns isl objects, and is freed before their context */
+  isl_basic_set *known;          /* parameter values that get past the conditions so far, and perhaps more */
+  LIST(struct Survey *) surveys; /* extremes.c derives them from `known`; emptied when that changes */
+  Bits ready;                    /* parameters that are safe to evaluate by now */
   Guard guard;
   int condition_count;
   int steadied_count; /* how many arrays the last require_steady_scan tested */

@@ -5,12 +5,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The values of `sign * value`, and perhaps some between them. */
-static isl_basic_set *values_of(const Builder *builder, const Domain *domain, int sign, const Affine *value) {
+/* The values of `value`, and perhaps some between them. */
+static isl_basic_set *values_of(const Builder *builder, const Domain *domain, const Affine *value) {
   isl_basic_set *points = domain_set(builder, domain);
   isl_space *space = isl_basic_set_get_space(points);
-  Affine signed_value = affine_scale(sign, value);
-  isl_basic_map *map = isl_basic_map_from_aff(sets_affine(space, &signed_value));
+  isl_basic_map *map = isl_basic_map_from_aff(sets_affine(space, value));
   isl_space_free(space);
   isl_basic_set *values = isl_basic_set_remove_divs(isl_basic_set_apply(points, map));
   isl_basic_set *known = isl_basic_set_add_dims(isl_basic_set_copy(builder->known), isl_dim_set, 1);
@@ -33,15 +32,46 @@ static bool read_bound(isl_constraint *constraint, Bound *bound) {
   return llabs(bound->numerator.constant) < LARGEST_CONSTANT;
 }
 
-Ceiling ceiling_of(Builder *builder, const Domain *domain, int sign, const Affine *value) {
+static void free_set(void *set) { isl_set_free(set); }
+
+static isl_set *kept(const Builder *builder, isl_set *set) {
+  arena_defer(builder->sets, free_set, set);
+  return set;
+}
+
+typedef struct {
+  Affine value;
+  Ceiling ceiling;
+} Answer;
+
+/* What has been derived for one domain. The accesses of a nest ask the same few questions many times. */
+struct Survey {
+  const Domain *domain;
+  isl_set *when; /* the parameter values for which it has a point, and perhaps more */
+  LIST(Answer) answers;
+};
+
+static bool domains_are_equal(const Domain *a, const Domain *b) {
+  if (a->depth != b->depth || a->constraint_count != b->constraint_count) return false;
+  for (int c = 0; c < a->constraint_count; c++)
+    if (!affine_equal(&a->constraints[c], &b->constraints[c])) return false;
+  return true;
+}
+
+static struct Survey *survey_of(Builder *builder, const Domain *domain) {
+  for (int s = 0; s < builder->surveys.count; s++)
+    if (domains_are_equal(builder->surveys.items[s]->domain, domain)) return builder->surveys.items[s];
+  isl_set *when = isl_set_remove_divs(where_not_empty(isl_set_from_basic_set(domain_set(builder, domain))));
+  when = isl_set_intersect(when, isl_set_from_basic_set(isl_basic_set_copy(builder->known)));
+  struct Survey *survey = NEW(builder->sets, struct Survey);
+  *survey = (struct Survey){COPY(builder->sets, Domain, domain), kept(builder, when)};
+  PUSH(builder->sets, builder->surveys, survey);
+  return survey;
+}
+
+static Ceiling derive_ceiling(Builder *builder, const Domain *domain, const Affine *value) {
   Ceiling ceiling = {0};
-  if (!value) return ceiling;
-  if (!affine_counters(value)) {
-    Linear linear = linear_add((Linear){0}, sign, linear_from_affine(value));
-    PUSH(builder->arena, ceiling, (Bound){linear, 1});
-    return ceiling;
-  }
-  isl_basic_set *values = values_of(builder, domain, sign, value);
+  isl_basic_set *values = values_of(builder, domain, value);
   isl_constraint_list *list = isl_basic_set_get_constraint_list(values);
   Bound bound;
   for (int c = 0; c < isl_constraint_list_size(list); c++)
@@ -50,6 +80,25 @@ Ceiling ceiling_of(Builder *builder, const Domain *domain, int sign, const Affin
   isl_constraint_list_free(list);
   isl_basic_set_free(values);
   return ceiling;
+}
+
+Ceiling ceiling_of(Builder *builder, const Domain *domain, int sign, const Affine *value) {
+  Ceiling ceiling = {0};
+  if (!value) return ceiling;
+  if (!affine_counters(value)) {
+    Linear linear = linear_add((Linear){0}, sign, linear_from_affine(value));
+    PUSH(builder->arena, ceiling, (Bound){linear, 1});
+    return ceiling;
+  }
+  struct Survey *survey = survey_of(builder, domain);
+  Affine varying = affine_scale(sign, value);
+  int64_t offset = varying.constant;
+  varying.constant = 0;
+  int a = 0;
+  while (a < survey->answers.count && !affine_equal(&survey->answers.items[a].value, &varying)) a++;
+  if (a == survey->answers.count)
+    PUSH(builder->sets, survey->answers, (Answer){varying, derive_ceiling(builder, domain, &varying)});
+  return ceiling_plus(builder, survey->answers.items[a].ceiling, offset);
 }
 
 isl_set *ceiling_set(const Builder *builder, Ceiling ceiling) {
@@ -99,8 +148,21 @@ static isl_set *set_where(const Builder *builder, Ceiling ceiling, isl_set *when
   return isl_set_intersect_params(ceiling_set(builder, ceiling), isl_set_params(isl_set_copy(when)));
 }
 
+/* Whether each bound of `upper` is one of `lower`, or that plus a constant. */
+static bool plainly_covers(Ceiling upper, Ceiling lower) {
+  for (const Bound *high = upper.items; high < upper.items + upper.count; high++) {
+    bool is_matched = false;
+    for (const Bound *low = lower.items; low < lower.items + lower.count && !is_matched; low++) {
+      Linear gap = linear_add(high->numerator, -1, low->numerator);
+      is_matched = high->divisor == low->divisor && !linear_parameters(&gap) && gap.constant >= 0;
+    }
+    if (!is_matched) return false;
+  }
+  return true;
+}
+
 static bool ceiling_covers(const Builder *builder, Ceiling upper, Ceiling lower, isl_set *when) {
-  if (!upper.count) return true;
+  if (!upper.count || (lower.count && plainly_covers(upper, lower))) return true;
   if (ceiling_is_linear(upper) && ceiling_is_linear(lower)) {
     Linear gap = linear_add(upper.items[0].numerator, -1, lower.items[0].numerator);
     if (!linear_parameters(&gap)) return gap.constant >= 0;
@@ -112,27 +174,18 @@ static bool ceiling_covers(const Builder *builder, Ceiling upper, Ceiling lower,
   return covers;
 }
 
-static void free_set(void *set) { isl_set_free(set); }
-
-static isl_set *kept(const Builder *builder, isl_set *set) {
-  arena_defer(builder->sets, free_set, set);
-  return set;
-}
-
 /* If `upper` covers `lower`, it comes to matter wherever that did. */
 static bool absorb(const Builder *builder, Peak *upper, const Peak *lower, int count) {
   for (int d = 0; d < count; d++)
     if (!ceiling_covers(builder, upper->ceilings[d], lower->ceilings[d], lower->when)) return false;
-  if (isl_set_plain_is_equal(upper->when, lower->when) != isl_bool_true)
+  if (upper->when != lower->when && isl_set_plain_is_equal(upper->when, lower->when) != isl_bool_true)
     upper->when =
         kept(builder, isl_set_coalesce(isl_set_union(isl_set_copy(upper->when), isl_set_copy(lower->when))));
   return true;
 }
 
 void peaks_add(Builder *builder, Peaks *peaks, const Ceiling *ceilings, int count, const Domain *domain) {
-  isl_set *when = isl_set_remove_divs(where_not_empty(isl_set_from_basic_set(domain_set(builder, domain))));
-  when = isl_set_intersect(when, isl_set_from_basic_set(isl_basic_set_copy(builder->known)));
-  Peak peak = {.when = kept(builder, when)};
+  Peak peak = {.when = survey_of(builder, domain)->when};
   if (count) memcpy(peak.ceilings, ceilings, sizeof *ceilings * (size_t)count);
   for (int p = 0; p < peaks->count; p++)
     if (absorb(builder, &peaks->items[p], &peak, count)) return;

@@ -139,6 +139,7 @@ void require_nonnegative(Builder *builder, Linear linear) {
   }
   builder_add(builder, nonnegative_text(builder, linear));
   builder->known = isl_basic_set_intersect(builder->known, where_nonnegative(builder, &linear));
+  builder->surveys.count = 0;
 }
 
 void require_limit(Builder *builder, int parameter, int sign, int64_t limit) {

@@ -66,6 +66,7 @@ const char *variable_name(Emitter *e, const char *wish) {
     if (!strcmp(e->names.items[i].wish, wish) && !is_in_scope(e, e->names.items[i].name))
       return e->names.items[i].name;
   KnownName known = {wish, names_fresh(e->code->names, wish)};
+  while (is_in_scope(e, known.name)) known.name = names_fresh(e->code->names, wish);
   PUSH(e->arena, e->names, known);
   return known.name;
 }
@@ -116,8 +117,9 @@ const char *axis_name(Emitter *e, Axis axis, Bits statements) {
   if (axis.kind == AXIS_WAVE) return variable_name(e, "wave");
   if (axis.kind == AXIS_LOOP && (tree->tile || tree->jam))
     return variable_name(e, arena_format(e->arena, "%s_%s", name, tree->tile ? "tile" : "block"));
-  if (bits_count(affine_counters(tree_row(tree, body_heaviest(e->layout->body, tree->statements)))) > 1)
-    return variable_name(e, arena_format(e->arena, "%s_skewed", name));
+  int counters =
+      bits_count(affine_counters(tree_row(tree, body_heaviest(e->layout->body, tree->statements))));
+  if (counters != 1) return variable_name(e, counters ? arena_format(e->arena, "%s_skewed", name) : name);
   return is_in_scope(e, name) || would_hide(e, name, statements) ? variable_name(e, name) : name;
 }
 

@@ -55,6 +55,11 @@ typedef struct {
 } KnownName;
 
 typedef struct {
+  const char *request; /* the axis and the sets, as text */
+  isl_ast_node *loops;
+} Scanned;
+
+typedef struct {
   Arena *arena;
   Code *code;
   isl_ctx *isl;
@@ -73,6 +78,7 @@ typedef struct {
   LIST(FullBlocks) blocks;
   LIST(Packing) packings;
   LIST(KnownName) names;
+  LIST(Scanned) scanned;
 
   const Type *index_type;
   const char *parameter_locals[MAX_PARAMETERS]; /* for those that are worth computing once */

@@ -262,8 +262,7 @@ static void print_node(Printer p, isl_ast_node *node, bool is_alone) {
   }
 }
 
-void scan_axis(Emitter *e, const Scan *scan, isl_set *context, bool is_alone) {
-  if (e->has_failed) return;
+static isl_ast_node *generate(Emitter *e, const Scan *scan, isl_set *context) {
   isl_union_map *schedule = isl_union_map_empty_ctx(e->isl);
   for (int i = 0; i < scan->cell_count; i++) {
     isl_map *identity = isl_set_identity(isl_set_copy(scan->cells[i]));
@@ -276,9 +275,35 @@ void scan_axis(Emitter *e, const Scan *scan, isl_set *context, bool is_alone) {
   build = isl_ast_build_set_iterators(build, isl_id_list_from_id(iterator));
   const char *option = scan->cell_count > 1 ? "{ [c] -> separate[0] }" : "{ [c] -> atomic[0] }";
   build = isl_ast_build_set_options(build, isl_union_map_read_from_str(e->isl, option));
-  print_and_free((Printer){e, scan, context, false}, isl_ast_build_node_from_schedule_map(build, schedule),
-                 is_alone);
+  isl_ast_node *node = isl_ast_build_node_from_schedule_map(build, schedule);
   isl_ast_build_free(build);
+  return node;
+}
+
+static void add_set(Text *text, isl_set *set) {
+  char *printed = isl_set_to_str(set);
+  text_add(text, printed ? printed : "?");
+  free(printed);
+}
+
+static void free_node(void *node) { isl_ast_node_free(node); }
+
+/* The copies in an unrolled loop ask for the same inner loops, which are dear to derive. */
+static isl_ast_node *loops_for(Emitter *e, const Scan *scan, isl_set *context) {
+  Text request = text_new(e->arena);
+  text_format(&request, "%d", scan->position);
+  add_set(&request, context);
+  for (int i = 0; i < scan->cell_count; i++) add_set(&request, scan->cells[i]);
+  for (int i = 0; i < e->scanned.count; i++)
+    if (strcmp(e->scanned.items[i].request, request.bytes) == 0) return e->scanned.items[i].loops;
+  isl_ast_node *loops = generate(e, scan, context);
+  arena_defer(e->arena, free_node, loops);
+  PUSH(e->arena, e->scanned, (Scanned){request.bytes, loops});
+  return loops;
+}
+
+void scan_axis(Emitter *e, const Scan *scan, isl_set *context, bool is_alone) {
+  if (!e->has_failed) print_node((Printer){e, scan, context, false}, loops_for(e, scan, context), is_alone);
 }
 
 Sum counted_loop_open(Emitter *e, const char *name, int count, const char *pragma) {

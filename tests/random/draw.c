@@ -1,8 +1,22 @@
 #include "tests/random/draw.h"
 
 #include <stdio.h>
+#include <string.h>
 
-enum { MOST_TRANSFORMATIONS = 7, PLACES_TRIED = 5, SMALL_ARGUMENT = 5 };
+enum {
+  MOST_TRANSFORMATIONS = 7,
+  PLACES_TRIED = 5,
+  RECIPES_TRIED = 2,
+  PLACES_FOR_RECIPE = 16,
+  SMALL_ARGUMENT = 5
+};
+
+/* Openings that chance would seldom find: their steps apply only first, or only after one another. */
+static const char *const RECIPES[][4] = {
+    {"Tile", "Skew"},    {"Tile", "Jam", "Pack"}, {"Jam", "Pack"},
+    {"Shift", "Fusion"}, {"Distribute", "Shift"}, {"Inline", "Reuse"},
+    {"Fold", "Reuse"},   {"Reuse", "Fold"},       {"Inline", "Fold"},
+};
 
 static int below(const Draw *draw, int count) {
   return (int)gsl_rng_uniform_int(draw->rng, (unsigned long)count);
@@ -50,30 +64,32 @@ static void wander(Draw *draw, const Region *region) {
   for (int moves = below(draw, 4); moves > 0; moves--) try_step(draw, (Step){random_operator(draw, true)});
 }
 
-static Bits possible_operators(const State *state) {
+static Bits possible_operators(const State *state, Bits allowed) {
   Cursor cursors[MAX_NEST_LOOPS];
   Bits possible = 0;
   for (int c = nest_loops(state->nest, cursors) - 1; c >= 0; c--)
     for (int index = 0; index < operator_count(); index++)
       if (!operator_at(index)->is_move && operator_at(index)->may_apply(&(State){state->nest, cursors[c]}))
         possible |= bit(index);
-  return possible;
+  return possible & allowed;
 }
 
-/* Favours those that only earlier steps made possible, as Jam does for Pack. */
+/* Favours those that only earlier steps made possible, as Jam does for Pack. Returns -1 if none is. */
 static int next_operator(const Draw *draw) {
-  Bits possible = possible_operators(&draw->state), enabled = possible & ~draw->possible_at_first;
+  Bits possible = possible_operators(&draw->state, draw->attempt.allowed);
+  Bits enabled = possible & ~draw->possible_at_first;
   Bits choices = enabled && below(draw, 2) ? enabled : possible;
+  if (!choices) return -1;
   int index = random_operator(draw, false);
-  while (choices && !bits_has(choices, index)) index = random_operator(draw, false);
+  while (!bits_has(choices, index)) index = random_operator(draw, false);
   return index;
 }
 
-/* Picks the operator first and then looks for a place, so that operators that seldom apply get their turn. */
-static bool transform_somewhere(Draw *draw, const Region *region) {
-  int index = next_operator(draw), count = draw->steps.count;
+/* The operator comes first and the place second, so that operators that seldom apply get their turn. */
+static bool transform_somewhere(Draw *draw, const Region *region, int index, int places) {
+  int count = draw->steps.count;
   State state = draw->state;
-  for (int place = 0; place < PLACES_TRIED; place++) {
+  for (int place = 0; place < places; place++) {
     if (place || below(draw, 2)) wander(draw, region);
     if (operator_at(index)->may_apply(&draw->state) && try_step(draw, random_step(draw, index))) return true;
     draw->state = state;
@@ -82,12 +98,30 @@ static bool transform_somewhere(Draw *draw, const Region *region) {
   return false;
 }
 
+/* Returns how many of its steps applied. */
+static int follow_recipe(Draw *draw, const Region *region, const char *const *names) {
+  int applied = 0;
+  for (; *names; names++) {
+    int index = operator_find(*names, strlen(*names));
+    if (bits_has(possible_operators(&draw->state, draw->attempt.allowed), index))
+      applied += transform_somewhere(draw, region, index, PLACES_FOR_RECIPE);
+  }
+  return applied;
+}
+
 const Nest *draw_steps(Draw *draw, const Nest *nest) {
   const Region *region = nest_region(nest);
   draw->state = (State){nest};
-  draw->possible_at_first = possible_operators(&draw->state);
+  draw->possible_at_first = possible_operators(&draw->state, draw->attempt.allowed);
   int wanted = below(draw, 1 + below(draw, MOST_TRANSFORMATIONS)) + (below(draw, 10) != 0);
   if (!try_step(draw, step_anchor(region->loops[0]->number))) return nest;
-  for (int tries = 3 * wanted; tries > 0 && wanted > 0; tries--) wanted -= transform_somewhere(draw, region);
+  for (int tries = below(draw, 2) * RECIPES_TRIED, applied = 0; tries > 0 && !applied; tries--) {
+    applied = follow_recipe(draw, region, RECIPES[below(draw, COUNT_OF(RECIPES))]);
+    wanted -= applied;
+  }
+  for (int tries = 3 * wanted; tries > 0 && wanted > 0; tries--) {
+    int index = next_operator(draw);
+    wanted -= index >= 0 && transform_somewhere(draw, region, index, PLACES_TRIED);
+  }
   return draw->state.nest;
 }

@@ -23,6 +23,7 @@ from .shrink import shrink
 KERNELS_IN_BATCH, PROGRAMS_FOR_KERNEL = 20, 5
 PAIRS_IN_BATCH = KERNELS_IN_BATCH * PROGRAMS_FOR_KERNEL
 TARGETS = ("avx2", "avx2", "avx512", "arm", "server64")
+SCALAR_STEPS = "Inline,Fold,Reuse,Unroll"
 # Each batch takes the next of these, so the dear builds get a small share.
 ROTATION = (
     "simulated",
@@ -67,14 +68,17 @@ class Tally:
         )
 
 
-def new_pair(rng: random.Random, kernel: Kernel, search_share: float, frame_share: float) -> Pair:
+def new_pair(rng: random.Random, kernel: Kernel, shares: argparse.Namespace) -> Pair:
     """The steps model threads all that it may; the machine model adds vectors and wavefronts."""
     seed = rng.getrandbits(31)
     options = ["min-work=0", f"model={rng.choice(('steps', 'machine'))}", f"target={rng.choice(TARGETS)}"]
     options += ["no-privatize"] * (kernel.seed % 20 == 0)
-    if rng.random() < search_share:
+    if rng.random() < 0.4:  # more than the outer loop has iterations, so that loops are collapsed
+        options.append("threads=331")
+    options += [f"ops={SCALAR_STEPS}"] * shares.scalar
+    if rng.random() < shares.search:
         return Pair(kernel, seed, (*options, f"seed={seed}", "jobs=1", "evaluations=200"), "search")
-    return Pair(kernel, seed, tuple(options), "frame" if seed % 1000 < 1000 * frame_share else "random")
+    return Pair(kernel, seed, tuple(options), "frame" if seed % 1000 < 1000 * shares.frames else "random")
 
 
 def new_batch(options: argparse.Namespace, folder: Path, seed: int) -> tuple[Batch, list[Pair]]:
@@ -82,12 +86,10 @@ def new_batch(options: argparse.Namespace, folder: Path, seed: int) -> tuple[Bat
     macros = {name: values[0] for name, values in MACROS.items()}
     if rng.random() < 0.3:
         macros = {name: rng.choice(values) for name, values in MACROS.items()}
-    kernels = [generate(seed * KERNELS_IN_BATCH + index, macros) for index in range(KERNELS_IN_BATCH)]
-    pairs = [
-        new_pair(rng, kernel, options.search, options.frames)
-        for kernel in kernels
-        for _ in range(PROGRAMS_FOR_KERNEL)
+    kernels = [
+        generate(seed * KERNELS_IN_BATCH + index, macros, options.scalar) for index in range(KERNELS_IN_BATCH)
     ]
+    pairs = [new_pair(rng, kernel, options) for kernel in kernels for _ in range(PROGRAMS_FOR_KERNEL)]
     return Batch(options.tool, folder, options.build or ROTATION[seed % len(ROTATION)], macros), pairs
 
 
@@ -97,16 +99,22 @@ def run_batch(options: argparse.Namespace, seed: int) -> list[Outcome]:
         return batch.run(pairs)
 
 
-def keep_failure(options: argparse.Namespace, seed: int, failure: Outcome) -> str:
-    """Shrinks it, saves it, and returns its description."""
+def rerun(batch: Batch, failure: Outcome) -> Outcome:
+    """Leaves the files of this pair alone in the batch's folder."""
+    batch.run([failure.pair])
+    return failure
+
+
+def keep_failure(options: argparse.Namespace, seed: int, failure: Outcome, shrinks: bool) -> str:
+    """Shrinks it if asked, saves it, and returns its description."""
     with tempfile.TemporaryDirectory(prefix="loopgp-random-") as folder:
         batch = new_batch(options, Path(folder), seed)[0]
-        failure = shrink(batch, failure)
+        failure = shrink(batch, failure) if shrinks else rerun(batch, failure)
         pair, place = failure.pair, options.failures / f"{failure.pair.kernel.seed}-{failure.pair.seed}"
         text = (
             f"{failure.verdict} in {place}\n"
             f"again with: --seed {seed} --pairs {PAIRS_IN_BATCH} --build {batch.build_name} "
-            f"--search {options.search} --frames {options.frames}\n"
+            f"--search {options.search} --frames {options.frames}{' --scalar' * options.scalar}\n"
             f"loopgp --{' --'.join(pair.options)} --apply '{pair.program}'\ncompiled with {batch.macros}\n"
             f"{failure.details}\n{pair.kernel.text('')}"
         )
@@ -129,8 +137,10 @@ def hunt(options: argparse.Namespace) -> Tally:
                 if outcome.has_failed:
                     seen[outcome.signature] += 1
                     tally.failures.append(f"seed {seed}: {outcome.signature}")
-                    is_new = seen[outcome.signature] <= options.shrink
-                    print(keep_failure(options, seed, outcome) if is_new else tally.failures[-1], flush=True)
+                    print(tally.failures[-1], flush=True)
+                    if seen[outcome.signature] <= options.keep:
+                        shrinks = seen[outcome.signature] <= options.shrink
+                        print(keep_failure(options, seed, outcome, shrinks), flush=True)
             if options.stop and any(outcome.verdict in ("mismatch", "output-fails") for outcome in outcomes):
                 pool.shutdown(cancel_futures=True)
                 break
@@ -158,12 +168,14 @@ def parse_options(arguments: list[str]) -> argparse.Namespace:
     parser.add_argument(
         "--frames", type=float, default=0.05, metavar="SHARE", help="of pairs that shuffle the locals instead"
     )
-    parser.add_argument("--jobs", type=int, default=1, help="batches to run at once")
     parser.add_argument(
-        "--shrink", type=int, default=2, metavar="N", help="shrink the first N failures of a kind"
+        "--scalar", action="store_true", help=f"only {SCALAR_STEPS}, on functions that give them much to do"
     )
+    parser.add_argument("--jobs", type=int, default=1, help="batches to run at once")
+    parser.add_argument("--keep", type=int, default=3, metavar="N", help="save the first N failures of a kind")
+    parser.add_argument("--shrink", type=int, default=2, metavar="N", help="shrink the first N of those")
     parser.add_argument("--stop", action="store_true", help="stop after the first batch with a wrong result")
-    parser.add_argument("--failures", type=Path, default=Path("build/failures"), help="where shrunk cases go")
+    parser.add_argument("--failures", type=Path, default=Path("build/failures"), help="where saved cases go")
     parser.add_argument("--tool", type=Path, default=Path("build/tests/random_rewrite"))
     return parser.parse_args(arguments)
 

@@ -1,54 +1,65 @@
-"""Breaks one legality rule at a time in a scratch copy of the source; expects the random tests to fail.
+"""Breaks one legality rule at a time in a scratch copy of its file; expects the random tests to fail.
 
     python3 -m tests.random.mutate [--only NAME]
 """
 import argparse
 import contextlib
 import io
-import shutil
+import json
+import shlex
+import subprocess
 import sys
 import tempfile
+from dataclasses import dataclass
 from pathlib import Path
 
-from .batch import HERE, execute, must
+from .batch import HERE
 from .hunt import hunt, parse_options
 from .mutations import MUTATIONS, WITHOUT_EXACT_CHECK, Mutation
 
 ROOT = HERE.resolve().parents[1]
 
 
-def apply(mutation: Mutation, source: Path) -> bool:
-    text = (source / mutation.path).read_text()
-    (source / mutation.path).write_text(text.replace(mutation.old, mutation.new))
-    return text.count(mutation.old) == 1
+def is_stale(mutation: Mutation) -> bool:
+    return (ROOT / mutation.path).read_text().count(mutation.old) != 1
 
 
-def try_mutation(mutation: Mutation, source: Path, pairs: int) -> tuple[bool, str]:
-    before = (source / mutation.path).read_text()
-    try:
-        if not apply(mutation, source):
-            return False, f"STALE: {mutation.path} no longer has its text exactly once"
-        must(execute("cmake", "--build", source / "build", "--target", "random_rewrite"))
-        tool = source / "build" / "tests" / "random_rewrite"
-        options = [
-            "--tool",
-            str(tool),
-            "--pairs",
-            str(pairs),
-            "--build",
-            mutation.build,
-            "--shrink",
-            "0",
-            "--stop",
-        ]
-        with contextlib.redirect_stdout(io.StringIO()):
-            tally = hunt(parse_options(options))
-        wrong = tally.verdicts["mismatch"] + tally.verdicts["output-fails"]
-        if not wrong:
-            return False, f"MISSED in {tally.verdicts.total()} pairs {tally.failures[:1]}"
-        return True, f"wrong results in {wrong} of {tally.verdicts.total()} pairs"
-    finally:
-        (source / mutation.path).write_text(before)
+@dataclass
+class Workshop:
+    """Links mutated objects ahead of the build's own library, so that nothing else is compiled again."""
+
+    build: Path
+    folder: Path
+
+    def compile(self, mutation: Mutation) -> Path:
+        original, source = ROOT / mutation.path, self.folder / f"{mutation.name}.c"
+        source.write_text(original.read_text().replace(mutation.old, mutation.new))
+        entries = json.loads((self.build / "compile_commands.json").read_text())
+        entry = next(entry for entry in entries if Path(entry["file"]).resolve() == original)
+        words, result = shlex.split(entry["command"]), source.with_suffix(".o")
+        command = [*words[: words.index("-o")], "-w", "-g0", "-c", str(source), "-o", str(result)]
+        subprocess.run(command, cwd=entry["directory"], check=True)
+        return result
+
+    def link(self, objects: list[Path]) -> Path:
+        commands = subprocess.check_output(
+            ["ninja", "-t", "commands", "random_rewrite"], cwd=self.build, text=True
+        )
+        words = [word for word in shlex.split(commands.splitlines()[-1]) if word not in (":", "&&")]
+        tool, at = self.folder / "random_rewrite", words.index("-o")
+        words[at:at + 2] = [*map(str, objects), "-o", str(tool)]
+        subprocess.run([*words, "-s"], cwd=self.build, check=True)
+        return tool
+
+
+def try_mutation(mutation: Mutation, tool: Path, options: argparse.Namespace) -> tuple[bool, str]:
+    arguments = f"--pairs {options.pairs} --seed {options.seed} --keep 0 --stop --frames 0 --search 0".split()
+    with contextlib.redirect_stdout(io.StringIO()):
+        tally = hunt(parse_options([*arguments, "--build", mutation.build, "--tool", str(tool)]))
+    wrong = tally.verdicts["mismatch"] + tally.verdicts["output-fails"]
+    if not wrong:
+        return False, f"MISSED in {tally.verdicts.total()} pairs {tally.failures[:1]}"
+    return True, f"wrong results in {wrong} of {tally.verdicts.total()} pairs"
 
 
 def main() -> int:
@@ -57,23 +68,23 @@ def main() -> int:
     )
     parser.add_argument("--only", action="append", metavar="NAME", choices=[m.name for m in MUTATIONS])
     parser.add_argument("--pairs", type=int, default=5000, help="to run before a mutation counts as missed")
+    parser.add_argument("--seed", type=int, default=0, help="of the first batch")
+    parser.add_argument("--build", type=Path, default=Path("build"), help="an up-to-date Ninja build folder")
     options = parser.parse_args()
+    chosen = [mutation for mutation in MUTATIONS if not options.only or mutation.name in options.only]
+    for mutation in filter(is_stale, [WITHOUT_EXACT_CHECK, *chosen]):
+        sys.exit(f"{mutation.name}: {mutation.path} no longer has its text exactly once")
+    if not (options.build / "build.ninja").exists():
+        sys.exit(f"{options.build} is not a Ninja build folder: build the tests first, or give --build")
     missed = 0
     with tempfile.TemporaryDirectory(prefix="loopgp-mutate-") as folder:
-        source = Path(folder) / "source"
-        shutil.copytree(
-            ROOT, source, symlinks=True, ignore=shutil.ignore_patterns(".git", "build", "build-*")
-        )
-        must(
-            execute("cmake", "-G", "Ninja", "-S", source, "-B", source / "build", "-DCMAKE_BUILD_TYPE=Debug")
-        )
-        if not apply(WITHOUT_EXACT_CHECK, source):
-            sys.exit(f"cannot switch off the exact check in {WITHOUT_EXACT_CHECK.path}")
-        for mutation in MUTATIONS:
-            if not options.only or mutation.name in options.only:
-                is_caught, text = try_mutation(mutation, source, options.pairs)
-                missed += not is_caught
-                print(f"{mutation.name}: {text}", flush=True)
+        workshop = Workshop(options.build.resolve(), Path(folder))
+        unchecked = workshop.compile(WITHOUT_EXACT_CHECK)
+        for mutation in chosen:
+            tool = workshop.link([unchecked, workshop.compile(mutation)])
+            is_caught, text = try_mutation(mutation, tool, options)
+            missed += not is_caught
+            print(f"{mutation.name}: {text}", flush=True)
     return 1 if missed else 0
 
 

@@ -54,7 +54,7 @@ def random_body(context: Context) -> list[Node]:
     for _ in range(context.pick(1, 2, 2, 3, 3, 4)):
         new_array(context, min(context.depth, context.pick(1, 2, 2, 2, 3)))
     body = [nest(context, Scope())]
-    for _ in range(context.pick(0, 0, 1, 2) if context.depth < 3 else 0):
+    for _ in range(context.pick(0, 0, 1, 2) if context.depth < 3 and not context.is_scalar else 0):
         body += [statement(context, Scope())] * context.chance(0.15) + [nest(context, Scope())]
     return body
 
@@ -77,20 +77,21 @@ def finish(context: Context, seed: int, body: list[Node]) -> Kernel:
     )
 
 
-def generate(seed: int, macros: dict[str, int | str]) -> Kernel:
-    """`macros` are the values that the kernel will be compiled with."""
+def generate(seed: int, macros: dict[str, int | str], is_scalar: bool = False) -> Kernel:
+    """`macros` are the values that the kernel will be compiled with; `is_scalar` favours the scalar steps."""
     rng = random.Random(seed)
-    idiom = rng.choice(IDIOMS) if rng.random() < 0.45 else None
-    depth = idiom_depth(idiom) if idiom else rng.choice((1, 2, 2, 2, 2, 3, 3, 4))
+    idiom = rng.choice(IDIOMS) if rng.random() < 0.45 and not is_scalar else None
+    depth = idiom_depth(idiom) if idiom else rng.choice((1, 1, 2) if is_scalar else (1, 2, 2, 2, 2, 3, 3, 4))
     context = Context(
         rng,
         macros,
         rng.choice(INDEX_TYPES),
         rng.choice(ELEMENT_TYPES),
         depth,
-        rng.choice((0, 0.3, 1) if idiom else (0.2, 0.6, 1, 1.6)),
+        rng.choice((0, 0.3, 1) if idiom or is_scalar else (0.2, 0.6, 1, 1.6)),
     )
     context.is_c89 = context.chance(0.2)
+    context.is_scalar = is_scalar
     for name in "nmp"[: rng.choice((1, 2, 3, 3))]:
         context.sizes.append(new_size(context, name))
     return finish(context, seed, instantiate(context, idiom) if idiom else random_body(context))

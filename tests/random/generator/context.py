@@ -56,6 +56,7 @@ class Context:
     deferred: list[Callable[[], str]] = field(default_factory=list)
     outer_counters: dict[str, str] = field(default_factory=dict)  # declared as in C89, with their types
     is_c89: bool = False
+    is_scalar: bool = False  # small, and mostly of statements for the scalar steps
     serial: int = 0
 
     @property

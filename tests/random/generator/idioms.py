@@ -165,6 +165,29 @@ IDIOMS = [
         for k 0 3
           s += A[i,j+k] * W[k]
         B[i,j] = s
+
+    for i 0 n
+      B[i] = # * A[i] + # * B[i]
+    for i 0 n
+      C[i] = # * B[i+2] + # * B[i]
+    for i 0 n
+      A[i] = # * C[i+1]
+
+    for i 0 n
+      for j 0 m
+        B[i,j] = # * A[i,j+1] + # * B[i,j]
+      for j 0 m
+        A[i,j] = # * B[i,j+1] + # * A[i,j+2]
+
+    for i 0 n
+      for j 0 m
+        for k 0 p
+          B[i,j,k] += # * A[i,j,k] + X[j] * Y[k]
+
+    for i 0 n
+      for k 0 p
+        for j 0 m
+          C[i,j] += A[i,k] * B[k,j]
     """.split(
         "\n\n"
     )

@@ -9,6 +9,7 @@ from .expressions import subscripts, terms
 from .forms import Form, constant
 from .kernel import Node
 from .loops import new_loop
+from .redundancies import REDUNDANCIES
 
 
 def assign(context: Context, scope: Scope, target: str) -> Node:
@@ -223,6 +224,8 @@ ODD_STATEMENTS: tuple[Callable[[Context, Scope], Node], ...] = (
 
 
 def statement(context: Context, scope: Scope) -> Node:
+    if scope.counters and context.chance(0.7 if context.is_scalar else 0.03):
+        return context.pick(*REDUNDANCIES)(context, scope)
     if scope.counters and context.odd(0.3):
         return context.pick(*ODD_STATEMENTS)(context, scope)
     return context.rng.choices((store, scalar_store, branch), (16, 1, 2))[0](context, scope)
@@ -258,7 +261,7 @@ def nest(context: Context, scope: Scope) -> Node:
     def body(inner: Scope) -> list[Node]:
         if len(inner.counters) < context.depth and context.chance(0.5):
             return [nest(context, inner)]
-        return block(context, inner, context.pick(1, 2, 2, 3), 0.5)
+        return block(context, inner, context.pick(1, 1, 2) if context.is_scalar else context.pick(1, 2, 2, 3), 0.5)
 
     return new_loop(context, scope, *bounds(context, scope), context.chance(0.15), body)
 
