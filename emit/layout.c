@@ -97,7 +97,7 @@ void layout_add(Text *text, const Layout *layout, const char *lines, int pinned_
       text_format(text, "#line %d%s", pinned_line, newline);
     if (is_fresh && *line != '#') {
       text_add(text, layout->margin);
-      for (; *rest == '\t'; rest++) text_add(text, layout->step);
+      for (; *rest == '\t' || *rest == ' '; rest++) text_add(text, *rest == ' ' ? " " : layout->step);
     }
     text_add_bytes(text, rest, (size_t)(end - rest));
     text_add(text, newline);

@@ -4,6 +4,8 @@
 
 #include "emit/loops.h"
 
+#include <isl/set.h>
+
 /* Conditions to be joined by &&, and what to run if they and all earlier stages hold. */
 typedef struct {
   LIST(const char *) conditions;
@@ -23,5 +25,7 @@ bool guard_build(Code *code, const Region *region, const LoopNeeds *needs, WorkT
 bool guard_is_empty(const Guard *guard);
 /* Adds the declarations, the stages, and the `if (...) {` that opens the fast path. */
 void guard_open(Code *code, const Guard *guard);
+/* Parameter values that no guard of the region lets through, as a length or an unsigned sum is negative. */
+isl_set *guard_too_low(isl_ctx *isl, const Region *region);
 
 #endif

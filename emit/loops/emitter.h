@@ -79,6 +79,7 @@ typedef struct {
   LIST(Packing) packings;
   LIST(KnownName) names;
   LIST(Scanned) scanned;
+  isl_set *too_low; /* from guard_too_low, once it is needed */
 
   const Type *index_type;
   const char *parameter_locals[MAX_PARAMETERS]; /* for those that are worth computing once */

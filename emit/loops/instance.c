@@ -31,6 +31,7 @@ typedef struct {
   int statement;
   Replacements replacements;
   bool keeps_counters;
+  Bits veiled; /* counters, by depth, whose values the compiler's warnings must not see */
 } Rewriter;
 
 static const char *typed_text(Emitter *e, const Type *type, const char *value, const Type *value_type) {
@@ -49,7 +50,11 @@ static const char *variable_text(const Rewriter *r, const Var *var) {
   Emitter *e = r->e;
   const Statement *statement = &e->region->statements[r->statement];
   for (const SourceLoop *loop = statement->loop; loop; loop = loop->parent)
-    if (loop->counter == var) return r->keeps_counters ? NULL : counter_text(e, r->statement, loop);
+    if (loop->counter == var) {
+      if (r->keeps_counters) return NULL;
+      const char *text = counter_text(e, r->statement, loop);
+      return bits_has(r->veiled, loop->depth) ? arena_format(e->arena, "((void)0, %s)", text) : text;
+    }
   FOR_EACH_BIT (p, r->keeps_counters ? 0 : e->plan->fixed_parameters)
     if (node_without_conversions(e->region->parameters[p].value.expression)->var == var)
       return typed_text(e, var->type, sum_operand(e, parameter_sum(e, p)), type_integer(4, true));
@@ -137,6 +142,47 @@ static bool find_hidden_text(const Node *node, void *found) {
   return true;
 }
 
+/* Whether `0 <= x` or `x < 300` could be plain to see from the type of x. */
+static bool has_narrow_range(const Node *operand) {
+  const Type *type = node_without_conversions(operand)->type;
+  return type &&
+         (type->kind == TYPE_BOOL || (type->kind == TYPE_INTEGER && (!type->is_signed || type->size < 4)));
+}
+
+/* Whether the two sides would spell the same variables, as `i < j` does on the diagonal. */
+static bool would_compare_itself(const Rewriter *r, Sum value, const Node *other) {
+  Emitter *e = r->e;
+  for (const SourceLoop *loop = e->region->statements[r->statement].loop; loop; loop = loop->parent) {
+    Affine counter = affine_counter(loop->depth);
+    if (node_mentions(other, loop->counter) &&
+        !sum_add(e->arena, value, -1, affine_sum(e, r->statement, &counter)).count)
+      return true;
+  }
+  const Var *variable = node_without_conversions(other)->var;
+  return variable && value.count == 1 && !strcmp(value.terms[0].text, variable->name);
+}
+
+/* In a peeled or unrolled copy, a test on a counter can become trivial, and a divisor or a shift absurd in a
+   branch that is not taken. */
+static bool find_veiled(const Node *node, void *context) {
+  Rewriter *r = context;
+  if (node->kind != NODE_BINARY && node->kind != NODE_ASSIGN) return true;
+  bool compares = node->op >= OP_LT && node->op <= OP_NE;
+  bool divides = node->op >= OP_DIV && node->op <= OP_SHR && node->type->kind == TYPE_INTEGER;
+  for (int k = !compares; (compares || divides) && k < 2; k++)
+    for (const SourceLoop *loop = r->e->region->statements[r->statement].loop; loop; loop = loop->parent) {
+      const Node *side = node->kids[k], *other = node->kids[!k];
+      if (side->type->kind != TYPE_INTEGER || !node_mentions(side, loop->counter)) continue;
+      Affine counter = affine_counter(loop->depth);
+      Sum value = affine_sum(r->e, r->statement, &counter);
+      bool is_trivial = value.count ? compares && !node_mentions(other, loop->counter) &&
+                                          would_compare_itself(r, value, other)
+                                    : divides || has_narrow_range(side) || has_narrow_range(other);
+      if (is_trivial) r->veiled |= bit(loop->depth);
+    }
+  return true;
+}
+
 /* Binds the counters under their own names, for text in which they cannot be replaced. */
 static void shadow_counters(Emitter *e, int index) {
   const Statement *statement = &e->region->statements[index];
@@ -160,6 +206,7 @@ void emit_instance(Emitter *e, int statement, Replacements replacements, bool is
   Rewriter rewriter = {e, statement, replacements};
   bool has_hidden_text = false;
   node_visit(e->region->statements[statement].body, find_hidden_text, &has_hidden_text);
+  node_visit(e->region->statements[statement].body, find_veiled, &rewriter);
   Lines lines = has_hidden_text ? (Lines){0} : statement_lines(&rewriter);
   int level = e->code->level;
   if (!lines.count) {

@@ -1,5 +1,6 @@
 /* The walk over the tree: a scan for each axis, and at the bottom the statements under their own conditions.
  */
+#include "emit/guard/guard.h"
 #include "emit/loops/emitter.h"
 #include "loopir/tree.h"
 
@@ -22,12 +23,24 @@ static void emit_axis(Emitter *e, Bits statements, int position, isl_set *contex
 
 static bool is_empty(isl_set *set) { return isl_set_is_empty(set) == isl_bool_true; }
 
+/* Compilers warn of a memset or memcpy in a branch where its length is negative, though the guard shuts it.
+ */
+static bool is_shut_out(Emitter *e, int statement, isl_set *where) {
+  const Statement *own = &e->region->statements[statement];
+  bool has_block = false;
+  for (int a = 0; a < own->access_count; a++) has_block |= own->accesses[a].writes && !own->accesses[a].node;
+  if (!has_block) return false;
+  if (!e->too_low) e->too_low = kept(e, guard_too_low(e->isl, e->region));
+  return implies(where, e->too_low);
+}
+
 static void emit_guarded(Emitter *e, Bits run, isl_set *context, bool is_alone) {
   isl_set *conditions[MAX_STATEMENTS];
   Bits present = 0;
   FOR_EACH_BIT (s, run) {
     conditions[s] = as_condition(e, e->spaces[s], 0);
-    if (!is_empty(both(e, conditions[s], context))) present |= bit(s);
+    isl_set *where = both(e, conditions[s], context);
+    if (!is_empty(where) && !is_shut_out(e, s, where)) present |= bit(s);
   }
   bool is_open = declare_local(e, present, &is_alone);
   isl_set *open_condition = NULL;

@@ -44,12 +44,23 @@ static bool add_headed(Printer *printer, Text *text, const char *keyword, const 
   return add_body(printer, text, node, 2);
 }
 
+static bool ends_in_jump(const Node *node) {
+  if (node->kind == NODE_BLOCK || node->kind == NODE_CASE || node->kind == NODE_LABEL)
+    return node->kid_count && node->kids[node->kid_count - 1] &&
+           ends_in_jump(node->kids[node->kid_count - 1]);
+  return node->kind == NODE_BREAK || node->kind == NODE_CONTINUE || node->kind == NODE_RETURN ||
+         node->kind == NODE_GOTO;
+}
+
 static bool add_block(Printer *printer, Text *text, const Node *node) {
   text_add_char(text, '{');
   for (int k = 0; k < node->kid_count; k++) {
     if (!node->kids[k]) continue;
     const char *kid = print_kid(printer, node, k);
     if (!kid) return false;
+    /* The user's comment is lost here, and gcc warns without one. */
+    if (k && node->kids[k]->kind == NODE_CASE && node->kids[k - 1] && !ends_in_jump(node->kids[k - 1]))
+      add_nested(text, "/* fall through */");
     add_nested(text, kid);
   }
   text_add(text, "\n}");

@@ -34,6 +34,20 @@ class Hazards(EndToEndTest):
         self.assertIn("loopgp begin:", text)
         return text
 
+    def test_no_copy_is_written_where_its_length_would_be_negative(self):
+        source = """#include <string.h>
+        void kernel(int n, int m, float (*a)[20], float (*b)[20]) {
+          for (int r = 0; r < n; r++) {
+            memmove(&a[r / 2][1], &a[r][1], m * sizeof(float));
+            for (int i = 0; i < m + 1; i++) {
+              a[r][i + 1] = b[i + 1][r] * b[r + 2][i + 2];
+              b[i + 1][r + 1] = b[r + 1][i + 2];
+            }
+          }
+        }"""
+        text = self.optimize(source, "--model", "steps", "--apply", "L1 Schedule").text
+        self.assertEqual(text.partition("loopgp original")[0].count("memmove"), 1, text)
+
     def test_a_load_stays_after_the_step_of_its_pointer(self):
         self.check(ROWS + "{ double *p = x; for (int j = 0; j < n; j++) a[i][j] += (p++, *p); }", "L1 Jam(2)")
 

@@ -24,6 +24,50 @@ BACKWARD_FLOW = """void kernel@(unsigned n, unsigned m, unsigned (*a)[9], unsign
   }
 }"""
 
+NESTED_SINGLE_TRIPS = """void kernel@(int n, int m, int ld, double *restrict a, double *restrict x) {
+  static const int rows[8] = {1, 0, 2};
+  double last = 1, least = 1;
+  for (int i = n - 1; i >= -2; i--) {
+    a[(i + 3) * ld + 3] = a[(rows[i + 2] + 4) * ld + 3] + a[(i + 2) * ld] * a[(i + 4) * ld + 4];
+    for (int l = 0; l < m; l++) {
+      for (int k = l; k < l + 3; k++)
+        for (int j = n - 1; j >= 0; j--) {
+          if (x[l + 2] > 0.125) last = a[(k + 3) * ld + i + 2];
+          least = MIN(least, last);
+          a[(i + 3) * ld + j + 2] = x[l + 2];
+        }
+      double t = 0.5 * x[i + 3];
+      a[(i + 3) * ld + l + 2] = t + 0.25 * x[i + 3];
+    }
+  }
+  KEEP(least);
+}"""
+
+TRIVIAL_IN_A_COPY = """void kernel@(unsigned n, unsigned m, unsigned *a, unsigned *b) {
+  for (unsigned i = 0; i < 3; i++) {
+    a[i] += i <= m ? b[i] : 2;
+    if (i != 2) b[i] += 100 / (i - 2);
+  }
+  for (unsigned i = 0; i < n; i++) {
+    a[i] = i != m ? b[i] : 3;
+    if (i == m) b[i] = 5;
+  }
+}"""
+
+FALLING_THROUGH = """void kernel@(int n, double *a, double *b) {
+  for (int i = 0; i < n; i++)
+    switch (i % 4) {
+    case 0:
+      a[i] += b[i];
+      /* fall through */
+    case 2:
+      a[i] = b[flat_index(i, 1, 2)];
+      break;
+    default:
+      a[i] = b[flat_index(i, 0, 2)];
+    }
+}"""
+
 
 class Found(EndToEndTest):
     def verdict(self, function, arguments, fill, program):
@@ -39,3 +83,13 @@ class Found(EndToEndTest):
 
     def test_statements_run_in_the_order_that_was_checked(self):
         self.assertEqual(self.verdict(BACKWARD_FLOW, "3, 5, p[0], p[1]", "bits", "L1 Schedule"), "same")
+
+    def test_loops_without_a_counter_of_their_own_do_not_hide_each_other(self):
+        program = "L1 L3 Unroll(3) Up Down Fusion Up Up Schedule L2 Reverse"
+        self.assertEqual(self.verdict(NESTED_SINGLE_TRIPS, "2, 1, 8, p[0], p[1]", "double", program), "same")
+
+    def test_a_counter_with_a_known_value_draws_no_warning(self):
+        self.assertEqual(self.verdict(TRIVIAL_IN_A_COPY, "9, 4, p[0], p[1]", "bits", "L1 Unroll(3)"), "same")
+
+    def test_a_rebuilt_switch_draws_no_warning(self):
+        self.assertEqual(self.verdict(FALLING_THROUGH, "9, p[0], p[1]", "double", "L1 Inline"), "same")

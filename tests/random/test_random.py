@@ -24,13 +24,15 @@ KERNEL = Kernel(
 
 class RandomPairs(EndToEndTest):
     def test_no_pair_is_wrong_and_most_are_transformed(self):
-        tally = hunt(
-            parse_options(
-                ["--pairs", "200", "--shrink", "0", "--tool", str(TOOL), "--failures", "build/failures"]
-            )
-        )
-        self.assertEqual([failure for failure in tally.failures if "new-warning" not in failure], [])
+        tally = hunt(parse_options(["--pairs", "200", "--keep", "0", "--tool", str(TOOL)]))
+        self.assertEqual(tally.failures, [])
         self.assertGreater(tally.transformed, 100, tally)
+
+    def test_the_scalar_steps_and_frames_all_get_their_turn(self):
+        arguments = ["--pairs", "100", "--scalar", "--frames", "0.25", "--keep", "0", "--tool", str(TOOL)]
+        tally = hunt(parse_options(arguments))
+        self.assertEqual(tally.failures, [])
+        self.assertLessEqual({"Inline", "Fold", "Reuse", "Unroll", "frame"}, set(tally.events))
 
 
 class Detection(EndToEndTest):

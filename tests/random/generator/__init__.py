@@ -25,6 +25,8 @@ ELEMENT_TYPES = (
     )
 )
 GREATEST_SIZES = {1: 65, 2: 37, 3: 19, 4: 9}  # by depth, so that every run is short
+# A kernel with more accesses times depth costs as much as ten others, so only a share of those is kept.
+MOST_USUAL_WEIGHT, LARGE_SHARE = 27, 0.1
 
 
 def new_size(context: Context, name: str) -> Symbol:
@@ -77,9 +79,7 @@ def finish(context: Context, seed: int, body: list[Node]) -> Kernel:
     )
 
 
-def generate(seed: int, macros: dict[str, int | str], is_scalar: bool = False) -> Kernel:
-    """`macros` are the values that the kernel will be compiled with; `is_scalar` favours the scalar steps."""
-    rng = random.Random(seed)
+def draw_kernel(rng: random.Random, seed: int, macros: dict[str, int | str], is_scalar: bool) -> Kernel:
     idiom = rng.choice(IDIOMS) if rng.random() < 0.45 and not is_scalar else None
     depth = idiom_depth(idiom) if idiom else rng.choice((1, 1, 2) if is_scalar else (1, 2, 2, 2, 2, 3, 3, 4))
     context = Context(
@@ -90,8 +90,22 @@ def generate(seed: int, macros: dict[str, int | str], is_scalar: bool = False) -
         depth,
         rng.choice((0, 0.3, 1) if idiom or is_scalar else (0.2, 0.6, 1, 1.6)),
     )
-    context.is_c89 = context.chance(0.2)
+    context.is_c89 = context.chance(0.7 if is_scalar else 0.2)
     context.is_scalar = is_scalar
     for name in "nmp"[: rng.choice((1, 2, 3, 3))]:
         context.sizes.append(new_size(context, name))
     return finish(context, seed, instantiate(context, idiom) if idiom else random_body(context))
+
+
+def is_large(kernel: Kernel) -> bool:
+    depth, text = kernel.function.depth(), "".join(kernel.function.lines())
+    return depth > 3 or depth * len(re.findall(r"\w\[|\(\*\(", text)) > MOST_USUAL_WEIGHT
+
+
+def generate(seed: int, macros: dict[str, int | str], is_scalar: bool = False) -> Kernel:
+    """`macros` are the values that the kernel will be compiled with; `is_scalar` favours the scalar steps."""
+    rng = random.Random(seed)
+    while True:
+        kernel = draw_kernel(rng, seed, macros, is_scalar)
+        if not is_large(kernel) or rng.random() < LARGE_SHARE:
+            return kernel

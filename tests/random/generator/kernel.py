@@ -27,6 +27,9 @@ class Node:
     def loop_count(self) -> int:
         return self.loops + sum(child.loop_count() for child in self.children)
 
+    def depth(self) -> int:
+        return self.loops + max((child.depth() for child in self.children), default=0)
+
     def map_text(self, change: Callable[[str], str]) -> Node:
         return replace(
             self,

@@ -79,6 +79,7 @@ class Loop:
             return compare_without_subtracting(Symbol(name, 0, Form(), Form()).form, "<", high)
         if context.odd(0.1) and not self.base:
             other = context.pick(*context.sizes).text + context.pick(" + 1", " + 2")
+            other += " + 1" * (other == str(high))  # only the macro would hide a warning about MIN(x, x)
             return context.pick(f"{name} < MIN({high}, {other})", f"{name} < {high} && {name} <= {other}")
         spellings = [f"{name} < {self.bound(high)}"] * 3 + [f"{self.bound(high)} > {name}"]
         if self.can_spell(high - 1):

@@ -10,7 +10,8 @@ from .kernel import Node
 
 def repeated(context: Context, scope: Scope) -> Node:
     """One expression on several paths, perhaps with stores to its operands in between."""
-    name = context.name("r")
+    kind, is_outer = context.element_types[0], context.chance(0.5)
+    name = context.declare(kind, "r", "1", 0.5) if is_outer else context.name("r")
     left, right = element(context, scope), context.pick(name, operand(context, scope))
     shared = context.pick(f"({literal(context)} * {left} + {right})", f"({product(context, left, right)})")
 
@@ -29,7 +30,7 @@ def repeated(context: Context, scope: Scope) -> Node:
             lambda: f"{element(context, scope)} = {test} ? {shared} : {right};",
         )()
 
-    declaration = Node(f"{context.element_types[0]} {name} = {operand(context, scope)};", is_needed=True)
+    declaration = Node(f"{kind} " * (not is_outer) + f"{name} = {operand(context, scope)};", is_needed=True)
     parts = [Node(part()) for _ in range(context.pick(1, 2, 2, 3))]
     return Node("{", (declaration, *parts, Node(use())), "}")
 
