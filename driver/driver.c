@@ -41,7 +41,7 @@ LiftOptions driver_lift_options(const Options *options) {
 }
 
 SearchOptions driver_search_options(const Options *options, const Machine *machine) {
-  return (SearchOptions){.kind = options->grammar ? SEARCH_GE : (SearchKind)options->search,
+  return (SearchOptions){.kind = (SearchKind)options->search,
                          .seed = (uint64_t)options->seed,
                          .population = (int)options->population,
                          .generations = (int)options->generations,
@@ -84,10 +84,14 @@ static Edits edits_of_rewrites(Outcome *outcome) {
 }
 
 static bool options_agree(Outcome *outcome) {
-  if (!outcome->options->tune || !model_at(outcome->options->model)->is_for_size) return true;
-  diagnose(&outcome->diagnostics, SEVERITY_ERROR, NULL, (Position){0}, "usage",
-           "--tune chooses by time and --model size by bytes; drop one of them");
-  return false;
+  const Options *options = outcome->options;
+  const char *conflict = NULL;
+  if (options->tune && model_at(options->model)->is_for_size)
+    conflict = "--tune chooses by time and --model size by bytes; drop one of them";
+  if (options->grammar && options->search != SEARCH_GE)
+    conflict = "only --search ge reads --grammar; restrict another engine with --ops";
+  if (conflict) diagnose(&outcome->diagnostics, SEVERITY_ERROR, NULL, (Position){0}, "usage", "%s", conflict);
+  return !conflict;
 }
 
 static void optimize(Outcome *outcome) {

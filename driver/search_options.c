@@ -25,6 +25,12 @@ const char *set_rate(Options *options, const Option *option, const char *value) 
   return fault;
 }
 
+static bool names_search(const Options *options) {
+  for (int i = 0; i < options->settings.count; i++)
+    if (options->settings.items[i].option == option_find("search")) return true;
+  return false;
+}
+
 const char *set_grammar(Options *options, const Option *option, const char *value) {
   (void)option;
   Diagnostics faults = {options->arena};
@@ -34,6 +40,7 @@ const char *set_grammar(Options *options, const Option *option, const char *valu
     grammar = grammar_parse(options->arena, value, text.bytes, text.length, &faults);
   if (grammar) {
     options->grammar = grammar;
+    if (!names_search(options)) options->search = SEARCH_GE;
     return NULL;
   }
   const Diagnostic *fault = faults.list.items;

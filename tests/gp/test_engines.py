@@ -45,6 +45,13 @@ class Engines(EndToEndTest):
                              {"Interchange", "Jam(5)", "Jam(7)"})
         self.assertLess(region["cost_after"], region["cost_before"])
 
+    def test_a_grammar_means_ge_and_no_other_engine(self):
+        self.write("g.bnf", "<p> ::= L2 Interchange\n")
+        self.assertEqual(self.search("--grammar", "g.bnf").report["search"], "ge")
+        self.write("in.c", SOURCE)
+        for options in (("--search=gp", "--grammar=g.bnf"), ("--grammar=g.bnf", "--search=random")):
+            self.assertIn("only --search ge", self.loopgp("in.c", *options, status=2).stderr)
+
     def test_a_bad_grammar_is_an_error_with_its_line(self):
         self.write("in.c", SOURCE)
         self.write("g.bnf", "<p> ::= L1 <s>\n<s> ::= Up | Tiel\n")

@@ -26,7 +26,20 @@ class Examples(EndToEndTest):
     def test_the_polybench_plan_is_accepted(self):
         self.loopgp("experiment", EXAMPLES / "polybench.json", "--inputs=.", "-o", "out", "--shard=1/9999")
         record, = (self.folder / "out/runs").iterdir()
-        self.assertIn("2mm.c", json.loads(record.read_text())["messages"])
+        self.assertIn("correlation.c", json.loads(record.read_text())["messages"])
+
+    def test_the_table_of_engines(self):
+        plan = json.loads((EXAMPLES / "polybench.json").read_text())
+        self.assertEqual(len(plan["files"]), 30)
+        plan |= {"files": [{"path": "loops.c", "options": {"function": "crossed_sweeps"}}], "seeds": 1,
+                 "options": {"model": "steps", "trip-count": 2000, "ops": "Reverse"}, "flags": []}
+        plan["vary"]["steps"]["no Schedule"] = {"ops": "Distribute,Fusion,Interchange"}
+        self.write("plan.json", json.dumps(plan))
+        self.loopgp("experiment", "plan.json", "--inputs", EXAMPLES, "-o", "out")
+        lines = self.command(sys.executable, EXAMPLES / "engines.py", "out").stdout.splitlines()
+        self.assertEqual(lines[0], "| Kernel | `gp` | `ge` | `ga` | `random` | `gp`, no Schedule "
+                                   "| `random`, no Schedule |")
+        self.assertEqual(lines[2], "| loops | 8.0 | 1.00 | 1.00 | 1.00 | 0.0 | 1.00 |")
 
     def test_ablation(self):
         done = self.command(sys.executable, EXAMPLES / "ablation.py", EXAMPLES / "loops.c", "--model=steps",
