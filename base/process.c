@@ -173,6 +173,15 @@ static double seconds_now(void) {
   return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
 }
 
+/* How many times as long work takes now as on an idle machine. */
+static double crowding(void) {
+  enum { MOST = 8 };
+  double load = 0;
+  if (getloadavg(&load, 1) != 1) return 1;
+  double per_core = load / (double)sysconf(_SC_NPROCESSORS_ONLN);
+  return per_core < 1 ? 1 : per_core > MOST ? MOST : per_core;
+}
+
 /* Returns whether anything arrived. */
 static bool read_channels(struct pollfd channels[CHANNEL_COUNT], Text texts[CHANNEL_COUNT],
                           int milliseconds) {
@@ -189,7 +198,7 @@ static bool read_channels(struct pollfd channels[CHANNEL_COUNT], Text texts[CHAN
   return true;
 }
 
-static ProcessResult watch(Arena *arena, pid_t child, pid_t group, double seconds,
+static ProcessResult watch(Arena *arena, pid_t child, pid_t group, const Command *command,
                            struct pollfd channels[CHANNEL_COUNT]) {
   Text texts[CHANNEL_COUNT] = {text_new(arena), text_new(arena), text_new(arena)};
   double start = seconds_now();
@@ -197,7 +206,9 @@ static ProcessResult watch(Arena *arena, pid_t child, pid_t group, double second
   bool is_late = false;
   while (!is_late && waitpid(child, &status, WNOHANG) == 0) {
     pause = read_channels(channels, texts, pause) ? 1 : pause + (pause < 20);
-    is_late = seconds > 0 && seconds_now() - start > seconds;
+    double elapsed = seconds_now() - start, seconds = command->seconds;
+    is_late =
+        seconds > 0 && elapsed > seconds && (!command->allows_for_load || elapsed > seconds * crowding());
   }
   kill(-group, SIGKILL);
   if (is_late) {
@@ -236,7 +247,7 @@ ProcessResult process_run(Arena *arena, const Command *command) {
   if (child == 0) become(command, arguments, environment, keeper.pid, writers);
   result.code = errno;
   for (int c = 0; c < opened; c++) close(writers[c]);
-  if (child > 0) result = watch(arena, child, keeper.pid, command->seconds, readers);
+  if (child > 0) result = watch(arena, child, keeper.pid, command, readers);
   for (int c = 0; c < opened; c++)
     if (readers[c].fd >= 0) close(readers[c].fd);
   keeper_finish(&keeper);

@@ -9,7 +9,7 @@
 
 /* Budgets, in statement instances. */
 static const double ordinary_work = 3e6, tile_work = 3e7, threshold_work = 4e8, timing_work = 2e9;
-enum { MAX_OVERLAPS = 12, MAX_TILE_SIZES = 6, LEAST_REACH = 16 << 20, ODD_SIZE = 13 };
+enum { MAX_OVERLAPS = 12, MAX_TILE_SIZES = 6, LEAST_REACH = 16 << 20, ODD_SIZE = 13, LONG_JAM = 32 };
 
 typedef LIST(Poke) Pokes;
 
@@ -169,14 +169,28 @@ static void add_small_cases(Maker *maker) {
     }
 }
 
+/* For statements under a condition such as `mode == 42` or `i >= 500`. */
+static void add_reaching_cases(Maker *maker) {
+  const Region *region = maker->region;
+  for (const Statement *at = region->statements; at < region->statements + region->statement_count; at++) {
+    Sizes sizes = uniform(maker, ODD_SIZE, 0, 1);
+    if (sizes_reach(maker->knobs, &sizes, at)) continue;
+    sizes_approach(maker->knobs, &sizes, at);
+    if (sizes_reach(maker->knobs, &sizes, at) && sizes_work(maker->knobs, &sizes) <= tile_work)
+      add(maker, sizes);
+  }
+}
+
 typedef struct {
   int of[MAX_TILE_SIZES], count;
 } TileSizes;
 
 static void find_tile_sizes(const Tree *tree, TileSizes *tiles) {
-  bool is_new = tree->tile > 1 && tiles->count < MAX_TILE_SIZES;
-  for (int t = 0; t < tiles->count; t++) is_new &= tiles->of[t] != tree->tile;
-  if (is_new) tiles->of[tiles->count++] = tree->tile;
+  /* The small cases fill shorter blocks. */
+  int size = tree->jam > LONG_JAM ? tree->jam : tree->tile;
+  bool is_new = size > 1 && tiles->count < MAX_TILE_SIZES;
+  for (int t = 0; t < tiles->count; t++) is_new &= tiles->of[t] != size;
+  if (is_new) tiles->of[tiles->count++] = size;
   for (int c = 0; c < tree->child_count; c++) find_tile_sizes(tree->children[c], tiles);
 }
 
@@ -297,6 +311,7 @@ static void add_overlaps(Maker *maker) {
 Trials cases_for_verifying(Arena *arena, const Knobs *knobs, const Nest *nest, WorkThreshold threshold) {
   Maker maker = {arena, knobs, knobs->inputs->region};
   add_small_cases(&maker);
+  add_reaching_cases(&maker);
   if (!maker.region->options->assume_no_alias) add_overlaps(&maker);
   TileSizes tiles = {0};
   find_tile_sizes(nest->root, &tiles);

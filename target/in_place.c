@@ -3,6 +3,7 @@
 #include "target/session.h"
 #include "target/watches.h"
 
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -52,60 +53,100 @@ static int write_sources(Session *session, VerifyJob **jobs, int count) {
              : 0;
 }
 
-/* Counts the calls that agreed, and returns the message about one that did not, or NULL. */
-static const char *read_findings(Arena *arena, const char *errors, int subject, int *agreed) {
-  const char *prefix = arena_format(arena, "\nloopgp-in-place %d ", subject);
-  static const char differs[] = "differs ";
-  for (const char *at = errors; (at = strstr(at, prefix));) {
-    at += strlen(prefix);
-    if (!strncmp(at, differs, strlen(differs)))
-      return arena_substring(arena, at + strlen(differs), strcspn(at + strlen(differs), "\r\n"));
-    ++*agreed;
+/* What the events of one subject come to; see target/runtime/in_place.c. */
+typedef struct {
+  int agreed;
+  const char *difference;
+  bool is_cut_short; /* a check began and never ended */
+  bool is_suspect;   /* its new text was the last to run */
+} Events;
+
+static bool is_event(const char *text, const char *event) { return !strncmp(text, event, strlen(event)); }
+
+static Events read_events(Arena *arena, const char *errors, int subject) {
+  static const char prefix[] = "\nloopgp-in-place ", differs[] = " differs ";
+  Events events = {0};
+  for (char *at = NULL; (at = strstr(errors, prefix)); errors = at) {
+    bool is_own = strtol(at + strlen(prefix), &at, 10) == subject;
+    events.is_suspect = is_own && !is_event(at, " saving ");
+    if (!is_own) continue;
+    events.agreed += is_event(at, " done ");
+    events.is_cut_short = is_event(at, " saving ") || is_event(at, " running ");
+    if (is_event(at, differs))
+      events.difference = arena_substring(arena, at + strlen(differs), strcspn(at + strlen(differs), "\r\n"));
   }
-  return NULL;
+  return events;
 }
 
-static void conclude(const Session *session, VerifyJob *job, int subject, const Command commands[4],
+enum { COMMAND_COUNT = 4 };
+
+/* Builds a program, and unless that fails, runs it. Returns NULL, or how the build failed. */
+static const char *build_and_run(Session *session, const char *name, Command commands[COMMAND_COUNT],
+                                 ProcessResult *run) {
+  Arena *arena = session->arena;
+  const Compiler *compiler = session->compiler;
+  const char *source = arena_format(arena, "%s.c", name), *object = arena_format(arena, "%s.o", name);
+  /* Every variable needs an address. */
+  static const char *const keep_main[] = {"-Umain", "-Dregister=", NULL};
+  commands[0] = probes_compile_command(arena, compiler, source, object, keep_main);
+  commands[1] = probes_runtime_command(arena, compiler, "runtime.c", "runtime.o");
+  commands[2] = probes_link_command(arena, compiler, object, "runtime.o", name);
+  commands[3] = session_run_command(session, name, MAIN_SECONDS);
+  const char *failure = session_build(session, commands, 2);
+  if (!failure) failure = session_build(session, &commands[2], 1);
+  if (!failure) *run = process_run(arena, &commands[3]);
+  return failure;
+}
+
+/* Whether the program crashed although the file as it was does not. SIGKILL comes from outside. */
+static bool is_new_crash(Session *session, const ProcessResult *run) {
+  if (run->end != PROCESS_SIGNALLED || run->code == SIGKILL) return false;
+  Text untouched = probes_apply(session->arena, session->unit, (Edits){0}, (Edits){0});
+  Command commands[COMMAND_COUNT];
+  ProcessResult plain = {0};
+  return session_write(session, "untouched.c", &untouched) &&
+         !build_and_run(session, "untouched", commands, &plain) && plain.end == PROCESS_EXITED;
+}
+
+static const char *why_unchecked(const Events *events, const ProcessResult *run) {
+  if (run->end == PROCESS_TIMED_OUT) return "main does not finish in time";
+  if (events->is_cut_short) return "main ends in the middle of a check";
+  return process_succeeded(run) ? "main does not reach its fast path" : "main fails before it is checked";
+}
+
+static void conclude(Session *session, VerifyJob *job, int subject, const Command commands[COMMAND_COUNT],
                      const ProcessResult *run) {
-  int agreed = 0;
-  const char *difference = read_findings(session->arena, run->errors, subject, &agreed);
-  Verification *result = &job->result;
-  if (!difference && !agreed) {
-    excuse(session, job,
-           process_succeeded(run)
-               ? "main does not reach its fast path"
-               : arena_format(session->arena, "main %s",
-                              run->end == PROCESS_TIMED_OUT ? "does not finish in time"
-                                                            : "fails before it is checked"));
+  Events events = read_events(session->arena, run->errors, subject);
+  if (!events.difference && events.is_suspect && is_new_crash(session, run))
+    events.difference = arena_format(
+        session->arena, "the program crashes with signal %d, and the original does not", run->code);
+  if (!events.difference && (!events.agreed || events.is_cut_short)) {
+    excuse(session, job, why_unchecked(&events, run));
     return;
   }
-  *result = (Verification){
-      .is_in_place = true, .cases = agreed, .fast_cases = agreed, .is_tolerant = result->is_tolerant};
-  if (!difference) {
+  Verification *result = &job->result;
+  *result = (Verification){.is_in_place = true,
+                           .cases = events.agreed,
+                           .fast_cases = events.agreed,
+                           .is_tolerant = result->is_tolerant};
+  if (!events.difference) {
     session_conclude(session, job, VERIFY_PASSED, "in place, on main's data; the fast path ran in %d call%s",
-                     agreed, agreed == 1 ? "" : "s");
+                     events.agreed, events.agreed == 1 ? "" : "s");
     return;
   }
   result->reproducer = session_leave_reproducer(
-      session, (const char *[]){"program.c", "runtime.c", "output.c", NULL}, commands, 4);
-  session_conclude(session, job, VERIFY_FAILED, "on main's data: %s", difference);
+      session, (const char *[]){"program.c", "runtime.c", "output.c", NULL}, commands, COMMAND_COUNT);
+  session_conclude(session, job, VERIFY_FAILED, "on main's data: %s", events.difference);
 }
 
 void verify_in_place(Session *session, VerifyJob *const *jobs, int count) {
   Arena *arena = session->arena;
-  const Compiler *compiler = session->compiler;
   VerifyJob **subjects = COPY_ARRAY(arena, VerifyJob *, jobs, count);
   count = write_sources(session, subjects, count);
   if (!count) return;
-  /* Every variable needs an address. */
-  static const char *const keep_main[] = {"-Umain", "-Dregister=", NULL};
-  Command commands[] = {probes_compile_command(arena, compiler, "program.c", "program.o", keep_main),
-                        probes_runtime_command(arena, compiler, "runtime.c", "runtime.o"),
-                        probes_link_command(arena, compiler, "program.o", "runtime.o", "program"),
-                        session_run_command(session, "program", MAIN_SECONDS)};
-  const char *failure = session_build(session, commands, 2);
-  if (!failure) failure = session_build(session, &commands[2], 1);
-  ProcessResult run = failure ? (ProcessResult){0} : process_run(arena, &commands[3]);
+  Command commands[COMMAND_COUNT];
+  ProcessResult run = {0};
+  const char *failure = build_and_run(session, "program", commands, &run);
   for (int s = 0; s < count; s++)
     if (failure)
       excuse(session, subjects[s], arena_format(arena, "the program cannot be built: %s", failure));

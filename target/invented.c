@@ -146,34 +146,42 @@ static void report_mismatch(const Group *group, const Member *member, int trial,
                    blame(group, member->first_case + trial, only));
 }
 
-static void conclude_passed(const Session *session, VerifyJob *job) {
+static void conclude_passed(const Session *session, VerifyJob *job, int unfinished) {
   const Verification *result = &job->result;
   const char *threshold = "";
   if (!result->written_fast_cases) threshold = ", but only with the work threshold removed";
-  session_conclude(session, job, VERIFY_PASSED, "%d case%s, %d with overlap; the fast path ran in %d%s",
+  const char *rest =
+      unfinished ? arena_format(session->arena, "; %d more could not be finished", unfinished) : "";
+  session_conclude(session, job, VERIFY_PASSED, "%d case%s, %d with overlap; the fast path ran in %d%s%s",
                    result->cases, result->cases == 1 ? "" : "s", result->overlap_cases, result->fast_cases,
-                   threshold);
+                   threshold, rest);
 }
 
 static void conclude(const Group *group, const Member *member, const Finding *screened,
                      const Finding *compared) {
   Verification *result = &member->job->result;
   const char *objection = "it was not run";
+  int unfinished = 0;
   for (int t = 0; t < member->trials.count; t++) {
     const Finding *finding = &compared[member->first_case + t], *screen = &screened[member->first_case + t];
-    if (screen->outcome == FINDING_INVALID) objection = screen->message;
+    bool is_rejected = screen->outcome == FINDING_INVALID;
+    if (is_rejected || finding->outcome == FINDING_INVALID)
+      objection = (is_rejected ? screen : finding)->message;
     if (finding->outcome == FINDING_DIFFERS) {
       report_mismatch(group, member, t, finding);
       return;
     }
-    if (finding->outcome != FINDING_DONE) continue;
+    if (finding->outcome != FINDING_DONE) {
+      unfinished += !is_rejected || !strcmp(screen->message, OUT_OF_TIME);
+      continue;
+    }
     result->cases++;
     result->overlap_cases += member->trials.items[t].has_overlap;
     result->fast_cases += finding->fast_versions != 0;
     result->written_fast_cases += bits_has(finding->fast_versions, VERSION_WRITTEN);
   }
   if (result->fast_cases)
-    conclude_passed(group->session, member->job);
+    conclude_passed(group->session, member->job, unfinished);
   else if (result->cases)
     session_conclude(group->session, member->job, VERIFY_UNVERIFIED,
                      "in none of %d invented cases did the fast path run and write a number", result->cases);

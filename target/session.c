@@ -35,8 +35,9 @@ const char *session_build(Session *session, const Command *commands, int count) 
 
 Command session_run_command(const Session *session, const char *program, double seconds) {
   Command command = compiler_run_command(session->arena, session->compiler, program, seconds);
-  /* There will be more threads than cores. */
-  static const char *const settings[] = {"OMP_WAIT_POLICY=passive", "OMP_DYNAMIC=false"};
+  /* There will be more threads than cores, and as many as asked for, whatever the user has set. */
+  static const char *const settings[] = {"OMP_WAIT_POLICY=passive", "OMP_DYNAMIC=false",
+                                         "OMP_THREAD_LIMIT=1024", "OMP_MAX_ACTIVE_LEVELS=1"};
   words_append(session->arena, &command.environment, settings, COUNT_OF(settings));
   return command;
 }
@@ -91,6 +92,13 @@ const char *session_leave_reproducer(const Session *session, const char *const *
 
 bool job_rewrite(const Session *session, VerifyJob *job, const char *on_fast_path, bool is_eager,
                  Rewrite *rewrite) {
+  /* Text without a guard is written in a form of its own, which has no place for a statement of ours. */
+  if (job->emit.plain_if_unguarded &&
+      emit_rewrite(session->arena, job->nest, job->plan, "", &job->emit, rewrite, &(Refusal){0}) &&
+      !rewrite->is_guarded) {
+    rewrite->text = arena_format(session->arena, "{ %s {\n%s\n} }", on_fast_path, rewrite->text);
+    return true;
+  }
   EmitOptions options = {.min_work = is_eager ? 0 : job->emit.min_work, .on_fast_path = on_fast_path};
   Refusal why = {.text = "no reason given"};
   if (emit_rewrite(session->arena, job->nest, job->plan, "", &options, rewrite, &why)) return true;

@@ -33,6 +33,8 @@ static double apply(Op op, double a, double b) {
   case OP_GE: return a >= b;
   case OP_EQ: return a == b;
   case OP_NE: return a != b;
+  case OP_LOGICAL_AND: return a != 0 && b != 0;
+  case OP_LOGICAL_OR: return a != 0 || b != 0;
   default: return NAN;
   }
 }
@@ -58,6 +60,7 @@ static double evaluate(const Knobs *knobs, const Sizes *sizes, const Node *node)
   }
   default:
     if (node->op == OP_NEGATE) return -evaluate(knobs, sizes, node->kids[0]);
+    if (node->op == OP_NOT) return evaluate(knobs, sizes, node->kids[0]) == 0;
     if (node->op == OP_COMPLEMENT) return -1 - evaluate(knobs, sizes, node->kids[0]);
     return node->type && (node->type->kind == TYPE_POINTER || node->type->kind == TYPE_ARRAY) ? 0 : NAN;
   }
@@ -138,6 +141,59 @@ double sizes_threshold_work(const Knobs *knobs, const Sizes *sizes, const Region
                             const WorkThreshold *threshold) {
   Values values = parameter_values(knobs, sizes, region);
   return instances(&region->statements[threshold->statement].domain, &values, threshold->counters);
+}
+
+/* How far the domain is from having a point; 0 if it seems to have one. */
+static double shortfall(const Knobs *knobs, const Sizes *sizes, const Domain *domain) {
+  Values values = parameter_values(knobs, sizes, knobs->inputs->region);
+  Box box = {0};
+  for (int d = 0; d < domain->depth; d++) bound_counter(domain, &values, d, &box);
+  double total = 0;
+  for (int c = 0; c < domain->constraint_count; c++)
+    total += fmax(0, -extreme(&domain->constraints[c], &box, &values, true));
+  return total;
+}
+
+typedef struct {
+  const Knobs *knobs;
+  const Domain *domain;
+  Sizes *sizes;
+  int knob;
+} Approach;
+
+static void try_value(const Approach *approach, double value) {
+  Sizes moved = *approach->sizes;
+  moved.of[approach->knob] = value;
+  if (shortfall(approach->knobs, &moved, approach->domain) <
+      shortfall(approach->knobs, approach->sizes, approach->domain))
+    *approach->sizes = moved;
+}
+
+/* A parameter such as `mode == 42` gives no sign of coming closer. */
+static bool try_constant(const Node *node, void *approach) {
+  for (int offset = -1; offset <= 1 && node->kind == NODE_INTEGER; offset++)
+    try_value(approach, (double)node->value + offset);
+  return true;
+}
+
+static void move_knob(Approach *approach) {
+  const Region *region = approach->knobs->inputs->region;
+  double gap = shortfall(approach->knobs, approach->sizes, approach->domain);
+  for (int64_t step = 1 << 24; step; step /= 2)
+    for (int sign = 1; sign >= -1 && (double)step <= 2 * gap; sign -= 2)
+      try_value(approach, approach->sizes->of[approach->knob] + (double)(sign * step));
+  for (int p = 0; p < region->parameter_count; p++)
+    node_visit(region->parameters[p].value.expression, try_constant, approach);
+}
+
+bool sizes_reach(const Knobs *knobs, const Sizes *sizes, const Statement *statement) {
+  return shortfall(knobs, sizes, &statement->domain) == 0;
+}
+
+void sizes_approach(const Knobs *knobs, Sizes *sizes, const Statement *statement) {
+  for (int round = 0; round < 4; round++)
+    for (int k = 0; k < knobs->count && !sizes_reach(knobs, sizes, statement); k++)
+      move_knob(&(Approach){knobs, &statement->domain, sizes, k});
 }
 
 /* Widens the index ranges; returns false for a subscript without a bound. */

@@ -43,6 +43,10 @@ void sizes_complete(const Knobs *knobs, Sizes *sizes, int slack);
    `work_limit`. */
 Sizes sizes_estimated(const Knobs *knobs, double work_limit);
 
+/* Whether the statement seems to run at these sizes. */
+bool sizes_reach(const Knobs *knobs, const Sizes *sizes, const Statement *statement);
+/* Changes the sizes so that it does, if it can. */
+void sizes_approach(const Knobs *knobs, Sizes *sizes, const Statement *statement);
 /* Statement instances in all. */
 double sizes_work(const Knobs *knobs, const Sizes *sizes);
 /* What `threshold` counts, in `region`, which is the knobs' or a rewritten form of it. */

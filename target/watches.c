@@ -153,7 +153,7 @@ const char *watches_statement(TableWriter *tables, const Inputs *inputs) {
   for (int p = 0; p < region->parameter_count; p++)
     text_format(&watcher.out, ", loopgp_p%d = (long)%s", p,
                 printed(&watcher, region->parameters[p].value.expression));
-  text_add(&watcher.out, "; loopgp_fast_path(); ");
+  text_add(&watcher.out, "; ");
   watch_variables(&watcher, inputs);
   for (const Statement *at = region->statements; at < region->statements + region->statement_count; at++)
     for (const Access *access = at->accesses; access < at->accesses + at->access_count; access++) {
@@ -161,7 +161,7 @@ const char *watches_statement(TableWriter *tables, const Inputs *inputs) {
       if (access->writes && array->kind != ARRAY_VARIABLE && !array->is_temporary)
         watch_access(&watcher, at, access);
     }
-  text_add(&watcher.out, "}");
+  text_add(&watcher.out, "loopgp_fast_path(); }");
   isl_ctx_free(watcher.isl);
   return watcher.has_failed ? NULL : watcher.out.bytes;
 }

@@ -6,10 +6,18 @@
        loopgp_leave();
      } else ORIGINAL
 
-   Findings go to standard error as "loopgp-in-place SUBJECT OUTCOME MESSAGE". */
+   Events go to standard error as "loopgp-in-place SUBJECT EVENT MESSAGE", so that the last one tells how far
+   a program came that dies: entered   the guard is about to run for the first time saving    a check begins
+     running   the rewrite is about to run
+     idle      both versions agree, but have written no number
+     done      they agree
+     differs */
 #include "compare.h"
 
-enum { MAX_SUBJECTS = 256, CALLS_TO_CHECK = 3, RUNS = 3 };
+#include <fcntl.h>
+#include <unistd.h>
+
+enum { MAX_SUBJECTS = 256, CALLS_TO_CHECK = 3, MAX_IDLE_CALLS = 500, RUNS = 3 };
 
 typedef struct {
   Extent extent;
@@ -24,7 +32,8 @@ static struct {
   int subject, run, was_fast;
   Watch *watches;
   size_t watch_count, capacity;
-  int checked[MAX_SUBJECTS], finished_subjects;
+  int was_entered[MAX_SUBJECTS], idle[MAX_SUBJECTS], checked[MAX_SUBJECTS], finished_subjects;
+  FILE *events;
 } state;
 
 int loopgp_enter(int subject);
@@ -37,22 +46,44 @@ long loopgp_min(long a, long b);
 long loopgp_max(long a, long b);
 long loopgp_floor(long a, long b);
 
+/* The program might close standard error or flood it, so it gets its standard output instead. */
+__attribute__((constructor)) static void keep_standard_error(void) {
+  state.events = fdopen(fcntl(STDERR_FILENO, F_DUPFD, STDERR_FILENO + 1), "w");
+  if (!state.events) _Exit(STATUS_NO_MEMORY);
+  dup2(STDOUT_FILENO, STDERR_FILENO);
+}
+
+static void tell(const char *event, const char *message) {
+  (void)fprintf(state.events, "\nloopgp-in-place %d %s %s\n", state.subject, event, message);
+  if (fflush(state.events)) _Exit(1);
+}
+
+static int is_finished(int subject) {
+  return state.checked[subject] == CALLS_TO_CHECK || state.idle[subject] == MAX_IDLE_CALLS;
+}
+
 int loopgp_enter(int subject) {
   if (subject >= MAX_SUBJECTS || __atomic_test_and_set(&state.is_busy, __ATOMIC_ACQUIRE)) return 0;
-  if (state.checked[subject] == CALLS_TO_CHECK) {
+  if (is_finished(subject)) {
     loopgp_leave();
     return 0;
   }
   state.subject = subject;
   state.run = state.was_fast = 0;
+  if (!state.was_entered[subject]) tell("entered", "-");
+  state.was_entered[subject] = 1;
   use_threads(thread_counts[0]);
   return 1;
 }
 
-void loopgp_fast_path(void) { state.was_fast = 1; }
+void loopgp_fast_path(void) {
+  if (!state.was_fast) tell("running", "-");
+  state.was_fast = 1;
+}
 
 void loopgp_watch(const char *name, int shape, const void *origin, long low, long high, int is_compared) {
   if (state.run || high <= low) return;
+  if (!state.watch_count) tell("saving", "-");
   if (state.watch_count == state.capacity) {
     state.capacity = 2 * state.capacity + 16;
     state.watches = realloc(state.watches, state.capacity * sizeof(Watch));
@@ -85,13 +116,14 @@ void loopgp_compare(void) {
     for (int run = 0; run < RUNS && watch->is_compared; run++) {
       if (!run) is_telling |= has_telling_change(&watch->extent, watch->initial, watch->bytes);
       if (images_agree(&watch->extent, watch->bytes, watch->results[run], is_tolerant, message)) continue;
-      (void)fprintf(stderr, "\nloopgp-in-place %d differs %s (%d thread%s)\n", state.subject, message,
-                    thread_counts[run], run ? "s" : "");
+      char text[2 * MESSAGE_BYTES];
+      (void)snprintf(text, sizeof text, "%s (%d thread%s)", message, thread_counts[run], run ? "s" : "");
+      tell("differs", text);
       _Exit(0);
     }
-  if (!is_telling) return;
-  (void)fprintf(stderr, "\nloopgp-in-place %d done -\n", state.subject);
-  state.finished_subjects += ++state.checked[state.subject] == CALLS_TO_CHECK;
+  tell(is_telling ? "done" : "idle", "-");
+  (is_telling ? state.checked : state.idle)[state.subject]++;
+  state.finished_subjects += is_finished(state.subject);
   if (state.finished_subjects == loopgp_tables.subject_count) _Exit(0);
 }
 

@@ -160,7 +160,7 @@ static void measure(const Subject *subject, void **inputs, Report *report) {
 
 static void explain_death(Report *report, int status) {
   const char *text = "it crashes";
-  if (ran_out_of_time(status)) text = "it does not finish";
+  if (ran_out_of_time(status)) text = OUT_OF_TIME;
   if (WIFEXITED(status) && WEXITSTATUS(status) == STATUS_STRAY) text = "it touches memory out of bounds";
   if (WIFEXITED(status) && WEXITSTATUS(status) == STATUS_NO_MEMORY) text = "it needs too much memory";
   (void)snprintf(report->message, MESSAGE_BYTES, "%s", text);

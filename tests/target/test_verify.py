@@ -89,6 +89,8 @@ int main(void) {
 }
 """
 
+TWICE_MAIN = PICKY_MAIN.replace("return 0;", "BETWEEN; halve(499, a, tag); return 0;")
+
 # A compiler that edits the harness's program first, as if loopgp had written it wrongly.
 SABOTEUR = """
 import os, re, sys
@@ -119,10 +121,10 @@ class VerifyTest(EndToEndTest):
         return self.loopgp("in.c", "-o", "out.c", "--threads", "4", *options, status=status,
                            env={**self.environment, **(env or {})})
 
-    def sabotage(self, source, pattern, replacement, *options):
+    def sabotage(self, source, pattern, replacement, *options, status=3, env=None):
         compiler = f"{sys.executable} -S {self.write('cc.py', SABOTEUR)} '{pattern}' '{replacement}'"
-        done = self.verify(source, *(options or EVERYWHERE), "--cc", compiler, *QUICK, status=3)
-        self.assertFalse((self.folder / "out.c").exists())
+        done = self.verify(source, *(options or EVERYWHERE), "--cc", compiler, *QUICK, status=status, env=env)
+        self.assertEqual((self.folder / "out.c").exists(), status == 0)
         return done.stderr
 
 
@@ -180,12 +182,25 @@ class WrongRewrites(VerifyTest):
         self.assertIn("'total' holds", self.sabotage(SCALE, FAST_PATH, r"\g<0> total++;"))
 
     def test_a_fault_that_needs_threads(self):
-        fault = r"\g<0> { int omp_get_max_threads(void); total += omp_get_max_threads() == 3; }"
-        self.assertIn("(3 threads", self.sabotage(SCALE, FAST_PATH, fault))
+        fault = r"\g<0> int omp_get_thread_num(void);\n#pragma omp parallel\n"
+        fault += "if (omp_get_thread_num() == 2) total++;"
+        self.assertIn("(3 threads", self.sabotage(SCALE, FAST_PATH, fault, env={"OMP_THREAD_LIMIT": "1"}))
+
+    def test_a_fault_in_a_statement_that_needs_certain_sizes(self):
+        for condition in ("mode == 42", "mode < -700"):
+            source = SCALE.replace("int n,", "int n, int mode,")
+            source = source.replace("total +=", f"if ({condition}) total +=")
+            self.assertIn("'total' holds", self.sabotage(source, FAST_PATH, rf"\g<0> total += {condition};"))
 
     def test_a_fault_that_needs_overlap(self):
         messages = self.sabotage(SCALE, r"(?m)^ .*loopgp begin", r"total += a == b + 1;\n\g<0>")
         self.assertIn("bytes after", messages)
+
+    def test_text_without_a_guard_is_checked_as_it_is_written(self):
+        source = "static int a[40];\nvoid f(void) {\n  int i;\n  for (i = 0; i < 40; i++) a[i] += i;\n}\n"
+        messages = self.sabotage(source, r"[(]void[)]i;", "a[3]++;", "--verify", "--model", "size", "--apply",
+                                 "L1 Reverse")
+        self.assertIn("'a' holds", messages)
 
     def test_a_stray_read(self):
         fault = r"\g<0> (void)*(volatile double *)(b + 500000);"
@@ -194,6 +209,26 @@ class WrongRewrites(VerifyTest):
     def test_a_fault_in_place(self):
         messages = self.sabotage(PICKY + PICKY_MAIN, r"while \(loopgp_again", r"while (a[7]++, loopgp_again")
         self.assertIn("on main's data: 'a' holds 4.5 instead of 3.5 at byte 56", messages)
+
+    def test_a_crash_in_place_after_a_call_that_agreed(self):
+        source = PICKY + TWICE_MAIN.replace("BETWEEN", "")
+        messages = self.sabotage(source, FAST_PATH, r"\g<0> if (n == 499) __builtin_trap();")
+        self.assertIn("on main's data: the program crashes", messages)
+
+    def test_a_call_that_fails_in_the_original_too_is_no_verdict(self):
+        run = self.optimize(PICKY + TWICE_MAIN.replace("BETWEEN", "tag[5] = 0"), *EVERYWHERE, *QUICK)
+        self.assertEqual(checks(run)["halve"]["status"], "unverified")
+
+    def test_a_fault_in_place_after_main_has_silenced_its_errors(self):
+        quiet = TWICE_MAIN.replace("BETWEEN", 'freopen("log", "w", stderr)')
+        messages = self.sabotage("#include <stdio.h>" + PICKY + quiet, r"while \(loopgp_again",
+                                 r"while (a[7] += n == 499, loopgp_again")
+        self.assertIn("on main's data: 'a' holds", messages)
+
+    def test_cases_that_could_not_be_compared_are_counted(self):
+        messages = self.sabotage(SCALE, r"(?s)loopgp_probe_0_0.*?(?=for [(])",
+                                 r"\g<0> if (n == 16) __builtin_trap();", status=0)
+        self.assertRegex(messages, r"verified: .*; 1 more could not be finished")
 
     def test_a_compiler_that_spoils_the_original_is_named(self):
         messages = self.sabotage(SCALE, r"(?s)(loopgp_probe_0_0.*?)3 \* b", r"\g<1>4 * b")
