@@ -137,6 +137,7 @@ typedef struct Statement {
   int access_count;
   Span where;
   bool stays_on_thread; /* it uses thread-local state, errno or the floating-point environment */
+  bool asserts;         /* it or a callee has an enabled `assert`, which loads should not overtake */
   /* Where the body clamps or wraps a subscript: this statement on the part of its domain where none of that
      takes effect, without it and with exact subscripts. Its constraints are this one's and then some more. */
   const struct Statement *interior;

@@ -278,6 +278,78 @@ static bool may_steer_scan(const Builder *builder, const Shape *shape, Bits pend
   return false;
 }
 
+/* C lets no store of a floating-point value change an integer or a pointer. */
+static bool may_store_bound(const Shape *shape) {
+  for (int u = 0; u < shape->uses.count; u++) {
+    const Access *access = shape->uses.items[u].access;
+    if (access->writes &&
+        (!access->type || (access->type->kind != TYPE_FLOAT && access->type->kind != TYPE_COMPLEX)))
+      return true;
+  }
+  return false;
+}
+
+static bool find_load(const Node *node, void *found) {
+  *(bool *)found |= node->kind == NODE_INDEX || node->kind == NODE_MEMBER || node->kind == NODE_CALL ||
+                    node->kind == NODE_UNKNOWN || node->op == OP_DEREFERENCE;
+  return true;
+}
+
+static bool may_read(const Node *expression, const Array *array) {
+  bool loads = array->variable && node_mentions(expression, array->variable);
+  if (expression) node_visit(expression, find_load, &loads);
+  return loads;
+}
+
+/* Whether a size, a base or a finished scan could come from the array at all. */
+static bool may_feed_guard(const Region *region, const Array *array, Bits pending) {
+  bool feeds = parameters_inspected(region) & ~pending;
+  for (int p = 0; p < region->parameter_count; p++)
+    feeds |= may_read(region->parameters[p].value.expression, array);
+  for (const Array *other = region->arrays; other < region->arrays + region->array_count; other++)
+    feeds |= other->kind != ARRAY_VARIABLE && may_read(other->base.expression, array);
+  return feeds;
+}
+
+/* Tests each written row against the bounds before it reads the pointer to the next. The original reads the
+   first row that hits one, so the table reaches that far. */
+static void test_rows_in_step(Builder *builder, const Shape *rows, Shapes bounds) {
+  const char *table = names_fresh(builder->code->names, "bounds");
+  builder_declare(builder, arena_format(builder->arena, "%s %s[%d];",
+                                        code_helper(builder->code, HELPER_RANGE), table, bounds.count + 1));
+  for (int b = 0; b < bounds.count; b++) {
+    Area area = area_of(builder, &bounds.items[b]);
+    /* Each fills the first slot of its own part of the table, so that they may overlap one another. */
+    area.is_written = true;
+    test_area(builder, &area, arena_format(builder->arena, "%s + %d", table, b), 0, NULL);
+  }
+  Area area = area_of(builder, rows);
+  require_at_least(builder, area.rows.first, 0);
+  test_area(builder, &area, table, bounds.count, NULL);
+}
+
+/* For the stores whose range only a scan can tell: they could lower its bound, and it would read too far. */
+static void require_sparing_stores(Builder *builder, Shapes all, Bits pending) {
+  Shapes stores = {0}, bounds = {0};
+  for (const Shape *shape = all.items; shape < all.items + all.count; shape++) {
+    bool is_scanned = shape->array->kind == ARRAY_ROWS || shape_parameters(shape) & pending;
+    if (is_scanned && may_store_bound(shape)) PUSH(builder->arena, stores, *shape);
+    if (!is_scanned && may_steer_scan(builder, shape, pending) &&
+        may_feed_guard(builder->region, shape->array, pending))
+      PUSH(builder->arena, bounds, *shape);
+  }
+  if (!stores.count || !bounds.count || builder->failure.reason) return;
+  if (stores.count == 1 && !pending) {
+    test_rows_in_step(builder, stores.items, bounds);
+    return;
+  }
+  const Access *store = culprit_of(stores.items);
+  builder_fail(builder, REASON_MAY_ALIAS, store->cause->where,
+               arena_format(builder->arena, "%s may change %s, so its range cannot be found beforehand",
+                            access_describe(builder->arena, builder->region, store),
+                            access_describe(builder->arena, builder->region, culprit_of(bounds.items))));
+}
+
 void require_steady_scan(Builder *builder, Bits pending) {
   if (builder->region->options && builder->region->options->assume_no_alias) return;
   Shapes all = shapes_to_test(builder), shapes = {0};
@@ -290,11 +362,13 @@ void require_steady_scan(Builder *builder, Bits pending) {
     has_store |= shape->is_written;
     has_bound |= steers;
   }
-  if (!has_store || !has_bound || shapes.count < 2 || shapes.count <= builder->steadied_count) return;
-  builder->steadied_count = shapes.count;
   const char *goal = builder->goal;
-  require_strides(builder, shapes);
-  test_one_by_one(builder, shapes, NULL);
+  if (has_store && has_bound && shapes.count >= 2 && shapes.count > builder->steadied_count) {
+    builder->steadied_count = shapes.count;
+    require_strides(builder, shapes);
+    test_one_by_one(builder, shapes, NULL);
+  }
+  require_sparing_stores(builder, all, pending);
   builder->goal = goal;
 }
 

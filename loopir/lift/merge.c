@@ -41,6 +41,7 @@ static void merge(Lifter *l, Draft *into, const Draft *next, bool is_block_alrea
   statement->body = block;
   statement->bindings = bindings.items;
   statement->binding_count = bindings.count;
+  statement->asserts |= next->statement.asserts;
   statement->stays_on_thread |= next->statement.stays_on_thread;
   for (int r = 0; r < next->references.count; r++)
     PUSH(l->scratch, into->references, next->references.items[r]);

@@ -126,7 +126,8 @@ static Draft *draft_statement(Lifter *l, const Node *body, Span where) {
                                  .bindings = binder.bindings.items,
                                  .binding_count = binder.bindings.count,
                                  .where = where,
-                                 .stays_on_thread = l->stays_on_thread};
+                                 .stays_on_thread = l->stays_on_thread,
+                                 .asserts = l->asserts};
   draft->path = path;
   for (int r = 0; r < l->references.count; r++) {
     Reference *reference = l->references.items[r];

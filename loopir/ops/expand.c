@@ -80,6 +80,8 @@ static bool element_is_free(const Region *region, const Lifetime *lifetime, int 
   for (int s = first; is_free && s <= last; s++) {
     const Statement *statement = &region->statements[s];
     if (bits_has(lifetime->users, s)) is_free = runs_within(isl, region, statement, element);
+    /* It may be what vouches for the element. */
+    is_free &= !statement->asserts;
     for (int a = 0; is_free && a < statement->access_count; a++) {
       const Access *access = &statement->accesses[a];
       if (access->array == lifetime->array) is_free = access->node != NULL;

@@ -63,6 +63,12 @@ static bool is_touched(const Region *region, Bits statements, int array, bool on
   return false;
 }
 
+static bool any_asserts(const Region *region, Bits statements) {
+  FOR_EACH_BIT (s, statements)
+    if (region->statements[s].asserts) return true;
+  return false;
+}
+
 static bool contains(const Node *node, const Node *part) {
   if (!node || node == part) return node != NULL;
   for (int k = 0; k < node->kid_count; k++)
@@ -204,7 +210,7 @@ static bool move_from(Mover *m, int index, Statement *rest) {
   *rest = *m->statement;
   Domain outer;
   if (rest->body->kind != NODE_EXPRESSION || rest->stays_on_thread ||
-      !outer_domain(m->revision->arena, &rest->domain, &outer))
+      any_asserts(m->body->region, neighbours(m)) || !outer_domain(m->revision->arena, &rest->domain, &outer))
     return true;
   if (hoist_whole(m)) return false;
   m->accesses.items = COPY_ARRAY(m->revision->arena, Access, rest->accesses, rest->access_count);

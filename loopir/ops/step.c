@@ -55,6 +55,8 @@ static const char *flaw_around(const Layout *layout, int statement) {
     if (loop->tile && (place->jams & bits_below(d))) return "a tile loop cannot stand inside a jammed one";
     if (loop->unroll && (place->jams & bits_below(d + 1)))
       return "an unrolled loop cannot stand inside a jammed one";
+    if ((loop->jam || loop->packs) && layout->region->statements[statement].asserts)
+      return "loads would move ahead of an assertion";
     copies *= (int64_t)(loop->jam ? loop->jam : 1) * (loop->unroll ? loop->unroll : 1);
     if (copies > MAX_JAMMED_COPIES) return "the body would be copied too often";
   }

@@ -231,6 +231,29 @@ void kernel(int *to, double **rows, const int *count) {
                    fast=["kernel(words, (double *[]){pool, pool + 1}, &two)"],
                    original=["words[0] = 50, kernel(words, (double *[]){pool}, words)"])
 
+    def test_rows_are_not_scanned_past_one_that_holds_their_count(self):
+        self.check("""
+void kernel(int **rows, const int *count) {
+  for (int i = 0; i < *count; i++)
+    for (int j = 0; j < 3; j++) rows[i][j] = i + j;
+}""",
+                   setup="int *words = (int *)(pool + 100), two = 2;",
+                   fast=["kernel((int *[]){words + 3, words}, &two)"],
+                   original=["words[4] = 50, kernel((int *[]){words, words + 3}, words + 4)"])
+
+    def test_no_scan_is_written_that_the_scanned_stores_could_cut_short(self):
+        kernel = """void f(int n, const int *count, const int *at, TYPE *to, TYPE **a, TYPE **b) {
+          for (int i = 0; i < BOUND; i++)
+            for (int j = 0; j < 64; j++) TARGET = *count;
+        }"""
+        variants = (("int", "*count", False), ("double", "*count", True), ("int", "n", True))
+        for target in ("to[at[i] * 64 + j]", "a[i][j] = b[i][j]"):
+            for element, bound, is_safe in variants:
+                source = kernel.replace("TYPE", element).replace("BOUND", bound).replace("TARGET", target)
+                text = self.optimize(source, "--apply", "L2 Reverse").text
+                # Where the outer loop must stay, only the inner one is rewritten.
+                self.assertEqual(text.index("loopgp begin:") < text.index("for (int i"), is_safe, text)
+
     def test_a_macro_that_turns_unsigned_takes_the_original(self):
         kernel = """
 #ifndef SIZE

@@ -17,6 +17,11 @@ static const char MIRRORED[] = KERNEL(FOR(i) "x[i] = z[i];" FOR(i) "y[i] = x[n -
 static const char TWO_SWEEPS[] =
     KERNEL(FOR(t) "{" FOR(i) "y[i] = x[i - 1] + x[i + 1];" FOR(i) "x[i] = y[i - 1] + y[i + 1]; }");
 
+#define ASSERTING(body) "#include <assert.h>\n" KERNEL(body)
+static const char CHECKED_PRODUCT[] =
+    ASSERTING(FOR(i) "{ assert(i < 999);" FOR(j) FOR(k) "c[i][j] += a[i][k] * b[k][j]; }");
+static const char CHECKED_ELEMENTS[] = ASSERTING(FOR(i) FOR(j) "{ assert(y[i]); a[i][j] = x[i] / y[i]; }");
+
 static const struct {
   const char *source, *program, *outline;
 } ACCEPTED[] = {
@@ -37,6 +42,9 @@ static const struct {
     {DIAGONAL, "L2 Reverse", "i(-j(S0))"},
     {PRODUCT, "L1 Jam Down Jam", "i jam 4(j jam 8(S0 k(S1)))"},
     {PRODUCT, "L1 Interchange Jam(8) Down Jam(4) Pack", "j jam 8(i jam 4 pack(S0 k(S1)))"},
+    {CHECKED_PRODUCT, "L2 Jam(4)", "i(S0 j jam 4(k(S1)))"},
+    {ASSERTING(FOR(i) "{ double s = 0; assert(i < 999);" FOR(k) "s += y[k]; x[i] = s; }"), "L1 Expand",
+     "i(S0 S1 k(S2) S3)"},
     {PRODUCT, "L3 Unroll", "i(j(S0 k unroll 4(S1)))"},
     {KERNEL("for (int i = 2; i < 9; i++) x[i] = 1;"), "L1 Unroll", "i unroll 7(S0)"},
     {SUMMED_PRODUCT, "L1 Expand Distribute", "i(j(S0)) i(j(k(S1)))"},
@@ -54,6 +62,9 @@ static const struct {
     {PRODUCT, "L1 Up", REASON_NOT_APPLICABLE},
     {PRODUCT, "L1 Jam(2) Down Unroll", REASON_NOT_APPLICABLE},
     {PRODUCT, "L2 Unroll Up Jam(2)", REASON_NOT_APPLICABLE},
+    {CHECKED_ELEMENTS, "L1 Jam(2)", REASON_NOT_APPLICABLE},
+    {CHECKED_ELEMENTS, "L2 Motion", REASON_NOT_APPLICABLE},
+    {CHECKED_PRODUCT, "L2 Jam(4) Up Pack", REASON_NOT_APPLICABLE},
     {PRODUCT, "L3 Pre", REASON_NOT_APPLICABLE},
     {KERNEL(FOR(i) "{ x[i] = y[i - 1]; y[i] = x[i]; }"), "L1 Distribute", REASON_DEPENDENCE},
     {MIRRORED, "L1 Fusion", REASON_DEPENDENCE},
