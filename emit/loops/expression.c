@@ -202,6 +202,39 @@ static const char *comparison_text(Emitter *e, isl_ast_expr *expression, const c
   return arena_format(e->arena, "%s %s %s", sum_text(e, left), sign, sum_text(e, right));
 }
 
+/* The values of one term for which a comparison holds. */
+typedef struct {
+  const char *term; /* NULL unless it compares a lone term with a constant */
+  double low, high;
+} Interval;
+
+static Interval operand_interval(Emitter *e, isl_ast_expr *expression, int index) {
+  isl_ast_expr *operand = isl_ast_expr_op_get_arg(expression, index);
+  enum isl_ast_expr_op_type type = isl_ast_expr_get_type(operand) == isl_ast_expr_op
+                                       ? isl_ast_expr_op_get_type(operand)
+                                       : isl_ast_expr_op_error;
+  Sum gap = sum_constant(0);
+  if (type >= isl_ast_expr_op_eq && type <= isl_ast_expr_op_gt)
+    gap = sum_add(e->arena, operand_sum(e, operand, 0, 1), -1, operand_sum(e, operand, 1, 1));
+  isl_ast_expr_free(operand);
+  if (gap.count != 1 || llabs(gap.terms[0].coefficient) != 1) return (Interval){0};
+  double constant = (double)gap.constant;
+  double low =
+      type == isl_ast_expr_op_le || type == isl_ast_expr_op_lt ? -INFINITY : type == isl_ast_expr_op_gt;
+  double high = type >= isl_ast_expr_op_ge ? INFINITY : -(type == isl_ast_expr_op_lt);
+  return gap.terms[0].coefficient > 0 ? (Interval){gap.terms[0].text, low - constant, high - constant}
+                                      : (Interval){gap.terms[0].text, constant - high, constant - low};
+}
+
+/* With an unrolled counter put in, `i >= 9 && i == 2` can result, of which clang warns. Else returns NULL. */
+static const char *settled_text(Emitter *e, isl_ast_expr *expression, bool is_conjunction) {
+  Interval a = operand_interval(e, expression, 0), b = operand_interval(e, expression, 1);
+  if (!a.term || !b.term || strcmp(a.term, b.term) != 0) return NULL;
+  double gap = fmax(a.low, b.low) - fmin(a.high, b.high);
+  if (is_conjunction) return gap > 0 ? "0" : NULL;
+  return gap <= 1 && isinf(fmin(a.low, b.low)) && isinf(fmax(a.high, b.high)) ? "1" : NULL;
+}
+
 const char *expression_condition(Emitter *e, isl_ast_expr *expression) {
   if (isl_ast_expr_get_type(expression) != isl_ast_expr_op)
     return sum_text(e, expression_sum(e, expression, 1));
@@ -216,6 +249,8 @@ const char *expression_condition(Emitter *e, isl_ast_expr *expression) {
   case isl_ast_expr_op_and_then:
   case isl_ast_expr_op_or:
   case isl_ast_expr_op_or_else: {
+    const char *settled = settled_text(e, expression, type <= isl_ast_expr_op_and_then);
+    if (settled) return settled;
     const char *left = operand_condition(e, expression, 0), *right = operand_condition(e, expression, 1);
     return arena_format(e->arena, "%s %s %s", left, type <= isl_ast_expr_op_and_then ? "&&" : "||", right);
   }

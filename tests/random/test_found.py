@@ -68,14 +68,27 @@ FALLING_THROUGH = """void kernel@(int n, double *a, double *b) {
     }
 }"""
 
+CONTRADICTION_IN_A_COPY = """void kernel@(int n, int m, unsigned (*a)[20], unsigned *b) {
+  for (int l = 0; l <= n - 3; l++) {
+    for (int i = 0; i < m; i++) {
+      a[l][i] -= 3u * a[l + 2][i];
+      b[(l + 1) * m + i] = 5u * b[(l + OFFSET) * m + i] + 3u * b[l * m + i];
+      a[l][i] ^= 5u * b[l * m + i];
+    }
+    for (int i = 0; i < n; i++) b[l * m + i] = 7u * b[l * m + i + 2] + b[l * m + i + 1];
+    if (l != 2) b[l * m + 1] += 100;
+    if (l != 2) a[l][1] += 100;
+  }
+}"""
+
 
 class Found(EndToEndTest):
-    def verdict(self, function, arguments, fill, program):
+    def verdict(self, function, arguments, fill, program, build="simulated"):
         entry = f"void entry@(const long *v, void *const *p) {{ kernel@({arguments}); }}"
         kernel = Kernel(
             0, "", Node(function), entry, (Run((), ((fill, 2000), (fill, 2000)), ((0, 0), (1, 0))),)
         )
-        batch = Batch(test_random.TOOL, self.folder, "simulated", {})
+        batch = Batch(test_random.TOOL, self.folder, build, {})
         return batch.run([Pair(kernel, 0, ("model=steps",), program)])[0].verdict
 
     def test_a_subscript_in_a_stepped_variable_is_not_loaded_ahead(self):
@@ -93,3 +106,8 @@ class Found(EndToEndTest):
 
     def test_a_rebuilt_switch_draws_no_warning(self):
         self.assertEqual(self.verdict(FALLING_THROUGH, "9, p[0], p[1]", "double", "L1 Inline"), "same")
+
+    def test_a_condition_that_cannot_hold_draws_no_warning(self):
+        program = "L1 Distribute Post Skew(3) L1 Schedule L3 Pre Up Schedule Jam(5) Fusion Skew(5)"
+        verdict = self.verdict(CONTRADICTION_IN_A_COPY, "9, 12, p[0], p[1]", "bits", program, "races")
+        self.assertEqual(verdict, "same")
