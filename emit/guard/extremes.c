@@ -82,6 +82,16 @@ static Ceiling derive_ceiling(Builder *builder, const Domain *domain, const Affi
   return ceiling;
 }
 
+static Ceiling ceiling_plus(const Builder *builder, Ceiling ceiling, int64_t amount) {
+  Ceiling moved = {0};
+  for (int b = 0; b < ceiling.count; b++) {
+    Bound bound = ceiling.items[b];
+    bound.numerator.constant += amount * bound.divisor;
+    PUSH(builder->arena, moved, bound);
+  }
+  return moved;
+}
+
 Ceiling ceiling_of(Builder *builder, const Domain *domain, int sign, const Affine *value) {
   Ceiling ceiling = {0};
   if (!value) return ceiling;
@@ -110,16 +120,6 @@ isl_set *ceiling_set(const Builder *builder, Ceiling ceiling) {
     set = isl_set_add_constraint(set, isl_inequality_from_aff(slack));
   }
   return set;
-}
-
-static Ceiling ceiling_plus(const Builder *builder, Ceiling ceiling, int64_t amount) {
-  Ceiling moved = {0};
-  for (int b = 0; b < ceiling.count; b++) {
-    Bound bound = ceiling.items[b];
-    bound.numerator.constant += amount * bound.divisor;
-    PUSH(builder->arena, moved, bound);
-  }
-  return moved;
 }
 
 bool ceiling_is_linear(Ceiling ceiling) { return ceiling.count == 1 && ceiling.items[0].divisor == 1; }
