@@ -34,10 +34,11 @@ static int64_t bit_field_bytes(const Type *record, int field) {
   return end - record->fields[field].offset;
 }
 
-static bool is_largest_field(const Type *record, int field) {
+static int largest_field(const Type *record) {
+  int largest = 0;
   for (int f = 0; f < record->field_count; f++)
-    if (record->fields[f].type->size + (f < field) > record->fields[field].type->size) return false;
-  return true;
+    if (record->fields[f].type->size > record->fields[largest].type->size) largest = f;
+  return largest;
 }
 
 /* A struct that ends in a flexible array is taken to have room for this much of it. */
@@ -45,12 +46,13 @@ enum { FLEXIBLE_BYTES = 1 << 30 };
 
 static const char *record_shape(TableWriter *tables, const Type *type) {
   Text parts = text_new(tables->arena);
-  int count = 0;
+  int count = 0, first = type->is_union ? largest_field(type) : 0;
   int64_t size = type->size;
-  for (int f = 0; f < type->field_count; f++) {
+  for (int rank = 0; rank < type->field_count; rank++) {
+    int f = (first + rank) % type->field_count;
     const Field *field = &type->fields[f];
     bool is_flexible = field->type->kind == TYPE_ARRAY && !field->type->size && f + 1 == type->field_count;
-    if ((!field->type->size && !is_flexible) || (type->is_union && !is_largest_field(type, f))) continue;
+    if (!field->type->size && !is_flexible) continue;
     int shape = field->is_bit_field ? 0 : tables_shape(tables, field->type);
     int64_t bytes = field->is_bit_field ? bit_field_bytes(type, f) : field->type->size;
     if (is_flexible) {

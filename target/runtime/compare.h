@@ -45,7 +45,7 @@ static inline Scalar scalar_at(const Shape *shape, long offset) {
     long within = offset - start - part->offset;
     if (within < 0 || within >= part->count * inner->bytes) continue;
     Scalar scalar = scalar_at(inner, within);
-    return (Scalar){scalar.shape, start + part->offset + scalar.at};
+    if (scalar.shape) return (Scalar){scalar.shape, start + part->offset + scalar.at};
   }
   return (Scalar){NULL, offset};
 }

@@ -119,7 +119,7 @@ static inline void fill_run(const Window *window, const Shape *shape, long start
     long at = start + index * shape->bytes, ordinal = first_ordinal + index;
     if (at >= window->high) return;
     if (at + shape->bytes <= window->low) continue;
-    for (int p = 0; p < shape->part_count; p++) {
+    for (int p = shape->part_count - 1; p >= 0; p--) {
       const Part *part = &shape->parts[p];
       fill_run(window, &loopgp_tables.shapes[part->shape], at + part->offset, 0, part->count,
                mix(key, (uint64_t)p + 1), ordinal * part->count);

@@ -13,7 +13,7 @@ typedef enum {
   SHAPE_PARTS
 } ShapeKind;
 
-/* `count` neighbours of one shape within a struct. */
+/* `count` neighbours of one shape within a struct. In a union, a byte belongs to the first that uses it. */
 typedef struct {
   long offset, count;
   int shape;

@@ -202,6 +202,11 @@ class WrongRewrites(VerifyTest):
                                  "L1 Reverse")
         self.assertIn("'a' holds", messages)
 
+    def test_a_member_of_a_union_where_another_has_padding(self):
+        source = "union cell { struct { char tag; double real; } boxed; int words[4]; };\n"
+        source += "void f(int n, union cell *c) {\n  for (int i = 0; i < n; i++) c[i].words[0] += i;\n}\n"
+        self.assertIn("at byte 4", self.sabotage(source, FAST_PATH, r"\g<0> c->words[1]++;"))
+
     def test_a_stray_read(self):
         fault = r"\g<0> (void)*(volatile double *)(b + 500000);"
         self.assertIn("out of bounds", self.sabotage(SCALE, FAST_PATH, fault))
