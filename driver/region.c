@@ -51,6 +51,7 @@ static EmitOptions emit_options(const RegionJob *work) {
   return (EmitOptions){.min_work = options->min_work == MIN_WORK_UNSET ? unset : options->min_work,
                        .line_directives = options->line_directives,
                        .plain_if_unguarded = options->plain_if_unguarded,
+                       .keeps_headers = options->plain_if_unguarded && options->omits_openmp,
                        .on_fast_path = options->on_fast_path};
 }
 

@@ -9,6 +9,7 @@ typedef struct {
       min_work; /* statement instances below which the original runs; 0 for no threshold, -1 for the plan's */
   bool line_directives;
   bool plain_if_unguarded; /* leave out the markers where no guard is needed */
+  bool keeps_headers;      /* try the source's own loop headers first, without markers and without the plan */
   const char
       *on_fast_path; /* a C statement to run first whenever the guard holds, or NULL; for verification */
 } EmitOptions;

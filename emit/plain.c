@@ -75,8 +75,8 @@ static bool may_be_shadowed(const Region *region, const Var *variable) {
   return false;
 }
 
-static bool is_still_used(const Region *region, const Var *variable, const char *fast_path) {
-  if (may_be_shadowed(region, variable)) return false;
+static bool is_still_used(const Region *region, const Var *variable, const char *fast_path, bool shadows) {
+  if (may_be_shadowed(region, variable)) return !shadows && words_in_text(fast_path, variable->name);
   bool is_mentioned = false;
   for (int s = 0; s < region->statement_count; s++) {
     const Node *body = region->statements[s].body;
@@ -100,7 +100,7 @@ static bool may_declare(const char *fast_path) {
   return false;
 }
 
-void plain_add(Code *code, const Region *region, const char *fast_path, bool in_block) {
+void plain_add(Code *code, const Region *region, const char *fast_path, bool in_block, bool shadows) {
   add_lost_comments(code, region, fast_path);
   if (!in_block) code_open_block(code);
   OuterLocals locals = {code->arena, region->span};
@@ -112,7 +112,7 @@ void plain_add(Code *code, const Region *region, const char *fast_path, bool in_
     if (!words_in_text(fast_path, locals.callees.items[f]->name))
       code_line(code, "(void)%s;", locals.callees.items[f]->name);
   for (int v = 0; v < locals.variables.count; v++)
-    if (!is_still_used(region, locals.variables.items[v], fast_path))
+    if (!is_still_used(region, locals.variables.items[v], fast_path, shadows))
       code_line(code, "(void)%s;", locals.variables.items[v]->name);
   bool needs_scope = may_declare(fast_path);
   if (needs_scope) code_open_block(code);

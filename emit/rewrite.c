@@ -4,6 +4,7 @@
 #include "emit/guard/guard.h"
 #include "emit/layout.h"
 #include "emit/plain.h"
+#include "emit/rearrange/rearrange.h"
 
 #include <string.h>
 
@@ -146,10 +147,10 @@ static void write_marked(Draft *draft, Code *code, const char *program) {
               layout_comment(draft->arena, region->unit, MARKER_END, is_followed_on_line(draft)));
 }
 
-static void write_plain(Draft *draft, Code *code) {
+static void write_plain(Draft *draft, Code *code, bool shadows) {
   const Region *region = draft->region;
   const char *newline = region->unit->source->newline;
-  plain_add(code, region, draft->fast_path, is_in_block(region->function->body, region->span));
+  plain_add(code, region, draft->fast_path, is_in_block(region->function->body, region->span), shadows);
   if (!draft->starts_line) text_add(&draft->text, newline);
   add_lines(draft, code->text.bytes);
   add_line_directive(draft, draft->span.end - 1);
@@ -174,10 +175,33 @@ static Draft draft_for(Arena *arena, const Region *region, const EmitOptions *op
   return draft;
 }
 
+/* Writes the nest plainly under the source's own loop headers, if it then needs no guard. */
+static bool write_rearranged(Draft *draft, const Nest *nest) {
+  Arena *arena = draft->arena;
+  const Region *region = draft->region;
+  Names names = names_for(arena, region);
+  uint64_t helpers = 0;
+  Code code = {arena, region->unit, &names, &helpers, text_new(arena)};
+  Guard guard;
+  if (holds_marker(arena, region, &(Refusal){0}) || !rearranged_loops(&code, nest) ||
+      !guard_build(&code, rearranged_region(arena, region), &(LoopNeeds){0}, (WorkThreshold){.statement = -1},
+                   &guard, NULL) ||
+      !guard_is_empty(&guard))
+    return false;
+  draft->fast_path = code.text.bytes;
+  code.text = text_new(arena);
+  write_plain(draft, &code, false);
+  return true;
+}
+
 bool emit_rewrite(Arena *arena, const Nest *nest, const Plan *plan, const char *program,
                   const EmitOptions *options, Rewrite *rewrite, Refusal *why) {
   const Region *region = nest_region(nest);
   Draft draft = draft_for(arena, region, options);
+  if (options->keeps_headers && !options->on_fast_path && write_rearranged(&draft, nest)) {
+    *rewrite = (Rewrite){region->function, draft.span, draft.text.bytes};
+    return true;
+  }
   Names names = names_for(arena, region);
   uint64_t helpers = 0;
   Code code = {arena, region->unit, &names, &helpers, text_new(arena)};
@@ -188,7 +212,7 @@ bool emit_rewrite(Arena *arena, const Nest *nest, const Plan *plan, const char *
   code.text = text_new(arena);
   bool is_guarded = !guard_is_empty(&draft.guard);
   if (options->plain_if_unguarded && !is_guarded && !options->on_fast_path && *draft.fast_path)
-    write_plain(&draft, &code);
+    write_plain(&draft, &code, true);
   else
     write_marked(&draft, &code, program ? program : "");
   *rewrite = (Rewrite){
