@@ -1,6 +1,8 @@
 /* Variables, addresses and sizes. */
 #include "target/simulate/lowerer.h"
 
+#include "loopir/flow/effects.h"
+
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
@@ -30,8 +32,8 @@ Home allot_variable(Lowerer *l, const Var *variable) {
 }
 
 const Var *assigned_variable(const Node *node) {
-  bool assigns = node->kind == NODE_ASSIGN || (node->kind == NODE_UNARY && node->op >= OP_PRE_INCREMENT);
-  return assigns ? node_without_parens(node->kids[0])->var : NULL;
+  const Node *target = flow_target(node);
+  return target ? target->var : NULL;
 }
 
 bool assigns_variable(const Node *node, const Var *variable) {

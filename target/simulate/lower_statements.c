@@ -1,6 +1,7 @@
 #include "target/simulate/lowerer.h"
 
 #include "emit/helpers.h"
+#include "loopir/rewrite/blocks.h"
 
 #include <string.h>
 
@@ -64,12 +65,6 @@ void lower_loop_body(Lowerer *l, const Node *body, int break_label) {
   l->continue_label = outer_continue;
 }
 
-static bool has_label(const Node *node) {
-  for (int k = 0; node && k < node->kid_count; k++)
-    if (has_label(node->kids[k])) return true;
-  return node && (node->kind == NODE_LABEL || node->kind == NODE_CASE);
-}
-
 static bool is_invariant(Lowerer *l, const Node *node, const Node *loop) {
   if (node->kind == NODE_VAR)
     return !assigns_variable(loop, node->var) && !home_of_variable(l, node->var).is_in_memory;
@@ -82,7 +77,8 @@ static bool is_invariant(Lowerer *l, const Node *node, const Node *loop) {
 /* Like any compiler, this computes a bound that the loop does not change only once. */
 static const Node *with_bound_hoisted(Lowerer *l, const Node *condition, const Node *loop) {
   if (!condition || loop->kind == NODE_DO || condition->kind != NODE_BINARY || !op_compares(condition->op) ||
-      has_label(loop) || !is_invariant(l, condition->kids[1], loop))
+      node_contains(loop, NODE_LABEL) || node_contains(loop, NODE_CASE) ||
+      !is_invariant(l, condition->kids[1], loop))
     return condition;
   const Type *type = condition->kids[1]->type;
   Operand value = lower_value(l, condition->kids[1]);
