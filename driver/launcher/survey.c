@@ -89,6 +89,14 @@ static bool preprocess(const Launch *launch, LaunchedFile *file, Text *text, Dia
   return false;
 }
 
+/* On the x87, last bits depend on which values pass through memory. Clang does not print the first macro. */
+static bool has_excess_precision(const Text *preprocessed) {
+  return mentions(preprocessed, "\n#define __FLT_EVAL_METHOD__ 2\n") ||
+         mentions(preprocessed, "\n#define __FLT_EVAL_METHOD__ -1\n") ||
+         (mentions(preprocessed, "\n#define __i386__ ") &&
+          !mentions(preprocessed, "\n#define __SSE2_MATH__ "));
+}
+
 bool survey_file(const Launch *launch, LaunchedFile *file) {
   Arena *arena = launch->arena;
   Diagnostics diagnostics = {.arena = arena};
@@ -109,6 +117,8 @@ bool survey_file(const Launch *launch, LaunchedFile *file) {
   cache_key_add_string(&file->key, file->path);
   cache_key_add(&file->key, preprocessed.bytes, preprocessed.length);
   file->preprocessed = preprocessed;
+  if (has_excess_precision(&preprocessed))
+    file->failure = "with excess precision a rewrite could change last bits; try -msse2 -mfpmath=sse";
   file->includes_upward = mentions(&preprocessed, "../"); /* as through a -D */
   note_input(arena, file, file->path, file->bytes);
   note_headers(arena, file);

@@ -1,7 +1,9 @@
 """`loopgp cc`: single commands, the cache, and whole projects."""
 import os
+import platform
 import shlex
 import time
+import unittest
 
 from tests.support.endtoend import LOOPGP, PRELUDE, EndToEndTest
 
@@ -224,6 +226,10 @@ class Commands(LauncherTest):
         for flags in [["-fsingle-precision-constant"], ["-frounding-math"], ["-g", "-gsplit-dwarf"]]:
             self.assert_kept(flags[-1], *flags)
         self.assertIn("rewrote", self.cc("gcc", "-g", "-gsplit-dwarf", "-c", "src/scale.c").stderr)
+
+    @unittest.skipUnless(platform.machine() == "x86_64", "needs the x87")
+    def test_excess_precision_rules_out_a_rewrite(self):
+        self.assert_kept("excess precision", "-mfpmath=387")
 
     def test_a_build_with_a_profile(self):
         self.cc("gcc", "-O1", "-fprofile-generate", "-c", "src/scale.c")
