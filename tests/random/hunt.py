@@ -75,7 +75,8 @@ def new_pair(rng: random.Random, kernel: Kernel, shares: argparse.Namespace) -> 
     options += ["no-privatize"] * (kernel.seed % 20 == 0)
     if rng.random() < 0.4:  # more than the outer loop has iterations, so that loops are collapsed
         options.append("threads=331")
-    options += [f"ops={SCALAR_STEPS}"] * shares.scalar
+    if shares.ops or shares.scalar:
+        options.append(f"ops={shares.ops or SCALAR_STEPS}")
     if rng.random() < shares.search:
         return Pair(kernel, seed, (*options, f"seed={seed}", "jobs=1", "evaluations=200"), "search")
     return Pair(kernel, seed, tuple(options), "frame" if seed % 1000 < 1000 * shares.frames else "random")
@@ -87,7 +88,8 @@ def new_batch(options: argparse.Namespace, folder: Path, seed: int) -> tuple[Bat
     if rng.random() < 0.3:
         macros = {name: rng.choice(values) for name, values in MACROS.items()}
     kernels = [
-        generate(seed * KERNELS_IN_BATCH + index, macros, options.scalar) for index in range(KERNELS_IN_BATCH)
+        generate(seed * KERNELS_IN_BATCH + index, macros, options.scalar, options.matching)
+        for index in range(KERNELS_IN_BATCH)
     ]
     pairs = [new_pair(rng, kernel, options) for kernel in kernels for _ in range(PROGRAMS_FOR_KERNEL)]
     return Batch(options.tool, folder, options.build or ROTATION[seed % len(ROTATION)], macros), pairs
@@ -114,7 +116,8 @@ def keep_failure(options: argparse.Namespace, seed: int, failure: Outcome, shrin
         text = (
             f"{failure.verdict} in {place}\n"
             f"again with: --seed {seed} --pairs {PAIRS_IN_BATCH} --build {batch.build_name} "
-            f"--search {options.search} --frames {options.frames}{' --scalar' * options.scalar}\n"
+            f"--search {options.search} --frames {options.frames}{' --scalar' * options.scalar} "
+            f"--ops '{options.ops}' --matching '{options.matching}'\n"
             f"loopgp --{' --'.join(pair.options)} --apply '{pair.program}'\ncompiled with {batch.macros}\n"
             f"{failure.details}\n{pair.kernel.text('')}"
         )
@@ -171,8 +174,10 @@ def parse_options(arguments: list[str]) -> argparse.Namespace:
     parser.add_argument(
         "--scalar", action="store_true", help=f"only {SCALAR_STEPS}, on functions that give them much to do"
     )
+    parser.add_argument("--ops", default="", metavar="A,B,...", help="draw only these steps")
+    parser.add_argument("--matching", default="", metavar="REGEX", help="draw only functions that hold this")
     parser.add_argument("--jobs", type=int, default=1, help="batches to run at once")
-    parser.add_argument("--keep", type=int, default=3, metavar="N", help="save the first N failures of a kind")
+    parser.add_argument("--keep", type=int, default=3, metavar="N", help="save N failures of each kind")
     parser.add_argument("--shrink", type=int, default=2, metavar="N", help="shrink the first N of those")
     parser.add_argument("--stop", action="store_true", help="stop after the first batch with a wrong result")
     parser.add_argument("--failures", type=Path, default=Path("build/failures"), help="where saved cases go")

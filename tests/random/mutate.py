@@ -15,7 +15,7 @@ from pathlib import Path
 
 from .batch import HERE
 from .hunt import hunt, parse_options
-from .mutations import MUTATIONS, WITHOUT_EXACT_CHECK, Mutation
+from .mutations import MUTATIONS, WITHOUT_EXACT_CHECKS, Mutation
 
 ROOT = HERE.resolve().parents[1]
 
@@ -54,9 +54,12 @@ class Workshop:
 
 def try_mutation(mutation: Mutation, tool: Path, options: argparse.Namespace) -> tuple[bool, str]:
     arguments = f"--pairs {options.pairs} --seed {options.seed} --keep 0 --stop --frames 0 --search 0".split()
+    arguments += ["--tool", str(tool)]
     with contextlib.redirect_stdout(io.StringIO()):
-        tally = hunt(parse_options([*arguments, "--build", mutation.build, "--tool", str(tool)]))
+        tally = hunt(parse_options([*arguments, *mutation.focus, "--build", mutation.build]))
     wrong = tally.verdicts["mismatch"] + tally.verdicts["output-fails"]
+    if not wrong and tally.verdicts.total() < options.pairs:
+        raise KeyboardInterrupt  # the hunt took it as a request for its tally
     if not wrong:
         return False, f"MISSED in {tally.verdicts.total()} pairs {tally.failures[:1]}"
     return True, f"wrong results in {wrong} of {tally.verdicts.total()} pairs"
@@ -72,16 +75,16 @@ def main() -> int:
     parser.add_argument("--build", type=Path, default=Path("build"), help="an up-to-date Ninja build folder")
     options = parser.parse_args()
     chosen = [mutation for mutation in MUTATIONS if not options.only or mutation.name in options.only]
-    for mutation in filter(is_stale, [WITHOUT_EXACT_CHECK, *chosen]):
+    for mutation in filter(is_stale, [*WITHOUT_EXACT_CHECKS, *chosen]):
         sys.exit(f"{mutation.name}: {mutation.path} no longer has its text exactly once")
     if not (options.build / "build.ninja").exists():
         sys.exit(f"{options.build} is not a Ninja build folder: build the tests first, or give --build")
     missed = 0
     with tempfile.TemporaryDirectory(prefix="loopgp-mutate-") as folder:
         workshop = Workshop(options.build.resolve(), Path(folder))
-        unchecked = workshop.compile(WITHOUT_EXACT_CHECK)
+        unchecked = [workshop.compile(mutation) for mutation in WITHOUT_EXACT_CHECKS]
         for mutation in chosen:
-            tool = workshop.link([unchecked, workshop.compile(mutation)])
+            tool = workshop.link([*unchecked, workshop.compile(mutation)])
             is_caught, text = try_mutation(mutation, tool, options)
             missed += not is_caught
             print(f"{mutation.name}: {text}", flush=True)

@@ -8,9 +8,14 @@ class Mutation(NamedTuple):
     old: str
     new: str
     build: str = "simulated"  # that can see the fault
+    focus: tuple[str, ...] = ()  # options of the hunt that bring a rare fault out sooner
 
 
-WITHOUT_EXACT_CHECK = Mutation("exact", "loopir/exact.c", "return held == all->count;", "return true;")
+# The exact checks that would make up for a broken rule.
+WITHOUT_EXACT_CHECKS = (
+    Mutation("exact-order", "loopir/exact.c", "return held == all->count;", "return true;"),
+    Mutation("exact-pack", "emit/loops/pack.c", "if (!stays_unchanged(e, &packing)) continue;", ""),
+)
 
 MUTATIONS = (
     Mutation("loop-order", "loopir/layout.c", "if (here.negative && !d->commutes) return false;", ""),
@@ -50,8 +55,9 @@ MUTATIONS = (
         "region->statements[s].stays_on_thread",
         "false",
         "threads",
+        ("--matching", "_Thread_local", "--ops", "Distribute"),
     ),
-    Mutation("wavefront", "loopir/threading.c", " && !laid->is_tangled", ""),
+    Mutation("wavefront", "loopir/threading.c", " && !laid->is_tangled", "", focus=("--ops", "Tile,Skew")),
     Mutation(
         "simd",
         "loopir/kernel.c",
@@ -59,7 +65,9 @@ MUTATIONS = (
         "!(reductions.count = 0) &&",
         "optimized",
     ),
-    Mutation("pack", "loopir/kernel.c", " && !is_fed_within(layout, reference, d)", ""),
+    Mutation(
+        "pack", "loopir/kernel.c", " && !is_fed_within(layout, reference, d)", "", focus=("--ops", "Jam,Pack")
+    ),
     Mutation(
         "temporary-copies",
         "loopir/storage.c",
@@ -71,8 +79,15 @@ MUTATIONS = (
         "loopir/ops/motion.c",
         " || is_touched(region, neighbours(m), access->array, true)",
         "",
+        focus=("--ops", "Motion"),
     ),
-    Mutation("motion-zero-trips", "loopir/ops/motion.c", "      PUSH(arena, constraints, sum);", ""),
+    Mutation(
+        "motion-zero-trips",
+        "loopir/ops/motion.c",
+        "      PUSH(arena, constraints, sum);",
+        "",
+        focus=("--ops", "Motion", "--matching", r"\(100 / "),
+    ),
     Mutation(
         "last-values", "loopir/refine/privatize.c", "if (array->is_temporary) return false;", "return false;"
     ),

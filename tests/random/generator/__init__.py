@@ -27,6 +27,7 @@ ELEMENT_TYPES = (
 GREATEST_SIZES = {1: 65, 2: 37, 3: 19, 4: 9}  # by depth, so that every run is short
 # A kernel with more accesses times depth costs as much as ten others, so only a share of those is kept.
 MOST_USUAL_WEIGHT, LARGE_SHARE = 27, 0.1
+MOST_DRAWS = 5000
 
 
 def new_size(context: Context, name: str) -> Symbol:
@@ -102,10 +103,11 @@ def is_large(kernel: Kernel) -> bool:
     return depth > 3 or depth * len(re.findall(r"\w\[|\(\*\(", text)) > MOST_USUAL_WEIGHT
 
 
-def generate(seed: int, macros: dict[str, int | str], is_scalar: bool = False) -> Kernel:
+def generate(seed: int, macros: dict[str, int | str], is_scalar: bool = False, pattern: str = "") -> Kernel:
     """`macros` are the values that the kernel will be compiled with; `is_scalar` favours the scalar steps."""
     rng = random.Random(seed)
-    while True:
+    for _ in range(MOST_DRAWS):
         kernel = draw_kernel(rng, seed, macros, is_scalar)
-        if not is_large(kernel) or rng.random() < LARGE_SHARE:
+        if re.search(pattern, kernel.text("")) and (not is_large(kernel) or rng.random() < LARGE_SHARE):
             return kernel
+    raise ValueError(f"no function holds {pattern!r}")

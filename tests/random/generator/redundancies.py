@@ -97,7 +97,8 @@ def callee(context: Context, scope: Scope) -> Node:
     place = array.at(subscripts(context, scope, array.rank, 0.2))
     call = Node(f"{kind} {result} = {name}(&{place}, {expression(context, scope)}, {count});", is_needed=True)
     value = expression(context, replace(scope, temporaries=scope.temporaries + (result,)))
-    return Node("{", (call, Node(f"{element(context, scope)} += {literal(context)} * {result} + {value};")), "}")
+    use = Node(f"{element(context, scope)} += {literal(context)} * {result} + {value};")
+    return Node("{", (call, use), "}")
 
 
 REDUNDANCIES: tuple[Callable[[Context, Scope], Node], ...] = (

@@ -152,6 +152,14 @@ def call(context: Context, scope: Scope) -> Node:
     )
 
 
+def thread_state(context: Context, scope: Scope) -> Node:
+    """Other threads would see the initial value."""
+    name = context.name("own") + "@"
+    context.globals.append(f"static _Thread_local unsigned {name};")
+    context.before_call.append(f"{name} = 2;")
+    return Node(f"{element(context, scope, 0)} += {name};")
+
+
 def opaque_call(context: Context, scope: Scope) -> Node:
     return Node(f"KEEP({element(context, scope)});")
 
@@ -214,6 +222,7 @@ ODD_STATEMENTS: tuple[Callable[[Context, Scope], Node], ...] = (
     row_operation,
     call,
     call,
+    thread_state,
     opaque_call,
     configured,
     scratch_array,
@@ -261,7 +270,8 @@ def nest(context: Context, scope: Scope) -> Node:
     def body(inner: Scope) -> list[Node]:
         if len(inner.counters) < context.depth and context.chance(0.5):
             return [nest(context, inner)]
-        return block(context, inner, context.pick(1, 1, 2) if context.is_scalar else context.pick(1, 2, 2, 3), 0.5)
+        count = context.pick(1, 1, 2) if context.is_scalar else context.pick(1, 2, 2, 3)
+        return block(context, inner, count, 0.5)
 
     return new_loop(context, scope, *bounds(context, scope), context.chance(0.15), body)
 
