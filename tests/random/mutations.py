@@ -57,7 +57,14 @@ MUTATIONS = (
         "threads",
         ("--matching", "_Thread_local", "--ops", "Distribute"),
     ),
-    Mutation("wavefront", "loopir/threading.c", " && !laid->is_tangled", "", focus=("--ops", "Tile,Skew")),
+    Mutation(
+        "wavefront",
+        "loopir/threading.c",
+        " && !laid->is_tangled",
+        "",
+        "races",  # only updates that commute can run backward here, so no order shows the fault
+        ("--ops", "Tile,Skew"),
+    ),
     Mutation(
         "simd",
         "loopir/kernel.c",
