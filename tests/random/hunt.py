@@ -85,7 +85,7 @@ def new_pair(rng: random.Random, kernel: Kernel, shares: argparse.Namespace) -> 
 def new_batch(options: argparse.Namespace, folder: Path, seed: int) -> tuple[Batch, list[Pair]]:
     rng = random.Random(seed)
     macros = {name: values[0] for name, values in MACROS.items()}
-    if rng.random() < 0.3:
+    if rng.random() < options.macros:
         macros = {name: rng.choice(values) for name, values in MACROS.items()}
     kernels = [
         generate(seed * KERNELS_IN_BATCH + index, macros, options.scalar, options.matching)
@@ -117,7 +117,7 @@ def keep_failure(options: argparse.Namespace, seed: int, failure: Outcome, shrin
             f"{failure.verdict} in {place}\n"
             f"again with: --seed {seed} --pairs {PAIRS_IN_BATCH} --build {batch.build_name} "
             f"--search {options.search} --frames {options.frames}{' --scalar' * options.scalar} "
-            f"--ops '{options.ops}' --matching '{options.matching}'\n"
+            f"--macros {options.macros} --ops '{options.ops}' --matching '{options.matching}'\n"
             f"loopgp --{' --'.join(pair.options)} --apply '{pair.program}'\ncompiled with {batch.macros}\n"
             f"{failure.details}\n{pair.kernel.text('')}"
         )
@@ -173,6 +173,9 @@ def parse_options(arguments: list[str]) -> argparse.Namespace:
     )
     parser.add_argument(
         "--scalar", action="store_true", help=f"only {SCALAR_STEPS}, on functions that give them much to do"
+    )
+    parser.add_argument(
+        "--macros", type=float, default=0.3, metavar="SHARE", help="of batches compiled with other -D values"
     )
     parser.add_argument("--ops", default="", metavar="A,B,...", help="draw only these steps")
     parser.add_argument("--matching", default="", metavar="REGEX", help="draw only functions that hold this")

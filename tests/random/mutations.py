@@ -112,5 +112,11 @@ MUTATIONS = (
     Mutation(
         "ranges", "emit/guard/guard.c", "require_fact(builder, &builder->region->facts[f]);", "continue;"
     ),
-    Mutation("pinned-macros", "emit/guard/guard.c", "  require_pins(builder, needs);", ""),
+    Mutation(
+        "pinned-macros",
+        "emit/guard/guard.c",
+        "  require_pins(builder, needs);",
+        "",
+        focus=("--macros", "1", "--matching", "FLAG|STEP"),
+    ),
 )

@@ -21,14 +21,15 @@ def repeated(context: Context, scope: Scope) -> Node:
 
     def part() -> str:
         test = condition(context, scope)
-        return context.pick(
+        shapes: list[Callable[[], str]] = [
             use,
             use,
             lambda: f"if ({test}) {use()}",
             lambda: f"if ({test}) {use()} else {use()}",
             lambda: f"if ({test}) {use()} else {context.pick(left, name)} = {literal(context)};",
             lambda: f"{element(context, scope)} = {test} ? {shared} : {right};",
-        )()
+        ]
+        return context.pick(*shapes)()
 
     declaration = Node(f"{kind} " * (not is_outer) + f"{name} = {operand(context, scope)};", is_needed=True)
     parts = [Node(part()) for _ in range(context.pick(1, 2, 2, 3))]
