@@ -175,8 +175,11 @@ Need *need_type_of(Lifter *l, const char *sample, const Type *type);
 Need *need_type(Lifter *l, const Variable *variable);
 bool can_redeclare(Lifter *l, const Var *var);
 
+/* macro_code.c */
+/* Gives up if an object-like macro there stands for more than a value that those statements leave alone. */
+void refuse_macro_code(Lifter *l, const Node *const *nodes, int count);
+
 /* parameters.c */
-int parameter_of(Lifter *l, int id);
 bool to_affine(Lifter *l, const Poly *poly, Affine *affine);
 bool to_polynomial(Lifter *l, const Poly *poly, Polynomial *polynomial);
 Domain to_domain(Lifter *l, const Path *path);

@@ -6,6 +6,8 @@
 
 enum { GUESSED_SIZE = 1000 };
 
+static int parameter_of(Lifter *l, int id);
+
 /* Numbers the invariants of `poly`, and returns a domain in which the guard has them all, or NULL. */
 static const Domain *number_parts(Lifter *l, const Poly *poly) {
   int last = -1;
@@ -46,7 +48,7 @@ Invariant to_invariant(Lifter *l, int id) {
   return invariant;
 }
 
-int parameter_of(Lifter *l, int id) {
+static int parameter_of(Lifter *l, int id) {
   Symbol *symbol = symbol_at(l, id);
   if (symbol->parameter) return symbol->parameter - 1;
   Parameter parameter = {to_invariant(l, id), symbol->estimate, !symbol->estimate};
