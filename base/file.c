@@ -1,5 +1,7 @@
 #include "base/file.h"
 
+#include "base/text.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -64,10 +66,6 @@ static int write_fully(int descriptor, const FileContents *file) {
     if (count > 0) done += (size_t)count;
   }
   return 0;
-}
-
-static bool starts_with(const char *text, const char *prefix) {
-  return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
 /* What a rename must not replace: a device, a pipe, or a name for a descriptor that is already open. */

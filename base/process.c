@@ -167,7 +167,7 @@ static _Noreturn void become(const Command *command, char **arguments, char **en
   _exit(write(channels[CHANNEL_START], &error, sizeof error) < 0 ? 126 : 127);
 }
 
-static double seconds_now(void) {
+double seconds_now(void) {
   struct timespec now;
   clock_gettime(CLOCK_MONOTONIC, &now);
   return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;

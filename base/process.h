@@ -49,4 +49,7 @@ const char *process_describe(Arena *arena, const Command *command, const Process
    with all that it holds when `arena` is reset or freed, or when we die. */
 const char *scratch_folder_new(Arena *arena);
 
+/* On a clock that never goes back. */
+double seconds_now(void);
+
 #endif

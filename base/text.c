@@ -45,3 +45,5 @@ void text_truncate(Text *text, size_t length) {
   text->length = length;
   text->bytes[length] = '\0';
 }
+
+bool starts_with(const char *text, const char *prefix) { return strncmp(text, prefix, strlen(prefix)) == 0; }

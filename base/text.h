@@ -5,6 +5,7 @@
 #include "base/arena.h"
 
 #include <stdarg.h>
+#include <stdbool.h>
 
 typedef struct {
   Arena *arena;
@@ -19,5 +20,7 @@ void text_add_char(Text *text, char c);
 void text_format(Text *text, const char *format, ...) __attribute__((format(printf, 2, 3)));
 void text_vformat(Text *text, const char *format, va_list values) __attribute__((format(printf, 2, 0)));
 void text_truncate(Text *text, size_t length);
+
+bool starts_with(const char *text, const char *prefix);
 
 #endif

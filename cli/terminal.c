@@ -1,13 +1,13 @@
 #include "cli/terminal.h"
 
 #include "base/file.h"
+#include "base/process.h"
 #include "driver/report.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
-#include <time.h>
 #include <unistd.h>
 
 static const double PROGRESS_PERIOD_SECONDS = 0.1;
@@ -35,12 +35,6 @@ int print_output(const Text *text) {
   if (file_write("-", text->bytes, text->length, &diagnostics)) return LOOPGP_OK;
   print_diagnostics(&diagnostics, false);
   return LOOPGP_BAD_INPUT;
-}
-
-static double seconds_now(void) {
-  struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 
 static bool show_progress(void *context, const LoopgpProgress *progress) {

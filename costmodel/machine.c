@@ -38,7 +38,7 @@ const char *machine_shipped_name(int index) { return index < COUNT_OF(shipped) ?
 
 static bool refuse_target(Arena *arena, const char *target, int error, Diagnostics *diagnostics) {
   Text names = text_new(arena);
-  for (int i = 0; i < COUNT_OF(shipped); i++) text_format(&names, ", %s", shipped[i].name);
+  for (int i = 0; machine_shipped_name(i); i++) text_format(&names, ", %s", machine_shipped_name(i));
   diagnose(diagnostics, SEVERITY_ERROR, NULL, (Position){0}, "unknown-target",
            "cannot read the target '%s': %s; give host%s, or a file that 'loopgp calibrate' wrote", target,
            strerror(error), names.bytes);

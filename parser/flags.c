@@ -33,10 +33,6 @@ static const char *const TUNING_PREFIXES[] = {
     "-msse",   "-mssse3",  "-mavx",    "-mfma",    "-mf16c",   "-mbmi",
     "-maes",   "-mpclmul", "-mpopcnt", "-mno-sse", "-mno-avx", "-mlong-double-"};
 
-static bool starts_with(const char *text, const char *prefix) {
-  return !strncmp(text, prefix, strlen(prefix));
-}
-
 static const char *prefix_among(const char *text, const char *const *prefixes, int count) {
   for (int p = 0; p < count; p++)
     if (starts_with(text, prefixes[p])) return prefixes[p];

@@ -1,6 +1,7 @@
 #include "target/compiler.h"
 
 #include "base/file.h"
+#include "base/text.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -9,10 +10,6 @@
 
 enum { COMPILE_SECONDS = 300 };
 static const size_t memory_limit = (size_t)8 << 30;
-
-static bool starts_with(const char *word, const char *prefix) {
-  return !strncmp(word, prefix, strlen(prefix));
-}
 
 static bool is_among(const char *word, const char *const *list) {
   while (*list && strcmp(word, *list) != 0) list++;

@@ -1,5 +1,6 @@
 #include "target/sizes.h"
 
+#include "loopir/ast/estimate.h"
 #include "loopir/ast/node.h"
 #include "loopir/ast/print.h"
 
@@ -19,23 +20,11 @@ static int knob_at(const Knobs *knobs, const Node *node) {
 
 static double apply(Op op, double a, double b) {
   switch (op) {
-  case OP_ADD: return a + b;
-  case OP_SUB: return a - b;
-  case OP_MUL: return a * b;
-  case OP_DIV: return b != 0 ? trunc(a / b) : NAN;
-  case OP_REM: return fmod(a, b);
-  case OP_SHL: return a * exp2(fmin(b, 62));
-  case OP_SHR: return floor(a / exp2(b));
+  case OP_SHL: return estimate_binary(op, a, fmin(b, 62));
   case OP_AND: return b < 0 ? a - fmod(a, -b) : fmin(a, b);
-  case OP_LT: return a < b;
-  case OP_LE: return a <= b;
-  case OP_GT: return a > b;
-  case OP_GE: return a >= b;
-  case OP_EQ: return a == b;
-  case OP_NE: return a != b;
   case OP_LOGICAL_AND: return a != 0 && b != 0;
   case OP_LOGICAL_OR: return a != 0 || b != 0;
-  default: return NAN;
+  default: return estimate_binary(op, a, b);
   }
 }
 

@@ -17,6 +17,13 @@ bool type_equal(const Type *a, const Type *b) {
   return a == b || (a && b && !strcmp(a->canonical, b->canonical));
 }
 
+bool type_has_const_part(const Type *type) {
+  if (type->kind == TYPE_ARRAY) return type->element->is_const || type_has_const_part(type->element);
+  for (int f = 0; type->kind == TYPE_RECORD && f < type->field_count; f++)
+    if (type->fields[f].type->is_const || type_has_const_part(type->fields[f].type)) return true;
+  return false;
+}
+
 const Var *var_new(Arena *arena, const char *name, const Type *type) {
   Var var = {.name = name, .type = type, .storage = STORAGE_LOCAL};
   return COPY(arena, Var, &var);
@@ -154,6 +161,41 @@ bool node_has_effects(const Node *node) {
   return false;
 }
 
+const Var *node_assigned_var(const Node *node) {
+  if (node->kind != NODE_ASSIGN && (node->kind != NODE_UNARY || node->op < OP_PRE_INCREMENT)) return NULL;
+  const Node *target = node_without_parens(node->kids[0]);
+  return target->kind == NODE_VAR ? target->var : NULL;
+}
+
+bool node_assigns(const Node *node, const Var *var) {
+  if (!node) return false;
+  if (node_assigned_var(node) == var) return true;
+  for (int k = 0; k < node->kid_count; k++)
+    if (node_assigns(node->kids[k], var)) return true;
+  return false;
+}
+
+bool node_contains(const Node *node, NodeKind kind) {
+  if (!node) return false;
+  for (int k = 0; k < node->kid_count; k++)
+    if (node_contains(node->kids[k], kind)) return true;
+  return node->kind == kind;
+}
+
+bool node_reads_bit_field(const Node *node) {
+  if (!node) return false;
+  for (int k = 0; k < node->kid_count; k++)
+    if (node_reads_bit_field(node->kids[k])) return true;
+  return node->field && node->field->is_bit_field;
+}
+
+int node_size(const Node *node) {
+  if (!node) return 0;
+  int size = 1;
+  for (int k = 0; k < node->kid_count; k++) size += node_size(node->kids[k]);
+  return size;
+}
+
 void node_visit(const Node *node, bool (*visit)(const Node *node, void *context), void *context) {
   if (!node || !visit(node, context)) return;
   for (int k = 0; k < node->kid_count; k++) node_visit(node->kids[k], visit, context);
@@ -194,4 +236,21 @@ const Node *node_substitute(Arena *arena, const Node *node, const Var *var, cons
 
 const Node *node_replace(Arena *arena, const Node *node, const Node *old, const Node *replacement) {
   return node_rewrite(arena, node, substitute, &(Substitution){.old = old, .replacement = replacement});
+}
+
+const Node *node_with_kids(Arena *arena, const Node *node, const Node *const *kids) {
+  int same = 0;
+  while (same < node->kid_count && kids[same] == node->kids[same]) same++;
+  if (same == node->kid_count) return node;
+  Node *copy = COPY(arena, Node, node);
+  copy->kids = COPY_ARRAY(arena, const Node *, kids, node->kid_count);
+  copy->original = node->original ? node->original : node;
+  return copy;
+}
+
+const Node *node_with_kid(Arena *arena, const Node *node, int index, const Node *kid) {
+  if (node->kids[index] == kid) return node;
+  const Node **kids = COPY_ARRAY(arena, const Node *, node->kids, node->kid_count);
+  kids[index] = kid;
+  return node_with_kids(arena, node, kids);
 }

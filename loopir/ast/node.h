@@ -8,6 +8,8 @@
 const Type *type_integer(int bytes, bool is_signed);
 /* Equal but for typedef names and top-level qualifiers. */
 bool type_equal(const Type *a, const Type *b);
+/* Whether a member or an element is const, at any depth, so that the whole cannot be assigned. */
+bool type_has_const_part(const Type *type);
 const Var *var_new(Arena *arena, const char *name, const Type *type);
 
 /* Copies `kids`. */
@@ -34,6 +36,14 @@ uint64_t node_hash(const Node *node);
 bool node_mentions(const Node *node, const Var *var);
 /* Whether it assigns, increments, calls or is unknown, anywhere. */
 bool node_has_effects(const Node *node);
+/* The variable that this very node assigns or increments as a whole, or NULL. */
+const Var *node_assigned_var(const Node *node);
+/* Whether it, or any node in it, does so to `var`. */
+bool node_assigns(const Node *node, const Var *var);
+bool node_contains(const Node *node, NodeKind kind);
+/* The width of a bit-field decides its arithmetic, so it does not act as a variable of its type would. */
+bool node_reads_bit_field(const Node *node);
+int node_size(const Node *node);
 
 /* Visits in preorder, and skips the kids of a node for which `visit` returns false. */
 void node_visit(const Node *node, bool (*visit)(const Node *node, void *context), void *context);
@@ -46,5 +56,8 @@ const Node *node_rewrite(Arena *arena, const Node *node,
 /* Replaces every use of `var`, or one node found by its address. */
 const Node *node_substitute(Arena *arena, const Node *node, const Var *var, const Node *value);
 const Node *node_replace(Arena *arena, const Node *node, const Node *old, const Node *replacement);
+/* `node` with other kids, as a copy that reuses its text; or itself if they are the same. */
+const Node *node_with_kids(Arena *arena, const Node *node, const Node *const *kids);
+const Node *node_with_kid(Arena *arena, const Node *node, int index, const Node *kid);
 
 #endif

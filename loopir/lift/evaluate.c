@@ -105,7 +105,7 @@ static void store_variable(Lifter *l, Variable *variable, Value value) {
 
 static Value evaluate_store(Lifter *l, const Node *node, Op op, Value operand, const Type *operand_type) {
   const Node *target = node->kids[0];
-  const Var *var = assigned_var(node);
+  const Var *var = node_assigned_var(node);
   Variable *variable = var ? variable_of(l, var) : NULL;
   bool is_followed = variable && variable_has_slot(variable);
   if (!is_followed || !(variable->is_local || variable_is_bound(l, variable)))

@@ -11,7 +11,7 @@ typedef struct {
 static bool note_moved(const Node *node, void *context) {
   Scan *scan = context;
   Lifter *l = scan->lifter;
-  const Var *var = assigned_var(node);
+  const Var *var = node_assigned_var(node);
   Variable *variable = var ? variable_of(l, var) : NULL;
   const Slot *slot = variable ? slot_of(&l->state, variable) : NULL;
   for (int m = 0; slot && m < scan->loop->moved.count; m++)
@@ -107,7 +107,7 @@ static bool multiplies_counter(const Poly *poly) {
 
 static void choose_counter(Lifter *l, Loop *loop) {
   bool is_free = loop->condition && !knows_lesson(l, LESSON_COUNTED, (uintptr_t)parsed_node(loop->node));
-  FOR_EACH_MOVED(moved, loop) is_free &= !assigns_var(loop->condition, moved->variable->var);
+  FOR_EACH_MOVED(moved, loop) is_free &= !node_assigns(loop->condition, moved->variable->var);
   FOR_EACH_MOVED(moved, loop) {
     if (!is_free || !is_integer(type_of(moved)) || !poly_is_constant(moved->step) ||
         llabs(poly_constant_term(moved->step)) != 1 ||
@@ -450,7 +450,7 @@ void loop_close(Lifter *l, Loop *loop) {
       set_moved(l, moved, last_value(l, loop, slot_of(&at_end, moved->variable), trips));
     Value *value = &slot_of(&l->state, moved->variable)->value;
     value->needs = need_both(l, value->needs, needs);
-    test_has_effects |= assigns_var(loop->condition, moved->variable->var);
+    test_has_effects |= node_assigns(loop->condition, moved->variable->var);
   }
   if (trips && test_has_effects && loop->node->kind != NODE_DO) test_for_effects(l, loop);
 }

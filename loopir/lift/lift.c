@@ -22,7 +22,8 @@ static void note_pointer_uses(Finder *finder, const Node *node, bool is_derefere
     table_put(finder->scratch, &around->local_names, hash_string(node->var->name), node);
   if (node->kind == NODE_DECLARE && node->kid_count && node->kids[0])
     table_put(finder->scratch, &around->initializers, (uintptr_t)node->var, node->kids[0]);
-  if (assigned_var(node)) table_put(finder->scratch, &around->assigned, (uintptr_t)assigned_var(node), node);
+  if (node_assigned_var(node))
+    table_put(finder->scratch, &around->assigned, (uintptr_t)node_assigned_var(node), node);
   if (node->kind == NODE_VAR && !is_dereferenced)
     table_put(finder->scratch, &around->escaping, (uintptr_t)node->var, node);
   bool dereferences =
@@ -234,4 +235,10 @@ const Region *lift_again(Arena *arena, const Region *region, const Node *const *
   finder_finish(&finder);
   if (!attempt.region && why) *why = attempt.why;
   return attempt.region ? region_refine(arena, attempt.region) : NULL;
+}
+
+const NamedSize *given_size(const LiftOptions *options, const char *name) {
+  for (int s = options && name ? options->size_count - 1 : -1; s >= 0; s--)
+    if (!strcmp(options->sizes[s].name, name)) return &options->sizes[s];
+  return NULL;
 }

@@ -17,6 +17,9 @@ struct LiftOptions {
   int first_line, last_line; /* from --lines: only nests that touch them; both 0 for all */
 };
 
+/* The last --param of that name, or NULL. Either argument may be NULL. */
+const NamedSize *given_size(const LiftOptions *options, const char *name);
+
 /* A loop that is in no region, or only inside one of a region's statements. */
 typedef struct {
   const Node *loop;

@@ -80,9 +80,6 @@ void slot_clear(Lifter *l, const Variable *variable);
 void slots_leave(Lifter *l, const Node *const *statements, int count);
 Value variable_entry_value(Lifter *l, Variable *variable, const Node *node);
 Value variable_read(Lifter *l, Variable *variable, const Node *node);
-/* The variable that `node` assigns or increments as a whole, or NULL. */
-const Var *assigned_var(const Node *node);
-bool assigns_var(const Node *node, const Var *var);
 bool has_node(const Node *node, bool (*is_sought)(const Node *node));
 static inline bool is_numbered_loop(const Node *node) { return node->loop_number != 0; }
 static inline bool is_store(const Node *node) {

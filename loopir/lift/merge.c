@@ -18,7 +18,7 @@ static bool can_merge(const Draft *a, const Draft *b) {
     for (int e = 0; !earlier && e < a->statement.binding_count; e++)
       if (!strcmp(a->statement.bindings[e].variable->name, later->variable->name)) return false;
     if (earlier &&
-        (!node_equal(earlier->value, later->value) || assigns_var(a->statement.body, later->variable)))
+        (!node_equal(earlier->value, later->value) || node_assigns(a->statement.body, later->variable)))
       return false;
   }
   return true;

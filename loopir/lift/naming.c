@@ -139,14 +139,7 @@ Need *need_type(Lifter *l, const Variable *variable) {
   return need_type_of(l, sample, var->type);
 }
 
-static bool has_constant_part(const Type *type) {
-  if (type->kind == TYPE_ARRAY) return type->element->is_const || has_constant_part(type->element);
-  for (int f = 0; type->kind == TYPE_RECORD && f < type->field_count; f++)
-    if (type->fields[f].type->is_const || has_constant_part(type->fields[f].type)) return true;
-  return false;
-}
-
 bool can_redeclare(Lifter *l, const Var *var) {
   return var->type->size && !var->type->is_volatile && !var->type->is_atomic &&
-         !has_constant_part(var->type) && var_declare(l->arena, var, var->name);
+         !type_has_const_part(var->type) && var_declare(l->arena, var, var->name);
 }

@@ -85,7 +85,7 @@ static bool has_lasting_effect(const Lifter *l, const Node *body) {
 
 static void check_counters_unchanged(Lifter *l, const Node *body) {
   for (const Slot *slot = l->state.slots; slot && slot < l->state.slots + l->state.slot_count; slot++)
-    if (slot->variable && slot->variable->counts && assigns_var(body, slot->variable->var))
+    if (slot->variable && slot->variable->counts && node_assigns(body, slot->variable->var))
       learn_lesson(l, LESSON_COUNTED, (uintptr_t)parsed_node(slot->variable->counts->node));
 }
 
@@ -158,7 +158,7 @@ static const Node *without_clamp(Lifter *l, const Node *body, Clamp clamp, const
     if (!proves(l, constraint, narrower)) narrower = path_with(l, narrower, constraint, NULL);
   }
   const Node *bare = clamp.node;
-  if (bare->kind == NODE_VAR && assigns_var(body, bare->var)) return NULL;
+  if (bare->kind == NODE_VAR && node_assigns(body, bare->var)) return NULL;
   Need *needs = NULL;
   const Node *plain = express_value(l, &(Value){.poly = symbol->interior}, bare->type, &needs);
   const Node *rewritten = plain ? node_replace(l->arena, body, bare, plain) : body;

@@ -184,7 +184,7 @@ static bool is_memory_read(const Node *node) {
 
 /* An integer in `part` of the condition that the loop assigns, but that other code may reach as well. */
 static const Var *exposed_counter(Lifter *l, const Loop *loop, const Node *part) {
-  if (part && part->kind == NODE_VAR && is_integer(part->type) && assigns_var(loop->node, part->var) &&
+  if (part && part->kind == NODE_VAR && is_integer(part->type) && node_assigns(loop->node, part->var) &&
       !variable_is_followed(variable_of(l, part->var)))
     return part->var;
   const Var *found = NULL;
@@ -304,7 +304,7 @@ static bool lift_start(Lifter *l, const Node *start) {
 static const Variable *stored_in_header(Lifter *l, const Loop *loop) {
   for (int m = 0; m < loop->moved.count; m++) {
     const Variable *variable = loop->moved.items[m].variable;
-    if (!variable_is_bound(l, variable) && assigns_var(loop->condition, variable->var)) return variable;
+    if (!variable_is_bound(l, variable) && node_assigns(loop->condition, variable->var)) return variable;
   }
   return NULL;
 }

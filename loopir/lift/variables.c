@@ -121,20 +121,6 @@ Value variable_read(Lifter *l, Variable *variable, const Node *node) {
   return value;
 }
 
-const Var *assigned_var(const Node *node) {
-  if (!is_store(node)) return NULL;
-  const Node *target = node_without_parens(node->kids[0]);
-  return target->kind == NODE_VAR ? target->var : NULL;
-}
-
-bool assigns_var(const Node *node, const Var *var) {
-  if (!node) return false;
-  if (assigned_var(node) == var) return true;
-  for (int k = 0; k < node->kid_count; k++)
-    if (assigns_var(node->kids[k], var)) return true;
-  return false;
-}
-
 const Var *stored_var(const Node *place) {
   place = node_without_conversions(place);
   if (place->kind == NODE_MEMBER && !place->is_arrow) return stored_var(place->kids[0]);

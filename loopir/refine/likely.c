@@ -1,5 +1,6 @@
 #include "loopir/refine/likely.h"
 
+#include "loopir/ast/estimate.h"
 #include "loopir/ast/node.h"
 #include "loopir/flow/words.h"
 #include "loopir/lift/lift.h"
@@ -29,10 +30,8 @@ typedef struct Frame {
 static double value_of(const Frame *frame, const Node *node, const Field *field);
 
 static double named_size(const Search *search, const char *name) {
-  const LiftOptions *options = search->region->options;
-  for (int s = options && name ? options->size_count - 1 : -1; s >= 0; s--)
-    if (!strcmp(options->sizes[s].name, name)) return (double)options->sizes[s].value;
-  return NAN;
+  const NamedSize *given = given_size(search->region->options, name);
+  return given ? (double)given->value : NAN;
 }
 
 /* Gathers the largest of several values; fmax passes over those that are not known. */
@@ -181,22 +180,10 @@ static double binary_value(const Frame *frame, const Node *node) {
   double a = value_of(frame, node->kids[0], NULL), b = value_of(frame, node->kids[1], NULL);
   if (isnan(a) || isnan(b)) return NAN;
   switch (node->op) {
-  case OP_ADD: return a + b;
-  case OP_SUB: return a - b;
-  case OP_MUL: return a * b;
-  case OP_DIV: return b == 0 ? NAN : node->type->kind == TYPE_FLOAT ? a / b : trunc(a / b);
-  case OP_REM: return fmod(a, b);
-  case OP_SHL: return a * exp2(b);
-  case OP_SHR: return floor(a / exp2(b));
+  case OP_DIV: return node->type->kind == TYPE_FLOAT && b != 0 ? a / b : estimate_binary(OP_DIV, a, b);
   case OP_AND: return fmax(fabs(a), fabs(b)) < 0x1p62 ? (double)((int64_t)a & (int64_t)b) : NAN;
-  case OP_LT: return a < b;
-  case OP_LE: return a <= b;
-  case OP_GT: return a > b;
-  case OP_GE: return a >= b;
-  case OP_EQ: return a == b;
-  case OP_NE: return a != b;
   case OP_COMMA: return b;
-  default: return NAN;
+  default: return estimate_binary(node->op, a, b);
   }
 }
 

@@ -111,12 +111,6 @@ static const char *unseen_macro(const Vocabulary *own, const Function *callee) {
   return NULL;
 }
 
-static bool is_assignable(const Type *type) {
-  for (int f = 0; f < type->field_count; f++)
-    if (type->fields[f].type->is_const || !is_assignable(type->fields[f].type)) return false;
-  return type->kind != TYPE_ARRAY || (!type->element->is_const && is_assignable(type->element));
-}
-
 static bool is_keyword(const char *word) {
   return (word[0] >= '0' && word[0] <= '9') ||
          words_in_text(
@@ -202,7 +196,7 @@ const char *callee_obstacle(Arena *arena, const Region *region, const Function *
   if (callee->is_replaceable) return "may have another definition than the one seen here";
   if (callee->hides_locals) return "names its own variables in `sizeof`, a type or an assertion";
   if (callee->is_variadic) return "takes a variable number of arguments";
-  if (!is_assignable(callee->result)) return "returns a struct with a const member";
+  if (type_has_const_part(callee->result)) return "returns a struct with a const member";
   if (callee == region->function) return "holds the loop itself";
   if (node_size(callee->body) > MAX_CALLEE_NODES) return "is too large";
   Vocabulary own = vocabulary_of(arena, region->unit, callee);

@@ -93,7 +93,7 @@ static void find_shared_within(Lowerer *l, const Node *node, const Node *team) {
   if (!node) return;
   const Directive *directive = directive_before(l, node);
   if (!team && directive && directive->is_parallel) team = node;
-  const Var *variable = team ? assigned_variable(node) : NULL;
+  const Var *variable = team ? node_assigned_var(node) : NULL;
   if (variable && !span_contains(team->where, variable->where))
     table_put(l->arena, &l->shared, (uintptr_t)variable, variable);
   for (int k = 0; k < node->kid_count; k++) find_shared_within(l, node->kids[k], team);
@@ -118,9 +118,9 @@ static Operand lower_step(Lowerer *l, const Node *step) {
 static Counted count_iterations(Lowerer *l, const Node *loop) {
   const Node *const *kids = loop->kids;
   const Node *start = loop->kind == NODE_FOR && kids[0] && kids[0]->kid_count == 1 ? kids[0]->kids[0] : NULL;
-  const Var *counter = start && kids[1] && kids[2] ? assigned_variable(kids[2]) : NULL;
+  const Var *counter = start && kids[1] && kids[2] ? node_assigned_var(kids[2]) : NULL;
   if (!counter || counter->type->kind != TYPE_INTEGER ||
-      (start->var != counter && assigned_variable(start) != counter) || !start->kids[start->kid_count - 1] ||
+      (start->var != counter && node_assigned_var(start) != counter) || !start->kids[start->kid_count - 1] ||
       kids[1]->op < OP_LT || kids[1]->op > OP_GE ||
       node_without_conversions(kids[1]->kids[0])->var != counter)
     return (Counted){.count = cannot_lower(l, "a threaded loop that is not in canonical form")};

@@ -31,20 +31,9 @@ Home allot_variable(Lowerer *l, const Var *variable) {
   return home;
 }
 
-const Var *assigned_variable(const Node *node) {
-  const Node *target = flow_target(node);
-  return target ? target->var : NULL;
-}
-
-bool assigns_variable(const Node *node, const Var *variable) {
-  for (int k = 0; node && k < node->kid_count; k++)
-    if (assigns_variable(node->kids[k], variable)) return true;
-  return node && assigned_variable(node) == variable;
-}
-
 static bool excerpt_assigns(const Excerpt *excerpt, const Var *variable) {
   for (int r = 0; r < excerpt->root_count; r++)
-    if (assigns_variable(excerpt->roots[r], variable)) return true;
+    if (node_assigns(excerpt->roots[r], variable)) return true;
   return false;
 }
 
@@ -63,7 +52,7 @@ static bool is_assigned_before(const Node *node, const Var *variable, uint32_t l
   if (!node || node->where.begin >= limit) return false;
   for (int k = 0; k < node->kid_count; k++)
     if (is_assigned_before(node->kids[k], variable, limit)) return true;
-  return assigned_variable(node) == variable;
+  return node_assigned_var(node) == variable;
 }
 
 static bool is_known(const Lowerer *l, const Node *node, const Var *initialized) {
@@ -157,7 +146,7 @@ static Operand lower_length_variable(Lowerer *l, const char *name) {
   const Var *variable = declaration ? declaration->var : NULL;
   for (int p = 0; p < l->function->parameter_count; p++)
     if (!strcmp(l->function->parameters[p]->name, name)) variable = l->function->parameters[p];
-  if (!variable || assigns_variable(l->function->body, variable))
+  if (!variable || node_assigns(l->function->body, variable))
     return cannot_lower(l, arena_format(l->arena, "an array whose length '%s' may have changed", name));
   return read_home(l, home_of_variable(l, variable), scalar_of(l, variable->type));
 }

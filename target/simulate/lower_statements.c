@@ -67,7 +67,7 @@ void lower_loop_body(Lowerer *l, const Node *body, int break_label) {
 
 static bool is_invariant(Lowerer *l, const Node *node, const Node *loop) {
   if (node->kind == NODE_VAR)
-    return !assigns_variable(loop, node->var) && !home_of_variable(l, node->var).is_in_memory;
+    return !node_assigns(loop, node->var) && !home_of_variable(l, node->var).is_in_memory;
   for (int k = 0; k < node->kid_count; k++)
     if (!node->kids[k] || !is_invariant(l, node->kids[k], loop)) return false;
   return node->kind == NODE_INTEGER || node->kind == NODE_PAREN || node->kind == NODE_CAST ||

@@ -78,9 +78,6 @@ Operand size_of(Lowerer *l, const Type *type);
 Operand scaled_by_size(Lowerer *l, Operand index, const Type *element);
 /* Copies from the address `from`, or without one, fills with `byte`. */
 void add_block_move(Lowerer *l, Operand to, const Operand *from, Operand byte, Operand bytes);
-/* The variable that this very node assigns or increments, or NULL. */
-const Var *assigned_variable(const Node *node);
-bool assigns_variable(const Node *node, const Var *variable);
 
 /* lower_expressions.c */
 Operand lower_value(Lowerer *l, const Node *node);

@@ -54,19 +54,13 @@ static void set_named_sizes(Simulator *simulator, const Inputs *inputs) {
     }
 }
 
-static const NamedSize *named_size(const LiftOptions *options, const char *name) {
-  for (int s = options->size_count - 1; s >= 0; s--)
-    if (!strcmp(options->sizes[s].name, name)) return &options->sizes[s];
-  return NULL;
-}
-
 static void set_sizes(Simulator *simulator, const Inputs *inputs) {
   const Knobs *knobs = knobs_find(simulator->arena, inputs);
   Sizes sizes = sizes_estimated(knobs, GUESSED_INSTANCES);
   Text text = text_new(simulator->arena);
   set_named_sizes(simulator, inputs);
   for (int k = 0; k < knobs->count; k++) {
-    const NamedSize *given = named_size(inputs->region->options, knobs->knobs[k].name);
+    const NamedSize *given = given_size(inputs->region->options, knobs->knobs[k].name);
     sizes.of[k] = set_knob(simulator, inputs, &knobs->knobs[k], given ? (double)given->value : sizes.of[k]);
     text_format(&text, "%s%s = %.0f", k ? ", " : "", knobs->knobs[k].name, sizes.of[k]);
   }

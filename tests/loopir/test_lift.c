@@ -1,9 +1,9 @@
 /* Each case is a function, and lines that the description of its regions and kept loops must or must not
  * have. */
 #include "base/text.h"
-#include "loopir/region_describe.h"
 #include "tests/support/lift.h"
 #include "tests/support/parse.h"
+#include "tests/support/region_describe.h"
 #include "tests/support/unit.h"
 
 #include <string.h>

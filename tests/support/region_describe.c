@@ -1,4 +1,4 @@
-#include "loopir/region_describe.h"
+#include "tests/support/region_describe.h"
 
 #include "base/text.h"
 #include "loopir/ast/print.h"

@@ -1,6 +1,6 @@
 /* A region as text, for people and tests. */
-#ifndef LOOPGP_LOOPIR_REGION_DESCRIBE_H
-#define LOOPGP_LOOPIR_REGION_DESCRIBE_H
+#ifndef LOOPGP_TESTS_SUPPORT_REGION_DESCRIBE_H
+#define LOOPGP_TESTS_SUPPORT_REGION_DESCRIBE_H
 
 #include "loopir/region.h"
 
