@@ -39,7 +39,7 @@ target_link_libraries(loopgp_core PUBLIC LibClang PkgConfig::ISL PkgConfig::GSL 
 include(cmake/Embed.cmake)
 file(GLOB machine_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} machines/*)
 file(GLOB harness_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} target/runtime/*)
-embed_files(loopgp_core ${machine_files} ${harness_files} driver/html/style.css)
+embed_files(loopgp_core ${machine_files} ${harness_files} driver/html/style.css models/learned.json)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
 add_executable(loopgp ${cli_sources})

@@ -12,6 +12,7 @@ static const Subcommand COMMANDS[] = {
   {"cc", "[options] COMPILER [its arguments]", "compile and link as COMPILER would, with the C sources optimized", run_cc, true},
   {"headroom", "[options] FILE [-- compiler flags]", "compare evolution with random search, and with the optimum, on each nest", run_headroom},
   {"experiment", "PLAN.json [-o DIR] [--inputs DIR] [-j N] [-q] [--retry] [--slurm | --shard K/N]", "run files x options x seeds, and write tables, statistics and plots", run_experiment},
+  {"train", "[options] [FILE...] -o MODEL [-- compiler flags]", "time programs on generated nests and on FILEs, and fit the learned models", run_train},
   {"lsp", "[options] [-- compiler flags]", "serve an editor over the Language Server Protocol", run_lsp},
   {"completions", "bash|zsh|fish", "print a completion script for a shell", run_completions},
   {"manual", "", "print the man page", run_manual},

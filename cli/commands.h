@@ -29,6 +29,7 @@ int run_calibrate(const Invocation *invocation);
 int run_cc(const Invocation *invocation);
 int run_headroom(const Invocation *invocation);
 int run_experiment(const Invocation *invocation);
+int run_train(const Invocation *invocation);
 int run_lsp(const Invocation *invocation);
 int run_manual(const Invocation *invocation);
 int run_completions(const Invocation *invocation);

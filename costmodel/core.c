@@ -232,6 +232,23 @@ static void count_chains(Counter *c) {
   }
 }
 
+static void count_copy_chains(Counter *c) {
+  const Layout *layout = c->survey->layout;
+  const Dependences *all = &layout->body->dependences;
+  FOR_EACH_BIT (depth, c->copied) {
+    double link = 0;
+    for (int i = 0; i < all->count; i++) {
+      const Dependence *d = &all->items[i];
+      if (!d->is_flow || !bits_has(layout->courses[i].lanes, depth) ||
+          !dependence_within(d, c->kernel->statements))
+        continue;
+      double back = path_cycles(c, d->target, d->source);
+      if (back >= 0) link = fmax(link, back + edge_cycles(c, d));
+    }
+    c->features->copy_chain_cycles += (jam_at(c, depth) - 1) * link;
+  }
+}
+
 static bool choose_vectors(Counter *c) {
   const Survey *survey = c->survey;
   double widest = 4;
@@ -299,6 +316,7 @@ bool core_features(const Survey *survey, const Machine *machine, const Kernel *k
       count_touch(&c, &survey->passes[s].touches.items[t]);
   }
   count_chains(&c);
+  count_copy_chains(&c);
   features->entry.operations[WORK_INTEGER] += BLOCK_TEST_INSTRUCTIONS * bits_count(effective.jams);
 
   const Passage *passage = &survey->passes[kernel->leader];

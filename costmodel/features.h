@@ -17,7 +17,8 @@ typedef struct {
 typedef struct {
   double entries, steps_per_entry;
   Instructions step, entry;
-  double chain_cycles; /* from one step to the next, through carried values */
+  double chain_cycles;      /* from one step to the next, through carried values */
+  double copy_chain_cycles; /* within a step, from each jammed copy to the next */
   bool is_vector_loop;
   bool chains_continue;                 /* from one entry into the next, so that entries cannot overlap */
   double live_registers, held_operands; /* the second can be loaded again where registers run out */
@@ -44,8 +45,6 @@ void traffic_features(const Survey *survey, const Machine *machine, TrafficFeatu
                       double *loop_bytes);
 
 void traffic_add(TrafficFeatures *sum, const TrafficFeatures *more);
-void features_describe(Text *out, const Survey *survey, const Machine *machine, const Kernel *kernel,
-                       int lanes, const TrafficFeatures *by_statement);
 
 double core_cycles(const Machine *machine, const CoreFeatures *features);
 /* For that many instances in straight-line code. */

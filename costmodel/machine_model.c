@@ -1,4 +1,5 @@
 /* The `machine` model: cycles on a described machine, summed over the outermost loops of a nest. */
+#include "costmodel/appraisal.h"
 #include "costmodel/fitness.h"
 #include "costmodel/flat.h"
 #include "costmodel/placement.h"
@@ -126,13 +127,20 @@ static void note_lanes(const Layout *layout, const Kernel *kernel, int lanes, Pl
 
 typedef struct {
   double cycles, threshold_weight;
-  Text *notes; /* or NULL */
+  Appraisal *appraisal; /* or NULL */
 } Total;
 
+static void appraise_kernel(const Survey *survey, const Machine *machine, const Kernel *kernel, int lanes,
+                            const TrafficFeatures *traffic, Appraisal *appraisal) {
+  KernelAppraisal own = {COPY(survey->arena, Survey, survey), kernel, lanes, is_flat(kernel, lanes)};
+  core_features(survey, machine, kernel, own.is_flat ? -1 : lanes, &own.core);
+  FOR_EACH_BIT (s, kernel->statements) traffic_add(&own.traffic, &traffic[s]);
+  PUSH(survey->arena, appraisal->kernels, own);
+}
+
 /* Adds the price of one child of the root, and its part of the plan. */
-static void add_tree(const Model *model, Arena *scratch, Layout *layout, Bits statements, bool is_as_written,
-                     Plan *plan, Total *total) {
-  const Machine *machine = &model->machine;
+static void add_tree(const Machine *machine, Arena *scratch, Layout *layout, Bits statements,
+                     bool is_as_written, Plan *plan, Total *total) {
   Survey survey = survey_new(scratch, layout, statements);
   Prices prices;
   TrafficFeatures traffic[MAX_STATEMENTS];
@@ -153,9 +161,7 @@ static void add_tree(const Model *model, Arena *scratch, Layout *layout, Bits st
             (is_flat(kernel, lanes[k]) ? 0 : testing_cycles(&survey, kernel));
     serial += prices.cycles[kernel->leader] =
         overlapped_cycles(core, moving) * (1 + EXTRA_LOOP_PENALTY * extra_loops(layout, kernel->leader));
-    if (total->notes)
-      features_describe(total->notes, &survey, machine, kernel, is_flat(kernel, lanes[k]) ? -1 : lanes[k],
-                        traffic);
+    if (total->appraisal) appraise_kernel(&survey, machine, kernel, lanes[k], traffic, total->appraisal);
   }
   const Place *place = &layout->places[bits_first(statements)];
   Placement placement = {serial};
@@ -169,6 +175,7 @@ static void add_tree(const Model *model, Arena *scratch, Layout *layout, Bits st
   if (placement.threshold_weight <= total->threshold_weight) return;
   total->threshold_weight = placement.threshold_weight;
   plan->work = placement.threshold;
+  plan->team_work = team_threshold(&survey, machine, &placement);
 }
 
 static double known_cost(Model *model, uint64_t key) {
@@ -194,7 +201,7 @@ static double total_cycles(Model *model, Arena *scratch, const Nest *nest, bool 
     if (own.cycles < 0) {
       if (!layout) layout = layout_new(scratch, nest);
       own.cycles = 0;
-      add_tree(model, scratch, layout, tree->statements, is_as_written, plan, &own);
+      add_tree(&model->machine, scratch, layout, tree->statements, is_as_written, plan, &own);
       remember_cost(model, key, own.cycles);
     }
     total = (Total){total.cycles + own.cycles, own.threshold_weight};
@@ -223,7 +230,6 @@ static double machine_cost(const Fitness *self, Arena *scratch, const Nest *nest
     double instances = fmin(SERIAL_THRESHOLD_INSTANCES, floor(nest->body->shapes[heaviest].instances / 2));
     *plan = (Plan){
         .work = {heaviest, bits_below(nest_region(nest)->statements[heaviest].domain.depth), instances},
-
         .vector_bytes = model->machine.vector_bytes};
   }
   return total_cycles(model, scratch, nest, false, plan) + inspection_cycles(&model->machine, nest->body);
@@ -233,13 +239,21 @@ static double machine_serial_cost(const Fitness *self, Arena *scratch, const Nes
   return total_cycles(self->data, scratch, nest, true, NULL);
 }
 
-static const char *machine_explain(const Fitness *self, Arena *arena, const Nest *nest) {
-  Text notes = text_new(arena);
+Appraisal machine_appraise(Arena *arena, const Machine *machine, const Nest *nest, bool is_as_written) {
+  Appraisal appraisal = {.plan = NEW(arena, Plan)};
+  Total total = {is_as_written ? 0 : inspection_cycles(machine, nest->body), .appraisal = &appraisal};
   Layout *layout = layout_new(arena, nest);
   for (int c = 0; c < nest->root->child_count; c++)
-    add_tree(self->data, arena, layout, nest->root->children[c]->statements, false, NULL,
-             &(Total){.notes = &notes});
-  return notes.bytes;
+    add_tree(machine, arena, layout, nest->root->children[c]->statements, is_as_written, appraisal.plan,
+             &total);
+  appraisal.cycles = isnan(total.cycles) ? INFINITY : total.cycles;
+  return appraisal;
+}
+
+static const char *machine_explain(const Fitness *self, Arena *arena, const Nest *nest) {
+  const Machine *machine = &((const Model *)self->data)->machine;
+  Appraisal appraisal = machine_appraise(arena, machine, nest, false);
+  return appraisal_describe(arena, machine, &appraisal);
 }
 
 static void model_free(void *data) {

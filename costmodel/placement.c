@@ -10,6 +10,8 @@
 static const double EFFICIENCY = 0.94, CHUNK_CYCLES = 150, WAKING_FORKS = 8;
 /* Threads start only for this many times the price of starting them. */
 static const double WORTHWHILE = 12;
+/* A program's first team must also create its threads, which only this much work repays. */
+static const double FIRST_TEAM_FORKS = 120;
 static const double CHUNK_TARGET_CYCLES = 20000, CHUNK_TARGET_BYTES = 512;
 
 typedef struct {
@@ -79,8 +81,10 @@ static double written_stride(const Placer *p, const Site *site) {
   return least;
 }
 
-/* Whether two loops deal out one large written array differently: along other dimensions, or only one at all.
- */
+static int sign_of(int32_t value) { return (value > 0) - (value < 0); }
+
+/* Whether two loops deal out one large written array differently: along other dimensions, from other ends, or
+ * only one at all. */
 static bool deal_differently(const Placer *p, const Site *a, const Site *b, int depth) {
   bool threads_a = p->plans[a->index].threads, threads_b = p->plans[b->index].threads;
   if (!threads_a && !threads_b) return false;
@@ -94,7 +98,7 @@ static bool deal_differently(const Placer *p, const Site *a, const Site *b, int 
         continue;
       if (threads_a != threads_b) return true;
       for (int d = 0; d < x->dimension_count && d < y->dimension_count; d++)
-        if (!x->slopes[d][depth_a] != !y->slopes[d][depth_b]) return true;
+        if (sign_of(x->slopes[d][depth_a]) != sign_of(y->slopes[d][depth_b])) return true;
     }
   return false;
 }
@@ -162,6 +166,20 @@ static void set_threshold(const Placer *p, const Site *site, double meeting_cycl
   placement->threshold = (WorkThreshold){
       site->statement, counters, ceil(instances * fmin(0.5, WORTHWHILE * meeting_cycles / site->cycles))};
   placement->threshold_weight = site->cycles * site->entries;
+}
+
+WorkThreshold team_threshold(const Survey *survey, const Machine *machine, const Placement *placement) {
+  int statement = placement->threshold.statement;
+  double share = fmin(0.5, FIRST_TEAM_FORKS * machine->fork_cycles / placement->threshold_weight);
+  Bits counters = bits_below(survey->layout->region->statements[statement].domain.depth);
+  /* The guard counts the box around the domain. */
+  double box = 1;
+  FOR_EACH_BIT (c, counters) {
+    Affine counter = affine_counter(c);
+    Range range = shape_range(&survey->layout->body->shapes[statement], &counter);
+    box *= floor(range.high - range.low + 1);
+  }
+  return (WorkThreshold){statement, counters, ceil(share * box)};
 }
 
 static bool can_hold_team(const Placer *p, const Site *site) {

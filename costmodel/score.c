@@ -6,6 +6,8 @@
 
 static const double LOOP_STEP_INSTRUCTIONS = 2, LOOP_ENTRY_CYCLES = 8, VECTOR_LOOP_ENTRY_CYCLES = 40,
                     EDGE_CYCLES = 1.2, COMFORTABLE_COPIES = 16;
+/* The part of the window that can hold instructions whose operands are not ready. */
+static const double WAITING_SHARE = 0.4;
 /* Registers that a compiler needs for values in passing. */
 static const double SPARE_REGISTERS = 3;
 /* Misses that are under way at once where no prefetcher helps. */
@@ -50,11 +52,14 @@ double core_cycles(const Machine *machine, const CoreFeatures *f) {
           ? 1
           : fmin(1, 0.3 + f->steps_per_entry * (instruction_count(&step) + LOOP_STEP_INSTRUCTIONS) /
                               machine->window);
-  double chain = f->chain_cycles * exposed,
+  /* Instructions that wait fill the core's queues, so only a few short steps overlap their inner chains. */
+  double unshared = fmin(1, instruction_count(&step) / (WAITING_SHARE * machine->window));
+  double chain = fmax(f->chain_cycles * exposed, f->copy_chain_cycles * unshared),
          per_step = fmax(issue, chain) + PORT_CONFLICT_SHARE * fmin(issue, chain);
   /* Long bodies outgrow the decoded-instruction cache and the address registers, and nobody wants to read
    * them. */
-  per_step *= 1 + f->copies / 400 + pow(fmax(0, f->copies - COMFORTABLE_COPIES) / COMFORTABLE_COPIES, 2) / 4;
+  per_step *=
+      1 + f->copies / 400 + fmin(1, pow(fmax(0, f->copies - COMFORTABLE_COPIES) / COMFORTABLE_COPIES, 2) / 4);
   double per_entry = issue_cycles(machine, &f->entry, 0) + (f->is_vector_loop ? VECTOR_LOOP_ENTRY_CYCLES
                                                             : f->steps_per_entry > 1 ? LOOP_ENTRY_CYCLES
                                                                                      : 1);

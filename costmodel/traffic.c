@@ -50,6 +50,13 @@ static void add_to_groups(Tracer *t, int first_group, const Touch *touch) {
   group->writes |= reference->access->writes;
 }
 
+/* Whether one instance may touch many elements through the reference: in a loop of its own, or in memcpy. */
+static bool sweeps(const Tracer *t, const Group *group) {
+  const Access *access = group->touch->reference.access;
+  return t->survey->profiles[group->statement].has_loop ||
+         (access->cause->kind == NODE_CALL && !access->in_callee);
+}
+
 /* The values that an inexact subscript spans beyond its low end. */
 static double spread_of(const Tracer *t, const Group *group, int dimension, double instances) {
   const Reference *reference = &group->touch->reference;
@@ -57,7 +64,7 @@ static double spread_of(const Tracer *t, const Group *group, int dimension, doub
   if (own < 0 || reference->is_exact) return 0;
   const Subscript *subscript = &reference->access->subscripts[own];
   const Body *body = t->survey->layout->body;
-  bool has_loop = t->survey->profiles[group->statement].has_loop || !reference->access->node;
+  bool has_loop = sweeps(t, group);
   if (!subscript->has_low || !subscript->has_high)
     return fmin(UNKNOWN_EXTENT, 8 * instances * (has_loop ? 8 : 1)) - 8;
   Affine width = affine_add(&subscript->high, -1, &subscript->low);
@@ -78,7 +85,7 @@ static Footprint footprint_at(const Tracer *t, const Group *group, int depth) {
   const Reference *reference = &touch->reference;
   const double *extents =
       t->survey->passes[group->statement].extents[depth > touch->lives_from ? depth : touch->lives_from];
-  double element = fmax(1, (double)reference->access->type->size), instances = 1, distinct = group->members;
+  double element = fmax(1, (double)reference->access->type->size), instances = 1, distinct = 1;
   FOR_EACH_BIT (l, t->survey->bases[group->statement].pivots) instances *= extents[l];
   FOR_EACH_BIT (l, reference->varies) distinct *= extents[l];
   bool is_dense = touch->lives_from >= 0 || (touch->packed_at >= 0 && depth > touch->packed_at);
@@ -103,11 +110,15 @@ static Footprint footprint_at(const Tracer *t, const Group *group, int depth) {
     }
   }
   /* A diagonal touches less than its box. */
-  if (reference->is_exact && f.pieces * f.piece_bytes > distinct * element && f.pieces > 1) {
-    f.pieces = fmin(f.pieces, distinct);
-    f.piece_bytes = fmin(f.piece_bytes, fmax(element, 8 * element * distinct / f.pieces - 7 * element));
+  if (reference->is_exact && f.pieces * f.piece_bytes > distinct * group->members * element && f.pieces > 1) {
+    f.pieces = fmin(f.pieces, distinct * group->members);
+    f.piece_bytes = fmin(f.piece_bytes, element * (8 * fmax(1, distinct / f.pieces) - 8 + group->members));
   }
   finish(&f, t->machine, element);
+  if (reference->is_exact || !sweeps(t, group)) {
+    f.bytes = fmin(f.bytes, instances * group->members * fmax(element, t->machine->line_bytes));
+    f.pages = fmin(f.pages, instances * group->members);
+  }
   return f;
 }
 
@@ -233,7 +244,8 @@ static void trace(const Tracer *t, int loop, const double shares[LEVELS]) {
   }
   /* What fits the last cache as a whole is likely to be there already. */
   if (!laid->depth)
-    here[CACHE_LEVELS - 1] *= fmin(1, whole[CACHE_LEVELS - 1] / capacity(t->machine, CACHE_LEVELS - 1));
+    here[CACHE_LEVELS - 1] *=
+        fmin(1, pow(whole[CACHE_LEVELS - 1] / capacity(t->machine, CACHE_LEVELS - 1), 2));
   charge(t, laid->tree->statements, laid->depth, here);
   Bits bare = laid->tree->statements;
   for (int child = loop + 1; child < laid->end; child = layout->loops[child].end) {

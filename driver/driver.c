@@ -9,6 +9,7 @@
 #include "driver/selection.h"
 #include "driver/size.h"
 #include "emit/restore.h"
+#include "gp/team.h"
 
 bool driver_flags(Arena *arena, const Options *options, const char *path, CompileFlags *flags,
                   Diagnostics *diagnostics) {
@@ -29,6 +30,8 @@ bool driver_machine(Arena *arena, const Options *options, Machine *machine, Diag
   if (options->threads) machine->cores = (int)options->threads;
   return true;
 }
+
+int driver_jobs(const Options *options) { return options->jobs ? (int)options->jobs : team_usable_cpus(); }
 
 LiftOptions driver_lift_options(const Options *options) {
   return (LiftOptions){.reassociate = options->reassociate,
@@ -56,6 +59,7 @@ SearchOptions driver_search_options(const Options *options, const Machine *machi
                          .stall = (int)options->stall,
                          .grammar = options->grammar,
                          .max_length = (int)options->max_length,
+                         .keep = (int)options->candidates,
                          .checkpoints = options->checkpoints,
                          .machine = machine};
 }
@@ -85,12 +89,19 @@ static Edits edits_of_rewrites(Outcome *outcome) {
 
 static bool options_agree(Outcome *outcome) {
   const Options *options = outcome->options;
+  const Model *model = model_at(options->model);
   const char *conflict = NULL;
-  if (options->tune && model_at(options->model)->is_for_size)
+  if (options->tune && model->is_for_size)
     conflict = "--tune chooses by time and --model size by bytes; drop one of them";
   if (options->grammar && options->search != SEARCH_GE)
     conflict = "only --search ge reads --grammar; restrict another engine with --ops";
-  if (conflict) diagnose(&outcome->diagnostics, SEVERITY_ERROR, NULL, (Position){0}, "usage", "%s", conflict);
+  if ((options->weights || options->profiles.count) && !model->is_trained)
+    conflict = "--weights and --profile take --model learned or --model corrected";
+  if (conflict)
+    diagnose(&outcome->diagnostics, SEVERITY_ERROR, NULL, (Position){0}, "usage", "%s", conflict);
+  else if (options->profiles.count && !profile_for(options, outcome->source))
+    diagnose(&outcome->diagnostics, SEVERITY_WARNING, outcome->source->path, (Position){0}, "no-profile",
+             "no --profile is of this file, so its counts are estimated");
   return !conflict;
 }
 

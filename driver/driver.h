@@ -10,6 +10,7 @@ bool driver_flags(Arena *arena, const Options *options, const char *path, Compil
                   Diagnostics *diagnostics);
 /* --target, with --threads as its cores. Returns false after an error. */
 bool driver_machine(Arena *arena, const Options *options, Machine *machine, Diagnostics *diagnostics);
+int driver_jobs(const Options *options);
 LiftOptions driver_lift_options(const Options *options);
 SearchOptions driver_search_options(const Options *options, const Machine *machine);
 /* The same, less the steps whose effect on this region its model cannot see. */

@@ -23,7 +23,7 @@ typedef struct {
   int count;
 } Tuning;
 
-/* Times the original and the first few of the search's best. */
+/* Times the original and the search's best. */
 Tuning tune_candidates(Arena *arena, Outcome *outcome, const RegionDetails *details);
 
 #endif

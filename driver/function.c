@@ -36,6 +36,9 @@ static RegionOutcome lasting_copy(const Job *job, RegionOutcome region) {
   region.counts_serial.items =
       COPY_ARRAY(arena, Figure, region.counts_serial.items, region.counts_serial.count);
   region.counts_after.items = COPY_ARRAY(arena, Figure, region.counts_after.items, region.counts_after.count);
+  region.tuned.items = COPY_ARRAY(arena, TunedProgram, region.tuned.items, region.tuned.count);
+  for (int k = 0; k < region.tuned.count; k++)
+    region.tuned.items[k].program = arena_string(arena, region.tuned.items[k].program);
   region.why = refusal_copy(arena, &region.why);
   if (region.is_rewritten) region.rewrite.text = arena_string(arena, region.rewrite.text);
   if (!keeps_details(job)) region.details = NULL;

@@ -1,5 +1,6 @@
 #include "driver/models.h"
 
+#include "costmodel/learned/models.h"
 #include "driver/evidence.h"
 #include "driver/simulate.h"
 #include "driver/size.h"
@@ -27,6 +28,35 @@ static const Fitness *create_simulated(Arena *arena, const ModelInput *input, Re
   return simulated_fitness(arena, &scenario, machine_fitness(arena, input->machine), why);
 }
 
+const LineCounts *profile_for(const Options *options, const Source *source) {
+  for (int k = 0; k < options->profiles.count; k++)
+    if (line_counts_are_of(options->profiles.items[k], source->path)) return options->profiles.items[k];
+  return NULL;
+}
+
+typedef const Fitness *TrainedFitness(Arena *, const Weights *, const Machine *, const Nest *,
+                                      const LineCounts *);
+
+static const Fitness *create_trained(Arena *arena, const ModelInput *input, TrainedFitness *create,
+                                     Refusal *why) {
+  Outcome *outcome = input->outcome;
+  if (!outcome->weights) outcome->weights = input->options->weights;
+  if (!outcome->weights) outcome->weights = weights_shipped(outcome->arena, &outcome->diagnostics);
+  if (outcome->weights)
+    return create(arena, outcome->weights, input->machine, input->original,
+                  profile_for(input->options, outcome->source));
+  outcome->status = LOOPGP_BAD_INPUT;
+  return refuse(arena, why, REASON_LIMIT, nest_region(input->original)->span, "the model cannot be read");
+}
+
+static const Fitness *create_learned(Arena *arena, const ModelInput *input, Refusal *why) {
+  return create_trained(arena, input, learned_fitness, why);
+}
+
+static const Fitness *create_corrected(Arena *arena, const ModelInput *input, Refusal *why) {
+  return create_trained(arena, input, corrected_fitness, why);
+}
+
 static const Model MODELS[] = {
     {"machine", "predicted cycles on the target; rewrites only for a clear gain", create_machine,
      NEGLIGIBLE_CYCLES},
@@ -35,6 +65,10 @@ static const Model MODELS[] = {
     {"size", "bytes from --cc, at -Os; adds no threads or guards, and also orders locals; slow", size_fitness,
      .is_for_size = true},
     {"simulated", "cycles, counted by running each program on the simulated target; slow", create_simulated},
+    {"learned", "cycles, from a chain of two small networks for each step", create_learned, NEGLIGIBLE_CYCLES,
+     .is_trained = true},
+    {"corrected", "the machine model's cycles, corrected by a network", create_corrected, NEGLIGIBLE_CYCLES,
+     .is_trained = true},
 };
 
 const Model *model_at(int index) { return index < COUNT_OF(MODELS) ? &MODELS[index] : NULL; }

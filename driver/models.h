@@ -20,9 +20,12 @@ typedef struct {
   const Fitness *(*create)(Arena *arena, const ModelInput *input, Refusal *why);
   double negligible_cost; /* a region whose serial cost is below this is not worth a search */
   bool is_for_size;       /* its rewrites are plain, and it orders locals too; see driver/size.h */
+  bool is_trained;        /* it reads --weights and --profile */
 } Model;
 
 /* The first is the default. Returns NULL past the last. */
 const Model *model_at(int index);
+/* The --profile that is of this file, or NULL. */
+const struct LineCounts *profile_for(const Options *options, const Source *source);
 
 #endif

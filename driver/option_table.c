@@ -75,6 +75,8 @@ static const Option OPTIONS[] = {
   {"Fitness", "param", 0, "NAME=N", "a typical value of a size, such as n=512; may be repeated", add_sizes},
   {"Fitness", "trip-count", 0, "N", "iterations of every loop under --model steps (default: 100)", REAL(trip_count, 1, 1e9)},
   {"Fitness", "overhead", 0, "N", "cost of a parallel loop under --model steps (default: 10)", REAL(overhead, 0, 1e12)},
+  {"Fitness", "weights", 0, "FILE", "what `loopgp train` wrote, for --model learned or corrected (default: the shipped)", set_weights},
+  {"Fitness", "profile", 0, "FILE", "a .gcov file, whose counts weigh the statements for those models; may be repeated", add_profile},
 
   {"Freedom", "alias", 0, "MODE", "whether arrays are tested for overlap (default: checked)", CHOICE(alias, alias_choice)},
   {"Freedom", "reassociate", 0, NULL, "let floating-point sums change their order, and so their last bits", SWITCH(reassociate)},
@@ -83,6 +85,7 @@ static const Option OPTIONS[] = {
 
   {"Evidence", "verify", 0, NULL, "build and run each rewrite beside its original, and fail if they differ", SWITCH(verify)},
   {"Evidence", "tune", 0, NULL, "time the best few programs and the original, and keep the fastest", SWITCH(tune)},
+  {"Evidence", "candidates", 0, "K", "how many programs --tune times (default: 4)", INTEGER(candidates, 1, 1000)},
   {"Evidence", "cc", 0, "COMMAND", "the compiler to verify and time with (default: $CC, or cc)", STRING(cc)},
   {"Evidence", "runner", 0, "COMMAND", "run what that compiler builds through this, such as an emulator", STRING(runner)},
 
@@ -94,6 +97,11 @@ static const Option OPTIONS[] = {
   {"Research", "retry", 0, NULL, "repeat the runs that failed", SWITCH(retry), COMMAND_LINE, .command = "experiment"},
   {"Research", "slurm", 0, NULL, "submit the runs as a job array, and wait for it", SWITCH(slurm), COMMAND_LINE, .command = "experiment"},
   {"Research", "shard", 0, "K/N", "do only the K-th of N shares of the runs, and write no tables", STRING(shard), COMMAND_LINE, .command = "experiment"},
+
+  {"Training", "generated", 0, "N", "nests to generate and time (default: 80)", set_count_or_none, offsetof(Options, generated), 0, 1e5, COMMAND_LINE, .command = "train"},
+  {"Training", "versions", 0, "N", "programs to time on each nest (default: 30)", INTEGER(versions, 3, 10000), COMMAND_LINE, .command = "train"},
+  {"Training", "samples", 0, "FILE", "learn also from the times in FILE, and keep new ones there", STRING(samples), COMMAND_LINE, .command = "train"},
+  {"Training", "cross-validate", 0, NULL, "print how well each nest is ranked when it is left out", SWITCH(cross_validate), COMMAND_LINE, .command = "train"},
 
   {"Simulation", "json", 0, NULL, "print the counts as JSON", SWITCH(json), COMMAND_LINE, .command = "simulate"},
   {"Simulation", "sweep", 0, "N", "also run each rewrite on 1, 2, 4, ... up to N cores", INTEGER(sweep, 1, LIMIT_SIMULATED_CORES), COMMAND_LINE, .command = "simulate"},

@@ -231,3 +231,11 @@ const char *set_program(Options *options, const Option *option, const char *valu
   if (!fault) options->apply = arena_string(options->arena, value);
   return fault;
 }
+
+const char *option_file_fault(const char *path, const Diagnostics *faults) {
+  if (!faults->error_count) return NULL;
+  const Diagnostic *fault = faults->list.items;
+  if (!fault->position.line) return arena_format(faults->arena, "%s: %s", path, fault->text);
+  return arena_format(faults->arena, "%s:%d:%d: %s", path, fault->position.line, fault->position.column,
+                      fault->text);
+}

@@ -4,6 +4,7 @@
 #define LOOPGP_DRIVER_OPTIONS_H
 
 #include "base/bits.h"
+#include "base/diagnostic.h"
 #include "loopgp.h"
 #include "loopir/lift/lift.h"
 
@@ -49,12 +50,15 @@ typedef struct LoopgpOptions {
   int64_t threads;
   LIST(NamedSize) sizes;
   double trip_count, overhead;
+  const struct Weights *weights;
+  LIST(const struct LineCounts *) profiles;
 
   int alias; /* 1 for none */
   bool reassociate, no_privatize;
   int64_t min_work;
 
   bool verify, tune;
+  int64_t candidates;
   const char *cc, *runner;
 
   const char *cache_directory;
@@ -63,6 +67,10 @@ typedef struct LoopgpOptions {
   int64_t seeds;
   const char *inputs, *shard;
   bool retry, slurm;
+
+  int64_t generated, versions; /* `generated` is as `elites` */
+  const char *samples;
+  bool cross_validate;
 
   bool json;
   int64_t sweep;
@@ -107,6 +115,9 @@ const char *option_unknown_message(Arena *arena, const char *spelling);
 /* The option's names, joined by `separator`. */
 const char *option_choices(Arena *arena, const Option *option, const char *separator);
 
+/* For a setter that read a file: NULL, or the first of its errors as a message. */
+const char *option_file_fault(const char *path, const Diagnostics *faults);
+
 /* General setters, for fields of type bool, const char *, int64_t, double and int. */
 const char *set_switch(Options *options, const Option *option, const char *value);
 const char *set_string(Options *options, const Option *option, const char *value);
@@ -128,5 +139,8 @@ const char *set_count_or_none(Options *options, const Option *option, const char
 const char *set_rate(Options *options, const Option *option, const char *value);
 const char *set_grammar(Options *options, const Option *option, const char *value);
 const char *set_checkpoints(Options *options, const Option *option, const char *value);
+/* driver/model_options.c */
+const char *set_weights(Options *options, const Option *option, const char *value);
+const char *add_profile(Options *options, const Option *option, const char *value);
 
 #endif

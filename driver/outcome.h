@@ -27,6 +27,12 @@ typedef struct {
   EmitOptions emit; /* that it was written with */
 } RegionDetails;
 
+/* A program that --tune timed. */
+typedef struct {
+  const char *program;
+  double cost, seconds; /* `seconds` is 0 if it could not be timed */
+} TunedProgram;
+
 typedef struct {
   Span span;
   LoopRange loops;
@@ -38,6 +44,7 @@ typedef struct {
   Figures counts_serial, counts_after; /* empty under a model that has none */
   int64_t evaluations;
   double seconds_original, seconds_after; /* measured by --tune, or 0 */
+  LIST(TunedProgram) tuned;               /* in the model's order */
   Verification verification;
   LIST(Generation) history;
   Rewrite rewrite;              /* if `is_rewritten` */
@@ -81,6 +88,7 @@ typedef struct LoopgpResult {
   Machine machine;
   LIST(FunctionOutcome) functions; /* the selected ones that have loops */
   Sizer *sizer;                    /* NULL but under --model size */
+  const struct Weights *weights;   /* NULL until a trained model needs them */
   LIST(FrameOutcome) frames;
   Edits edits;
   const char *text; /* the new file */

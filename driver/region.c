@@ -140,13 +140,25 @@ static RegionEnd write_best_candidate(const RegionJob *work) {
   return REGION_KEPT;
 }
 
+static void note_times(const RegionJob *work, const Tuning *tuning) {
+  RegionOutcome *result = work->result;
+  const SearchResult *found = &work->details->search;
+  result->seconds_original = tuning->original_seconds;
+  for (const Candidate *one = found->best.items; one < found->best.items + found->best.count; one++)
+    PUSH(
+        work->arena, result->tuned,
+        (TunedProgram){script_print(work->arena, one->program, result->loops, work->names_range), one->cost});
+  for (int k = 0; k < tuning->count; k++)
+    result->tuned.items[tuning->fastest_first[k].candidate].seconds = tuning->fastest_first[k].seconds;
+}
+
 /* Under --tune the clock overrules the model, on which candidate wins and on whether it gains. */
 static RegionEnd write_fastest_candidate(const RegionJob *work) {
   RegionOutcome *result = work->result;
   Tuning tuning = tune_candidates(work->arena, work->job->outcome, work->details);
   if (work->job->outcome->status != LOOPGP_OK) return REGION_UNUSABLE;
   if (!tuning.count) return write_best_candidate(work);
-  result->seconds_original = tuning.original_seconds;
+  note_times(work, &tuning);
   for (int k = 0; k < tuning.count; k++) {
     adopt(work, work->details->search.best.items[tuning.fastest_first[k].candidate].program);
     result->seconds_after = tuning.fastest_first[k].seconds;

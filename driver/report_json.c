@@ -46,8 +46,13 @@ static json_t *verification_json(Arena *scratch, const Verification *result) {
 
 static json_t *tuning_json(const RegionOutcome *region) {
   if (region->seconds_original <= 0) return json_null();
-  return json_pack("{s:f, s:f}", "seconds_original", region->seconds_original, "seconds_after",
-                   region->seconds_after);
+  json_t *candidates = json_array();
+  for (const TunedProgram *one = region->tuned.items; one < region->tuned.items + region->tuned.count; one++)
+    json_array_append_new(candidates, json_pack("{s:s, s:o?, s:o?}", "program", one->program, "cost",
+                                                json_real(one->cost), "seconds",
+                                                one->seconds > 0 ? json_real(one->seconds) : NULL));
+  return json_pack("{s:f, s:f, s:o}", "seconds_original", region->seconds_original, "seconds_after",
+                   region->seconds_after, "candidates", candidates);
 }
 
 static json_t *region_json(Arena *scratch, const Source *source, const RegionOutcome *region) {

@@ -35,18 +35,10 @@ const char *set_grammar(Options *options, const Option *option, const char *valu
   (void)option;
   Diagnostics faults = {options->arena};
   Text text = text_new(options->arena);
-  const Grammar *grammar = NULL;
   if (file_read(value, LARGEST_GRAMMAR_FILE, &text, &faults))
-    grammar = grammar_parse(options->arena, value, text.bytes, text.length, &faults);
-  if (grammar) {
-    options->grammar = grammar;
-    if (!names_search(options)) options->search = SEARCH_GE;
-    return NULL;
-  }
-  const Diagnostic *fault = faults.list.items;
-  if (!fault->position.line) return arena_format(options->arena, "%s: %s", value, fault->text);
-  return arena_format(options->arena, "%s:%d:%d: %s", value, fault->position.line, fault->position.column,
-                      fault->text);
+    options->grammar = grammar_parse(options->arena, value, text.bytes, text.length, &faults);
+  if (options->grammar && !names_search(options)) options->search = SEARCH_GE;
+  return option_file_fault(value, &faults);
 }
 
 const char *set_checkpoints(Options *options, const Option *option, const char *value) {

@@ -1,9 +1,8 @@
 #include "driver/evidence.h"
 
-#include <math.h>
-#include <unistd.h>
+#include "driver/driver.h"
 
-enum { MAX_TUNED = 8 };
+#include <math.h>
 
 Timer *driver_timer(Arena *arena, Outcome *outcome, const Region *region, Refusal *why) {
   CompilerOptions options;
@@ -26,7 +25,7 @@ static void insert_by_time(Tuning *tuning, struct Timed timed) {
 /* Returns NULL, or why not even one could be timed. */
 static const char *time_candidates(Arena *scratch, Timer *timer, const RegionDetails *details, int jobs,
                                    Tuning *tuning) {
-  int count = details->search.best.count < MAX_TUNED ? details->search.best.count : MAX_TUNED;
+  int count = details->search.best.count;
   Measurement *measurements = NEW_ARRAY(scratch, Measurement, count);
   for (int c = 0; c < count; c++) {
     measurements[c].nest = details->search.best.items[c].nest;
@@ -43,10 +42,10 @@ static const char *time_candidates(Arena *scratch, Timer *timer, const RegionDet
 }
 
 Tuning tune_candidates(Arena *arena, Outcome *outcome, const RegionDetails *details) {
-  Tuning tuning = {.fastest_first = NEW_ARRAY(arena, struct Timed, MAX_TUNED)};
+  Tuning tuning = {.fastest_first = NEW_ARRAY(arena, struct Timed, details->search.best.count)};
   Arena *scratch = arena_new();
   Refusal why = {0};
-  int jobs = (int)(outcome->options->jobs ? outcome->options->jobs : sysconf(_SC_NPROCESSORS_ONLN));
+  int jobs = driver_jobs(outcome->options);
   Timer *timer = driver_timer(scratch, outcome, details->region, &why);
   const char *failure = timer ? time_candidates(scratch, timer, details, jobs, &tuning) : why.text;
   if (failure && outcome->status == LOOPGP_OK)

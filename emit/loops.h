@@ -20,6 +20,7 @@ typedef struct {
   LIST(HeapBuffer) buffers; /* if one cannot be allocated, the original must run */
   LIST(const char *)
   pins; /* conditions, safe to evaluate first: each is a type that a declaration took for granted */
+  const char *team_switch; /* given: NULL, or the name of an int without which no team starts */
   bool uses_openmp, uses_threads;
 } LoopNeeds;
 

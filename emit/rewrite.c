@@ -45,7 +45,7 @@ bool emit_can_guard(Arena *arena, const Region *region, Refusal *why) {
   Code code = {arena, region->unit, &names, &helpers, text_new(arena)};
   Guard guard;
   return !holds_marker(arena, region, why) &&
-         guard_build(&code, region, &(LoopNeeds){0}, (WorkThreshold){.statement = -1}, &guard, why);
+         guard_build(&code, region, &(LoopNeeds){0}, (Thresholds){{.statement = -1}}, &guard, why);
 }
 
 /* Whether the region stands in a block, and is not the branch of an `if`, say. */
@@ -161,9 +161,23 @@ static void write_plain(Draft *draft, Code *code, bool shadows) {
     text_truncate(&draft->text, draft->text.length - strlen(newline));
 }
 
-static WorkThreshold threshold(const Plan *plan, const EmitOptions *options) {
-  if (options->min_work < 0) return plan->work;
-  return (WorkThreshold){-1, bits_below(MAX_COUNTERS), (double)options->min_work};
+static Thresholds thresholds(const Plan *plan, const EmitOptions *options) {
+  if (options->min_work < 0) return (Thresholds){plan->work, plan->team_work};
+  return (Thresholds){{-1, bits_below(MAX_COUNTERS), (double)options->min_work}};
+}
+
+static bool size_may_vary(const Statement *statement) {
+  for (int c = 0; c < statement->domain.constraint_count; c++)
+    if (affine_parameters(&statement->domain.constraints[c])) return true;
+  return false;
+}
+
+/* Without OpenMP nothing else reads the switch. */
+static const char *with_team_switch(const Draft *draft, const char *loops) {
+  const char *name = draft->needs.team_switch;
+  if (!draft->guard.team_test) return loops;
+  return arena_format(draft->arena, "const int %s = %s;\n%s(void)%s;\n", name, draft->guard.team_test, loops,
+                      name);
 }
 
 static Draft draft_for(Arena *arena, const Region *region, const EmitOptions *options) {
@@ -184,7 +198,7 @@ static bool write_rearranged(Draft *draft, const Nest *nest) {
   Code code = {arena, region->unit, &names, &helpers, text_new(arena)};
   Guard guard;
   if (holds_marker(arena, region, &(Refusal){0}) || !rearranged_loops(&code, nest) ||
-      !guard_build(&code, rearranged_region(arena, region), &(LoopNeeds){0}, (WorkThreshold){.statement = -1},
+      !guard_build(&code, rearranged_region(arena, region), &(LoopNeeds){0}, (Thresholds){{.statement = -1}},
                    &guard, NULL) ||
       !guard_is_empty(&guard))
     return false;
@@ -205,10 +219,13 @@ bool emit_rewrite(Arena *arena, const Nest *nest, const Plan *plan, const char *
   Names names = names_for(arena, region);
   uint64_t helpers = 0;
   Code code = {arena, region->unit, &names, &helpers, text_new(arena)};
+  Thresholds work = thresholds(plan, options);
+  if (work.team.instances > 0 && size_may_vary(&region->statements[work.team.statement]))
+    draft.needs.team_switch = names_fresh(&names, "threads_pay");
   if (holds_marker(arena, region, why) || !emit_loops(&code, nest, plan, &draft.needs, why) ||
-      !guard_build(&code, region, &draft.needs, threshold(plan, options), &draft.guard, why))
+      !guard_build(&code, region, &draft.needs, work, &draft.guard, why))
     return false;
-  draft.fast_path = code.text.bytes;
+  draft.fast_path = with_team_switch(&draft, code.text.bytes);
   code.text = text_new(arena);
   bool is_guarded = !guard_is_empty(&draft.guard);
   if (options->plain_if_unguarded && !is_guarded && !options->on_fast_path && *draft.fast_path)

@@ -20,6 +20,9 @@ void draft_clear(Draft *draft) {
   draft->count = 0;
 }
 
+/* Lifting finds the lifetimes of temporaries too, which takes longer than their dependences. */
+enum { ANALYSES_PER_LIFTING = 4 };
+
 static bool is_paid_for(const Draft *draft, uint64_t key) {
   return key == draft->analysis.step || table_get(&draft->worker->space->analysed, key);
 }
@@ -52,8 +55,8 @@ static const Transition *revise_within_ration(Draft *draft, State state, Step st
   const Body *body = transition->after.nest->body;
   /* Lifting again is done anew for each loop, even where the statements come out the same. */
   uint64_t work = transition->opens ? key : body->hash;
-  spend_ration(draft,
-               (Analysis){key, work, body->hash == state.nest->body->hash ? 0 : analysis_effort(body)});
+  int analyses = transition->opens ? ANALYSES_PER_LIFTING : body->hash != state.nest->body->hash;
+  spend_ration(draft, (Analysis){key, work, analyses * analysis_effort(body)});
   return transition;
 }
 

@@ -12,10 +12,7 @@ typedef struct {
   Individual *children;
   int first;
   const Nest *nests[LITTER];
-  struct {
-    int child;
-    Score *score;
-  } unscored[LITTER];
+  int unscored[LITTER];
 } Litter;
 
 static void build_child(void *context, Worker *worker, int index) {
@@ -34,27 +31,31 @@ static void build_child(void *context, Worker *worker, int index) {
   child->order = ~draft.focus ? site_loop_order(original, nest, draft.focus) : child->whole_order;
 }
 
-static void score_nest(void *context, Worker *worker, int index) {
+static void score_child(void *context, Worker *worker, int index) {
   Litter *litter = context;
-  int child = litter->unscored[index].child;
-  litter->unscored[index].score->cost =
-      chain_score(worker, litter->children[litter->first + child].chain, litter->nests[child]);
+  Individual *child = &litter->children[litter->first + litter->unscored[index]];
+  child->cost = chain_score(worker, child->chain, litter->nests[litter->unscored[index]]);
 }
 
 static void raise_litter(Space *space, Litter *litter, int count) {
   Individual *children = litter->children + litter->first;
   space_spread(space, count, build_child, litter);
+  bool judges_routes = space->fitness->route_cost != NULL;
   int unscored = 0;
   for (int i = 0; i < count; i++) {
     if (children[i].analysis.step) space_add_analysis(space, children[i].analysis);
     children[i].is_new = !table_get(&space->scores, children[i].nest);
-    if (!children[i].is_new) continue;
-    litter->unscored[unscored].child = i;
-    litter->unscored[unscored++].score = space_add_score(space, children[i].nest);
+    if (children[i].is_new) space_add_score(space, children[i].nest);
+    if (children[i].is_new || judges_routes) litter->unscored[unscored++] = i;
   }
-  space_spread(space, unscored, score_nest, litter);
-  for (int i = 0; i < count; i++)
-    children[i].cost = ((Score *)table_get(&space->scores, children[i].nest))->cost;
+  space_spread(space, unscored, score_child, litter);
+  for (int i = 0; i < count; i++) {
+    Score *score = table_get(&space->scores, children[i].nest);
+    if (children[i].is_new)
+      score->cost = children[i].cost;
+    else if (!judges_routes)
+      children[i].cost = score->cost;
+  }
 }
 
 void brood_raise(Space *space, Individual *children, int count, Breeder *breeder, const void *context) {

@@ -38,7 +38,8 @@ typedef struct {
   LoopPlan loops[MAX_NEST_LOOPS]; /* in preorder */
   LanePlan lanes[MAX_STATEMENTS];
   WorkThreshold work;
-  Bits fixed_parameters; /* the fast path is only for their estimated values; see loopir/short_loops.h */
+  WorkThreshold team_work; /* below this, the fast path starts no threads */
+  Bits fixed_parameters;   /* the fast path is only for their estimated values; see loopir/short_loops.h */
   int vector_bytes;
 } Plan;
 

@@ -25,6 +25,7 @@ typedef struct {
   int next_inclusion, serial;
   Branch *branch;
   bool follows_directive, follows_conditional;
+  const char *tested; /* the macro that the last directive, a header's #ifndef, asked about; or NULL */
 } Reader;
 
 /* Tells the inclusions of one file apart: clang numbers the bytes of each from a base of its own. */
@@ -122,6 +123,19 @@ static void note_definition(Reader *reader, Tokens line) {
        (MacroDefinition){arena_string(arena, line.items[0].text), arena_string(arena, text)});
 }
 
+/* Notes the macros that stand under a condition other than a header's guard against a second inclusion. */
+static void track_optional_macros(Reader *reader, const char *directive, Tokens line, bool is_main) {
+  bool defines = !strcmp(directive, "define") && line.count, is_optional = false;
+  for (const Branch *branch = reader->branch; branch; branch = branch->parent)
+    is_optional |= !branch->is_guard;
+  if (is_optional && (defines || (!strcmp(directive, "undef") && line.count)))
+    table_put(reader->notes->arena, &reader->notes->unit->optional_macros, hash_string(line.items[0].text),
+              "");
+  if (defines && line.count == 1 && reader->tested && !strcmp(reader->tested, line.items[0].text))
+    reader->branch->is_guard = true;
+  reader->tested = !is_main && !strcmp(directive, "ifndef") && line.count ? line.items[0].text : NULL;
+}
+
 /* Reads a directive's line. Returns a TOKEN_PRAGMA for a pragma of the user's, also in a skipped branch,
    since that is where OpenMP directives often stand; else TOKEN_END. */
 static Token read_directive(Reader *reader, OpenFile *file) {
@@ -143,6 +157,7 @@ static Token read_directive(Reader *reader, OpenFile *file) {
                                                     : TRIVIA_DIRECTIVE,
                 span);
   if (is_conditional && !file->is_system) track_branch(reader, name, file->inclusion == MAIN_FILE);
+  if (!file->is_system) track_optional_macros(reader, name, line, file->inclusion == MAIN_FILE);
   bool is_definition = !strcmp(name, "define") && line.count;
   if (is_definition && !file->is_system)
     for (int t = 0; t < line.count; t++) note_token(reader->notes, &line.items[t]);

@@ -16,6 +16,7 @@ struct Branch {
   Branch *parent;
   Range words;
   bool has_rival; /* another -D may put other code in its place, which is not so for an include guard */
+  bool is_guard;  /* it starts by defining the macro that it tests, in a header */
 };
 
 typedef struct {

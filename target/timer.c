@@ -1,5 +1,6 @@
 #include "target/timer.h"
 
+#include "gp/team.h"
 #include "loopir/verdict.h"
 #include "target/probes.h"
 #include "target/tables.h"
@@ -63,23 +64,34 @@ static Timing run(Arena *arena, const Timer *timer, const char *name, bool is_or
   return (Timing){fmax(finding->number, 1e-9)};
 }
 
+/* A text on its way to a time. */
+typedef struct {
+  uint64_t key;
+  const char *name;    /* of its program, if one was built */
+  const char *failure; /* or NULL */
+} Build;
+
 /* `rewrite` is NULL for the original. */
-static Timing build_and_run(Arena *arena, Timer *timer, const Rewrite *rewrite, Diagnostics *diagnostics) {
+static Build build_text(Arena *arena, Timer *timer, const Rewrite *rewrite, Diagnostics *diagnostics) {
   const Unit *unit = timer->region->unit;
   Probed probed = {timer->inputs,
                    {rewrite ? rewrite->text : source_text(arena, unit->source, timer->region->span)}};
   Text program =
       probes_program(arena, unit, &probed, 1, probes_helper_edits(arena, unit, rewrite, rewrite != NULL));
   pthread_mutex_lock(&timer->lock);
-  const char *name = arena_format(arena, "timed%d", timer->build_count++);
+  Build result = {hash_string(rewrite ? rewrite->text : ""),
+                  arena_format(arena, "timed%d", timer->build_count++)};
   pthread_mutex_unlock(&timer->lock);
-
   pthread_rwlock_rdlock(&timer->machine);
-  const char *failure = build(arena, timer, &program, name, diagnostics);
+  result.failure = build(arena, timer, &program, result.name, diagnostics);
   pthread_rwlock_unlock(&timer->machine);
-  if (failure) return failed(failure);
+  return result;
+}
+
+static Timing run_build(Arena *arena, Timer *timer, Build built, bool is_original, Diagnostics *diagnostics) {
+  if (built.failure) return failed(built.failure);
   pthread_rwlock_wrlock(&timer->machine);
-  Timing timing = run(arena, timer, name, !rewrite, diagnostics);
+  Timing timing = run(arena, timer, built.name, is_original, diagnostics);
   pthread_rwlock_unlock(&timer->machine);
   return timing;
 }
@@ -118,7 +130,8 @@ Timer *timer_new(Arena *arena, const CompilerOptions *options, const Region *reg
   int errors = diagnostics->error_count;
   timer->original = timer->inputs->variables.count > MAX_INPUTS
                         ? failed("it uses too many variables")
-                        : build_and_run(timer->arena, timer, NULL, diagnostics);
+                        : run_build(timer->arena, timer, build_text(timer->arena, timer, NULL, diagnostics),
+                                    true, diagnostics);
   return diagnostics->error_count == errors ? timer : NULL;
 }
 
@@ -139,7 +152,8 @@ static const Timing *remember(Timer *timer, uint64_t key, const Timing *timing) 
   return known;
 }
 
-static Timing measure(Arena *arena, Timer *timer, const Nest *nest, const Plan *plan) {
+/* Builds nothing for a text that was timed before. */
+static Build build_nest(Arena *arena, Timer *timer, const Nest *nest, const Plan *plan) {
   Rewrite rewrite = {0};
   Refusal why = {.text = "it cannot be written"};
   pthread_rwlock_rdlock(&timer->machine);
@@ -150,49 +164,50 @@ static Timing measure(Arena *arena, Timer *timer, const Nest *nest, const Plan *
   pthread_mutex_unlock(&timer->lock);
   pthread_rwlock_unlock(&timer->machine);
   uint64_t key = hash_string(is_written ? rewrite.text : why.text);
-  const Timing *known = remember(timer, key, NULL);
-  if (known) return *known;
-  Timing timing =
-      is_written ? build_and_run(arena, timer, &rewrite, &(Diagnostics){arena}) : failed(why.text);
-  return *remember(timer, key, &timing);
+  if (!is_written || remember(timer, key, NULL)) return (Build){key, .failure = why.text};
+  return build_text(arena, timer, &rewrite, &(Diagnostics){arena});
 }
 
-/* The guard is included, without a work threshold. Text that was timed before is not timed again, and a run
-   many times slower than the original is given up. */
+static Timing time_build(Arena *arena, Timer *timer, Build built) {
+  const Timing *known = remember(timer, built.key, NULL);
+  if (known) return *known;
+  Timing timing = run_build(arena, timer, built, false, &(Diagnostics){arena});
+  return *remember(timer, built.key, &timing);
+}
+
 static Timing timer_measure(Timer *timer, const Nest *nest, const Plan *plan) {
   if (timer->original.failure) return timer->original;
   Arena *arena = arena_new();
-  Timing timing = measure(arena, timer, nest, plan);
+  Timing timing = time_build(arena, timer, build_nest(arena, timer, nest, plan));
   arena_free(arena);
   return timing;
 }
 
 typedef struct {
   Timer *timer;
-  Measurement *measurements;
-  int count;
-  _Atomic int next;
+  const Measurement *measurements;
+  Build *builds;
+  Arena **arenas; /* one for each member of the team */
 } Batch;
 
-static void *work_on_batch(void *data) {
-  Batch *batch = data;
-  for (int index; (index = batch->next++) < batch->count;) {
-    Measurement *measurement = &batch->measurements[index];
-    measurement->timing = timer_measure(batch->timer, measurement->nest, &measurement->plan);
-  }
-  return NULL;
+static void build_measurement(void *context, int member, int index) {
+  const Batch *batch = context;
+  const Measurement *measurement = &batch->measurements[index];
+  batch->builds[index] =
+      build_nest(batch->arenas[member], batch->timer, measurement->nest, &measurement->plan);
 }
 
+/* All builds come first, since a run would have to wait for those under way. */
 void timer_measure_all(Timer *timer, Measurement *measurements, int count, int jobs) {
-  enum { MAX_HELPERS = 15 };
-  Batch batch = {timer, measurements, count};
-  pthread_t helpers[MAX_HELPERS];
-  int started = 0;
-  while (started < MAX_HELPERS && started + 1 < jobs && started + 1 < count &&
-         !pthread_create(&helpers[started], NULL, work_on_batch, &batch))
-    started++;
-  work_on_batch(&batch);
-  while (started) pthread_join(helpers[--started], NULL);
+  Arena *arena = arena_new();
+  Batch batch = {timer, measurements, NEW_ARRAY(arena, Build, count), NEW_ARRAY(arena, Arena *, jobs)};
+  for (int member = 0; member < jobs; member++) batch.arenas[member] = arena_new();
+  if (!timer->original.failure) team_run(team_new(arena, jobs), jobs, count, build_measurement, &batch);
+  for (int k = 0; k < count; k++)
+    measurements[k].timing =
+        timer->original.failure ? timer->original : time_build(arena, timer, batch.builds[k]);
+  for (int member = 0; member < jobs; member++) arena_free(batch.arenas[member]);
+  arena_free(arena);
 }
 
 typedef struct {

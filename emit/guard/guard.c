@@ -119,6 +119,14 @@ static void require_work(Builder *builder, const Statement *statement, WorkThres
   require_at_least(builder, instances, fmin(ceil(work.instances), NUMBER_REACH));
 }
 
+static const char *team_test(Builder *builder, WorkThreshold work) {
+  Number instances = instances_number(builder, &builder->region->statements[work.statement], work.counters);
+  double least = fmin(ceil(work.instances), NUMBER_REACH);
+  if (instances.low >= least || instances.high < least) return instances.low >= least ? "1" : "0";
+  return arena_format(builder->arena, "%s >= %s", number_double_text(builder, instances),
+                      number_literal(builder->arena, least, true));
+}
+
 static void require_facts(Builder *builder, bool about_products) {
   for (int f = 0; f < builder->region->fact_count; f++)
     if (fact_is_about_product(&builder->region->facts[f]) == about_products)
@@ -140,8 +148,9 @@ static void require_buffers(Builder *builder, const LoopNeeds *needs) {
 }
 
 /* Returns how many of the conditions only serve to shorten the others. */
-static int add_conditions(Builder *builder, const LoopNeeds *needs, WorkThreshold work,
+static int add_conditions(Builder *builder, const LoopNeeds *needs, Thresholds thresholds,
                           bool demands_running) {
+  WorkThreshold work = thresholds.fast_path;
   const Region *region = builder->region;
   bool has_threshold = work.instances > 0;
   const Statement *busiest =
@@ -158,12 +167,14 @@ static int add_conditions(Builder *builder, const LoopNeeds *needs, WorkThreshol
   if (region->inspection_count) require_work(builder, busiest, work);
   require_ranges(builder);
   if (!region->inspection_count) require_work(builder, busiest, work);
+  if (needs->team_switch && needs->uses_threads)
+    builder->guard.team_test = team_test(builder, thresholds.team);
   require_no_overlap(builder, has_threshold ? busiest : NULL);
   require_buffers(builder, needs);
   return optional;
 }
 
-static Builder build(Code *code, const Region *region, const LoopNeeds *needs, WorkThreshold work,
+static Builder build(Code *code, const Region *region, const LoopNeeds *needs, Thresholds work,
                      bool demands_running, bool *may_be_needless) {
   Builder builder = {code->arena, code, region, sets_context_new(ISL_OPERATIONS), arena_new()};
   PUSH(builder.arena, builder.guard.stages, (GuardStage){0});
@@ -179,7 +190,7 @@ static Builder build(Code *code, const Region *region, const LoopNeeds *needs, W
   return builder;
 }
 
-bool guard_build(Code *code, const Region *region, const LoopNeeds *needs, WorkThreshold work, Guard *guard,
+bool guard_build(Code *code, const Region *region, const LoopNeeds *needs, Thresholds work, Guard *guard,
                  Refusal *why) {
   bool may_be_needless = false;
   Builder builder = build(code, region, needs, work, true, &may_be_needless);

@@ -16,11 +16,17 @@ typedef struct {
   LIST(const char *) declarations;
   LIST(GuardStage) stages; /* at least one */
   const char *flag; /* the name of an int that carries the verdict between stages, if there are several */
+  const char
+      *team_test; /* for the fast path: whether there is enough work for threads; NULL without a switch */
 } Guard;
 
-/* Takes names and helpers from `code`, but adds no line to it. A `work` of no statement (-1) leaves the
-   choice of one to the guard. Returns false after filling `why`. */
-bool guard_build(Code *code, const Region *region, const LoopNeeds *needs, WorkThreshold work, Guard *guard,
+typedef struct {
+  WorkThreshold fast_path; /* one of no statement (-1) leaves the choice of one to the guard */
+  WorkThreshold team;
+} Thresholds;
+
+/* Takes names and helpers from `code`, but adds no line to it. Returns false after filling `why`. */
+bool guard_build(Code *code, const Region *region, const LoopNeeds *needs, Thresholds work, Guard *guard,
                  Refusal *why);
 bool guard_is_empty(const Guard *guard);
 /* Adds the declarations, the stages, and the `if (...) {` that opens the fast path. */

@@ -77,6 +77,12 @@ const char *simd_length_clause(const Emitter *e, Bits statements) {
   return jam && jam < length ? "" : arena_format(e->arena, " simdlen(%d)", length);
 }
 
+/* A bare `if` would switch the lanes off too. */
+static const char *team_clause(const Emitter *e, bool is_simd) {
+  if (e->is_in_team || !e->needs->team_switch) return "";
+  return arena_format(e->arena, " if (%s%s)", is_simd ? "parallel : " : "", e->needs->team_switch);
+}
+
 const char *sharing_pragma(Emitter *e, int loop, const Reductions *reductions, bool is_simd) {
   const LoopPlan *plan = &e->plan->loops[loop];
   Bits statements = e->layout->loops[loop].tree->statements;
@@ -88,8 +94,9 @@ const char *sharing_pragma(Emitter *e, int loop, const Reductions *reductions, b
   const char *schedule = plan->threads == THREADS_BLOCKS ? "static"
                          : plan->chunk > 1               ? arena_format(e->arena, "dynamic, %d", plan->chunk)
                                                          : "dynamic";
-  return arena_format(e->arena, "#pragma omp %sfor%s schedule(%s)%s", e->is_in_team ? "" : "parallel ",
-                      is_simd ? " simd" : "", schedule, reduction_clauses(e, statements, reductions));
+  return arena_format(e->arena, "#pragma omp %sfor%s schedule(%s)%s%s", e->is_in_team ? "" : "parallel ",
+                      is_simd ? " simd" : "", schedule, reduction_clauses(e, statements, reductions),
+                      team_clause(e, is_simd));
 }
 
 /* Where only the array's declared length bounds the subscript, another -D could make it longer. */
@@ -102,9 +109,9 @@ static void pin_length(Emitter *e, const Reduction *table) {
 
 void team_open(Emitter *e, const Reductions *reductions) {
   note_directive(e, NULL);
-  code_line(e->code, "#pragma omp parallel");
+  code_line(e->code, "#pragma omp parallel%s", team_clause(e, false));
   code_open_block(e->code);
-  e->is_in_team = true;
+  e->is_in_team = e->needs->uses_threads = true;
   for (int r = 0; r < reductions->count; r++) {
     const Reduction *table = &reductions->items[r];
     if (!table->length) continue;

@@ -96,8 +96,9 @@ static bool is_selected(const Finder *finder, const Node *loop) {
 static bool keep_if_off_limits(Finder *finder, const Node *node) {
   const Surroundings *around = &finder->around;
   Refusal why;
-  if (node->loop_number && !span_is_open(finder->arena, around->unit, around->closed.items,
-                                         around->closed.count, node->where, &why))
+  if ((node->loop_number || node->has_user_omp) &&
+      !span_is_open(finder->arena, around->unit, around->closed.items, around->closed.count, node->where,
+                    &why))
     why.where = node->where;
   else if (node->has_user_omp)
     refuse(finder->arena, &why, REASON_USER_OPENMP, node->where,

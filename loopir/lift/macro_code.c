@@ -1,6 +1,10 @@
 /* Object-like macros that hold code. A guard can test the value that -D gives a macro, but not its code. */
 #include "loopir/lift/lifter.h"
 
+#include <string.h>
+
+enum { MAX_MACRO_DEPTH = 6 };
+
 typedef struct {
   const Node *const *nodes;
   int count;
@@ -39,6 +43,23 @@ static const char *code_in(Scope scope, const Node *node) {
   }
 }
 
+/* Whether the files define the macro outright, and so too each macro that it mentions. Then -D cannot change
+ * it. */
+static bool is_settled(Arena *arena, const Unit *unit, const char *name, int depth) {
+  if (depth > MAX_MACRO_DEPTH || table_get(&unit->optional_macros, hash_string(name))) return false;
+  bool is_defined = false;
+  for (int d = 0; d < unit->definitions.count; d++) {
+    if (strcmp(unit->definitions.items[d].name, name) != 0) continue;
+    is_defined = true;
+    char *rest = arena_string(arena, unit->definitions.items[d].text);
+    for (const char *word; (word = strsep(&rest, " "));)
+      if (strcmp(word, name) != 0 && table_get(&unit->macros, hash_string(word)) &&
+          !is_settled(arena, unit, word, depth + 1))
+        return false;
+  }
+  return is_defined;
+}
+
 static void check_node(Lifter *l, Scope scope, const Node *node, const Node *macro) {
   if (!node || l->has_failed) return;
   /* Even one that does nothing today, as `TRACE;` may. */
@@ -46,6 +67,7 @@ static void check_node(Lifter *l, Scope scope, const Node *node, const Node *mac
   if (!macro && node->macro) macro = node;
   if (!macro && is_macro_statement) macro = node->kids[0];
   const char *code = macro || node->is_macro_fragment ? code_in(scope, node) : NULL;
+  if (code && macro && is_settled(l->arena, l->unit, macro->macro, 0)) code = NULL;
   if (code && macro)
     give_up(l, REASON_UNSUPPORTED, macro, "the macro `%s` holds %s, which -D could replace", macro->macro,
             code);

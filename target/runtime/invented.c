@@ -101,8 +101,8 @@ static void compare(const Subject *subject, void **inputs, Report *report) {
   for (const Block *block = memory.blocks; block < memory.blocks + memory.count; block++)
     is_telling |= block->is_compared && has_telling_change(&block->extent, block->initial, block->expected);
   report->outcome = OUTCOME_DIFFERS;
-  /* Where the text as written takes its fast path, the eager one would only run the same loops again. */
-  for (int version = VERSION_WRITTEN; version < VERSION_COUNT && !took_fast_path; version++) {
+  /* The text as written may take its fast path and still start no threads, so the eager one runs too. */
+  for (int version = VERSION_WRITTEN; version < VERSION_COUNT; version++) {
     if (!subject->probes[version]) continue;
     report->version = version;
     if (!version_agrees(subject, inputs, patience, report)) return;

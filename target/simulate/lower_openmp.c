@@ -42,6 +42,9 @@ static void read_clause(Arena *arena, Directive *d, const char *word, const char
     PUSH(arena, d->reductions, (ReductionClause){sign, next_word(arena, rest)});
   } else if (!strcmp(word, "simdlen")) {
     next_word(arena, rest);
+  } else if (!strcmp(word, "if")) {
+    /* The switch is on at the sizes that a rewrite was made for, and those are simulated. */
+    if (!strcmp(next_word(arena, rest), "parallel")) next_word(arena, rest);
   } else if (!strcmp(word, "collapse") && !strcmp(next_word(arena, rest), "2")) {
     d->collapses = true;
   } else if (d->is_dynamic && atoi(word) > 0) {

@@ -1,4 +1,5 @@
 #include "costmodel/fitness.h"
+#include "loopir/body.h"
 #include "tests/support/steps.h"
 #include "tests/support/unit.h"
 
@@ -69,12 +70,35 @@ static void many_cores_share_out_two_loops_together(void **state) {
   assert_true(plan_for(*state, "server64", PRODUCT, "L1 Tile(128,128,128)").loops[0].collapses);
 }
 
+static double instances(Arena *arena, const char *source, const char *program, int statement) {
+  return nest_after(arena, source, program)->body->shapes[statement].instances;
+}
+
+static void rows_behind_pointers_are_taken_as_long(void **state) {
+  const char *source = "void f(int n, int m, double **a) {" FOR(i, n) FOR(j, m) "a[i][j] /= 3; }";
+  assert_int_equal(instances(*state, source, "", 0), 999 * 999);
+}
+
+static void a_thin_domain_is_counted(void **state) {
+  const char *source = KERNEL(FOR(i, 2000) FOR(j, 6) "if (i < j) a[i][j] = 1;");
+  assert_int_equal(instances(*state, source, "", 0), 4 + 3 + 2 + 1);
+}
+
+static void a_call_in_a_subscript_picks_one_element(void **state) {
+  const char *source = "static int clamp(int v) { return v < 0 ? 0 : v > 1999 ? 1999 : v; }\n" KERNEL(
+      FOR(i, 2000) FOR(j, 2000) "a[i][j] = b[clamp(i + 3)][clamp(j + 3)];");
+  assert_true(cycles(*state, source, "") < 100 * 2000.0 * 2000);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       ARENA_TEST(steps_multiply_serial_loops_and_add_overhead_to_parallel_ones),
       ARENA_TEST(each_step_toward_a_register_tile_pays),
       ARENA_TEST(too_many_accumulators_cost_more),
       ARENA_TEST(motion_pays_for_a_call),
+      ARENA_TEST(rows_behind_pointers_are_taken_as_long),
+      ARENA_TEST(a_thin_domain_is_counted),
+      ARENA_TEST(a_call_in_a_subscript_picks_one_element),
       ARENA_TEST(cutting_a_chain_into_tiles_gains_nothing),
       ARENA_TEST(threads_follow_the_shape_and_size_of_the_work),
       ARENA_TEST(many_cores_share_out_two_loops_together)};

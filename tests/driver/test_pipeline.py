@@ -45,6 +45,41 @@ class Pipeline(EndToEndTest):
         self.assertNotIn("warning", replayed.messages)
         return found
 
+    def test_little_work_takes_the_fast_path_without_starting_threads(self):
+        source = """#include <stdio.h>
+#include <stdlib.h>
+void product(int n, double *restrict c, const double *restrict a, const double *restrict b) {
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < n; j++)
+      for (int k = 0; k < n; k++) c[i * n + j] += a[i * n + k] * b[k * n + j];
+}
+int main(int count, char **words) {
+  static double c[160000], a[160000], b[160000];
+  char line[256];
+  product(atoi(words[count - 1]), c, a, b);
+  for (FILE *status = fopen("/proc/self/status", "r"); fgets(line, sizeof line, status);) fputs(line, stdout);
+}
+"""
+        run = self.optimize(source, "--function", "product")
+        marked = run.text.replace("const int threads_pay", 'puts("fast");\nconst int threads_pay')
+        program = self.build(marked, "product", "-fopenmp")
+        for size, threads in ((90, 1), (400, 2)):
+            printed = self.command(program, size, env={"OMP_NUM_THREADS": "2"}).stdout
+            self.assertRegex(printed, rf"(?s)^fast.*Threads:\s+{threads}\n")
+
+    def test_a_team_that_shares_out_nothing_compiles_and_is_left_alone_later(self):
+        source = PRELUDE + """double a[21][900];
+void f(int n) {
+  for (int i = 1; i < 20; i++)
+    for (int j = 1; j < n; j++) a[i][j] = a[i - 1][j] / 3 + a[i][j - 1];
+}
+int main(void) { fill(a); f(900); show(a); }
+"""
+        run = self.optimize(source, "--function", "f", "--apply", "L1 Tile(32,32) Skew", "--min-work", "auto",
+                            "--param", "n=90000")
+        self.assert_same_results(source, run.text)
+        self.assertEqual(set(self.optimize(run.text).reasons("f")), {"already-optimized"})
+
     def test_product_is_threaded_and_replays(self):
         run = self.assert_replays(PRODUCT, "product")
         self.assertIn("parallel", run.verdicts("product"))

@@ -31,9 +31,16 @@ class Tuning(EndToEndTest):
 
     def test_the_fastest_candidate_wins(self):
         run, region = self.clocked("1,0.5,0.25,0.75", "--tune")
-        self.assertEqual(region["tuning"], {"seconds_original": 1, "seconds_after": 0.25})
+        tuning = region["tuning"]
+        self.assertEqual((tuning["seconds_original"], tuning["seconds_after"]), (1, 0.25))
+        self.assertEqual([one["seconds"] for one in tuning["candidates"]][:2], [0.5, 0.25])
+        self.assertEqual(tuning["candidates"][1]["program"], region["program"])
         self.assertIn("measured 4.0 times as fast", run.messages)
         self.assertNotEqual(region["program"], self.optimize(SOURCE, *SMALL).program("transpose"))
+
+    def test_only_the_best_few_predictions_are_timed(self):
+        _, region = self.clocked("1,0.5,0.25", "--tune", "--candidates", "1", "--model", "learned")
+        self.assertEqual((region["tuning"]["seconds_after"], self.read("runs")), (0.5, ".."))
 
     def test_the_original_stays_if_nothing_beats_it(self):
         run, _ = self.clocked("1", "--tune")

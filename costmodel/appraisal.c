@@ -1,15 +1,14 @@
-/* The features as text, so that a bad choice can be traced to a count or to a weight. */
-#include "costmodel/features.h"
+#include "costmodel/appraisal.h"
 
 #include "loopir/ast/print.h"
 
-void features_describe(Text *out, const Survey *survey, const Machine *machine, const Kernel *kernel,
-                       int lanes, const TrafficFeatures *by_statement) {
+static void describe_kernel(Text *out, const Machine *machine, const KernelAppraisal *appraisal) {
+  const Survey *survey = appraisal->survey;
   const Layout *layout = survey->layout;
-  CoreFeatures core;
-  core_features(survey, machine, kernel, lanes, &core);
-  TrafficFeatures sum = {0};
-  FOR_EACH_BIT (s, kernel->statements) traffic_add(&sum, &by_statement[s]);
+  const Kernel *kernel = appraisal->kernel;
+  CoreFeatures core = appraisal->core;
+  TrafficFeatures sum = appraisal->traffic;
+  int lanes = appraisal->lanes;
   const double *operations = core.step.operations;
   text_format(
       out, "%s\n  %.3g instances, %.2g%% at edges; %s%s\n",
@@ -30,4 +29,11 @@ void features_describe(Text *out, const Survey *survey, const Machine *machine, 
     text_format(out, " L%d misses %.3g bytes in %.2g bursts,", level + 1, sum.missed_bytes[level],
                 sum.missed_bursts[level]);
   text_format(out, " %.2g page walks\n", sum.page_walks);
+}
+
+const char *appraisal_describe(Arena *arena, const Machine *machine, const Appraisal *appraisal) {
+  Text text = text_new(arena);
+  for (int k = 0; k < appraisal->kernels.count; k++)
+    describe_kernel(&text, machine, &appraisal->kernels.items[k]);
+  return text.bytes;
 }
