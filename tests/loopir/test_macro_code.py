@@ -60,11 +60,13 @@ double f(int n) {{
         term = "#define M a[i][0]\n"
         self.write("guarded.h", f"#ifndef GUARDED_H\n#define GUARDED_H\n{term}#endif\n")
         self.write("default.h", f"#ifndef M\n{term}#endif\n")
-        for head, is_rewritten in [(term, True), ('#include "guarded.h"', True), ('#include "default.h"', False),
+        for head, is_rewritten in [(term, True), ('#include "guarded.h"', True),
+                                   ('#include "default.h"', False),
                                    (f"{term}#ifdef X\n#undef M\n#define M s[i - 1]\n#endif", False),
                                    ("#ifndef A\n#define A a\n#endif\n#define M A[i][0]", False)]:
             with self.subTest(head):
-                source = program(f"{head}\ndouble f(int n) {{ for (int i = 1; i < n; i++) s[i] = M; return 0; }}")
+                loop = "for (int i = 1; i < n; i++) s[i] = M;"
+                source = program(f"{head}\ndouble f(int n) {{ {loop} return 0; }}")
                 run = self.optimize(source, "--function", "f", "--model", "steps", "--apply", "L1 Reverse")
                 self.assertEqual(run.text != source, is_rewritten)
                 self.assert_same_results(source, run.text, "-DX", threads=())

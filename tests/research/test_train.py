@@ -48,12 +48,13 @@ class Training(EndToEndTest):
         self.train(*arguments, "-o", "second.json", "--jobs", "1")
         self.assertEqual(self.read("runs"), runs)
         self.assertEqual(self.read("second.json"), self.read("first.json"))
-        done = self.train("--generated", "2", "--samples", "samples.json", "-o", "third.json", "--threads", "3",
-                          status=1)
+        done = self.train("--generated", "2", "--samples", "samples.json", "-o", "third.json",
+                          "--threads", "3", status=1)
         self.assertIn("another machine", done.stderr)
 
-        own = self.optimize(PRODUCT, "--model", "learned", "--weights", "first.json", "--apply", "L2 Interchange")
-        shipped = self.optimize(PRODUCT, "--model", "learned", "--apply", "L2 Interchange")
+        options = ["--model", "learned", "--function", "product", "--apply", "L2 Interchange"]
+        own = self.optimize(PRODUCT, *options, "--weights", "first.json")
+        shipped = self.optimize(PRODUCT, *options)
         self.assertNotEqual(*(run.function("product")["regions"][0]["cost_after"] for run in (own, shipped)))
 
     def test_the_networks_rank_nests_that_they_have_not_seen(self):
@@ -70,7 +71,8 @@ class Training(EndToEndTest):
         self.assertIn("at least 2", self.train("--generated", "0", "-o", "m.json", status=1).stderr)
         self.assertIn("cannot run", self.train("-o", "m.json", "--cc", "no-such-cc", status=1).stderr)
         self.write("notes.json", '{"format": 1}')
-        self.assertIn("no file of samples", self.train("--samples", "notes.json", "-o", "m.json", status=1).stderr)
+        done = self.train("--samples", "notes.json", "-o", "m.json", status=1)
+        self.assertIn("no file of samples", done.stderr)
         self.assertEqual(self.read("notes.json"), '{"format": 1}')
         self.assertFalse((self.folder / "m.json").exists())
 
@@ -83,7 +85,8 @@ class TrainedModels(EndToEndTest):
             self.assertIn("parallel", run.verdicts("product"))
             self.assert_same_results(PRODUCT, run.text)
             self.assertEqual(self.optimize(PRODUCT, *options, "--jobs", "4").text, run.text)
-            replayed = self.optimize(PRODUCT, *options, "--apply", run.program("product"), "--min-work", "auto")
+            replayed = self.optimize(PRODUCT, *options, "--apply", run.program("product"),
+                                     "--min-work", "auto")
             self.assertEqual(replayed.text, run.text)
 
     def test_a_profile_of_a_real_run_weighs_the_statements(self):
