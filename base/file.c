@@ -194,8 +194,23 @@ bool file_write(const char *path, const char *bytes, size_t length, Diagnostics 
   return file_write_all(&(FileContents){path, bytes, length}, 1, diagnostics);
 }
 
-bool file_is_same(const char *a, const char *b) {
+static bool exist_as_one(const char *a, const char *b) {
   struct stat first, second;
   return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
          first.st_ino == second.st_ino;
+}
+
+static const char *name_in_folder(const char *path) {
+  const char *slash = strrchr(path, '/');
+  return slash ? slash + 1 : path;
+}
+
+bool file_is_same(const char *a, const char *b) {
+  if (exist_as_one(a, b)) return true;
+  const char *name_a = name_in_folder(a), *name_b = name_in_folder(b);
+  if (strcmp(name_a, name_b) != 0) return false;
+  char folder_a[PATH_MAX], folder_b[PATH_MAX];
+  snprintf(folder_a, sizeof folder_a, "%.*s.", (int)(name_a - a), a);
+  snprintf(folder_b, sizeof folder_b, "%.*s.", (int)(name_b - b), b);
+  return exist_as_one(folder_a, folder_b);
 }

@@ -21,7 +21,7 @@ bool file_check_writable(const char *path, Diagnostics *diagnostics);
 bool file_write_all(const FileContents *files, int count, Diagnostics *diagnostics);
 bool file_write(const char *path, const char *bytes, size_t length, Diagnostics *diagnostics);
 
-/* Whether both paths exist and lead to one file. */
+/* Whether both paths lead to one file, or would once it is written. */
 bool file_is_same(const char *a, const char *b);
 
 #endif

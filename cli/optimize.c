@@ -52,7 +52,7 @@ static int check_usage(const Batch *batch, Strings files) {
         return usage_error("--report would overwrite the input '%s'", files.items[k]);
   }
   for (int r = 0; options->output && r < options->reports.count; r++)
-    if (strcmp(options->reports.items[r], options->output) == 0)
+    if (file_is_same(options->reports.items[r], options->output))
       return usage_error("-o and --report both name '%s'", options->output);
   return LOOPGP_OK;
 }

@@ -29,8 +29,7 @@ static int check_usage(const Invocation *invocation) {
     return usage_error(
         "samples do not record --weights, --profile, --reassociate, --no-privatize, --alias or --ops, "
         "so `loopgp train` takes none of them");
-  if (options->output && options->samples &&
-      (strcmp(options->output, options->samples) == 0 || file_is_same(options->output, options->samples)))
+  if (options->output && options->samples && file_is_same(options->output, options->samples))
     return usage_error("the model would replace the samples in '%s'; name another file", options->samples);
   for (int k = 0; k < invocation->arguments.count && options->output; k++)
     if (file_is_same(options->output, invocation->arguments.items[k]))

@@ -72,6 +72,14 @@ static int cut_side(const Descent *descent, const Affine *row) {
   return side;
 }
 
+/* Whether the borders of the tiles along `row` are also borders of the blocks of `jam` along `jammed`. */
+static bool borders_meet(const Affine *row, int tile, const Affine *jammed, int jam) {
+  Affine along = affine_add(row, -1, jammed), against = affine_add(row, 1, jammed);
+  if (tile % jam) return false;
+  if (affine_is_constant(&against)) return (against.constant + 1) % jam == 0;
+  return affine_is_constant(&along) && along.constant % jam == 0;
+}
+
 static double cut_by_tile(Descent *descent, const Tree *loop, Passage *passage, int depth) {
   const Affine *row = tree_row(loop, descent->statement);
   int side = cut_side(descent, row);
@@ -88,7 +96,9 @@ static double cut_by_tile(Descent *descent, const Tree *loop, Passage *passage, 
   double tiles = span / loop->tile / descent->basis->denominator;
   tiles = is_slanted ? fmax(1, tiles + (tiles > 0.5 ? 0.5 : 0)) : ceil(tiles - 1e-9);
   int jam = layout_tree(descent->layout, descent->statement, side)->jam;
-  if (jam && tiles > 1 && (is_skewed || loop->tile % jam)) descent->misfit[side] += 1.0 / loop->tile;
+  const Affine *jammed = layout_row(descent->layout, descent->statement, side);
+  if (jam && tiles > 1 && (is_skewed || !borders_meet(row, loop->tile, jammed, jam)))
+    descent->misfit[side] += 1.0 / loop->tile;
   if (is_slanted) passage->uneven |= bit(depth);
   descent->tiled |= bit(side);
   descent->left[side] = fmax(1, descent->left[side] / tiles);

@@ -59,7 +59,7 @@ SearchOptions driver_search_options(const Options *options, const Machine *machi
                          .stall = (int)options->stall,
                          .grammar = options->grammar,
                          .max_length = (int)options->max_length,
-                         .keep = (int)options->candidates,
+                         .keep = options->tune ? (int)options->candidates : 0,
                          .checkpoints = options->checkpoints,
                          .machine = machine};
 }

@@ -87,19 +87,26 @@ static json_t *replacement(const Log *log, const Edit *edit) {
                    "byteLength", length, "insertedContent", "binary", base64(log->arena, edit->text));
 }
 
-/* So that it can be taken alone, a fix also has the blocks of helpers before its region. */
-static json_t *fix(const Log *log, const RegionOutcome *region) {
+/* Helpers are all that is ever inserted between functions. */
+static bool inserts_helpers(const Log *log, const Edit *edit) {
+  for (int f = 0; f < log->file->frames.count; f++) {
+    Span function = log->file->frames.items[f].function->span;
+    if (function.begin < edit->span.begin && edit->span.begin < function.end) return false;
+  }
+  return is_insertion(edit);
+}
+
+/* The edits that touch `span`. So that it can be taken alone, a fix also has the blocks of helpers before it.
+ */
+static json_t *fixes(const Log *log, Span span, bool needs_helpers, const char *description) {
   json_t *replacements = json_array();
-  const Rewrite *rewrite = &region->rewrite;
   for (int e = 0; e < log->file->edits.count; e++) {
     const Edit *edit = &log->file->edits.items[e];
-    if (is_insertion(edit) ? rewrite->helpers && edit->span.begin <= rewrite->span.begin
-                           : edit->span.begin == rewrite->span.begin)
+    if (inserts_helpers(log, edit) ? needs_helpers && edit->span.begin <= span.begin
+                                   : edit->span.begin < span.end && span.begin < edit->span.end)
       json_array_append_new(replacements, replacement(log, edit));
   }
-  const char *text = arena_format(log->arena, "Apply %s, and compile with%s -ffp-contract=off.",
-                                  region->program, rewrite->uses_openmp ? " -fopenmp" : "");
-  return json_pack("{s:o, s:[{s:o, s:o}]}", "description", message(log, text), "artifactChanges",
+  return json_pack("[{s:o, s:[{s:o, s:o}]}]", "description", message(log, description), "artifactChanges",
                    "artifactLocation", artifact_location(log), "replacements", replacements);
 }
 
@@ -116,12 +123,11 @@ static int rule_index(const Log *log, const char *id, const char *description, c
   return (int)index;
 }
 
-static json_t *add_result(const Log *log, int rule, const FunctionOutcome *function, Span where,
-                          const char *text) {
+static json_t *add_result(const Log *log, int rule, const Function *function, Span where, const char *text) {
   json_t *place = location(log, where);
-  json_object_set_new(place, "logicalLocations",
-                      json_pack("[{s:s, s:s}]", "name",
-                                report_valid_utf8(log->arena, function->function->name), "kind", "function"));
+  json_object_set_new(
+      place, "logicalLocations",
+      json_pack("[{s:s, s:s}]", "name", report_valid_utf8(log->arena, function->name), "kind", "function"));
   json_t *result = json_pack("{s:O, s:i, s:s, s:o, s:[o]}", "ruleId",
                              json_object_get(json_array_get(log->rules, (size_t)rule), "id"), "ruleIndex",
                              rule, "level", "note", "message", message(log, text), "locations", place);
@@ -137,8 +143,22 @@ static void add_rewritten(const Log *log, const FunctionOutcome *function, const
   if (gain.factor) text_format(&text, ", and are then %s to run %.1f times as fast", gain.basis, gain.factor);
   text_add_char(&text, '.');
   int rule = rule_index(log, "rewritten", "A loop nest can be restructured or parallelized.", NULL);
-  json_t *result = add_result(log, rule, function, region->span, text.bytes);
-  json_object_set_new(result, "fixes", json_pack("[o]", fix(log, region)));
+  json_t *result = add_result(log, rule, function->function, region->span, text.bytes);
+  const Rewrite *rewrite = &region->rewrite;
+  const char *advice = arena_format(log->arena, "Apply %s, and compile with%s -ffp-contract=off.",
+                                    region->program, rewrite->uses_openmp ? " -fopenmp" : "");
+  json_object_set_new(result, "fixes", fixes(log, rewrite->span, rewrite->helpers, advice));
+}
+
+/* Where the function's loops change too, both changes are one edit, which may need helpers. */
+static void add_frame(const Log *log, const FrameOutcome *frame) {
+  Span span = frame->function->span;
+  int rule = rule_index(log, "reordered", "Another order of a function's locals makes it smaller.", NULL);
+  json_t *result =
+      add_result(log, rule, frame->function, span,
+                 arena_format(log->arena, "'%s' shrinks from %.0f to %.0f bytes with its locals reordered.",
+                              frame->function->name, frame->bytes_before, frame->bytes_after));
+  json_object_set_new(result, "fixes", fixes(log, span, true, "Reorder the locals."));
 }
 
 static void add_kept(const Log *log, const FunctionOutcome *function, const LoopOutcome *loop) {
@@ -147,7 +167,7 @@ static void add_kept(const Log *log, const FunctionOutcome *function, const Loop
   int rule = rule_index(log, name, arena_format(log->arena, "A loop stays as it is (%s).", name), advice);
   const char *text = arena_format(log->arena, "In '%s', L%d is kept: %s.%s%s", function->function->name,
                                   loop->number, loop->why.text, advice ? " " : "", advice ? advice : "");
-  json_t *result = add_result(log, rule, function, loop->node->where, text);
+  json_t *result = add_result(log, rule, function->function, loop->node->where, text);
   json_t *related = json_array();
   const Span obstacles[] = {loop->why.where, loop->why.other};
   for (int o = 0; o < COUNT_OF(obstacles); o++) {
@@ -184,6 +204,8 @@ void report_sarif(Text *out, const Outcome *const *files, int count) {
     log.is_unicode = strlen(source->bytes) == source->length &&
                      strcmp(report_valid_utf8(log.arena, source->bytes), source->bytes) == 0;
     for (int k = 0; k < files[f]->functions.count; k++) add_function(&log, &files[f]->functions.items[k]);
+    for (int k = 0; k < files[f]->frames.count; k++)
+      if (files[f]->frames.items[k].order.count) add_frame(&log, &files[f]->frames.items[k]);
   }
   json_t *run =
       json_pack("{s:{s:{s:s, s:s, s:o}}, s:s, s:s, s:[s, s, s], s:o}", "tool", "driver", "name", "loopgp",

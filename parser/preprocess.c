@@ -9,6 +9,7 @@ typedef struct {
   Lexer lexer;
   Token ahead;
   bool is_system;
+  bool is_chosen;            /* a macro names it, or a file that includes it */
   unsigned first_base, base; /* see base_of; the second is 0 until it is known */
   uint32_t skipped_until;
 } OpenFile;
@@ -26,6 +27,7 @@ typedef struct {
   Branch *branch;
   bool follows_directive, follows_conditional;
   const char *tested; /* the macro that the last directive, a header's #ifndef, asked about; or NULL */
+  int exposed_count;  /* the definitions that are already noted as open to an unread header */
 } Reader;
 
 /* Tells the inclusions of one file apart: clang numbers the bytes of each from a base of its own. */
@@ -79,11 +81,20 @@ static const Inclusion *next_inclusion(const Reader *reader) {
                                                            : NULL;
 }
 
-static void follow_include(Reader *reader, const OpenFile *file, Span directive) {
+static bool is_include(const char *directive) {
+  return word_is_among(directive, "include include_next import");
+}
+
+static bool is_computed(Tokens header) { return header.count && header.items[0].kind == TOKEN_NAME; }
+
+static void follow_include(Reader *reader, const OpenFile *file, Span directive, Tokens header) {
   const Inclusion *next = next_inclusion(reader);
-  if (next && clang_File_isEqual(next->parent, reader->result->inclusions.items[file->inclusion].file) &&
-      directive.begin <= next->parent_offset && next->parent_offset <= directive.end)
-    enter(reader, reader->next_inclusion++);
+  if (!next || !clang_File_isEqual(next->parent, reader->result->inclusions.items[file->inclusion].file) ||
+      next->parent_offset < directive.begin || directive.end < next->parent_offset)
+    return;
+  bool is_chosen = file->is_chosen || is_computed(header);
+  enter(reader, reader->next_inclusion++);
+  reader->files.items[reader->files.count - 1].is_chosen = is_chosen;
 }
 
 static void follow_conditional(Reader *reader, OpenFile *file, Span directive) {
@@ -123,14 +134,23 @@ static void note_definition(Reader *reader, Tokens line) {
        (MacroDefinition){arena_string(arena, line.items[0].text), arena_string(arena, text)});
 }
 
-/* Notes the macros that stand under a condition other than a header's guard against a second inclusion. */
-static void track_optional_macros(Reader *reader, const char *directive, Tokens line, bool is_main) {
-  bool defines = !strcmp(directive, "define") && line.count, is_optional = false;
+static void note_optional(Reader *reader, const char *name) {
+  table_put(reader->notes->arena, &reader->notes->unit->optional_macros, hash_string(name), "");
+}
+
+/* Notes the macros that stand under a condition other than a header's guard against a second inclusion, and
+   those that a header which -D brings in could redefine. */
+static void track_optional_macros(Reader *reader, const OpenFile *file, const char *directive, Tokens line) {
+  const Unit *unit = reader->notes->unit;
+  bool defines = !strcmp(directive, "define") && line.count, is_optional = file->is_chosen;
   for (const Branch *branch = reader->branch; branch; branch = branch->parent)
     is_optional |= !branch->is_guard;
   if (is_optional && (defines || (!strcmp(directive, "undef") && line.count)))
-    table_put(reader->notes->arena, &reader->notes->unit->optional_macros, hash_string(line.items[0].text),
-              "");
+    note_optional(reader, line.items[0].text);
+  if (is_include(directive) && (is_optional || is_computed(line)))
+    while (reader->exposed_count < unit->definitions.count)
+      note_optional(reader, unit->definitions.items[reader->exposed_count++].name);
+  bool is_main = file->inclusion == MAIN_FILE;
   if (defines && line.count == 1 && reader->tested && !strcmp(reader->tested, line.items[0].text))
     reader->branch->is_guard = true;
   reader->tested = !is_main && !strcmp(directive, "ifndef") && line.count ? line.items[0].text : NULL;
@@ -157,7 +177,7 @@ static Token read_directive(Reader *reader, OpenFile *file) {
                                                     : TRIVIA_DIRECTIVE,
                 span);
   if (is_conditional && !file->is_system) track_branch(reader, name, file->inclusion == MAIN_FILE);
-  if (!file->is_system) track_optional_macros(reader, name, line, file->inclusion == MAIN_FILE);
+  if (!file->is_system) track_optional_macros(reader, file, name, line);
   bool is_definition = !strcmp(name, "define") && line.count;
   if (is_definition && !file->is_system)
     for (int t = 0; t < line.count; t++) note_token(reader->notes, &line.items[t]);
@@ -175,8 +195,8 @@ static Token read_directive(Reader *reader, OpenFile *file) {
     macros_define(macros, line.items, line.count, file->is_system, position);
   else if (!strcmp(name, "undef") && line.count)
     macros_undefine(macros, line.items[0].text, position);
-  else if (word_is_among(name, "include include_next import"))
-    follow_include(reader, file, span);
+  else if (is_include(name))
+    follow_include(reader, file, span, line);
   return (Token){TOKEN_END};
 }
 
@@ -252,6 +272,7 @@ static void predefine(Reader *reader, Cursors top_level, Arguments arguments) {
     if (!line.count) continue;
     const char *name = line.items[0].text, *value = line.items[line.count - 1].text;
     note_macro(reader->notes, name);
+    note_optional(reader, name);
     if (!strcmp(name, "__STDC_VERSION__")) unit->standard = standard_of(value);
     if (!strcmp(name, "__SIZEOF_LONG__")) unit->long_bytes = (int)strtol(value, NULL, 0);
     if (!strcmp(name, "__SIZEOF_POINTER__")) unit->pointer_bytes = (int)strtol(value, NULL, 0);

@@ -67,12 +67,21 @@
   (let ((file (expand-file-name (or buffer-file-name "untitled.c"))))
     (list :uri (concat "file://" (mapconcat #'url-hexify-string (split-string file "/") "/")))))
 
+(defun loopgp--check-line-ends ()
+  "Refuse a lone CR, which ends a line for the server but not for Emacs."
+  (save-excursion
+    (goto-char (point-min))
+    (when (re-search-forward "\r[^\n]" nil t)
+      (user-error "loopgp: line %d has a carriage return without a line feed; remove it"
+                  (line-number-at-pos)))))
+
 (defun loopgp--with-server (function)
   "Call FUNCTION with a connection to a server that has this buffer's text."
   (let ((connection (loopgp--connect)))
     (unwind-protect
         (save-restriction
           (widen)
+          (loopgp--check-line-ends)
           (jsonrpc-request connection :initialize (list :capabilities loopgp--capabilities))
           (jsonrpc-notify connection :initialized (make-hash-table))
           (jsonrpc-notify connection :textDocument/didOpen

@@ -44,7 +44,7 @@ static const char *code_in(Scope scope, const Node *node) {
 }
 
 /* Whether the files define the macro outright, and so too each macro that it mentions. Then -D cannot change
- * it. */
+ * it. Pasting may mention any. */
 static bool is_settled(Arena *arena, const Unit *unit, const char *name, int depth) {
   if (depth > MAX_MACRO_DEPTH || table_get(&unit->optional_macros, hash_string(name))) return false;
   bool is_defined = false;
@@ -52,6 +52,7 @@ static bool is_settled(Arena *arena, const Unit *unit, const char *name, int dep
     if (strcmp(unit->definitions.items[d].name, name) != 0) continue;
     is_defined = true;
     char *rest = arena_string(arena, unit->definitions.items[d].text);
+    if (strstr(rest, "##") || strstr(rest, "%:%:")) return false;
     for (const char *word; (word = strsep(&rest, " "));)
       if (strcmp(word, name) != 0 && table_get(&unit->macros, hash_string(word)) &&
           !is_settled(arena, unit, word, depth + 1))

@@ -31,6 +31,18 @@ static Arguments solve_sizes(const Attempt *attempt, const Body *body, const Ban
   return sizes;
 }
 
+/* Whether each tile of a loop around the cursor lies within one of the new ones. */
+static bool cuts_nothing(const State *state, const Rows *rows, int size) {
+  const Tree *around = state->nest->root;
+  for (int level = 0; level < state->cursor.depth; around = around->children[state->cursor.child[level++]]) {
+    bool is_finer = around->tile && size % around->tile == 0;
+    FOR_EACH_BIT (s, state_loop(state)->statements)
+      is_finer = is_finer && affine_equal(tree_row(around, s), rows->of[s]);
+    if (is_finer) return true;
+  }
+  return false;
+}
+
 static bool tile_band(Attempt *attempt, State *state, bool may_skew) {
   const Tree *loop = state_loop(state);
   int given = attempt->arguments.count, height = tree_height(loop);
@@ -49,6 +61,10 @@ static bool tile_band(Attempt *attempt, State *state, bool may_skew) {
   const Body *body = state->nest->body;
   Arguments sizes =
       given ? attempt->arguments : solve_sizes(attempt, body, band, body_heaviest(body, loop->statements));
+  bool is_idle = true;
+  for (int l = 0; l < band->count; l++)
+    is_idle &= cuts_nothing(state, &band->levels[l].rows, sizes.values[l]);
+  if (is_idle) return step_refuse(attempt, state, "these loops already lie in tiles that are no larger");
   for (int l = band->count - 1; l >= 0; l--) {
     Forest inside = forest_of(loop);
     loop = tree_new(attempt->arena, &(Tree){.tile = sizes.values[l], .sources = band->levels[l].sources},

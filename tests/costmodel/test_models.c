@@ -46,6 +46,11 @@ static void too_many_accumulators_cost_more(void **state) {
               1.3 * cycles(*state, PRODUCT, "L1 Jam(4) Down Jam(8) Up Tile(96,96,128)"));
 }
 
+static void blocks_that_straddle_tiles_cost_more(void **state) {
+  assert_true(cycles(*state, PRODUCT, "L1 Tile(64,32) Down Down Down Reverse Jam(8) Up Jam(4)") >
+              1.3 * cycles(*state, PRODUCT, "L1 Tile(64,32) Down Reverse Down Down Jam(8) Up Jam(4)"));
+}
+
 static void motion_pays_for_a_call(void **state) {
   const char *source = "#include <math.h>\n" KERNEL(FOR(i, 2000) FOR(j, 2000) "a[i][j] *= exp(x[i]);");
   assert_true(cycles(*state, source, "") > 3 * cycles(*state, source, "L2 Motion"));
@@ -95,6 +100,7 @@ int main(void) {
       ARENA_TEST(steps_multiply_serial_loops_and_add_overhead_to_parallel_ones),
       ARENA_TEST(each_step_toward_a_register_tile_pays),
       ARENA_TEST(too_many_accumulators_cost_more),
+      ARENA_TEST(blocks_that_straddle_tiles_cost_more),
       ARENA_TEST(motion_pays_for_a_call),
       ARENA_TEST(rows_behind_pointers_are_taken_as_long),
       ARENA_TEST(a_thin_domain_is_counted),

@@ -7,7 +7,7 @@ import re
 import unittest
 from urllib.parse import unquote
 
-from tests.support.endtoend import PRELUDE, TARGET, EndToEndTest
+from tests.support.endtoend import PRELUDE, ROOT, TARGET, EndToEndTest
 
 SOURCE = """#include "show.h"
 /* café 😀 */ void transpose(int n, double *a, const double *b) {
@@ -154,6 +154,20 @@ class Sarif(ReportTest):
                 result = fixed(source, self.results(source))
                 self.assertIn(b"loopgp begin helpers", result)
                 self.assertEqual(result, (self.folder / "out.c").read_bytes())
+
+    def test_fixes_give_the_smaller_output(self):
+        firmware = ROOT / "examples" / "embedded"
+        source = (firmware / "fir_block.c").read_text()
+        without_loops = ("void use(int *, int *, int *);\nint f(void) {\n  int a[90];\n  int b[100];\n"
+                         "  int c[110];\n  use(a, b, c);\n  use(c + 1, c + 2, c + 3);\n"
+                         "  return c[0] * c[1] + c[2] * c[3] + c[4] * c[5] + c[6] * c[7];\n}\n")
+        for text, rules in [(source, {"rewritten", "reordered"}), (without_loops, {"reordered"})]:
+            run = self.optimize(text, "--model", "size", "--evaluations", "12", "--ops", "Fusion",
+                                "--report", "out.sarif", "--", "-I", firmware)
+            results = json.loads(self.read("out.sarif"))["runs"][0]["results"]
+            self.assertEqual({result["ruleId"] for result in results if "fixes" in result}, rules)
+            self.assertNotIn('"replacements": []', self.read("out.sarif"))
+            self.assertEqual(fixed(text.encode(), results).decode(), run.text)
 
     def test_a_fix_can_be_taken_alone(self):
         text = fixed(SOURCE.encode(), self.results()[-1:]).decode()

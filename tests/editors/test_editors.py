@@ -68,6 +68,11 @@ class Vim(Editor, SampleTest):
         self.assertRegex(self.run_at(NEST_MIDDLE, "LoopGP"), r"in\.c:\d+:1: error")
         self.assertEqual(self.read(NAME), UNSAVED + TEXT + "?\n")
 
+    def test_a_command_that_the_shell_refuses(self):
+        self.write(NAME, TEXT)
+        self.assertIn("quote its arguments", self.run_at(NEST_MIDDLE, "LoopGP --apply Tile(8,8)"))
+        self.assertEqual(self.read(NAME), UNSAVED + TEXT)
+
     def test_options_and_a_file_outside_the_database(self):
         self.write("build/compile_commands.json", "[]")
         self.write(NAME, TEXT)
@@ -102,6 +107,10 @@ class Emacs(Editor, SampleTest):
         self.write(NAME, TEXT.replace("Größe", "Gr\udcf6\udcdfe"))
         self.assertRegex(self.run_at("for (int shown", "(loopgp-explain)"), "L1 kept: .*printf")
         self.assertRegex(self.run_at("for (int shown", "(loopgp-optimize)", status=255), "loopgp: .*printf")
+
+    def test_a_lone_carriage_return_is_refused(self):
+        self.write(NAME, "/* a\rb */\n" + TEXT)
+        self.assertIn("line 2 has a carriage", self.run_at(NEST_MIDDLE, "(loopgp-optimize)", status=255))
 
     def test_it_compiles_without_warnings(self):
         self.write("loopgp.el", (ROOT / "editors/emacs/loopgp.el").read_text())

@@ -60,7 +60,13 @@ double f(int n) {{
         term = "#define M a[i][0]\n"
         self.write("guarded.h", f"#ifndef GUARDED_H\n#define GUARDED_H\n{term}#endif\n")
         self.write("default.h", f"#ifndef M\n{term}#endif\n")
-        for head, is_rewritten in [(term, True), ('#include "guarded.h"', True),
+        self.write("tuned.h", "#undef M\n#define M s[i - 1]\n")
+        tuned = '#ifdef X\n#include "tuned.h"\n#endif\n'
+        chosen = '#ifdef X\n#define H "tuned.h"\n#else\n#define H "guarded.h"\n#endif\n#include H'
+        pasted = ("#ifdef X\n#define T1 s[i - 1]\n#else\n#define T1 a[i][0]\n#endif\n"
+                  "#define JOIN(x, y) x##y\n#define M JOIN(T, 1)")
+        for head, is_rewritten in [(term, True), (term + tuned, False), 
+                                   (chosen, False), (pasted, False), ('#include "guarded.h"', True),
                                    ('#include "default.h"', False),
                                    (f"{term}#ifdef X\n#undef M\n#define M s[i - 1]\n#endif", False),
                                    ("#ifndef A\n#define A a\n#endif\n#define M A[i][0]", False)]:
@@ -70,6 +76,11 @@ double f(int n) {{
                 run = self.optimize(source, "--function", "f", "--model", "steps", "--apply", "L1 Reverse")
                 self.assertEqual(run.text != source, is_rewritten)
                 self.assert_same_results(source, run.text, "-DX", threads=())
+
+    def test_a_later_definition_settles_nothing(self):
+        source = "double a[99], s[99];\nvoid f(void) { for (int i = 1; i < 99; i++) s[i] = M; }\n"
+        source += "#undef M\n#define M 0\n"
+        self.assertEqual(self.optimize(source, "--model", "steps", "--", "-DM=a[i]").text, source)
 
     def test_code_in_a_callee_keeps_the_loop_that_calls_it(self):
         analysis, _ = self.check("a[i][0]", "s[i - 1]", "s[i] = get(i) + 1;",

@@ -67,7 +67,7 @@ class Training(EndToEndTest):
 
     def test_faults_are_explained(self):
         self.assertIn("-o FILE", self.loopgp("train", status=2).stderr)
-        self.assertIn("would replace", self.loopgp("train", "--samples", "s", "-o", "s", status=2).stderr)
+        self.assertIn("would replace", self.loopgp("train", "--samples", "s", "-o", "./s", status=2).stderr)
         self.assertIn("at least 2", self.train("--generated", "0", "-o", "m.json", status=1).stderr)
         self.assertIn("cannot run", self.train("-o", "m.json", "--cc", "no-such-cc", status=1).stderr)
         self.write("notes.json", '{"format": 1}')

@@ -6,12 +6,21 @@ if exists('g:loaded_loopgp')
 endif
 let g:loaded_loopgp = 1
 
+" A folder above the file may be closed to listing, as /home often is.
+function! s:Entries(folder) abort
+  try
+    return readdir(a:folder)
+  catch /E484/
+    return []
+  endtry
+endfunction
+
 " The folders with a compile_commands.json, from the file's own upward.
 function! s:BuildFolders(file) abort
   let found = []
   let folder = fnamemodify(a:file, ':h')
   while 1
-    let builds = isdirectory(folder) ? sort(filter(readdir(folder), 'v:val =~# "^build"')) : []
+    let builds = sort(filter(s:Entries(folder), 'v:val =~# "^build"'))
     let near = [folder] + map(builds, 'folder . "/" . v:val')
     let found += filter(near, 'filereadable(v:val . "/compile_commands.json")')
     if folder ==# fnamemodify(folder, ':h')
@@ -35,9 +44,9 @@ function! s:Run(words, options) abort
   let [output, errors] = [tempname(), tempname()]
   let command = s:Command(['-', '-o', output] + a:words, a:options)
   try
-    call system(command . ' 2>' . shellescape(errors), getline(1, '$') + [''])
+    silent! call system(command . ' 2>' . shellescape(errors), getline(1, '$') + [''])
     let lines = v:shell_error || !filereadable(output) ? v:null : readfile(output, 'b')[:-2]
-    return [lines, filereadable(errors) ? readfile(errors) : []]
+    return [lines, filereadable(errors) ? readfile(errors) : ['loopgp: the shell refused the command; quote its arguments']]
   finally
     call delete(output)
     call delete(errors)
