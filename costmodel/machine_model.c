@@ -3,6 +3,7 @@
 #include "costmodel/fitness.h"
 #include "costmodel/flat.h"
 #include "costmodel/placement.h"
+#include "costmodel/small_work.h"
 #include "loopir/short_loops.h"
 #include "loopir/tree.h"
 
@@ -145,13 +146,15 @@ static void add_tree(const Machine *machine, Arena *scratch, Layout *layout, Bit
   Prices prices;
   TrafficFeatures traffic[MAX_STATEMENTS];
   int lanes[MAX_STATEMENTS];
-  double serial = 0;
+  double serial = 0, in_cache = 0;
+  bool has_buffers = false;
   traffic_features(&survey, machine, traffic, prices.loop_bytes);
   for (int k = 0; k < survey.kernels.count; k++) {
     const Kernel *kernel = &survey.kernels.items[k];
     double moving = 0;
     FOR_EACH_BIT (s, kernel->statements) {
       moving += traffic_cycles(machine, &traffic[s]);
+      has_buffers |= traffic[s].fresh_bytes > 0;
       prices.memory_bytes[s] = traffic[s].missed_bytes[CACHE_LEVELS - 1];
       prices.private_miss_bytes[s] = traffic[s].missed_bytes[CACHE_LEVELS - 2];
       prices.cycles[s] = 0;
@@ -159,6 +162,7 @@ static void add_tree(const Machine *machine, Arena *scratch, Layout *layout, Bit
     double core = best_core_cycles(&survey, machine, kernel, is_as_written, &lanes[k]);
     core += outer_loop_cycles(&survey, kernel, lanes[k]) +
             (is_flat(kernel, lanes[k]) ? 0 : testing_cycles(&survey, kernel));
+    in_cache += core;
     serial += prices.cycles[kernel->leader] =
         overlapped_cycles(core, moving) * (1 + EXTRA_LOOP_PENALTY * extra_loops(layout, kernel->leader));
     if (total->appraisal) appraise_kernel(&survey, machine, kernel, lanes[k], traffic, total->appraisal);
@@ -172,10 +176,13 @@ static void add_tree(const Machine *machine, Arena *scratch, Layout *layout, Bit
   if (!plan) return;
   for (int k = 0; k < survey.kernels.count; k++)
     if (lanes[k] >= 0) note_lanes(layout, &survey.kernels.items[k], lanes[k], plan);
-  if (placement.threshold_weight <= total->threshold_weight) return;
-  total->threshold_weight = placement.threshold_weight;
-  plan->work = placement.threshold;
-  plan->team_work = team_threshold(&survey, machine, &placement);
+  if (placement.threshold_weight > total->threshold_weight) {
+    total->threshold_weight = placement.threshold_weight;
+    plan->work = placement.threshold;
+    plan->team_work = team_threshold(&survey, machine, plan->work.statement,
+                                     in_cache * placement.threshold_weight / serial);
+  }
+  plan->work = fast_path_threshold(&survey, plan->work, has_buffers, in_cache);
 }
 
 static double known_cost(Model *model, uint64_t key) {

@@ -10,8 +10,6 @@
 static const double EFFICIENCY = 0.94, CHUNK_CYCLES = 150, WAKING_FORKS = 8;
 /* Threads start only for this many times the price of starting them. */
 static const double WORTHWHILE = 12;
-/* A program's first team must also create its threads, which only this much work repays. */
-static const double FIRST_TEAM_FORKS = 120;
 static const double CHUNK_TARGET_CYCLES = 20000, CHUNK_TARGET_BYTES = 512;
 
 typedef struct {
@@ -166,20 +164,6 @@ static void set_threshold(const Placer *p, const Site *site, double meeting_cycl
   placement->threshold = (WorkThreshold){
       site->statement, counters, ceil(instances * fmin(0.5, WORTHWHILE * meeting_cycles / site->cycles))};
   placement->threshold_weight = site->cycles * site->entries;
-}
-
-WorkThreshold team_threshold(const Survey *survey, const Machine *machine, const Placement *placement) {
-  int statement = placement->threshold.statement;
-  double share = fmin(0.5, FIRST_TEAM_FORKS * machine->fork_cycles / placement->threshold_weight);
-  Bits counters = bits_below(survey->layout->region->statements[statement].domain.depth);
-  /* The guard counts the box around the domain. */
-  double box = 1;
-  FOR_EACH_BIT (c, counters) {
-    Affine counter = affine_counter(c);
-    Range range = shape_range(&survey->layout->body->shapes[statement], &counter);
-    box *= floor(range.high - range.low + 1);
-  }
-  return (WorkThreshold){statement, counters, ceil(share * box)};
 }
 
 static bool can_hold_team(const Placer *p, const Site *site) {

@@ -21,7 +21,5 @@ typedef struct {
 /* Fills the entries of `plans` for the loop and those under it. */
 Placement place_threads(const Survey *survey, const Machine *machine, const Prices *prices, int loop,
                         LoopPlan *plans);
-/* The work in all below which the threads of a placement should not start. */
-WorkThreshold team_threshold(const Survey *survey, const Machine *machine, const Placement *placement);
 
 #endif

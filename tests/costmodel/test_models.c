@@ -71,6 +71,16 @@ static void threads_follow_the_shape_and_size_of_the_work(void **state) {
   assert_true(plan_for(*state, "avx2", sweeps, "").work.instances > 1000);
 }
 
+static void buffers_and_skewed_tiles_wait_for_more_work(void **state) {
+  Plan plain = plan_for(*state, "avx2", PRODUCT, "L1 Interchange Jam(8) Down Jam(4)");
+  Plan packed = plan_for(*state, "avx2", PRODUCT, "L1 Interchange Jam(8) Down Jam(4) Pack");
+  assert_true(plain.work.instances < 80 * 80 * 80 && packed.work.instances > 80 * 80 * 80);
+  assert_true(packed.team_work.instances > packed.work.instances);
+  const char *sweeps =
+      KERNEL(FOR(t, 500) FOR(i, 1000) FOR(j, 1000) "a[i][j] = a[i + 1][j] + a[i + 1][j + 1];");
+  assert_true(plan_for(*state, "avx2", sweeps, "L1 Tile(16,16,256)").work.instances > 1e6);
+}
+
 static void many_cores_share_out_two_loops_together(void **state) {
   assert_true(plan_for(*state, "server64", PRODUCT, "L1 Tile(128,128,128)").loops[0].collapses);
 }
@@ -101,6 +111,7 @@ int main(void) {
       ARENA_TEST(each_step_toward_a_register_tile_pays),
       ARENA_TEST(too_many_accumulators_cost_more),
       ARENA_TEST(blocks_that_straddle_tiles_cost_more),
+      ARENA_TEST(buffers_and_skewed_tiles_wait_for_more_work),
       ARENA_TEST(motion_pays_for_a_call),
       ARENA_TEST(rows_behind_pointers_are_taken_as_long),
       ARENA_TEST(a_thin_domain_is_counted),

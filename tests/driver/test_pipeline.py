@@ -60,7 +60,7 @@ int main(int count, char **words) {
   for (FILE *status = fopen("/proc/self/status", "r"); fgets(line, sizeof line, status);) fputs(line, stdout);
 }
 """
-        run = self.optimize(source, "--function", "product")
+        run = self.optimize(source, "--function", "product", "--ops", "Interchange")
         marked = run.text.replace("const int threads_pay", 'puts("fast");\nconst int threads_pay')
         program = self.build(marked, "product", "-fopenmp")
         for size, threads in ((90, 1), (400, 2)):

@@ -1,0 +1,51 @@
+#include "costmodel/small_work.h"
+
+#include <math.h>
+
+/* A program's first team must also create its threads, which only this much work repays. */
+static const double FIRST_TEAM_FORKS = 200;
+/* The work that repays the page faults of new buffers, and the short loops at the borders of skewed tiles. */
+static const double BUFFER_CYCLES = 3e5, SKEWED_TILE_CYCLES = 5e6;
+
+static Bits all_counters(const Survey *survey, int statement) {
+  return bits_below(survey->layout->region->statements[statement].domain.depth);
+}
+
+/* The estimated sizes always pass. */
+static WorkThreshold share_of_work(const Survey *survey, int statement, double share) {
+  Bits counters = all_counters(survey, statement);
+  /* The guard counts the box around the domain. */
+  double box = 1;
+  FOR_EACH_BIT (c, counters) {
+    Affine counter = affine_counter(c);
+    Range range = shape_range(&survey->layout->body->shapes[statement], &counter);
+    box *= floor(range.high - range.low + 1);
+  }
+  return (WorkThreshold){statement, counters, ceil(fmin(0.5, share) * box)};
+}
+
+WorkThreshold team_threshold(const Survey *survey, const Machine *machine, int statement,
+                             double core_cycles) {
+  return share_of_work(survey, statement, FIRST_TEAM_FORKS * machine->fork_cycles / core_cycles);
+}
+
+/* With a jammed loop, the skew also serves the core, at any size. */
+static bool has_only_skewed_tiles(const Layout *layout, int statement) {
+  bool is_skewed = false;
+  for (int d = 0; d < layout->places[statement].depth; d++)
+    is_skewed |= layout_tree(layout, statement, d)->tile &&
+                 bits_count(affine_counters(layout_row(layout, statement, d))) > 1;
+  return is_skewed && !layout->places[statement].jams;
+}
+
+WorkThreshold fast_path_threshold(const Survey *survey, WorkThreshold work, bool has_buffers,
+                                  double core_cycles) {
+  if (!bits_has(survey->statements, work.statement) || work.counters != all_counters(survey, work.statement))
+    return work;
+  double needed = has_only_skewed_tiles(survey->layout, work.statement) ? SKEWED_TILE_CYCLES
+                  : has_buffers                                         ? BUFFER_CYCLES
+                                                                        : 0;
+  work.instances =
+      fmax(work.instances, share_of_work(survey, work.statement, needed / core_cycles).instances);
+  return work;
+}
