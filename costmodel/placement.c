@@ -120,7 +120,8 @@ static double shared_cycles(const Placer *p, const Site *site, const Reductions 
       bits_has(site->passage->uneven, site->depth) && (site->passage->uneven >> (site->depth + 1));
   FOR_EACH_BIT (s, site->tree->statements)
     is_uneven |= p->survey->profiles[s].has_loop && site->cycles / trips > 1000;
-  double share = ceil(trips / cores) / trips, extra = 0;
+  double unfilled = plan->collapses ? 0 : site->passage->unfilled[site->depth];
+  double share = fmin(1, ceil(trips / cores) / (trips - unfilled)), extra = 0;
   plan->threads = is_uneven ? THREADS_DYNAMIC : THREADS_BLOCKS;
   if (is_uneven) {
     double wanted = fmax(CHUNK_TARGET_CYCLES * trips / site->cycles, CHUNK_TARGET_BYTES / stride);

@@ -94,6 +94,7 @@ static double cut_by_tile(Descent *descent, const Tree *loop, Passage *passage, 
   }
   bool is_slanted = is_skewed || bits_has(descent->box.slanted, side);
   double tiles = span / loop->tile / descent->basis->denominator;
+  if (!is_slanted) passage->unfilled[depth] = fmax(0, ceil(tiles - 1e-9) - tiles);
   tiles = is_slanted ? fmax(1, tiles + (tiles > 0.5 ? 0.5 : 0)) : ceil(tiles - 1e-9);
   int jam = layout_tree(descent->layout, descent->statement, side)->jam;
   const Affine *jammed = layout_row(descent->layout, descent->statement, side);

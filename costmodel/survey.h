@@ -21,8 +21,9 @@ typedef struct {
   double entries[MAX_NEST_DEPTH + 1]; /* in all */
   /* extents[d][l]: the values that the loop at depth l takes while the loops outside depth d stand still. */
   double extents[MAX_NEST_DEPTH + 1][MAX_NEST_DEPTH];
-  Bits uneven;       /* depths whose iterations differ in work */
-  double edge_share; /* of the instances, in blocks of the jammed loops that are not full */
+  Bits uneven;                     /* depths whose iterations differ in work */
+  double unfilled[MAX_NEST_DEPTH]; /* the part of a tile loop's last tile that lies beyond the end */
+  double edge_share;               /* of the instances, in blocks of the jammed loops that are not full */
   LIST(Touch) touches;
 } Passage;
 

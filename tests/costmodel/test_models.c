@@ -51,6 +51,12 @@ static void blocks_that_straddle_tiles_cost_more(void **state) {
               1.3 * cycles(*state, PRODUCT, "L1 Tile(64,32) Down Reverse Down Down Jam(8) Up Jam(4)"));
 }
 
+static void a_short_last_tile_unbalances_threads(void **state) {
+  const char *source = KERNEL(FOR(i, 1100) FOR(j, 2000) "x[i] = x[i] / 3 + a[0][j];");
+  assert_true(cycles(*state, source, "L1 Tile(1024) Down Interchange") >
+              1.5 * cycles(*state, source, "L1 Tile(550) Down Interchange"));
+}
+
 static void motion_pays_for_a_call(void **state) {
   const char *source = "#include <math.h>\n" KERNEL(FOR(i, 2000) FOR(j, 2000) "a[i][j] *= exp(x[i]);");
   assert_true(cycles(*state, source, "") > 3 * cycles(*state, source, "L2 Motion"));
@@ -112,6 +118,7 @@ int main(void) {
       ARENA_TEST(too_many_accumulators_cost_more),
       ARENA_TEST(blocks_that_straddle_tiles_cost_more),
       ARENA_TEST(buffers_and_skewed_tiles_wait_for_more_work),
+      ARENA_TEST(a_short_last_tile_unbalances_threads),
       ARENA_TEST(motion_pays_for_a_call),
       ARENA_TEST(rows_behind_pointers_are_taken_as_long),
       ARENA_TEST(a_thin_domain_is_counted),
