@@ -53,6 +53,23 @@ static void enter_copy(const Block *b, int copy) {
   }
 }
 
+static bool lies_under(const Node *node, const Node *outer) {
+  for (int k = 0; outer && k < outer->kid_count; k++)
+    if (outer->kids[k] && (outer->kids[k] == node || lies_under(node, outer->kids[k]))) return true;
+  return false;
+}
+
+/* A load such as `*n` in `a[*n - i]` goes wherever its element goes, and needs no local of its own. */
+static bool is_in_plain_subscript(const Block *b, const Reference *inner) {
+  for (int i = 0; i < b->references.count && !inner->access->writes; i++) {
+    const Reference *outer = &b->references.items[i];
+    if (outer->statement == inner->statement && reference_is_plain(outer) &&
+        lies_under(inner->access->node, outer->access->node))
+      return true;
+  }
+  return false;
+}
+
 static void collect_references(Block *b) {
   Emitter *e = b->e;
   FOR_EACH_IN_ORDER (s, e->layout, b->blocks->kernel.statements)
@@ -74,7 +91,8 @@ static void collect_references(Block *b) {
 static void find_holdable(Block *b) {
   const Reference *all = b->references.items;
   b->may_hold = NEW_ARRAY(b->e->arena, bool, b->references.count);
-  for (int i = 0; i < b->references.count; i++) b->may_hold[i] = reference_is_plain(&all[i]);
+  for (int i = 0; i < b->references.count; i++)
+    b->may_hold[i] = reference_is_plain(&all[i]) && !is_in_plain_subscript(b, &all[i]);
   for (int i = 0; i < b->references.count; i++)
     for (int j = 0; j < i; j++) {
       if (all[i].access->array != all[j].access->array || (!all[i].access->writes && !all[j].access->writes))

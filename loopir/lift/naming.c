@@ -50,6 +50,8 @@ static const Node *rename_node(const Node *node, void *context) {
   copy->var = var;
   copy->span = (Span){0};
   copy->original = NULL;
+  /* Its declarator, as it was spelled, holds the old name. */
+  if (node->kind == NODE_DECLARE) copy->specifiers = NULL;
   if (node->kind == NODE_DECLARE && node->kid_count) {
     const Node *initializer = node_rewrite(l->arena, node->kids[0], rename_node, l);
     copy->kids = COPY(l->arena, const Node *, &initializer);

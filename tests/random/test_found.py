@@ -14,6 +14,19 @@ STEPPED_COUNTER = """void kernel@(int n, int ld, float *a) {
   KEEP(k);
 }"""
 
+RENAMED_IN_A_WHOLE_LOOP = """void kernel@(int n, int m, unsigned (*a)[40], unsigned *x) {
+  int j = 77;
+  for (int i = 0; i < n; i++)
+    for (j = 0; j < m; j++) a[i][j] += x[i];
+  for (int i = 0; i < n; i++)
+    for (short j = i + 1; j < m + 2; ++j) a[i][j] = 3u * a[i][j] + x[j];
+}"""
+
+LOAD_IN_A_SUBSCRIPT = """void kernel@(const int *n, double (*a)[12], double (*b)[12]) {
+  for (int i = 0; i < *n; i++)
+    for (int j = 0; j < *n; j++) a[i][j] -= 0.5 * b[*n - j][j];
+}"""
+
 BACKWARD_FLOW = """void kernel@(unsigned n, unsigned m, unsigned (*a)[9], unsigned (*b)[9]) {
   for (unsigned r = 0; r < n && r <= m + 1; r++) {
     for (unsigned j = m; j-- > 0;) {
@@ -93,6 +106,14 @@ class Found(EndToEndTest):
 
     def test_a_subscript_in_a_stepped_variable_is_not_loaded_ahead(self):
         self.assertEqual(self.verdict(STEPPED_COUNTER, "12, 13, p[0]", "float", "L2 Jam(2)"), "same")
+
+    def test_a_renamed_counter_is_declared_by_its_new_name(self):
+        verdict = self.verdict(RENAMED_IN_A_WHOLE_LOOP, "9, 12, p[0], p[1]", "bits", "L1 Reverse")
+        self.assertEqual(verdict, "same")
+
+    def test_a_load_inside_a_held_element_gets_no_local(self):
+        verdict = self.verdict(LOAD_IN_A_SUBSCRIPT, "&(int){9}, p[0], p[1]", "double", "L1 Jam(4)")
+        self.assertEqual(verdict, "same")
 
     def test_statements_run_in_the_order_that_was_checked(self):
         self.assertEqual(self.verdict(BACKWARD_FLOW, "3, 5, p[0], p[1]", "bits", "L1 Schedule"), "same")
