@@ -31,7 +31,7 @@ include(cmake/Dependencies.cmake)
 set(library_folders base loopir parser grammar costmodel gp emit target driver research lsp)
 list(TRANSFORM library_folders APPEND "/*.c" OUTPUT_VARIABLE library_patterns)
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS ${library_patterns})
-list(FILTER library_sources EXCLUDE REGEX "/target/runtime/[^/]*$") # the harness is a program of its own
+list(FILTER library_sources EXCLUDE REGEX "/target/runtime/[^/]*$") # programs of their own
 add_library(loopgp_core STATIC ${library_sources})
 target_include_directories(loopgp_core PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(loopgp_core PUBLIC LibClang PkgConfig::ISL PkgConfig::GSL PkgConfig::JANSSON PkgConfig::LIBELF Threads::Threads m)

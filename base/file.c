@@ -13,7 +13,7 @@
 
 enum { CHUNK_BYTES = 1 << 16, MOST_LINKS = 40, MOST_TEMPORARY_NAMES = 100000 };
 
-static bool is_standard_stream(const char *path) { return strcmp(path, "-") == 0; }
+bool file_is_standard_stream(const char *path) { return strcmp(path, "-") == 0; }
 
 static bool cannot_read(const char *path, int error, Diagnostics *diagnostics) {
   const char *advice = error == ENOENT ? "; check the path" : error == EISDIR ? "; name the files in it" : "";
@@ -23,7 +23,7 @@ static bool cannot_read(const char *path, int error, Diagnostics *diagnostics) {
 }
 
 static bool cannot_write(const char *path, int error, Diagnostics *diagnostics) {
-  if (is_standard_stream(path))
+  if (file_is_standard_stream(path))
     diagnose(diagnostics, SEVERITY_ERROR, NULL, (Position){0}, "cannot-write",
              "cannot write to standard output: %s", strerror(error));
   else
@@ -49,7 +49,7 @@ static int read_to_end(int descriptor, size_t most_bytes, Text *text) {
 }
 
 bool file_read(const char *path, size_t most_bytes, Text *text, Diagnostics *diagnostics) {
-  int descriptor = is_standard_stream(path) ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+  int descriptor = file_is_standard_stream(path) ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
   if (descriptor < 0) return cannot_read(path, errno, diagnostics);
   int error = read_to_end(descriptor, most_bytes, text);
   close(descriptor);
@@ -71,13 +71,13 @@ static int write_fully(int descriptor, const FileContents *file) {
 /* What a rename must not replace: a device, a pipe, or a name for a descriptor that is already open. */
 static bool is_stream(const char *path) {
   struct stat status;
-  return is_standard_stream(path) || starts_with(path, "/dev/std") || starts_with(path, "/dev/fd/") ||
+  return file_is_standard_stream(path) || starts_with(path, "/dev/std") || starts_with(path, "/dev/fd/") ||
          starts_with(path, "/proc/") ||
          (stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode));
 }
 
 static int write_stream(const FileContents *file) {
-  if (is_standard_stream(file->path)) return write_fully(STDOUT_FILENO, file);
+  if (file_is_standard_stream(file->path)) return write_fully(STDOUT_FILENO, file);
   int descriptor = open(file->path, O_WRONLY | O_APPEND | O_CLOEXEC);
   if (descriptor < 0) return errno;
   int error = write_fully(descriptor, file);
@@ -200,14 +200,14 @@ static bool exist_as_one(const char *a, const char *b) {
          first.st_ino == second.st_ino;
 }
 
-static const char *name_in_folder(const char *path) {
+const char *file_name(const char *path) {
   const char *slash = strrchr(path, '/');
   return slash ? slash + 1 : path;
 }
 
 bool file_is_same(const char *a, const char *b) {
   if (exist_as_one(a, b)) return true;
-  const char *name_a = name_in_folder(a), *name_b = name_in_folder(b);
+  const char *name_a = file_name(a), *name_b = file_name(b);
   if (strcmp(name_a, name_b) != 0) return false;
   char folder_a[PATH_MAX], folder_b[PATH_MAX];
   snprintf(folder_a, sizeof folder_a, "%.*s.", (int)(name_a - a), a);

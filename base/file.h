@@ -21,6 +21,9 @@ bool file_check_writable(const char *path, Diagnostics *diagnostics);
 bool file_write_all(const FileContents *files, int count, Diagnostics *diagnostics);
 bool file_write(const char *path, const char *bytes, size_t length, Diagnostics *diagnostics);
 
+/* The path without its folders. */
+const char *file_name(const char *path);
+bool file_is_standard_stream(const char *path);
 /* Whether both paths lead to one file, or would once it is written. */
 bool file_is_same(const char *a, const char *b);
 

@@ -33,6 +33,9 @@ Span source_line(const Source *source, int line);
 char *source_text(Arena *arena, const Source *source, Span span);
 
 static inline bool span_exists(Span span) { return span.end != 0; }
+static inline bool span_holds(Span span, uint32_t offset) {
+  return span.begin <= offset && offset < span.end;
+}
 static inline bool span_contains(Span outer, Span inner) {
   return span_exists(inner) && outer.begin <= inner.begin && inner.end <= outer.end;
 }

@@ -47,3 +47,35 @@ void text_truncate(Text *text, size_t length) {
 }
 
 bool starts_with(const char *text, const char *prefix) { return strncmp(text, prefix, strlen(prefix)) == 0; }
+
+bool is_among(const char *word, const char *const *list) {
+  while (*list && strcmp(word, *list) != 0) list++;
+  return *list != NULL;
+}
+
+/* 0 unless a valid character starts here: no overlong form, no surrogate, nothing above U+10FFFF. */
+static size_t utf8_length(const unsigned char *bytes) {
+  unsigned lead = bytes[0];
+  if (lead < 0x80) return 1;
+  if (lead < 0xc2 || lead > 0xf4) return 0;
+  unsigned low = lead == 0xe0 ? 0xa0 : lead == 0xf0 ? 0x90 : 0x80;
+  unsigned high = lead == 0xed ? 0x9f : lead == 0xf4 ? 0x8f : 0xbf;
+  if (bytes[1] < low || bytes[1] > high) return 0;
+  size_t length = lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 4;
+  for (size_t k = 2; k < length; k++)
+    if (!is_continuation_byte((char)bytes[k])) return 0;
+  return length;
+}
+
+const char *text_valid_utf8(Arena *arena, const char *bytes) {
+  Text text = text_new(arena);
+  while (*bytes) {
+    size_t length = utf8_length((const unsigned char *)bytes);
+    if (length)
+      text_add_bytes(&text, bytes, length);
+    else
+      text_add(&text, "\xef\xbf\xbd");
+    bytes += length ? length : 1;
+  }
+  return text.bytes;
+}

@@ -22,5 +22,11 @@ void text_vformat(Text *text, const char *format, va_list values) __attribute__(
 void text_truncate(Text *text, size_t length);
 
 bool starts_with(const char *text, const char *prefix);
+/* `list` ends in NULL. */
+bool is_among(const char *word, const char *const *list);
+
+static inline bool is_continuation_byte(char byte) { return ((unsigned char)byte & 0xc0) == 0x80; }
+/* `bytes` with U+FFFD for each byte that is not part of valid UTF-8. */
+const char *text_valid_utf8(Arena *arena, const char *bytes);
 
 #endif

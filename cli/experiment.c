@@ -1,5 +1,6 @@
 /* `loopgp experiment`: carries out a plan, here or through Slurm, and writes its tables. */
 #include "research/experiment/experiment.h"
+#include "base/file.h"
 #include "cli/commands.h"
 #include "cli/terminal.h"
 #include "research/sheet.h"
@@ -58,7 +59,7 @@ static bool knows_command(const Experiment *experiment) {
 }
 
 static const char *usual_folder(Arena *arena, const char *plan) {
-  const char *slash = strrchr(plan, '/'), *name = slash ? slash + 1 : plan, *dot = strrchr(name, '.');
+  const char *name = file_name(plan), *dot = strrchr(name, '.');
   return arena_format(arena, "%.*s-results", (int)(dot ? (size_t)(dot - name) : strlen(name)), name);
 }
 

@@ -1,10 +1,10 @@
 /* The main job, and `loopgp analyze`, which differs only in what it prints. */
 #include "base/file.h"
+#include "base/spelling.h"
 #include "cli/commands.h"
 #include "cli/terminal.h"
 #include "driver/driver.h"
 #include "driver/report.h"
-#include "grammar/spelling.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -20,8 +20,6 @@ typedef struct {
   Text diff;
   Text summary; /* it tells of rewritten files, so it waits for them */
 } Batch;
-
-static bool is_standard_input(const char *path) { return strcmp(path, "-") == 0; }
 
 static int check_for_mistyped_command(const char *word) {
   if (strpbrk(word, "./") || access(word, F_OK) == 0) return LOOPGP_OK;
@@ -45,7 +43,7 @@ static int check_usage(const Batch *batch, Strings files) {
   if (files.count > 1 && (options->first_line || options->functions.count))
     return usage_error("--lines and --function take one input file");
   for (int k = 0; k < files.count; k++) {
-    if (is_standard_input(files.items[k]) && options->in_place)
+    if (file_is_standard_stream(files.items[k]) && options->in_place)
       return usage_error("-i cannot rewrite standard input");
     for (int r = 0; r < options->reports.count; r++)
       if (file_is_same(options->reports.items[r], files.items[k]))
@@ -90,9 +88,9 @@ static void collect_output(Batch *batch, const char *path, const Outcome *outcom
 
 static int process_file(Batch *batch, const char *path, ProgressLine *progress) {
   const Options *options = batch->options;
-  const char *name = !is_standard_input(path)   ? path
-                     : options->assume_filename ? options->assume_filename
-                                                : "<stdin>";
+  const char *name = !file_is_standard_stream(path) ? path
+                     : options->assume_filename     ? options->assume_filename
+                                                    : "<stdin>";
   Outcome *outcome = optimize_named_file(options, path, name);
   progress_clear(progress);
   print_diagnostics(&outcome->diagnostics, options->quiet);

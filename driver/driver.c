@@ -3,13 +3,13 @@
 
 #include "base/file.h"
 #include "base/limits.h"
+#include "base/team.h"
 #include "driver/evidence.h"
 #include "driver/job.h"
 #include "driver/result.h"
 #include "driver/selection.h"
 #include "driver/size.h"
 #include "emit/restore.h"
-#include "gp/team.h"
 
 bool driver_flags(Arena *arena, const Options *options, const char *path, CompileFlags *flags,
                   Diagnostics *diagnostics) {

@@ -1,8 +1,8 @@
 #include "driver/options.h"
 
+#include "base/spelling.h"
 #include "driver/replay.h"
 #include "driver/report.h"
-#include "grammar/spelling.h"
 
 #include <ctype.h>
 #include <errno.h>

@@ -5,6 +5,7 @@
 #include "driver/evidence.h"
 #include "driver/job.h"
 #include "driver/models.h"
+#include "loopir/exact.h"
 
 #include <math.h>
 #include <string.h>

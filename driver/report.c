@@ -48,33 +48,6 @@ void report_diagnostic(Text *out, const Diagnostic *diagnostic) {
               diagnostic->name);
 }
 
-/* 0 unless a valid character starts here: no overlong form, no surrogate, nothing above U+10FFFF. */
-static size_t utf8_length(const unsigned char *bytes) {
-  unsigned lead = bytes[0];
-  if (lead < 0x80) return 1;
-  if (lead < 0xc2 || lead > 0xf4) return 0;
-  unsigned low = lead == 0xe0 ? 0xa0 : lead == 0xf0 ? 0x90 : 0x80;
-  unsigned high = lead == 0xed ? 0x9f : lead == 0xf4 ? 0x8f : 0xbf;
-  if (bytes[1] < low || bytes[1] > high) return 0;
-  size_t length = lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 4;
-  for (size_t k = 2; k < length; k++)
-    if ((bytes[k] & 0xc0) != 0x80) return 0;
-  return length;
-}
-
-const char *report_valid_utf8(Arena *arena, const char *bytes) {
-  Text text = text_new(arena);
-  while (*bytes) {
-    size_t length = utf8_length((const unsigned char *)bytes);
-    if (length)
-      text_add_bytes(&text, bytes, length);
-    else
-      text_add(&text, "\xef\xbf\xbd");
-    bytes += length ? length : 1;
-  }
-  return text.bytes;
-}
-
 Gain report_gain(const RegionOutcome *region) {
   if (region->seconds_after > 0) return (Gain){region->seconds_original / region->seconds_after, "measured"};
   if (region->serial_cost <= 0 || region->cost_after <= 0 || !strcmp(region->cost_unit, "bytes"))

@@ -47,8 +47,6 @@ struct json_t *report_json_figures(Figures figures);
 
 /* Adds the line `file:line:col: kind: text [name]`. */
 void report_diagnostic(Text *out, const Diagnostic *diagnostic);
-/* `bytes` with U+FFFD for each byte that is not part of valid UTF-8. */
-const char *report_valid_utf8(Arena *arena, const char *bytes);
 /* The last line that a span touches. */
 int report_last_line(const Source *source, Span span);
 

@@ -7,8 +7,6 @@
 
 enum { MOST_HEADER_BYTES = 60, MOST_QUOTED_BYTES = 100, MOST_INDENTED_LEVELS = 20 };
 
-static bool is_continuation_byte(char c) { return ((unsigned char)c & 0xc0) == 0x80; }
-
 /* Source text must not steer a terminal. */
 static char printable(char c) { return (unsigned char)c < ' ' || c == 0x7f ? ' ' : c; }
 

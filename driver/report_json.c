@@ -7,7 +7,7 @@
 enum { JSON_FORMAT = 1 };
 
 json_t *report_json_text(Arena *scratch, const char *text) {
-  return text ? json_string(report_valid_utf8(scratch, text)) : json_null();
+  return text ? json_string(text_valid_utf8(scratch, text)) : json_null();
 }
 
 static json_t *number(double value) {

@@ -20,7 +20,7 @@ typedef struct {
 static json_t *message(const Log *log, const char *text) {
   Text escaped = text_new(log->arena);
   bool resembles_link = strstr(text, "](") != NULL;
-  for (const char *c = report_valid_utf8(log->arena, text); *c; c++) {
+  for (const char *c = text_valid_utf8(log->arena, text); *c; c++) {
     if (*c == '{' || *c == '}') text_add_char(&escaped, *c);
     if (resembles_link && (*c == '[' || *c == ']')) text_add_char(&escaped, '\\');
     text_add_char(&escaped, *c);
@@ -47,7 +47,7 @@ static Position position_of(const Log *log, uint32_t offset) {
     at = strlen(BYTE_ORDER_MARK);
   for (position.column = 1; at < offset; at++) {
     unsigned char byte = (unsigned char)source->bytes[at];
-    position.column += byte >= 0xf0 ? 2 : (byte & 0xc0) != 0x80;
+    position.column += byte >= 0xf0 ? 2 : !is_continuation_byte((char)byte);
   }
   return position;
 }
@@ -81,7 +81,7 @@ static bool is_insertion(const Edit *edit) { return edit->span.end <= edit->span
 static json_t *replacement(const Log *log, const Edit *edit) {
   if (log->is_unicode)
     return json_pack("{s:o, s:{s:s}}", "deletedRegion", text_region(log, edit->span), "insertedContent",
-                     "text", report_valid_utf8(log->arena, edit->text));
+                     "text", text_valid_utf8(log->arena, edit->text));
   int length = is_insertion(edit) ? 0 : (int)(edit->span.end - edit->span.begin);
   return json_pack("{s:{s:i, s:i}, s:{s:s}}", "deletedRegion", "byteOffset", (int)edit->span.begin,
                    "byteLength", length, "insertedContent", "binary", base64(log->arena, edit->text));
@@ -127,7 +127,7 @@ static json_t *add_result(const Log *log, int rule, const Function *function, Sp
   json_t *place = location(log, where);
   json_object_set_new(
       place, "logicalLocations",
-      json_pack("[{s:s, s:s}]", "name", report_valid_utf8(log->arena, function->name), "kind", "function"));
+      json_pack("[{s:s, s:s}]", "name", text_valid_utf8(log->arena, function->name), "kind", "function"));
   json_t *result = json_pack("{s:O, s:i, s:s, s:o, s:[o]}", "ruleId",
                              json_object_get(json_array_get(log->rules, (size_t)rule), "id"), "ruleIndex",
                              rule, "level", "note", "message", message(log, text), "locations", place);
@@ -202,7 +202,7 @@ void report_sarif(Text *out, const Outcome *const *files, int count) {
     const Source *source = files[f]->source;
     log.file = files[f];
     log.is_unicode = strlen(source->bytes) == source->length &&
-                     strcmp(report_valid_utf8(log.arena, source->bytes), source->bytes) == 0;
+                     strcmp(text_valid_utf8(log.arena, source->bytes), source->bytes) == 0;
     for (int k = 0; k < files[f]->functions.count; k++) add_function(&log, &files[f]->functions.items[k]);
     for (int k = 0; k < files[f]->frames.count; k++)
       if (files[f]->frames.items[k].order.count) add_frame(&log, &files[f]->frames.items[k]);

@@ -1,7 +1,7 @@
 #include "driver/selection.h"
 
+#include "base/spelling.h"
 #include "base/text.h"
-#include "grammar/spelling.h"
 
 #include <string.h>
 

@@ -2,6 +2,7 @@
 
 #include "driver/driver.h"
 #include "driver/replay.h"
+#include "loopir/exact.h"
 
 Scenario driver_scenario(Arena *arena, Outcome *outcome, const Region *region) {
   const Options *options = outcome->options;

@@ -1,7 +1,7 @@
 #include "gp/permutation.h"
 
+#include "base/team.h"
 #include "gp/random.h"
-#include "gp/team.h"
 
 #include <gsl/gsl_randist.h>
 #include <math.h>

@@ -3,10 +3,10 @@
 #ifndef LOOPGP_GP_SPACE_H
 #define LOOPGP_GP_SPACE_H
 
+#include "base/team.h"
 #include "gp/random.h"
 #include "gp/search.h"
 #include "gp/site.h"
-#include "gp/team.h"
 
 #include <pthread.h>
 

@@ -2,9 +2,9 @@
    starts a comment, and quotes make any character a terminal. */
 #include "grammar/bnf.h"
 
+#include "base/spelling.h"
 #include "base/table.h"
 #include "grammar/bnf_check.h"
-#include "grammar/spelling.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -5,7 +5,7 @@
      item    = number | term { term }                                     */
 #include "grammar/program.h"
 
-#include "grammar/spelling.h"
+#include "base/spelling.h"
 
 #include <string.h>
 

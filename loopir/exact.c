@@ -1,8 +1,8 @@
-/* The second opinion on a winner: isl's integer arithmetic, on the relations themselves. */
+#include "loopir/exact.h"
+
 #include "loopir/obstacle.h"
 #include "loopir/order.h"
 #include "loopir/threading.h"
-#include "loopir/verdict.h"
 
 enum { OPERATIONS_PER_DEPENDENCE = 400000 };
 

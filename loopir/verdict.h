@@ -1,4 +1,4 @@
-/* What a nest and its plan mean for each source loop, and the exact check of both. */
+/* What a nest and its plan mean for each source loop. */
 #ifndef LOOPGP_LOOPIR_VERDICT_H
 #define LOOPGP_LOOPIR_VERDICT_H
 
@@ -11,7 +11,5 @@ Verdict loop_verdict(const Nest *original, const Nest *nest, const Plan *plan, i
 /* Returns true if the iterations of L`number` as written are independent. Else `why` names the two accesses
    and their distance, or the state that ties the loop to its thread. */
 bool loop_is_independent(Arena *arena, const Nest *original, int number, Refusal *why);
-/* Checks the order and the plan's threads and vectors again with isl, over the integers. */
-bool nest_check_exactly(Arena *arena, const Nest *nest, const Plan *plan, Refusal *why);
 
 #endif

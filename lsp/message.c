@@ -19,7 +19,7 @@ static bool is_low_surrogate(unsigned long unit) { return (unit & 0xfc00) == 0xd
 /* Editors send what their buffers hold, Unicode or not. Each replacement takes one UTF-16 unit, as the
    original did, so positions stay right. */
 static const char *repaired(Arena *arena, Frame frame) {
-  const char *at = report_valid_utf8(arena, arena_substring(arena, frame.bytes, frame.length));
+  const char *at = text_valid_utf8(arena, arena_substring(arena, frame.bytes, frame.length));
   Text text = text_new(arena);
   while (*at) {
     unsigned long unit = escaped_unit(at);
@@ -67,7 +67,7 @@ json_t *message_notification(const char *method, json_t *params) {
 
 json_t *json_from_text(const char *text) {
   Arena *scratch = arena_new();
-  json_t *string = json_string(report_valid_utf8(scratch, text));
+  json_t *string = json_string(text_valid_utf8(scratch, text));
   arena_free(scratch);
   return string;
 }

@@ -16,8 +16,6 @@ Lines lines_of(const Source *source, Span span) {
   return (Lines){source_position(source, span.begin).line, report_last_line(source, span)};
 }
 
-static bool holds(Span span, uint32_t offset) { return span.begin <= offset && offset < span.end; }
-
 /* A cursor in the margin, or past the end of its line, means the nearest text on that line. */
 static uint32_t nearest_text(const Source *source, uint32_t offset) {
   Span line = source_line(source, source_position(source, offset).line);
@@ -31,10 +29,10 @@ static uint32_t nearest_text(const Source *source, uint32_t offset) {
 static void consider(Search *search, const Node *loop, const Node *next) {
   Place place = {search->function, loop, next && next->loop_number ? next : NULL,
                  .lines = lines_of(search->source, loop->where)};
-  if (holds(loop->where, search->offset)) {
+  if (span_holds(loop->where, search->offset)) {
     const Node *body = loop->kids[loop->kid_count - 1];
     /* An opening brace on the header's line belongs to the header. */
-    place.is_in_header = !body || !holds(body->span, search->offset - (body->kind == NODE_BLOCK));
+    place.is_in_header = !body || !span_holds(body->span, search->offset - (body->kind == NODE_BLOCK));
     search->around = place;
   } else if (!search->first.loop && place.lines.first <= search->selected.last &&
              place.lines.last >= search->selected.first) {

@@ -3,6 +3,7 @@
 #define LOOPGP_LSP_POSITION_H
 
 #include "base/source.h"
+#include "base/text.h"
 
 #include <jansson.h>
 
@@ -11,7 +12,5 @@
 bool position_read(const Source *source, const json_t *position, uint32_t *offset);
 bool range_read(const Source *source, const json_t *range, Span *span);
 json_t *range_json(const Source *source, Span span);
-
-static inline bool is_continuation_byte(char byte) { return ((unsigned char)byte & 0xc0) == 0x80; }
 
 #endif

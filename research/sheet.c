@@ -17,7 +17,7 @@ void row_set_number(json_t *row, const char *column, double value) {
 
 void row_set_text(json_t *row, const char *column, const char *text) {
   Arena *arena = arena_new();
-  json_object_set_new(row, column, text ? json_string(report_valid_utf8(arena, text)) : json_null());
+  json_object_set_new(row, column, text ? json_string(text_valid_utf8(arena, text)) : json_null());
   arena_free(arena);
 }
 

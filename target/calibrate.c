@@ -9,7 +9,7 @@
 enum { RUN_SECONDS = 50 };
 
 static const char probe[] = {
-#include "embedded/machines/probe.c.inc"
+#include "embedded/target/runtime/calibration.c.inc"
 };
 
 static Command compile_command(Arena *arena, const Compiler *compiler, const Machine *machine) {

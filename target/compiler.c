@@ -11,11 +11,6 @@
 enum { COMPILE_SECONDS = 300 };
 static const size_t memory_limit = (size_t)8 << 30;
 
-static bool is_among(const char *word, const char *const *list) {
-  while (*list && strcmp(word, *list) != 0) list++;
-  return *list != NULL;
-}
-
 static bool any_starts_with(Words words, const char *prefix) {
   for (int w = 0; w < words.count; w++)
     if (starts_with(words.items[w], prefix)) return true;

@@ -1,7 +1,7 @@
 #include "target/timer.h"
 
-#include "gp/team.h"
-#include "loopir/verdict.h"
+#include "base/team.h"
+#include "loopir/exact.h"
 #include "target/probes.h"
 #include "target/tables.h"
 
@@ -136,7 +136,6 @@ Timer *timer_new(Arena *arena, const CompilerOptions *options, const Region *reg
 }
 
 Timing timer_original(const Timer *timer) { return timer->original; }
-const char *timer_sizes(const Timer *timer) { return timer->trial.text; }
 
 /* Returns what is known under `key`, after storing `timing` there if that is nothing. */
 static const Timing *remember(Timer *timer, uint64_t key, const Timing *timing) {

@@ -21,8 +21,6 @@ Timer *timer_new(Arena *arena, const CompilerOptions *options, const Region *reg
                  Diagnostics *diagnostics);
 /* If this failed, so will all else. */
 Timing timer_original(const Timer *timer);
-/* Such as "n = 1000, m = 1200". */
-const char *timer_sizes(const Timer *timer);
 
 typedef struct {
   const Nest *nest;

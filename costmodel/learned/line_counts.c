@@ -1,12 +1,9 @@
 #include "costmodel/learned/line_counts.h"
 
+#include "base/file.h"
+
 #include <stdlib.h>
 #include <string.h>
-
-static const char *without_folders(const char *path) {
-  const char *slash = strrchr(path, '/');
-  return slash ? slash + 1 : path;
-}
 
 /* A row is "COUNT:LINE:text". COUNT is "-" for no code, and "#####" or "=====" for code that never ran; a
    star follows it if a part of the line never did. Other rows tell of branches and calls. */
@@ -18,7 +15,7 @@ static void read_row(Arena *arena, const char *row, LineCounts *counts) {
   long line = strtol(row + digits + marks + 1, &text, 10);
   if (*text != ':' || line < 0 || line > INT32_MAX) return;
   if (!line && !counts->file && strncmp(text, ":Source:", strlen(":Source:")) == 0)
-    counts->file = without_folders(text + strlen(":Source:"));
+    counts->file = file_name(text + strlen(":Source:"));
   if (line && *row != '-')
     PUSH(arena, counts->lines, (LineCount){(int)line, digits ? (double)strtoull(row, NULL, 10) : 0});
 }
@@ -38,7 +35,7 @@ const LineCounts *line_counts_parse(Arena *arena, const char *path, const char *
 }
 
 bool line_counts_are_of(const LineCounts *counts, const char *source_path) {
-  return strcmp(counts->file, without_folders(source_path)) == 0;
+  return strcmp(counts->file, file_name(source_path)) == 0;
 }
 
 double line_count(const LineCounts *counts, int line) {

@@ -82,8 +82,6 @@ void html_code(Text *out, Arena *scratch, const char *code, int first_line) {
   arena_free(pieces);
 }
 
-static bool covers(Span span, uint32_t at) { return span.begin <= at && at < span.end; }
-
 void html_quotation(Text *out, Arena *scratch, const Source *source, Span where, Span other) {
   int number = source_position(source, where.begin).line;
   Span line = source_line(source, number);
@@ -93,8 +91,9 @@ void html_quotation(Text *out, Arena *scratch, const Source *source, Span where,
   text_add(out, "<pre tabindex=\"0\">");
   open_line(out, number, "");
   for (Span run = {line.begin, line.begin}; run.begin < line.end; run.begin = run.end) {
-    bool is_marked = covers(where, run.begin) || covers(other, run.begin);
-    while (run.end < line.end && is_marked == (covers(where, run.end) || covers(other, run.end))) run.end++;
+    bool is_marked = span_holds(where, run.begin) || span_holds(other, run.begin);
+    while (run.end < line.end && is_marked == (span_holds(where, run.end) || span_holds(other, run.end)))
+      run.end++;
     text_format(out, is_marked ? "<mark>%s</mark>" : "%s",
                 html_escape(scratch, source_text(scratch, source, run)));
   }

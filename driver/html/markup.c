@@ -5,7 +5,7 @@
 
 const char *html_escape(Arena *arena, const char *text) {
   Text out = text_new(arena);
-  for (const char *c = report_valid_utf8(arena, text); *c; c++) {
+  for (const char *c = text_valid_utf8(arena, text); *c; c++) {
     switch (*c) {
     case '&': text_add(&out, "&amp;"); break;
     case '<': text_add(&out, "&lt;"); break;

@@ -70,7 +70,7 @@ static void add_map(const Launch *launch, Words *words, const char *from, const 
 
 bool stand_in_write(Launch *launch, LaunchedFile *file, Words *words) {
   Arena *arena = launch->arena;
-  const char *slash = strrchr(file->path, '/'), *name = slash ? slash + 1 : file->path;
+  const char *name = file_name(file->path);
   const char *spelled = arena_substring(arena, file->path, (size_t)(name - file->path));
   char *real = realpath(*spelled ? spelled : ".", NULL);
   const char *folder = real ? arena_format(arena, "%s%s", real, real[1] ? "/" : "") : NULL;

@@ -5,7 +5,6 @@
 #include "target/compiler.h"
 
 #include <string.h>
-#include <sys/stat.h>
 
 enum { MOST_PREPROCESSED_BYTES = 16 * LIMIT_SOURCE_BYTES };
 
@@ -40,15 +39,10 @@ LineMarker line_marker_read(Arena *arena, const char *line) {
   return (LineMarker){name.bytes, memchr(at, '1', flags) != NULL, memchr(at, '3', flags) != NULL};
 }
 
-static bool is_same_file(const char *one, const char *other) {
-  struct stat a, b;
-  return stat(one, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
-}
-
 static void note_header(Arena *arena, LaunchedFile *file, LineMarker header) {
   Text text = text_new(arena);
   if (!file_read(header.path, LIMIT_SOURCE_BYTES, &text, &(Diagnostics){.arena = arena})) return;
-  if (is_same_file(header.path, file->path)) file->failure = "it includes itself";
+  if (file_is_same(header.path, file->path)) file->failure = "it includes itself";
   if (!header.is_system)
     note_input(arena, file, header.path, text);
   else if (!strstr(header.path, "/bits/")) /* glibc only picks a spelling for its vector functions */

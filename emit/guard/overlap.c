@@ -17,16 +17,12 @@ typedef struct {
 typedef LIST(Shape) Shapes;
 typedef LIST(Area) Areas;
 
-static bool is_read_only(const Type *type) {
-  return type->is_const || (type->kind == TYPE_ARRAY && is_read_only(type->element));
-}
-
 static bool is_exempt(const Shape *shape) {
   const Array *array = shape->array;
   if (!shape->uses.count || array->is_temporary || array->is_unaliased) return true;
   /* A restrict table says nothing about its rows. */
   if (array->kind != ARRAY_VARIABLE) return array->is_restrict && array->kind != ARRAY_ROWS;
-  return array->variable->is_register || (is_read_only(array->variable->type) && !shape->is_written);
+  return array->variable->is_register || (type_is_read_only(array->variable->type) && !shape->is_written);
 }
 
 static bool is_distinct_variable(const Array *array) {

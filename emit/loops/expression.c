@@ -17,7 +17,7 @@ static bool is_cheap_to_repeat(const Node *node) {
   node = node_without_conversions(node);
   /* gcc sees through the cast of an unsigned value, and warns where the bounds test its sign. */
   if (!node->type->is_signed) return false;
-  if (node->kind == NODE_VAR) return node->var->storage <= STORAGE_PARAMETER && !node->var->is_address_taken;
+  if (node->kind == NODE_VAR) return var_is_automatic(node->var) && !node->var->is_address_taken;
   return node->kind == NODE_INTEGER;
 }
 

@@ -4,6 +4,7 @@
 
 #include <isl/ast_build.h>
 #include <math.h>
+#include <string.h>
 
 /* A guard that only tiny sizes pass is of no use. */
 enum { OPERATIONS = 6000000, LEAST_USEFUL_LIMIT = 1 << 16 };
@@ -48,11 +49,13 @@ static void add_nodes(Emitter *e, const Node *const *nodes, int count) {
   }
 }
 
-static void declare_parameters(Emitter *e) {
+/* A bound that was derived may have been left out of `loops`, and its local would then draw a warning. */
+static void declare_parameters(Emitter *e, const char *loops) {
   e->is_outside = true;
   FOR_EACH_BIT (p, e->used_locals)
-    code_line(e->code, "const %s %s = %s;", e->index_type->canonical, e->parameter_locals[p],
-              sum_text(e, parameter_sum(e, p)));
+    if (strstr(loops, e->parameter_locals[p]))
+      code_line(e->code, "const %s %s = %s;", e->index_type->canonical, e->parameter_locals[p],
+                sum_text(e, parameter_sum(e, p)));
 }
 
 static void write_all(Emitter *e) {
@@ -68,7 +71,7 @@ static void write_all(Emitter *e) {
   if (!e->has_failed) emit_root(e);
   e->code = outer;
   add_nodes(e, e->region->prologue, e->region->prologue_count);
-  declare_parameters(e);
+  declare_parameters(e, loops.text.bytes);
   code_add(outer, loops.text.bytes);
   add_nodes(e, e->region->epilogue, e->region->epilogue_count);
 }

@@ -62,6 +62,10 @@ typedef struct {
   const char *before_name, *after_name;
 } Var;
 
+static inline bool var_is_automatic(const Var *var) {
+  return var->storage == STORAGE_LOCAL || var->storage == STORAGE_PARAMETER;
+}
+
 typedef enum {
   /* Expressions. Their kids follow. */
   NODE_INTEGER,  /* `value`; also a character, an enum constant and a constant sizeof, which have a `name` */

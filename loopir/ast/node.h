@@ -8,6 +8,9 @@
 const Type *type_integer(int bytes, bool is_signed);
 /* Equal but for typedef names and top-level qualifiers. */
 bool type_equal(const Type *a, const Type *b);
+static inline bool type_is_read_only(const Type *type) {
+  return type->is_const || (type->kind == TYPE_ARRAY && type_is_read_only(type->element));
+}
 /* Whether a member or an element is const, at any depth, so that the whole cannot be assigned. */
 bool type_has_const_part(const Type *type);
 const Var *var_new(Arena *arena, const char *name, const Type *type);

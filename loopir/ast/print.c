@@ -8,6 +8,8 @@
 
 enum { LONGEST_DESCRIPTION = 60 };
 
+static const char *print_node(Printer *printer, const Node *node);
+
 static const char *print_afresh(Printer *printer, const Node *node) {
   if (node->kind == NODE_CAST && node->is_implicit) return print_node(printer, node->kids[0]);
   if (node->macro && (node->original || node->is_respelled)) return NULL;
@@ -20,7 +22,7 @@ static const char *print_afresh(Printer *printer, const Node *node) {
 }
 
 /* Remembers, since a failed splice is followed by printing the same kids again. */
-const char *print_node(Printer *printer, const Node *node) {
+static const char *print_node(Printer *printer, const Node *node) {
   const char **known = table_get(&printer->printed, (uintptr_t)node);
   if (known) return *known;
   const char *text = print_afresh(printer, node);
@@ -97,7 +99,7 @@ const char *node_describe(Arena *arena, const Unit *unit, const Node *node) {
       text_add_char(&line, ' ');
   }
   /* A UTF-8 character is never cut in two. */
-  for (; ((unsigned char)*full & 0xc0) == 0x80; full++) text_add_char(&line, *full);
+  for (; is_continuation_byte(*full); full++) text_add_char(&line, *full);
   if (*full) text_add(&line, "...");
   return line.bytes;
 }

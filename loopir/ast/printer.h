@@ -12,7 +12,6 @@ typedef struct {
 } Printer;
 
 /* print.c */
-const char *print_node(Printer *printer, const Node *node);
 /* A kid as its place needs it, but for the parentheses or braces that print_enclosed adds. */
 const char *print_bare_kid(Printer *printer, const Node *parent, int kid);
 const char *print_enclosed(Printer *printer, const Node *node, const char *text);

@@ -23,8 +23,8 @@ const Var *flow_owner(const Node *lvalue) {
 }
 
 bool flow_is_private(const Var *variable) {
-  return variable && (variable->storage == STORAGE_LOCAL || variable->storage == STORAGE_PARAMETER) &&
-         !variable->is_address_taken && !variable->type->is_volatile && !variable->type->is_atomic;
+  return variable && var_is_automatic(variable) && !variable->is_address_taken &&
+         !variable->type->is_volatile && !variable->type->is_atomic;
 }
 
 bool flow_is_macro_code(const Node *node) {

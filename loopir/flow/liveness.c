@@ -254,9 +254,7 @@ bool flow_is_named_unseen(const Unit *unit, const Node *code, const char *name) 
 
 bool flow_is_live_after(const Unit *unit, const Function *function, const Node *statement,
                         const Var *variable) {
-  if ((variable->storage != STORAGE_LOCAL && variable->storage != STORAGE_PARAMETER) ||
-      variable->is_address_taken || variable->type->is_volatile)
-    return true;
+  if (!var_is_automatic(variable) || variable->is_address_taken || variable->type->is_volatile) return true;
   if (flow_is_named_in_hidden_code(unit, function, variable->name)) return true;
   Walk walk = {
       .variable = variable, .unit = unit, .start = statement->original ? statement->original : statement};

@@ -123,21 +123,13 @@ static int count_inexact(const Region *region) {
   return count;
 }
 
-static bool is_written(const Region *region, int array) {
-  for (const Statement *statement = region->statements;
-       statement < region->statements + region->statement_count; statement++)
-    for (int a = 0; a < statement->access_count; a++)
-      if (statement->accesses[a].array == array && statement->accesses[a].writes) return true;
-  return false;
-}
-
 /* A nest that walks an array flatly would fail the test of the dimensions that another one suggests. */
 static bool keeps_shapes(const Region *whole, const Region *part) {
   for (int w = 0; w < whole->array_count; w++) {
     const Array *joint = &whole->arrays[w];
     int recovered = joint->dimension_count - bits_count(joint->typed_dimensions);
     for (const Array *own = part->arrays; own < part->arrays + part->array_count; own++)
-      if (own->kind == joint->kind && !strcmp(own->name, joint->name) && is_written(whole, w) &&
+      if (own->kind == joint->kind && !strcmp(own->name, joint->name) && array_is_written(whole, w) &&
           recovered > 1 && own->dimension_count - bits_count(own->typed_dimensions) < recovered)
         return false;
   }

@@ -50,7 +50,7 @@ bool base_is_unaliased(const Base *base) {
   if (base->kind != ARRAY_VARIABLE) return false;
   const Var *var = base->variable->var;
   if (base->variable->is_temporary) return true;
-  return (var->storage == STORAGE_LOCAL || var->storage == STORAGE_PARAMETER) && !var->is_address_taken;
+  return var_is_automatic(var) && !var->is_address_taken;
 }
 
 static Value locate_variable(Lifter *l, const Node *node) {
@@ -247,10 +247,6 @@ static Need *need_element_size(Lifter *l, const Base *base) {
               : NULL;
 }
 
-static bool is_constant_object(const Type *type) {
-  return type->is_const || (type->kind == TYPE_ARRAY && is_constant_object(type->element));
-}
-
 static Base *anywhere(Lifter *l) {
   if (!l->anywhere) l->anywhere = base_new(l, ARRAY_ANYWHERE, NULL, NULL);
   return l->anywhere;
@@ -280,7 +276,7 @@ static bool is_visible(Lifter *l, const Value *address, const Node *node, const 
   const Var *var = base->variable->var;
   if (base->variable->is_inside) return true;
   return !base->is_nameless ||
-         !(is_constant_object(var->type) || (var->storage == STORAGE_STATIC && !var->is_address_taken));
+         !(type_is_read_only(var->type) || (var->storage == STORAGE_STATIC && !var->is_address_taken));
 }
 
 Reference *record_access(Lifter *l, Value address, const Node *node, const Type *type, bool reads,

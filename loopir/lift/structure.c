@@ -212,8 +212,7 @@ static Refusal explain_uncounted(Lifter *l, const Loop *loop) {
   else if (!regular && exposed)
     refuse(l->arena, &why, REASON_UNKNOWN_TRIP_COUNT, where, "`%s` cannot serve as a counter, since %s",
            exposed->name,
-           exposed->storage > STORAGE_PARAMETER ? "it is not an ordinary local variable"
-                                                : "its address is taken");
+           !var_is_automatic(exposed) ? "it is not an ordinary local variable" : "its address is taken");
   else if (!regular)
     refuse(l->arena, &why, REASON_UNKNOWN_TRIP_COUNT, where,
            "no local variable counts the iterations of `%s`", quote_node(l, condition));

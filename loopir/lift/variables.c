@@ -16,9 +16,8 @@ Variable *variable_of(Lifter *l, const Var *var) {
 
 bool variable_is_followed(const Variable *variable) {
   const Var *var = variable->var;
-  return (var->storage == STORAGE_LOCAL || var->storage == STORAGE_PARAMETER) && !var->is_address_taken &&
-         !var->type->is_volatile && !var->type->is_atomic &&
-         (is_integer(var->type) || var->type->kind == TYPE_POINTER);
+  return var_is_automatic(var) && !var->is_address_taken && !var->type->is_volatile &&
+         !var->type->is_atomic && (is_integer(var->type) || var->type->kind == TYPE_POINTER);
 }
 
 bool variable_has_slot(const Variable *variable) {

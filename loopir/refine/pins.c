@@ -10,8 +10,7 @@
 bool is_declared_before(const Region *region, const Var *variable) {
   for (int n = 0; n < region->generated_name_count; n++)
     if (!strcmp(region->generated_names[n], variable->name)) return false;
-  if (!span_contains(region->function->span, variable->where))
-    return variable->storage != STORAGE_LOCAL && variable->storage != STORAGE_PARAMETER;
+  if (!span_contains(region->function->span, variable->where)) return !var_is_automatic(variable);
   return variable->where.begin < region->span.begin;
 }
 

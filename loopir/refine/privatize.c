@@ -20,10 +20,6 @@ static bool is_whole_variable(const Array *array) {
   return array->kind == ARRAY_VARIABLE && array->variable && array->variable->type->kind != TYPE_ARRAY;
 }
 
-static bool is_local(const Var *variable) {
-  return variable->storage == STORAGE_LOCAL || variable->storage == STORAGE_PARAMETER;
-}
-
 static bool may_be_read_unseen(const Region *region, const Array *array) {
   for (int s = 0; s < region->statement_count; s++)
     if (flow_is_named_unseen(region->unit, region->statements[s].body, array->name)) return true;
@@ -73,7 +69,7 @@ static Naming naming_of(Draft *draft, int index) {
   Naming naming = NAMING_DIRECT;
   FOR_EACH_BIT (s, array_users(&draft->region, index)) {
     if (uses_only_by_name(draft->arena, &draft->statements[s], index, array->variable)) continue;
-    if (!array->is_unaliased || !is_local(array->variable) ||
+    if (!array->is_unaliased || !var_is_automatic(array->variable) ||
         !mentions_with_bindings(&draft->statements[s], array->variable))
       return NAMING_HIDDEN;
     naming = NAMING_RENAMABLE;

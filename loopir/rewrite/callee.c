@@ -48,10 +48,6 @@ static void add_spelling(Vocabulary *v, const char *text) {
   }
 }
 
-static bool is_local(const Var *variable) {
-  return variable->storage == STORAGE_LOCAL || variable->storage == STORAGE_PARAMETER;
-}
-
 static bool add_expanded_name(const Node *node, void *context) {
   if (node->var) add_spelling(context, node->var->name);
   return true;
@@ -70,9 +66,9 @@ static bool note_names(const Node *node, void *context) {
   v->has_macro_statement |= node->macro && node_is_statement(node);
   if (node->kind == NODE_DECLARE) {
     note_local(v, node->var);
-    v->has_static |= !is_local(node->var);
+    v->has_static |= !var_is_automatic(node->var);
   }
-  if (node->kind == NODE_VAR && !is_local(node->var)) add_word(v->arena, &v->free, node->var->name);
+  if (node->kind == NODE_VAR && !var_is_automatic(node->var)) add_word(v->arena, &v->free, node->var->name);
   if (node->function) add_word(v->arena, &v->free, node->function->name);
   if (node->kind == NODE_CAST && !node->is_implicit) add_spelling(v, node->type->spelling);
   if (node->is_symbolic) add_spelling(v, node->name);

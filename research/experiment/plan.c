@@ -2,8 +2,8 @@
 #include "research/experiment/experiment.h"
 
 #include "base/file.h"
+#include "base/spelling.h"
 #include "driver/options.h"
-#include "grammar/spelling.h"
 #include "research/sheet.h"
 
 #include <string.h>
@@ -20,12 +20,6 @@ __attribute__((format(printf, 2, 3))) static bool fail(const Experiment *experim
   diagnose(experiment->diagnostics, SEVERITY_ERROR, experiment->plan_path, (Position){0}, "bad-plan", "%s",
            text.bytes);
   return false;
-}
-
-/* Both lists end in NULL. */
-static bool is_among(const char *name, const char *const *names) {
-  while (*names && strcmp(*names, name) != 0) names++;
-  return *names != NULL;
 }
 
 static bool has_only_keys(const Experiment *experiment, json_t *object, const char *const *known) {
@@ -127,7 +121,7 @@ static bool read_limit(const Experiment *experiment, const char *key, double *li
 }
 
 static const char *stem_of(Arena *arena, const char *path) {
-  const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path, *dot = strrchr(name, '.');
+  const char *name = file_name(path), *dot = strrchr(name, '.');
   return dot && dot != name ? arena_substring(arena, name, (size_t)(dot - name)) : name;
 }
 

@@ -2,6 +2,7 @@
    cost so far. Costs are relative to the empty program's, so that all models fit on one scale. */
 #include "research/experiment/experiment.h"
 
+#include "driver/html/html.h"
 #include "research/sheet.h"
 #include "research/statistics.h"
 
@@ -70,18 +71,9 @@ static double height_of(const Scale *scale, double value) {
   return TOP + HEIGHT * log(scale->greatest / value) / log(scale->greatest / scale->least);
 }
 
-static void add_escaped(Text *out, const char *text) {
-  for (; *text; text++) {
-    if (strchr("<>&", *text))
-      text_format(out, "&#%d;", *text);
-    else
-      text_add_char(out, (unsigned char)*text < ' ' ? ' ' : *text);
-  }
-}
-
 static void add_label(Text *out, double x, double y, const char *anchor, const char *text) {
   text_format(out, "<text x=\"%.1f\" y=\"%.1f\" text-anchor=\"%s\">", x, y, anchor);
-  add_escaped(out, text);
+  text_add(out, html_escape(out->arena, text));
   text_add(out, "</text>\n");
 }
 

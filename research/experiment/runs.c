@@ -4,8 +4,8 @@
 
 #include "base/file.h"
 #include "base/table.h"
+#include "base/team.h"
 #include "driver/options.h"
-#include "gp/team.h"
 #include "research/sheet.h"
 
 #include <dirent.h>

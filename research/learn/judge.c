@@ -1,6 +1,6 @@
 #include "research/learn/judge.h"
 
-#include "gp/team.h"
+#include "base/team.h"
 #include "research/learn/fit.h"
 #include "research/sheet.h"
 #include "research/statistics.h"

@@ -1,5 +1,6 @@
 /* This folder is not linked into loopgp. It is the source of the harness, a program of its own that the
-   downstream compiler builds with the user's file and with tables of these types. */
+   downstream compiler builds with the user's file and with tables of these types. calibration.c is another
+   such program. */
 #ifndef LOOPGP_TARGET_RUNTIME_TABLES_H
 #define LOOPGP_TARGET_RUNTIME_TABLES_H
 

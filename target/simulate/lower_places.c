@@ -12,8 +12,7 @@ enum { FRAME_ALIGNMENT = 8 };
 static bool fits_register(const Lowerer *l, const Var *variable) {
   Scalar scalar;
   return scalar_of_type(variable->type, &scalar) && !variable->is_address_taken &&
-         (variable->storage == STORAGE_LOCAL || variable->storage == STORAGE_PARAMETER) &&
-         !table_get(&l->shared, (uintptr_t)variable);
+         var_is_automatic(variable) && !table_get(&l->shared, (uintptr_t)variable);
 }
 
 void set_home(Lowerer *l, const Var *variable, Home home) {

@@ -141,11 +141,11 @@ static void runs_on_separate_threads_agree(void **state) {
 
 static void only_invalid_utf8_is_replaced(void **state) {
   const char *valid = "a\xc3\xa9\xe2\x82\xac\xf0\x9f\x98\x80";
-  assert_string_equal(report_valid_utf8(*state, valid), valid);
+  assert_string_equal(text_valid_utf8(*state, valid), valid);
   /* Overlong, a surrogate, too large, and cut short: every byte gives one replacement of three bytes. */
   const char *invalid[] = {"\xc0\xaf", "\xe0\x80\x80", "\xed\xa0\x80", "\xf4\x90\x80\x80", "\xe2\x82"};
   for (int k = 0; k < COUNT_OF(invalid); k++)
-    assert_int_equal(strlen(report_valid_utf8(*state, invalid[k])), 3 * strlen(invalid[k]));
+    assert_int_equal(strlen(text_valid_utf8(*state, invalid[k])), 3 * strlen(invalid[k]));
 }
 
 #define OPTIONS_TEST(function) cmocka_unit_test_setup_teardown(function, options_setup, options_teardown)

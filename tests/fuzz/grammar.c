@@ -1,5 +1,5 @@
 /* Whatever is read as a grammar maps codons to programs, or to none, and always ends.
-   Instruments: grammar/bnf.c grammar/bnf_check.c grammar/mapping.c grammar/parse.c grammar/spelling.c */
+   Instruments: grammar/bnf.c grammar/bnf_check.c grammar/mapping.c grammar/parse.c base/spelling.c */
 #include "grammar/mapping.h"
 
 #include <assert.h>

@@ -1,5 +1,5 @@
 /* Whatever is read as a program prints as text that reads as the same program.
-   Instruments: grammar/parse.c grammar/program.c grammar/spelling.c driver/replay.c base/text.c */
+   Instruments: grammar/parse.c grammar/program.c base/spelling.c driver/replay.c base/text.c */
 #include "driver/replay.h"
 
 #include <assert.h>

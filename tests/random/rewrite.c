@@ -8,6 +8,7 @@
 #include "driver/driver.h"
 #include "driver/models.h"
 #include "emit/frame.h"
+#include "loopir/exact.h"
 #include "tests/random/draw.h"
 
 #include <stdio.h>

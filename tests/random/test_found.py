@@ -27,6 +27,16 @@ LOAD_IN_A_SUBSCRIPT = """void kernel@(const int *n, double (*a)[12], double (*b)
     for (int j = 0; j < *n; j++) a[i][j] -= 0.5 * b[*n - j][j];
 }"""
 
+UNUSED_BOUND = """size_t length@;
+float cleared@[38];
+void kernel@(double (*restrict a)[14]) {
+  length@ = 5;
+  for (size_t i = SIZE; i-- > 1;) {
+    for (size_t r = MAX(0, 5); r < SIZE; r += 2) a[i][r] = a[i - 1][r + 2] + a[i][r + 1] + cleared@[r];
+    memset(&cleared@[0], 0, length@ * sizeof(float));
+  }
+}"""
+
 BACKWARD_FLOW = """void kernel@(unsigned n, unsigned m, unsigned (*a)[9], unsigned (*b)[9]) {
   for (unsigned r = 0; r < n && r <= m + 1; r++) {
     for (unsigned j = m; j-- > 0;) {
@@ -124,6 +134,10 @@ class Found(EndToEndTest):
 
     def test_a_counter_with_a_known_value_draws_no_warning(self):
         self.assertEqual(self.verdict(TRIVIAL_IN_A_COPY, "9, 4, p[0], p[1]", "bits", "L1 Unroll(3)"), "same")
+
+    def test_a_bound_that_goes_unused_is_not_declared(self):
+        program = "L1 Schedule Unroll(4) L2 Distribute"
+        self.assertEqual(self.verdict(UNUSED_BOUND, "p[0]", "double", program), "same")
 
     def test_a_rebuilt_switch_draws_no_warning(self):
         self.assertEqual(self.verdict(FALLING_THROUGH, "9, p[0], p[1]", "double", "L1 Inline"), "same")

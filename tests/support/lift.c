@@ -3,7 +3,7 @@
 #include "tests/support/parse.h"
 #include "tests/support/unit.h"
 
-Lifted lift_all_text(Arena *arena, const char *c_source) {
+static Lifted lift_all_text(Arena *arena, const char *c_source) {
   const Unit *unit = parse_text(arena, c_source);
   assert_true(unit->function_count > 0);
   return lift_function(arena, unit, unit->functions[unit->function_count - 1], NEW(arena, LiftOptions));

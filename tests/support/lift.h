@@ -4,9 +4,7 @@
 
 #include "loopir/lift/lift.h"
 
-/* What the last function of the text lifts to, under default options. */
-Lifted lift_all_text(Arena *arena, const char *c_source);
-/* Its first region; fails the test if there is none. */
+/* The first region of the text's last function, under default options; fails the test if there is none. */
 const Region *lift_text(Arena *arena, const char *c_source);
 
 #endif

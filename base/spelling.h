@@ -1,6 +1,6 @@
 /* Finds the known name that a word most likely misspells. */
-#ifndef LOOPGP_GRAMMAR_SPELLING_H
-#define LOOPGP_GRAMMAR_SPELLING_H
+#ifndef LOOPGP_BASE_SPELLING_H
+#define LOOPGP_BASE_SPELLING_H
 
 #include <stddef.h>
 

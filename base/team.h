@@ -1,7 +1,7 @@
 /* Threads that share out the indices of a job. The caller works too, and waits only for members that took an
    index, so a member that a busy machine does not schedule holds up nothing. */
-#ifndef LOOPGP_GP_TEAM_H
-#define LOOPGP_GP_TEAM_H
+#ifndef LOOPGP_BASE_TEAM_H
+#define LOOPGP_BASE_TEAM_H
 
 #include "base/arena.h"
 

@@ -1,4 +1,4 @@
-#include "grammar/spelling.h"
+#include "base/spelling.h"
 
 #include <string.h>
 #include <strings.h>

@@ -1,4 +1,4 @@
-#include "gp/team.h"
+#include "base/team.h"
 
 #include <pthread.h>
 #include <sched.h>
