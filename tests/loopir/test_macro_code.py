@@ -65,7 +65,7 @@ double f(int n) {{
         chosen = '#ifdef X\n#define H "tuned.h"\n#else\n#define H "guarded.h"\n#endif\n#include H'
         pasted = ("#ifdef X\n#define T1 s[i - 1]\n#else\n#define T1 a[i][0]\n#endif\n"
                   "#define JOIN(x, y) x##y\n#define M JOIN(T, 1)")
-        for head, is_rewritten in [(term, True), (term + tuned, False), 
+        for head, is_rewritten in [(term, True), (term + tuned, False),
                                    (chosen, False), (pasted, False), ('#include "guarded.h"', True),
                                    ('#include "default.h"', False),
                                    (f"{term}#ifdef X\n#undef M\n#define M s[i - 1]\n#endif", False),
