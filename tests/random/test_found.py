@@ -27,10 +27,9 @@ LOAD_IN_A_SUBSCRIPT = """void kernel@(const int *n, double (*a)[12], double (*b)
     for (int j = 0; j < *n; j++) a[i][j] -= 0.5 * b[*n - j][j];
 }"""
 
-UNUSED_BOUND = """size_t length@;
+UNUSED_BOUND = """size_t length@ = 5;
 float cleared@[38];
 void kernel@(double (*restrict a)[14]) {
-  length@ = 5;
   for (size_t i = SIZE; i-- > 1;) {
     for (size_t r = MAX(0, 5); r < SIZE; r += 2) a[i][r] = a[i - 1][r + 2] + a[i][r + 1] + cleared@[r];
     memset(&cleared@[0], 0, length@ * sizeof(float));
@@ -107,7 +106,7 @@ CONTRADICTION_IN_A_COPY = """void kernel@(int n, int m, unsigned (*a)[20], unsig
 
 class Found(EndToEndTest):
     def verdict(self, function, arguments, fill, program, build="simulated"):
-        entry = f"void entry@(const long *v, void *const *p) {{ kernel@({arguments}); }}"
+        entry = f"void entry@(const long *v, void *const *p) {{ (void)v; kernel@({arguments}); }}"
         kernel = Kernel(
             0, "", Node(function), entry, (Run((), ((fill, 2000), (fill, 2000)), ((0, 0), (1, 0))),)
         )
