@@ -58,9 +58,9 @@ int run_simulate(const Invocation *invocation) {
   if (status == LOOPGP_OK) status = prepare(&options);
   if (status != LOOPGP_OK) return status;
   const char *path = invocation->arguments.items[0];
-  const char *name = strcmp(path, "-") != 0    ? path
-                     : options.assume_filename ? options.assume_filename
-                                               : "<stdin>";
+  const char *name = !file_is_standard_stream(path) ? path
+                     : options.assume_filename      ? options.assume_filename
+                                                    : "<stdin>";
   ProgressLine progress;
   progress_attach(&progress, &options);
   Outcome *outcome = optimize_named_file(&options, path, name);

@@ -1,6 +1,6 @@
 #include "lsp/message.h"
 
-#include "driver/report.h"
+#include "base/text.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,5 +1,6 @@
 #include "parser/parser.h"
 
+#include "base/file.h"
 #include "base/limits.h"
 #include "parser/convert.h"
 #include "parser/isolate.h"
@@ -137,7 +138,7 @@ static const void *parse_in_child(Arena *shared, const void *input) {
 /* Absolute where the flags have a directory of their own, and never mistaken for a flag. */
 static const char *path_for_clang(Arena *arena, const char *path, const char *directory) {
   if (path[0] == '/') return path;
-  if (!strcmp(path, "-") || !path[0]) path = "<stdin>";
+  if (file_is_standard_stream(path) || !path[0]) path = "<stdin>";
   if (!directory) return path[0] == '-' || path[0] == '@' ? arena_format(arena, "./%s", path) : path;
   char *current = getcwd(NULL, 0);
   path = arena_format(arena, "%s/%s", current ? current : ".", path);

@@ -1,8 +1,8 @@
 #include "target/inputs.h"
 
 #include "loopir/ast/node.h"
+#include "loopir/flow/words.h"
 
-#include <ctype.h>
 #include <string.h>
 
 const Type *type_innermost(const Type *type) {
@@ -109,20 +109,12 @@ static bool note_use(const Node *node, void *context) {
   return true;
 }
 
-static bool is_name_byte(char c) { return isalnum((unsigned char)c) || c == '_' || c < 0; }
-
-static bool has_word(const char *text, const char *word) {
-  for (const char *at = text; *word && (at = strstr(at, word)); at++)
-    if ((at == text || !is_name_byte(at[-1])) && !is_name_byte(at[strlen(word)])) return true;
-  return false;
-}
-
 /* The tree shows neither the lengths in a type nor the operand of a constant sizeof. Marks the variables
    before `end` that `text` names. */
 static void note_words(Inputs *inputs, int end, const char *text, bool *named) {
   for (int d = 0; d < end; d++) {
     Declaration *declaration = &inputs->scope.items[d];
-    if (!declaration->variable || !has_word(text, declaration->variable->name)) continue;
+    if (!declaration->variable || !words_in_text(text, declaration->variable->name)) continue;
     declaration->is_used = true;
     if (named) named[d] = true;
   }

@@ -57,7 +57,7 @@ void words_add(Arena *arena, Words *words, ...) {
 
 static bool is_special_file(const char *path) {
   struct stat status;
-  return strcmp(path, "-") == 0 || strncmp(path, "/dev/std", strlen("/dev/std")) == 0 ||
+  return file_is_standard_stream(path) || strncmp(path, "/dev/std", strlen("/dev/std")) == 0 ||
          (stat(path, &status) == 0 && !S_ISREG(status.st_mode));
 }
 

@@ -1,10 +1,10 @@
 #include "emit/loops/emitter.h"
 #include "loopir/ast/node.h"
 #include "loopir/ast/print.h"
+#include "loopir/flow/words.h"
 
 #include <isl/ast_build.h>
 #include <math.h>
-#include <string.h>
 
 /* A guard that only tiny sizes pass is of no use. */
 enum { OPERATIONS = 6000000, LEAST_USEFUL_LIMIT = 1 << 16 };
@@ -53,7 +53,7 @@ static void add_nodes(Emitter *e, const Node *const *nodes, int count) {
 static void declare_parameters(Emitter *e, const char *loops) {
   e->is_outside = true;
   FOR_EACH_BIT (p, e->used_locals)
-    if (strstr(loops, e->parameter_locals[p]))
+    if (words_in_text(loops, e->parameter_locals[p]))
       code_line(e->code, "const %s %s = %s;", e->index_type->canonical, e->parameter_locals[p],
                 sum_text(e, parameter_sum(e, p)));
 }

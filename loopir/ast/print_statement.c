@@ -80,8 +80,7 @@ static const char *declared(Printer *printer, const Node *declare) {
   const Var *var = declare->var;
   if (is_as_declared(declare))
     return arena_format(printer->arena, "%s %s", declare->specifiers, declare->name);
-  bool is_automatic = var_is_automatic(var);
-  return is_automatic ? var_declare(printer->arena, var, var->name) : NULL;
+  return var_is_automatic(var) ? var_declare(printer->arena, var, var->name) : NULL;
 }
 
 static bool add_declarations(Printer *printer, Text *text, const Node *const *declares, int count) {

@@ -1,4 +1,5 @@
 /* The variables whose values the walk follows. */
+#include "loopir/flow/effects.h"
 #include "loopir/lift/lifter.h"
 
 #include <string.h>
@@ -16,8 +17,7 @@ Variable *variable_of(Lifter *l, const Var *var) {
 
 bool variable_is_followed(const Variable *variable) {
   const Var *var = variable->var;
-  return var_is_automatic(var) && !var->is_address_taken && !var->type->is_volatile &&
-         !var->type->is_atomic && (is_integer(var->type) || var->type->kind == TYPE_POINTER);
+  return flow_is_private(var) && (is_integer(var->type) || var->type->kind == TYPE_POINTER);
 }
 
 bool variable_has_slot(const Variable *variable) {

@@ -1,5 +1,6 @@
 #include "research/learn/judge.h"
 
+#include "base/file.h"
 #include "base/team.h"
 #include "research/learn/fit.h"
 #include "research/sheet.h"
@@ -29,8 +30,7 @@ void judge_lesson(const Weights *weights, const Lesson *lesson, json_t *sheet) {
         predict_change(&weights->correction, lesson->correction_input, example->correction_input);
   }
   json_t *row = sheet_add_row(sheet);
-  const char *slash = strrchr(lesson->subject->path, '/');
-  row_set_text(row, "file", slash ? slash + 1 : lesson->subject->path);
+  row_set_text(row, "file", file_name(lesson->subject->path));
   row_set_text(row, "function", lesson->subject->function);
   row_set_number(row, "versions", count);
   for (int m = 0; m < JUDGED_COUNT; m++) {

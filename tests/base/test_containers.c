@@ -3,6 +3,8 @@
 #include "base/text.h"
 #include "tests/support/unit.h"
 
+#include <string.h>
+
 static void list_keeps_its_items_as_it_grows(void **state) {
   LIST(int) list = {0};
   for (int i = 0; i < 100000; i++) PUSH(*state, list, 3 * i);
@@ -36,9 +38,19 @@ static void every_kind_of_line_end_counts_once(void **state) {
   assert_string_equal(source_text(*state, source, source_line(source, 1)), "a");
 }
 
+static void only_invalid_utf8_is_replaced(void **state) {
+  const char *valid = "a\xc3\xa9\xe2\x82\xac\xf0\x9f\x98\x80";
+  assert_string_equal(text_valid_utf8(*state, valid), valid);
+  /* Overlong, a surrogate, too large, and cut short: every byte gives one replacement of three bytes. */
+  const char *invalid[] = {"\xc0\xaf", "\xe0\x80\x80", "\xed\xa0\x80", "\xf4\x90\x80\x80", "\xe2\x82"};
+  for (int k = 0; k < COUNT_OF(invalid); k++)
+    assert_int_equal(strlen(text_valid_utf8(*state, invalid[k])), 3 * strlen(invalid[k]));
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       ARENA_TEST(list_keeps_its_items_as_it_grows), ARENA_TEST(table_finds_what_was_put_last),
-      ARENA_TEST(text_formats_past_its_capacity), ARENA_TEST(every_kind_of_line_end_counts_once)};
+      ARENA_TEST(text_formats_past_its_capacity), ARENA_TEST(every_kind_of_line_end_counts_once),
+      ARENA_TEST(only_invalid_utf8_is_replaced)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

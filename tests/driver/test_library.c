@@ -139,15 +139,6 @@ static void runs_on_separate_threads_agree(void **state) {
   for (int k = 0; k < 3; k++) loopgp_result_free(results[k]);
 }
 
-static void only_invalid_utf8_is_replaced(void **state) {
-  const char *valid = "a\xc3\xa9\xe2\x82\xac\xf0\x9f\x98\x80";
-  assert_string_equal(text_valid_utf8(*state, valid), valid);
-  /* Overlong, a surrogate, too large, and cut short: every byte gives one replacement of three bytes. */
-  const char *invalid[] = {"\xc0\xaf", "\xe0\x80\x80", "\xed\xa0\x80", "\xf4\x90\x80\x80", "\xe2\x82"};
-  for (int k = 0; k < COUNT_OF(invalid); k++)
-    assert_int_equal(strlen(text_valid_utf8(*state, invalid[k])), 3 * strlen(invalid[k]));
-}
-
 #define OPTIONS_TEST(function) cmocka_unit_test_setup_teardown(function, options_setup, options_teardown)
 
 int main(void) {
@@ -155,7 +146,6 @@ int main(void) {
       OPTIONS_TEST(options_say_what_is_wrong),     OPTIONS_TEST(options_have_distinct_names),
       OPTIONS_TEST(edits_give_the_text),           OPTIONS_TEST(loops_have_verdicts),
       OPTIONS_TEST(an_error_leaves_only_messages), OPTIONS_TEST(progress_can_cancel),
-      OPTIONS_TEST(details_are_kept_on_request),   OPTIONS_TEST(runs_on_separate_threads_agree),
-      ARENA_TEST(only_invalid_utf8_is_replaced)};
+      OPTIONS_TEST(details_are_kept_on_request),   OPTIONS_TEST(runs_on_separate_threads_agree)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
