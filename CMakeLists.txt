@@ -28,20 +28,21 @@ endif()
 
 include(cmake/Dependencies.cmake)
 
-set(library_folders base loopir parser grammar costmodel gp emit target driver research lsp)
+set(library_folders base ast parser loopir grammar costmodel gp emit target driver report
+                    apps/library apps/launcher apps/lsp apps/research)
 list(TRANSFORM library_folders APPEND "/*.c" OUTPUT_VARIABLE library_patterns)
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS ${library_patterns})
-list(FILTER library_sources EXCLUDE REGEX "/target/runtime/[^/]*$") # programs of their own
+list(FILTER library_sources EXCLUDE REGEX "/target/harness/runtime/[^/]*$") # programs of their own
 add_library(loopgp_core STATIC ${library_sources})
 target_include_directories(loopgp_core PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(loopgp_core PUBLIC LibClang PkgConfig::ISL PkgConfig::GSL PkgConfig::JANSSON PkgConfig::LIBELF Threads::Threads m)
 
 include(cmake/Embed.cmake)
-file(GLOB machine_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} machines/*)
-file(GLOB harness_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} target/runtime/*)
-embed_files(loopgp_core ${machine_files} ${harness_files} driver/html/style.css models/learned.json)
+file(GLOB machine_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} costmodel/machines/*)
+file(GLOB harness_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} target/harness/runtime/*)
+embed_files(loopgp_core ${machine_files} ${harness_files} report/html/style.css costmodel/learned/data/learned.json)
 
-file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
+file(GLOB cli_sources CONFIGURE_DEPENDS apps/cli/*.c)
 add_executable(loopgp ${cli_sources})
 target_link_libraries(loopgp PRIVATE loopgp_core)
 

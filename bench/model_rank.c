@@ -1,10 +1,10 @@
 /* How well do the models rank what the search shows them? For the dearest region of each function, this times
    nests from the search's own generations, and prints Spearman's correlation of predicted cost and seconds.
  */
-#include "driver/report.h"
-#include "research/learn/judge.h"
-#include "research/learn/train.h"
-#include "research/sheet.h"
+#include "apps/research/learn/judge.h"
+#include "apps/research/learn/train.h"
+#include "apps/research/sheet.h"
+#include "report/report.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -33,7 +33,7 @@ static const char *read_words(char **words, Options *options, Strings *files) {
     if (problem) return problem;
   }
   while (*words && words[1]) loopgp_options_add_flag(options, *++words);
-  return files->count || options->samples ? NULL : "it takes a file";
+  return files->count || options->training.samples ? NULL : "it takes a file";
 }
 
 static bool measure_files(Training *training, Strings files) {
@@ -42,7 +42,8 @@ static bool measure_files(Training *training, Strings files) {
   for (int f = 0; f < files.count; f++) {
     Options options = *training->options;
     const char *colon = strrchr(files.items[f], ':');
-    if (colon) options.functions = (Strings){COPY(arena, const char *, &(const char *){colon + 1}), 1, 1};
+    if (colon)
+      options.input.functions = (Strings){COPY(arena, const char *, &(const char *){colon + 1}), 1, 1};
     const char *path =
         colon ? arena_substring(arena, files.items[f], (size_t)(colon - files.items[f])) : files.items[f];
     if (!subjects_of_file(&options, path, &wanted, training->diagnostics)) return false;
@@ -60,13 +61,13 @@ static void list_versions(Text *out, const Lesson *lesson) {
 
 static void judge_samples(const Training *training, Text *out) {
   const Options *options = training->options;
-  const Weights *weights =
-      options->weights ? options->weights : weights_shipped(options->arena, training->diagnostics);
+  const Weights *weights = options->fitness.weights ? options->fitness.weights
+                                                    : weights_shipped(options->arena, training->diagnostics);
   if (!weights) return;
   json_t *sheet = sheet_keep(options->arena, json_array());
   Lessons lessons = training_lessons(training, weights);
   for (int l = 0; l < lessons.count; l++) {
-    if (options->explain) list_versions(out, &lessons.items[l]);
+    if (options->output.explain) list_versions(out, &lessons.items[l]);
     judge_lesson(weights, &lessons.items[l], sheet);
   }
   judge_write(out, sheet);

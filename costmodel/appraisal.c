@@ -1,22 +1,22 @@
 #include "costmodel/appraisal.h"
 
-#include "loopir/ast/print.h"
+#include "ast/print.h"
 
 static void describe_kernel(Text *out, const Machine *machine, const KernelAppraisal *appraisal) {
   const Survey *survey = appraisal->survey;
-  const Layout *layout = survey->layout;
+  const FlatNest *flat = survey->flat;
   const Kernel *kernel = appraisal->kernel;
   CoreFeatures core = appraisal->core;
   TrafficFeatures sum = appraisal->traffic;
   int lanes = appraisal->lanes;
   const double *operations = core.step.operations;
-  text_format(
-      out, "%s\n  %.3g instances, %.2g%% at edges; %s%s\n",
-      node_describe(out->arena, layout->region->unit, layout->region->statements[kernel->leader].body),
-      survey->passes[kernel->leader].instances,
-      100 * core.edge_instances / survey->passes[kernel->leader].instances,
-      lanes < 0 ? "scalar" : "lanes along ",
-      lanes < 0 ? "" : nest_loop_label(out->arena, layout->nest, layout_tree(layout, kernel->leader, lanes)));
+  text_format(out, "%s\n  %.3g instances, %.2g%% at edges; %s%s\n",
+              node_describe(out->arena, flat->region->unit, flat->region->statements[kernel->leader].body),
+              survey->passes[kernel->leader].instances,
+              100 * core.edge_instances / survey->passes[kernel->leader].instances,
+              lanes < 0 ? "scalar" : "lanes along ",
+              lanes < 0 ? ""
+                        : nest_loop_label(out->arena, flat->nest, flat_tree(flat, kernel->leader, lanes)));
   text_format(out,
               "  core %.3g cycles: %.3g entries of %.3g steps; a step has %.3g adds, %.3g multiplies, %.3g "
               "divides, %.3g loads, "

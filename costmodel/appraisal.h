@@ -3,7 +3,7 @@
 #define LOOPGP_COSTMODEL_APPRAISAL_H
 
 #include "costmodel/features.h"
-#include "loopir/plan.h"
+#include "loopir/analysis/plan.h"
 
 typedef struct {
   const Survey *survey;

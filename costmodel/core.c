@@ -1,6 +1,6 @@
 /* Counts the instructions of a kernel as emit/ writes it and a compiler vectorizes it. */
 #include "costmodel/features.h"
-#include "loopir/threading.h"
+#include "loopir/analysis/threading.h"
 
 #include <math.h>
 
@@ -24,7 +24,7 @@ typedef struct {
 } Counter;
 
 static int jam_at(const Counter *c, int depth) {
-  return layout_tree(c->survey->layout, c->kernel->leader, depth)->jam;
+  return flat_tree(c->survey->flat, c->kernel->leader, depth)->jam;
 }
 
 static bool moves_with(Bits varies, int depth) { return depth >= 0 && bits_has(varies, depth); }
@@ -44,18 +44,17 @@ static Bits depths_of(const Basis *basis, Bits counters) {
 }
 
 static void count_work(Counter *c, int statement) {
-  const Profile *profile = &c->survey->profiles[statement];
+  const OpCounts *ops = &c->survey->op_counts[statement];
   const Kernel *kernel = c->kernel;
-  for (const Work *work = profile->work.items; work && work < profile->work.items + profile->work.count;
-       work++) {
+  for (const Work *work = ops->work.items; work && work < ops->work.items + ops->work.count; work++) {
     Bits varies = depths_of(&c->survey->bases[statement], work->counters);
-    bool can_hoist = !work->is_pinned || ((kernel->jams || c->lanes >= 0) && work->kind != WORK_OPAQUE &&
-                                          !profile->has_square_root);
+    bool can_hoist = !work->is_pinned ||
+                     ((kernel->jams || c->lanes >= 0) && work->kind != WORK_OPAQUE && !ops->has_square_root);
     bool is_hoisted = kernel->inner >= 0 && !bits_has(varies, kernel->inner) && can_hoist;
     double count = multiplicity(c, work->kind == WORK_OPAQUE ? ~(Bits)0 : varies);
     /* Copies of a loop or a call share nothing, and make the compiler less willing to inline and vectorize
      * them. */
-    if (kernel->jams && profile->has_loop) count *= 2;
+    if (kernel->jams && ops->has_loop) count *= 2;
     (is_hoisted ? &c->features->entry : &c->features->step)->operations[work->kind] += work->count * count;
     c->features->edge.operations[work->kind] += work->count;
   }
@@ -153,7 +152,7 @@ static void count_touch(Counter *c, const Touch *touch) {
   features->edge.stores += access->writes;
 }
 
-static double chain_cycles(const Machine *machine, const Chain *chain) {
+static double chain_cycles(const Machine *machine, const LatencyPath *chain) {
   return chain->counts[WORK_ADD] * machine->add_latency +
          chain->counts[WORK_MULTIPLY] * machine->multiply_latency +
          chain->counts[WORK_DIVIDE] * machine->divide_latency + chain->counts[WORK_INTEGER] +
@@ -168,12 +167,12 @@ static const Touch *touch_of(const Counter *c, int statement, const Access *acce
 }
 
 static double edge_cycles(const Counter *c, const Dependence *d) {
-  const Statement *target = &c->survey->layout->region->statements[d->target];
+  const Statement *target = &c->survey->flat->region->statements[d->target];
   double cycles = 0;
   for (int a = d->target_access; a < target->access_count; a++)
     if (a == d->target_access ||
-        accesses_alike(c->survey->layout->region, &target->accesses[a], &target->accesses[d->target_access]))
-      cycles = fmax(cycles, chain_cycles(c->machine, &c->survey->profiles[d->target].chains[a]));
+        accesses_alike(c->survey->flat->region, &target->accesses[a], &target->accesses[d->target_access]))
+      cycles = fmax(cycles, chain_cycles(c->machine, &c->survey->op_counts[d->target].chains[a]));
   return cycles;
 }
 
@@ -181,14 +180,14 @@ static double edge_cycles(const Counter *c, const Dependence *d) {
  */
 static double path_cycles(const Counter *c, int from, int to) {
   if (from == to) return 0;
-  const Layout *layout = c->survey->layout;
-  const Dependences *all = &layout->body->dependences;
+  const FlatNest *flat = c->survey->flat;
+  const Dependences *all = &flat->body->dependences;
   double reached[MAX_STATEMENTS];
   FOR_EACH_BIT (s, c->kernel->statements) reached[s] = s == from ? 0 : -1;
   /* Dependences are listed by source, and within a step they lead forward. */
   for (int i = 0; i < all->count; i++) {
     const Dependence *d = &all->items[i];
-    if (d->is_flow && layout->courses[i].is_tied && d->source < d->target &&
+    if (d->is_flow && flat->courses[i].is_tied && d->source < d->target &&
         dependence_within(d, c->kernel->statements) && reached[d->source] >= 0)
       reached[d->target] = fmax(reached[d->target], reached[d->source] + edge_cycles(c, d));
   }
@@ -196,23 +195,23 @@ static double path_cycles(const Counter *c, int from, int to) {
 }
 
 static void count_chains(Counter *c) {
-  const Layout *layout = c->survey->layout;
+  const FlatNest *flat = c->survey->flat;
   const Kernel *kernel = c->kernel;
-  const Dependences *all = &layout->body->dependences;
+  const Dependences *all = &flat->body->dependences;
   const Passage *passage = &c->survey->passes[kernel->leader];
   /* Where the run is not alone in a plain loop, the steps still follow each other along the last loop. */
-  int along = layout->places[kernel->leader].depth - 1, around = along - 1;
+  int along = flat->places[kernel->leader].depth - 1, around = along - 1;
   while (around >= 0 && passage->trips[around] <= 1) around--;
   for (int i = 0; i < all->count && along >= 0; i++) {
     const Dependence *d = &all->items[i];
     if (!d->is_flow || !dependence_within(d, kernel->statements) ||
-        !bits_has(layout->courses[i].carried, along))
+        !bits_has(flat->courses[i].carried, along))
       continue;
     /* A value that passes to another copy does not come back. */
-    if (layout->courses[i].carried & kernel->jams & ~bit(along)) continue;
+    if (flat->courses[i].carried & kernel->jams & ~bit(along)) continue;
     double back = path_cycles(c, d->target, d->source);
     if (back < 0) continue;
-    const Access *read = &layout->region->statements[d->target].accesses[d->target_access];
+    const Access *read = &flat->region->statements[d->target].accesses[d->target_access];
     const Touch *touch = touch_of(c, d->target, read);
     double cycles = back + edge_cycles(c, d);
     if (touch && !touch->reference.is_exact)
@@ -222,24 +221,24 @@ static void count_chains(Counter *c) {
       cycles += STORE_FORWARD_CYCLES;
     /* Copies that feed the same place lengthen its chain. */
     Bits apart = touch ? touch->reference.varies & ~bit(along) : 0;
-    const Array *array = &layout->region->arrays[d->array];
+    const Array *array = &flat->region->arrays[d->array];
     if (!touch && array->is_temporary)
       apart = depths_of(&c->survey->bases[d->target], bits_below(array->private_depth));
     FOR_EACH_BIT (depth, c->copied & ~apart) cycles *= jam_at(c, depth);
     c->features->chains_continue |=
-        kernel->inner < 0 || (around >= 0 && bits_has(layout->courses[i].carried, around));
+        kernel->inner < 0 || (around >= 0 && bits_has(flat->courses[i].carried, around));
     c->features->chain_cycles = fmax(c->features->chain_cycles, cycles);
   }
 }
 
 static void count_copy_chains(Counter *c) {
-  const Layout *layout = c->survey->layout;
-  const Dependences *all = &layout->body->dependences;
+  const FlatNest *flat = c->survey->flat;
+  const Dependences *all = &flat->body->dependences;
   FOR_EACH_BIT (depth, c->copied) {
     double link = 0;
     for (int i = 0; i < all->count; i++) {
       const Dependence *d = &all->items[i];
-      if (!d->is_flow || !bits_has(layout->courses[i].lanes, depth) ||
+      if (!d->is_flow || !bits_has(flat->courses[i].lanes, depth) ||
           !dependence_within(d, c->kernel->statements))
         continue;
       double back = path_cycles(c, d->target, d->source);
@@ -253,8 +252,8 @@ static bool choose_vectors(Counter *c) {
   const Survey *survey = c->survey;
   double widest = 4;
   FOR_EACH_BIT (s, c->kernel->statements) {
-    if (!survey->profiles[s].vectorizes) return false;
-    const Statement *statement = &survey->layout->region->statements[s];
+    if (!survey->op_counts[s].vectorizes) return false;
+    const Statement *statement = &survey->flat->region->statements[s];
     for (const Access *access = statement->accesses; access < statement->accesses + statement->access_count;
          access++) {
       const Touch *touch = touch_of(c, s, access);
@@ -282,10 +281,10 @@ static bool choose_vectors(Counter *c) {
 /* An unrolled loop tests and steps once for all copies, whose partial sums do not wait for each other. The
    iterations left over run in a loop of their own. */
 static void count_unrolling(const Counter *c) {
-  const Layout *layout = c->survey->layout;
+  const FlatNest *flat = c->survey->flat;
   const Kernel *kernel = c->kernel;
   CoreFeatures *features = c->features;
-  int factor = kernel->inner >= 0 ? layout_tree(layout, kernel->leader, kernel->inner)->unroll : 0;
+  int factor = kernel->inner >= 0 ? flat_tree(flat, kernel->leader, kernel->inner)->unroll : 0;
   if (!factor) return;
   double trips = fmax(1, features->steps_per_entry), left_over = fmin(1, (factor - 1) / 2.0 / trips);
   /* A core that runs out of order hides most of a loop's own instructions already. */
@@ -293,7 +292,7 @@ static void count_unrolling(const Counter *c) {
   features->copies *= factor;
   features->entry.operations[WORK_INTEGER] += REMAINDER_INSTRUCTIONS;
   Reductions reductions;
-  if (!find_partials(layout, layout->places[kernel->leader].run, kernel->inner, &reductions)) return;
+  if (!find_partials(flat, flat->places[kernel->leader].run, kernel->inner, &reductions)) return;
   double partials = fmin(factor, MAX_PARTIALS);
   features->chain_cycles *= left_over + (1 - left_over) / partials;
   features->live_registers += reductions.count * partials;

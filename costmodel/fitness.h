@@ -4,7 +4,7 @@
 
 #include "costmodel/machine.h"
 #include "grammar/program.h"
-#include "loopir/plan.h"
+#include "loopir/analysis/plan.h"
 
 /* A count behind a cost. The name is a literal, and a key in reports. */
 typedef struct {

@@ -14,23 +14,23 @@ static const struct {
 } shipped[] = {
     {"avx2",
      (const char[]){
-#include "embedded/machines/avx2.json.inc"
+#include "embedded/costmodel/machines/avx2.json.inc"
      }},
     {"avx512",
      (const char[]){
-#include "embedded/machines/avx512.json.inc"
+#include "embedded/costmodel/machines/avx512.json.inc"
      }},
     {"arm",
      (const char[]){
-#include "embedded/machines/arm.json.inc"
+#include "embedded/costmodel/machines/arm.json.inc"
      }},
     {"server64",
      (const char[]){
-#include "embedded/machines/server64.json.inc"
+#include "embedded/costmodel/machines/server64.json.inc"
      }},
     {"straight",
      (const char[]){
-#include "embedded/machines/straight.json.inc"
+#include "embedded/costmodel/machines/straight.json.inc"
      }},
 };
 

@@ -4,7 +4,7 @@
 #include "costmodel/flat.h"
 #include "costmodel/placement.h"
 #include "costmodel/small_work.h"
-#include "loopir/short_loops.h"
+#include "loopir/analysis/short_loops.h"
 #include "loopir/tree.h"
 
 #include <math.h>
@@ -30,10 +30,10 @@ typedef struct {
 static bool compiler_vectorizes(const Survey *survey, const Kernel *kernel) {
   int writes = 0, touches = 0;
   FOR_EACH_BIT (s, kernel->statements) {
-    if (survey->profiles[s].has_square_root) return false;
+    if (survey->op_counts[s].has_square_root) return false;
     for (int t = 0; t < survey->passes[s].touches.count; t++) {
       const Reference *reference = &survey->passes[s].touches.items[t].reference;
-      const Array *array = &survey->layout->region->arrays[reference->access->array];
+      const Array *array = &survey->flat->region->arrays[reference->access->array];
       bool is_first = true;
       for (int before = 0; before < t; before++)
         is_first &= survey->passes[s].touches.items[before].reference.family != reference->family;
@@ -51,20 +51,20 @@ static double best_core_cycles(const Survey *survey, const Machine *machine, con
   CoreFeatures features;
   core_features(survey, machine, kernel, *lanes = -1, &features);
   double best = core_cycles(machine, &features);
-  FlatLoop flat = flat_loop_around(survey, machine, kernel->leader);
-  if (flat.width > 0) {
-    *lanes = flat.depth;
-    return unrolled_cycles(machine, &features, survey->passes[kernel->leader].instances) / flat.width;
+  FlatLoop unrolled = flat_loop_around(survey, machine, kernel->leader);
+  if (unrolled.width > 0) {
+    *lanes = unrolled.depth;
+    return unrolled_cycles(machine, &features, survey->passes[kernel->leader].instances) / unrolled.width;
   }
   /* Where it inlines everything, a compiler may do as well with a callee's short loops. */
   FOR_EACH_BIT (s, is_as_written ? kernel->statements : 0)
-    if (survey->profiles[s].has_loop && statement_has_short_sweeps(survey->layout->body, s))
+    if (survey->op_counts[s].has_loop && statement_has_short_sweeps(survey->flat->body, s))
       return best * UNROLLED_CALLEE_SHARE;
   Bits options = kernel->jams | (kernel->inner >= 0 ? bit(kernel->inner) : 0);
   if ((kernel->is_minor && kernel->jams) || (is_as_written && !compiler_vectorizes(survey, kernel)))
     return best;
   FOR_EACH_BIT (depth, options & survey->bases[kernel->leader].pivots) {
-    if (!kernel_may_vectorize(survey->layout, kernel, depth) ||
+    if (!kernel_may_vectorize(survey->flat, kernel, depth) ||
         !core_features(survey, machine, kernel, depth, &features))
       continue;
     double cycles = core_cycles(machine, &features);
@@ -75,7 +75,7 @@ static double best_core_cycles(const Survey *survey, const Machine *machine, con
 
 static double outer_loop_cycles(const Survey *survey, const Kernel *kernel, int lanes) {
   const Passage *passage = &survey->passes[kernel->leader];
-  int depth = survey->layout->places[kernel->leader].depth;
+  int depth = survey->flat->places[kernel->leader].depth;
   double iterations = 0;
   if (lanes >= 0 && !kernel->jams) depth = lanes;
   for (int d = 0; d < depth; d++)
@@ -85,10 +85,10 @@ static double outer_loop_cycles(const Survey *survey, const Kernel *kernel, int 
 
 /* A statement that is sunk into an inner loop it does not belong to is tested for in each of its entries. */
 static double testing_cycles(const Survey *survey, const Kernel *kernel) {
-  const Place *place = &survey->layout->places[kernel->leader];
+  const Place *place = &survey->flat->places[kernel->leader];
   if (!place->depth) return 0;
-  const Tree *parent = layout_tree(survey->layout, kernel->leader, place->depth - 1);
-  int heaviest = body_heaviest(survey->layout->body, parent->statements);
+  const Tree *parent = flat_tree(survey->flat, kernel->leader, place->depth - 1);
+  int heaviest = body_heaviest(survey->flat->body, parent->statements);
   if (bits_has(kernel->statements, heaviest)) return 0;
   const Passage *passage = &survey->passes[heaviest];
   bool shares_loop = bits_has(place->run, heaviest) && kernel->inner >= 0;
@@ -97,19 +97,19 @@ static double testing_cycles(const Survey *survey, const Kernel *kernel) {
   /* Blocks in which it has an instance are not full, so their other instances take the general code too. */
   double spoiled = 0, block = 1;
   FOR_EACH_BIT (d, kernel->jams & ~survey->bases[kernel->leader].pivots)
-    block *= layout_tree(survey->layout, heaviest, d)->jam;
+    block *= flat_tree(survey->flat, heaviest, d)->jam;
   if (kernel->jams)
     spoiled = passage->edge_share * passage->instances + 3 * block * survey->passes[kernel->leader].instances;
   return 4 * passage->entries[place->depth - 1] + spoiled;
 }
 
-static int extra_loops(const Layout *layout, int statement) {
-  const Place *place = &layout->places[statement];
-  int count = place->depth - layout->region->statements[statement].domain.depth + bits_count(place->jams);
+static int extra_loops(const FlatNest *flat, int statement) {
+  const Place *place = &flat->places[statement];
+  int count = place->depth - flat->region->statements[statement].domain.depth + bits_count(place->jams);
   for (int d = 0; d < place->depth; d++)
-    count += (layout_tree(layout, statement, d)->unroll != 0) +
-             (layout_tree(layout, statement, d)->tile ? 1 : 4) *
-                 (bits_count(affine_counters(layout_row(layout, statement, d))) > 1);
+    count += (flat_tree(flat, statement, d)->unroll != 0) +
+             (flat_tree(flat, statement, d)->tile ? 1 : 4) *
+                 (bits_count(affine_counters(flat_row(flat, statement, d))) > 1);
   return count;
 }
 
@@ -117,13 +117,13 @@ static bool is_flat(const Kernel *kernel, int lanes) {
   return lanes >= 0 && !kernel->jams && lanes != kernel->inner;
 }
 
-static void note_lanes(const Layout *layout, const Kernel *kernel, int lanes, Plan *plan) {
-  int loop = layout->places[kernel->leader].loops[lanes];
-  Bits statements = is_flat(kernel, lanes) ? layout->loops[loop].tree->statements : kernel->statements;
+static void note_lanes(const FlatNest *flat, const Kernel *kernel, int lanes, Plan *plan) {
+  int loop = flat->places[kernel->leader].loops[lanes];
+  Bits statements = is_flat(kernel, lanes) ? flat->loops[loop].tree->statements : kernel->statements;
   FOR_EACH_BIT (s, statements) plan->lanes[s] = (LanePlan){statements, lanes};
   plan->loops[loop].is_simd = true;
   plan->loops[loop].is_flat = is_flat(kernel, lanes);
-  if (is_flat(kernel, lanes)) plan->fixed_parameters |= short_parameters(layout->body, statements);
+  if (is_flat(kernel, lanes)) plan->fixed_parameters |= short_parameters(flat->body, statements);
 }
 
 typedef struct {
@@ -140,9 +140,9 @@ static void appraise_kernel(const Survey *survey, const Machine *machine, const 
 }
 
 /* Adds the price of one child of the root, and its part of the plan. */
-static void add_tree(const Machine *machine, Arena *scratch, Layout *layout, Bits statements,
+static void add_tree(const Machine *machine, Arena *scratch, FlatNest *flat, Bits statements,
                      bool is_as_written, Plan *plan, Total *total) {
-  Survey survey = survey_new(scratch, layout, statements);
+  Survey survey = survey_new(scratch, flat, statements);
   Prices prices;
   TrafficFeatures traffic[MAX_STATEMENTS];
   int lanes[MAX_STATEMENTS];
@@ -164,18 +164,18 @@ static void add_tree(const Machine *machine, Arena *scratch, Layout *layout, Bit
             (is_flat(kernel, lanes[k]) ? 0 : testing_cycles(&survey, kernel));
     in_cache += core;
     serial += prices.cycles[kernel->leader] =
-        overlapped_cycles(core, moving) * (1 + EXTRA_LOOP_PENALTY * extra_loops(layout, kernel->leader));
+        overlapped_cycles(core, moving) * (1 + EXTRA_LOOP_PENALTY * extra_loops(flat, kernel->leader));
     if (total->appraisal) appraise_kernel(&survey, machine, kernel, lanes[k], traffic, total->appraisal);
   }
-  const Place *place = &layout->places[bits_first(statements)];
+  const Place *place = &flat->places[bits_first(statements)];
   Placement placement = {serial};
   if (!is_as_written && place->depth)
     placement = place_threads(&survey, machine, &prices, place->loops[0],
-                              plan ? plan->loops : NEW_ARRAY(scratch, LoopPlan, layout->loop_count));
+                              plan ? plan->loops : NEW_ARRAY(scratch, LoopPlan, flat->loop_count));
   total->cycles += placement.cycles;
   if (!plan) return;
   for (int k = 0; k < survey.kernels.count; k++)
-    if (lanes[k] >= 0) note_lanes(layout, &survey.kernels.items[k], lanes[k], plan);
+    if (lanes[k] >= 0) note_lanes(flat, &survey.kernels.items[k], lanes[k], plan);
   if (placement.threshold_weight > total->threshold_weight) {
     total->threshold_weight = placement.threshold_weight;
     plan->work = placement.threshold;
@@ -199,16 +199,16 @@ static void remember_cost(Model *model, uint64_t key, double cost) {
 }
 
 static double total_cycles(Model *model, Arena *scratch, const Nest *nest, bool is_as_written, Plan *plan) {
-  Layout *layout = NULL;
+  FlatNest *flat = NULL;
   Total total = {0};
   for (int c = 0; c < nest->root->child_count; c++) {
     const Tree *tree = nest->root->children[c];
     uint64_t key = hash_mix(hash_mix(nest->body->hash, tree->hash), is_as_written);
     Total own = {plan ? -1 : known_cost(model, key), total.threshold_weight};
     if (own.cycles < 0) {
-      if (!layout) layout = layout_new(scratch, nest);
+      if (!flat) flat = flat_nest_new(scratch, nest);
       own.cycles = 0;
-      add_tree(&model->machine, scratch, layout, tree->statements, is_as_written, plan, &own);
+      add_tree(&model->machine, scratch, flat, tree->statements, is_as_written, plan, &own);
       remember_cost(model, key, own.cycles);
     }
     total = (Total){total.cycles + own.cycles, own.threshold_weight};
@@ -249,9 +249,9 @@ static double machine_serial_cost(const Fitness *self, Arena *scratch, const Nes
 Appraisal machine_appraise(Arena *arena, const Machine *machine, const Nest *nest, bool is_as_written) {
   Appraisal appraisal = {.plan = NEW(arena, Plan)};
   Total total = {is_as_written ? 0 : inspection_cycles(machine, nest->body), .appraisal = &appraisal};
-  Layout *layout = layout_new(arena, nest);
+  FlatNest *flat = flat_nest_new(arena, nest);
   for (int c = 0; c < nest->root->child_count; c++)
-    add_tree(machine, arena, layout, nest->root->children[c]->statements, is_as_written, appraisal.plan,
+    add_tree(machine, arena, flat, nest->root->children[c]->statements, is_as_written, appraisal.plan,
              &total);
   appraisal.cycles = isnan(total.cycles) ? INFINITY : total.cycles;
   return appraisal;

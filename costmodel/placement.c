@@ -1,6 +1,6 @@
 #include "costmodel/placement.h"
 
-#include "loopir/threading.h"
+#include "loopir/analysis/threading.h"
 #include "loopir/tree.h"
 
 #include <math.h>
@@ -30,7 +30,7 @@ typedef struct {
 } Site;
 
 static Site site_of(const Placer *p, int loop) {
-  const LaidLoop *laid = &p->survey->layout->loops[loop];
+  const LaidLoop *laid = &p->survey->flat->loops[loop];
   Site site = {loop, laid->depth, bits_first(laid->tree->statements), laid->tree};
   FOR_EACH_BIT (s, laid->tree->statements) {
     site.cycles += p->prices->cycles[s];
@@ -56,12 +56,11 @@ static double migration_cycles(const Placer *p, const Site *site, double share) 
 }
 
 /* The loop that moves the statement where this one, perhaps a tile loop, advances. */
-static int moving_depth(const Layout *layout, const Site *site) {
+static int moving_depth(const FlatNest *flat, const Site *site) {
   int depth = site->depth;
-  while (
-      site->tree->tile && depth + 1 < layout->places[site->statement].depth &&
-      (layout_tree(layout, site->statement, depth)->tile ||
-       !affine_parallel(layout_row(layout, site->statement, depth), tree_row(site->tree, site->statement))))
+  while (site->tree->tile && depth + 1 < flat->places[site->statement].depth &&
+         (flat_tree(flat, site->statement, depth)->tile ||
+          !affine_parallel(flat_row(flat, site->statement, depth), tree_row(site->tree, site->statement))))
     depth++;
   return depth;
 }
@@ -69,7 +68,7 @@ static int moving_depth(const Layout *layout, const Site *site) {
 /* The least distance in bytes between what neighbouring iterations write. */
 static double written_stride(const Placer *p, const Site *site) {
   double least = INFINITY;
-  int moved = moving_depth(p->survey->layout, site);
+  int moved = moving_depth(p->survey->flat, site);
   for (int t = 0; t < site->passage->touches.count; t++) {
     const Touch *touch = &site->passage->touches.items[t];
     if (touch->reference.access->writes && touch->lives_from <= site->depth &&
@@ -86,7 +85,7 @@ static int sign_of(int32_t value) { return (value > 0) - (value < 0); }
 static bool deal_differently(const Placer *p, const Site *a, const Site *b, int depth) {
   bool threads_a = p->plans[a->index].threads, threads_b = p->plans[b->index].threads;
   if (!threads_a && !threads_b) return false;
-  int depth_a = moving_depth(p->survey->layout, a), depth_b = moving_depth(p->survey->layout, b);
+  int depth_a = moving_depth(p->survey->flat, a), depth_b = moving_depth(p->survey->flat, b);
   for (int i = 0; i < a->passage->touches.count; i++)
     for (int j = 0; j < b->passage->touches.count; j++) {
       const Reference *x = &a->passage->touches.items[i].reference,
@@ -106,7 +105,7 @@ static bool may_collapse(const Placer *p, const Site *site, const Reductions *re
   Reductions inner;
   return child && tree_height(child) > 1 && !child->packs && !reductions->count &&
          !bits_has(site->passage->uneven, site->depth + 1) &&
-         loop_may_thread(p->survey->layout, site->index + 1, &inner) && !inner.count;
+         loop_may_thread(p->survey->flat, site->index + 1, &inner) && !inner.count;
 }
 
 /* The cycles of one entry, without the price of meeting. */
@@ -119,7 +118,7 @@ static double shared_cycles(const Placer *p, const Site *site, const Reductions 
   bool is_uneven =
       bits_has(site->passage->uneven, site->depth) && (site->passage->uneven >> (site->depth + 1));
   FOR_EACH_BIT (s, site->tree->statements)
-    is_uneven |= p->survey->profiles[s].has_loop && site->cycles / trips > 1000;
+    is_uneven |= p->survey->op_counts[s].has_loop && site->cycles / trips > 1000;
   double unfilled = plan->collapses ? 0 : site->passage->unfilled[site->depth];
   double share = fmin(1, ceil(trips / cores) / (trips - unfilled)), extra = 0;
   plan->threads = is_uneven ? THREADS_DYNAMIC : THREADS_BLOCKS;
@@ -139,13 +138,13 @@ static double shared_cycles(const Placer *p, const Site *site, const Reductions 
 }
 
 static double wavefront_cycles(const Placer *p, const Site *site) {
-  const Layout *layout = p->survey->layout;
+  const FlatNest *flat = p->survey->flat;
   double rows = site->trips, columns = site->passage->trips[site->depth + 1], waves = rows + columns - 1;
   /* Each row of skewed tiles starts further along than the last. */
   const Basis *basis = &p->survey->bases[site->statement];
   const Tree *child = tree_only_loop(site->tree);
   FOR_EACH_BIT (l, basis->pivots) {
-    double own = (double)basis_slope(basis, l, layout_row(layout, site->statement, site->depth));
+    double own = (double)basis_slope(basis, l, flat_row(flat, site->statement, site->depth));
     if (own != 0)
       waves += (rows - 1) * fabs((double)basis_slope(basis, l, tree_row(child, site->statement)) / own) *
                site->tree->tile / child->tile;
@@ -168,48 +167,46 @@ static void set_threshold(const Placer *p, const Site *site, double meeting_cycl
 }
 
 static bool can_hold_team(const Placer *p, const Site *site) {
-  const Layout *layout = p->survey->layout;
+  const FlatNest *flat = p->survey->flat;
   Bits threaded = 0;
-  for (int child = site->index + 1; child < layout->loops[site->index].end;
-       child = layout->loops[child].end) {
+  for (int child = site->index + 1; child < flat->loops[site->index].end; child = flat->loops[child].end) {
     Reductions reductions = {0};
-    loop_may_thread(layout, child, &reductions);
-    if (p->plans[child].threads != THREADS_NONE && !layout->loops[child].tree->packs &&
+    loop_may_thread(flat, child, &reductions);
+    if (p->plans[child].threads != THREADS_NONE && !flat->loops[child].tree->packs &&
         !reductions_have_table(&reductions))
-      threaded |= layout->loops[child].tree->statements;
+      threaded |= flat->loops[child].tree->statements;
   }
-  return !loop_houses_temporary(layout, site->index) && threaded == site->tree->statements &&
+  return !loop_houses_temporary(flat, site->index) && threaded == site->tree->statements &&
          !site->tree->jam && !site->tree->unroll && site->trips >= 2;
 }
 
 /* The loop, at or under this one, that deals its heaviest statement out to threads; else this one. */
 static Site dealing_site(const Placer *p, int loop) {
   Site site = site_of(p, loop);
-  const Place *place = &p->survey->layout->places[site.statement];
+  const Place *place = &p->survey->flat->places[site.statement];
   for (int d = site.depth; d < place->depth; d++)
     if (p->plans[place->loops[d]].threads) return site_of(p, place->loops[d]);
   return site;
 }
 
 static void clear_plans(const Placer *p, int loop) {
-  for (int inner = loop; inner < p->survey->layout->loops[loop].end; inner++) p->plans[inner] = (LoopPlan){0};
+  for (int inner = loop; inner < p->survey->flat->loops[loop].end; inner++) p->plans[inner] = (LoopPlan){0};
 }
 
 static Placement place_inside(const Placer *p, const Site *site) {
-  const Layout *layout = p->survey->layout;
+  const FlatNest *flat = p->survey->flat;
   Placement best = {0};
   Bits bare = site->tree->statements;
   double meetings = 0;
-  for (int child = site->index + 1; child < layout->loops[site->index].end;
-       child = layout->loops[child].end) {
+  for (int child = site->index + 1; child < flat->loops[site->index].end; child = flat->loops[child].end) {
     Placement inner = place_threads(p->survey, p->machine, p->prices, child, p->plans);
     double cycles = best.cycles + inner.cycles;
     if (inner.threshold_weight > best.threshold_weight) best = inner;
     best.cycles = cycles;
-    bare &= ~layout->loops[child].tree->statements;
+    bare &= ~flat->loops[child].tree->statements;
     Site own = dealing_site(p, child);
     meetings += own.entries;
-    for (int other = site->index + 1; other < child; other = layout->loops[other].end) {
+    for (int other = site->index + 1; other < child; other = flat->loops[other].end) {
       Site sibling = dealing_site(p, other);
       if (!deal_differently(p, &own, &sibling, site->depth + 1)) continue;
       best.cycles +=
@@ -232,7 +229,7 @@ Placement place_threads(const Survey *survey, const Machine *machine, const Pric
                         LoopPlan *plans) {
   Placer p = {survey, machine, prices, plans};
   Site site = site_of(&p, loop);
-  bool is_forced = site.tree->is_wavefront && loop_may_wavefront(survey->layout, loop);
+  bool is_forced = site.tree->is_wavefront && loop_may_wavefront(survey->flat, loop);
   if (!is_forced && (machine->cores < 2 || site.cycles < 2 * machine->barrier_cycles))
     return (Placement){site.cycles * site.entries};
   Placement inside = place_inside(&p, &site);
@@ -240,10 +237,10 @@ Placement place_threads(const Survey *survey, const Machine *machine, const Pric
   Reductions reductions;
   double cycles = INFINITY;
   /* The code for full blocks owns the innermost loop. */
-  bool is_in_blocks = tree_height(site.tree) == 1 && survey->layout->places[site.statement].jams;
-  if (!is_in_blocks && loop_may_thread(survey->layout, loop, &reductions)) {
+  bool is_in_blocks = tree_height(site.tree) == 1 && survey->flat->places[site.statement].jams;
+  if (!is_in_blocks && loop_may_thread(survey->flat, loop, &reductions)) {
     cycles = shared_cycles(&p, &site, &reductions, &plan);
-  } else if (loop_may_wavefront(survey->layout, loop)) {
+  } else if (loop_may_wavefront(survey->flat, loop)) {
     plan.threads = THREADS_WAVEFRONT;
     cycles = wavefront_cycles(&p, &site);
   }

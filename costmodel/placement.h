@@ -3,7 +3,7 @@
 #define LOOPGP_COSTMODEL_PLACEMENT_H
 
 #include "costmodel/features.h"
-#include "loopir/plan.h"
+#include "loopir/analysis/plan.h"
 
 /* The serial prices of one surveyed loop. */
 typedef struct {

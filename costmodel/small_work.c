@@ -8,7 +8,7 @@ static const double FIRST_TEAM_FORKS = 200;
 static const double BUFFER_CYCLES = 3e5, SKEWED_TILE_CYCLES = 5e6;
 
 static Bits all_counters(const Survey *survey, int statement) {
-  return bits_below(survey->layout->region->statements[statement].domain.depth);
+  return bits_below(survey->flat->region->statements[statement].domain.depth);
 }
 
 /* The estimated sizes always pass. */
@@ -18,7 +18,7 @@ static WorkThreshold share_of_work(const Survey *survey, int statement, double s
   double box = 1;
   FOR_EACH_BIT (c, counters) {
     Affine counter = affine_counter(c);
-    Range range = shape_range(&survey->layout->body->shapes[statement], &counter);
+    Range range = estimate_range(&survey->flat->body->shapes[statement], &counter);
     box *= floor(range.high - range.low + 1);
   }
   return (WorkThreshold){statement, counters, ceil(fmin(0.5, share) * box)};
@@ -30,21 +30,21 @@ WorkThreshold team_threshold(const Survey *survey, const Machine *machine, int s
 }
 
 /* With a jammed loop, the skew also serves the core, at any size. */
-static bool has_only_skewed_tiles(const Layout *layout, int statement) {
+static bool has_only_skewed_tiles(const FlatNest *flat, int statement) {
   bool is_skewed = false;
-  for (int d = 0; d < layout->places[statement].depth; d++)
-    is_skewed |= layout_tree(layout, statement, d)->tile &&
-                 bits_count(affine_counters(layout_row(layout, statement, d))) > 1;
-  return is_skewed && !layout->places[statement].jams;
+  for (int d = 0; d < flat->places[statement].depth; d++)
+    is_skewed |=
+        flat_tree(flat, statement, d)->tile && bits_count(affine_counters(flat_row(flat, statement, d))) > 1;
+  return is_skewed && !flat->places[statement].jams;
 }
 
 WorkThreshold fast_path_threshold(const Survey *survey, WorkThreshold work, bool has_buffers,
                                   double core_cycles) {
   if (!bits_has(survey->statements, work.statement) || work.counters != all_counters(survey, work.statement))
     return work;
-  double needed = has_only_skewed_tiles(survey->layout, work.statement) ? SKEWED_TILE_CYCLES
-                  : has_buffers                                         ? BUFFER_CYCLES
-                                                                        : 0;
+  double needed = has_only_skewed_tiles(survey->flat, work.statement) ? SKEWED_TILE_CYCLES
+                  : has_buffers                                       ? BUFFER_CYCLES
+                                                                      : 0;
   work.instances =
       fmax(work.instances, share_of_work(survey, work.statement, needed / core_cycles).instances);
   return work;

@@ -3,7 +3,7 @@
 #define LOOPGP_COSTMODEL_SMALL_WORK_H
 
 #include "costmodel/features.h"
-#include "loopir/plan.h"
+#include "loopir/analysis/plan.h"
 
 /* Both take the surveyed loop's cycles on one core without traffic, since small inputs lie in the caches. */
 

@@ -1,6 +1,6 @@
 /* The `steps` model: parallel steps on a machine with as many cores as there are iterations. */
 #include "costmodel/fitness.h"
-#include "loopir/threading.h"
+#include "loopir/analysis/threading.h"
 #include "loopir/tree.h"
 
 typedef struct {
@@ -9,7 +9,7 @@ typedef struct {
 
 typedef struct {
   const Prices *prices;
-  const Layout *layout;
+  const FlatNest *flat;
   Plan *plan;
   int next_loop;
 } Walk;
@@ -20,8 +20,8 @@ static double cost_of(Walk *walk, const Tree *tree, bool is_in_threads) {
   if (tree_is_loop(tree)) {
     int loop = walk->next_loop++;
     Reductions reductions;
-    is_parallel = loop_may_thread(walk->layout, loop, &reductions);
-    bool is_wavefront = tree->is_wavefront && loop_may_wavefront(walk->layout, loop);
+    is_parallel = loop_may_thread(walk->flat, loop, &reductions);
+    bool is_wavefront = tree->is_wavefront && loop_may_wavefront(walk->flat, loop);
     if ((is_parallel || is_wavefront) && !is_in_threads && walk->plan)
       walk->plan->loops[loop].threads = is_parallel ? THREADS_BLOCKS : THREADS_WAVEFRONT;
     is_in_threads |= is_parallel || is_wavefront;
@@ -33,10 +33,10 @@ static double cost_of(Walk *walk, const Tree *tree, bool is_in_threads) {
 }
 
 static double steps_cost(const Fitness *self, Arena *scratch, const Nest *nest, Plan *plan) {
-  Layout *layout = layout_new(scratch, nest);
-  layout_trace(layout, nest->root->statements);
+  FlatNest *flat = flat_nest_new(scratch, nest);
+  flat_trace(flat, nest->root->statements);
   if (plan) *plan = (Plan){0};
-  return cost_of(&(Walk){self->data, layout, plan, 0}, nest->root, false);
+  return cost_of(&(Walk){self->data, flat, plan, 0}, nest->root, false);
 }
 
 const Fitness *steps_fitness(Arena *arena, double trip_count, double overhead) {

@@ -12,8 +12,8 @@ typedef struct {
   Bits slanted; /* sides that the real domain does not have as such, as in a triangle or after a skew */
 } Box;
 
-static Box box_of(const Layout *layout, const Basis *basis, int statement) {
-  const Shape *shape = &layout->body->shapes[statement];
+static Box box_of(const FlatNest *flat, const Basis *basis, int statement) {
+  const DomainEstimate *shape = &flat->body->shapes[statement];
   Box box = {0};
   Point directions[MAX_COUNTERS] = {0};
   Bits moved = 0, shared = shape->coupled, loose = 0;
@@ -31,12 +31,12 @@ static Box box_of(const Layout *layout, const Basis *basis, int statement) {
   double volume = 1;
   FOR_EACH_BIT (d, basis->pivots) {
     const Point *direction = &directions[next++];
-    box.sides[d] = box.chords[d] = shape_chord(shape, direction);
+    box.sides[d] = box.chords[d] = estimate_chord(shape, direction);
     FOR_EACH_BIT (c, shared) box.slanted |= (Bits)(basis->steps[d][c] != 0) << d;
     if (bits_has(box.slanted, d)) {
-      const Affine *row = layout_row(layout, statement, d);
-      Range range = shape_range(shape, row);
-      double reach = shape_reach(shape, direction, &directions[next], count - next);
+      const Affine *row = flat_row(flat, statement, d);
+      Range range = estimate_range(shape, row);
+      double reach = estimate_reach(shape, direction, &directions[next], count - next);
       box.sides[d] = fmin(reach, range.high - range.low + 1);
       bool is_sure = bits_count(box.slanted) == 1 ||
                      (!isinf(reach) && reach == floor(reach) && !(affine_counters(row) & shape->coupled));
@@ -52,7 +52,7 @@ static Box box_of(const Layout *layout, const Basis *basis, int statement) {
 }
 
 typedef struct {
-  const Layout *layout;
+  const FlatNest *flat;
   const Basis *basis;
   int statement;
   Box box;
@@ -66,7 +66,7 @@ static int cut_side(const Descent *descent, const Affine *row) {
   int side = -1;
   FOR_EACH_BIT (l, descent->basis->pivots) {
     if (!basis_slope(descent->basis, l, row)) continue;
-    if (affine_parallel(row, layout_row(descent->layout, descent->statement, l))) return l;
+    if (affine_parallel(row, flat_row(descent->flat, descent->statement, l))) return l;
     if (side < 0 || !bits_has(descent->tiled, l) || bits_has(descent->tiled, side)) side = l;
   }
   return side;
@@ -96,8 +96,8 @@ static double cut_by_tile(Descent *descent, const Tree *loop, Passage *passage, 
   double tiles = span / loop->tile / descent->basis->denominator;
   if (!is_slanted) passage->unfilled[depth] = fmax(0, ceil(tiles - 1e-9) - tiles);
   tiles = is_slanted ? fmax(1, tiles + (tiles > 0.5 ? 0.5 : 0)) : ceil(tiles - 1e-9);
-  int jam = layout_tree(descent->layout, descent->statement, side)->jam;
-  const Affine *jammed = layout_row(descent->layout, descent->statement, side);
+  int jam = flat_tree(descent->flat, descent->statement, side)->jam;
+  const Affine *jammed = flat_row(descent->flat, descent->statement, side);
   if (jam && tiles > 1 && (is_skewed || !borders_meet(row, loop->tile, jammed, jam)))
     descent->misfit[side] += 1.0 / loop->tile;
   if (is_slanted) passage->uneven |= bit(depth);
@@ -107,7 +107,7 @@ static double cut_by_tile(Descent *descent, const Tree *loop, Passage *passage, 
 }
 
 static bool depends_on_guess(const Descent *descent) {
-  const Region *region = descent->layout->region;
+  const Region *region = descent->flat->region;
   const Domain *domain = &region->statements[descent->statement].domain;
   for (int i = 0; i < domain->constraint_count; i++)
     FOR_EACH_BIT (p, affine_parameters(&domain->constraints[i]))
@@ -120,8 +120,8 @@ static double edge_share(const Descent *descent, int depth, int jam) {
   double side = fmin(descent->box.sides[depth], descent->box.chords[depth]), edge = jam - 1;
   if (descent->left[depth] < jam - 0.5 && !bits_has(descent->tiled, depth)) return 1;
   if (!bits_has(descent->box.slanted, depth)) {
-    Range range = shape_range(&descent->layout->body->shapes[descent->statement],
-                              layout_row(descent->layout, descent->statement, depth));
+    Range range = estimate_range(&descent->flat->body->shapes[descent->statement],
+                                 flat_row(descent->flat, descent->statement, depth));
     double first = ceil(range.low / jam), end = floor((range.high + 1) / jam);
     edge = fmax(0, range.high - range.low + 1 - jam * fmax(0, end - first));
     if (depends_on_guess(descent)) edge = (edge + jam - 1) / 2;
@@ -129,18 +129,18 @@ static double edge_share(const Descent *descent, int depth, int jam) {
   return fmin(1, edge / side + (jam - 1) * descent->misfit[depth]);
 }
 
-static void descend(const Layout *layout, const Basis *basis, int statement, Passage *passage) {
-  Descent descent = {layout, basis, statement, box_of(layout, basis, statement)};
-  int depth = layout->places[statement].depth;
+static void descend(const FlatNest *flat, const Basis *basis, int statement, Passage *passage) {
+  Descent descent = {flat, basis, statement, box_of(flat, basis, statement)};
+  int depth = flat->places[statement].depth;
   for (int l = 0; l < depth; l++) descent.left[l] = bits_has(basis->pivots, l) ? descent.box.sides[l] : 1;
   double full_share = 1;
-  passage->instances = layout->body->shapes[statement].instances;
+  passage->instances = flat->body->shapes[statement].instances;
   passage->entries[0] = 1;
   passage->uneven = descent.box.slanted;
   for (int d = 0; d <= depth; d++) {
     for (int l = 0; l < depth; l++) passage->extents[d][l] = descent.left[l];
     if (d == depth) break;
-    const Tree *loop = layout_tree(layout, statement, d);
+    const Tree *loop = flat_tree(flat, statement, d);
     if (loop->tile) {
       passage->trips[d] = cut_by_tile(&descent, loop, passage, d);
     } else {
@@ -154,51 +154,51 @@ static void descend(const Layout *layout, const Basis *basis, int statement, Pas
 }
 
 static void add_touches(Survey *survey, const Kernel *kernel, int s, const Housing *housings) {
-  const Layout *layout = survey->layout;
-  const Statement *statement = &layout->region->statements[s];
+  const FlatNest *flat = survey->flat;
+  const Statement *statement = &flat->region->statements[s];
   for (const Access *access = statement->accesses; access < statement->accesses + statement->access_count;
        access++) {
-    const Array *array = &layout->region->arrays[access->array];
+    const Array *array = &flat->region->arrays[access->array];
     const Housing *housing =
-        array->is_temporary ? &housings[body_lifetime(layout->body, s, access->array)] : NULL;
+        array->is_temporary ? &housings[body_lifetime(flat->body, s, access->array)] : NULL;
     bool is_scalar =
         !array->dimension_count || (array->variable && array->variable->type->kind == TYPE_RECORD);
     if (is_scalar && (housing ? !housing->open : array->is_unaliased)) continue;
     Touch touch = {
-        reference_new(survey->arena, layout, &survey->bases[s], s, access, housing ? housing->open : 0),
+        reference_new(survey->arena, flat, &survey->bases[s], s, access, housing ? housing->open : 0),
         .lives_from = -1};
-    if (housing) touch.lives_from = housing->home < 0 ? 0 : layout->loops[housing->home].depth + 1;
+    if (housing) touch.lives_from = housing->home < 0 ? 0 : flat->loops[housing->home].depth + 1;
     for (int d = 0; d < array->dimension_count && !housing; d++)
-      touch.strides[d] = polynomial_value(&array->strides[d], layout->body->estimates);
+      touch.strides[d] = polynomial_value(&array->strides[d], flat->body->estimates);
     /* Rows behind a table of pointers lie anywhere. */
     if (array->kind == ARRAY_ROWS) touch.strides[0] = 8008;
-    touch.packed_at = reference_packed_at(layout, kernel, &touch.reference);
+    touch.packed_at = reference_packed_at(flat, kernel, &touch.reference);
     PUSH(survey->arena, survey->passes[s].touches, touch);
   }
 }
 
-Survey survey_new(Arena *arena, Layout *layout, Bits statements) {
-  const Body *body = layout->body;
+Survey survey_new(Arena *arena, FlatNest *flat, Bits statements) {
+  const Body *body = flat->body;
   int count = 64 - __builtin_clzll(statements);
   Survey survey = {arena,
-                   layout,
-                   profiles_of(body),
+                   flat,
+                   op_counts_of(body),
                    statements,
                    NEW_ARRAY(arena, Basis, count),
                    NEW_ARRAY(arena, Passage, count)};
-  layout_trace(layout, statements);
+  flat_trace(flat, statements);
   Housing *housings = NEW_ARRAY(arena, Housing, body->lifetimes.count);
   for (int i = 0; i < body->lifetimes.count; i++)
     if (body->lifetimes.items[i].users & statements)
-      housings[i] = storage_of(layout, &body->lifetimes.items[i]);
+      housings[i] = storage_of(flat, &body->lifetimes.items[i]);
   FOR_EACH_BIT (s, statements) {
-    basis_of(layout, s, &survey.bases[s]);
-    descend(layout, &survey.bases[s], s, &survey.passes[s]);
+    basis_of(flat, s, &survey.bases[s]);
+    descend(flat, &survey.bases[s], s, &survey.passes[s]);
   }
-  for (Bits rest = statements; rest; rest &= ~layout->places[bits_first(rest)].run) {
+  for (Bits rest = statements; rest; rest &= ~flat->places[bits_first(rest)].run) {
     Kernel kernels[MAX_STATEMENTS];
     int kernel_count =
-        kernels_of_run(layout, survey.bases, layout->places[bits_first(rest)].run & statements, kernels);
+        kernels_of_run(flat, survey.bases, flat->places[bits_first(rest)].run & statements, kernels);
     for (int k = 0; k < kernel_count; k++) {
       PUSH(arena, survey.kernels, kernels[k]);
       FOR_EACH_BIT (s, kernels[k].statements) add_touches(&survey, &kernels[k], s, housings);

@@ -2,9 +2,9 @@
 #ifndef LOOPGP_COSTMODEL_SURVEY_H
 #define LOOPGP_COSTMODEL_SURVEY_H
 
-#include "costmodel/profile.h"
-#include "loopir/kernel.h"
-#include "loopir/storage.h"
+#include "costmodel/op_counts.h"
+#include "loopir/analysis/kernel.h"
+#include "loopir/analysis/storage.h"
 
 /* A reference that goes to memory. */
 typedef struct {
@@ -29,8 +29,8 @@ typedef struct {
 
 typedef struct {
   Arena *arena;
-  Layout *layout;
-  const Profile *profiles;
+  FlatNest *flat;
+  const OpCounts *op_counts;
   Bits statements;
   Basis *bases;    /* by statement */
   Passage *passes; /* by statement */
@@ -38,7 +38,7 @@ typedef struct {
 } Survey;
 
 /* `statements` are those of one child of the root. */
-Survey survey_new(Arena *arena, Layout *layout, Bits statements);
+Survey survey_new(Arena *arena, FlatNest *flat, Bits statements);
 /* The bytes that one iteration of the loop at `depth` moves the reference by. */
 double touch_stride(const Touch *touch, int depth);
 

@@ -53,7 +53,7 @@ static void add_to_groups(Tracer *t, int first_group, const Touch *touch) {
 /* Whether one instance may touch many elements through the reference: in a loop of its own, or in memcpy. */
 static bool sweeps(const Tracer *t, const Group *group) {
   const Access *access = group->touch->reference.access;
-  return t->survey->profiles[group->statement].has_loop ||
+  return t->survey->op_counts[group->statement].has_loop ||
          (access->cause->kind == NODE_CALL && !access->in_callee);
 }
 
@@ -63,7 +63,7 @@ static double spread_of(const Tracer *t, const Group *group, int dimension, doub
   int own = dimension - bits_count(reference->copies);
   if (own < 0 || reference->is_exact) return 0;
   const Subscript *subscript = &reference->access->subscripts[own];
-  const Body *body = t->survey->layout->body;
+  const Body *body = t->survey->flat->body;
   bool has_loop = sweeps(t, group);
   if (!subscript->has_low || !subscript->has_high)
     return fmin(UNKNOWN_EXTENT, 8 * instances * (has_loop ? 8 : 1)) - 8;
@@ -123,7 +123,7 @@ static Footprint footprint_at(const Tracer *t, const Group *group, int depth) {
 }
 
 static void measure_group(const Tracer *t, Group *group) {
-  int depth = t->survey->layout->places[group->statement].depth;
+  int depth = t->survey->flat->places[group->statement].depth;
   for (int d = depth; d >= 0; d--) group->at[d] = footprint_at(t, group, d);
   /* A stream goes on through outer loops until there are too many of them at once. */
   int d = depth;
@@ -158,7 +158,7 @@ static double drawn_bytes(const Tracer *t, const Group *group, int depth, bool i
    execution or `in_all`. Pieces of one statement, after a Split, touch different places and each speak for
    themselves. */
 static bool represents(const Tracer *t, const Group *group, Bits statements, int depth, bool in_all) {
-  const Statement *all = t->survey->layout->region->statements;
+  const Statement *all = t->survey->flat->region->statements;
   double own = drawn_bytes(t, group, depth, in_all);
   for (const Group *other = t->groups.items; other < t->groups.items + t->groups.count; other++) {
     if (other->touch->reference.family != group->touch->reference.family ||
@@ -230,8 +230,8 @@ static void charge(const Tracer *t, Bits statements, int depth, const double wei
 }
 
 static void trace(const Tracer *t, int loop, const double shares[LEVELS]) {
-  const Layout *layout = t->survey->layout;
-  const LaidLoop *laid = &layout->loops[loop];
+  const FlatNest *flat = t->survey->flat;
+  const LaidLoop *laid = &flat->loops[loop];
   double whole[LEVELS], iteration[LEVELS], here[LEVELS], deeper[LEVELS];
   total_footprint(t, laid->tree->statements, laid->depth, whole);
   total_footprint(t, laid->tree->statements, laid->depth + 1, iteration);
@@ -248,8 +248,8 @@ static void trace(const Tracer *t, int loop, const double shares[LEVELS]) {
         fmin(1, pow(whole[CACHE_LEVELS - 1] / capacity(t->machine, CACHE_LEVELS - 1), 2));
   charge(t, laid->tree->statements, laid->depth, here);
   Bits bare = laid->tree->statements;
-  for (int child = loop + 1; child < laid->end; child = layout->loops[child].end) {
-    bare &= ~layout->loops[child].tree->statements;
+  for (int child = loop + 1; child < laid->end; child = flat->loops[child].end) {
+    bare &= ~flat->loops[child].tree->statements;
     trace(t, child, deeper);
   }
   if (bare) charge(t, bare, laid->depth + 1, deeper);
@@ -262,7 +262,8 @@ static double whole_bytes(const Tracer *t, const Group *group) {
   if (!touch->reference.is_exact || touch->lives_from >= 0) return INFINITY;
   double bytes = (double)access->type->size;
   for (int d = touch->reference.dimension_count - 1; d >= 0; d--) {
-    Range range = shape_range(&t->survey->layout->body->shapes[group->statement], &access->subscripts[d].low);
+    Range range =
+        estimate_range(&t->survey->flat->body->shapes[group->statement], &access->subscripts[d].low);
     bytes += (range.high - range.low + group->high[d] - group->low[d]) * fabs(touch->strides[d]);
   }
   return bytes + t->machine->line_bytes;
@@ -285,8 +286,8 @@ void traffic_features(const Survey *survey, const Machine *machine, TrafficFeatu
     for (int i = 0, first = t.groups.count; i < survey->passes[s].touches.count; i++)
       add_to_groups(&t, first, &survey->passes[s].touches.items[i]);
   }
-  t.array_bytes = NEW_ARRAY(survey->arena, double, survey->layout->region->array_count);
-  t.array_sums = NEW_ARRAY(survey->arena, double, survey->layout->region->array_count);
+  t.array_bytes = NEW_ARRAY(survey->arena, double, survey->flat->region->array_count);
+  t.array_sums = NEW_ARRAY(survey->arena, double, survey->flat->region->array_count);
   for (int g = 0; g < t.groups.count; g++) {
     measure_group(&t, &t.groups.items[g]);
     double *bytes = &t.array_bytes[t.groups.items[g].touch->reference.access->array];
@@ -301,6 +302,6 @@ void traffic_features(const Survey *survey, const Machine *machine, TrafficFeatu
         (bytes > (double)machine->caches[0].bytes && represents(&t, group, survey->statements, 0, false)))
       by_statement[group->statement].fresh_bytes += bytes;
   }
-  const Place *place = &survey->layout->places[bits_first(survey->statements)];
+  const Place *place = &survey->flat->places[bits_first(survey->statements)];
   if (place->depth) trace(&t, place->loops[0], (const double[LEVELS]){1, 1, 1, 1});
 }

@@ -3,66 +3,12 @@
 
 #include "base/file.h"
 #include "base/limits.h"
-#include "base/team.h"
 #include "driver/evidence.h"
 #include "driver/job.h"
 #include "driver/result.h"
 #include "driver/selection.h"
 #include "driver/size.h"
-#include "emit/restore.h"
-
-bool driver_flags(Arena *arena, const Options *options, const char *path, CompileFlags *flags,
-                  Diagnostics *diagnostics) {
-  *flags = (CompileFlags){0};
-  if (options->build_directory &&
-      !compile_flags_from_database(arena, options->build_directory, path, flags, diagnostics))
-    return false;
-  Strings all = {0};
-  for (int k = 0; k < flags->flag_count; k++) PUSH(arena, all, flags->flags[k]);
-  for (int k = 0; k < options->flags.count; k++) PUSH(arena, all, options->flags.items[k]);
-  flags->flags = all.items;
-  flags->flag_count = all.count;
-  return true;
-}
-
-bool driver_machine(Arena *arena, const Options *options, Machine *machine, Diagnostics *diagnostics) {
-  if (!machine_load(arena, options->target, machine, diagnostics)) return false;
-  if (options->threads) machine->cores = (int)options->threads;
-  return true;
-}
-
-int driver_jobs(const Options *options) { return options->jobs ? (int)options->jobs : team_usable_cpus(); }
-
-LiftOptions driver_lift_options(const Options *options) {
-  return (LiftOptions){.reassociate = options->reassociate,
-                       .no_privatize = options->no_privatize,
-                       .assume_no_alias = options->alias != 0,
-                       .sizes = options->sizes.items,
-                       .size_count = options->sizes.count,
-                       .first_line = options->first_line,
-                       .last_line = options->last_line};
-}
-
-SearchOptions driver_search_options(const Options *options, const Machine *machine) {
-  return (SearchOptions){.kind = (SearchKind)options->search,
-                         .seed = (uint64_t)options->seed,
-                         .population = (int)options->population,
-                         .generations = (int)options->generations,
-                         .evaluations = options->evaluations,
-                         .jobs = (int)options->jobs,
-                         .operators = options->operators,
-                         .selection = (Selection)options->selection,
-                         .tournament = (int)options->tournament,
-                         .crossover_rate = options->crossover_rate,
-                         .mutation_rate = options->mutation_rate,
-                         .elites = (int)options->elites,
-                         .stall = (int)options->stall,
-                         .grammar = options->grammar,
-                         .max_length = (int)options->max_length,
-                         .keep = options->tune ? (int)options->candidates : 0,
-                         .checkpoints = options->checkpoints,
-                         .machine = machine};
-}
+#include "emit/text/restore.h"
 
 static void optimize_functions(Outcome *outcome, const Script *script) {
   Job job = {.options = outcome->options, .outcome = outcome, .script = script};
@@ -83,23 +29,23 @@ static Edits edits_of_rewrites(Outcome *outcome) {
       if (function->regions.items[r].is_rewritten)
         PUSH(outcome->arena, rewrites, function->regions.items[r].rewrite);
   }
-  EmitOptions options = {.line_directives = outcome->options->line_directives};
+  EmitOptions options = {.line_directives = outcome->options->output.line_directives};
   return emit_edits(outcome->arena, outcome->unit, rewrites.items, rewrites.count, &options);
 }
 
 static bool options_agree(Outcome *outcome) {
   const Options *options = outcome->options;
-  const Model *model = model_at(options->model);
+  const Model *model = model_at(options->fitness.model);
   const char *conflict = NULL;
-  if (options->tune && model->is_for_size)
+  if (options->evidence.tune && model->is_for_size)
     conflict = "--tune chooses by time and --model size by bytes; drop one of them";
-  if (options->grammar && options->search != SEARCH_GE)
+  if (options->search.grammar && options->search.kind != SEARCH_GE)
     conflict = "only --search ge reads --grammar; restrict another engine with --ops";
-  if ((options->weights || options->profiles.count) && !model->is_trained)
+  if ((options->fitness.weights || options->fitness.profiles.count) && !model->is_trained)
     conflict = "--weights and --profile take --model learned or --model corrected";
   if (conflict)
     diagnose(&outcome->diagnostics, SEVERITY_ERROR, NULL, (Position){0}, "usage", "%s", conflict);
-  else if (options->profiles.count && !profile_for(options, outcome->source))
+  else if (options->fitness.profiles.count && !profile_for(options, outcome->source))
     diagnose(&outcome->diagnostics, SEVERITY_WARNING, outcome->source->path, (Position){0}, "no-profile",
              "no --profile is of this file, so its counts are estimated");
   return !conflict;
@@ -108,32 +54,20 @@ static bool options_agree(Outcome *outcome) {
 static void optimize(Outcome *outcome) {
   const Options *options = outcome->options;
   Script script = {0};
-  if (options->apply) script_parse(outcome->arena, options->apply, &script);
+  if (options->search.apply) script_parse(outcome->arena, options->search.apply, &script);
   if (!options_agree(outcome) || !select_functions(outcome) ||
-      (options->apply && !script_fits_selection(outcome, &script)) ||
+      (options->search.apply && !script_fits_selection(outcome, &script)) ||
       !driver_machine(outcome->arena, options, &outcome->machine, &outcome->diagnostics)) {
     outcome->status = LOOPGP_BAD_USAGE;
     return;
   }
-  optimize_functions(outcome, options->apply ? &script : NULL);
+  optimize_functions(outcome, options->search.apply ? &script : NULL);
   if (outcome->status != LOOPGP_OK) return;
-  if (options->apply) warn_of_unused_segments(outcome, &script);
-  if (options->only_predicts) return;
+  if (options->search.apply) warn_of_unused_segments(outcome, &script);
+  if (options->output.only_predicts) return;
   outcome->edits = edits_of_rewrites(outcome);
-  if (options->verify) verify_outcome(outcome);
-  if (model_at(options->model)->is_for_size && outcome->status == LOOPGP_OK) lay_out_frames(outcome);
-}
-
-const Unit *driver_parse(Outcome *outcome, const Source *source) {
-  const Options *options = outcome->options;
-  bool is_for_size = model_at(options->model)->is_for_size && !options->restore;
-  CompileFlags flags;
-  const Unit *unit = NULL;
-  if (driver_flags(outcome->arena, options, source->path, &flags, &outcome->diagnostics) &&
-      (!is_for_size || size_parser_flags(outcome, &flags)))
-    unit = parse_unit(outcome->arena, source, flags, &outcome->diagnostics);
-  if (!unit) outcome->status = LOOPGP_BAD_INPUT;
-  return unit;
+  if (options->evidence.verify) verify_outcome(outcome);
+  if (model_at(options->fitness.model)->is_for_size && outcome->status == LOOPGP_OK) lay_out_frames(outcome);
 }
 
 static void restore(Outcome *outcome) {
@@ -151,10 +85,10 @@ static void restore(Outcome *outcome) {
 
 static void transform(Outcome *outcome) {
   /* Restoring reads only the text, so unless a function must be found, the file need not compile. */
-  bool needs_unit = !outcome->options->restore || outcome->options->functions.count;
+  bool needs_unit = !outcome->options->output.restore || outcome->options->input.functions.count;
   if (needs_unit && !outcome->unit) outcome->unit = driver_parse(outcome, outcome->source);
   if (needs_unit && !outcome->unit) return;
-  if (outcome->options->restore)
+  if (outcome->options->output.restore)
     restore(outcome);
   else
     optimize(outcome);
@@ -190,12 +124,7 @@ Outcome *optimize_named_file(const Options *options, const char *path, const cha
   return outcome_finish(outcome);
 }
 
-LoopgpResult *loopgp_optimize_file(const LoopgpOptions *options, const char *path) {
-  return optimize_named_file(options, path, path);
-}
-
-LoopgpResult *loopgp_optimize_buffer(const LoopgpOptions *options, const char *path, const char *bytes,
-                                     size_t length) {
+Outcome *optimize_buffer(const Options *options, const char *path, const char *bytes, size_t length) {
   Outcome *outcome = outcome_new(options);
   run(outcome, path, bytes, length);
   return outcome_finish(outcome);

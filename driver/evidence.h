@@ -4,11 +4,10 @@
 #define LOOPGP_DRIVER_EVIDENCE_H
 
 #include "driver/outcome.h"
-#include "target/timer.h"
+#include "target/harness/timer.h"
 
-/* driver/verify.c. --cc, --runner and the file's flags; returns false after an error. */
-bool driver_compiler_options(Arena *arena, Outcome *outcome, CompilerOptions *options);
-/* Verifies every rewritten region, which must have its details, once the outcome has its edits. */
+/* driver/verify.c. Verifies every rewritten region, which must have its details, once the outcome has its
+ * edits. */
 void verify_outcome(Outcome *outcome);
 
 /* driver/tune.c. Returns NULL after filling `why`. */

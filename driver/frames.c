@@ -1,9 +1,10 @@
 /* The order of each function's locals, evolved for the fewest bytes. */
 #include "driver/size.h"
 
-#include "driver/driver.h"
+#include "driver/parse.h"
 #include "driver/selection.h"
-#include "emit/frame.h"
+#include "driver/settings.h"
+#include "emit/text/frame.h"
 #include "gp/permutation.h"
 
 #include <string.h>
@@ -134,7 +135,7 @@ static void adopt(Framing *framing, Permuted best, FrameOutcome *result) {
   result->bytes_after = best.cost;
   for (int l = 0; l < framing->frame.locals.count; l++)
     PUSH(outcome->arena, result->order, framing->frame.locals.items[best.order[l]].declaration->var->name);
-  if (!outcome->options->verify) return;
+  if (!outcome->options->evidence.verify) return;
   result->verification = (Verification){.status = VERIFY_UNVERIFIED,
                                         .text = "--verify runs only loops, not the new order of the locals"};
   diagnose(&outcome->diagnostics, SEVERITY_WARNING, outcome->source->path,
@@ -149,7 +150,7 @@ static void lay_out_frame(Arena *arena, Framing *framing) {
   if (all.count < 2 ||
       !size_baseline(outcome, framing->unit->source, framing->edits, function, &framing->before))
     return;
-  framing->frame = (Frame){framing->unit, function, .keeps_lines = outcome->options->line_directives};
+  framing->frame = (Frame){framing->unit, function, .keeps_lines = outcome->options->output.line_directives};
   choose_locals(arena, framing, locals_for_frame(arena, framing->unit, function, false), all);
   FrameOutcome result = {outcome->unit->functions[framing->index], framing->frame.locals.count};
   result.bytes_before = result.bytes_after = footprint_cost(framing->before, framing->before);
@@ -180,9 +181,9 @@ static bool packs_structs(Outcome *outcome) {
 
 static bool is_within_lines(const Outcome *outcome, const Function *function) {
   const Options *options = outcome->options;
-  return !options->first_line ||
-         (source_position(outcome->source, function->span.begin).line >= options->first_line &&
-          source_position(outcome->source, function->span.end).line <= options->last_line);
+  return !options->input.first_line ||
+         (source_position(outcome->source, function->span.begin).line >= options->input.first_line &&
+          source_position(outcome->source, function->span.end).line <= options->input.last_line);
 }
 
 void lay_out_frames(Outcome *outcome) {

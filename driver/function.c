@@ -1,6 +1,6 @@
 /* One function: which of its regions, and which parts of those, are tried. */
-#include "driver/driver.h"
 #include "driver/job.h"
+#include "driver/settings.h"
 
 /* The parts of one region may together take the searches of this many times its loops. */
 enum { PART_EFFORT_PER_LOOP = 4 };
@@ -16,7 +16,7 @@ static bool visit_region(const Job *job, const Region *region, Context context);
 static void free_arena(void *arena) { arena_free(arena); }
 
 static bool keeps_details(const Job *job) {
-  return job->options->keeps_details || job->options->explain || job->options->verify;
+  return job->options->output.keeps_details || job->options->output.explain || job->options->evidence.verify;
 }
 
 /* Frees `arena` now, or with the outcome if details in it are to be kept. */

@@ -15,7 +15,7 @@ static const Fitness *create_machine(Arena *arena, const ModelInput *input, Refu
 
 static const Fitness *create_steps(Arena *arena, const ModelInput *input, Refusal *why) {
   (void)why;
-  return steps_fitness(arena, input->options->trip_count, input->options->overhead);
+  return steps_fitness(arena, input->options->fitness.trip_count, input->options->fitness.overhead);
 }
 
 static const Fitness *create_time(Arena *arena, const ModelInput *input, Refusal *why) {
@@ -29,8 +29,9 @@ static const Fitness *create_simulated(Arena *arena, const ModelInput *input, Re
 }
 
 const LineCounts *profile_for(const Options *options, const Source *source) {
-  for (int k = 0; k < options->profiles.count; k++)
-    if (line_counts_are_of(options->profiles.items[k], source->path)) return options->profiles.items[k];
+  for (int k = 0; k < options->fitness.profiles.count; k++)
+    if (line_counts_are_of(options->fitness.profiles.items[k], source->path))
+      return options->fitness.profiles.items[k];
   return NULL;
 }
 
@@ -40,7 +41,7 @@ typedef const Fitness *TrainedFitness(Arena *, const Weights *, const Machine *,
 static const Fitness *create_trained(Arena *arena, const ModelInput *input, TrainedFitness *create,
                                      Refusal *why) {
   Outcome *outcome = input->outcome;
-  if (!outcome->weights) outcome->weights = input->options->weights;
+  if (!outcome->weights) outcome->weights = input->options->fitness.weights;
   if (!outcome->weights) outcome->weights = weights_shipped(outcome->arena, &outcome->diagnostics);
   if (outcome->weights)
     return create(arena, outcome->weights, input->machine, input->original,

@@ -3,11 +3,11 @@
 #define LOOPGP_DRIVER_OUTCOME_H
 
 #include "driver/options.h"
-#include "emit/emit.h"
+#include "emit/text/emit.h"
 #include "gp/search.h"
-#include "loopir/verdict.h"
-#include "target/sizer.h"
-#include "target/verify.h"
+#include "loopir/analysis/verdict.h"
+#include "target/harness/sizer.h"
+#include "target/harness/verify.h"
 
 /* The loops L`first` to L`last` of a function. */
 typedef struct {

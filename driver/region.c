@@ -1,11 +1,10 @@
 /* One region: from candidates, searched or given, to the first that passes every check. */
-#include "driver/driver.h"
+#include "driver/settings.h"
 
-#include "costmodel/profile.h"
 #include "driver/evidence.h"
 #include "driver/job.h"
 #include "driver/models.h"
-#include "loopir/exact.h"
+#include "loopir/analysis/exact.h"
 
 #include <math.h>
 #include <string.h>
@@ -42,18 +41,21 @@ static bool must_gain(const RegionJob *work) {
   return !work->job->script && work->details->fitness->serial_cost;
 }
 
-static bool is_for_size(const RegionJob *work) { return model_at(work->job->options->model)->is_for_size; }
+static bool is_for_size(const RegionJob *work) {
+  return model_at(work->job->options->fitness.model)->is_for_size;
+}
 
 static EmitOptions emit_options(const RegionJob *work) {
   const Options *options = work->job->options;
   if (is_for_size(work))
-    return (EmitOptions){.line_directives = options->line_directives, .plain_if_unguarded = true};
+    return (EmitOptions){.line_directives = options->output.line_directives, .plain_if_unguarded = true};
   int64_t unset = must_gain(work) ? MIN_WORK_AUTO : 0;
-  return (EmitOptions){.min_work = options->min_work == MIN_WORK_UNSET ? unset : options->min_work,
-                       .line_directives = options->line_directives,
-                       .plain_if_unguarded = options->plain_if_unguarded,
-                       .keeps_headers = options->plain_if_unguarded && options->omits_openmp,
-                       .on_fast_path = options->on_fast_path};
+  return (EmitOptions){.min_work =
+                           options->freedom.min_work == MIN_WORK_UNSET ? unset : options->freedom.min_work,
+                       .line_directives = options->output.line_directives,
+                       .plain_if_unguarded = options->output.plain_if_unguarded,
+                       .keeps_headers = options->output.plain_if_unguarded && options->output.omits_openmp,
+                       .on_fast_path = options->output.on_fast_path};
 }
 
 /* Makes the program's nest the winner so far. A search's programs are run again just as --apply would run
@@ -66,7 +68,8 @@ static Replay adopt(const RegionJob *work, Program program) {
   details->winner = run.nest;
   details->plan = (Plan){0};
   work->result->cost_after = fitness_cost(details->fitness, work->arena, run.route, &details->plan);
-  if (work->job->options->omits_openmp) details->plan = (Plan){.vector_bytes = details->plan.vector_bytes};
+  if (work->job->options->output.omits_openmp)
+    details->plan = (Plan){.vector_bytes = details->plan.vector_bytes};
   return run;
 }
 
@@ -117,7 +120,7 @@ static bool write_winner(const RegionJob *work, Refusal *why) {
   RegionOutcome *result = work->result;
   const char *program = script_print(work->arena, details->program, result->loops, work->names_range);
   EmitOptions options = emit_options(work);
-  if (work->job->options->only_predicts)
+  if (work->job->options->output.only_predicts)
     result->rewrite.text = "";
   else if (!nest_check_exactly(work->arena, details->winner, &details->plan, why) ||
            !emit_rewrite(work->arena, details->winner, &details->plan, program, &options, &result->rewrite,
@@ -185,20 +188,10 @@ static void warn_of_search(const RegionJob *work, const SearchOptions *options, 
         "the exhaustive search ran out of evaluations; raise --evaluations, or lower --max-length or --ops");
 }
 
-SearchOptions driver_region_search_options(const Options *options, const Machine *machine,
-                                           const RegionDetails *region) {
-  SearchOptions result = driver_search_options(options, machine);
-  /* The model prices a call as written, and would not see that inlining it bypasses the callee's own rewrite.
-   */
-  if (region->fitness->serial_cost && calls_heavy_function(region->original->body))
-    result.operators &= ~bit(operator_find("Inline", strlen("Inline")));
-  return result;
-}
-
 static RegionEnd search_region(RegionJob *work) {
   const Job *job = work->job;
   RegionOutcome *result = work->result;
-  if (must_gain(work) && result->serial_cost < model_at(job->options->model)->negligible_cost) {
+  if (must_gain(work) && result->serial_cost < model_at(job->options->fitness.model)->negligible_cost) {
     refuse(work->arena, &result->why, REASON_NO_GAIN, first_loop_place(work),
            "%s takes only about %.0f %s in all, too little to gain", region_title(work), result->serial_cost,
            result->cost_unit);
@@ -214,7 +207,7 @@ static RegionEnd search_region(RegionJob *work) {
   result->history.items = found->history.items;
   result->history.count = found->history.count;
   if (job->outcome->status != LOOPGP_OK) return REGION_UNUSABLE;
-  return job->options->tune ? write_fastest_candidate(work) : write_best_candidate(work);
+  return job->options->evidence.tune ? write_fastest_candidate(work) : write_best_candidate(work);
 }
 
 static void warn_of_idle_step(const RegionJob *work, const StepOutcome *step) {
@@ -245,7 +238,7 @@ static bool prepare(const RegionJob *work, const Region *region) {
   if (!details->original) return false;
   ModelInput input = {work->job->options, &work->job->outcome->machine, details->original,
                       work->job->outcome};
-  const Fitness *fitness = model_at(input.options->model)->create(work->arena, &input, &result->why);
+  const Fitness *fitness = model_at(input.options->fitness.model)->create(work->arena, &input, &result->why);
   if (!fitness) return false;
   details->fitness = fitness;
   result->cost_unit = fitness->unit;

@@ -88,7 +88,7 @@ Replay replay(Arena *arena, const Nest *original, Program program, const Options
               const Machine *machine) {
   StepOutcome *steps = NEW_ARRAY(arena, StepOutcome, program.count);
   /* A refusal's text may be in either arena, so both are the caller's. */
-  Attempt attempt = search_attempt(machine, options->operators);
+  Attempt attempt = search_attempt(machine, options->search.operators);
   attempt.arena = attempt.scratch = arena;
   const Nest *nest = program_run(attempt, program, original, steps);
   LIST(Step) effective = {0};

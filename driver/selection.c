@@ -32,19 +32,19 @@ static const Function *find_function(Outcome *outcome, const char *name) {
 
 bool function_is_selected(const Outcome *outcome, const Function *function) {
   const Options *options = outcome->options;
-  if (options->first_line &&
-      (source_position(outcome->source, function->span.begin).line > options->last_line ||
-       source_position(outcome->source, function->span.end).line < options->first_line))
+  if (options->input.first_line &&
+      (source_position(outcome->source, function->span.begin).line > options->input.last_line ||
+       source_position(outcome->source, function->span.end).line < options->input.first_line))
     return false;
-  for (int k = 0; k < options->functions.count; k++)
-    if (strcmp(options->functions.items[k], function->name) == 0) return true;
-  return !options->functions.count;
+  for (int k = 0; k < options->input.functions.count; k++)
+    if (strcmp(options->input.functions.items[k], function->name) == 0) return true;
+  return !options->input.functions.count;
 }
 
 /* A size may be named by an expression such as `grid->rows`, of which the first name must exist. */
 static void warn_of_unknown_sizes(Outcome *outcome) {
-  for (int k = 0; k < outcome->options->sizes.count; k++) {
-    const char *size = outcome->options->sizes.items[k].name;
+  for (int k = 0; k < outcome->options->fitness.sizes.count; k++) {
+    const char *size = outcome->options->fitness.sizes.items[k].name;
     const char *name = arena_substring(outcome->arena, size, strcspn(size, ".-[+*/("));
     if (*name && !table_get(&outcome->unit->names, hash_string(name)))
       diagnose(&outcome->diagnostics, SEVERITY_WARNING, outcome->source->path, (Position){0}, "unknown-size",
@@ -54,11 +54,11 @@ static void warn_of_unknown_sizes(Outcome *outcome) {
 
 bool select_functions(Outcome *outcome) {
   const Options *options = outcome->options;
-  for (int k = 0; k < options->functions.count; k++)
-    if (!find_function(outcome, options->functions.items[k])) return false;
-  if (options->first_line > outcome->source->line_count) {
+  for (int k = 0; k < options->input.functions.count; k++)
+    if (!find_function(outcome, options->input.functions.items[k])) return false;
+  if (options->input.first_line > outcome->source->line_count) {
     diagnose(&outcome->diagnostics, SEVERITY_ERROR, outcome->source->path, (Position){0}, "bad-lines",
-             "--lines starts at line %d, past the end of the file", options->first_line);
+             "--lines starts at line %d, past the end of the file", options->input.first_line);
     return false;
   }
   warn_of_unknown_sizes(outcome);
@@ -72,15 +72,15 @@ bool select_functions(Outcome *outcome) {
 
 bool select_lines(Outcome *outcome, int *first_line, int *last_line) {
   const Options *options = outcome->options;
-  *first_line = options->first_line;
-  *last_line = options->last_line;
-  if (!options->functions.count) return true;
-  if (options->functions.count > 1 || options->first_line) {
+  *first_line = options->input.first_line;
+  *last_line = options->input.last_line;
+  if (!options->input.functions.count) return true;
+  if (options->input.functions.count > 1 || options->input.first_line) {
     diagnose(&outcome->diagnostics, SEVERITY_ERROR, NULL, (Position){0}, "usage",
              "--restore takes either --lines or one --function");
     return false;
   }
-  const Function *function = find_function(outcome, options->functions.items[0]);
+  const Function *function = find_function(outcome, options->input.functions.items[0]);
   if (!function) return false;
   *first_line = source_position(outcome->source, function->span.begin).line;
   *last_line = source_position(outcome->source, function->span.end).line;

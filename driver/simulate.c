@@ -1,12 +1,13 @@
 #include "driver/simulate.h"
 
-#include "driver/driver.h"
 #include "driver/replay.h"
-#include "loopir/exact.h"
+#include "driver/settings.h"
+#include "loopir/analysis/exact.h"
 
 Scenario driver_scenario(Arena *arena, Outcome *outcome, const Region *region) {
   const Options *options = outcome->options;
-  Scenario scenario = {region, &outcome->machine, .seed = (uint64_t)options->seed, options->data_directory};
+  Scenario scenario = {region, &outcome->machine, .seed = (uint64_t)options->search.seed,
+                       options->simulation.data_directory};
   /* The file was parsed with these, so finding them again cannot fail. */
   driver_flags(arena, options, outcome->source->path, &scenario.flags, &(Diagnostics){arena});
   return scenario;
@@ -101,7 +102,7 @@ static bool run_rewrite(const Comparison *c, SweepPoint *point) {
 }
 
 static void sweep(const Comparison *c) {
-  int most = (int)c->outcome->options->sweep;
+  int most = (int)c->outcome->options->simulation.sweep;
   for (int cores = 1; most && cores < 2 * most; cores *= 2) {
     SweepPoint point = {cores < most ? cores : most};
     if (!run_rewrite(c, &point)) return;
@@ -113,7 +114,7 @@ static void sweep(const Comparison *c) {
 static void complain(const Comparison *c) {
   Outcome *outcome = c->outcome;
   const SimulatedRegion *result = c->result;
-  bool must_agree = !outcome->options->reassociate;
+  bool must_agree = !outcome->options->freedom.reassociate;
   if (result->race)
     diagnose(&outcome->diagnostics, SEVERITY_ERROR, outcome->source->path, place_of(c, (Span){0}), "race",
              "the rewrite has a race: %s", result->race);

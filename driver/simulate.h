@@ -43,10 +43,4 @@ Scenario driver_scenario(Arena *arena, Outcome *outcome, const Region *region);
  */
 Simulation simulate_outcome(Outcome *outcome);
 
-/* driver/report_simulation.c */
-void report_simulation(Text *out, const Simulation *simulation);
-void report_simulation_json(Text *out, const Simulation *simulation);
-/* driver/report_speedup.c */
-void report_speedup_svg(Text *out, const Simulation *simulation);
-
 #endif

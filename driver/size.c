@@ -1,7 +1,7 @@
 /* The size model's fitness for loops. */
 #include "driver/size.h"
 
-#include "driver/evidence.h"
+#include "driver/settings.h"
 
 #include <math.h>
 
@@ -81,7 +81,7 @@ const Fitness *size_fitness(Arena *arena, const ModelInput *input, Refusal *why)
 
   Sizing sizing = {.region = region,
                    .earlier = earlier_rewrites(arena, input->outcome, region->span),
-                   .line_directives = input->options->line_directives};
+                   .line_directives = input->options->output.line_directives};
   if (!size_baseline(input->outcome, region->unit->source, sizing.earlier, region->function, &sizing.before))
     return refuse(arena, why, REASON_UNSUPPORTED, region->span, "the compiler failed");
   sizing.sizer = input->outcome->sizer;

@@ -1,6 +1,6 @@
 #include "driver/evidence.h"
 
-#include "driver/driver.h"
+#include "driver/settings.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
 /* One verdict and one reason for every loop of a function. */
+#include "ast/node.h"
 #include "driver/job.h"
-#include "loopir/ast/node.h"
 
 const char *verdict_name(Verdict verdict) {
   return verdict == VERDICT_PARALLEL ? "parallel" : verdict == VERDICT_RESTRUCTURED ? "restructured" : "kept";
@@ -138,7 +138,7 @@ void verdicts_finish(const Job *job) {
     Refusal why = {REASON_UNSUPPORTED, .text = "it is part of a statement that is not analysed"};
     if (job->script)
       why = (Refusal){REASON_NOT_SELECTED, .text = "the program does not name its region"};
-    else if (job->options->first_line)
+    else if (job->options->input.first_line)
       why = (Refusal){REASON_NOT_SELECTED, .text = "it is outside the selected lines"};
     set_verdict(job, loop, VERDICT_KEPT, &why, false);
   }

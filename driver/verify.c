@@ -1,16 +1,5 @@
-#include "driver/driver.h"
 #include "driver/evidence.h"
-
-bool driver_compiler_options(Arena *arena, Outcome *outcome, CompilerOptions *options) {
-  CompileFlags flags;
-  if (!driver_flags(arena, outcome->options, outcome->source->path, &flags, &outcome->diagnostics))
-    return false;
-  int skipped = outcome->options->parser_flag_count;
-  *options = (CompilerOptions){outcome->options->cc, outcome->options->runner,
-                               skipped ? flags.flags + skipped : flags.flags, flags.flag_count - skipped,
-                               flags.directory};
-  return true;
-}
+#include "driver/settings.h"
 
 /* A pass is only mentioned in the summary. */
 static void announce(Outcome *outcome, const FunctionOutcome *function, const RegionOutcome *region) {

@@ -1,91 +1,91 @@
 #include "gp/chain.h"
 
-#include "loopir/body.h"
+#include "loopir/analysis/body.h"
 
 #include <math.h>
 #include <string.h>
 
 enum { HEAVY_EFFORT = 400 };
 
-void draft_begin(Draft *draft, Worker *worker) {
-  draft->worker = worker;
-  draft->focus = ~(Bits)0;
-  draft->ration = RATION_ANY;
-  draft->analysis = (Analysis){0};
-  draft_clear(draft);
+void chain_begin(ChainBuilder *builder, Worker *worker) {
+  builder->worker = worker;
+  builder->focus = ~(Bits)0;
+  builder->ration = RATION_ANY;
+  builder->analysis = (Analysis){0};
+  chain_clear(builder);
 }
 
-void draft_clear(Draft *draft) {
-  draft->state = (State){.nest = draft->worker->space->original};
-  draft->count = 0;
+void chain_clear(ChainBuilder *builder) {
+  builder->state = (State){.nest = builder->worker->space->original};
+  builder->count = 0;
 }
 
 /* Lifting finds the lifetimes of temporaries too, which takes longer than their dependences. */
 enum { ANALYSES_PER_LIFTING = 4 };
 
-static bool is_paid_for(const Draft *draft, uint64_t key) {
-  return key == draft->analysis.step || table_get(&draft->worker->space->analysed, key);
+static bool is_paid_for(const ChainBuilder *builder, uint64_t key) {
+  return key == builder->analysis.step || table_get(&builder->worker->space->analysed, key);
 }
 
-static void spend_ration(Draft *draft, Analysis analysis) {
-  draft->analysis = analysis;
-  draft->ration = RATION_NONE;
+static void spend_ration(ChainBuilder *builder, Analysis analysis) {
+  builder->analysis = analysis;
+  builder->ration = RATION_NONE;
 }
 
 /* isl's scheduler takes as long when it fails, and on heavy statements that a step has revised, longer than a
    whole search. Its answer depends only on the statements. */
-static bool pay_for_schedule(Draft *draft, State state, Step step) {
+static bool pay_for_schedule(ChainBuilder *builder, State state, Step step) {
   const Body *body = state.nest->body;
   uint64_t key = step_hash(hash_mix(body->hash, nest_at(state.nest, state.cursor)->statements), step);
-  if (is_paid_for(draft, key)) return true;
-  if (draft->ration == RATION_NONE || !operator_at(step.op)->may_apply(&state)) return false;
+  if (is_paid_for(builder, key)) return true;
+  if (builder->ration == RATION_NONE || !operator_at(step.op)->may_apply(&state)) return false;
   int effort = analysis_effort(body);
-  if (effort > HEAVY_EFFORT && body->hash != draft->worker->space->original->body->hash) return false;
-  spend_ration(draft, (Analysis){key, key, effort});
+  if (effort > HEAVY_EFFORT && body->hash != builder->worker->space->original->body->hash) return false;
+  spend_ration(builder, (Analysis){key, key, effort});
   return true;
 }
 
-static const Transition *revise_within_ration(Draft *draft, State state, Step step) {
+static const Transition *revise_within_ration(ChainBuilder *builder, State state, Step step) {
   const Tree *loop = nest_at(state.nest, state.cursor);
   uint64_t key = step_hash(hash_mix(hash_mix(state.nest->body->hash, loop->statements), loop->sources), step);
-  bool is_free = is_paid_for(draft, key);
-  if (!is_free && draft->ration == RATION_NONE) return NULL;
-  const Transition *transition = worker_transform(draft->worker, state, step);
+  bool is_free = is_paid_for(builder, key);
+  if (!is_free && builder->ration == RATION_NONE) return NULL;
+  const Transition *transition = worker_transform(builder->worker, state, step);
   if (!transition || is_free) return transition;
   const Body *body = transition->after.nest->body;
   /* Lifting again is done anew for each loop, even where the statements come out the same. */
   uint64_t work = transition->opens ? key : body->hash;
   int analyses = transition->opens ? ANALYSES_PER_LIFTING : body->hash != state.nest->body->hash;
-  spend_ration(draft, (Analysis){key, work, analyses * analysis_effort(body)});
+  spend_ration(builder, (Analysis){key, work, analyses * analysis_effort(body)});
   return transition;
 }
 
-static const Transition *transform_within_ration(Draft *draft, State state, Step step) {
-  const Space *space = draft->worker->space;
-  if (draft->ration != RATION_ANY && operator_at(step.op)->changes_body) {
-    if (step.op != space->schedule) return revise_within_ration(draft, state, step);
-    if (!bits_has(space->transformations, step.op) || !pay_for_schedule(draft, state, step)) return NULL;
+static const Transition *transform_within_ration(ChainBuilder *builder, State state, Step step) {
+  const Space *space = builder->worker->space;
+  if (builder->ration != RATION_ANY && operator_at(step.op)->changes_body) {
+    if (step.op != space->schedule) return revise_within_ration(builder, state, step);
+    if (!bits_has(space->transformations, step.op) || !pay_for_schedule(builder, state, step)) return NULL;
   }
-  return worker_transform(draft->worker, state, step);
+  return worker_transform(builder->worker, state, step);
 }
 
-static bool stays_in_focus(const Draft *draft, const Transition *transition) {
-  if (!~draft->focus) return true;
-  if (transition->site.statements & ~draft->focus) return false;
-  Origins origins = origins_of(draft->worker->space->original, transition->after.nest);
+static bool stays_in_focus(const ChainBuilder *builder, const Transition *transition) {
+  if (!~builder->focus) return true;
+  if (transition->site.statements & ~builder->focus) return false;
+  Origins origins = origins_of(builder->worker->space->original, transition->after.nest);
   const Tree *result = nest_at(transition->after.nest, transition->after.cursor);
-  return !(origins_map(&origins, result->statements) & ~draft->focus);
+  return !(origins_map(&origins, result->statements) & ~builder->focus);
 }
 
-bool draft_apply(Draft *draft, Cursor cursor, Step step) {
-  if (draft->count == MAX_LINKS || !cursor.depth) return false;
-  const Transition *transition = transform_within_ration(draft, (State){draft->state.nest, cursor}, step);
-  if (!transition || !stays_in_focus(draft, transition)) return false;
-  draft->links[draft->count++] =
-      (Link){step, transition->solved, transition->site, cursor, transition->opens, draft->state.nest->hash};
-  draft->state = transition->after;
-  for (int i = 0; i < draft->count; i++)
-    if (draft->links[i].before == draft->state.nest->hash) draft->count = i;
+bool chain_apply(ChainBuilder *builder, Cursor cursor, Step step) {
+  if (builder->count == MAX_LINKS || !cursor.depth) return false;
+  const Transition *transition = transform_within_ration(builder, (State){builder->state.nest, cursor}, step);
+  if (!transition || !stays_in_focus(builder, transition)) return false;
+  builder->links[builder->count++] = (Link){step,   transition->solved, transition->site,
+                                            cursor, transition->opens,  builder->state.nest->hash};
+  builder->state = transition->after;
+  for (int i = 0; i < builder->count; i++)
+    if (builder->links[i].before == builder->state.nest->hash) builder->count = i;
   return true;
 }
 
@@ -93,30 +93,30 @@ static bool cursors_equal(Cursor a, Cursor b) {
   return a.depth == b.depth && !memcmp(a.child, b.child, a.depth);
 }
 
-bool draft_follow(Draft *draft, const Link *link, Match match) {
-  const Nest *original = draft->worker->space->original, *nest = draft->state.nest;
-  if (link->before == nest->hash) return draft_apply(draft, link->cursor, link->step);
+bool chain_follow(ChainBuilder *builder, const Link *link, Match match) {
+  const Nest *original = builder->worker->space->original, *nest = builder->state.nest;
+  if (link->before == nest->hash) return chain_apply(builder, link->cursor, link->step);
   Cursor first = {0}, second = {0};
   if (!site_find(original, nest, link->site, match, &first)) return false;
-  if (draft_apply(draft, first, link->step)) return true;
+  if (chain_apply(builder, first, link->step)) return true;
   site_find(original, nest, link->site, match == MATCH_SOURCE ? MATCH_LEVEL : MATCH_SOURCE, &second);
-  return !cursors_equal(first, second) && draft_apply(draft, second, link->step);
+  return !cursors_equal(first, second) && chain_apply(builder, second, link->step);
 }
 
-void draft_follow_all(Draft *draft, Chain chain, int begin, int end, Match match) {
-  for (int i = begin; i < end; i++) draft_follow(draft, &chain.links[i], match);
+void chain_follow_all(ChainBuilder *builder, Chain chain, int begin, int end, Match match) {
+  for (int i = begin; i < end; i++) chain_follow(builder, &chain.links[i], match);
 }
 
-void draft_run(Draft *draft, Program program) {
+void chain_run(ChainBuilder *builder, Program program) {
   bool is_ours = true;
   for (int i = 0; i < program.count; i++) {
     Step step = program.steps[i];
     if (step_is_anchor(step))
-      is_ours = worker_move(draft->worker, &draft->state, step);
+      is_ours = worker_move(builder->worker, &builder->state, step);
     else if (is_ours && step_transforms(step))
-      draft_apply(draft, draft->state.cursor, step);
+      chain_apply(builder, builder->state.cursor, step);
     else if (is_ours)
-      worker_move(draft->worker, &draft->state, step);
+      worker_move(builder->worker, &builder->state, step);
   }
 }
 
@@ -213,15 +213,15 @@ double chain_score(Worker *worker, Chain chain, const Nest *nest) {
   return isnan(cost) ? INFINITY : cost;
 }
 
-double draft_cost(const Draft *draft) {
-  Space *space = draft->worker->space;
-  const Nest *nest = draft->state.nest;
+double chain_cost(const ChainBuilder *builder) {
+  Space *space = builder->worker->space;
+  const Nest *nest = builder->state.nest;
   /* Another route to a known nest has a cost of its own. */
-  if (space->fitness->route_cost) return chain_score(draft->worker, draft_chain(draft), nest);
+  if (space->fitness->route_cost) return chain_score(builder->worker, chain_built(builder), nest);
   Score *score = table_get(&space->scores, nest->hash);
   if (!score) {
     score = space_add_score(space, nest->hash);
-    score->cost = chain_score(draft->worker, draft_chain(draft), nest);
+    score->cost = chain_score(builder->worker, chain_built(builder), nest);
   }
   return score->cost;
 }

@@ -22,7 +22,7 @@ typedef struct {
   int count;
 } Chain;
 
-/* How many steps that need a new analysis a draft may still take. */
+/* How many steps that need a new analysis a builder may still take. */
 typedef enum { RATION_ANY, RATION_ONE, RATION_NONE } Ration;
 
 /* A chain that is being built, and where it stands. */
@@ -34,28 +34,30 @@ typedef struct {
   State state;
   int count;
   Link links[MAX_LINKS];
-} Draft;
+} ChainBuilder;
 
-void draft_begin(Draft *draft, Worker *worker);
+void chain_begin(ChainBuilder *builder, Worker *worker);
 /* Drops the links, and keeps the focus and the ration. */
-void draft_clear(Draft *draft);
-static inline Chain draft_chain(const Draft *draft) { return (Chain){draft->links, draft->count}; }
+void chain_clear(ChainBuilder *builder);
+static inline Chain chain_built(const ChainBuilder *builder) {
+  return (Chain){builder->links, builder->count};
+}
 /* Adds a transformation of the loop at `cursor`, if it applies. A detour back to an earlier nest is cut out.
  */
-bool draft_apply(Draft *draft, Cursor cursor, Step step);
+bool chain_apply(ChainBuilder *builder, Cursor cursor, Step step);
 /* Adds a link of another chain on the loop most like its own; if it does nothing there, by the other Match.
  */
-bool draft_follow(Draft *draft, const Link *link, Match match);
+bool chain_follow(ChainBuilder *builder, const Link *link, Match match);
 /* Follows the links from `begin` up to `end`. */
-void draft_follow_all(Draft *draft, Chain chain, int begin, int end, Match match);
+void chain_follow_all(ChainBuilder *builder, Chain chain, int begin, int end, Match match);
 /* Runs a program to the letter. */
-void draft_run(Draft *draft, Program program);
+void chain_run(ChainBuilder *builder, Program program);
 
 /* The chain with its moves and its solved arguments. It starts with an Lk unless it is empty. */
 Program chain_program(Arena *arena, Worker *worker, Chain chain);
 /* Asks the fitness about a chain that leads to `nest`. */
 double chain_score(Worker *worker, Chain chain, const Nest *nest);
 /* The known cost, or else a new one. Only on the calling thread. */
-double draft_cost(const Draft *draft);
+double chain_cost(const ChainBuilder *builder);
 
 #endif

@@ -13,10 +13,10 @@ typedef struct {
 } Birth;
 
 /* Genetic programming on chains. */
-void breed_chain(const Birth *birth, Draft *draft, Individual *child);
+void breed_chain(const Birth *birth, ChainBuilder *builder, Individual *child);
 /* A genetic algorithm on strings of steps. */
-void breed_steps(const Birth *birth, Draft *draft, Individual *child);
+void breed_steps(const Birth *birth, ChainBuilder *builder, Individual *child);
 /* Grammatical evolution on strings of codons. */
-void breed_codons(const Birth *birth, Draft *draft, Individual *child);
+void breed_codons(const Birth *birth, ChainBuilder *builder, Individual *child);
 
 #endif

@@ -27,29 +27,29 @@ static Step sample_gene(Worker *worker, State state) {
 }
 
 /* Replaces up to one step by up to two. */
-static Genome mutated(Draft *draft, const Genome *genome) {
-  Worker *worker = draft->worker;
+static Genome mutated(ChainBuilder *builder, const Genome *genome) {
+  Worker *worker = builder->worker;
   Program program = {genome->steps, genome->count};
   int at = random_below(worker->random, genome->count + 1);
   int removed = at < genome->count && random_chance(worker->random, 0.5);
   Genome child = {0};
   append(&child, program, 0, at);
-  draft_clear(draft);
-  draft_run(draft, (Program){program.steps, at});
+  chain_clear(builder);
+  chain_run(builder, (Program){program.steps, at});
   for (int added = removed ? random_below(worker->random, 2) : 1 + random_below(worker->random, 2); added;
        added--) {
-    Step step = sample_gene(worker, draft->state);
-    draft_run(draft, (Program){&step, 1});
+    Step step = sample_gene(worker, builder->state);
+    chain_run(builder, (Program){&step, 1});
     append(&child, (Program){&step, 1}, 0, 1);
   }
   append(&child, program, at + removed, program.count);
   return child;
 }
 
-static Genome founder(Draft *draft, int index) {
-  Worker *worker = draft->worker;
-  sample_chain(draft, index);
-  Program program = chain_program(worker->young, worker, draft_chain(draft));
+static Genome founder(ChainBuilder *builder, int index) {
+  Worker *worker = builder->worker;
+  sample_chain(builder, index);
+  Program program = chain_program(worker->young, worker, chain_built(builder));
   Genome genome = {0};
   append(&genome, program, 0, program.count);
   return genome;
@@ -67,12 +67,12 @@ static Genome inherit(gsl_rng *random, const Birth *birth) {
   return genome;
 }
 
-void breed_steps(const Birth *birth, Draft *draft, Individual *child) {
-  Worker *worker = draft->worker;
-  Genome genome = birth->mother ? inherit(worker->random, birth) : founder(draft, birth->index);
-  if (birth->mother && birth->mutates) genome = mutated(draft, &genome);
-  draft_clear(draft);
-  draft_run(draft, (Program){genome.steps, genome.count});
+void breed_steps(const Birth *birth, ChainBuilder *builder, Individual *child) {
+  Worker *worker = builder->worker;
+  Genome genome = birth->mother ? inherit(worker->random, birth) : founder(builder, birth->index);
+  if (birth->mother && birth->mutates) genome = mutated(builder, &genome);
+  chain_clear(builder);
+  chain_run(builder, (Program){genome.steps, genome.count});
   child->genome_bytes = (size_t)genome.count * sizeof(Step);
   child->genome = arena_copy(worker->young, genome.steps, child->genome_bytes);
 }

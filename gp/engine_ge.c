@@ -88,31 +88,31 @@ static LoopNumbers loop_numbers(Arena *arena, const Region *region) {
 }
 
 /* Runs the genome's program in the draft. Without one it returns false, and leaves the draft as it is. */
-static bool express(Draft *draft, const Grammar *grammar, LoopNumbers loops, Genome *genome) {
-  Worker *worker = draft->worker;
+static bool express(ChainBuilder *builder, const Grammar *grammar, LoopNumbers loops, Genome *genome) {
+  Worker *worker = builder->worker;
   Program program = {0};
   arena_reset(worker->scratch);
   if (!grammar_map(worker->scratch, grammar, loops, (Codons){genome->codons, genome->count}, &program,
                    &genome->used))
     return false;
   program.steps = COPY_ARRAY(worker->young, Step, program.steps, program.count);
-  draft_clear(draft);
-  draft_run(draft, program);
+  chain_clear(builder);
+  chain_run(builder, program);
   return true;
 }
 
 /* Most codons spell steps that do nothing, so most mutations are neutral. They pile up until one is not. */
-static void drift(Draft *draft, const Grammar *grammar, LoopNumbers loops, Genome *genome) {
-  const Table *scores = &draft->worker->space->scores;
-  for (int i = 0; i < TRIES_FOR_A_NEW_NEST && table_get(scores, draft->state.nest->hash); i++) {
+static void drift(ChainBuilder *builder, const Grammar *grammar, LoopNumbers loops, Genome *genome) {
+  const Table *scores = &builder->worker->space->scores;
+  for (int i = 0; i < TRIES_FOR_A_NEW_NEST && table_get(scores, builder->state.nest->hash); i++) {
     Genome mutant = *genome;
-    mutate(draft->worker->random, &mutant, mutant.used);
-    if (express(draft, grammar, loops, &mutant)) *genome = mutant;
+    mutate(builder->worker->random, &mutant, mutant.used);
+    if (express(builder, grammar, loops, &mutant)) *genome = mutant;
   }
 }
 
-void breed_codons(const Birth *birth, Draft *draft, Individual *child) {
-  Worker *worker = draft->worker;
+void breed_codons(const Birth *birth, ChainBuilder *builder, Individual *child) {
+  Worker *worker = builder->worker;
   const Grammar *grammar = birth->options->grammar;
   LoopNumbers loops = loop_numbers(worker->young, nest_region(worker->space->original));
   Genome genome;
@@ -123,9 +123,9 @@ void breed_codons(const Birth *birth, Draft *draft, Individual *child) {
       inherit(worker->random, birth, &genome);
     else
       found(worker, birth, loops, &genome);
-    if (express(draft, grammar, loops, &genome)) break;
+    if (express(builder, grammar, loops, &genome)) break;
   }
-  if (birth->mutates) drift(draft, grammar, loops, &genome);
+  if (birth->mutates) drift(builder, grammar, loops, &genome);
   int *stored = NEW_ARRAY(worker->young, int, genome.count + 1);
   stored[0] = genome.used;
   for (int i = 0; i < genome.count; i++) stored[i + 1] = genome.codons[i];

@@ -8,83 +8,83 @@ static const double SEGMENT_CHANCE = 0.4, APPEND_CHANCE = 0.45, ANOTHER_LINK_CHA
                     ANOTHER_ARGUMENT_CHANCE = 0.3, RESIZE_CHANCE = 0.15, FAR_CHANCE = 0.25;
 
 /* An edit may move loops, and either Match can be the one that keeps the sense of a later step. */
-static void follow(Draft *draft, Chain chain, int begin, int end) {
+static void follow(ChainBuilder *builder, Chain chain, int begin, int end) {
   for (int i = begin; i < end; i++)
-    draft_follow(draft, &chain.links[i],
-                 random_chance(draft->worker->random, 0.5) ? MATCH_SOURCE : MATCH_LEVEL);
+    chain_follow(builder, &chain.links[i],
+                 random_chance(builder->worker->random, 0.5) ? MATCH_SOURCE : MATCH_LEVEL);
 }
 
-static void exchange_tails(Draft *draft, Chain mother, Chain father) {
-  follow(draft, mother, 0, random_below(draft->worker->random, mother.count + 1));
-  follow(draft, father, random_below(draft->worker->random, father.count), father.count);
+static void exchange_tails(ChainBuilder *builder, Chain mother, Chain father) {
+  follow(builder, mother, 0, random_below(builder->worker->random, mother.count + 1));
+  follow(builder, father, random_below(builder->worker->random, father.count), father.count);
 }
 
 /* The father gives what he does to one source loop and the loops in it, and the mother gives the rest. */
-static void exchange_segments(Draft *draft, Chain mother, Chain father) {
-  Bits segment = nest_at(draft->state.nest, sample_loop(draft))->statements;
+static void exchange_segments(ChainBuilder *builder, Chain mother, Chain father) {
+  Bits segment = nest_at(builder->state.nest, sample_loop(builder))->statements;
   for (int i = 0; i < mother.count; i++)
-    if (mother.links[i].site.statements & ~segment) follow(draft, mother, i, i + 1);
+    if (mother.links[i].site.statements & ~segment) follow(builder, mother, i, i + 1);
   for (int i = 0; i < father.count; i++)
-    if (!(father.links[i].site.statements & ~segment)) follow(draft, father, i, i + 1);
+    if (!(father.links[i].site.statements & ~segment)) follow(builder, father, i, i + 1);
 }
 
 /* Each mutation fills an empty draft from a chain that is not empty, and returns whether it changed a link.
  */
-typedef bool Mutation(Draft *draft, Chain chain);
+typedef bool Mutation(ChainBuilder *builder, Chain chain);
 
-static int follow_to_any_link(Draft *draft, Chain chain) {
-  int at = random_below(draft->worker->random, chain.count);
-  follow(draft, chain, 0, at);
+static int follow_to_any_link(ChainBuilder *builder, Chain chain) {
+  int at = random_below(builder->worker->random, chain.count);
+  follow(builder, chain, 0, at);
   return at;
 }
 
-static Cursor loop_of(const Draft *draft, const Link *link) {
+static Cursor loop_of(const ChainBuilder *builder, const Link *link) {
   Cursor cursor = {0};
-  if (link->before == draft->state.nest->hash) return link->cursor;
-  site_find(draft->worker->space->original, draft->state.nest, link->site, MATCH_SOURCE, &cursor);
+  if (link->before == builder->state.nest->hash) return link->cursor;
+  site_find(builder->worker->space->original, builder->state.nest, link->site, MATCH_SOURCE, &cursor);
   return cursor;
 }
 
 /* Several links at once cross a valley that selection would not. */
-static bool insert_links(Draft *draft, Chain chain) {
-  gsl_rng *random = draft->worker->random;
+static bool insert_links(ChainBuilder *builder, Chain chain) {
+  gsl_rng *random = builder->worker->random;
   int at = random_chance(random, APPEND_CHANCE) ? chain.count : random_below(random, chain.count);
-  follow(draft, chain, 0, at);
-  bool has_grown = sample_link(draft);
-  while (random_chance(random, ANOTHER_LINK_CHANCE)) has_grown |= sample_link(draft);
-  follow(draft, chain, at, chain.count);
+  follow(builder, chain, 0, at);
+  bool has_grown = sample_link(builder);
+  while (random_chance(random, ANOTHER_LINK_CHANCE)) has_grown |= sample_link(builder);
+  follow(builder, chain, at, chain.count);
   return has_grown;
 }
 
-static bool delete_link(Draft *draft, Chain chain) {
-  follow(draft, chain, follow_to_any_link(draft, chain) + 1, chain.count);
+static bool delete_link(ChainBuilder *builder, Chain chain) {
+  follow(builder, chain, follow_to_any_link(builder, chain) + 1, chain.count);
   return true;
 }
 
-static bool replace_transformation(Draft *draft, Chain chain) {
-  int at = follow_to_any_link(draft, chain);
-  State state = {draft->state.nest, loop_of(draft, &chain.links[at])};
+static bool replace_transformation(ChainBuilder *builder, Chain chain) {
+  int at = follow_to_any_link(builder, chain);
+  State state = {builder->state.nest, loop_of(builder, &chain.links[at])};
   Step step;
-  if (!sample_transformation(draft->worker, state, &step) || !draft_apply(draft, state.cursor, step))
+  if (!sample_transformation(builder->worker, state, &step) || !chain_apply(builder, state.cursor, step))
     return false;
-  follow(draft, chain, at + 1, chain.count);
+  follow(builder, chain, at + 1, chain.count);
   return true;
 }
 
-static bool replace_moves(Draft *draft, Chain chain) {
-  int at = follow_to_any_link(draft, chain);
-  draft->state.cursor = loop_of(draft, &chain.links[at]);
-  if (!draft_apply(draft, sample_loop(draft), chain.links[at].step)) return false;
-  follow(draft, chain, at + 1, chain.count);
+static bool replace_moves(ChainBuilder *builder, Chain chain) {
+  int at = follow_to_any_link(builder, chain);
+  builder->state.cursor = loop_of(builder, &chain.links[at]);
+  if (!chain_apply(builder, sample_loop(builder), chain.links[at].step)) return false;
+  follow(builder, chain, at + 1, chain.count);
   return true;
 }
 
 /* What pays on one loop often pays on another. */
-static bool repeat_link(Draft *draft, Chain chain) {
-  int at = follow_to_any_link(draft, chain);
-  follow(draft, chain, at, at + 1);
-  if (!draft_apply(draft, sample_loop(draft), chain.links[at].step)) return false;
-  follow(draft, chain, at + 1, chain.count);
+static bool repeat_link(ChainBuilder *builder, Chain chain) {
+  int at = follow_to_any_link(builder, chain);
+  follow(builder, chain, at, at + 1);
+  if (!chain_apply(builder, sample_loop(builder), chain.links[at].step)) return false;
+  follow(builder, chain, at + 1, chain.count);
   return true;
 }
 
@@ -112,51 +112,52 @@ static Arguments nudge(gsl_rng *random, const Choices *choices, Arguments argume
   return arguments;
 }
 
-static bool change_argument(Draft *draft, Chain chain) {
+static bool change_argument(ChainBuilder *builder, Chain chain) {
   double weights[MAX_LINKS];
   for (int i = 0; i < chain.count; i++)
     weights[i] = operator_at(chain.links[i].step.op)->max_arguments ? 0.5 + chain.links[i].solved.count : 0;
-  int at = random_weighted(draft->worker->random, weights, chain.count);
+  int at = random_weighted(builder->worker->random, weights, chain.count);
   if (at < 0) return false;
-  follow(draft, chain, 0, at);
+  follow(builder, chain, 0, at);
   const Link *link = &chain.links[at];
-  State state = {draft->state.nest, loop_of(draft, link)};
+  State state = {builder->state.nest, loop_of(builder, link)};
   if (!state.cursor.depth) return false;
   Choices choices = choices_at(state, link->step.op);
   if (!choices.most) return false;
-  Step step = {link->step.op, nudge(draft->worker->random, &choices, link->solved)};
-  if (!draft_apply(draft, state.cursor, step)) return false;
-  follow(draft, chain, at + 1, chain.count);
+  Step step = {link->step.op, nudge(builder->worker->random, &choices, link->solved)};
+  if (!chain_apply(builder, state.cursor, step)) return false;
+  follow(builder, chain, at + 1, chain.count);
   return true;
 }
 
-static void mutate(Draft *draft, Chain chain) {
+static void mutate(ChainBuilder *builder, Chain chain) {
   static Mutation *const mutations[] = {insert_links,  delete_link, replace_transformation,
                                         replace_moves, repeat_link, change_argument};
   static const double weights[COUNT_OF(mutations)] = {45, 10, 10, 8, 5, 22};
   for (int i = 0; chain.count && i < TRIES_FOR_A_MUTATION; i++) {
-    if (mutations[random_weighted(draft->worker->random, weights, COUNT_OF(weights))](draft, chain)) return;
-    draft_clear(draft);
+    if (mutations[random_weighted(builder->worker->random, weights, COUNT_OF(weights))](builder, chain))
+      return;
+    chain_clear(builder);
   }
-  insert_links(draft, chain);
+  insert_links(builder, chain);
 }
 
-void breed_chain(const Birth *birth, Draft *draft, Individual *child) {
+void breed_chain(const Birth *birth, ChainBuilder *builder, Individual *child) {
   (void)child;
   if (!birth->mother) {
-    sample_chain(draft, birth->index);
+    sample_chain(builder, birth->index);
     return;
   }
   Chain chain = birth->mother->chain;
   if (birth->father) {
-    bool by_segments = random_chance(draft->worker->random, SEGMENT_CHANCE);
-    (by_segments ? exchange_segments : exchange_tails)(draft, chain, birth->father->chain);
+    bool by_segments = random_chance(builder->worker->random, SEGMENT_CHANCE);
+    (by_segments ? exchange_segments : exchange_tails)(builder, chain, birth->father->chain);
     if (!birth->mutates) return;
-    chain = (Chain){COPY_ARRAY(draft->worker->young, Link, draft->links, draft->count), draft->count};
-    draft_clear(draft);
+    chain = (Chain){COPY_ARRAY(builder->worker->young, Link, builder->links, builder->count), builder->count};
+    chain_clear(builder);
   }
   if (birth->mutates)
-    mutate(draft, chain);
+    mutate(builder, chain);
   else
-    follow(draft, chain, 0, chain.count);
+    follow(builder, chain, 0, chain.count);
 }

@@ -32,9 +32,9 @@ static Bits shifted(Bits set, Bits from, Bits to) {
 }
 
 /* Parts are often alike, so try the best program of another part on this one. */
-static void borrow(const Run *run, const Deme *deme, Draft *draft) {
-  const Deme *lender = &run->demes[1 + random_below(draft->worker->random, run->deme_count - 1)];
-  Match match = random_chance(draft->worker->random, 0.5) ? MATCH_SOURCE : MATCH_LEVEL;
+static void borrow(const Run *run, const Deme *deme, ChainBuilder *builder) {
+  const Deme *lender = &run->demes[1 + random_below(builder->worker->random, run->deme_count - 1)];
+  Match match = random_chance(builder->worker->random, 0.5) ? MATCH_SOURCE : MATCH_LEVEL;
   for (int i = 0; i < lender->best.chain.count; i++) {
     Link link = lender->best.chain.links[i];
     link.before = 0;
@@ -43,28 +43,29 @@ static void borrow(const Run *run, const Deme *deme, Draft *draft) {
                                ? deme->focus
                                : shifted(link.site.statements, lender->focus, deme->focus);
     link.site.sources = shifted(link.site.sources, lender->sources, deme->sources);
-    draft_follow(draft, &link, match);
+    chain_follow(builder, &link, match);
   }
 }
 
-static void join_parts(const Run *run, Draft *draft) {
+static void join_parts(const Run *run, ChainBuilder *builder) {
   for (int opens = 1; opens >= 0; opens--)
     for (const Deme *part = run->demes + 1; part < run->demes + run->deme_count; part++)
       for (int i = 0; i < part->best.chain.count; i++)
         if (part->best.chain.links[i].opens == opens)
-          draft_follow(draft, &part->best.chain.links[i], MATCH_SOURCE);
+          chain_follow(builder, &part->best.chain.links[i], MATCH_SOURCE);
 }
 
-static void breed_in_deme(const Run *run, const Deme *deme, int index, Draft *draft, Individual *child) {
+static void breed_in_deme(const Run *run, const Deme *deme, int index, ChainBuilder *builder,
+                          Individual *child) {
   const SearchOptions *options = &run->options;
-  gsl_rng *random = draft->worker->random;
+  gsl_rng *random = builder->worker->random;
   Birth birth = {options, index};
-  draft->focus = deme->focus;
+  builder->focus = deme->focus;
 
   bool is_seeded =
       options->kind != SEARCH_RANDOM && deme->population.count && deme->age >= deme_capacity(run);
   if (is_seeded && deme != run->demes && random_chance(random, BORROW_CHANCE)) {
-    borrow(run, deme, draft);
+    borrow(run, deme, builder);
     return;
   }
   if (is_seeded && !random_chance(random, options->kind == SEARCH_GP ? FOUNDER_CHANCE : 0)) {
@@ -75,20 +76,20 @@ static void breed_in_deme(const Run *run, const Deme *deme, int index, Draft *dr
   }
   (options->kind == SEARCH_GE   ? breed_codons
    : options->kind == SEARCH_GA ? breed_steps
-                                : breed_chain)(&birth, draft, child);
+                                : breed_chain)(&birth, builder, child);
 }
 
-static void breed(const void *context, int index, Draft *draft, Individual *child) {
+static void breed(const void *context, int index, ChainBuilder *builder, Individual *child) {
   const Brood *brood = context;
   const Run *run = brood->run;
   int64_t serial = run->children + index;
-  random_seed(draft->worker->random, hash_mix(run->seed, (uint64_t)serial));
+  random_seed(builder->worker->random, hash_mix(run->seed, (uint64_t)serial));
   if (brood->has_union && !index) {
-    join_parts(run, draft);
+    join_parts(run, builder);
     return;
   }
-  draft->ration = random_chance(draft->worker->random, brood->analysis_chance) ? RATION_ONE : RATION_NONE;
-  breed_in_deme(run, &run->demes[brood->demes[index]], (int)(serial % INT32_MAX), draft, child);
+  builder->ration = random_chance(builder->worker->random, brood->analysis_chance) ? RATION_ONE : RATION_NONE;
+  breed_in_deme(run, &run->demes[brood->demes[index]], (int)(serial % INT32_MAX), builder, child);
 }
 
 /* The joined parts would crowd out programs that fuse or tile across parts, so those get a head start. */

@@ -28,13 +28,13 @@ static void add_arguments(Arena *arena, Fork *fork, Option option, const Choices
 
 static Fork fork_after(Space *space, Chain chain) {
   Fork fork = {chain};
-  Draft draft;
-  draft_begin(&draft, space->workers);
-  draft_follow_all(&draft, chain, 0, chain.count, MATCH_SOURCE);
+  ChainBuilder builder;
+  chain_begin(&builder, space->workers);
+  chain_follow_all(&builder, chain, 0, chain.count, MATCH_SOURCE);
   Cursor loops[MAX_NEST_LOOPS];
-  int count = nest_loops(draft.state.nest, loops);
+  int count = nest_loops(builder.state.nest, loops);
   for (int i = 0; i < count; i++) {
-    State state = {draft.state.nest, loops[i]};
+    State state = {builder.state.nest, loops[i]};
     FOR_EACH_BIT (op, space->transformations) {
       if (operator_at(op)->may_apply && !operator_at(op)->may_apply(&state)) continue;
       Choices choices = choices_at(state, op);
@@ -44,11 +44,11 @@ static Fork fork_after(Space *space, Chain chain) {
   return fork;
 }
 
-static void breed_option(const void *context, int index, Draft *draft, Individual *child) {
+static void breed_option(const void *context, int index, ChainBuilder *builder, Individual *child) {
   (void)child;
   const Fork *fork = context;
-  draft_follow_all(draft, fork->chain, 0, fork->chain.count, MATCH_SOURCE);
-  draft_apply(draft, fork->options.items[index].cursor, fork->options.items[index].step);
+  chain_follow_all(builder, fork->chain, 0, fork->chain.count, MATCH_SOURCE);
+  chain_apply(builder, fork->options.items[index].cursor, fork->options.items[index].step);
 }
 
 /* Adds the new nests one link after `chain` to `next`. Returns false if the budget ran out first. */

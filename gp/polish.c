@@ -8,23 +8,23 @@ typedef struct {
   Choices choices;
 } Line;
 
-static void breed_on_line(const void *context, int index, Draft *draft, Individual *child) {
+static void breed_on_line(const void *context, int index, ChainBuilder *builder, Individual *child) {
   (void)child;
   const Line *line = context;
   for (int i = 0; i < line->chain.count; i++) {
     Link link = line->chain.links[i];
     link.step.arguments = link.solved;
     if (i == line->link) link.step.arguments.values[line->argument] = line->choices.values[index];
-    draft_follow(draft, &link, MATCH_SOURCE);
+    chain_follow(builder, &link, MATCH_SOURCE);
   }
 }
 
 static Choices choices_for(Space *space, Chain chain, int link) {
-  Draft draft;
-  draft_begin(&draft, space->workers);
-  draft_follow_all(&draft, chain, 0, link, MATCH_SOURCE);
-  if (draft.state.nest->hash != chain.links[link].before) return (Choices){0};
-  return choices_at((State){draft.state.nest, chain.links[link].cursor}, chain.links[link].step.op);
+  ChainBuilder builder;
+  chain_begin(&builder, space->workers);
+  chain_follow_all(&builder, chain, 0, link, MATCH_SOURCE);
+  if (builder.state.nest->hash != chain.links[link].before) return (Choices){0};
+  return choices_at((State){builder.state.nest, chain.links[link].cursor}, chain.links[link].step.op);
 }
 
 /* Tries every usual value of one argument. */

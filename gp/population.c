@@ -19,16 +19,16 @@ static void build_child(void *context, Worker *worker, int index) {
   Litter *litter = context;
   Individual *child = &litter->children[litter->first + index];
   const Nest *original = worker->space->original;
-  Draft draft;
-  draft_begin(&draft, worker);
+  ChainBuilder builder;
+  chain_begin(&builder, worker);
   *child = (Individual){0};
-  litter->breeder(litter->context, litter->first + index, &draft, child);
-  const Nest *nest = litter->nests[index] = draft.state.nest;
-  child->chain = (Chain){COPY_ARRAY(worker->young, Link, draft.links, draft.count), draft.count};
+  litter->breeder(litter->context, litter->first + index, &builder, child);
+  const Nest *nest = litter->nests[index] = builder.state.nest;
+  child->chain = (Chain){COPY_ARRAY(worker->young, Link, builder.links, builder.count), builder.count};
   child->nest = nest->hash;
-  child->analysis = draft.analysis;
+  child->analysis = builder.analysis;
   child->whole_order = site_loop_order(original, nest, ~(Bits)0);
-  child->order = ~draft.focus ? site_loop_order(original, nest, draft.focus) : child->whole_order;
+  child->order = ~builder.focus ? site_loop_order(original, nest, builder.focus) : child->whole_order;
 }
 
 static void score_child(void *context, Worker *worker, int index) {

@@ -23,7 +23,7 @@ typedef struct {
 } Population;
 
 /* Builds child `index` in `draft`, and sets its genome if it has one. It runs on any thread. */
-typedef void Breeder(const void *context, int index, Draft *draft, Individual *child);
+typedef void Breeder(const void *context, int index, ChainBuilder *builder, Individual *child);
 
 /* Builds and scores `count` children, with at most that many evaluations. They last until
  * space_end_generation.

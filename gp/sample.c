@@ -55,43 +55,43 @@ Step sample_move(Worker *worker) {
   return (Step){.op = moves[random_below(worker->random, COUNT_OF(moves))]};
 }
 
-static Cursor jump(const Draft *draft) {
-  const Nest *nest = draft->state.nest;
-  Origins origins = origins_of(draft->worker->space->original, nest);
+static Cursor jump(const ChainBuilder *builder) {
+  const Nest *nest = builder->state.nest;
+  Origins origins = origins_of(builder->worker->space->original, nest);
   Cursor loops[MAX_NEST_LOOPS];
   double weights[MAX_NEST_LOOPS];
   int count = nest_loops(nest, loops);
   for (int i = 0; i < count; i++) {
     Bits statements = nest_at(nest, loops[i])->statements;
     weights[i] =
-        origins_map(&origins, statements) & ~draft->focus ? 0 : sqrt(sqrt(work_of(nest, statements)));
+        origins_map(&origins, statements) & ~builder->focus ? 0 : sqrt(sqrt(work_of(nest, statements)));
   }
-  int chosen = random_weighted(draft->worker->random, weights, count);
+  int chosen = random_weighted(builder->worker->random, weights, count);
   return chosen < 0 ? (Cursor){0} : loops[chosen];
 }
 
-Cursor sample_loop(Draft *draft) {
-  Worker *worker = draft->worker;
-  State state = draft->state;
-  if (!state.cursor.depth || random_chance(worker->random, JUMP_CHANCE)) return jump(draft);
+Cursor sample_loop(ChainBuilder *builder) {
+  Worker *worker = builder->worker;
+  State state = builder->state;
+  if (!state.cursor.depth || random_chance(worker->random, JUMP_CHANCE)) return jump(builder);
   while (random_chance(worker->random, MOVE_CHANCE)) worker_move(worker, &state, sample_move(worker));
   return state.cursor;
 }
 
-bool sample_link(Draft *draft) {
+bool sample_link(ChainBuilder *builder) {
   for (int i = 0; i < TRIES_FOR_A_LINK; i++) {
-    State state = {draft->state.nest, sample_loop(draft)};
+    State state = {builder->state.nest, sample_loop(builder)};
     Step step;
-    if (sample_transformation(draft->worker, state, &step) && draft_apply(draft, state.cursor, step))
+    if (sample_transformation(builder->worker, state, &step) && chain_apply(builder, state.cursor, step))
       return true;
   }
   return false;
 }
 
-void sample_chain(Draft *draft, int index) {
-  const Region *region = nest_region(draft->worker->space->original);
+void sample_chain(ChainBuilder *builder, int index) {
+  const Region *region = nest_region(builder->worker->space->original);
   Bits loops = 0;
-  FOR_EACH_BIT (i, draft->focus & bits_below(region->statement_count)) {
+  FOR_EACH_BIT (i, builder->focus & bits_below(region->statement_count)) {
     for (const SourceLoop *loop = region->statements[i].loop; loop; loop = loop->parent)
       loops |= bit((loop->number - region->loops[0]->number) & 63);
   }
@@ -99,10 +99,10 @@ void sample_chain(Draft *draft, int index) {
   if (longest > LONGEST_RAMP) longest = LONGEST_RAMP;
   /* Inline cannot be added later, and seldom pays by itself. */
   Step opening = {.op = operator_find("Inline", strlen("Inline"))};
-  if (random_chance(draft->worker->random, INLINE_CHANCE)) {
-    Cursor loop = jump(draft);
-    if (loop.depth > 1 && !~draft->focus) loop.depth = 1;
-    draft_apply(draft, loop, opening);
+  if (random_chance(builder->worker->random, INLINE_CHANCE)) {
+    Cursor loop = jump(builder);
+    if (loop.depth > 1 && !~builder->focus) loop.depth = 1;
+    chain_apply(builder, loop, opening);
   }
-  for (int length = 1 + index % longest; length > 0; length--) sample_link(draft);
+  for (int length = 1 + index % longest; length > 0; length--) sample_link(builder);
 }

@@ -18,11 +18,11 @@ Choices choices_at(State state, int op);
 bool sample_transformation(Worker *worker, State state, Step *step);
 Step sample_move(Worker *worker);
 /* A loop in the draft's focus: the one under the cursor, one a few moves away, or any, hot ones first. */
-Cursor sample_loop(Draft *draft);
+Cursor sample_loop(ChainBuilder *builder);
 /* Adds a few moves and a transformation that applies after them. Returns false if it found none. */
-bool sample_link(Draft *draft);
+bool sample_link(ChainBuilder *builder);
 /* Fills an empty draft. The length ramps with `index`, from one link up to a limit that grows with the focus.
  */
-void sample_chain(Draft *draft, int index);
+void sample_chain(ChainBuilder *builder, int index);
 
 #endif

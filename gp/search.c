@@ -13,8 +13,8 @@ Attempt search_attempt(const Machine *machine, Bits operators) {
   return attempt;
 }
 
-static void breed_nothing(const void *context, int index, Draft *draft, Individual *child) {
-  (void)context, (void)index, (void)draft, (void)child;
+static void breed_nothing(const void *context, int index, ChainBuilder *builder, Individual *child) {
+  (void)context, (void)index, (void)builder, (void)child;
 }
 
 /* The empty program is the one to beat. Returns its cost. */
@@ -33,10 +33,10 @@ static Candidate candidate_of(Arena *arena, Space *space, Program program) {
   attempt.scratch = space->workers->young;
   attempt.allowed = bits_below(operator_count());
   const Nest *nest = program_run(attempt, program, space->original, NULL);
-  Draft draft;
-  draft_begin(&draft, space->workers);
-  draft_run(&draft, program);
-  return (Candidate){program, nest, draft_cost(&draft)};
+  ChainBuilder builder;
+  chain_begin(&builder, space->workers);
+  chain_run(&builder, program);
+  return (Candidate){program, nest, chain_cost(&builder)};
 }
 
 static double score_of(const Fitness *fitness, const Candidate *candidate) {
@@ -91,4 +91,13 @@ SearchResult search(Arena *arena, const Nest *original, const Fitness *fitness,
   arena_free(run.spare);
   arena_free(own);
   return result;
+}
+
+const char *search_kind_name(int index) {
+  static const char *const NAMES[] = {[SEARCH_GP] = "gp",
+                                      [SEARCH_GE] = "ge",
+                                      [SEARCH_GA] = "ga",
+                                      [SEARCH_RANDOM] = "random",
+                                      [SEARCH_EXHAUSTIVE] = "exhaustive"};
+  return index < COUNT_OF(NAMES) ? NAMES[index] : NULL;
 }

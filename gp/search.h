@@ -67,4 +67,7 @@ Attempt search_attempt(const Machine *machine, Bits operators);
 
 SearchResult search(Arena *arena, const Nest *original, const Fitness *fitness, const SearchOptions *options);
 
+/* As --search takes it; NULL past the last. */
+const char *search_kind_name(int index);
+
 #endif

@@ -11,15 +11,16 @@ typedef struct {
   double score;
 } Simplifier;
 
-static double score_of(Space *space, const Draft *draft) {
-  return draft_cost(draft) * (1 + space->fitness->length_penalty * draft->count);
+static double score_of(Space *space, const ChainBuilder *builder) {
+  return chain_cost(builder) * (1 + space->fitness->length_penalty * builder->count);
 }
 
-static void adopt(Simplifier *simplifier, const Draft *draft, Program program) {
-  simplifier->chain = (Chain){COPY_ARRAY(simplifier->arena, Link, draft->links, draft->count), draft->count};
+static void adopt(Simplifier *simplifier, const ChainBuilder *builder, Program program) {
+  simplifier->chain =
+      (Chain){COPY_ARRAY(simplifier->arena, Link, builder->links, builder->count), builder->count};
   simplifier->program = program;
-  simplifier->nest = draft->state.nest->hash;
-  simplifier->score = score_of(simplifier->space, draft);
+  simplifier->nest = builder->state.nest->hash;
+  simplifier->score = score_of(simplifier->space, builder);
 }
 
 /* Its steps, and of equally many, its arguments. */
@@ -30,15 +31,15 @@ static int length_of(Program program) {
   return length;
 }
 
-static bool adopt_if_better(Simplifier *simplifier, const Draft *draft) {
-  double score = score_of(simplifier->space, draft);
+static bool adopt_if_better(Simplifier *simplifier, const ChainBuilder *builder) {
+  double score = score_of(simplifier->space, builder);
   if (score > simplifier->score) return false;
-  Program program = chain_program(simplifier->arena, draft->worker, draft_chain(draft));
-  int links = draft->count - simplifier->chain.count;
+  Program program = chain_program(simplifier->arena, builder->worker, chain_built(builder));
+  int links = builder->count - simplifier->chain.count;
   if (score == simplifier->score &&
       (links ? links > 0 : length_of(program) >= length_of(simplifier->program)))
     return false;
-  adopt(simplifier, draft, program);
+  adopt(simplifier, builder, program);
   return true;
 }
 
@@ -46,11 +47,11 @@ static bool adopt_if_better(Simplifier *simplifier, const Draft *draft) {
 static bool drop_link(Simplifier *simplifier, int index, Match match) {
   Chain chain = simplifier->chain;
   if (index >= chain.count) return false;
-  Draft draft;
-  draft_begin(&draft, simplifier->space->workers);
-  draft_follow_all(&draft, chain, 0, index, match);
-  draft_follow_all(&draft, chain, index + 1, chain.count, match);
-  return adopt_if_better(simplifier, &draft);
+  ChainBuilder builder;
+  chain_begin(&builder, simplifier->space->workers);
+  chain_follow_all(&builder, chain, 0, index, match);
+  chain_follow_all(&builder, chain, index + 1, chain.count, match);
+  return adopt_if_better(simplifier, &builder);
 }
 
 /* Two steps may undo each other, so that neither can go alone. */
@@ -58,12 +59,12 @@ static bool drop_pair(Simplifier *simplifier, int first) {
   Chain chain = simplifier->chain;
   for (int second = first + 1; second < chain.count; second++) {
     if (chain.links[first].step.op != chain.links[second].step.op) continue;
-    Draft draft;
-    draft_begin(&draft, simplifier->space->workers);
-    draft_follow_all(&draft, chain, 0, first, MATCH_SOURCE);
-    draft_follow_all(&draft, chain, first + 1, second, MATCH_SOURCE);
-    draft_follow_all(&draft, chain, second + 1, chain.count, MATCH_SOURCE);
-    if (adopt_if_better(simplifier, &draft)) return true;
+    ChainBuilder builder;
+    chain_begin(&builder, simplifier->space->workers);
+    chain_follow_all(&builder, chain, 0, first, MATCH_SOURCE);
+    chain_follow_all(&builder, chain, first + 1, second, MATCH_SOURCE);
+    chain_follow_all(&builder, chain, second + 1, chain.count, MATCH_SOURCE);
+    if (adopt_if_better(simplifier, &builder)) return true;
   }
   return false;
 }
@@ -72,11 +73,11 @@ static bool drop_pair(Simplifier *simplifier, int first) {
 static bool drop_step(Simplifier *simplifier, int index) {
   Program program = simplifier->program;
   if (index >= program.count) return false;
-  Draft draft;
-  draft_begin(&draft, simplifier->space->workers);
-  draft_run(&draft, (Program){program.steps, index});
-  draft_run(&draft, (Program){program.steps + index + 1, program.count - index - 1});
-  return adopt_if_better(simplifier, &draft);
+  ChainBuilder builder;
+  chain_begin(&builder, simplifier->space->workers);
+  chain_run(&builder, (Program){program.steps, index});
+  chain_run(&builder, (Program){program.steps + index + 1, program.count - index - 1});
+  return adopt_if_better(simplifier, &builder);
 }
 
 static void drop_steps(Simplifier *simplifier) {
@@ -91,25 +92,25 @@ static void drop_steps(Simplifier *simplifier) {
 }
 
 /* Another way to the same nest is not worth a new analysis. */
-static void begin_detour(const Simplifier *simplifier, Draft *draft) {
-  draft_begin(draft, simplifier->space->workers);
-  draft->ration = RATION_NONE;
+static void begin_detour(const Simplifier *simplifier, ChainBuilder *builder) {
+  chain_begin(builder, simplifier->space->workers);
+  builder->ration = RATION_NONE;
 }
 
-static bool adopt_if_same_nest(Simplifier *simplifier, const Draft *draft) {
-  return draft->state.nest->hash == simplifier->nest && adopt_if_better(simplifier, draft);
+static bool adopt_if_same_nest(Simplifier *simplifier, const ChainBuilder *builder) {
+  return builder->state.nest->hash == simplifier->nest && adopt_if_better(simplifier, builder);
 }
 
 /* A step that comes before a Tile needs no moves past the tile loops, and may make a later one needless. */
 static bool move_link(Simplifier *simplifier, int from, int to, Match match) {
   Chain chain = simplifier->chain;
-  Draft draft;
-  begin_detour(simplifier, &draft);
+  ChainBuilder builder;
+  begin_detour(simplifier, &builder);
   for (int i = 0; i <= chain.count; i++) {
-    if (i == to && !draft_follow(&draft, &chain.links[from], match)) return false;
-    if (i != from && i < chain.count) draft_follow(&draft, &chain.links[i], MATCH_SOURCE);
+    if (i == to && !chain_follow(&builder, &chain.links[from], match)) return false;
+    if (i != from && i < chain.count) chain_follow(&builder, &chain.links[i], MATCH_SOURCE);
   }
-  return adopt_if_same_nest(simplifier, &draft);
+  return adopt_if_same_nest(simplifier, &builder);
 }
 
 static bool reorder(Simplifier *simplifier, int from) {
@@ -124,16 +125,16 @@ static bool reorder(Simplifier *simplifier, int from) {
 static bool replace_links(Simplifier *simplifier, int begin, int end, Step step) {
   Chain chain = simplifier->chain;
   uint64_t goal = end < chain.count ? chain.links[end].before : simplifier->nest;
-  Draft start;
+  ChainBuilder start;
   begin_detour(simplifier, &start);
-  draft_follow_all(&start, chain, 0, begin, MATCH_SOURCE);
+  chain_follow_all(&start, chain, 0, begin, MATCH_SOURCE);
   Cursor loops[MAX_NEST_LOOPS];
   int count = nest_loops(start.state.nest, loops);
   for (int i = 0; i < count; i++) {
-    Draft draft = start;
-    if (!draft_apply(&draft, loops[i], step) || draft.state.nest->hash != goal) continue;
-    draft_follow_all(&draft, chain, end, chain.count, MATCH_SOURCE);
-    if (adopt_if_same_nest(simplifier, &draft)) return true;
+    ChainBuilder builder = start;
+    if (!chain_apply(&builder, loops[i], step) || builder.state.nest->hash != goal) continue;
+    chain_follow_all(&builder, chain, end, chain.count, MATCH_SOURCE);
+    if (adopt_if_same_nest(simplifier, &builder)) return true;
   }
   return false;
 }
@@ -157,10 +158,10 @@ static bool merge_links(Simplifier *simplifier, int begin) {
 
 static Simplifier simplifier_of(Space *space, Program program) {
   Simplifier simplifier = {space->workers->young, space};
-  Draft draft;
-  draft_begin(&draft, space->workers);
-  draft_run(&draft, program);
-  adopt(&simplifier, &draft, chain_program(simplifier.arena, space->workers, draft_chain(&draft)));
+  ChainBuilder builder;
+  chain_begin(&builder, space->workers);
+  chain_run(&builder, program);
+  adopt(&simplifier, &builder, chain_program(simplifier.arena, space->workers, chain_built(&builder)));
   return simplifier;
 }
 

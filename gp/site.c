@@ -1,6 +1,6 @@
 #include "gp/site.h"
 
-#include "loopir/body.h"
+#include "loopir/analysis/body.h"
 #include "loopir/tree.h"
 
 #include <math.h>

@@ -1,6 +1,6 @@
 #include "grammar/trail.h"
 
-#include "loopir/body.h"
+#include "loopir/analysis/body.h"
 
 #include <string.h>
 

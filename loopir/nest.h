@@ -6,7 +6,7 @@
 
 enum { MAX_NEST_DEPTH = 14, MAX_NEST_LOOPS = 192 };
 
-/* Statements with their dependences; see loopir/body.h. */
+/* Statements with their dependences; see loopir/analysis/body.h. */
 typedef struct Body Body;
 
 /* A loop, a statement, or the root, which only orders its children. */
@@ -46,20 +46,5 @@ static inline bool tree_is_statement(const Tree *tree) { return !tree->child_cou
 static inline const Affine *tree_row(const Tree *loop, int statement) {
   return loop->rows[bits_count(loop->statements & bits_below(statement))];
 }
-
-/* The region as written, with its dependences. Returns NULL after filling `why`. All that later steps cache
-   about the region is released with `arena`. */
-const Nest *nest_from_region(Arena *arena, const Region *region, Refusal *why);
-/* The statements that this nest orders. Body steps make it differ from the lifted region. */
-const Region *nest_region(const Nest *nest);
-const Tree *nest_at(const Nest *nest, Cursor cursor);
-/* Finds the first loop in preorder that derives from source loop L`number`. */
-bool nest_find_loop(const Nest *nest, int number, Cursor *cursor);
-/* Fills `cursors` with every loop in preorder, and returns how many there are. */
-int nest_loops(const Nest *nest, Cursor cursors[MAX_NEST_LOOPS]);
-/* A loop's label in the user's names, such as "i", "i/32" or "j+2*t jam 4". */
-const char *nest_loop_label(Arena *arena, const Nest *nest, const Tree *loop);
-/* The tree as indented text, a loop or a statement to a line. */
-const char *nest_describe(Arena *arena, const Nest *nest);
 
 #endif

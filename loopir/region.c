@@ -1,7 +1,7 @@
 #include "loopir/region.h"
 
-#include "loopir/ast/node.h"
-#include "loopir/ast/print.h"
+#include "ast/node.h"
+#include "ast/print.h"
 
 bool access_is_exact(const Region *region, const Access *access) {
   const Array *array = &region->arrays[access->array];

@@ -6,9 +6,9 @@
 #ifndef LOOPGP_LOOPIR_REGION_H
 #define LOOPGP_LOOPIR_REGION_H
 
+#include "ast/ast.h"
+#include "ast/refusal.h"
 #include "loopir/affine.h"
-#include "loopir/ast/ast.h"
-#include "loopir/refusal.h"
 
 enum { MAX_STATEMENTS = 64, MAX_DIMENSIONS = 8 };
 

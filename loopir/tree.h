@@ -51,7 +51,6 @@ static inline int tree_stride(const Tree *loop) {
   return loop->tile ? loop->tile : loop->jam ? loop->jam : 1;
 }
 
-const Nest *nest_new(Arena *arena, const Body *body, const Tree *root, Bits expanded);
 static inline Cursor cursor_parent(Cursor cursor) {
   cursor.child[--cursor.depth] = 0;
   return cursor;

@@ -3,8 +3,8 @@
 #ifndef LOOPGP_PARSER_CONVERT_H
 #define LOOPGP_PARSER_CONVERT_H
 
+#include "ast/node.h"
 #include "base/diagnostic.h"
-#include "loopir/ast/node.h"
 #include "parser/preprocess.h"
 
 typedef struct {

@@ -1,7 +1,7 @@
 #include "parser/convert.h"
 
+#include "ast/syntax.h"
 #include "base/text.h"
-#include "loopir/ast/syntax.h"
 
 #include <stdlib.h>
 

@@ -2,8 +2,8 @@
 #ifndef LOOPGP_PARSER_PARSER_H
 #define LOOPGP_PARSER_PARSER_H
 
+#include "ast/ast.h"
 #include "base/diagnostic.h"
-#include "loopir/ast/ast.h"
 
 typedef struct {
   const char *const *flags; /* a compiler's, of gcc or clang; those that do not affect parsing are dropped */

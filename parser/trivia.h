@@ -2,7 +2,7 @@
 #ifndef LOOPGP_PARSER_TRIVIA_H
 #define LOOPGP_PARSER_TRIVIA_H
 
-#include "loopir/ast/ast.h"
+#include "ast/ast.h"
 #include "parser/lexer.h"
 
 typedef struct {

@@ -1,6 +1,6 @@
 #include "parser/convert.h"
 
-#include "loopir/ast/print.h"
+#include "ast/print.h"
 
 #include <limits.h>
 

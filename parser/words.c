@@ -1,9 +1,9 @@
 /* Taking the words of a node, and spelling them again. */
 #include "parser/convert.h"
 
+#include "ast/print.h"
 #include "base/limits.h"
 #include "base/text.h"
-#include "loopir/ast/print.h"
 
 const Word *word_at(const Converter *converter, int at) {
   static const Word END = {"", .kind = TOKEN_END};

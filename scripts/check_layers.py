@@ -1,33 +1,47 @@
 #!/usr/bin/env python3
-"""Checks that each folder includes only folders above it, and that only the right ones see libclang."""
+"""Checks that each folder and subfolder includes only those before it, and that only parser/ sees libclang."""
 import re
 import sys
 from collections.abc import Iterator
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
-# Folders on one level do not include each other.
-LEVELS = [["base"], ["loopir"], ["parser"], ["grammar"], ["costmodel"], ["gp"], ["emit"], ["target"],
-          ["driver"], ["research", "lsp"], ["cli"]]
-LEVEL_OF = {folder: level for level, folders in enumerate(LEVELS) for folder in folders}
+ORDER = """
+    base
+    ast ast/flow ast/rewrite
+    parser
+    loopir loopir/lift loopir/analysis loopir/ops
+    grammar
+    costmodel costmodel/learned
+    gp
+    emit/runtime emit/guard emit/loops emit/text
+    target/harness/runtime target/harness target/simulate
+    include driver
+    report report/html
+    apps/library apps/launcher apps/lsp apps/research apps/research/experiment apps/research/learn apps/cli
+""".split()
+TOPS = {folder.split("/")[0] for folder in ORDER}
 INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)[">]')
 
 
 def may_include(folder: str, header: str) -> bool:
-    top = "driver" if header == "loopgp.h" else header.split("/")[0]
-    if top == "clang-c":
+    path = PurePosixPath("include/loopgp.h" if header == "loopgp.h" else header)
+    if path.parts[0] == "clang-c":
         return folder == "parser"
-    if top in ("..", "tests"):
-        return False
-    return top == folder or top not in LEVEL_OF or LEVEL_OF[top] < LEVEL_OF[folder]
+    if path.parts[0] not in TOPS:
+        return path.parts[0] not in ("..", "tests")
+    return str(path.parent) in ORDER[:ORDER.index(folder) + 1]
 
 
 def violations(root: Path) -> Iterator[str]:
-    for folder in LEVEL_OF:
-        for path in sorted((root / folder).rglob("*.[ch]")):
-            for number, line in enumerate(path.read_text(errors="replace").splitlines(), 1):
-                found = INCLUDE.match(line)
-                if found and not may_include(folder, found[1]):
-                    yield f"{path.relative_to(root)}:{number}: error: {folder}/ may not include {found[1]}"
+    for path in sorted(path.relative_to(root) for top in TOPS for path in (root / top).rglob("*.[ch]")):
+        folder = str(path.parent)
+        if folder not in ORDER:
+            yield f"{path}: error: {folder}/ has no place in the order of folders"
+            continue
+        for number, line in enumerate((root / path).read_text(errors="replace").splitlines(), 1):
+            found = INCLUDE.match(line)
+            if found and not may_include(folder, found[1]):
+                yield f"{path}:{number}: error: {folder}/ may not include {found[1]}"
 
 
 def main() -> int:

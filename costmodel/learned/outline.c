@@ -1,7 +1,7 @@
 /* The traits that need only a survey of the loops: means over the statements, by their executions. */
 #include "costmodel/learned/traits.h"
 
-#include "loopir/threading.h"
+#include "loopir/analysis/threading.h"
 
 #include <math.h>
 #include <string.h>
@@ -12,19 +12,19 @@ static bool is_contiguous(const Touch *touch, int depth) {
 }
 
 static void note_references(const Survey *survey, const Kernel *kernel, int statement, double *own) {
-  const Layout *layout = survey->layout;
+  const FlatNest *flat = survey->flat;
   const Passage *passage = &survey->passes[statement];
-  int inner = layout->places[statement].depth - 1;
+  int inner = flat->places[statement].depth - 1;
   Bits lanes = kernel->jams | (kernel->inner >= 0 ? bit(kernel->inner) : 0);
   FOR_EACH_BIT (d, lanes)
-    if (!kernel_may_vectorize(layout, kernel, d)) lanes &= ~bit(d);
+    if (!kernel_may_vectorize(flat, kernel, d)) lanes &= ~bit(d);
   for (int t = 0; t < passage->touches.count; t++) {
     const Touch *touch = &passage->touches.items[t];
     Bits varies = touch->reference.varies;
     bool moves = bits_has(varies, inner) || !touch->reference.is_exact;
     own[!moves ? OUTLINE_STILL : is_contiguous(touch, inner) ? OUTLINE_CONTIGUOUS : OUTLINE_STRIDED]++;
     double moves_per_instance = moves * (touch->reference.access->reads + touch->reference.access->writes);
-    FOR_EACH_BIT (d, kernel->jams & ~varies) moves_per_instance /= layout_tree(layout, statement, d)->jam;
+    FOR_EACH_BIT (d, kernel->jams & ~varies) moves_per_instance /= flat_tree(flat, statement, d)->jam;
     own[OUTLINE_UNSHARED] += moves_per_instance;
     own[OUTLINE_PACKED] += touch->packed_at >= 0;
     FOR_EACH_BIT (d, lanes & varies)
@@ -36,13 +36,12 @@ static void note_references(const Survey *survey, const Kernel *kernel, int stat
 }
 
 static void note_parallel_loop(const Survey *survey, int statement, double *own) {
-  const Place *place = &survey->layout->places[statement];
+  const Place *place = &survey->flat->places[statement];
   const Passage *passage = &survey->passes[statement];
   for (int d = 0; d < place->depth; d++) {
     Reductions reductions;
-    bool is_plain = loop_may_thread(survey->layout, place->loops[d], &reductions);
-    if (passage->trips[d] < 2 || (!is_plain && !loop_may_wavefront(survey->layout, place->loops[d])))
-      continue;
+    bool is_plain = loop_may_thread(survey->flat, place->loops[d], &reductions);
+    if (passage->trips[d] < 2 || (!is_plain && !loop_may_wavefront(survey->flat, place->loops[d]))) continue;
     own[OUTLINE_PARALLEL_GRAIN] = fmin(2, log1p(passage->instances / passage->entries[d] / 2000) / 3);
     own[OUTLINE_PARALLEL_TRIPS] = fmin(1, log(passage->trips[d]) / 3);
     own[OUTLINE_WAVEFRONT] = !is_plain;
@@ -51,21 +50,21 @@ static void note_parallel_loop(const Survey *survey, int statement, double *own)
 }
 
 static void note_loops(const Survey *survey, const Kernel *kernel, int statement, double *own) {
-  const Layout *layout = survey->layout;
-  const Place *place = &layout->places[statement];
+  const FlatNest *flat = survey->flat;
+  const Place *place = &flat->places[statement];
   const Passage *passage = &survey->passes[statement];
   int inside_tiles = 0;
   for (int d = 0; d < place->depth; d++) {
-    const Tree *loop = layout_tree(layout, statement, d);
+    const Tree *loop = flat_tree(flat, statement, d);
     if (loop->tile) inside_tiles = d + 1;
     own[OUTLINE_TILE_LOOPS] += loop->tile ? 1.0 / 3 : 0;
     own[OUTLINE_COPIES] += loop->jam ? log(loop->jam) / 2 : 0;
     own[OUTLINE_UNROLLED] += loop->unroll != 0;
-    own[OUTLINE_SKEWS] += bits_count(affine_counters(layout_row(layout, statement, d))) > 1 ? 0.5 : 0;
+    own[OUTLINE_SKEWS] += bits_count(affine_counters(flat_row(flat, statement, d))) > 1 ? 0.5 : 0;
   }
   own[OUTLINE_TILE_VOLUME] = log1p(passage->instances / passage->entries[inside_tiles]) / 6 - 2;
   own[OUTLINE_INNER_TRIPS] = log1p(passage->trips[place->depth - 1]) / 2 - 2;
-  own[OUTLINE_CARRIES] = layout->loops[place->loops[place->depth - 1]].carries;
+  own[OUTLINE_CARRIES] = flat->loops[place->loops[place->depth - 1]].carries;
   own[OUTLINE_EDGES] = sqrt(kernel->jams && kernel->is_minor ? 1 : passage->edge_share);
   own[OUTLINE_NEIGHBOURS] = log(bits_count(place->run));
   own[OUTLINE_HAS_NO_LOOP] = kernel->inner < 0;
@@ -73,12 +72,12 @@ static void note_loops(const Survey *survey, const Kernel *kernel, int statement
 
 void count_outline(Arena *scratch, const Scales *scales, const Nest *nest, bool is_as_written,
                    double *outline) {
-  Layout *layout = layout_new(scratch, nest);
+  FlatNest *flat = flat_nest_new(scratch, nest);
   double total = 0;
   memset(outline, 0, OUTLINE_COUNT * sizeof *outline);
   for (int c = 0; c < nest->root->child_count; c++) {
     if (!tree_is_loop(nest->root->children[c])) continue;
-    Survey survey = survey_new(scratch, layout, nest->root->children[c]->statements);
+    Survey survey = survey_new(scratch, flat, nest->root->children[c]->statements);
     for (const Kernel *kernel = survey.kernels.items; kernel < survey.kernels.items + survey.kernels.count;
          kernel++)
       FOR_EACH_BIT (s, kernel->statements) {

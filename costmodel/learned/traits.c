@@ -1,6 +1,6 @@
 #include "costmodel/learned/traits.h"
 
-#include "loopir/threading.h"
+#include "loopir/analysis/threading.h"
 #include "loopir/tree.h"
 
 #include <math.h>
@@ -79,7 +79,7 @@ static void add_instructions(const Instructions *instructions, double times, dou
 }
 
 static void add_threads(const KernelAppraisal *kernel, const Plan *plan, double share, double *load) {
-  const Place *place = &kernel->survey->layout->places[kernel->kernel->leader];
+  const Place *place = &kernel->survey->flat->places[kernel->kernel->leader];
   const Passage *passage = &kernel->survey->passes[kernel->kernel->leader];
   for (int d = 0; d < place->depth; d++) {
     Threads threads = plan->loops[place->loops[d]].threads;
@@ -92,7 +92,7 @@ static void add_threads(const KernelAppraisal *kernel, const Plan *plan, double 
 
 static void add_kernel(const Scales *scales, const Machine *machine, const KernelAppraisal *kernel,
                        const Plan *plan, double *load) {
-  const Nest *nest = kernel->survey->layout->nest;
+  const Nest *nest = kernel->survey->flat->nest;
   const CoreFeatures *core = &kernel->core;
   int leader = kernel->kernel->leader;
   double share = share_of_all(scales, nest, kernel->kernel->statements);

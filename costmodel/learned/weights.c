@@ -10,7 +10,7 @@ static const char KIND[] = "loopgp model";
 static const double UNIT = 1e-4, GREATEST_WEIGHT = 1e3;
 
 static const char SHIPPED[] = {
-#include "embedded/models/learned.json.inc"
+#include "embedded/costmodel/learned/data/learned.json.inc"
 };
 
 int weights_find(const Weights *weights, int op) {

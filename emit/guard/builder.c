@@ -1,6 +1,6 @@
 #include "emit/guard/builder.h"
 
-#include "loopir/ast/print.h"
+#include "ast/print.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 /* Tests that different subscripts of a written array mean different bytes. */
-#include "emit/guard/shape.h"
+#include "emit/guard/array_extent.h"
 
 #include <isl/val.h>
 
@@ -11,12 +11,12 @@ static void require_product_fits(Builder *builder, Number count, const Polynomia
   require_at_least(builder, number_add(builder, room, number_negate(needed)), 0);
 }
 
-static void require_element_fits(Builder *builder, const Shape *shape) {
-  const Polynomial *stride = &shape->strides[shape->array->dimension_count - 1];
+static void require_element_fits(Builder *builder, const ArrayExtent *extent) {
+  const Polynomial *stride = &extent->strides[extent->array->dimension_count - 1];
   Linear steps;
   int64_t unit = 0;
-  if (!polynomial_ratio(stride, &shape->element, &steps, &unit)) {
-    require_product_fits(builder, number_constant(1), &shape->element, stride);
+  if (!polynomial_ratio(stride, &extent->element, &steps, &unit)) {
+    require_product_fits(builder, number_constant(1), &extent->element, stride);
     return;
   }
   steps.constant -= unit;
@@ -24,9 +24,10 @@ static void require_element_fits(Builder *builder, const Shape *shape) {
 }
 
 /* All subscripts in this dimension, each with all that lies inside it, fit in one step of the one before. */
-static void require_dimension_fits(Builder *builder, const Shape *shape, int dimension) {
-  const Polynomial *inner = &shape->strides[dimension], *outer = &shape->strides[dimension - 1];
-  Peaks lows = shape_peaks(builder, shape, dimension, -1), highs = shape_peaks(builder, shape, dimension, 1);
+static void require_dimension_fits(Builder *builder, const ArrayExtent *extent, int dimension) {
+  const Polynomial *inner = &extent->strides[dimension], *outer = &extent->strides[dimension - 1];
+  Peaks lows = extent_peaks(builder, extent, dimension, -1),
+        highs = extent_peaks(builder, extent, dimension, 1);
   Linear steps;
   int64_t unit = 0;
   if (!polynomial_ratio(outer, inner, &steps, &unit)) {
@@ -41,14 +42,14 @@ static void require_dimension_fits(Builder *builder, const Shape *shape, int dim
 }
 
 void require_fit(Builder *builder, int array) {
-  Shape shape = shape_of(builder, array);
-  int count = shape.array->dimension_count;
-  if (!shape.is_written || count <= shape.first) return;
+  ArrayExtent extent = array_extent_of(builder, array);
+  int count = extent.array->dimension_count;
+  if (!extent.is_written || count <= extent.first) return;
   builder->goal =
-      arena_format(builder->arena, "the rows of `%s` do not run into each other", shape.array->name);
-  require_element_fits(builder, &shape);
-  require_typed_strides(builder, &shape);
-  Bits untyped = bits_below(count) & ~bits_below(shape.first + 1) & ~shape.array->typed_dimensions;
-  for (int d = count - 1; d > shape.first; d--)
-    if (bits_has(untyped, d)) require_dimension_fits(builder, &shape, d);
+      arena_format(builder->arena, "the rows of `%s` do not run into each other", extent.array->name);
+  require_element_fits(builder, &extent);
+  require_typed_strides(builder, &extent);
+  Bits untyped = bits_below(count) & ~bits_below(extent.first + 1) & ~extent.array->typed_dimensions;
+  for (int d = count - 1; d > extent.first; d--)
+    if (bits_has(untyped, d)) require_dimension_fits(builder, &extent, d);
 }

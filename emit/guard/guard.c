@@ -1,8 +1,8 @@
 /* The order of the guard's tests. */
-#include "emit/guard/shape.h"
+#include "emit/guard/array_extent.h"
 
-#include "emit/helpers.h"
-#include "loopir/ast/print.h"
+#include "ast/print.h"
+#include "emit/runtime/helpers.h"
 
 #include <math.h>
 #include <string.h>

@@ -2,7 +2,9 @@
 #ifndef LOOPGP_EMIT_GUARD_GUARD_H
 #define LOOPGP_EMIT_GUARD_GUARD_H
 
-#include "emit/loops.h"
+#include "emit/guard/needs.h"
+#include "emit/runtime/code.h"
+#include "loopir/analysis/plan.h"
 
 #include <isl/set.h>
 

@@ -1,8 +1,8 @@
 /* Loops in the guard that find the least and the greatest entry of an index array. */
 #include "emit/guard/number.h"
 
-#include "loopir/ast/node.h"
-#include "loopir/ast/print.h"
+#include "ast/node.h"
+#include "ast/print.h"
 
 #include <math.h>
 

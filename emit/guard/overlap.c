@@ -1,8 +1,8 @@
 /* Tests that no written array shares a byte with another array. */
 #include "emit/guard/rows.h"
 
-#include "loopir/ast/node.h"
-#include "loopir/ast/print.h"
+#include "ast/node.h"
+#include "ast/print.h"
 #include "loopir/lift/lift.h"
 
 /* Bytes at one base, or in each row of a table. */
@@ -14,22 +14,22 @@ typedef struct {
   RowRange rows;
 } Area;
 
-typedef LIST(Shape) Shapes;
+typedef LIST(ArrayExtent) Shapes;
 typedef LIST(Area) Areas;
 
-static bool is_exempt(const Shape *shape) {
-  const Array *array = shape->array;
-  if (!shape->uses.count || array->is_temporary || array->is_unaliased) return true;
+static bool is_exempt(const ArrayExtent *extent) {
+  const Array *array = extent->array;
+  if (!extent->uses.count || array->is_temporary || array->is_unaliased) return true;
   /* A restrict table says nothing about its rows. */
   if (array->kind != ARRAY_VARIABLE) return array->is_restrict && array->kind != ARRAY_ROWS;
-  return array->variable->is_register || (type_is_read_only(array->variable->type) && !shape->is_written);
+  return array->variable->is_register || (type_is_read_only(array->variable->type) && !extent->is_written);
 }
 
 static bool is_distinct_variable(const Array *array) {
   return array->kind == ARRAY_VARIABLE && !array->variable->may_be_alias;
 }
 
-static bool may_clash(const Shape *a, const Shape *b) {
+static bool may_clash(const ArrayExtent *a, const ArrayExtent *b) {
   if (!a->is_written && !b->is_written) return false;
   if (a->array == b->array) return a->array->kind == ARRAY_ROWS;
   return !is_distinct_variable(a->array) || !is_distinct_variable(b->array);
@@ -41,23 +41,23 @@ static bool is_sized_variable(const Array *array) {
   return array->variable->type->size > 0 || array->variable->storage == STORAGE_LOCAL;
 }
 
-static bool is_unbounded(const Shape *shape) {
-  return !is_sized_variable(shape->array) && !extent_has_limit(shape, -1) && !extent_has_limit(shape, 1);
+static bool is_unbounded(const ArrayExtent *extent) {
+  return !is_sized_variable(extent->array) && !extent_has_limit(extent, -1) && !extent_has_limit(extent, 1);
 }
 
 /* The access that a message names. */
-static const Access *culprit_of(const Shape *shape) {
-  for (int u = 0; u < shape->uses.count; u++) {
-    const Use *use = &shape->uses.items[u];
-    for (int d = shape->first; d < shape->array->dimension_count; d++)
-      if (!shape_subscript(shape, use, d, -1) || !shape_subscript(shape, use, d, 1)) return use->access;
+static const Access *culprit_of(const ArrayExtent *extent) {
+  for (int u = 0; u < extent->uses.count; u++) {
+    const Use *use = &extent->uses.items[u];
+    for (int d = extent->first; d < extent->array->dimension_count; d++)
+      if (!extent_subscript(extent, use, d, -1) || !extent_subscript(extent, use, d, 1)) return use->access;
   }
-  for (int u = 0; u < shape->uses.count; u++)
-    if (shape->uses.items[u].access->writes) return shape->uses.items[u].access;
-  return shape->uses.items[0].access;
+  for (int u = 0; u < extent->uses.count; u++)
+    if (extent->uses.items[u].access->writes) return extent->uses.items[u].access;
+  return extent->uses.items[0].access;
 }
 
-static void fail_unbounded(Builder *builder, const Shape *unbounded, const Shape *other) {
+static void fail_unbounded(Builder *builder, const ArrayExtent *unbounded, const ArrayExtent *other) {
   if (builder->failure.reason) return;
   Arena *arena = builder->arena;
   const Access *culprit = culprit_of(unbounded), *partner = culprit_of(other);
@@ -75,28 +75,28 @@ static void fail_unbounded(Builder *builder, const Shape *unbounded, const Shape
 /* Cheap tests come first: they may spare a scan, and they show that its bounds hold. */
 typedef enum { RANK_WRITTEN, RANK_READ, RANK_ROWS, RANK_INSPECTED, RANK_COUNT } Rank;
 
-static Rank rank_of(const Builder *builder, const Shape *shape) {
-  if (shape->is_written) return RANK_WRITTEN;
-  if (shape_parameters(shape) & parameters_inspected(builder->region)) return RANK_INSPECTED;
-  return shape->array->kind == ARRAY_ROWS ? RANK_ROWS : RANK_READ;
+static Rank rank_of(const Builder *builder, const ArrayExtent *extent) {
+  if (extent->is_written) return RANK_WRITTEN;
+  if (extent_parameters(extent) & parameters_inspected(builder->region)) return RANK_INSPECTED;
+  return extent->array->kind == ARRAY_ROWS ? RANK_ROWS : RANK_READ;
 }
 
 /* The arrays that have a partner to be tested against, by rank. */
 static Shapes shapes_to_test(Builder *builder) {
   Shapes all = {0}, tested = {0};
   for (int a = 0; a < builder->region->array_count; a++) {
-    Shape shape = shape_of(builder, a);
-    if (!is_exempt(&shape)) PUSH(builder->arena, all, shape);
+    ArrayExtent extent = array_extent_of(builder, a);
+    if (!is_exempt(&extent)) PUSH(builder->arena, all, extent);
   }
   for (Rank rank = RANK_WRITTEN; rank < RANK_COUNT; rank++)
     for (int a = 0; a < all.count; a++) {
-      const Shape *shape = &all.items[a], *partner = NULL;
-      if (rank != rank_of(builder, shape)) continue;
+      const ArrayExtent *extent = &all.items[a], *partner = NULL;
+      if (rank != rank_of(builder, extent)) continue;
       for (int b = 0; b < all.count; b++)
-        if (may_clash(shape, &all.items[b]) && (!partner || partner == shape)) partner = &all.items[b];
+        if (may_clash(extent, &all.items[b]) && (!partner || partner == extent)) partner = &all.items[b];
       if (!partner) continue;
-      if (is_unbounded(shape)) fail_unbounded(builder, shape, partner);
-      PUSH(builder->arena, tested, *shape);
+      if (is_unbounded(extent)) fail_unbounded(builder, extent, partner);
+      PUSH(builder->arena, tested, *extent);
     }
   return tested;
 }
@@ -106,14 +106,14 @@ static isl_set *where_domain(const Builder *builder, const Domain *domain) {
 }
 
 /* Makes the base safe to evaluate, or returns the condition under which it is safe and needed. */
-static const char *base_condition(Builder *builder, const Shape *shape) {
-  const Domain *domain = shape->array->base.evaluated_in;
+static const char *base_condition(Builder *builder, const ArrayExtent *extent) {
+  const Domain *domain = extent->array->base.evaluated_in;
   if (!domain || is_known(builder, where_domain(builder, domain))) return NULL;
-  builder->goal = arena_format(builder->arena, "`%s` may be evaluated before the nest", shape->array->name);
+  builder->goal = arena_format(builder->arena, "`%s` may be evaluated before the nest", extent->array->name);
   isl_set *safe = where_domain(builder, domain);
-  bool is_needed_only_there = shape->array->kind != ARRAY_ROWS;
-  for (int u = 0; is_needed_only_there && u < shape->uses.count; u++) {
-    isl_set *needed = where_domain(builder, shape->uses.items[u].domain);
+  bool is_needed_only_there = extent->array->kind != ARRAY_ROWS;
+  for (int u = 0; is_needed_only_there && u < extent->uses.count; u++) {
+    isl_set *needed = where_domain(builder, extent->uses.items[u].domain);
     is_needed_only_there = isl_set_is_subset(needed, safe) == isl_bool_true;
     isl_set_free(needed);
   }
@@ -123,18 +123,18 @@ static const char *base_condition(Builder *builder, const Shape *shape) {
   return condition;
 }
 
-static Area area_of(Builder *builder, const Shape *shape) {
-  const Array *array = shape->array;
-  Area area = {.is_written = shape->is_written, .has_rows = array->kind == ARRAY_ROWS};
+static Area area_of(Builder *builder, const ArrayExtent *extent) {
+  const Array *array = extent->array;
+  Area area = {.is_written = extent->is_written, .has_rows = array->kind == ARRAY_ROWS};
   if (is_sized_variable(array)) {
     area.base = arena_format(builder->arena, "&%s", array->variable->name);
     area.extent = arena_format(builder->arena, "0, sizeof %s", array->variable->name);
     return area;
   }
-  area.condition = base_condition(builder, shape);
-  if (area.has_rows) area.rows = rows_used(builder, shape);
+  area.condition = base_condition(builder, extent);
+  if (area.has_rows) area.rows = rows_used(builder, extent);
   area.base = builder_operand(builder, array->base.expression);
-  area.extent = extent_text(builder, shape);
+  area.extent = extent_text(builder, extent);
   return area;
 }
 
@@ -156,9 +156,9 @@ static Area table_area(Builder *builder, const Area *rows) {
 }
 
 /* The array's own area, and for rows that of their table, unless it is an array in its own right. */
-static void add_areas(Builder *builder, const Shape *shape, Areas *areas) {
-  Area area = area_of(builder, shape);
-  if (area.has_rows && !table_is_an_array(builder->region, shape->array))
+static void add_areas(Builder *builder, const ArrayExtent *extent, Areas *areas) {
+  Area area = area_of(builder, extent);
+  if (area.has_rows && !table_is_an_array(builder->region, extent->array))
     PUSH(builder->arena, *areas, table_area(builder, &area));
   PUSH(builder->arena, *areas, area);
 }
@@ -195,18 +195,18 @@ static void test_area(Builder *builder, const Area *area, const char *table, int
 
 /* Each written area takes a slot of a small table; each other one is compared with those, from the last slot.
  */
-static void test_one_by_one(Builder *builder, Shapes shapes, const Statement *busiest) {
+static void test_one_by_one(Builder *builder, Shapes extents, const Statement *busiest) {
   const char *table = names_fresh(builder->code->names, "ranges");
   int slot = 0;
-  for (int s = 0; s < shapes.count; s++) {
+  for (int s = 0; s < extents.count; s++) {
     Areas areas = {0};
-    add_areas(builder, &shapes.items[s], &areas);
+    add_areas(builder, &extents.items[s], &areas);
     for (int a = 0; a < areas.count; a++) test_area(builder, &areas.items[a], table, slot, busiest);
-    slot += shapes.items[s].is_written;
+    slot += extents.items[s].is_written;
   }
   builder_declare(builder,
                   arena_format(builder->arena, "%s %s[%d];", code_helper(builder->code, HELPER_RANGE), table,
-                               slot + (slot < shapes.count)));
+                               slot + (slot < extents.count)));
 }
 
 static void note_area(Builder *builder, Code *code, const Area *area, const char *next, const char *row) {
@@ -219,9 +219,9 @@ static void note_area(Builder *builder, Code *code, const Area *area, const char
 }
 
 /* Written rows are too many for a small table, so all areas go to one on the heap, which is sorted. */
-static void test_by_sorting(Builder *builder, Shapes shapes, const Statement *busiest) {
+static void test_by_sorting(Builder *builder, Shapes extents, const Statement *busiest) {
   Areas areas = {0};
-  for (int s = 0; s < shapes.count; s++) add_areas(builder, &shapes.items[s], &areas);
+  for (int s = 0; s < extents.count; s++) add_areas(builder, &extents.items[s], &areas);
   Number *counts = NEW_ARRAY(builder->arena, Number, areas.count);
   for (int a = 0; a < areas.count; a++)
     counts[a] = areas.items[a].has_rows ? areas.items[a].rows.count : number_constant(1);
@@ -244,27 +244,27 @@ static void test_by_sorting(Builder *builder, Shapes shapes, const Statement *bu
   builder_run(builder, &code);
 }
 
-static void require_strides(Builder *builder, Shapes shapes) {
-  for (int s = 0; s < shapes.count; s++) {
-    const Shape *shape = &shapes.items[s];
-    builder->goal = arena_format(builder->arena, "the strides of `%s` are positive", shape->array->name);
-    if (!is_sized_variable(shape->array)) require_forward_strides(builder, shape);
+static void require_strides(Builder *builder, Shapes extents) {
+  for (int s = 0; s < extents.count; s++) {
+    const ArrayExtent *extent = &extents.items[s];
+    builder->goal = arena_format(builder->arena, "the strides of `%s` are positive", extent->array->name);
+    if (!is_sized_variable(extent->array)) require_forward_strides(builder, extent);
   }
 }
 
 /* Whether the array may hold a bound or a base of a scan: at a fixed place, or as the result of an earlier
  * one. */
-static bool may_steer_scan(const Builder *builder, const Shape *shape, Bits pending) {
+static bool may_steer_scan(const Builder *builder, const ArrayExtent *extent, Bits pending) {
   const Region *region = builder->region;
   for (const Inspection *done = region->inspections; done < region->inspections + region->inspection_count;
        done++)
     if (!bits_has(pending, done->parameter) &&
-        node_equal(done->element->kids[0], shape->array->base.expression))
+        node_equal(done->element->kids[0], extent->array->base.expression))
       return true;
-  for (int u = 0; u < shape->uses.count; u++) {
-    const Access *access = shape->uses.items[u].access;
+  for (int u = 0; u < extent->uses.count; u++) {
+    const Access *access = extent->uses.items[u].access;
     bool is_fixed = !access->type || (access->type->kind != TYPE_FLOAT && access->type->kind != TYPE_COMPLEX);
-    for (int d = 0; d < shape->array->dimension_count; d++) {
+    for (int d = 0; d < extent->array->dimension_count; d++) {
       const Subscript *subscript = &access->subscripts[d];
       is_fixed &= subscript->has_low && subscript->has_high && !affine_counters(&subscript->low) &&
                   !(affine_parameters(&subscript->low) & parameters_inspected(region));
@@ -275,9 +275,9 @@ static bool may_steer_scan(const Builder *builder, const Shape *shape, Bits pend
 }
 
 /* C lets no store of a floating-point value change an integer or a pointer. */
-static bool may_store_bound(const Shape *shape) {
-  for (int u = 0; u < shape->uses.count; u++) {
-    const Access *access = shape->uses.items[u].access;
+static bool may_store_bound(const ArrayExtent *extent) {
+  for (int u = 0; u < extent->uses.count; u++) {
+    const Access *access = extent->uses.items[u].access;
     if (access->writes &&
         (!access->type || (access->type->kind != TYPE_FLOAT && access->type->kind != TYPE_COMPLEX)))
       return true;
@@ -309,7 +309,7 @@ static bool may_feed_guard(const Region *region, const Array *array, Bits pendin
 
 /* Tests each written row against the bounds before it reads the pointer to the next. The original reads the
    first row that hits one, so the table reaches that far. */
-static void test_rows_in_step(Builder *builder, const Shape *rows, Shapes bounds) {
+static void test_rows_in_step(Builder *builder, const ArrayExtent *rows, Shapes bounds) {
   const char *table = names_fresh(builder->code->names, "bounds");
   builder_declare(builder, arena_format(builder->arena, "%s %s[%d];",
                                         code_helper(builder->code, HELPER_RANGE), table, bounds.count + 1));
@@ -327,12 +327,12 @@ static void test_rows_in_step(Builder *builder, const Shape *rows, Shapes bounds
 /* For the stores whose range only a scan can tell: they could lower its bound, and it would read too far. */
 static void require_sparing_stores(Builder *builder, Shapes all, Bits pending) {
   Shapes stores = {0}, bounds = {0};
-  for (const Shape *shape = all.items; shape < all.items + all.count; shape++) {
-    bool is_scanned = shape->array->kind == ARRAY_ROWS || shape_parameters(shape) & pending;
-    if (is_scanned && may_store_bound(shape)) PUSH(builder->arena, stores, *shape);
-    if (!is_scanned && may_steer_scan(builder, shape, pending) &&
-        may_feed_guard(builder->region, shape->array, pending))
-      PUSH(builder->arena, bounds, *shape);
+  for (const ArrayExtent *extent = all.items; extent < all.items + all.count; extent++) {
+    bool is_scanned = extent->array->kind == ARRAY_ROWS || extent_parameters(extent) & pending;
+    if (is_scanned && may_store_bound(extent)) PUSH(builder->arena, stores, *extent);
+    if (!is_scanned && may_steer_scan(builder, extent, pending) &&
+        may_feed_guard(builder->region, extent->array, pending))
+      PUSH(builder->arena, bounds, *extent);
   }
   if (!stores.count || !bounds.count || builder->failure.reason) return;
   if (stores.count == 1 && !pending) {
@@ -348,21 +348,22 @@ static void require_sparing_stores(Builder *builder, Shapes all, Bits pending) {
 
 void require_steady_scan(Builder *builder, Bits pending) {
   if (builder->region->options && builder->region->options->assume_no_alias) return;
-  Shapes all = shapes_to_test(builder), shapes = {0};
+  Shapes all = shapes_to_test(builder), extents = {0};
   bool has_store = false, has_bound = false;
-  for (const Shape *shape = all.items; shape < all.items + all.count && !builder->failure.reason; shape++) {
-    if (shape->array->kind == ARRAY_ROWS || shape_parameters(shape) & pending) continue;
-    bool steers = may_steer_scan(builder, shape, pending);
-    if (!shape->is_written && !steers) continue;
-    PUSH(builder->arena, shapes, *shape);
-    has_store |= shape->is_written;
+  for (const ArrayExtent *extent = all.items; extent < all.items + all.count && !builder->failure.reason;
+       extent++) {
+    if (extent->array->kind == ARRAY_ROWS || extent_parameters(extent) & pending) continue;
+    bool steers = may_steer_scan(builder, extent, pending);
+    if (!extent->is_written && !steers) continue;
+    PUSH(builder->arena, extents, *extent);
+    has_store |= extent->is_written;
     has_bound |= steers;
   }
   const char *goal = builder->goal;
-  if (has_store && has_bound && shapes.count >= 2 && shapes.count > builder->steadied_count) {
-    builder->steadied_count = shapes.count;
-    require_strides(builder, shapes);
-    test_one_by_one(builder, shapes, NULL);
+  if (has_store && has_bound && extents.count >= 2 && extents.count > builder->steadied_count) {
+    builder->steadied_count = extents.count;
+    require_strides(builder, extents);
+    test_one_by_one(builder, extents, NULL);
   }
   require_sparing_stores(builder, all, pending);
   builder->goal = goal;
@@ -370,12 +371,12 @@ void require_steady_scan(Builder *builder, Bits pending) {
 
 void require_no_overlap(Builder *builder, const Statement *busiest) {
   if (builder->region->options && builder->region->options->assume_no_alias) return;
-  Shapes shapes = shapes_to_test(builder);
-  if (!shapes.count || builder->failure.reason) return;
+  Shapes extents = shapes_to_test(builder);
+  if (!extents.count || builder->failure.reason) return;
   bool writes_rows = false;
-  for (int s = 0; s < shapes.count; s++)
-    writes_rows |= shapes.items[s].is_written && shapes.items[s].array->kind == ARRAY_ROWS;
-  require_strides(builder, shapes);
+  for (int s = 0; s < extents.count; s++)
+    writes_rows |= extents.items[s].is_written && extents.items[s].array->kind == ARRAY_ROWS;
+  require_strides(builder, extents);
   if (writes_rows) require_steady_scan(builder, parameters_inspected(builder->region) & ~builder->ready);
-  (writes_rows ? test_by_sorting : test_one_by_one)(builder, shapes, busiest);
+  (writes_rows ? test_by_sorting : test_one_by_one)(builder, extents, busiest);
 }

@@ -1,8 +1,8 @@
 /* What is known of a parameter before any test, and what must come before it is evaluated. */
 #include "emit/guard/builder.h"
 
-#include "loopir/ast/node.h"
-#include "loopir/ast/print.h"
+#include "ast/node.h"
+#include "ast/print.h"
 
 #include <isl/constraint.h>
 #include <isl/val.h>

@@ -1,5 +1,5 @@
 /* Just enough algebra to compare strides. */
-#include "emit/guard/shape.h"
+#include "emit/guard/array_extent.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "emit/guard/rows.h"
 
-#include "loopir/ast/node.h"
+#include "ast/node.h"
 
 /* Sorting one row among the others costs about as much as this many statements. */
 enum { INSTANCES_PER_ROW = 32 };
@@ -24,13 +24,13 @@ static isl_set *values_up_to(const Builder *builder, const Statement *statement,
                        isl_map_lex_ge(sets_space(builder->isl, builder->region->parameter_count, 1)));
 }
 
-static isl_set *certain_reach(const Builder *builder, const Shape *shape, int sign) {
+static isl_set *certain_reach(const Builder *builder, const ArrayExtent *extent, int sign) {
   const Region *region = builder->region;
   isl_set *reach = isl_set_empty(sets_space(builder->isl, region->parameter_count, 1));
   for (int s = 0; s < region->statement_count; s++)
     for (int a = 0; a < region->statements[s].access_count; a++) {
       const Access *access = &region->statements[s].accesses[a];
-      if (access->is_certain && reads_table_of(&region->arrays[access->array], shape->array) &&
+      if (access->is_certain && reads_table_of(&region->arrays[access->array], extent->array) &&
           subscript_is_exact(&access->subscripts[0]))
         reach = isl_set_union(
             reach, values_up_to(builder, &region->statements[s], &access->subscripts[0].low, sign));
@@ -38,20 +38,20 @@ static isl_set *certain_reach(const Builder *builder, const Shape *shape, int si
   return isl_set_coalesce(reach);
 }
 
-static Peaks certain_peaks(Builder *builder, const Shape *shape, int sign) {
-  Peaks peaks = shape_peaks(builder, shape, 0, sign);
+static Peaks certain_peaks(Builder *builder, const ArrayExtent *extent, int sign) {
+  Peaks peaks = extent_peaks(builder, extent, 0, sign);
   isl_set *inspected = isl_set_empty(sets_space(builder->isl, builder->region->parameter_count, 1));
   for (int p = 0; p < peaks.count; p++)
     inspected = isl_set_union(inspected, ceiling_set(builder, peaks.items[p].ceilings[0]));
-  forbid_values(builder, where_not_empty(isl_set_subtract(inspected, certain_reach(builder, shape, sign))));
+  forbid_values(builder, where_not_empty(isl_set_subtract(inspected, certain_reach(builder, extent, sign))));
   return peaks;
 }
 
-RowRange rows_used(Builder *builder, const Shape *shape) {
+RowRange rows_used(Builder *builder, const ArrayExtent *extent) {
   builder->goal = arena_format(builder->arena, "the row pointers of `%s` may be read before the nest",
-                               shape->array->name);
+                               extent->array->name);
   bool had_failed = builder->failure.reason;
-  Peaks lows = certain_peaks(builder, shape, -1), highs = certain_peaks(builder, shape, 1);
+  Peaks lows = certain_peaks(builder, extent, -1), highs = certain_peaks(builder, extent, 1);
   RowRange range = {.first = peaks_number(builder, lows, -1, 0)};
   range.end = peaks_number(builder, highs, 1, 1);
   range.count = span_number(builder, lows, highs);
@@ -59,7 +59,7 @@ RowRange rows_used(Builder *builder, const Shape *shape) {
   require_at_most(builder, range.end, INT32_MAX);
   if (builder->failure.reason && !had_failed) {
     builder->failure.reason = REASON_MAY_ALIAS;
-    builder->failure.where = shape->uses.items[0].access->cause->where;
+    builder->failure.where = extent->uses.items[0].access->cause->where;
   }
   return range;
 }

@@ -2,7 +2,7 @@
 #ifndef LOOPGP_EMIT_GUARD_ROWS_H
 #define LOOPGP_EMIT_GUARD_ROWS_H
 
-#include "emit/guard/shape.h"
+#include "emit/guard/array_extent.h"
 
 /* Rows `first` up to but without `end`; both fit a long. */
 typedef struct {
@@ -10,7 +10,7 @@ typedef struct {
 } RowRange;
 
 /* Also demands that the original reads the table at least as far on both sides. */
-RowRange rows_used(Builder *builder, const Shape *shape);
+RowRange rows_used(Builder *builder, const ArrayExtent *extent);
 /* Demands that a look at each of `rows` costs little beside the instances of `busiest`. */
 void require_rows_are_few(Builder *builder, Number rows, const Statement *busiest);
 

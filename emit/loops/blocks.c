@@ -6,7 +6,7 @@
 enum { MAX_VERSIONS_PER_RUN = 4 };
 
 static int point_count(const Emitter *e, int statement) {
-  return bits_count(e->layout->places[statement].jams);
+  return bits_count(e->flat->places[statement].jams);
 }
 
 /* Where the last axis, a point, has the given offset in its block; without that axis. */
@@ -27,7 +27,7 @@ static isl_set *full_for(const Emitter *e, int statement) {
   if (isl_set_involves_locals(set) != isl_bool_false) set = isl_set_subtract(set, isl_set_copy(set));
   for (int a = axes->count - 1; a >= 0 && axes->items[a].kind == AXIS_POINT; a--) {
     int block = axes_find(axes, AXIS_LOOP, axes->items[a].loop),
-        jam = e->layout->loops[axes->items[a].loop].tree->jam;
+        jam = e->flat->loops[axes->items[a].loop].tree->jam;
     isl_set *first = at_offset(isl_set_copy(set), block, jam, 0);
     set = isl_set_intersect(first, at_offset(set, block, jam, jam - 1));
   }
@@ -55,7 +55,7 @@ static void add_versions(Emitter *e, Kernel kernel, int *room) {
   isl_set *full = full_for(e, kernel.leader);
   FOR_EACH_BIT (s, kernel.statements & ~bit(kernel.leader)) full = isl_set_intersect(full, full_for(e, s));
   isl_set *alone = isl_set_copy(kept(e, full));
-  FOR_EACH_BIT (s, e->layout->places[kernel.leader].run & ~kernel.statements)
+  FOR_EACH_BIT (s, e->flat->places[kernel.leader].run & ~kernel.statements)
     alone = isl_set_subtract(alone, touched_by(e, s));
   const LanePlan *lanes = &e->plan->lanes[kernel.leader];
   isl_basic_set_list *pieces = isl_set_get_basic_set_list(kept(e, isl_set_coalesce(alone)));
@@ -74,18 +74,18 @@ static void add_versions(Emitter *e, Kernel kernel, int *room) {
 }
 
 static bool is_left_to_its_own_loop(const Emitter *e, const Kernel *kernel) {
-  int index = e->layout->places[kernel->leader].loops[kernel->inner];
-  const LaidLoop *loop = &e->layout->loops[index];
+  int index = e->flat->places[kernel->leader].loops[kernel->inner];
+  const LaidLoop *loop = &e->flat->loops[index];
   return e->plan->loops[index].threads != THREADS_NONE || loop->tree->unroll ||
          (loop->parent >= 0 && e->plan->loops[loop->parent].collapses);
 }
 
 void blocks_prepare(Emitter *e) {
-  for (Bits rest = e->layout->nest->root->statements; rest && !e->has_failed;) {
-    const Place *place = &e->layout->places[bits_first(rest)];
+  for (Bits rest = e->flat->nest->root->statements; rest && !e->has_failed;) {
+    const Place *place = &e->flat->places[bits_first(rest)];
     rest &= ~place->run;
     Kernel kernels[MAX_STATEMENTS];
-    int count = place->jams ? kernels_of_run(e->layout, e->bases, place->run, kernels) : 0,
+    int count = place->jams ? kernels_of_run(e->flat, e->bases, place->run, kernels) : 0,
         room = MAX_VERSIONS_PER_RUN;
     for (int k = 0; k < count; k++) {
       if (kernels[k].inner >= 0 && is_left_to_its_own_loop(e, &kernels[k])) kernels[k].inner = -1;
@@ -95,8 +95,7 @@ void blocks_prepare(Emitter *e) {
 }
 
 isl_map *places_by_axes(Emitter *e, int statement, const Access *access, isl_set *space) {
-  isl_basic_map *counters =
-      isl_basic_map_reverse(order_of(e->isl, e->layout, &e->axes[statement], statement));
+  isl_basic_map *counters = isl_basic_map_reverse(order_of(e->isl, e->flat, &e->axes[statement], statement));
   isl_basic_map *places = isl_basic_map_apply_range(
       counters, sets_access(e->isl, e->region, &e->region->statements[statement], access));
   int points = point_count(e, statement);

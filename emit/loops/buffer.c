@@ -1,6 +1,6 @@
 /* Room for expanded temporaries and packed operands. */
+#include "ast/print.h"
 #include "emit/loops/emitter.h"
-#include "loopir/ast/print.h"
 
 /* Worker threads may have small stacks. Slices of different threads stay a cache line apart. */
 enum { MAX_STACK_BYTES = 32 << 10, SLICE_PADDING = 64 };
@@ -15,7 +15,7 @@ Extent extent_of(Emitter *e, isl_set *values, bool is_outside) {
 }
 
 static bool is_on_threads(const Emitter *e, int loop) {
-  for (; loop >= 0; loop = e->layout->loops[loop].parent)
+  for (; loop >= 0; loop = e->flat->loops[loop].parent)
     if (e->plan->loops[loop].threads != THREADS_NONE) return true;
   return false;
 }

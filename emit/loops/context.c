@@ -1,7 +1,7 @@
 /* Sets, scopes and names while the loops are written. */
+#include "ast/node.h"
 #include "emit/loops/emitter.h"
-#include "loopir/ast/node.h"
-#include "loopir/refine/pins.h"
+#include "loopir/lift/pins.h"
 
 #include <string.h>
 
@@ -103,8 +103,8 @@ static bool would_hide(const Emitter *e, const char *name, Bits statements) {
 }
 
 const char *counter_name(const Emitter *e, int loop) {
-  const Tree *tree = e->layout->loops[loop].tree;
-  int heaviest = body_heaviest(e->layout->body, tree->statements);
+  const Tree *tree = e->flat->loops[loop].tree;
+  int heaviest = body_heaviest(e->flat->body, tree->statements);
   Bits counters = affine_counters(tree_row(tree, heaviest));
   return counters
              ? statement_loop(&e->region->statements[heaviest], 63 - __builtin_clzll(counters))->counter->name
@@ -112,13 +112,12 @@ const char *counter_name(const Emitter *e, int loop) {
 }
 
 const char *axis_name(Emitter *e, Axis axis, Bits statements) {
-  const Tree *tree = e->layout->loops[axis.loop].tree;
+  const Tree *tree = e->flat->loops[axis.loop].tree;
   const char *name = counter_name(e, axis.loop);
   if (axis.kind == AXIS_WAVE) return variable_name(e, "wave");
   if (axis.kind == AXIS_LOOP && (tree->tile || tree->jam))
     return variable_name(e, arena_format(e->arena, "%s_%s", name, tree->tile ? "tile" : "block"));
-  int counters =
-      bits_count(affine_counters(tree_row(tree, body_heaviest(e->layout->body, tree->statements))));
+  int counters = bits_count(affine_counters(tree_row(tree, body_heaviest(e->flat->body, tree->statements))));
   if (counters != 1) return variable_name(e, counters ? arena_format(e->arena, "%s_skewed", name) : name);
   return is_in_scope(e, name) || would_hide(e, name, statements) ? variable_name(e, name) : name;
 }

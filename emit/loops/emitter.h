@@ -1,15 +1,15 @@
-/* The state shared by the parts that write a nest's loops. Each axis of loopir/order.h is scanned on its own
-   by isl's AST generator, with the axes around it as parameters "c0", "c1", ..., so that every loop of the
-   nest stays one place in the code for its pragmas and declarations. */
+/* The state shared by the parts that write a nest's loops. Each axis of loopir/analysis/order.h is scanned on
+   its own by isl's AST generator, with the axes around it as parameters "c0", "c1", ..., so that every loop
+   of the nest stays one place in the code for its pragmas and declarations. */
 #ifndef LOOPGP_EMIT_LOOPS_EMITTER_H
 #define LOOPGP_EMIT_LOOPS_EMITTER_H
 
-#include "emit/loops.h"
+#include "emit/loops/loops.h"
 #include "emit/loops/sum.h"
-#include "loopir/kernel.h"
-#include "loopir/order.h"
-#include "loopir/storage.h"
-#include "loopir/threading.h"
+#include "loopir/analysis/kernel.h"
+#include "loopir/analysis/order.h"
+#include "loopir/analysis/storage.h"
+#include "loopir/analysis/threading.h"
 
 #include <isl/ast.h>
 
@@ -63,7 +63,7 @@ typedef struct {
   Arena *arena;
   Code *code;
   isl_ctx *isl;
-  const Layout *layout;
+  const FlatNest *flat;
   const Region *region;
   const Plan *plan;
   LoopNeeds *needs;

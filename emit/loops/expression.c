@@ -1,8 +1,8 @@
 /* isl's expressions as C, in the index type. */
+#include "ast/flow/effects.h"
+#include "ast/node.h"
+#include "ast/print.h"
 #include "emit/loops/emitter.h"
-#include "loopir/ast/node.h"
-#include "loopir/ast/print.h"
-#include "loopir/flow/effects.h"
 
 #include <isl/ast_build.h>
 #include <isl/id.h>
@@ -34,7 +34,7 @@ Sum parameter_sum(Emitter *e, int parameter) {
   const char *text = node_print_operand(e->arena, e->region->unit, node);
   if (!text) emitter_fail(e, "a bound cannot be written outside its macro");
   if (bits_has(e->plan->fixed_parameters, parameter))
-    return sum_constant((int64_t)e->layout->body->estimates[parameter]);
+    return sum_constant((int64_t)e->flat->body->estimates[parameter]);
   e->used_parameters |= bit(parameter);
   if (!e->is_outside && (!is_cheap_to_repeat(node) || is_hidden(e->region, node))) {
     const char **local = &e->parameter_locals[parameter];

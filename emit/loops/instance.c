@@ -1,20 +1,20 @@
 /* One instance of a statement: its own text, with counters, temporaries and held values put in. */
+#include "ast/node.h"
+#include "ast/print.h"
 #include "emit/loops/emitter.h"
-#include "loopir/ast/node.h"
-#include "loopir/ast/print.h"
 
 #include <string.h>
 
 /* The value of the loop at `depth` around the statement, in the present iteration. */
 static Sum loop_value(const Emitter *e, int statement, int depth) {
-  int loop = e->layout->places[statement].loops[depth];
-  return e->values[axes_find(&e->axes[statement], e->layout->loops[loop].tree->jam ? AXIS_POINT : AXIS_LOOP,
-                             loop)];
+  int loop = e->flat->places[statement].loops[depth];
+  return e
+      ->values[axes_find(&e->axes[statement], e->flat->loops[loop].tree->jam ? AXIS_POINT : AXIS_LOOP, loop)];
 }
 
 Sum affine_sum(Emitter *e, int statement, const Affine *a) {
   const Basis *basis = &e->bases[statement];
-  Affine rest = basis_rest(e->layout, statement, basis, a);
+  Affine rest = basis_rest(e->flat, statement, basis, a);
   if (!affine_fits(&rest)) emitter_fail(e, "the new loops' bounds would overflow");
   Sum sum = sum_constant(rest.constant);
   FOR_EACH_BIT (d, basis->pivots)

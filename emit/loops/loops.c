@@ -1,7 +1,7 @@
+#include "ast/flow/words.h"
+#include "ast/node.h"
+#include "ast/print.h"
 #include "emit/loops/emitter.h"
-#include "loopir/ast/node.h"
-#include "loopir/ast/print.h"
-#include "loopir/flow/words.h"
 
 #include <isl/ast_build.h>
 #include <math.h>
@@ -23,9 +23,9 @@ static const Type *choose_index_type(const Region *region) {
 
 static void prepare_statements(Emitter *e) {
   for (int s = 0; s < e->region->statement_count; s++) {
-    if (!basis_of(e->layout, s, &e->bases[s])) emitter_fail(e, "the loops do not tell all iterations apart");
-    e->axes[s] = axes_of(e->layout, e->plan, s);
-    isl_basic_set *space = isl_basic_map_range(order_of(e->isl, e->layout, &e->axes[s], s));
+    if (!basis_of(e->flat, s, &e->bases[s])) emitter_fail(e, "the loops do not tell all iterations apart");
+    e->axes[s] = axes_of(e->flat, e->plan, s);
+    isl_basic_set *space = isl_basic_map_range(order_of(e->isl, e->flat, &e->axes[s], s));
     e->spaces[s] = kept(
         e, isl_set_from_basic_set(isl_basic_set_remove_redundancies(isl_basic_set_detect_equalities(space))));
   }
@@ -35,7 +35,7 @@ static void pin_fixed_parameters(Emitter *e) {
   FOR_EACH_BIT (p, e->plan->fixed_parameters) {
     const Var *variable = node_without_conversions(e->region->parameters[p].value.expression)->var;
     PUSH(e->code->arena, e->needs->pins,
-         arena_format(e->code->arena, "%s == %.0f", variable->name, e->layout->body->estimates[p]));
+         arena_format(e->code->arena, "%s == %.0f", variable->name, e->flat->body->estimates[p]));
   }
 }
 
@@ -87,10 +87,10 @@ static int64_t limit_for(const Emitter *e, int parameter) {
 
 bool emit_loops(Code *code, const Nest *nest, const Plan *plan, LoopNeeds *needs, Refusal *why) {
   Arena *arena = arena_new();
-  Layout *layout = layout_new(arena, nest);
-  layout_trace(layout, nest->root->statements);
+  FlatNest *flat = flat_nest_new(arena, nest);
+  flat_trace(flat, nest->root->statements);
   Emitter *e = NEW(arena, Emitter);
-  *e = (Emitter){arena, code, sets_context_new(OPERATIONS), layout, layout->region, plan, needs, why};
+  *e = (Emitter){arena, code, sets_context_new(OPERATIONS), flat, flat->region, plan, needs, why};
   isl_ctx *isl = e->isl;
   isl_options_set_ast_build_detect_min_max(isl, 1);
   e->index_type = choose_index_type(e->region);

@@ -1,6 +1,6 @@
 /* Copying the operands of full blocks into buffers, in the order in which the kernel reads them. */
+#include "ast/node.h"
 #include "emit/loops/emitter.h"
-#include "loopir/ast/node.h"
 #include "loopir/tree.h"
 
 #include <string.h>
@@ -29,7 +29,7 @@ static bool stays_unchanged(Emitter *e, const Packing *packing) {
   isl_map *read = before_axis(
       places_by_axes(e, reference->statement, reference->access, packing->blocks->space), position);
   bool is_unchanged = true;
-  FOR_EACH_BIT (s, e->layout->loops[packing->loop].tree->statements)
+  FOR_EACH_BIT (s, e->flat->loops[packing->loop].tree->statements)
     for (int a = 0; is_unchanged && a < e->region->statements[s].access_count; a++) {
       const Access *access = &e->region->statements[s].accesses[a];
       if (!access->writes || access->array != reference->access->array) continue;
@@ -53,7 +53,7 @@ static Dimensions dimensions_of(const Emitter *e, const Packing *packing) {
   Bits varies = packing->reference.varies, points = varies & blocks->kernel.jams;
   Bits lanes = blocks->lanes >= 0 ? points & bit(blocks->lanes) : 0;
   Dimensions dimensions = {0};
-  FOR_EACH_BIT (d, varies & ~bits_below(e->layout->loops[packing->loop].depth))
+  FOR_EACH_BIT (d, varies & ~bits_below(e->flat->loops[packing->loop].depth))
     dimensions.depths[dimensions.count++] = d;
   dimensions.loop_count = dimensions.count;
   FOR_EACH_BIT (d, points & ~lanes) dimensions.depths[dimensions.count++] = d;
@@ -62,12 +62,11 @@ static Dimensions dimensions_of(const Emitter *e, const Packing *packing) {
 }
 
 static int position_of(const Emitter *e, int statement, AxisKind kind, int depth) {
-  return axes_find(&e->axes[statement], kind, e->layout->places[statement].loops[depth]);
+  return axes_find(&e->axes[statement], kind, e->flat->places[statement].loops[depth]);
 }
 
 static int tile_of(const Emitter *e, const Packing *packing, int depth) {
-  return confining_tile(e->layout, packing->reference.statement, depth,
-                        e->layout->loops[packing->loop].depth);
+  return confining_tile(e->flat, packing->reference.statement, depth, e->flat->loops[packing->loop].depth);
 }
 
 static void size_buffer(Emitter *e, Packing *packing) {
@@ -76,7 +75,7 @@ static void size_buffer(Emitter *e, Packing *packing) {
   Buffer *buffer = &packing->buffer;
   Sum outside[MAX_AXES];
   for (int i = 0; i < dimensions.count; i++) {
-    int depth = dimensions.depths[i], stride = tree_stride(layout_tree(e->layout, s, depth)),
+    int depth = dimensions.depths[i], stride = tree_stride(flat_tree(e->flat, s, depth)),
         tile = tile_of(e, packing, depth);
     if (i < dimensions.loop_count && tile < 0) {
       int position = position_of(e, s, AXIS_LOOP, depth),
@@ -88,7 +87,7 @@ static void size_buffer(Emitter *e, Packing *packing) {
       buffer->dimensions[i] = extent_of(e, values, false);
       continue;
     }
-    int size = i < dimensions.loop_count ? layout_tree(e->layout, s, tile)->tile : 0;
+    int size = i < dimensions.loop_count ? flat_tree(e->flat, s, tile)->tile : 0;
     outside[i] = sum_constant(i < dimensions.loop_count ? size / stride + (size % stride != 0) : stride);
     buffer->dimensions[i] = (Extent){sum_constant(0), outside[i]};
   }
@@ -103,7 +102,7 @@ static void size_buffer(Emitter *e, Packing *packing) {
   buffer->dimension_count = dimensions.count;
   pin_type(e, s, access->node);
   /* Beside vector loads from an array on the stack, gcc leaves the accumulators there too. */
-  buffer_place(e, buffer, access->type, outside, e->layout->loops[packing->loop].parent, false);
+  buffer_place(e, buffer, access->type, outside, e->flat->loops[packing->loop].parent, false);
 }
 
 void packings_prepare(Emitter *e) {
@@ -112,11 +111,11 @@ void packings_prepare(Emitter *e) {
     FOR_EACH_BIT (s, blocks->kernel.statements)
       for (int a = 0; a < e->region->statements[s].access_count && !e->has_failed; a++) {
         Packing packing = {
-            reference_new(e->arena, e->layout, &e->bases[s], s, &e->region->statements[s].accesses[a], 0),
+            reference_new(e->arena, e->flat, &e->bases[s], s, &e->region->statements[s].accesses[a], 0),
             blocks};
-        int depth = reference_packed_at(e->layout, &blocks->kernel, &packing.reference);
+        int depth = reference_packed_at(e->flat, &blocks->kernel, &packing.reference);
         if (depth < 0 || find_packing(e, blocks, &packing.reference)) continue;
-        packing.loop = e->layout->places[s].loops[depth];
+        packing.loop = e->flat->places[s].loops[depth];
         if (!stays_unchanged(e, &packing)) continue;
         size_buffer(e, &packing);
         PUSH(e->arena, e->packings, packing);
@@ -128,14 +127,14 @@ static const char *element_text(Emitter *e, const Packing *packing) {
   Dimensions dimensions = dimensions_of(e, packing);
   Sum subscripts[MAX_AXES];
   for (int i = 0; i < dimensions.count; i++) {
-    int depth = dimensions.depths[i], stride = tree_stride(layout_tree(e->layout, s, depth)),
+    int depth = dimensions.depths[i], stride = tree_stride(flat_tree(e->flat, s, depth)),
         tile = tile_of(e, packing, depth);
     subscripts[i] = e->values[position_of(e, s, AXIS_LOOP, depth)];
     if (i >= dimensions.loop_count) {
       subscripts[i] =
           sum_add(e->arena, e->values[position_of(e, s, AXIS_POINT, depth)], -stride, subscripts[i]);
     } else if (tile >= 0) {
-      int size = layout_tree(e->layout, s, tile)->tile;
+      int size = flat_tree(e->flat, s, tile)->tile;
       Sum index = e->values[position_of(e, s, AXIS_LOOP, tile)];
       Sum first = size % stride ? sum_floor(e, sum_scale(e->arena, size, index), stride)
                                 : sum_scale(e->arena, size / stride, index);
@@ -162,15 +161,15 @@ static void copy_points(Emitter *e, const Copy *copy) {
   int s = reference->statement;
   FOR_EACH_BIT (d, copy->packing->blocks->kernel.jams)
     e->values[position_of(e, s, AXIS_POINT, d)] =
-        sum_scale(e->arena, layout_tree(e->layout, s, d)->jam, e->values[position_of(e, s, AXIS_LOOP, d)]);
+        sum_scale(e->arena, flat_tree(e->flat, s, d)->jam, e->values[position_of(e, s, AXIS_LOOP, d)]);
   for (int i = copy->dimensions.loop_count; i < copy->dimensions.count; i++) {
     int depth = copy->dimensions.depths[i];
-    const char *name = variable_name(
-        e, arena_format(e->arena, "%s_lane", counter_name(e, e->layout->places[s].loops[depth])));
+    const char *name =
+        variable_name(e, arena_format(e->arena, "%s_lane", counter_name(e, e->flat->places[s].loops[depth])));
     e->variables[e->variable_count++] = name;
     Sum *value = &e->values[position_of(e, s, AXIS_POINT, depth)];
     *value =
-        sum_add(e->arena, *value, 1, counted_loop_open(e, name, layout_tree(e->layout, s, depth)->jam, NULL));
+        sum_add(e->arena, *value, 1, counted_loop_open(e, name, flat_tree(e->flat, s, depth)->jam, NULL));
   }
   const char *element = element_text(e, copy->packing);
   code_line(e->code, "%s = %s;", element, access_text(e, s, reference->access));
@@ -204,7 +203,7 @@ static void copy_from(Emitter *e, const Scan *outer, isl_set *context, bool is_a
 static void fill(Emitter *e, const Packing *packing, isl_set *context) {
   int s = packing->reference.statement;
   isl_set *space = isl_set_copy(packing->blocks->space);
-  for (int d = e->layout->loops[packing->loop].depth; d <= packing->blocks->kernel.inner; d++) {
+  for (int d = e->flat->loops[packing->loop].depth; d <= packing->blocks->kernel.inner; d++) {
     unsigned position = (unsigned)position_of(e, s, AXIS_LOOP, d);
     e->values[position] = sum_constant(0);
     if (!bits_has(packing->reference.varies, d))

@@ -1,7 +1,7 @@
 /* OpenMP directives, and the partial tables of threads. */
 #include "emit/loops/emitter.h"
 
-#include "loopir/ast/node.h"
+#include "ast/node.h"
 
 #include <string.h>
 
@@ -72,7 +72,7 @@ const char *simd_length_clause(const Emitter *e, Bits statements) {
       if (access->writes && access->type->size == 8) widest = 8;
     }
   const LanePlan *lanes = &e->plan->lanes[bits_first(statements)];
-  int jam = lanes->statements ? layout_tree(e->layout, bits_first(statements), lanes->depth)->jam : 0;
+  int jam = lanes->statements ? flat_tree(e->flat, bits_first(statements), lanes->depth)->jam : 0;
   int length = (int)(e->plan->vector_bytes / widest);
   return jam && jam < length ? "" : arena_format(e->arena, " simdlen(%d)", length);
 }
@@ -85,7 +85,7 @@ static const char *team_clause(const Emitter *e, bool is_simd) {
 
 const char *sharing_pragma(Emitter *e, int loop, const Reductions *reductions, bool is_simd) {
   const LoopPlan *plan = &e->plan->loops[loop];
-  Bits statements = e->layout->loops[loop].tree->statements;
+  Bits statements = e->flat->loops[loop].tree->statements;
   note_directive(e, "schedule");
   if (plan->threads != THREADS_BLOCKS) note_directive(e, "dynamic");
   if (plan->collapses) note_directive(e, "collapse");

@@ -34,7 +34,7 @@ typedef struct {
   LIST(Slot) slots;
 } Block;
 
-static int jam_at(const Block *b, int depth) { return layout_tree(b->e->layout, b->leader, depth)->jam; }
+static int jam_at(const Block *b, int depth) { return flat_tree(b->e->flat, b->leader, depth)->jam; }
 
 /* Copies are numbered in the order in which they run. */
 static int copy_offset(const Block *b, int copy, int depth) {
@@ -46,7 +46,7 @@ static void enter_copy(const Block *b, int copy) {
   Emitter *e = b->e;
   const Axes *axes = &e->axes[b->leader];
   FOR_EACH_BIT (d, b->blocks->kernel.jams) {
-    int loop = e->layout->places[b->leader].loops[d];
+    int loop = e->flat->places[b->leader].loops[d];
     Sum offset = bits_has(b->copied, d) ? sum_constant(copy_offset(b, copy, d)) : b->lane;
     Sum first = sum_scale(e->arena, jam_at(b, d), e->values[axes_find(axes, AXIS_LOOP, loop)]);
     e->values[axes_find(axes, AXIS_POINT, loop)] = sum_add(e->arena, first, 1, offset);
@@ -72,7 +72,7 @@ static bool is_in_plain_subscript(const Block *b, const Reference *inner) {
 
 static void collect_references(Block *b) {
   Emitter *e = b->e;
-  FOR_EACH_IN_ORDER (s, e->layout, b->blocks->kernel.statements)
+  FOR_EACH_IN_ORDER (s, e->flat, b->blocks->kernel.statements)
     for (int a = 0; a < e->region->statements[s].access_count; a++) {
       const Access *access = &e->region->statements[s].accesses[a];
       const Array *array = &e->region->arrays[access->array];
@@ -81,7 +81,7 @@ static void collect_references(Block *b) {
                                    : array->is_unaliased && !array->dimension_count;
       if (!is_register)
         PUSH(e->arena, b->references,
-             reference_new(e->arena, e->layout, &e->bases[s], s, access,
+             reference_new(e->arena, e->flat, &e->bases[s], s, access,
                            temporary ? temporary->housing.open : 0));
     }
 }
@@ -241,7 +241,7 @@ static void emit_copy(const Block *b, int copy) {
   Emitter *e = b->e;
   enter_copy(b, copy);
   bool is_open = declare_local(e, b->blocks->kernel.statements, &(bool){false});
-  FOR_EACH_IN_ORDER (s, e->layout, b->blocks->kernel.statements) {
+  FOR_EACH_IN_ORDER (s, e->flat, b->blocks->kernel.statements) {
     Replacements replacements = {0};
     for (int i = 0; i < b->references.count; i++) {
       const Reference *reference = &b->references.items[i];
@@ -284,7 +284,7 @@ static void emit_inner_loop(const Block *b, Sum first, Sum last, bool is_downwar
   code_open(e->code, "for (%s%s%s = %s; %s %s %s; %s%s)", is_c89 ? "" : type, is_c89 ? "" : " ", name,
             sum_text(e, first), name, is_downward ? ">" : "<", sum_text(e, sum_offset(last, sign)), name,
             is_downward ? "--" : "++");
-  int position = axes_find(&e->axes[b->leader], AXIS_LOOP, e->layout->places[b->leader].loops[kernel->inner]);
+  int position = axes_find(&e->axes[b->leader], AXIS_LOOP, e->flat->places[b->leader].loops[kernel->inner]);
   Sum saved = e->values[position];
   e->values[position] = sum_scale(
       e->arena, sign, sum_atom(e->arena, name, magnitude_either(sum_magnitude(first), sum_magnitude(last))));
@@ -303,7 +303,7 @@ void emit_full_blocks(Emitter *e, const FullBlocks *blocks, Sum first, Sum last,
     b.lane_count = jam_at(&b, blocks->lanes);
     b.lane_name =
         variable_name(e, arena_format(e->arena, "%s_lane",
-                                      counter_name(e, e->layout->places[b.leader].loops[blocks->lanes])));
+                                      counter_name(e, e->flat->places[b.leader].loops[blocks->lanes])));
     b.lane = sum_atom(e->arena, b.lane_name, (Magnitude){0, b.lane_count});
   }
   FOR_EACH_BIT (d, b.copied) b.copy_count *= jam_at(&b, d);

@@ -1,6 +1,6 @@
 /* The loops over one axis, from isl's AST generator. */
 #include "emit/loops/emitter.h"
-#include "loopir/short_loops.h"
+#include "loopir/analysis/short_loops.h"
 
 #include <ctype.h>
 #include <isl/ast_build.h>

@@ -1,13 +1,13 @@
 /* Declaring temporaries where the new order lets them live, with as many copies as it needs. */
+#include "ast/node.h"
+#include "ast/print.h"
 #include "emit/loops/emitter.h"
-#include "loopir/ast/node.h"
-#include "loopir/ast/print.h"
 #include "loopir/tree.h"
 
 #include <string.h>
 
 const Temporary *temporary_of(const Emitter *e, int statement, int array) {
-  int lifetime = body_lifetime(e->layout->body, statement, array);
+  int lifetime = body_lifetime(e->flat->body, statement, array);
   return lifetime < 0 ? NULL : &e->temporaries[lifetime];
 }
 
@@ -70,8 +70,8 @@ static void forbid_shared_lanes(Emitter *e, const Temporary *temporary) {
   if (temporary->buffer->stack_elements || home < 0) return;
   FOR_EACH_BIT (s, temporary->lifetime->users) {
     const LanePlan *lanes = &e->plan->lanes[s];
-    if (lanes->statements && lanes->depth <= e->layout->loops[home].depth &&
-        (temporary->housing.is_local || !layout_tree(e->layout, s, lanes->depth)->jam))
+    if (lanes->statements && lanes->depth <= e->flat->loops[home].depth &&
+        (temporary->housing.is_local || !flat_tree(e->flat, s, lanes->depth)->jam))
       e->laneless |= lanes->statements;
   }
 }
@@ -93,7 +93,7 @@ static void prepare_buffer(Emitter *e, Temporary *temporary) {
   pin_type(e, bits_first(lifetime->users),
            is_indexed_by_element(array) ? access->node : node_var(e->arena, array->variable));
   Sum outside[COUNT_OF(buffer->dimensions)];
-  int user = body_heaviest(e->layout->body, lifetime->users);
+  int user = body_heaviest(e->flat->body, lifetime->users);
   for (Bits rest = temporary->housing.open; rest;) {
     int slowest = bits_first(rest);
     FOR_EACH_BIT (c, rest)
@@ -105,7 +105,7 @@ static void prepare_buffer(Emitter *e, Temporary *temporary) {
       add_dimension(e, buffer, outside, dimension_values(e, lifetime, slowest));
       continue;
     }
-    outside[buffer->dimension_count] = sum_constant(tree_stride(e->layout->loops[window].tree));
+    outside[buffer->dimension_count] = sum_constant(tree_stride(e->flat->loops[window].tree));
     buffer->dimensions[buffer->dimension_count] = (Extent){sum_constant(0), outside[buffer->dimension_count]};
     buffer->dimension_count++;
   }
@@ -117,7 +117,7 @@ static void prepare_buffer(Emitter *e, Temporary *temporary) {
 
 /* A plain variable keeps its name, unless another lifetime of it has that. */
 static const char *choose_name(Emitter *e, int index, bool is_buffer) {
-  const Lifetime *lifetimes = e->layout->body->lifetimes.items;
+  const Lifetime *lifetimes = e->flat->body->lifetimes.items;
   const Array *array = &e->region->arrays[lifetimes[index].array];
   if (is_buffer)
     return names_fresh(e->code->names, array->variable
@@ -130,13 +130,13 @@ static const char *choose_name(Emitter *e, int index, bool is_buffer) {
 }
 
 void temporaries_prepare(Emitter *e) {
-  const Body *body = e->layout->body;
+  const Body *body = e->flat->body;
   e->temporaries = NEW_ARRAY(e->arena, Temporary, body->lifetimes.count);
   for (int i = 0; i < body->lifetimes.count && !e->has_failed; i++) {
     Temporary *temporary = &e->temporaries[i];
     const Lifetime *lifetime = temporary->lifetime = &body->lifetimes.items[i];
     const Array *array = &e->region->arrays[lifetime->array];
-    temporary->housing = storage_of(e->layout, lifetime);
+    temporary->housing = storage_of(e->flat, lifetime);
     /* An array's declared length may come from a macro, so it too is sized from its accesses where it can be.
      */
     bool is_buffer = temporary->housing.open ||
@@ -176,7 +176,7 @@ static bool is_read_by(const Emitter *e, int array, Bits statements) {
 
 static bool declare_chosen(Emitter *e, bool is_local, int home, Bits statements, bool *is_alone) {
   bool is_open = false, has_any = false;
-  for (int i = 0; i < e->layout->body->lifetimes.count; i++) {
+  for (int i = 0; i < e->flat->body->lifetimes.count; i++) {
     const Temporary *temporary = &e->temporaries[i];
     if (temporary->housing.is_local != is_local ||
         (is_local ? !(temporary->lifetime->users & statements) : temporary->housing.home != home) ||
@@ -187,7 +187,7 @@ static bool declare_chosen(Emitter *e, bool is_local, int home, Bits statements,
     declare(e, temporary);
   }
   *is_alone |= has_any;
-  for (int i = 0; is_local && i < e->layout->body->lifetimes.count; i++) {
+  for (int i = 0; is_local && i < e->flat->body->lifetimes.count; i++) {
     const Temporary *temporary = &e->temporaries[i];
     Bits users = temporary->lifetime->users & statements;
     if (!temporary->housing.is_local || !users || is_read_by(e, temporary->lifetime->array, users)) continue;
@@ -198,7 +198,7 @@ static bool declare_chosen(Emitter *e, bool is_local, int home, Bits statements,
 }
 
 bool houses_any(const Emitter *e, int home) {
-  for (int i = 0; i < e->layout->body->lifetimes.count; i++)
+  for (int i = 0; i < e->flat->body->lifetimes.count; i++)
     if (!e->temporaries[i].housing.is_local && e->temporaries[i].housing.home == home) return true;
   return false;
 }
@@ -223,7 +223,7 @@ const char *temporary_text(Emitter *e, const Temporary *temporary, int statement
   for (int d = 0; d < copies; d++) {
     int window = temporary->housing.windows[temporary->counters[d]];
     Affine counter = affine_counter(temporary->counters[d]);
-    const Tree *loop = window < 0 ? NULL : e->layout->loops[window].tree;
+    const Tree *loop = window < 0 ? NULL : e->flat->loops[window].tree;
     subscripts[d] = affine_sum(e, statement, loop ? tree_row(loop, statement) : &counter);
     if (loop)
       subscripts[d] = sum_add(e->arena, subscripts[d], -tree_stride(loop),

@@ -45,7 +45,7 @@ static void emit_guarded(Emitter *e, Bits run, isl_set *context, bool is_alone) 
   bool is_open = declare_local(e, present, &is_alone);
   isl_set *open_condition = NULL;
   bool is_conditional = false;
-  FOR_EACH_IN_ORDER (s, e->layout, present) {
+  FOR_EACH_IN_ORDER (s, e->flat, present) {
     if (!open_condition || isl_set_is_equal(open_condition, conditions[s]) != isl_bool_true) {
       scope_close(e, is_conditional);
       const char *text = condition_text(e, open_condition = conditions[s], context);
@@ -58,14 +58,14 @@ static void emit_guarded(Emitter *e, Bits run, isl_set *context, bool is_alone) 
 }
 
 static bool is_downward(const Emitter *e, Axis axis) {
-  const Tree *tree = e->layout->loops[axis.loop].tree;
+  const Tree *tree = e->flat->loops[axis.loop].tree;
   if (axis.kind == AXIS_WAVE || (axis.kind == AXIS_LOOP && tree_stride(tree) > 1)) return false;
-  const Affine *row = tree_row(tree, body_heaviest(e->layout->body, tree->statements));
+  const Affine *row = tree_row(tree, body_heaviest(e->flat->body, tree->statements));
   return bits_count(affine_counters(row)) == 1 && row->counter[bits_first(affine_counters(row))] < 0;
 }
 
 static int first_point(const Emitter *e, Bits run) {
-  return e->axes[bits_first(run)].count - bits_count(e->layout->places[bits_first(run)].jams);
+  return e->axes[bits_first(run)].count - bits_count(e->flat->places[bits_first(run)].jams);
 }
 
 static void emit_points(Emitter *e, Bits run, int position, isl_set *context, bool is_alone) {
@@ -141,7 +141,7 @@ static bool has_lanes(const Emitter *e, const Level *level, Bits statements) {
   const LanePlan *lanes = &e->plan->lanes[bits_first(statements)];
   return (is_last_axis(e, level) || e->plan->loops[level->axis.loop].is_flat) &&
          !(statements & (e->laneless | ~lanes->statements)) &&
-         lanes->depth == e->layout->loops[level->axis.loop].depth;
+         lanes->depth == e->flat->loops[level->axis.loop].depth;
 }
 
 static const char *level_pragma(Emitter *e, const Scan *scan, int cell) {
@@ -152,7 +152,7 @@ static const char *level_pragma(Emitter *e, const Scan *scan, int cell) {
   if (!has_lanes(e, level, statements)) return NULL;
   if (level->axis.kind == AXIS_POINT) return simd_pragma(e, statements, "");
   Reductions reductions;
-  find_reductions(e->layout, statements, e->layout->loops[level->axis.loop].depth, &reductions);
+  find_reductions(e->flat, statements, e->flat->loops[level->axis.loop].depth, &reductions);
   const char *clauses = reduction_clauses(e, statements, &reductions);
   return simd_pragma(e, statements,
                      arena_format(e->arena, "%s%s", simd_length_clause(e, statements), clauses));
@@ -167,8 +167,7 @@ static Bits level_accumulators(Emitter *e, const Scan *scan, int cell, isl_set *
   FOR_EACH_BIT (s, statements)
     if (!implies(both(e, scan->cells[cell], context), axis_values(e, e->spaces[s], level->position)))
       return 0;
-  bool has_partials =
-      find_partials(e->layout, statements, e->layout->loops[level->axis.loop].depth, reductions);
+  bool has_partials = find_partials(e->flat, statements, e->flat->loops[level->axis.loop].depth, reductions);
   return has_partials && e->tables.count + reductions->count <= MAX_REDUCTIONS ? statements : 0;
 }
 
@@ -248,7 +247,7 @@ static void emit_axis(Emitter *e, Bits statements, int position, isl_set *contex
   Level level = {statements, position, e->axes[bits_first(statements)].items[position],
                  .mixes_full_blocks = mixes_full_blocks};
   const LoopPlan *plan = &e->plan->loops[level.axis.loop];
-  const Tree *tree = e->layout->loops[level.axis.loop].tree;
+  const Tree *tree = e->flat->loops[level.axis.loop].tree;
   isl_set *values[MAX_STATEMENTS], *cells[MAX_CELLS];
   FOR_EACH_BIT (s, statements) values[s] = axis_values(e, e->spaces[s], position);
   bool is_loop = level.axis.kind == AXIS_LOOP;
@@ -272,11 +271,10 @@ static void emit_axis(Emitter *e, Bits statements, int position, isl_set *contex
     cells[0] = simple_cover(e, &level, values);
     scan.cell_count = 1;
   }
-  for (int outer = e->layout->loops[level.axis.loop].parent; outer >= 0;
-       outer = e->layout->loops[outer].parent)
+  for (int outer = e->flat->loops[level.axis.loop].parent; outer >= 0; outer = e->flat->loops[outer].parent)
     scan.unrolls_if_short |= e->plan->loops[outer].is_flat;
   if (scan.is_shared_out && plan->threads != THREADS_WAVEFRONT)
-    loop_may_thread(e->layout, level.axis.loop, &level.reductions);
+    loop_may_thread(e->flat, level.axis.loop, &level.reductions);
   bool opens_team = !e->is_in_team && ((is_loop && plan->holds_team) || level.axis.kind == AXIS_WAVE ||
                                        reductions_have_table(&level.reductions));
   if (opens_team) team_open(e, &level.reductions);
@@ -305,7 +303,7 @@ static bool emit_if_all_full(Emitter *e, const FullBlocks *blocks, Bits run, int
 }
 
 static void emit_loop(Emitter *e, int loop, isl_set *context, bool is_alone) {
-  const Tree *tree = e->layout->loops[loop].tree;
+  const Tree *tree = e->flat->loops[loop].tree;
   const Axes *axes = &e->axes[bits_first(tree->statements)];
   int position =
           axes_find(axes, e->plan->loops[loop].threads == THREADS_WAVEFRONT ? AXIS_WAVE : AXIS_LOOP, loop),
@@ -313,7 +311,7 @@ static void emit_loop(Emitter *e, int loop, isl_set *context, bool is_alone) {
   const FullBlocks *blocks = NULL;
   for (int i = 0; i < e->blocks.count; i++) {
     const Kernel *kernel = &e->blocks.items[i].kernel;
-    if (kernel->inner < 0 || e->layout->places[kernel->leader].loops[kernel->inner] != loop) continue;
+    if (kernel->inner < 0 || e->flat->places[kernel->leader].loops[kernel->inner] != loop) continue;
     blocks = &e->blocks.items[i];
     versions++;
   }
@@ -328,17 +326,17 @@ static void emit_loop(Emitter *e, int loop, isl_set *context, bool is_alone) {
 }
 
 static void emit_body(Emitter *e, int loop, isl_set *context, bool is_alone, bool mixes_full_blocks) {
-  const Tree *tree = loop < 0 ? e->layout->nest->root : e->layout->loops[loop].tree;
+  const Tree *tree = loop < 0 ? e->flat->nest->root : e->flat->loops[loop].tree;
   bool is_open = declare_housed(e, loop, &is_alone);
   int next_loop = loop + 1;
   for (int c = 0; c < tree->child_count && !e->has_failed;) {
     const Tree *child = tree->children[c];
     Bits statements =
-        tree_is_loop(child) ? child->statements : e->layout->places[bits_first(child->statements)].run;
+        tree_is_loop(child) ? child->statements : e->flat->places[bits_first(child->statements)].run;
     bool is_only = is_alone && statements == tree->statements;
     if (tree_is_loop(child)) {
       emit_loop(e, next_loop, context, is_only);
-      next_loop = e->layout->loops[next_loop].end;
+      next_loop = e->flat->loops[next_loop].end;
     } else {
       emit_run(e, statements, context, is_only, mixes_full_blocks);
     }
@@ -352,6 +350,6 @@ void emit_root(Emitter *e) {
       kept(e, isl_set_universe(isl_space_params(sets_space(e->isl, e->region->parameter_count, 0))));
   FOR_EACH_BIT (p, e->plan->fixed_parameters)
     anywhere = kept(e, isl_set_fix_si(isl_set_copy(anywhere), isl_dim_param, (unsigned)p,
-                                      (int)e->layout->body->estimates[p]));
+                                      (int)e->flat->body->estimates[p]));
   emit_body(e, -1, anywhere, false, false);
 }

@@ -11,22 +11,22 @@ static bool is_listed(const Reference *reference) {
   return reference->address.base->is_written || !base_is_unaliased(reference->address.base);
 }
 
-static void for_each_draft(Lifter *l, void (*visit)(Lifter *, Draft *, void *), void *context) {
-  for (int d = 0; d < l->drafts.count; d++)
-    for (Draft *draft = l->drafts.items[d]; draft; draft = draft->interior) visit(l, draft, context);
+static void for_each_raw(Lifter *l, void (*visit)(Lifter *, RawStatement *, void *), void *context) {
+  for (int d = 0; d < l->raw_statements.count; d++)
+    for (RawStatement *raw = l->raw_statements.items[d]; raw; raw = raw->interior) visit(l, raw, context);
 }
 
-static void mark_written(Lifter *l, Draft *draft, void *context) {
+static void mark_written(Lifter *l, RawStatement *raw, void *context) {
   (void)l;
   (void)context;
-  for (int r = 0; r < draft->references.count; r++)
-    draft->references.items[r]->address.base->is_written |= draft->references.items[r]->writes;
+  for (int r = 0; r < raw->references.count; r++)
+    raw->references.items[r]->address.base->is_written |= raw->references.items[r]->writes;
 }
 
-static void collect_references(Lifter *l, Draft *draft, void *context) {
+static void collect_references(Lifter *l, RawStatement *raw, void *context) {
   References *all = context;
-  for (int r = 0; r < draft->references.count; r++) {
-    Reference *reference = draft->references.items[r];
+  for (int r = 0; r < raw->references.count; r++) {
+    Reference *reference = raw->references.items[r];
     if (!is_listed(reference) && reference->address.base->kind == ARRAY_VARIABLE &&
         !reference->address.base->variable->is_temporary)
       continue;
@@ -42,16 +42,16 @@ static bool may_meet(const Reference *a, const Reference *b) {
   return gap < b->size && -gap < a->size;
 }
 
-static bool writes_shared_memory(const Draft *draft) {
-  for (int r = 0; r < draft->references.count; r++)
-    if (draft->references.items[r]->writes && !base_is_unaliased(draft->references.items[r]->address.base))
+static bool writes_shared_memory(const RawStatement *raw) {
+  for (int r = 0; r < raw->references.count; r++)
+    if (raw->references.items[r]->writes && !base_is_unaliased(raw->references.items[r]->address.base))
       return true;
   return false;
 }
 
-static bool reads_already(const Draft *draft, const Reference *load) {
-  for (int r = 0; r < draft->references.count; r++) {
-    const Reference *own = draft->references.items[r];
+static bool reads_already(const RawStatement *raw, const Reference *load) {
+  for (int r = 0; r < raw->references.count; r++) {
+    const Reference *own = raw->references.items[r];
     if (own->address.base == load->address.base && own->size == load->size &&
         poly_equal(own->address.poly, load->address.poly))
       return true;
@@ -61,21 +61,21 @@ static bool reads_already(const Draft *draft, const Reference *load) {
 
 /* A load that was taken as invariant becomes a read of each statement that could spoil it through an alias.
  */
-static void protect_load(Lifter *l, Draft *draft, void *context) {
+static void protect_load(Lifter *l, RawStatement *raw, void *context) {
   const Reference *load = context;
   const Base *base = load->address.base;
-  for (int r = 0; r < draft->references.count; r++)
-    if (draft->references.items[r]->writes && may_meet(draft->references.items[r], load))
+  for (int r = 0; r < raw->references.count; r++)
+    if (raw->references.items[r]->writes && may_meet(raw->references.items[r], load))
       learn_lesson(l, LESSON_CHANGING, node_hash(base->node));
   if (base_is_unaliased(base) || (base->variable && base->variable->var->type->is_const) ||
-      !writes_shared_memory(draft) || reads_already(draft, load))
+      !writes_shared_memory(raw) || reads_already(raw, load))
     return;
   Reference *read = COPY(l->scratch, Reference, load);
-  read->path = draft->path;
-  read->depth = draft->path->depth;
+  read->path = raw->path;
+  read->depth = raw->path->depth;
   read->node = NULL;
   read->is_certain = false;
-  PUSH(l->scratch, draft->references, read);
+  PUSH(l->scratch, raw->references, read);
 }
 
 static const Var *pointer_parameter(const Lifter *l, const Base *base) {
@@ -119,7 +119,7 @@ static Array describe_array(Lifter *l, const Base *base) {
 /* Everything that it numbers may commit to further loads, so the caller repeats it until none are new. */
 static void write_arrays(Lifter *l, Region *region) {
   References all = {0};
-  for_each_draft(l, collect_references, &all);
+  for_each_raw(l, collect_references, &all);
   for (int r = 0; r < all.count; r++) {
     Base *base = all.items[r]->address.base;
     if (base->array) continue;
@@ -152,11 +152,11 @@ static bool repeats(const Access *a, const Access *b) {
   return true;
 }
 
-static void write_accesses(Lifter *l, const Draft *draft, Statement *statement) {
-  Access *accesses = NEW_ARRAY(l->scratch, Access, draft->references.count);
+static void write_accesses(Lifter *l, const RawStatement *raw, Statement *statement) {
+  Access *accesses = NEW_ARRAY(l->scratch, Access, raw->references.count);
   int count = 0;
-  for (int r = 0; r < draft->references.count && spend_effort(l, count / 4); r++) {
-    const Reference *reference = draft->references.items[r];
+  for (int r = 0; r < raw->references.count && spend_effort(l, count / 4); r++) {
+    const Reference *reference = raw->references.items[r];
     const Base *base = reference->address.base;
     if (!base->array) continue;
     Access *access = &accesses[count];
@@ -180,21 +180,21 @@ static void write_accesses(Lifter *l, const Draft *draft, Statement *statement) 
   statement->access_count = count;
 }
 
-static Statement write_statement(Lifter *l, const Draft *draft) {
-  Statement statement = draft->statement;
-  statement.domain = to_domain(l, draft->path);
-  write_accesses(l, draft, &statement);
-  if (draft->interior) {
-    Statement interior = write_statement(l, draft->interior);
+static Statement write_statement(Lifter *l, const RawStatement *raw) {
+  Statement statement = raw->statement;
+  statement.domain = to_domain(l, raw->path);
+  write_accesses(l, raw, &statement);
+  if (raw->interior) {
+    Statement interior = write_statement(l, raw->interior);
     statement.interior = COPY(l->arena, Statement, &interior);
   }
   return statement;
 }
 
-static void number_domain(Lifter *l, Draft *draft, void *context) {
+static void number_domain(Lifter *l, RawStatement *raw, void *context) {
   (void)context;
-  commit_needs(l, draft->path->needs);
-  to_domain(l, draft->path);
+  commit_needs(l, raw->path->needs);
+  to_domain(l, raw->path);
 }
 
 static void write_loops(Lifter *l, Region *region) {
@@ -211,24 +211,25 @@ static void write_loops(Lifter *l, Region *region) {
 void assemble_region(Lifter *l, Region *region) {
   merge_drafts(l);
   write_loops(l, region);
-  for_each_draft(l, number_domain, NULL);
-  for_each_draft(l, mark_written, NULL);
+  for_each_raw(l, number_domain, NULL);
+  for_each_raw(l, mark_written, NULL);
   number_evaluated(l);
   References all = {0};
-  for_each_draft(l, collect_references, &all);
+  for_each_raw(l, collect_references, &all);
   for (int protected = 0, is_complete = false; !is_complete && !l->has_failed;) {
     for (; protected < l->loads.count; protected ++)
-      for_each_draft(l, protect_load, (void *)l->loads.items[protected]);
+      for_each_raw(l, protect_load, (void *)l->loads.items[protected]);
     if (l->has_learned) return;
     write_arrays(l, region);
     write_facts(l, region);
     is_complete = protected == l->loads.count;
   }
   if (l->has_failed || l->has_learned) return;
-  Statement *statements = NEW_ARRAY(l->arena, Statement, l->drafts.count);
-  for (int d = 0; d < l->drafts.count; d++) statements[d] = write_statement(l, l->drafts.items[d]);
+  Statement *statements = NEW_ARRAY(l->arena, Statement, l->raw_statements.count);
+  for (int d = 0; d < l->raw_statements.count; d++)
+    statements[d] = write_statement(l, l->raw_statements.items[d]);
   region->statements = statements;
-  region->statement_count = l->drafts.count;
+  region->statement_count = l->raw_statements.count;
   region->parameters = l->parameters.items;
   region->parameter_count = l->parameters.count;
   region->inspections = l->inspections.items;

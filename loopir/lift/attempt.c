@@ -1,6 +1,6 @@
 /* Walks a run of statements until no guess is refuted any more. */
+#include "ast/print.h"
 #include "base/text.h"
-#include "loopir/ast/print.h"
 #include "loopir/lift/lifter.h"
 
 enum { MAX_ATTEMPTS = 24, MAX_EFFORT = 400000 };

@@ -1,7 +1,7 @@
 /* Calls to functions whose bodies are visible, by walking those. */
 #include "loopir/lift/lifter.h"
 
-#include "loopir/flow/words.h"
+#include "ast/flow/words.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 /* Polynomials back to C: the values of bindings, and the last values of variables. */
-#include "loopir/flow/liveness.h"
+#include "ast/flow/liveness.h"
 #include "loopir/lift/lifter.h"
 
 #include <stdlib.h>

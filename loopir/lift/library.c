@@ -1,7 +1,7 @@
 /* What the functions of the standard library read and write. */
 #include "loopir/lift/lifter.h"
 
-#include "loopir/flow/words.h"
+#include "ast/flow/words.h"
 
 #include <string.h>
 

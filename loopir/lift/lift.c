@@ -1,8 +1,8 @@
 /* Finds the regions of a function: each loop alone first, then runs of neighbours that lose nothing together.
  */
-#include "loopir/ast/print.h"
+#include "ast/print.h"
 #include "loopir/lift/lifter.h"
-#include "loopir/refine/refine.h"
+#include "loopir/lift/refine.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 /* Addresses, and the accesses through them. */
-#include "loopir/ast/print.h"
+#include "ast/print.h"
 #include "loopir/lift/lifter.h"
 
 enum { GUESSED_ROW_LENGTH = 1000 };

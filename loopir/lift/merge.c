@@ -11,7 +11,7 @@ static const Binding *binding_of(const Statement *statement, const Var *var) {
   return NULL;
 }
 
-static bool can_merge(const Draft *a, const Draft *b) {
+static bool can_merge(const RawStatement *a, const RawStatement *b) {
   if (a->path != b->path || a->statement.loop != b->statement.loop) return false;
   for (int k = 0; k < b->statement.binding_count; k++) {
     const Binding *later = &b->statement.bindings[k], *earlier = binding_of(&a->statement, later->variable);
@@ -24,7 +24,7 @@ static bool can_merge(const Draft *a, const Draft *b) {
   return true;
 }
 
-static void merge(Lifter *l, Draft *into, const Draft *next, bool is_block_already) {
+static void merge(Lifter *l, RawStatement *into, const RawStatement *next, bool is_block_already) {
   Statement *statement = &into->statement;
   LIST(const Node *) parts = {0};
   for (int k = 0; k < (is_block_already ? statement->body->kid_count : 1); k++)
@@ -50,27 +50,29 @@ static void merge(Lifter *l, Draft *into, const Draft *next, bool is_block_alrea
 
 /* Cuts each run of neighbours into at most `most` statements. */
 static void merge_runs(Lifter *l, int most) {
-  Draft **drafts = l->drafts.items;
+  RawStatement **raw_statements = l->raw_statements.items;
   int kept = 0;
-  for (int first = 0, end; first < l->drafts.count; first = end) {
-    for (end = first + 1; end < l->drafts.count && drafts[end]->path == drafts[first]->path;) end++;
+  for (int first = 0, end; first < l->raw_statements.count; first = end) {
+    for (end = first + 1;
+         end < l->raw_statements.count && raw_statements[end]->path == raw_statements[first]->path;)
+      end++;
     int size = (end - first + most - 1) / most;
     for (int d = first, taken = size; d < end; d++) {
-      if (taken < size && can_merge(drafts[kept - 1], drafts[d])) {
-        merge(l, drafts[kept - 1], drafts[d], taken++ > 1);
+      if (taken < size && can_merge(raw_statements[kept - 1], raw_statements[d])) {
+        merge(l, raw_statements[kept - 1], raw_statements[d], taken++ > 1);
       } else {
-        drafts[kept++] = drafts[d];
+        raw_statements[kept++] = raw_statements[d];
         taken = 1;
       }
     }
   }
-  l->drafts.count = kept;
+  l->raw_statements.count = kept;
 }
 
 void merge_drafts(Lifter *l) {
   merge_runs(l, COMFORTABLE_BODY);
-  for (int most = COMFORTABLE_BODY / 2; most && l->drafts.count > MAX_STATEMENTS / 2; most /= 2)
+  for (int most = COMFORTABLE_BODY / 2; most && l->raw_statements.count > MAX_STATEMENTS / 2; most /= 2)
     merge_runs(l, most);
-  if (l->drafts.count > MAX_STATEMENTS)
+  if (l->raw_statements.count > MAX_STATEMENTS)
     give_up(l, REASON_LIMIT, NULL, "the nest has more than %d statements", MAX_STATEMENTS);
 }

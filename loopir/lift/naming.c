@@ -1,6 +1,6 @@
 /* What a region declares and assigns, and the names that must change when declarations move. */
-#include "loopir/ast/print.h"
-#include "loopir/flow/words.h"
+#include "ast/flow/words.h"
+#include "ast/print.h"
 #include "loopir/lift/lifter.h"
 
 #include <string.h>

@@ -7,8 +7,8 @@
 #ifndef LOOPGP_LOOPIR_LIFT_STATE_H
 #define LOOPGP_LOOPIR_LIFT_STATE_H
 
-#include "loopir/ast/names.h"
-#include "loopir/ast/node.h"
+#include "ast/names.h"
+#include "ast/node.h"
 #include "loopir/lift/lift.h"
 #include "loopir/lift/poly.h"
 
@@ -224,17 +224,17 @@ typedef struct Loop {
 } Loop;
 
 /* A statement before its polynomials become subscripts. */
-typedef struct Draft {
+typedef struct RawStatement {
   Statement statement;
   const Path *path;
   LIST(Reference *) references;
-  struct Draft *interior;
-} Draft;
+  struct RawStatement *interior;
+} RawStatement;
 
 typedef struct {
   SourceLoop *loop;
   const Path *path;
-} DraftLoop;
+} RawLoop;
 
 typedef struct {
   const Node *node;
@@ -310,8 +310,8 @@ typedef struct {
   const SourceLoop *loop;
   int depth;
   int copies; /* of each statement here, one for each case of the conditions around it */
-  LIST(DraftLoop) loops;
-  LIST(Draft *) drafts;
+  LIST(RawLoop) loops;
+  LIST(RawStatement *) raw_statements;
   LIST(KeptLoop) kept;
   LIST(const Need *) facts;
   LIST(const Reference *) loads;

@@ -1,5 +1,5 @@
 /* One C statement as a statement of the region, with its bindings. */
-#include "loopir/ast/print.h"
+#include "ast/print.h"
 #include "loopir/lift/lifter.h"
 
 #include <string.h>
@@ -96,7 +96,7 @@ static void begin_statement(Lifter *l) {
 }
 
 /* Returns NULL for a statement that only moves bound variables. */
-static Draft *draft_statement(Lifter *l, const Node *body, Span where) {
+static RawStatement *raw_statement(Lifter *l, const Node *body, Span where) {
   const Path *path = l->state.path;
   begin_statement(l);
   l->stale_reads.count = 0;
@@ -120,27 +120,27 @@ static Draft *draft_statement(Lifter *l, const Node *body, Span where) {
   }
   commit_needs(l, binder.needs);
   for (int e = 0; e < binder.evaluated.count; e++) PUSH(l->scratch, l->evaluated, binder.evaluated.items[e]);
-  Draft *draft = NEW(l->scratch, Draft);
-  draft->statement = (Statement){.loop = l->loop,
-                                 .body = body,
-                                 .bindings = binder.bindings.items,
-                                 .binding_count = binder.bindings.count,
-                                 .where = where,
-                                 .stays_on_thread = l->stays_on_thread,
-                                 .asserts = l->asserts};
-  draft->path = path;
+  RawStatement *raw = NEW(l->scratch, RawStatement);
+  raw->statement = (Statement){.loop = l->loop,
+                               .body = body,
+                               .bindings = binder.bindings.items,
+                               .binding_count = binder.bindings.count,
+                               .where = where,
+                               .stays_on_thread = l->stays_on_thread,
+                               .asserts = l->asserts};
+  raw->path = path;
   for (int r = 0; r < l->references.count; r++) {
     Reference *reference = l->references.items[r];
     reference->is_certain = reference->path == path;
     reference->statement_path = path;
-    PUSH(l->scratch, draft->references, reference);
+    PUSH(l->scratch, raw->references, reference);
   }
-  return draft;
+  return raw;
 }
 
-static bool is_in_subscript(const Draft *draft, int symbol) {
-  for (int r = 0; r < draft->references.count; r++) {
-    const Value *address = &draft->references.items[r]->address;
+static bool is_in_subscript(const RawStatement *raw, int symbol) {
+  for (int r = 0; r < raw->references.count; r++) {
+    const Value *address = &raw->references.items[r]->address;
     if (poly_mentions(address->poly, symbol) || poly_mentions(address->row, symbol)) return true;
   }
   return false;
@@ -168,33 +168,34 @@ static const Node *without_clamp(Lifter *l, const Node *body, Clamp clamp, const
   return rewritten;
 }
 
-static void draft_interior(Lifter *l, Draft *draft, State before) {
-  const Node *body = draft->statement.body;
-  const Path *path = draft->path;
+static void raw_interior(Lifter *l, RawStatement *raw, State before) {
+  const Node *body = raw->statement.body;
+  const Path *path = raw->path;
   /* An outer clamp is noted after those inside it. */
   for (int c = l->clamps.count - 1; c >= 0; c--) {
-    const Node *plain = is_in_subscript(draft, l->clamps.items[c].symbol)
+    const Node *plain = is_in_subscript(raw, l->clamps.items[c].symbol)
                             ? without_clamp(l, body, l->clamps.items[c], &path)
                             : NULL;
     if (plain) body = plain;
   }
-  if (path == draft->path) return;
+  if (path == raw->path) return;
   State after = l->state;
   l->state = before;
   l->state.path = path;
-  draft->interior = draft_statement(l, body, draft->statement.where);
+  raw->interior = raw_statement(l, body, raw->statement.where);
   l->state = after;
 }
 
 void lift_statement(Lifter *l, const Node *body, Span where) {
-  if (l->drafts.count == MAX_DRAFTS) give_up(l, REASON_LIMIT, body, "the nest has too many statements");
+  if (l->raw_statements.count == MAX_DRAFTS)
+    give_up(l, REASON_LIMIT, body, "the nest has too many statements");
   if (l->has_failed) return;
   State before = state_copy(l, &l->state);
-  Draft *draft = draft_statement(l, body, where);
-  if (!draft) return;
-  PUSH(l->scratch, l->drafts, draft);
+  RawStatement *raw = raw_statement(l, body, where);
+  if (!raw) return;
+  PUSH(l->scratch, l->raw_statements, raw);
   /* A declaration in the body could hide a name that the plain subscript uses. */
-  if (l->depth && !has_node(body, is_declaration)) draft_interior(l, draft, before);
+  if (l->depth && !has_node(body, is_declaration)) raw_interior(l, raw, before);
 }
 
 typedef struct {
@@ -241,13 +242,13 @@ static void lift_declaration(Lifter *l, const Node *declare, Span where) {
   claim_name(l, variable);
   if (variable_has_slot(variable)) slot_set(l, variable, value_unknown(l, var->type));
   if (!initializer) return;
-  int drafts = l->drafts.count;
+  int raw_statements = l->raw_statements.count;
   const Node *target = node_var(l->arena, var);
   Node *assignment =
       COPY(l->arena, Node, node_assignment(l->arena, target, assigned_value(l, var, initializer)));
   assignment->where = ((Node *)target)->where = declare->where;
   lift_statement(l, assignment, where);
-  if (l->has_failed || variable->is_temporary || l->drafts.count > drafts) return;
+  if (l->has_failed || variable->is_temporary || l->raw_statements.count > raw_statements) return;
   Slot *slot = slot_of(&l->state, variable);
   keep_spelling(l, slot, initializer);
 }

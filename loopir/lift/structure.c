@@ -125,11 +125,11 @@ static bool lift_branches(Lifter *l, const Node *condition, Branch then, Branch 
   otherwise.cases = &test.no;
   l->state = before;
   if (l->stays_on_thread || !can_copy(l, &then) || !can_copy(l, &otherwise)) return false;
-  int drafts = l->drafts.count;
+  int raw_statements = l->raw_statements.count;
   State after_then = lift_branch(l, &then, &before, &test);
   l->state = state_join(l, after_then, lift_branch(l, &otherwise, &before, &test), &test);
   l->state.path = before.path;
-  if (l->drafts.count > drafts) commit_needs(l, test.value.needs);
+  if (l->raw_statements.count > raw_statements) commit_needs(l, test.value.needs);
   return true;
 }
 
@@ -273,8 +273,8 @@ static void lift_body(Lifter *l, Loop *loop) {
   counter->node = node_var(l->arena, source->counter);
   counter->type = source->counter->type;
   commit_needs(l, loop->inside->needs);
-  int index = l->loops.count, drafts = l->drafts.count, kept = l->kept.count;
-  PUSH(l->scratch, l->loops, (DraftLoop){source, loop->inside});
+  int index = l->loops.count, raw_statements = l->raw_statements.count, kept = l->kept.count;
+  PUSH(l->scratch, l->loops, (RawLoop){source, loop->inside});
   if (loop->own) loop->own->variable->counts = loop;
   l->loop = source;
   l->depth++;
@@ -284,7 +284,7 @@ static void lift_body(Lifter *l, Loop *loop) {
   l->loop = parent;
   if (loop->own) loop->own->variable->counts = NULL;
   if (!loop->own) slot_clear(l, variable_of(l, source->counter));
-  if (l->drafts.count > drafts) return;
+  if (l->raw_statements.count > raw_statements) return;
   Refusal why;
   refuse(l->arena, &why, REASON_NO_GAIN, node->where, "the loop stores nothing");
   l->loops.count = index;
@@ -310,7 +310,7 @@ static const Variable *stored_in_header(Lifter *l, const Loop *loop) {
 
 static void lift_loop(Lifter *l, const Node *node) {
   State before = state_copy(l, &l->state);
-  int drafts = l->drafts.count;
+  int raw_statements = l->raw_statements.count;
   Refusal why;
   if (node->kind == NODE_FOR && !lift_start(l, node->kids[0])) {
     refuse(l->arena, &why, REASON_UNSUPPORTED, node->kids[0]->where, "the declaration `%s` cannot be moved",
@@ -334,7 +334,7 @@ static void lift_loop(Lifter *l, const Node *node) {
     return;
   }
   l->state = before;
-  l->drafts.count = drafts;
+  l->raw_statements.count = raw_statements;
   keep_loops_inside(l, node, &why);
   lift_statement(l, node, node->where);
 }

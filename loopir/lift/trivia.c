@@ -1,5 +1,5 @@
 /* The directives and markers that limit where a region may lie. */
-#include "loopir/flow/words.h"
+#include "ast/flow/words.h"
 #include "loopir/lift/lifter.h"
 
 #include <ctype.h>

@@ -1,5 +1,5 @@
 /* The variables whose values the walk follows. */
-#include "loopir/flow/effects.h"
+#include "ast/flow/effects.h"
 #include "loopir/lift/lifter.h"
 
 #include <string.h>

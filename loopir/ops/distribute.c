@@ -1,6 +1,6 @@
 /* Distribute: one loop for each strongly connected set of statements. */
-#include "loopir/layout.h"
-#include "loopir/obstacle.h"
+#include "loopir/analysis/legality.h"
+#include "loopir/analysis/obstacle.h"
 #include "loopir/ops/step.h"
 
 typedef struct {

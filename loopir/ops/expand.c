@@ -1,10 +1,10 @@
 /* Expand: let a scalar accumulate straight into the element that it ends up in, or else give the loop's
    temporaries one copy for each iteration. */
-#include "loopir/ast/node.h"
-#include "loopir/flow/effects.h"
+#include "ast/flow/effects.h"
+#include "ast/node.h"
+#include "loopir/analysis/revision.h"
+#include "loopir/analysis/storage.h"
 #include "loopir/ops/step.h"
-#include "loopir/revision.h"
-#include "loopir/storage.h"
 
 enum { OPERATIONS = 1000000 };
 

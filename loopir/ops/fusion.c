@@ -1,5 +1,5 @@
 /* Fusion: merge the loop with its next sibling, which may be a bare statement. */
-#include "loopir/band.h"
+#include "loopir/analysis/band.h"
 #include "loopir/ops/step.h"
 
 static bool may_fuse(const State *state) { return state_next_sibling(state) != NULL; }

@@ -1,6 +1,6 @@
 /* Interchange: swap the loop with one further in. */
-#include "loopir/band.h"
-#include "loopir/obstacle.h"
+#include "loopir/analysis/band.h"
+#include "loopir/analysis/obstacle.h"
 #include "loopir/ops/step.h"
 
 static bool may_interchange(const State *state) {

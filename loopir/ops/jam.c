@@ -1,5 +1,5 @@
 /* Jam: run several iterations of the loop together in the innermost statements. */
-#include "loopir/band.h"
+#include "loopir/analysis/band.h"
 #include "loopir/ops/step.h"
 
 #include <stdlib.h>

@@ -1,10 +1,10 @@
 /* Motion: compute before the loop what all its iterations compute alike. What moves runs only for the values
    of the outer counters at which the statement had an instance, so a loop of no trips still loads and divides
    nothing. */
-#include "loopir/ast/node.h"
-#include "loopir/flow/effects.h"
+#include "ast/flow/effects.h"
+#include "ast/node.h"
+#include "loopir/analysis/revision.h"
 #include "loopir/ops/step.h"
-#include "loopir/revision.h"
 
 #include <stdlib.h>
 

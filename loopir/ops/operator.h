@@ -2,7 +2,7 @@
 #ifndef LOOPGP_LOOPIR_OPS_OPERATOR_H
 #define LOOPGP_LOOPIR_OPS_OPERATOR_H
 
-#include "loopir/nest.h"
+#include "loopir/analysis/nests.h"
 
 enum { MAX_ARGUMENTS = 4 };
 

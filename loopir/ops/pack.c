@@ -1,6 +1,6 @@
 /* Pack: copy the operands that the loop reuses into buffers, in the order in which its jammed kernels read
  * them. */
-#include "loopir/kernel.h"
+#include "loopir/analysis/kernel.h"
 #include "loopir/ops/step.h"
 
 static bool may_pack(const State *state) {
@@ -9,28 +9,28 @@ static bool may_pack(const State *state) {
          (tree_has_jam(loop) || state_is_under_jam(state));
 }
 
-static bool kernel_packs(Arena *scratch, const Layout *layout, const Basis *bases, const Kernel *kernel,
+static bool kernel_packs(Arena *scratch, const FlatNest *flat, const Basis *bases, const Kernel *kernel,
                          int depth) {
   FOR_EACH_BIT (s, kernel->statements)
-    for (int a = 0; a < layout->region->statements[s].access_count; a++) {
+    for (int a = 0; a < flat->region->statements[s].access_count; a++) {
       Reference reference =
-          reference_new(scratch, layout, &bases[s], s, &layout->region->statements[s].accesses[a], 0);
-      if (reference_packed_at(layout, kernel, &reference) == depth) return true;
+          reference_new(scratch, flat, &bases[s], s, &flat->region->statements[s].accesses[a], 0);
+      if (reference_packed_at(flat, kernel, &reference) == depth) return true;
     }
   return false;
 }
 
 static bool packs_anything(Arena *scratch, const State *state) {
   Bits statements = state_loop(state)->statements;
-  Layout *layout = layout_new(scratch, state->nest);
-  layout_trace(layout, statements);
-  Basis *bases = NEW_ARRAY(scratch, Basis, layout->region->statement_count);
-  FOR_EACH_BIT (s, statements) basis_of(layout, s, &bases[s]);
-  for (Bits rest = statements; rest; rest &= ~layout->places[bits_first(rest)].run) {
+  FlatNest *flat = flat_nest_new(scratch, state->nest);
+  flat_trace(flat, statements);
+  Basis *bases = NEW_ARRAY(scratch, Basis, flat->region->statement_count);
+  FOR_EACH_BIT (s, statements) basis_of(flat, s, &bases[s]);
+  for (Bits rest = statements; rest; rest &= ~flat->places[bits_first(rest)].run) {
     Kernel kernels[MAX_STATEMENTS];
-    int count = kernels_of_run(layout, bases, layout->places[bits_first(rest)].run, kernels);
+    int count = kernels_of_run(flat, bases, flat->places[bits_first(rest)].run, kernels);
     for (int k = 0; k < count; k++)
-      if (kernel_packs(scratch, layout, bases, &kernels[k], state->cursor.depth - 1)) return true;
+      if (kernel_packs(scratch, flat, bases, &kernels[k], state->cursor.depth - 1)) return true;
   }
   return false;
 }

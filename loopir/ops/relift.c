@@ -1,8 +1,9 @@
 #include "loopir/ops/relift.h"
 
-#include "loopir/ast/node.h"
-#include "loopir/ast/print.h"
+#include "ast/node.h"
+#include "ast/print.h"
 #include "loopir/lift/lift.h"
+#include "loopir/lift/pins.h"
 
 typedef struct {
   const Region *region;
@@ -11,7 +12,7 @@ typedef struct {
 } Request;
 
 typedef struct {
-  Draft draft;
+  RegionEdit edit;
   const Node **roots; /* NULL if the rewrite did nothing */
   Refusal why;
 } Rewritten;
@@ -32,13 +33,26 @@ static const Node *present_form(const Node *const *nodes, int count, const Node 
   return NULL;
 }
 
+static const Var *new_variable(void *edit, const char *wish, const Type *type) {
+  return edit_new_variable(edit, wish, type);
+}
+
+static const Var *copy_variable(void *edit, const Var *variable) {
+  return edit_copy_variable(edit, variable);
+}
+
+static bool pin_type(void *edit, const Node *expression) { return pin_expression_type(edit, expression); }
+
 static const void *rewrite_roots(Arena *arena, void *context) {
   const Request *request = context;
   const Region *region = request->region;
   Rewritten *result = NEW(arena, Rewritten);
-  result->draft = draft_of(arena, region);
+  result->edit = region_edit_of(arena, region);
   const Node *old = present_form(region->roots, region->root_count, request->loop->node);
-  const Node *loop = request->rewrite(&result->draft, old, &result->why);
+  Rewriter rewriter = {arena,         {region->unit, region->function, region->span},
+                       &result->edit, new_variable,
+                       copy_variable, pin_type};
+  const Node *loop = request->rewrite(&rewriter, old, &result->why);
   if (!loop) return result;
   const Node **roots = NEW_ARRAY(arena, const Node *, region->root_count);
   for (int r = 0; r < region->root_count; r++) roots[r] = node_replace(arena, region->roots[r], old, loop);
@@ -51,12 +65,12 @@ static const void *rewrite_roots(Arena *arena, void *context) {
 
 static const void *lift_roots(Arena *arena, void *context) {
   const Rewritten *rewritten = context;
-  const Region *before = &rewritten->draft.region;
+  const Region *before = &rewritten->edit.region;
   Relifted *result = NEW(arena, Relifted);
   const Region *lifted = lift_again(arena, before, rewritten->roots, before->root_count, &result->why);
   if (!lifted) return result;
-  Draft after = draft_of(arena, lifted);
-  for (int p = 0; p < before->pin_count; p++) draft_add_pin(&after, before->pins[p]);
+  RegionEdit after = region_edit_of(arena, lifted);
+  for (int p = 0; p < before->pin_count; p++) edit_add_pin(&after, before->pins[p]);
   result->nest = nest_from_region(arena, COPY(arena, Region, &after.region), &result->why);
   return result;
 }

@@ -2,8 +2,8 @@
 #ifndef LOOPGP_LOOPIR_OPS_RELIFT_H
 #define LOOPGP_LOOPIR_OPS_RELIFT_H
 
+#include "ast/rewrite/rewrite.h"
 #include "loopir/ops/step.h"
-#include "loopir/rewrite/rewrite.h"
 
 /* Whether the cursor is on a loop of a nest that is still as lifted, and `rewrite` changes that loop.
    `name` tells rewrites apart in the cache that both functions share. */

@@ -1,6 +1,6 @@
 /* Shift: delay the next sibling just enough for Fusion. */
-#include "loopir/layout.h"
-#include "loopir/obstacle.h"
+#include "loopir/analysis/legality.h"
+#include "loopir/analysis/obstacle.h"
 #include "loopir/ops/step.h"
 
 static bool may_shift(const State *state) {

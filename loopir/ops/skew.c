@@ -1,17 +1,16 @@
 /* Skew: add multiples of outer loops to inner ones; over tile loops, ask for a wavefront. */
-#include "loopir/band.h"
-#include "loopir/obstacle.h"
+#include "loopir/analysis/band.h"
+#include "loopir/analysis/obstacle.h"
+#include "loopir/analysis/threading.h"
 #include "loopir/ops/step.h"
-#include "loopir/threading.h"
 
 static bool may_skew(const State *state) { return state->cursor.depth && tree_height(state_loop(state)) > 1; }
 
 static bool mark_wavefront(Attempt *attempt, State *state) {
   const Tree *loop = state_loop(state);
-  Layout *layout = layout_new(attempt->scratch, state->nest);
-  layout_trace(layout, loop->statements);
-  if (!loop_may_wavefront(layout,
-                          layout->places[bits_first(loop->statements)].loops[state->cursor.depth - 1]))
+  FlatNest *flat = flat_nest_new(attempt->scratch, state->nest);
+  flat_trace(flat, loop->statements);
+  if (!loop_may_wavefront(flat, flat->places[bits_first(loop->statements)].loops[state->cursor.depth - 1]))
     return step_refuse(attempt, state,
                        "a wavefront needs two tile loops that may change places, the outer one serial");
   Tree like = *loop;

@@ -1,6 +1,6 @@
 /* Split: cut the iteration space where the statements change character. */
+#include "loopir/analysis/revision.h"
 #include "loopir/ops/step.h"
-#include "loopir/revision.h"
 
 #include <stdlib.h>
 

@@ -1,8 +1,8 @@
 #include "loopir/ops/step.h"
 
-#include "loopir/basis.h"
-#include "loopir/obstacle.h"
-#include "loopir/storage.h"
+#include "loopir/analysis/basis.h"
+#include "loopir/analysis/obstacle.h"
+#include "loopir/analysis/storage.h"
 
 #include <stdlib.h>
 
@@ -46,42 +46,41 @@ static bool row_is_small(const Affine *row) {
 }
 
 /* What keeps emit/ from writing the loops around a statement, or NULL. */
-static const char *flaw_around(const Layout *layout, int statement) {
-  const Place *place = &layout->places[statement];
+static const char *flaw_around(const FlatNest *flat, int statement) {
+  const Place *place = &flat->places[statement];
   int64_t copies = 1;
   for (int d = 0; d < place->depth; d++) {
-    const Tree *loop = layout_tree(layout, statement, d);
+    const Tree *loop = flat_tree(flat, statement, d);
     if (!row_is_small(tree_row(loop, statement))) return "the loop's bounds would grow too large";
     if (loop->tile && (place->jams & bits_below(d))) return "a tile loop cannot stand inside a jammed one";
     if (loop->unroll && (place->jams & bits_below(d + 1)))
       return "an unrolled loop cannot stand inside a jammed one";
-    if ((loop->jam || loop->packs) && layout->region->statements[statement].asserts)
+    if ((loop->jam || loop->packs) && flat->region->statements[statement].asserts)
       return "loads would move ahead of an assertion";
     copies *= (int64_t)(loop->jam ? loop->jam : 1) * (loop->unroll ? loop->unroll : 1);
     if (copies > MAX_JAMMED_COPIES) return "the body would be copied too often";
   }
   if (bits_count(place->jams) > MAX_JAMS) return "too many loops around a statement would be jammed";
-  int counters = layout->region->statements[statement].domain.depth;
-  if (bits_has(layout->body->fragile, statement) && counters &&
-      (place->jams || affine_counters(layout_row(layout, statement, place->depth - 1)) != bit(counters - 1)))
+  int counters = flat->region->statements[statement].domain.depth;
+  if (bits_has(flat->body->fragile, statement) && counters &&
+      (place->jams || affine_counters(flat_row(flat, statement, place->depth - 1)) != bit(counters - 1)))
     return "a complex product keeps its innermost loop, as gcc rounds it differently in vectors";
   Basis basis;
-  return basis_of(layout, statement, &basis) ? NULL : "the loops would not tell all iterations apart";
+  return basis_of(flat, statement, &basis) ? NULL : "the loops would not tell all iterations apart";
 }
 
-static bool can_store(const Attempt *attempt, const Layout *layout, const Lifetime *lifetime) {
-  Housing storage = storage_of(layout, lifetime);
+static bool can_store(const Attempt *attempt, const FlatNest *flat, const Lifetime *lifetime) {
+  Housing storage = storage_of(flat, lifetime);
   if (!storage.open) return true;
-  const char *name = layout->region->arrays[lifetime->array].name;
-  Span where = layout->region->statements[bits_first(lifetime->users)].where;
-  if (!lifetime_can_expand(layout->region, lifetime))
+  const char *name = flat->region->arrays[lifetime->array].name;
+  Span where = flat->region->statements[bits_first(lifetime->users)].where;
+  if (!lifetime_can_expand(flat->region, lifetime))
     return refuse(attempt->arena, attempt->why, REASON_DEPENDENCE, where,
                   "`%s` cannot be given a copy for each iteration", name);
   bool only_jammed = true;
   FOR_EACH_BIT (c, storage.open)
-    only_jammed &= storage.windows[c] >= 0 && layout->loops[storage.windows[c]].tree->jam;
-  if (only_jammed || !(lifetime->users & ~layout->nest->expanded) ||
-      attempt_allows(attempt, &OPERATOR_EXPAND))
+    only_jammed &= storage.windows[c] >= 0 && flat->loops[storage.windows[c]].tree->jam;
+  if (only_jammed || !(lifetime->users & ~flat->nest->expanded) || attempt_allows(attempt, &OPERATOR_EXPAND))
     return true;
   return refuse(attempt->arena, attempt->why, REASON_NEEDS_EXPAND, where,
                 "`%s` would need a copy for each iteration", name);
@@ -95,18 +94,18 @@ bool step_accept(const Attempt *attempt, State *state, const Nest *nest, Bits ch
   Bits traced = changed;
   for (int i = 0; i < body->lifetimes.count; i++)
     if (body->lifetimes.items[i].users & changed) traced |= body->lifetimes.items[i].users;
-  Layout *layout = layout_new(attempt->scratch, nest);
+  FlatNest *flat = flat_nest_new(attempt->scratch, nest);
   FOR_EACH_BIT (s, changed) {
-    const char *flaw = flaw_around(layout, s);
+    const char *flaw = flaw_around(flat, s);
     if (flaw) return step_refuse(attempt, state, flaw);
   }
-  const Dependence *broken = layout_trace(layout, traced);
+  const Dependence *broken = flat_trace(flat, traced);
   if (broken) {
     obstacle_describe(attempt->arena, body->region, broken, "", attempt->why);
     return false;
   }
   for (int i = 0; i < body->lifetimes.count; i++)
-    if ((body->lifetimes.items[i].users & changed) && !can_store(attempt, layout, &body->lifetimes.items[i]))
+    if ((body->lifetimes.items[i].users & changed) && !can_store(attempt, flat, &body->lifetimes.items[i]))
       return false;
   state->nest = nest;
   return true;

@@ -2,7 +2,7 @@
 #ifndef LOOPGP_LOOPIR_OPS_STEP_H
 #define LOOPGP_LOOPIR_OPS_STEP_H
 
-#include "loopir/body.h"
+#include "loopir/analysis/body.h"
 #include "loopir/ops/operator.h"
 #include "loopir/tree.h"
 

@@ -1,7 +1,7 @@
 /* Tile: put tile loops around the band that starts here. The loops inside keep their shape, so only the tile
    loops are skewed and shifted where the dependences call for it. */
-#include "loopir/band.h"
-#include "loopir/obstacle.h"
+#include "loopir/analysis/band.h"
+#include "loopir/analysis/obstacle.h"
 #include "loopir/ops/step.h"
 
 #include <math.h>
@@ -24,7 +24,7 @@ static Arguments solve_sizes(const Attempt *attempt, const Body *body, const Ban
   double side = sqrt((double)attempt->cache_bytes / (3 * sizeof(double))) / (band->count > 3 ? 8 : 2);
   Arguments sizes = {band->count};
   for (int l = 0; l < band->count; l++) {
-    Range range = shape_range(&body->shapes[heaviest], band->levels[l].rows.of[heaviest]);
+    Range range = estimate_range(&body->shapes[heaviest], band->levels[l].rows.of[heaviest]);
     sizes.values[l] =
         usual_size(l == band->count - 1 ? 4 * side : fmin(side, (range.high - range.low + 1) / 4));
   }

@@ -2,7 +2,7 @@
 #ifndef LOOPGP_TARGET_SIMULATE_CODE_H
 #define LOOPGP_TARGET_SIMULATE_CODE_H
 
-#include "loopir/refusal.h"
+#include "ast/refusal.h"
 #include "target/simulate/memory.h"
 
 enum { NO_REGISTER = -1 };

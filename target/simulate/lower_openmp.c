@@ -1,7 +1,7 @@
 /* The OpenMP directives that loopgp writes, and the comment that marks a guard's fallback. */
 #include "target/simulate/lowerer.h"
 
-#include "emit/layout.h"
+#include "emit/text/indentation.h"
 
 #include <stdlib.h>
 #include <string.h>

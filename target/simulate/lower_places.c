@@ -1,7 +1,7 @@
 /* Variables, addresses and sizes. */
 #include "target/simulate/lowerer.h"
 
-#include "loopir/flow/effects.h"
+#include "ast/flow/effects.h"
 
 #include <ctype.h>
 #include <stdlib.h>

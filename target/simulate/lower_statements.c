@@ -1,7 +1,7 @@
 #include "target/simulate/lowerer.h"
 
-#include "emit/helpers.h"
-#include "loopir/rewrite/blocks.h"
+#include "ast/rewrite/blocks.h"
+#include "emit/runtime/helpers.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #ifndef LOOPGP_TARGET_SIMULATE_LOWERER_H
 #define LOOPGP_TARGET_SIMULATE_LOWERER_H
 
-#include "loopir/ast/node.h"
+#include "ast/node.h"
 #include "target/simulate/code.h"
 
 enum { NO_LABEL = -1 };

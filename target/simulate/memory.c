@@ -2,7 +2,7 @@
 
 #include "base/file.h"
 #include "base/limits.h"
-#include "target/inputs.h"
+#include "target/harness/inputs.h"
 
 #include <math.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef LOOPGP_TARGET_SIMULATE_SCALAR_H
 #define LOOPGP_TARGET_SIMULATE_SCALAR_H
 
-#include "loopir/ast/ast.h"
+#include "ast/ast.h"
 
 typedef enum {
   SCALAR_U64,

@@ -2,7 +2,7 @@
 
 #include "base/limits.h"
 #include "base/text.h"
-#include "target/sizes.h"
+#include "target/harness/sizes.h"
 
 #include <string.h>
 

@@ -4,7 +4,7 @@
 #define LOOPGP_TARGET_SIMULATE_SIMULATOR_H
 
 #include "costmodel/fitness.h"
-#include "emit/emit.h"
+#include "emit/text/emit.h"
 #include "loopir/lift/lift.h"
 #include "parser/parser.h"
 #include "target/simulate/run.h"

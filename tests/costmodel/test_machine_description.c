@@ -29,7 +29,7 @@ static void every_description_survives_printing(void **state) {
 }
 
 static void a_file_gives_its_fields(void **state) {
-  Machine machine = load(*state, "machines/arm.json");
+  Machine machine = load(*state, "costmodel/machines/arm.json");
   assert_int_equal(machine.vector_bytes, 16);
   assert_int_equal(machine.caches[1].bytes, 1 << 20);
   assert_true(machine.caches[2].is_shared && !machine.caches[1].is_shared);

@@ -1,5 +1,5 @@
 #include "costmodel/fitness.h"
-#include "loopir/body.h"
+#include "loopir/analysis/body.h"
 #include "tests/support/steps.h"
 #include "tests/support/unit.h"
 

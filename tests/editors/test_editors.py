@@ -1,7 +1,7 @@
 """Real editors, headless, with the set-ups in editors/. Each adds a line first, which it does not save."""
 import json
 
-from tests.lsp.sample import NEST_MIDDLE, SOURCE, SampleTest, with_crlf
+from tests.apps.lsp.sample import NEST_MIDDLE, SOURCE, SampleTest, with_crlf
 from tests.support.endtoend import LOOPGP, ROOT, TARGET
 
 NAME = "a b'é/in.c"

@@ -1,5 +1,5 @@
 #include "base/text.h"
-#include "emit/frame.h"
+#include "emit/text/frame.h"
 #include "tests/support/parse.h"
 #include "tests/support/unit.h"
 

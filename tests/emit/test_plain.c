@@ -1,4 +1,4 @@
-#include "emit/emit.h"
+#include "emit/text/emit.h"
 #include "tests/support/lift.h"
 #include "tests/support/parse.h"
 #include "tests/support/unit.h"

@@ -1,4 +1,4 @@
-#include "emit/guard/shape.h"
+#include "emit/guard/array_extent.h"
 #include "tests/support/unit.h"
 
 enum { M, N };

@@ -1,9 +1,10 @@
 /* A client's bytes give the same frames however they are cut, and the documents that they open and change
    have positions that lead back to their offsets and minimal edits that lead to the wanted text.
-   Instruments: lsp/framing.c lsp/message.c lsp/uri.c lsp/position.c lsp/document.c lsp/edits.c base/text.c */
-#include "lsp/document.h"
-#include "lsp/edits.h"
-#include "lsp/position.h"
+   Instruments: apps/lsp/framing.c apps/lsp/message.c apps/lsp/uri.c apps/lsp/position.c apps/lsp/document.c
+   apps/lsp/edits.c base/text.c */
+#include "apps/lsp/document.h"
+#include "apps/lsp/edits.h"
+#include "apps/lsp/position.h"
 
 #include <assert.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* Samples and profiles are read whole, or refused with a message.
-   Instruments: research/learn/samples.c costmodel/learned/line_counts.c */
-#include "research/learn/samples.h"
+   Instruments: apps/research/learn/samples.c costmodel/learned/line_counts.c */
+#include "apps/research/learn/samples.h"
 #include "costmodel/learned/line_counts.h"
 
 #include <assert.h>

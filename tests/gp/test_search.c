@@ -262,13 +262,13 @@ static Program parsed(Arena *arena, const char *text) {
 /* The links of `program`, after `prefix` has changed the nest under them. */
 static const char *followed(Arena *arena, const char *prefix, const char *program, Match match) {
   Worker *worker = space_of(arena, TWO_PRODUCTS)->workers;
-  Draft drafts[2];
+  ChainBuilder drafts[2];
   for (int i = 0; i < 2; i++) {
-    draft_begin(&drafts[i], worker);
-    draft_run(&drafts[i], parsed(arena, i ? program : prefix));
+    chain_begin(&drafts[i], worker);
+    chain_run(&drafts[i], parsed(arena, i ? program : prefix));
   }
-  draft_follow_all(&drafts[0], draft_chain(&drafts[1]), 0, drafts[1].count, match);
-  return program_print(arena, chain_program(arena, worker, draft_chain(&drafts[0])));
+  chain_follow_all(&drafts[0], chain_built(&drafts[1]), 0, drafts[1].count, match);
+  return program_print(arena, chain_program(arena, worker, chain_built(&drafts[0])));
 }
 
 static void steps_find_their_loops_after_an_earlier_edit(void **state) {
@@ -309,18 +309,18 @@ static void a_winner_takes_the_short_way_to_its_nest(void **state) {
 static void scheduling_is_paid_for_once(void **state) {
   Arena *arena = *state;
   Space *space = space_of(arena, TWO_PRODUCTS);
-  Draft draft;
-  draft_begin(&draft, space->workers);
-  draft.ration = RATION_ONE;
-  draft_run(&draft, parsed(arena, "L1 Schedule"));
-  assert_int_equal(draft.count, 1);
-  space_add_analysis(space, draft.analysis);
+  ChainBuilder builder;
+  chain_begin(&builder, space->workers);
+  builder.ration = RATION_ONE;
+  chain_run(&builder, parsed(arena, "L1 Schedule"));
+  assert_int_equal(builder.count, 1);
+  space_add_analysis(space, builder.analysis);
   assert_int_equal(space->analysis_effort, analysis_effort(space->original->body));
 
-  draft_begin(&draft, space->workers);
-  draft.ration = RATION_NONE;
-  draft_run(&draft, parsed(arena, "L4 Interchange Schedule L1 Interchange Schedule"));
-  assert_string_equal(program_print(arena, chain_program(arena, space->workers, draft_chain(&draft))),
+  chain_begin(&builder, space->workers);
+  builder.ration = RATION_NONE;
+  chain_run(&builder, parsed(arena, "L4 Interchange Schedule L1 Interchange Schedule"));
+  assert_string_equal(program_print(arena, chain_program(arena, space->workers, chain_built(&builder))),
                       "L4 Interchange L1 Interchange Schedule");
 }
 

@@ -1,5 +1,5 @@
+#include "ast/print.h"
 #include "base/text.h"
-#include "loopir/ast/print.h"
 #include "loopir/lift/lift.h"
 #include "tests/support/parse.h"
 #include "tests/support/unit.h"

@@ -1,6 +1,6 @@
 /* For each step, orders that it must reach and near misses that it must refuse. */
-#include "loopir/exact.h"
-#include "loopir/verdict.h"
+#include "loopir/analysis/exact.h"
+#include "loopir/analysis/verdict.h"
 #include "tests/support/steps.h"
 #include "tests/support/unit.h"
 

@@ -1,5 +1,5 @@
-#include "loopir/ast/node.h"
-#include "loopir/ast/print.h"
+#include "ast/node.h"
+#include "ast/print.h"
 #include "tests/support/parse.h"
 #include "tests/support/unit.h"
 

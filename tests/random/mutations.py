@@ -13,45 +13,45 @@ class Mutation(NamedTuple):
 
 # The exact checks that would make up for a broken rule.
 WITHOUT_EXACT_CHECKS = (
-    Mutation("exact-order", "loopir/exact.c", "return held == all->count;", "return true;"),
+    Mutation("exact-order", "loopir/analysis/exact.c", "return held == all->count;", "return true;"),
     Mutation("exact-pack", "emit/loops/pack.c", "if (!stays_unchanged(e, &packing)) continue;", ""),
 )
 
 MUTATIONS = (
-    Mutation("loop-order", "loopir/layout.c", "if (here.negative && !d->commutes) return false;", ""),
-    Mutation("statement-order", "loopir/layout.c", "source->position < target->position", "true"),
+    Mutation("loop-order", "loopir/analysis/legality.c", "if (here.negative && !d->commutes) return false;", ""),
+    Mutation("statement-order", "loopir/analysis/legality.c", "source->position < target->position", "true"),
     Mutation(
         "tiles-order-nothing",
-        "loopir/layout.c",
+        "loopir/analysis/legality.c",
         "if (tree_stride(loop->tree) == 1) live",
         "if (!loop->tree->jam) live",
     ),
     Mutation(
         "jams-order-nothing",
-        "loopir/layout.c",
+        "loopir/analysis/legality.c",
         "if (tree_stride(loop->tree) == 1) live",
         "if (!loop->tree->tile) live",
     ),
-    Mutation("anti-dependences", "loopir/dependence.c", "(!from->writes && !to->writes)", "!from->writes"),
+    Mutation("anti-dependences", "loopir/analysis/dependence.c", "(!from->writes && !to->writes)", "!from->writes"),
     Mutation(
         "output-dependences",
-        "loopir/dependence.c",
+        "loopir/analysis/dependence.c",
         "(!from->writes && !to->writes)",
         "(!from->writes && !to->writes) || !(from->reads || to->reads)",
     ),
     Mutation(
-        "downward-loops", "loopir/dependence.c", "statement_loop(source, d->level)->is_downward", "false"
+        "downward-loops", "loopir/analysis/dependence.c", "statement_loop(source, d->level)->is_downward", "false"
     ),
     Mutation(
         "only-updates-commute",
-        "loopir/dependence.c",
+        "loopir/analysis/dependence.c",
         "from->update != UPDATE_NONE && from->update == to->update",
         "from->reads && from->writes && to->writes",
     ),
-    Mutation("threads", "loopir/threading.c", "return !laid->carries && ", "return "),
+    Mutation("threads", "loopir/analysis/threading.c", "return !laid->carries && ", "return "),
     Mutation(
         "thread-local-state",
-        "loopir/threading.c",
+        "loopir/analysis/threading.c",
         "region->statements[s].stays_on_thread",
         "false",
         "threads",
@@ -59,7 +59,7 @@ MUTATIONS = (
     ),
     Mutation(
         "wavefront",
-        "loopir/threading.c",
+        "loopir/analysis/threading.c",
         " && !laid->is_tangled",
         "",
         "races",  # only updates that commute can run backward here, so no order shows the fault
@@ -67,17 +67,17 @@ MUTATIONS = (
     ),
     Mutation(
         "simd",
-        "loopir/kernel.c",
+        "loopir/analysis/kernel.c",
         "find_reductions(layout, statements, depth, &reductions) &&",
         "!(reductions.count = 0) &&",
         "optimized",
     ),
     Mutation(
-        "pack", "loopir/kernel.c", " && !is_fed_within(layout, reference, d)", "", focus=("--ops", "Jam,Pack")
+        "pack", "loopir/analysis/kernel.c", " && !is_fed_within(layout, reference, d)", "", focus=("--ops", "Jam,Pack")
     ),
     Mutation(
         "temporary-copies",
-        "loopir/storage.c",
+        "loopir/analysis/storage.c",
         "if (!storage.is_local) storage.open = open_counters(layout, lifetime, depth, false);",
         "",
     ),
@@ -96,18 +96,18 @@ MUTATIONS = (
         focus=("--ops", "Motion", "--matching", r"\(100 / "),
     ),
     Mutation(
-        "last-values", "loopir/refine/privatize.c", "if (array->is_temporary) return false;", "return false;"
+        "last-values", "loopir/lift/privatize.c", "if (array->is_temporary) return false;", "return false;"
     ),
     Mutation(
         "float-sums",
-        "loopir/refine/updates.c",
+        "loopir/lift/updates.c",
         "access->update = is_held_back ? UPDATE_NONE : a->kind;",
         "access->update = a->kind;",
     ),
     Mutation(
         "overlap", "emit/guard/overlap.c", "if (!shapes.count || builder->failure.reason) return;", "return;"
     ),
-    Mutation("last-element", "emit/guard/extent.c", "is_last && takes_step", "false"),
+    Mutation("last-element", "emit/guard/touched_bytes.c", "is_last && takes_step", "false"),
     Mutation("rows-fit", "emit/guard/fit.c", "require_dimension_fits(builder, &shape, d);", "continue;"),
     Mutation(
         "ranges", "emit/guard/guard.c", "require_fact(builder, &builder->region->facts[f]);", "continue;"

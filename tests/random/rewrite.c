@@ -7,8 +7,8 @@
 #include "base/file.h"
 #include "driver/driver.h"
 #include "driver/models.h"
-#include "emit/frame.h"
-#include "loopir/exact.h"
+#include "emit/text/frame.h"
+#include "loopir/analysis/exact.h"
 #include "tests/random/draw.h"
 
 #include <stdio.h>
@@ -45,11 +45,11 @@ static void add_nests(Analysis *analysis, Lifted lifted) {
 
 static void analyse(Analysis *analysis, const Unit *unit, const char *name, const Options *options) {
   if (analysis->name && strcmp(analysis->name, name) == 0 &&
-      analysis->options.no_privatize == options->no_privatize)
+      analysis->options.no_privatize == options->freedom.no_privatize)
     return;
   arena_reset(analysis->arena);
   *analysis = (Analysis){
-      analysis->arena, arena_string(analysis->arena, name), {.no_privatize = options->no_privatize}};
+      analysis->arena, arena_string(analysis->arena, name), {.no_privatize = options->freedom.no_privatize}};
   for (int i = 0; i < unit->function_count; i++)
     if (strcmp(unit->functions[i]->name, name) == 0)
       add_nests(analysis, lift_function(analysis->arena, unit, unit->functions[i], &analysis->options));
@@ -82,7 +82,7 @@ static Rewrites rewrite_at_random(const Analysis *analysis, const Options *optio
   Diagnostics diagnostics = {arena};
   Machine machine;
   if (!driver_machine(arena, options, &machine, &diagnostics)) exit(2);
-  Draw draw = {arena, gsl_rng_alloc(gsl_rng_mt19937), search_attempt(&machine, options->operators)};
+  Draw draw = {arena, gsl_rng_alloc(gsl_rng_mt19937), search_attempt(&machine, options->search.operators)};
   draw.attempt.arena = draw.attempt.scratch = arena;
   gsl_rng_set(draw.rng, seed);
   Rewrites rewrites = {0};
@@ -92,7 +92,7 @@ static Rewrites rewrite_at_random(const Analysis *analysis, const Options *optio
     printf("program %s\n", drawn_program(&draw));
     Refusal why = {0};
     const Fitness *fitness =
-        model_at(options->model)
+        model_at(options->fitness.model)
             ->create(arena, &(ModelInput){options, &machine, analysis->nests.items[i]}, &why);
     Plan plan = {0};
     fitness->cost(fitness, arena, nest, &plan);
@@ -139,8 +139,8 @@ static void set_option(Options *options, const char *name, const char *value) {
 
 static Rewrites rewrite_by_driver(const Unit *unit, Options *options, const char *program) {
   Arena *arena = options->arena;
-  options->keeps_details = true;
-  options->on_fast_path = ON_FAST_PATH;
+  options->output.keeps_details = true;
+  options->output.on_fast_path = ON_FAST_PATH;
   if (strcmp(program, "search") != 0) set_option(options, "apply", program);
   Outcome *outcome = optimize_unit(options, unit);
   Text applied = text_new(arena);
@@ -157,7 +157,7 @@ static Rewrites rewrite_by_driver(const Unit *unit, Options *options, const char
     rewrite.text = arena_string(arena, rewrite.text);
     PUSH(arena, rewrites, rewrite);
   }
-  if (applied.length && !options->apply) printf("program %s\n", applied.bytes);
+  if (applied.length && !options->search.apply) printf("program %s\n", applied.bytes);
   loopgp_result_free(outcome);
   return rewrites;
 }

@@ -1,6 +1,6 @@
 #include "tests/support/parse.h"
 
-#include "loopir/ast/node.h"
+#include "ast/node.h"
 #include "parser/flags.h"
 #include "tests/support/unit.h"
 

@@ -2,7 +2,7 @@
 #ifndef LOOPGP_TESTS_SUPPORT_PARSE_H
 #define LOOPGP_TESTS_SUPPORT_PARSE_H
 
-#include "loopir/ast/ast.h"
+#include "ast/ast.h"
 
 const Unit *parse_text(Arena *arena, const char *c_source);
 /* `flags` are a compiler's, separated by blanks. */

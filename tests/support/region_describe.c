@@ -1,7 +1,7 @@
 #include "tests/support/region_describe.h"
 
+#include "ast/print.h"
 #include "base/text.h"
-#include "loopir/ast/print.h"
 
 #include <stdlib.h>
 #include <string.h>

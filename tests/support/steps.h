@@ -2,7 +2,7 @@
 #ifndef LOOPGP_TESTS_SUPPORT_STEPS_H
 #define LOOPGP_TESTS_SUPPORT_STEPS_H
 
-#include "loopir/nest.h"
+#include "loopir/analysis/nests.h"
 
 /* The first region of the text's last function, after the program. Fails the test if a step does nothing. */
 const Nest *nest_after(Arena *arena, const char *c_source, const char *program);

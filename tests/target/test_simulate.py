@@ -127,7 +127,7 @@ class Simulate(EndToEndTest):
           for (; p < end; p++) { total += *p; if (*p > most) most = *p; bins[*p & 127]++; }
           return most;
         }"""
-        machine = json.loads((ROOT / "machines/avx2.json").read_text())
+        machine = json.loads((ROOT / "costmodel/machines/avx2.json").read_text())
         self.write("cheap.json", json.dumps({**machine, "cores": 3, "fork_cycles": 1, "barrier_cycles": 1}))
         for source, program, sizes in [(PRODUCT, "L1 Tile(8,8,8) Down Down Down Jam(4)", "n=19"),
                                        (stencil, "L1 Tile(4,4,4)", "n=45,steps=5"), (reductions, "L1", "")]:

@@ -1,0 +1,41 @@
+/* `loopgp cc`: the compiler launcher. */
+#include "apps/cli/commands.h"
+#include "apps/cli/terminal.h"
+#include "apps/launcher/launcher.h"
+#include "driver/driver.h"
+
+#include <errno.h>
+#include <stdio.h>
+
+/* As a shell has them. */
+enum { STATUS_CANNOT_RUN = 126, STATUS_NOT_FOUND = 127, STATUS_SIGNALLED = 128 };
+
+static int check_usage(const Options *options, Words command) {
+  if (!command.count) return usage_error("no compiler; try `loopgp cc gcc -O3 -c in.c`");
+  if (options->input.flags.count || options->input.build_directory || options->command.output)
+    return usage_error("the compiler comes before its flags, as in `loopgp cc gcc -Iinclude -o out in.c`");
+  if (options->command.in_place || options->command.diff || options->output.restore ||
+      options->command.reports.count)
+    return usage_error("`loopgp cc` writes only what the compiler does, so it takes none of -i, --diff, "
+                       "--restore and --report");
+  Machine machine;
+  Diagnostics diagnostics = {.arena = options->arena};
+  if (driver_machine(options->arena, options, &machine, &diagnostics)) return LOOPGP_OK;
+  print_diagnostics(&diagnostics, false);
+  return LOOPGP_BAD_USAGE;
+}
+
+int run_cc(const Invocation *invocation) {
+  const Options *options = invocation->options;
+  Words command = {invocation->arguments.items, invocation->arguments.count};
+  int status = check_usage(options, command);
+  if (status != LOOPGP_OK) return status;
+  Text messages = text_new(options->arena);
+  ProcessResult result = launcher_run(options->arena, options, command, &messages);
+  fputs(messages.bytes, stderr);
+  if (result.end == PROCESS_EXITED) return result.code;
+  fprintf(stderr, "loopgp: error: %s [compiler]\n",
+          process_describe(options->arena, &(Command){command}, &result));
+  if (result.end == PROCESS_SIGNALLED) return STATUS_SIGNALLED + result.code;
+  return result.code == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN;
+}

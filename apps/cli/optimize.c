@@ -1,0 +1,156 @@
+/* The main job, and `loopgp analyze`, which differs only in what it prints. */
+#include "apps/cli/commands.h"
+#include "apps/cli/terminal.h"
+#include "base/file.h"
+#include "base/spelling.h"
+#include "driver/driver.h"
+#include "report/report.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+/* Nothing is written until every file has succeeded. */
+typedef struct {
+  Arena *arena;
+  const Options *options;
+  bool only_analyzes;
+  LIST(FileContents) writes;
+  LIST(Outcome *) reported; /* kept only for --report */
+  Text diff;
+  Text summary; /* it tells of rewritten files, so it waits for them */
+} Batch;
+
+static int check_for_mistyped_command(const char *word) {
+  if (strpbrk(word, "./") || access(word, F_OK) == 0) return LOOPGP_OK;
+  Spelling guess = spelling_of(word, strlen(word));
+  for (int k = 1; command_at(k); k++) spelling_consider(&guess, command_at(k)->name);
+  if (!guess.nearest) return LOOPGP_OK;
+  return usage_error("'%s' is neither a file nor a command; did you mean `loopgp %s`?", word, guess.nearest);
+}
+
+static int check_usage(const Batch *batch, Strings files) {
+  const Options *options = batch->options;
+  int destinations = (options->command.output != NULL) + options->command.in_place + options->command.diff;
+  if (!files.count) return usage_error("no input file; try `loopgp in.c -o out.c`, or see --help");
+  if (!batch->only_analyzes && check_for_mistyped_command(files.items[0])) return LOOPGP_BAD_USAGE;
+  if (batch->only_analyzes && (destinations || options->output.restore))
+    return usage_error("`loopgp analyze` changes nothing, so it takes none of -o, -i, --diff and --restore");
+  if (destinations > 1) return usage_error("choose one of -o, -i and --diff");
+  if (options->output.restore && options->search.apply)
+    return usage_error("choose one of --restore and --apply");
+  if (files.count > 1 && !batch->only_analyzes && !options->command.in_place && !options->command.diff)
+    return usage_error("several input files need -i or --diff; to name the output, use -o");
+  if (files.count > 1 && (options->input.first_line || options->input.functions.count))
+    return usage_error("--lines and --function take one input file");
+  for (int k = 0; k < files.count; k++) {
+    if (file_is_standard_stream(files.items[k]) && options->command.in_place)
+      return usage_error("-i cannot rewrite standard input");
+    for (int r = 0; r < options->command.reports.count; r++)
+      if (file_is_same(options->command.reports.items[r], files.items[k]))
+        return usage_error("--report would overwrite the input '%s'", files.items[k]);
+  }
+  for (int r = 0; options->command.output && r < options->command.reports.count; r++)
+    if (file_is_same(options->command.reports.items[r], options->command.output))
+      return usage_error("-o and --report both name '%s'", options->command.output);
+  return LOOPGP_OK;
+}
+
+/* So that a typing error does not cost a whole search. */
+static int check_destinations(const Batch *batch) {
+  const Options *options = batch->options;
+  Diagnostics diagnostics = {.arena = batch->arena};
+  if (options->command.output) file_check_writable(options->command.output, &diagnostics);
+  for (int k = 0; k < options->command.reports.count; k++)
+    file_check_writable(options->command.reports.items[k], &diagnostics);
+  print_diagnostics(&diagnostics, false);
+  return diagnostics.error_count ? LOOPGP_BAD_INPUT : LOOPGP_OK;
+}
+
+static int print_analysis(const Outcome *outcome) {
+  Text text = text_new(outcome->arena);
+  (outcome->options->output.explain ? report_explanation : report_analysis)(&text, outcome);
+  return print_output(&text);
+}
+
+static void collect_output(Batch *batch, const char *path, const Outcome *outcome) {
+  const Options *options = batch->options;
+  if (options->output.explain) report_explanation(&batch->summary, outcome);
+  if (!options->command.quiet) report_summary(&batch->summary, outcome);
+  if (options->command.diff) {
+    report_diff(&batch->diff, outcome);
+  } else if (!options->command.in_place || outcome->edits.count) {
+    const char *destination = options->command.in_place ? path
+                              : options->command.output ? options->command.output
+                                                        : "-";
+    PUSH(batch->arena, batch->writes,
+         (FileContents){destination, arena_copy(batch->arena, outcome->text, outcome->length),
+                        outcome->length});
+  }
+}
+
+static int process_file(Batch *batch, const char *path, ProgressLine *progress) {
+  const Options *options = batch->options;
+  const char *name = !file_is_standard_stream(path)     ? path
+                     : options->command.assume_filename ? options->command.assume_filename
+                                                        : "<stdin>";
+  Outcome *outcome = optimize_named_file(options, path, name);
+  progress_clear(progress);
+  print_diagnostics(&outcome->diagnostics, options->command.quiet);
+  int status = (int)outcome->status;
+  if (status == LOOPGP_OK && batch->only_analyzes) status = print_analysis(outcome);
+  if (status == LOOPGP_OK && !batch->only_analyzes) collect_output(batch, path, outcome);
+  if (options->command.reports.count)
+    PUSH(batch->arena, batch->reported, outcome);
+  else
+    loopgp_result_free(outcome);
+  return status;
+}
+
+static int write_everything(Batch *batch) {
+  const Options *options = batch->options;
+  if (options->command.diff)
+    PUSH(batch->arena, batch->writes, (FileContents){"-", batch->diff.bytes, batch->diff.length});
+  for (int k = 0; k < options->command.reports.count; k++) {
+    const char *path = options->command.reports.items[k];
+    Text text = text_new(batch->arena);
+    report_write(&text, report_format_of_file(path), (const Outcome *const *)batch->reported.items,
+                 batch->reported.count);
+    PUSH(batch->arena, batch->writes, (FileContents){path, text.bytes, text.length});
+  }
+  Diagnostics diagnostics = {.arena = batch->arena};
+  bool ok = file_write_all(batch->writes.items, batch->writes.count, &diagnostics);
+  print_diagnostics(&diagnostics, false);
+  if (ok) fputs(batch->summary.bytes, stderr);
+  return ok ? LOOPGP_OK : LOOPGP_BAD_INPUT;
+}
+
+static int run_batch(const Invocation *invocation, bool only_analyzes) {
+  Options options = *invocation->options;
+  Strings files = invocation->arguments;
+  Batch batch = {options.arena, &options, only_analyzes, .diff = text_new(options.arena),
+                 .summary = text_new(options.arena)};
+  int status = check_usage(&batch, files);
+  if (status == LOOPGP_OK) status = check_destinations(&batch);
+  if (status != LOOPGP_OK) return status;
+
+  ProgressLine progress;
+  progress_attach(&progress, &options);
+  int failures = 0;
+  for (int k = 0; k < files.count; k++) {
+    int file_status = process_file(&batch, files.items[k], &progress);
+    failures += file_status != LOOPGP_OK;
+    if (file_status > status) status = file_status;
+  }
+  if (status == LOOPGP_OK)
+    status = write_everything(&batch);
+  else if (files.count > 1 && !only_analyzes)
+    fprintf(stderr, "loopgp: note: %d of %d files failed, so nothing was written [summary]\n", failures,
+            files.count);
+  for (int k = 0; k < batch.reported.count; k++) loopgp_result_free(batch.reported.items[k]);
+  return status;
+}
+
+int run_optimize(const Invocation *invocation) { return run_batch(invocation, false); }
+
+int run_analyze(const Invocation *invocation) { return run_batch(invocation, true); }

@@ -1,0 +1,92 @@
+/* The rewritten file, among symbolic links to all that stands around the original. So every #include finds
+   what it found before, which no search path could promise: that would also serve the other headers. */
+#include "apps/launcher/launch.h"
+#include "base/file.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static const char BYTE_ORDER_MARK[] = "\xef\xbb\xbf";
+
+/* `folder` is absolute and ends in a slash. Names that the mirror already has are left alone. */
+static bool link_entries(Arena *arena, const char *mirror, const char *folder) {
+  DIR *entries = opendir(folder);
+  if (!entries) return false;
+  bool ok = true;
+  for (const struct dirent *entry; ok && (entry = readdir(entries));) {
+    const char *target = arena_format(arena, "%s%s", folder, entry->d_name);
+    ok = symlink(target, arena_format(arena, "%s%s", mirror, target)) == 0 || errno == EEXIST;
+  }
+  closedir(entries);
+  return ok;
+}
+
+static bool link_surroundings(Arena *arena, const char *mirror, const char *folder, bool also_above) {
+  for (const char *slash = folder; also_above && slash[1]; slash = strchr(slash + 1, '/'))
+    if (!link_entries(arena, mirror, arena_substring(arena, folder, (size_t)(slash - folder) + 1)))
+      return false;
+  return link_entries(arena, mirror, folder);
+}
+
+static bool write_text(Arena *arena, const LaunchedFile *file, const char *path) {
+  Text text = text_new(arena);
+  text_add(&text, "#line 1 \"");
+  for (const char *c = file->path; *c; c++)
+    if ((unsigned char)*c < ' ' || strchr("\"\\?", *c))
+      text_format(&text, "\\%03o", (unsigned char)*c);
+    else
+      text_add_char(&text, *c);
+  text_add(&text, "\"\n");
+  size_t mark = strlen(BYTE_ORDER_MARK);
+  if (strncmp(file->result.text, BYTE_ORDER_MARK, mark) != 0) mark = 0;
+  text_add_bytes(&text, file->result.text + mark, file->result.length - mark);
+  return file_write(path, text.bytes, text.length, &(Diagnostics){.arena = arena});
+}
+
+/* What the command's own -f`kind`-prefix-map and -ffile-prefix-map make of `path`: maps do not compose. */
+static const char *as_mapped(const Launch *launch, const char *kind, const char *path) {
+  const char *options[] = {"-ffile-prefix-map=", arena_format(launch->arena, "-f%s-prefix-map=", kind)};
+  for (int w = launch->line.words.count - 1; w >= 0; w--)
+    for (int o = 0; o < COUNT_OF(options); o++) {
+      const char *word = launch->line.words.items[w].text;
+      if (strncmp(word, options[o], strlen(options[o])) != 0) continue;
+      const char *old = word + strlen(options[o]), *equals = strrchr(old, '=');
+      if (equals && strncmp(path, old, (size_t)(equals - old)) == 0)
+        return arena_format(launch->arena, "%s%s", equals + 1, path + (equals - old));
+    }
+  return path;
+}
+
+/* gcc prefers a -ffile-prefix-map to any -fmacro-prefix-map, and else the last that matches. */
+static void add_map(const Launch *launch, Words *words, const char *from, const char *to) {
+  Arena *arena = launch->arena;
+  words_add(arena, words,
+            arena_format(arena, "-ffile-prefix-map=%s=%s", from, as_mapped(launch, "macro", to)),
+            arena_format(arena, "-fdebug-prefix-map=%s=%s", from, as_mapped(launch, "debug", to)), NULL);
+}
+
+bool stand_in_write(Launch *launch, LaunchedFile *file, Words *words) {
+  Arena *arena = launch->arena;
+  const char *name = file_name(file->path);
+  const char *spelled = arena_substring(arena, file->path, (size_t)(name - file->path));
+  char *real = realpath(*spelled ? spelled : ".", NULL);
+  const char *folder = real ? arena_format(arena, "%s%s", real, real[1] ? "/" : "") : NULL;
+  free(real);
+  const char *mirror = arena_format(arena, "%s/%d", launch->scratch, file->index);
+  const char *path = folder ? arena_format(arena, "%s%s%s", mirror, folder, name) : NULL;
+  if (path) make_parent_folders(arena, path);
+  /* The text comes first: written later, it would go through a link to the original. */
+  if (!path || !write_text(arena, file, path) ||
+      !link_surroundings(arena, mirror, folder, file->includes_upward)) {
+    file->failure = arena_format(arena, "cannot set up the rewritten file: %s", strerror(errno));
+    return false;
+  }
+  add_map(launch, words, arena_format(arena, "%s%s", mirror, folder),
+          file->is_clang && !*spelled ? "./" : spelled);
+  add_map(launch, words, path, file->path);
+  words_add(arena, words, "-xc", path, NULL);
+  return true;
+}

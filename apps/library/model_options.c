@@ -1,0 +1,27 @@
+/* Setters for the options of the learned models. */
+#include "apps/library/option_table.h"
+
+#include "base/file.h"
+#include "costmodel/learned/weights.h"
+
+enum { LARGEST_FILE = 1 << 26 };
+
+const char *set_weights(Options *options, const Option *option, const char *value) {
+  (void)option;
+  Diagnostics faults = {options->arena};
+  Text text = text_new(options->arena);
+  if (file_read(value, LARGEST_FILE, &text, &faults))
+    options->fitness.weights = weights_parse(options->arena, value, text.bytes, text.length, &faults);
+  return option_file_fault(value, &faults);
+}
+
+const char *add_profile(Options *options, const Option *option, const char *value) {
+  (void)option;
+  Diagnostics faults = {options->arena};
+  Text text = text_new(options->arena);
+  const LineCounts *counts = NULL;
+  if (file_read(value, LARGEST_FILE, &text, &faults))
+    counts = line_counts_parse(options->arena, value, text.bytes, &faults);
+  if (counts) PUSH(options->arena, options->fitness.profiles, counts);
+  return option_file_fault(value, &faults);
+}

@@ -1,0 +1,43 @@
+#include "apps/lsp/position.h"
+
+/* The UTF-16 units of the character that starts with this byte; 0 inside a character. */
+static int units_at(char byte) {
+  return is_continuation_byte(byte) ? 0 : (unsigned char)byte >= 0xf0 ? 2 : 1;
+}
+
+static json_int_t count_in(const json_t *object, const char *key) {
+  const json_t *value = json_object_get(object, key);
+  return json_is_integer(value) ? json_integer_value(value) : -1;
+}
+
+bool position_read(const Source *source, const json_t *position, uint32_t *offset) {
+  json_int_t line = count_in(position, "line"), units = count_in(position, "character");
+  if (line < 0 || units < 0) return false;
+  if (line >= source->line_count) {
+    *offset = source->length;
+    return true;
+  }
+  Span text = source_line(source, (int)line + 1);
+  for (*offset = text.begin; *offset < text.end; ++*offset)
+    if ((units -= units_at(source->bytes[*offset])) < 0) break;
+  return true;
+}
+
+bool range_read(const Source *source, const json_t *range, Span *span) {
+  if (!position_read(source, json_object_get(range, "start"), &span->begin) ||
+      !position_read(source, json_object_get(range, "end"), &span->end))
+    return false;
+  if (span->end < span->begin) *span = (Span){span->end, span->begin};
+  return true;
+}
+
+static json_t *position_json(const Source *source, uint32_t offset) {
+  int line = source_position(source, offset).line - 1, units = 0;
+  for (uint32_t at = source->line_starts[line]; at < offset; at++) units += units_at(source->bytes[at]);
+  return json_pack("{si si}", "line", line, "character", units);
+}
+
+json_t *range_json(const Source *source, Span span) {
+  return json_pack("{so so}", "start", position_json(source, span.begin), "end",
+                   position_json(source, span.end));
+}

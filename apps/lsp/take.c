@@ -1,0 +1,114 @@
+/* From an offer to its edit: the full search, one step, or restoring. */
+#include "apps/lsp/edits.h"
+#include "apps/lsp/offers.h"
+#include "apps/lsp/position.h"
+#include "emit/text/restore.h"
+#include "report/report.h"
+
+#include <string.h>
+
+static bool report_progress(void *context, const LoopgpProgress *progress) {
+  const Work *work = context;
+  const char *text =
+      arena_format(work->arena, "line %d, generation %d", progress->line, progress->generation);
+  return message_send(work->channel, message_notification("$/progress", json_pack("{ss}", "message", text)));
+}
+
+static Taken taken_edits(const Work *work, Edits edits, const char *note) {
+  const Document *document = work->document;
+  edits = edits_minimize(work->arena, document->source, edits);
+  for (int k = 0; k < edits.count; k++)
+    if (strstr(edits.items[k].text, REPLACEMENT_CHARACTER))
+      return (Taken){NULL, "the nest holds bytes that are not UTF-8, which an edit would lose"};
+  json_t *list = json_array();
+  for (int k = 0; k < edits.count; k++)
+    json_array_append_new(list,
+                          json_pack("{so so}", "range", range_json(document->source, edits.items[k].span),
+                                    "newText", json_from_text(edits.items[k].text)));
+  if (!work->client->takes_versions)
+    return (Taken){json_pack("{s{so}}", "changes", document->uri, list), note};
+  return (Taken){json_pack("{s[{s{ss sI} so}]}", "documentChanges", "textDocument", "uri", document->uri,
+                           "version", document->version, "edits", list),
+                 note};
+}
+
+static Taken restore(const Work *work, Lines lines) {
+  Edits edits = restore_edits(work->arena, work->document->source, lines.first, lines.last, NULL);
+  return edits.count ? taken_edits(work, edits, NULL) : (Taken){NULL, "found nothing to restore"};
+}
+
+static const char *last_problem(const Outcome *outcome) {
+  for (int k = outcome->diagnostics.list.count - 1; k >= 0; k--)
+    if (outcome->diagnostics.list.items[k].severity != SEVERITY_NOTE)
+      return outcome->diagnostics.list.items[k].text;
+  return NULL;
+}
+
+/* The command's summary on one line, without the places and names that its messages have. */
+static const char *summary_of(Arena *arena, const Outcome *outcome) {
+  static const char KIND[] = ": note: ";
+  Text lines = text_new(arena), summary = text_new(arena);
+  report_summary(&lines, outcome);
+  for (char *rest = lines.bytes; rest;) {
+    const char *line = strsep(&rest, "\n"), *text = strstr(line, KIND), *name = strrchr(line, '[');
+    if (!text || !name || name <= (text += strlen(KIND))) continue;
+    text_format(&summary, "%s%.*s", summary.length ? "; " : "", (int)(name - 1 - text), text);
+  }
+  return summary.bytes;
+}
+
+static bool is_guarded(const Outcome *outcome) {
+  const FunctionOutcome *function = &outcome->functions.items[0];
+  for (int k = 0; k < function->regions.count; k++)
+    if (function->regions.items[k].rewrite.is_guarded) return true;
+  return false;
+}
+
+static Taken taken_step(const Work *work, const Offer *offer, const Outcome *outcome) {
+  for (int k = 0; k < outcome->diagnostics.list.count; k++) {
+    const Diagnostic *problem = &outcome->diagnostics.list.items[k];
+    if (strstr(problem->text, "did nothing")) return (Taken){NULL, problem->text};
+  }
+  if (!outcome->edits.count) return (Taken){NULL, "the step changes nothing here"};
+  if (offer->uses_threads) return taken_edits(work, outcome->edits, summary_of(work->arena, outcome));
+  return taken_edits(
+      work, outcome->edits,
+      is_guarded(outcome) ? "this step needs a run-time guard; restore the nest to take another" : NULL);
+}
+
+static const Options *options_for(const Work *work, const Offer *offer, const Parsed *parsed) {
+  Options *options = COPY(work->arena, Options, work->options);
+  options->input.build_directory = parsed->build_directory;
+  options->input.first_line = offer->lines.first;
+  options->input.last_line = offer->lines.last;
+  if (offer->program) {
+    options->search.apply = offer->program;
+    options->input.functions = (Strings){COPY(work->arena, const char *, &offer->function), 1, 1};
+    options->output.plain_if_unguarded = options->output.omits_openmp = !offer->uses_threads;
+    if (offer->uses_threads && options->freedom.min_work == MIN_WORK_UNSET)
+      options->freedom.min_work = MIN_WORK_AUTO;
+  } else {
+    options->progress = report_progress;
+    options->progress_context = COPY(work->arena, Work, work);
+  }
+  return options;
+}
+
+Taken offer_take(const Work *work, const Offer *offer, const Parsed *parsed) {
+  if (strcmp(offer->kind, KIND_RESTORE) == 0) return restore(work, offer->lines);
+  if (!parsed->unit)
+    return (Taken){NULL, arena_format(work->arena, "cannot read this file: %s", parsed->error)};
+  Outcome *outcome = optimize_unit(options_for(work, offer, parsed), parsed->unit);
+  Taken taken = {0};
+  if (outcome->status != LOOPGP_OK)
+    taken.note = last_problem(outcome) ? last_problem(outcome) : "the search was stopped";
+  else if (offer->program)
+    taken = taken_step(work, offer, outcome);
+  else if (outcome->edits.count)
+    taken = taken_edits(work, outcome->edits, summary_of(work->arena, outcome));
+  else
+    taken.note = summary_of(work->arena, outcome);
+  if (taken.note) taken.note = arena_string(work->arena, taken.note);
+  loopgp_result_free(outcome);
+  return taken;
+}

@@ -1,0 +1,31 @@
+/* One request about a document, as the process that answers it sees it. */
+#ifndef LOOPGP_APPS_LSP_WORK_H
+#define LOOPGP_APPS_LSP_WORK_H
+
+#include "apps/lsp/document.h"
+#include "apps/lsp/place.h"
+
+/* What the client can do. */
+typedef struct {
+  bool resolves_edits, takes_versions, shows_progress, shows_disabled_actions, reads_markdown;
+} Client;
+
+typedef struct {
+  Arena *arena;
+  const Options *options;
+  const Client *client;
+  const Document *document;
+  const json_t *id, *params;
+  int channel; /* to the server, for notifications and then the reply */
+} Work;
+
+/* Each returns the reply. The first two need the document parsed. */
+json_t *answer_hover(const Work *work);
+json_t *answer_code_action(const Work *work);
+json_t *answer_resolve(const Work *work);
+
+#define KIND_OPTIMIZE "refactor.rewrite.loopgp.optimize"
+#define KIND_STEP "refactor.rewrite.loopgp.step"
+#define KIND_RESTORE "refactor.rewrite.loopgp.restore"
+
+#endif

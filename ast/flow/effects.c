@@ -1,0 +1,141 @@
+#include "ast/flow/effects.h"
+
+#include "ast/flow/words.h"
+#include "ast/node.h"
+
+enum { MAX_CALL_DEPTH = 8, MAX_CALLS = 200 };
+
+const Node *flow_target(const Node *node) {
+  bool assigns = node->kind == NODE_ASSIGN || (node->kind == NODE_UNARY && node->op >= OP_PRE_INCREMENT);
+  return assigns ? node_without_parens(node->kids[0]) : NULL;
+}
+
+const Var *flow_owner(const Node *lvalue) {
+  lvalue = node_without_parens(lvalue);
+  if (lvalue->kind == NODE_VAR) return lvalue->var;
+  if ((lvalue->kind == NODE_MEMBER && !lvalue->is_arrow) ||
+      (lvalue->kind == NODE_UNARY && (lvalue->op == OP_REAL || lvalue->op == OP_IMAGINARY)))
+    return flow_owner(lvalue->kids[0]);
+  if (lvalue->kind != NODE_INDEX) return NULL;
+  const Node *base = node_without_conversions(lvalue->kids[0]);
+  if (base->type->kind != TYPE_ARRAY || (base->var && base->var->type->kind != TYPE_ARRAY)) return NULL;
+  return flow_owner(base);
+}
+
+bool flow_is_private(const Var *variable) {
+  return variable && var_is_automatic(variable) && !variable->is_address_taken &&
+         !variable->type->is_volatile && !variable->type->is_atomic;
+}
+
+bool flow_is_macro_code(const Node *node) {
+  if (node->kind == NODE_EMPTY || (node->kind == NODE_EXPRESSION && node->kids[0]->macro)) return true;
+  if (node->is_macro_fragment) return node_is_statement(node) || flow_target(node);
+  return node->macro && (node_is_statement(node) || node_has_effects(node));
+}
+
+bool flow_holds_macro_code(const Node *code) {
+  if (!code) return false;
+  for (int k = 0; k < code->kid_count; k++)
+    if (flow_holds_macro_code(code->kids[k])) return true;
+  return flow_is_macro_code(code);
+}
+
+bool flow_assigns(const Node *code, const Var *variable) {
+  if (!code) return false;
+  if (code->kind == NODE_UNKNOWN) return node_mentions(code, variable);
+  const Node *target = flow_target(code);
+  if ((target && flow_owner(target) == variable) || (code->kind == NODE_DECLARE && code->var == variable))
+    return true;
+  for (int k = 0; k < code->kid_count; k++)
+    if (flow_assigns(code->kids[k], variable)) return true;
+  return false;
+}
+
+static bool assigns_any(const Node *code, const Node *expression, const Var *except) {
+  if (expression->kind == NODE_VAR) return expression->var != except && flow_assigns(code, expression->var);
+  for (int k = 0; k < expression->kid_count; k++)
+    if (expression->kids[k] && assigns_any(code, expression->kids[k], except)) return true;
+  return false;
+}
+
+bool flow_changes_operands(const Node *code, const Node *expression) {
+  return assigns_any(code, expression, flow_owner(expression));
+}
+
+static bool uses_name(const Node *node, const char *name) {
+  if (!node) return false;
+  const char *text = node->var ? node->var->name : node->function ? node->function->name : node->name;
+  if (text && words_in_text(text, name)) return true;
+  for (int k = 0; k < node->kid_count; k++)
+    if (uses_name(node->kids[k], name)) return true;
+  return false;
+}
+
+bool flow_hides(const Node *code, const Node *expression) {
+  if (!code) return false;
+  if (code->kind == NODE_DECLARE && uses_name(expression, code->var->name)) return true;
+  for (int k = 0; k < code->kid_count; k++)
+    if (flow_hides(code->kids[k], expression)) return true;
+  return false;
+}
+
+typedef struct {
+  const Function *active[MAX_CALL_DEPTH];
+  int depth, calls;
+} CallStack;
+
+static bool writes_memory(const Node *code, CallStack *stack);
+
+/* A region calls no library function but those of <math.h>, and some that take pointers. */
+static bool is_arithmetic_call(const Node *call) {
+  for (int k = 0; k < call->kid_count; k++)
+    if (call->kids[k]->type->kind == TYPE_POINTER) return false;
+  return call->function->is_from_system && call->kid_count && call->type->kind != TYPE_VOID;
+}
+
+static bool call_writes_memory(const Node *call, CallStack *stack) {
+  const Function *callee = call->function;
+  if (!callee->body || callee->is_from_system) return !is_arithmetic_call(call);
+  for (int d = 0; d < stack->depth; d++)
+    if (stack->active[d] == callee) return false;
+  if (callee->is_replaceable || stack->depth == MAX_CALL_DEPTH || ++stack->calls > MAX_CALLS) return true;
+  stack->active[stack->depth++] = callee;
+  bool writes = writes_memory(callee->body, stack);
+  stack->depth--;
+  return writes;
+}
+
+static bool writes_memory(const Node *code, CallStack *stack) {
+  if (!code) return false;
+  const Node *target = flow_target(code);
+  if (code->kind == NODE_UNKNOWN || (target && !flow_is_private(flow_owner(target))) ||
+      (code->kind == NODE_DECLARE && !flow_is_private(code->var)) ||
+      (code->kind == NODE_CALL && call_writes_memory(code, stack)))
+    return true;
+  for (int k = 0; k < code->kid_count; k++)
+    if (writes_memory(code->kids[k], stack)) return true;
+  return false;
+}
+
+bool flow_writes_memory(const Node *code) { return writes_memory(code, &(CallStack){0}); }
+
+static bool reads_memory(const Node *node) {
+  if (!node) return false;
+  if (node->kind == NODE_VAR) return !flow_is_private(node->var);
+  if (node->kind == NODE_CALL && !is_arithmetic_call(node)) return true;
+  if (node->kind == NODE_UNKNOWN || node->op == OP_DEREFERENCE || node->is_arrow ||
+      (node->kind == NODE_INDEX && !flow_owner(node)))
+    return true;
+  for (int k = 0; k < node->kid_count; k++)
+    if (reads_memory(node->kids[k])) return true;
+  return false;
+}
+
+bool flow_kills(const Node *code, const Node *expression) {
+  return assigns_any(code, expression, NULL) || flow_holds_macro_code(code) ||
+         (reads_memory(expression) && flow_writes_memory(code));
+}
+
+bool flow_is_stable(const Node *expression) {
+  return !node_has_effects(expression) && !reads_memory(expression);
+}

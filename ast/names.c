@@ -1,0 +1,18 @@
+#include "ast/names.h"
+
+static bool names_is_free(const Names *names, const char *name) {
+  uint64_t key = hash_string(name);
+  return !table_get(&names->unit->names, key) && !table_get(&names->taken, key);
+}
+
+void names_take(Names *names, const char *name) {
+  table_put(names->arena, &names->taken, hash_string(name), name);
+}
+
+const char *names_fresh(Names *names, const char *wish) {
+  const char *name = arena_string(names->arena, wish);
+  for (int suffix = 2; !names_is_free(names, name); suffix++)
+    name = arena_format(names->arena, "%s%d", wish, suffix);
+  names_take(names, name);
+  return name;
+}

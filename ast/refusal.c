@@ -1,0 +1,27 @@
+#include "ast/refusal.h"
+
+#include "base/text.h"
+
+static const struct {
+  const char *name, *advice;
+} REASONS[REASON_COUNT] = {
+    {"none", NULL},
+#define REASON(symbol, name, advice) {name, advice},
+#include "ast/reasons.def"
+#undef REASON
+};
+
+const char *reason_name(Reason reason) { return REASONS[reason].name; }
+
+const char *reason_advice(Reason reason) { return REASONS[reason].advice; }
+
+void *refuse(Arena *arena, Refusal *why, Reason reason, Span where, const char *format, ...) {
+  if (!why) return NULL;
+  Text text = text_new(arena);
+  va_list values;
+  va_start(values, format);
+  text_vformat(&text, format, values);
+  va_end(values);
+  *why = (Refusal){.reason = reason, .where = where, .text = text.bytes};
+  return NULL;
+}

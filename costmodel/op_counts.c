@@ -1,0 +1,280 @@
+#include "costmodel/op_counts.h"
+
+#include "ast/node.h"
+#include "loopir/analysis/short_loops.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { MAX_CALL_DEPTH = 4, MAX_NODES = 20000, HEAVY_VOLUME = 100000 };
+/* Typical cycles, and the trips of a loop of which nothing is known. */
+static const double BRANCH = 3, LIBRARY_CALL = 35, SHORT_LIBRARY_CALL = 6, INTEGER_DIVISION = 7,
+                    LOOP_ENTRY = 12, LEAST_LOOP_ITERATION = 2, UNKNOWN_TRIPS = 24;
+
+typedef struct {
+  Arena *arena;
+  const Body *body;
+  const Statement *statement;
+  OpCounts *ops;
+  double volume; /* the most elements that one of its accesses spans */
+
+  int call_depth, loop_depth, nodes;
+  bool is_conditional;
+  double opaque; /* the cycles of all that was seen, were it inside an inner loop */
+} Reader;
+
+/* What an expression's value depends on. */
+typedef struct {
+  Bits counters;
+  bool is_pinned;
+} Origin;
+
+static void add_work(Reader *r, WorkKind kind, double count, Origin source) {
+  static const double CYCLES[WORK_KIND_COUNT] = {0.5, 0.5, 4.5, 0.3, 1};
+  r->opaque += CYCLES[kind] * count;
+  if (r->loop_depth) return;
+  if (r->call_depth) source = (Origin){~(Bits)0, true};
+  for (int i = 0; i < r->ops->work.count; i++) {
+    Work *work = &r->ops->work.items[i];
+    if (work->kind != kind || work->counters != source.counters || work->is_pinned != source.is_pinned)
+      continue;
+    work->count += count;
+    return;
+  }
+  PUSH(r->arena, r->ops->work, (Work){kind, count, source.counters, source.is_pinned});
+}
+
+static void add_opaque(Reader *r, double cycles, Origin source) {
+  r->ops->vectorizes = false;
+  add_work(r, WORK_OPAQUE, cycles, (Origin){source.counters, true});
+}
+
+static bool is_named(const char *name, const char *const *names) {
+  if (!strncmp(name, "__builtin_", 10)) name += 10;
+  for (; *names; names++) {
+    size_t length = strlen(*names);
+    if (!strncmp(name, *names, length) && (!name[length] || !strcmp(name + length, "f"))) return true;
+  }
+  return false;
+}
+
+static const char *const SQUARE_ROOTS[] = {"sqrt", NULL};
+static const char *const BIT_TRICKS[] = {"fabs",  "abs",  "labs",   "copysign", "creal",
+                                         "cimag", "conj", "expect", NULL};
+static const char *const SHORT_CALLS[] = {"fmin",  "fmax", "floor", "ceil",  "round",
+                                          "trunc", "rint", "lrint", "isnan", NULL};
+static const char *const BLOCK_CALLS[] = {"memcpy", "memmove", "memset", NULL};
+
+/* The kind of the node's own operation, or WORK_KIND_COUNT for none. */
+static WorkKind kind_of(const Node *node) {
+  if (node->kind == NODE_CALL)
+    return !node->function->is_from_system                ? WORK_OPAQUE
+           : is_named(node->function->name, SQUARE_ROOTS) ? WORK_DIVIDE
+           : is_named(node->function->name, BIT_TRICKS)   ? WORK_INTEGER
+                                                          : WORK_OPAQUE;
+  if (node->kind == NODE_CONDITIONAL) return WORK_INTEGER;
+  if (node->kind == NODE_CAST)
+    return node->kids[0]->type && node->kids[0]->kid_count &&
+                   (node->type->kind == TYPE_FLOAT || node->kids[0]->type->kind == TYPE_FLOAT)
+               ? WORK_ADD
+               : WORK_KIND_COUNT;
+  bool computes = node->kind == NODE_BINARY || node->kind == NODE_ASSIGN || node->kind == NODE_UNARY;
+  if (!computes || node->op == OP_NONE || node->op == OP_COMMA || node->op == OP_PLUS ||
+      node->op == OP_ADDRESS || node->op == OP_DEREFERENCE)
+    return WORK_KIND_COUNT;
+  TypeKind type = node->kids[0]->type->kind;
+  if ((type != TYPE_FLOAT && type != TYPE_COMPLEX) || node->kind == NODE_UNARY) return WORK_INTEGER;
+  return node->op == OP_MUL ? WORK_MULTIPLY : node->op == OP_DIV ? WORK_DIVIDE : WORK_ADD;
+}
+
+static Origin read_node(Reader *r, const Node *node);
+
+static void read_call(Reader *r, const Node *node, Origin source) {
+  const Function *callee = node->function;
+  if (callee->body && r->call_depth < MAX_CALL_DEPTH) {
+    r->call_depth++;
+    read_node(r, callee->body);
+    r->call_depth--;
+    r->ops->vectorizes = false;
+  } else {
+    add_opaque(r,
+               is_named(callee->name, BLOCK_CALLS)   ? LOOP_ENTRY + r->volume / 4
+               : is_named(callee->name, SHORT_CALLS) ? SHORT_LIBRARY_CALL
+                                                     : LIBRARY_CALL,
+               source);
+  }
+}
+
+static void read_operation(Reader *r, const Node *node, Origin source) {
+  WorkKind kind = kind_of(node);
+  if (kind == WORK_KIND_COUNT) return;
+  const Type *type = node->kid_count ? node->kids[0]->type : node->type;
+  if (kind == WORK_OPAQUE) {
+    read_call(r, node, source);
+  } else if (kind == WORK_INTEGER && (node->op == OP_DIV || node->op == OP_REM) &&
+             node_without_conversions(node->kids[1])->kind != NODE_INTEGER) {
+    add_opaque(r, INTEGER_DIVISION, source);
+  } else {
+    bool is_wide = type->kind == TYPE_COMPLEX || type->size > 8;
+    /* Compilers keep arithmetic that may trap behind its condition, and so out of vectors. */
+    if (is_wide || (r->is_conditional && kind != WORK_INTEGER)) r->ops->vectorizes = false;
+    r->ops->has_square_root |= node->kind == NODE_CALL && kind == WORK_DIVIDE;
+    source.is_pinned |= node->kind == NODE_CALL;
+    double count = is_wide               ? (kind == WORK_ADD ? 2 : 6)
+                   : kind != WORK_DIVIDE ? 1
+                                         : (type->size == 4 ? 0.7 : 1) * (node->kind == NODE_CALL ? 1.9 : 1);
+    add_work(r, kind, count, source);
+  }
+}
+
+static void read_loop(Reader *r, const Node *node) {
+  double before = r->opaque;
+  r->opaque = 0;
+  r->loop_depth++;
+  for (int k = 0; k < node->kid_count; k++) read_node(r, node->kids[k]);
+  r->loop_depth--;
+  double iteration = fmax(r->opaque, LEAST_LOOP_ITERATION);
+  r->opaque = before;
+  r->ops->has_loop = true;
+  /* The volume stands for the whole inner nest, so it is counted at its outermost loop. */
+  double trips = r->volume > 1 ? (r->loop_depth ? 1 : r->volume) : UNKNOWN_TRIPS;
+  add_opaque(r, (r->loop_depth && r->volume > 1 ? 0 : LOOP_ENTRY) + trips * iteration, (Origin){~(Bits)0});
+}
+
+static const Access *access_at(const Statement *statement, const Node *node) {
+  for (int a = 0; a < statement->access_count; a++)
+    if (statement->accesses[a].node == node) return &statement->accesses[a];
+  return NULL;
+}
+
+static Origin read_access(Reader *r, const Access *access) {
+  const Array *array = &r->body->region->arrays[access->array];
+  Origin source = {array->is_temporary ? bits_below(array->private_depth) : 0, !array->is_unaliased};
+  if (r->loop_depth) r->opaque += 0.5;
+  for (int d = 0; d < array->dimension_count; d++)
+    source.counters |= affine_counters(&access->subscripts[d].low);
+  for (int s = 0; s < r->body->region->statement_count && !array->dimension_count; s++)
+    for (int a = 0; a < r->body->region->statements[s].access_count; a++) {
+      const Access *other = &r->body->region->statements[s].accesses[a];
+      if (other->array == access->array && other->writes)
+        source.counters |= bits_below(r->body->region->statements[s].domain.depth);
+    }
+  if (access->writes) source.counters = ~(Bits)0;
+  return source;
+}
+
+static Origin read_variable(const Reader *r, const Var *variable) {
+  for (const SourceLoop *loop = r->statement->loop; loop; loop = loop->parent)
+    if (loop->counter == variable) return (Origin){bit(loop->depth)};
+  bool is_own = span_contains(r->body->region->span, variable->where);
+  for (int b = 0; b < r->statement->binding_count; b++)
+    is_own |= r->statement->bindings[b].variable == variable;
+  return (Origin){is_own ? ~(Bits)0 : 0};
+}
+
+static bool is_do_once(const Node *node) {
+  return node->kind == NODE_DO && node_without_conversions(node->kids[0])->kind == NODE_INTEGER &&
+         !node_without_conversions(node->kids[0])->value;
+}
+
+static Origin read_node(Reader *r, const Node *node) {
+  Origin source = {0};
+  if (!node || r->nodes++ > MAX_NODES) return source;
+  const Access *access = r->call_depth ? NULL : access_at(r->statement, node);
+  if (access && access_is_exact(r->body->region, access)) return read_access(r, access);
+  if (node->kind == NODE_VAR) return read_variable(r, node->var);
+  if (node_is_loop(node) && !is_do_once(node)) {
+    read_loop(r, node);
+    return (Origin){~(Bits)0, true};
+  }
+  bool was_conditional = r->is_conditional, branches = node->kind == NODE_IF || node->kind == NODE_SWITCH;
+  for (int k = 0; k < node->kid_count; k++) {
+    Origin kid = read_node(r, node->kids[k]);
+    source = (Origin){source.counters | kid.counters, source.is_pinned || kid.is_pinned};
+    r->is_conditional |=
+        branches || node->kind == NODE_CONDITIONAL || node->op == OP_LOGICAL_AND || node->op == OP_LOGICAL_OR;
+  }
+  r->is_conditional = was_conditional;
+  if (node->kind == NODE_ASSIGN) source.counters = ~(Bits)0;
+  source.is_pinned |= node->kind == NODE_INDEX || node->op == OP_DEREFERENCE;
+  if (node->kind == NODE_INDEX && (r->loop_depth || r->call_depth)) add_work(r, WORK_INTEGER, 1, source);
+  if (node->kind == NODE_SWITCH || node->kind == NODE_ASSERT || node->kind == NODE_CONTINUE)
+    add_opaque(r, BRANCH, (Origin){~(Bits)0});
+  else if (branches)
+    add_work(r, WORK_INTEGER, BRANCH, (Origin){~(Bits)0});
+  else
+    read_operation(r, node, source);
+  return source;
+}
+
+static double chain_weight(const LatencyPath *chain) {
+  return 3 * (chain->counts[WORK_ADD] + chain->counts[WORK_MULTIPLY]) + 13 * chain->counts[WORK_DIVIDE] +
+         chain->counts[WORK_INTEGER] + chain->counts[WORK_OPAQUE];
+}
+
+static void read_chains(const Statement *statement, const Node *node, LatencyPath above,
+                        LatencyPath *chains) {
+  if (!node) return;
+  for (int a = 0; a < statement->access_count; a++)
+    if (statement->accesses[a].node == node && statement->accesses[a].reads &&
+        chain_weight(&above) > chain_weight(&chains[a]))
+      chains[a] = above;
+  WorkKind kind = kind_of(node);
+  /* A comparison and the choice that it decides are one instruction. */
+  if (kind != WORK_KIND_COUNT && (node->op < OP_LT || node->op > OP_NE))
+    above.counts[kind] += kind == WORK_OPAQUE ? LIBRARY_CALL / 2 : 1;
+  for (int k = 0; k < node->kid_count; k++) read_chains(statement, node->kids[k], above, chains);
+}
+
+static double volume_of(const Body *body, int index) {
+  const Statement *statement = &body->region->statements[index];
+  double most = 1;
+  for (int a = 0; a < statement->access_count; a++) {
+    const Access *access = &statement->accesses[a];
+    const Array *array = &body->region->arrays[access->array];
+    double volume = 1;
+    for (int d = 0; d < array->dimension_count && !access_is_exact(body->region, access); d++) {
+      const Subscript *subscript = &access->subscripts[d];
+      Affine width = affine_add(&subscript->high, -1, &subscript->low);
+      /* A range that no counter moves, reached through a named element, is more likely a table than a sweep.
+       */
+      bool is_table = access->node && !affine_counters(&subscript->low) && !affine_counters(&width);
+      if (subscript->has_low && subscript->has_high && !is_table)
+        volume *= fmax(1, affine_value(&width, body->shapes[index].centre.at, body->estimates) + 1);
+    }
+    most = fmax(most, volume);
+  }
+  return most;
+}
+
+static const void *read_profiles(Arena *arena, void *context) {
+  const Body *body = context;
+  OpCounts *op_counts = NEW_ARRAY(arena, OpCounts, body->region->statement_count);
+  for (int s = 0; s < body->region->statement_count; s++) {
+    const Statement *statement = &body->region->statements[s];
+    op_counts[s] = (OpCounts){.chains = NEW_ARRAY(arena, LatencyPath, statement->access_count),
+                              .vectorizes = !bits_has(body->fragile, s)};
+    op_counts[s].volume = volume_of(body, s);
+    op_counts[s].short_counters = short_counters(body, s);
+    read_node(&(Reader){arena, body, statement, &op_counts[s], op_counts[s].volume}, statement->body);
+    read_chains(statement, statement->body, (LatencyPath){0}, op_counts[s].chains);
+  }
+  return op_counts;
+}
+
+const OpCounts *op_counts_of(const Body *body) {
+  return body_cached(body, hash_string("profiles"), read_profiles, (void *)body);
+}
+
+static bool find_call(const Node *node, void *found) {
+  *(bool *)found |= node->kind == NODE_CALL && node->function->loop_count;
+  return true;
+}
+
+bool calls_heavy_function(const Body *body) {
+  const OpCounts *op_counts = op_counts_of(body);
+  bool found = false;
+  for (int s = 0; s < body->region->statement_count; s++)
+    if (op_counts[s].volume > HEAVY_VOLUME) node_visit(body->region->statements[s].body, find_call, &found);
+  return found;
+}

@@ -1,0 +1,285 @@
+/* Each loop gets the header of a source loop, and the set of values that reach each place is kept exactly. So
+   it is enough to check, at each statement, that its whole domain arrives and to test for the rest. */
+#include "emit/loops/rearrange.h"
+
+#include "ast/node.h"
+#include "ast/print.h"
+#include "emit/loops/rearrange_conditions.h"
+#include "emit/loops/source_header.h"
+#include "loopir/analysis/storage.h"
+#include "loopir/lift/pins.h"
+#include "loopir/sets.h"
+#include "loopir/tree.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { ISL_OPERATIONS = 1000000 };
+
+typedef struct {
+  Arena *arena; /* owns the sets */
+  Code *code;
+  isl_ctx *isl;
+  const FlatNest *flat;
+  const Region *region;
+  isl_basic_set *possible;                  /* the parameter values with which the region may start */
+  int depths[MAX_STATEMENTS][MAX_COUNTERS]; /* at which each source counter now runs */
+} Writer;
+
+static void free_set(void *set) { isl_basic_set_free(set); }
+
+static isl_basic_set *owned(const Writer *w, isl_basic_set *set) {
+  arena_defer(w->arena, free_set, set);
+  return set;
+}
+
+static Spot within(const Writer *w, Spot spot, isl_basic_set *values) {
+  spot.known = owned(w, isl_basic_set_intersect(isl_basic_set_copy(spot.known), isl_basic_set_copy(values)));
+  return spot;
+}
+
+/* Whether the rows of the statement's loops are its own counters in some order, upward or downward. */
+static bool find_depths(Writer *w, int s) {
+  const Statement *statement = &w->region->statements[s];
+  if (statement->binding_count || w->flat->places[s].depth != statement->domain.depth) return false;
+  Bits found = 0;
+  for (int d = 0; d < statement->domain.depth; d++) {
+    const Affine *row = flat_row(w->flat, s, d);
+    Bits counters = affine_counters(row);
+    if (bits_count(counters) != 1 || (counters & found) || affine_parameters(row) || row->constant ||
+        abs(row->counter[bits_first(counters)]) != 1)
+      return false;
+    found |= counters;
+    w->depths[s][bits_first(counters)] = d;
+  }
+  return true;
+}
+
+static const SourceLoop *source_at(const Writer *w, int s, int depth) {
+  return statement_loop(&w->region->statements[s], bits_first(affine_counters(flat_row(w->flat, s, depth))));
+}
+
+static bool runs_downward(const Writer *w, int s, int depth) {
+  return flat_row(w->flat, s, depth)->counter[source_at(w, s, depth)->depth] < 0;
+}
+
+static Affine in_new_order(const Writer *w, int s, const Affine *a) {
+  Affine moved = *a;
+  memset(moved.counter, 0, sizeof moved.counter);
+  FOR_EACH_BIT (c, affine_counters(a)) moved.counter[w->depths[s][c]] = a->counter[c];
+  return moved;
+}
+
+/* The constraints of a domain around statement `s` that have all counters of `with` and none of `without`. */
+static isl_basic_set *part_of(const Writer *w, int s, const Domain *domain, Bits with, Bits without) {
+  LIST(Affine) chosen = {0};
+  for (int c = 0; c < domain->constraint_count; c++) {
+    Bits counters = affine_counters(&domain->constraints[c]);
+    if ((counters & with) == with && !(counters & without))
+      PUSH(w->arena, chosen, in_new_order(w, s, &domain->constraints[c]));
+  }
+  return owned(w, sets_domain(w->isl, w->region->parameter_count,
+                              &(Domain){MAX_COUNTERS, chosen.items, chosen.count}));
+}
+
+typedef struct {
+  const Writer *w;
+  const Spot *spot;
+  int statement;
+  bool has_failed; /* a counter is out of scope, or a new loop's counter would hide another variable */
+} Renaming;
+
+static const Node *rename_counter(const Node *node, void *context) {
+  Renaming *r = context;
+  if (!node->var) return NULL;
+  for (const SourceLoop *loop = r->w->region->statements[r->statement].loop; loop; loop = loop->parent) {
+    if (loop->counter != node->var) continue;
+    int depth = r->w->depths[r->statement][loop->depth];
+    r->has_failed |= depth >= r->spot->depth;
+    if (r->has_failed || !strcmp(r->spot->counters[depth]->name, node->var->name)) return NULL;
+    return node_var(r->w->arena, r->spot->counters[depth]);
+  }
+  for (int d = 0; d < r->spot->depth; d++)
+    r->has_failed |= !strcmp(r->spot->counters[d]->name, node->var->name);
+  return NULL;
+}
+
+/* The text of a part of statement `s`, or of a loop around it; NULL if it cannot stand here. */
+static const char *text_at(const Writer *w, const Spot *spot, int s, const Node *node) {
+  Renaming renaming = {w, spot, s};
+  node = node_rewrite(w->arena, node, rename_counter, &renaming);
+  return renaming.has_failed ? NULL : node_print(w->arena, w->region->unit, node);
+}
+
+/* Opens an `if` for the values, unless only they get here. */
+static bool narrow_to(const Writer *w, Spot *spot, isl_basic_set *values) {
+  const char *condition = spot_condition(spot, values);
+  if (condition && *condition) code_open(w->code, "if (%s)", condition);
+  *spot = within(w, *spot, values);
+  return condition != NULL;
+}
+
+static bool write_statement(const Writer *w, Spot spot, int s) {
+  const Statement *statement = &w->region->statements[s];
+  isl_basic_set *domain = part_of(w, s, &statement->domain, 0, 0);
+  isl_basic_set *possible = within(w, (Spot){.known = domain}, w->possible).known;
+  const char *text = text_at(w, &spot, s, statement->body);
+  if (!text || isl_basic_set_is_subset(possible, spot.known) != isl_bool_true || !narrow_to(w, &spot, domain))
+    return false;
+  code_line(w->code, "%s", text);
+  return true;
+}
+
+/* The header that all statements under the loop had in the source. */
+static bool common_header(const Writer *w, const Tree *tree, int depth, LoopHeader *header) {
+  int leader = bits_first(tree->statements);
+  const SourceLoop *loop = source_at(w, leader, depth);
+  if (tree->tile || tree->jam || tree->unroll || tree->packs || tree->is_wavefront ||
+      !header_read(w->region, loop, header))
+    return false;
+  FOR_EACH_BIT (s, tree->statements) {
+    const SourceLoop *own = source_at(w, s, depth);
+    LoopHeader other;
+    if (!header_read(w->region, own, &other) || !headers_match(header, &other) ||
+        !type_equal(own->counter->type, loop->counter->type) ||
+        runs_downward(w, s, depth) != runs_downward(w, leader, depth))
+      return false;
+  }
+  return true;
+}
+
+/* The texts of a new header. */
+typedef struct {
+  const char *first, *comparison, *bound, *step;
+  bool is_harmless;
+} Control;
+
+/* `inside` has the loop's own counter in scope, as C has it in a header. */
+static Control source_control(const Writer *w, const Spot *inside, int s, const LoopHeader *header) {
+  static const char *const SIGNS[] = {[OP_LT] = "<", [OP_LE] = "<=", [OP_GT] = ">", [OP_GE] = ">="};
+  return (Control){text_at(w, inside, s, header->first), SIGNS[header->comparison],
+                   text_at(w, inside, s, header->bound), text_at(w, inside, s, header->step),
+                   header_is_harmless(header, inside->counters[inside->depth - 1])};
+}
+
+/* For a signed counter between a literal and a variable of its type, give or take a constant. A loop that has
+   an iteration then overflows at neither end, unless the source's did. */
+static Control reversed_control(const Writer *w, const Spot *spot, int s, const SourceLoop *loop) {
+  Affine least = header_end(loop, -1), greatest = header_end(loop, 1);
+  greatest = in_new_order(w, s, &greatest);
+  const Node *operand = spot_operand(spot, &greatest);
+  const Type *type = loop->counter->type;
+  bool is_literal = affine_is_constant(&greatest);
+  if (!affine_is_constant(&least) || !type->is_signed || type->size < 4 ||
+      !(is_literal || (operand && operand->kind == NODE_VAR && !operand->macro && greatest.constant <= 0 &&
+                       type_equal(operand->type, type))) ||
+      (loop->is_downward && !is_literal && !greatest.constant))
+    return (Control){0};
+  int offset = greatest.constant + loop->is_downward;
+  bool is_harmless = is_literal || (!offset && type->size == 4);
+  const char *low = arena_format(w->arena, "%d", least.constant);
+  const char *high = is_literal ? arena_format(w->arena, "%d", offset)
+                     : offset   ? arena_format(w->arena, "%s - %d", operand->var->name, -offset)
+                                : operand->var->name;
+  const char *step = arena_format(w->arena, "%s%s", loop->counter->name, loop->is_downward ? "++" : "--");
+  return loop->is_downward ? (Control){low, "<", high, step, is_harmless}
+                           : (Control){high, ">=", low, step, is_harmless};
+}
+
+static bool write_body(const Writer *w, Spot spot, int loop);
+
+static bool write_loop(const Writer *w, Spot spot, int index) {
+  const Tree *tree = w->flat->loops[index].tree;
+  int s = bits_first(tree->statements), depth = spot.depth;
+  const SourceLoop *loop = source_at(w, s, depth);
+  LoopHeader header;
+  if (!common_header(w, tree, depth, &header)) return false;
+  for (int d = 0; d < depth; d++)
+    if (!strcmp(spot.counters[d]->name, loop->counter->name)) return false;
+  Spot inside = spot;
+  inside.counters[inside.depth++] = loop->counter;
+  bool is_reversed = runs_downward(w, s, depth) != loop->is_downward;
+  Control control = source_control(w, &inside, s, &header);
+  if (!control.first || !control.bound || !control.step) return false;
+  if (is_reversed) control = reversed_control(w, &spot, s, loop);
+  const char *name = loop->counter->name;
+  const char *start = header.declares ? var_declare(w->arena, loop->counter, name) : name;
+  if (!control.first || !start || (header.declares && w->region->unit->standard < 1999)) return false;
+
+  /* A header that could overflow must run only where the source ran it. */
+  if (!control.is_harmless) {
+    isl_basic_set *reached = part_of(w, s, &loop->domain, 0, is_reversed ? 0 : bit(loop->depth));
+    reached = isl_basic_set_eliminate(isl_basic_set_copy(reached), isl_dim_set, (unsigned)depth,
+                                      (unsigned)(MAX_COUNTERS - depth));
+    if (!narrow_to(w, &spot, owned(w, reached))) return false;
+  }
+  code_open(w->code, "for (%s = %s; %s %s %s; %s)", start, control.first, name, control.comparison,
+            control.bound, control.step);
+  inside.known = within(w, spot, part_of(w, s, &loop->domain, bit(loop->depth), 0)).known;
+  return write_body(w, inside, index);
+}
+
+static const Var *variable_of(const Writer *w, int lifetime) {
+  return w->region->arrays[w->flat->body->lifetimes.items[lifetime].array].variable;
+}
+
+static int home_of(const Writer *w, int lifetime) {
+  return storage_of(w->flat, &w->flat->body->lifetimes.items[lifetime]).home;
+}
+
+static Bits statements_in(const Writer *w, int loop) {
+  return (loop < 0 ? w->flat->nest->root : w->flat->loops[loop].tree)->statements;
+}
+
+/* Whether each temporary is a scalar with one live copy, and so can keep its name and its declaration. */
+static bool temporaries_stay_scalars(const Writer *w) {
+  for (int i = 0; i < w->flat->body->lifetimes.count; i++) {
+    const Var *variable = variable_of(w, i);
+    if (!variable || variable->type->kind == TYPE_ARRAY || !var_declare(w->arena, variable, "") ||
+        (variable->type_may_change && !variable->before_name) ||
+        storage_of(w->flat, &w->flat->body->lifetimes.items[i]).open)
+      return false;
+    for (int k = 0; k < i; k++)
+      if (!strcmp(variable_of(w, k)->name, variable->name) &&
+          (statements_in(w, home_of(w, k)) & statements_in(w, home_of(w, i))))
+        return false;
+  }
+  return true;
+}
+
+static bool write_body(const Writer *w, Spot spot, int loop) {
+  for (int i = 0; i < w->flat->body->lifetimes.count; i++) {
+    const Var *variable = variable_of(w, i);
+    if (home_of(w, i) == loop && !is_declared_before(w->region, variable))
+      code_line(w->code, "%s;", var_declare(w->arena, variable, variable->name));
+  }
+  const Tree *tree = loop < 0 ? w->flat->nest->root : w->flat->loops[loop].tree;
+  int level = w->code->level, next_loop = loop + 1;
+  for (int c = 0; c < tree->child_count; c++) {
+    const Tree *child = tree->children[c];
+    if (!(tree_is_loop(child) ? write_loop(w, spot, next_loop)
+                              : write_statement(w, spot, bits_first(child->statements))))
+      return false;
+    if (tree_is_loop(child)) next_loop = w->flat->loops[next_loop].end;
+    while (w->code->level > level) code_close(w->code);
+  }
+  return true;
+}
+
+bool rearranged_loops(Code *code, const Nest *nest) {
+  const Region *region = nest_region(nest);
+  if (region->prologue_count || region->epilogue_count) return false;
+  Arena *arena = arena_new();
+  FlatNest *flat = flat_nest_new(arena, nest);
+  flat_trace(flat, nest->root->statements);
+  Writer w = {arena, code, sets_context_new(ISL_OPERATIONS), flat, region};
+  Domain given = given_values(arena, region);
+  w.possible = owned(&w, sets_domain(w.isl, region->parameter_count, &given));
+  bool is_written = temporaries_stay_scalars(&w);
+  for (int s = 0; s < region->statement_count; s++) is_written &= find_depths(&w, s);
+  is_written = is_written && write_body(&w, (Spot){arena, region, .known = w.possible}, -1) &&
+               isl_ctx_last_error(w.isl) == isl_error_none;
+  arena_free(arena);
+  isl_ctx_free(w.isl);
+  return is_written;
+}

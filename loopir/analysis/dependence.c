@@ -1,0 +1,283 @@
+#include "loopir/analysis/dependence.h"
+
+#include <isl/constraint.h>
+#include <isl/val.h>
+#include <string.h>
+
+enum {
+  MAX_GENERATORS = 64,
+  MAX_DEPENDENCES = 3000,
+  MAX_INTRICATE = 40,
+  MAX_ACCESS_PAIRS = 20000,
+  OPERATIONS_PER_QUERY = 200000
+};
+
+static bool same_subscript(const Subscript *a, const Subscript *b) {
+  return a->has_low == b->has_low && a->has_high == b->has_high &&
+         (!a->has_low || affine_equal(&a->low, &b->low)) &&
+         (!a->has_high || affine_equal(&a->high, &b->high));
+}
+
+bool accesses_alike(const Region *region, const Access *a, const Access *b) {
+  if (a->array != b->array || a->reads != b->reads || a->writes != b->writes || a->update != b->update)
+    return false;
+  for (int d = 0; d < region->arrays[a->array].dimension_count; d++)
+    if (!same_subscript(&a->subscripts[d], &b->subscripts[d])) return false;
+  return true;
+}
+
+static isl_basic_map *same_place(isl_ctx *context, const Region *region, const Dependence *d) {
+  const Statement *source = &region->statements[d->source], *target = &region->statements[d->target];
+  isl_basic_map *from = sets_access(context, region, source, &source->accesses[d->source_access]);
+  isl_basic_map *to = sets_access(context, region, target, &target->accesses[d->target_access]);
+  return isl_basic_map_apply_range(from, isl_basic_map_reverse(to));
+}
+
+static isl_basic_map *ordered_at_level(isl_basic_map *pairs, const Region *region, const Dependence *d) {
+  const Statement *source = &region->statements[d->source];
+  for (int c = 0; c < d->level; c++) pairs = isl_basic_map_equate(pairs, isl_dim_in, c, isl_dim_out, c);
+  if (d->level == statements_common_depth(source, &region->statements[d->target])) return pairs;
+  if (statement_loop(source, d->level)->is_downward)
+    return isl_basic_map_order_gt(pairs, isl_dim_in, d->level, isl_dim_out, d->level);
+  return isl_basic_map_order_gt(pairs, isl_dim_out, d->level, isl_dim_in, d->level);
+}
+
+isl_basic_map *dependence_relation(isl_ctx *context, const Region *region, const Dependence *dependence) {
+  return ordered_at_level(same_place(context, region, dependence), region, dependence);
+}
+
+typedef struct {
+  Generator items[MAX_GENERATORS];
+  int count, source_depth, target_depth;
+  Bits parameters;
+} GeneratorReader;
+
+static bool read_coordinate(isl_constraint *constraint, int position, int sign, int32_t *coordinate) {
+  isl_val *value = isl_constraint_get_coefficient_val(constraint, isl_dim_set, position);
+  bool fits = value && isl_val_cmp_si(value, INT32_MAX / 2) < 0 && isl_val_cmp_si(value, INT32_MIN / 2) > 0;
+  *coordinate = fits ? sign * (int32_t)isl_val_get_num_si(value) : 0;
+  isl_val_free(value);
+  return fits;
+}
+
+static bool read_generator(GeneratorReader *reader, isl_constraint *constraint, int sign) {
+  if (reader->count == MAX_GENERATORS) return false;
+  Generator *g = &reader->items[reader->count++];
+  *g = (Generator){0};
+  int at = 0;
+  bool fits = read_coordinate(constraint, at++, sign, &g->weight);
+  FOR_EACH_BIT (p, reader->parameters) fits &= read_coordinate(constraint, at++, sign, &g->parameter[p]);
+  for (int c = 0; c < reader->source_depth; c++)
+    fits &= read_coordinate(constraint, at++, sign, &g->source[c]);
+  for (int c = 0; c < reader->target_depth; c++)
+    fits &= read_coordinate(constraint, at++, sign, &g->target[c]);
+  return fits && g->weight >= 0;
+}
+
+static isl_stat read_constraint(isl_constraint *constraint, void *reader) {
+  bool is_line = isl_constraint_is_equality(constraint) == isl_bool_true;
+  bool read = read_generator(reader, constraint, 1) && (!is_line || read_generator(reader, constraint, -1));
+  isl_constraint_free(constraint);
+  return read ? isl_stat_ok : isl_stat_error;
+}
+
+static bool same_distance(const Generator *a, const Generator *b) {
+  for (int c = 0; c < MAX_COUNTERS; c++)
+    if (a->target[c] - a->source[c] != b->target[c] - b->source[c]) return false;
+  return a->weight == b->weight;
+}
+
+static void group_by_distance(Arena *arena, Dependence *d) {
+  LIST(Bits) groups = {0};
+  for (Bits rest = d->all; rest; rest &= ~groups.items[groups.count - 1]) {
+    Bits group = 0;
+    FOR_EACH_BIT (g, rest)
+      group |= (Bits)same_distance(&d->generators[bits_first(rest)], &d->generators[g]) << g;
+    PUSH(arena, groups, group);
+  }
+  d->distances = groups.items;
+  d->distance_count = groups.count;
+}
+
+/* By Farkas' lemma, the constraints on the coefficients of a polyhedron's valid inequalities are its
+ * generators. */
+static bool find_generators(Arena *arena, isl_basic_map *pairs, Dependence *d) {
+  GeneratorReader reader;
+  reader.count = 0;
+  reader.parameters = 0;
+  reader.source_depth = isl_basic_map_dim(pairs, isl_dim_in);
+  reader.target_depth = isl_basic_map_dim(pairs, isl_dim_out);
+  isl_basic_set *set = isl_basic_set_remove_divs(isl_basic_set_flatten(isl_basic_map_wrap(pairs)));
+  for (int p = isl_basic_set_dim(set, isl_dim_param) - 1; p >= 0; p--) {
+    if (isl_basic_set_involves_dims(set, isl_dim_param, (unsigned)p, 1) != isl_bool_false)
+      reader.parameters |= bit(p);
+    else
+      set = isl_basic_set_remove_dims(set, isl_dim_param, (unsigned)p, 1);
+  }
+  set = isl_basic_set_coefficients(isl_basic_set_remove_redundancies(set));
+  bool read = isl_basic_set_foreach_constraint(set, read_constraint, &reader) == isl_stat_ok;
+  isl_basic_set_free(set);
+  if (!read) return false;
+  d->generators = COPY_ARRAY(arena, Generator, reader.items, reader.count);
+  d->all = bits_below(reader.count);
+  d->parameters = reader.parameters;
+  d->vertices = 0;
+  for (int g = 0; g < reader.count; g++) d->vertices |= (Bits)(reader.items[g].weight > 0) << g;
+  group_by_distance(arena, d);
+  return d->vertices != 0;
+}
+
+typedef struct {
+  Arena *arena;
+  isl_ctx *context;
+  const Region *region;
+  Dependences *found;
+  int pairs, intricate;
+} Finder;
+
+static bool add_level(Finder *f, isl_basic_map *same, Dependence d) {
+  isl_ctx_reset_operations(f->context);
+  isl_basic_map *pairs = ordered_at_level(isl_basic_map_copy(same), f->region, &d);
+  if (isl_basic_map_is_empty(pairs) == isl_bool_true) {
+    isl_basic_map_free(pairs);
+    return true;
+  }
+  if (!find_generators(f->arena, isl_basic_map_detect_equalities(pairs), &d)) {
+    if (++f->intricate > MAX_INTRICATE) return false;
+    /* Too intricate: take every pair at this level. */
+    isl_ctx_reset_operations(f->context);
+    isl_basic_map *any = isl_basic_map_universe(isl_basic_map_get_space(same));
+    if (!find_generators(f->arena, ordered_at_level(any, f->region, &d), &d)) return false;
+  }
+  PUSH(f->arena, *f->found, d);
+  return f->found->count <= MAX_DEPENDENCES;
+}
+
+static bool add_pair(Finder *f, Dependence d) {
+  if (++f->pairs > MAX_ACCESS_PAIRS) return false;
+  const Array *array = &f->region->arrays[d.array];
+  int common = statements_common_depth(&f->region->statements[d.source], &f->region->statements[d.target]);
+  int first = array->is_temporary ? array->private_depth : 0,
+      last = d.source < d.target ? common : common - 1;
+  if (first > common) first = common;
+  if (first > last) return true;
+  isl_ctx_reset_operations(f->context);
+  isl_basic_map *same = same_place(f->context, f->region, &d);
+  bool ok = same != NULL;
+  if (ok && isl_basic_map_is_empty(same) != isl_bool_true)
+    for (d.level = first; ok && d.level <= last; d.level++) ok = add_level(f, same, d);
+  isl_basic_map_free(same);
+  return ok;
+}
+
+typedef LIST(int) Indices;
+
+static Indices distinct_accesses(Arena *arena, const Region *region, const Statement *statement) {
+  Indices distinct = {0};
+  for (int a = 0; a < statement->access_count; a++) {
+    int seen = 0;
+    while (seen < distinct.count &&
+           !accesses_alike(region, &statement->accesses[a], &statement->accesses[distinct.items[seen]]))
+      seen++;
+    if (seen == distinct.count) PUSH(arena, distinct, a);
+  }
+  return distinct;
+}
+
+static bool add_statements(Finder *f, const Indices *distinct, int source, int target) {
+  for (int i = 0; i < distinct[source].count; i++)
+    for (int j = 0; j < distinct[target].count; j++) {
+      Dependence d = {.source = source,
+                      .target = target,
+                      .source_access = distinct[source].items[i],
+                      .target_access = distinct[target].items[j]};
+      const Access *from = &f->region->statements[source].accesses[d.source_access];
+      const Access *to = &f->region->statements[target].accesses[d.target_access];
+      if (from->array != to->array || (!from->writes && !to->writes)) continue;
+      d.array = from->array;
+      d.is_flow = from->writes && to->reads;
+      d.commutes = from->update != UPDATE_NONE && from->update == to->update;
+      if (!add_pair(f, d)) return false;
+    }
+  return true;
+}
+
+static bool inherit(Finder *f, const Inheritance *inheritance, int source, int target) {
+  int from = inheritance ? inheritance->same[source] : -1, to = inheritance ? inheritance->same[target] : -1;
+  if (from < 0 || to < 0 || (from < to) != (source < target) || (from == to) != (source == target))
+    return false;
+  for (int i = 0; i < inheritance->dependences->count; i++) {
+    Dependence d = inheritance->dependences->items[i];
+    if (d.source != from || d.target != to) continue;
+    d.source = source;
+    d.target = target;
+    PUSH(f->arena, *f->found, d);
+  }
+  return true;
+}
+
+bool dependences_find(Arena *arena, const Region *region, const Inheritance *inheritance,
+                      Dependences *dependences) {
+  Finder finder = {arena, sets_context_new(OPERATIONS_PER_QUERY), region, dependences, 0};
+  Indices distinct[MAX_STATEMENTS];
+  int count = region->statement_count;
+  for (int s = 0; s < count; s++) distinct[s] = distinct_accesses(arena, region, &region->statements[s]);
+  bool ok = true;
+  for (int source = 0; ok && source < count; source++)
+    for (int target = 0; ok && target < count; target++)
+      ok = inherit(&finder, inheritance, source, target) || add_statements(&finder, distinct, source, target);
+  isl_ctx_free(finder.context);
+  return ok;
+}
+
+static bool same_parameters(const Affine *a, const Affine *b) {
+  return a == b || !memcmp(a->parameter, b->parameter, sizeof a->parameter);
+}
+
+static int64_t counter_gap(const Generator *g, const Affine *source, const Affine *target) {
+  int64_t gap = (int64_t)g->weight * (target->constant - source->constant);
+  for (int c = 0; c < MAX_COUNTERS; c++)
+    gap += (int64_t)g->target[c] * target->counter[c] - (int64_t)g->source[c] * source->counter[c];
+  return gap;
+}
+
+int64_t generator_gap(const Generator *generator, const Affine *source, const Affine *target) {
+  int64_t gap = counter_gap(generator, source, target);
+  if (!same_parameters(source, target))
+    for (int p = 0; p < MAX_PARAMETERS; p++)
+      gap += (int64_t)generator->parameter[p] * (target->parameter[p] - source->parameter[p]);
+  return gap;
+}
+
+Signs dependence_signs(const Dependence *dependence, Bits live, const Affine *source, const Affine *target) {
+  bool is_plain = same_parameters(source, target);
+  if (!is_plain) {
+    Affine difference = affine_add(target, -1, source);
+    if (affine_parameters(&difference) & ~dependence->parameters) return (Signs){live, live};
+  }
+  Signs signs = {0};
+  if (is_plain && !memcmp(source->counter, target->counter, sizeof source->counter)) {
+    for (int i = 0; i < dependence->distance_count; i++) {
+      Bits group = dependence->distances[i] & live;
+      int64_t gap = group ? counter_gap(&dependence->generators[bits_first(group)], source, target) : 0;
+      signs.negative |= gap < 0 ? group : 0;
+      signs.positive |= gap > 0 ? group : 0;
+    }
+    return signs;
+  }
+  for (Bits rest = live; rest; rest &= rest - 1) {
+    int g = bits_first(rest);
+    const Generator *generator = &dependence->generators[g];
+    int64_t gap =
+        is_plain ? counter_gap(generator, source, target) : generator_gap(generator, source, target);
+    signs.negative |= (Bits)(gap < 0) << g;
+    signs.positive |= (Bits)(gap > 0) << g;
+  }
+  return signs;
+}
+
+Bits dependence_narrow(const Dependence *dependence, Bits live, Signs signs) {
+  if (signs.negative && signs.positive) return live;
+  live &= ~(signs.negative | signs.positive);
+  return live & dependence->vertices ? live : 0;
+}

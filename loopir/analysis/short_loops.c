@@ -1,0 +1,71 @@
+#include "loopir/analysis/short_loops.h"
+
+#include "ast/flow/effects.h"
+#include "ast/node.h"
+
+#include <math.h>
+
+static bool is_short(const Body *body, const Affine *width) {
+  FOR_EACH_BIT (p, affine_parameters(width))
+    if (body->region->parameters[p].is_guess || fabs(body->estimates[p]) > MAX_SHORT_TRIPS) return false;
+  double last = affine_value(width, NULL, body->estimates);
+  return !affine_counters(width) && last >= 1 && last < MAX_SHORT_TRIPS;
+}
+
+static Bits find_counters(const Body *body, int statement, Bits *parameters) {
+  const Domain *domain = &body->region->statements[statement].domain;
+  Bits counters = 0;
+  for (int i = 0; i < domain->constraint_count; i++)
+    for (int j = 0; j < i; j++) {
+      Bits own = affine_counters(&domain->constraints[i]);
+      Affine width = affine_add(&domain->constraints[i], 1, &domain->constraints[j]);
+      if (bits_count(own) != 1 || (own & body->shapes[statement].coupled) || !is_short(body, &width))
+        continue;
+      counters |= own;
+      *parameters |= affine_parameters(&width);
+    }
+  return counters;
+}
+
+bool statement_has_short_sweeps(const Body *body, int index) {
+  const Statement *statement = &body->region->statements[index];
+
+  bool has_sweep = false;
+  for (const Access *access = statement->accesses; access < statement->accesses + statement->access_count;
+       access++)
+    for (int d = 0;
+         d < body->region->arrays[access->array].dimension_count && !access_is_exact(body->region, access);
+         d++) {
+      const Subscript *subscript = &access->subscripts[d];
+      Affine width = affine_add(&subscript->high, -1, &subscript->low);
+      if (subscript_is_exact(subscript)) continue;
+      if (!subscript->has_low || !subscript->has_high || !is_short(body, &width)) return false;
+      has_sweep = true;
+    }
+
+  return has_sweep;
+}
+
+/* A parameter may be the value that a counter or a walking index has on entry. */
+static bool is_assigned_in(const Region *region, const Var *variable) {
+  for (int r = 0; r < region->root_count; r++)
+    if (flow_assigns(region->roots[r], variable)) return true;
+  return false;
+}
+
+Bits short_counters(const Body *body, int statement) { return find_counters(body, statement, &(Bits){0}); }
+
+Bits short_parameters(const Body *body, Bits statements) {
+  Bits parameters = 0, variables = 0;
+  FOR_EACH_BIT (s, statements) find_counters(body, s, &parameters);
+  FOR_EACH_BIT (p, parameters) {
+    const Node *node = node_without_conversions(body->region->parameters[p].value.expression);
+    bool is_plain = node->kind == NODE_VAR && !node->macro && node->var->storage == STORAGE_PARAMETER &&
+                    !node->var->is_address_taken && !node->var->type_may_change &&
+                    !body->region->parameters[p].value.evaluated_in &&
+                    !is_assigned_in(body->region, node->var);
+    if (is_plain && body->estimates[p] >= 0 && body->estimates[p] == floor(body->estimates[p]))
+      variables |= bit(p);
+  }
+  return variables;
+}

@@ -1,0 +1,138 @@
+#include "loopir/analysis/threading.h"
+
+#include "ast/node.h"
+#include "loopir/analysis/storage.h"
+#include "loopir/tree.h"
+
+/* Each thread's partial table stands on its stack. */
+enum { MAX_TABLE_BYTES = 64 << 10 };
+
+static const Var *named_base(const Array *array) {
+  if (array->kind == ARRAY_VARIABLE) return array->variable;
+  if (array->kind != ARRAY_MEMORY || array->is_temporary) return NULL;
+  const Node *base = node_without_conversions(array->base.expression);
+  return base->kind == NODE_VAR ? base->var : NULL;
+}
+
+/* The length that a partial table needs for `variable[...]`, or 0. */
+static int64_t table_length(const Access *access, const Var *variable) {
+  const Node *node = node_without_parens(access->node);
+  if (node->kind != NODE_INDEX || node_without_conversions(node->kids[0])->var != variable ||
+      node_mentions(node->kids[1], variable))
+    return 0;
+  const Subscript *s = &access->subscripts[0];
+  if (s->has_low && s->has_high && affine_is_constant(&s->low) && affine_is_constant(&s->high) &&
+      s->low.constant >= 0)
+    return s->high.constant + 1;
+  return variable->type->kind == TYPE_ARRAY ? variable->type->length : 0;
+}
+
+static bool add_access(const Array *array, const Access *access, Reduction *reduction) {
+  if (access->update != reduction->update || !access->node) return false;
+  reduction->element = access->type;
+  const Type *type = reduction->variable->type;
+  if (array->kind == ARRAY_VARIABLE && (type->kind == TYPE_INTEGER || type->kind == TYPE_FLOAT))
+    return node_without_parens(access->node)->var == reduction->variable;
+  /* Only what starts from zero can skip the untouched entries, which the caller need not own. */
+  bool starts_at_zero =
+      access->update == UPDATE_ADD || access->update == UPDATE_OR || access->update == UPDATE_XOR;
+  if (!starts_at_zero || array->dimension_count != 1) return false;
+  int64_t length = table_length(access, reduction->variable);
+  if (length > reduction->length) reduction->length = length;
+  return length > 0 && length * access->type->size <= MAX_TABLE_BYTES;
+}
+
+static bool is_named_elsewhere(const Statement *statement, const Node *node, const Reduction *table) {
+  if (!node) return false;
+  for (int a = 0; a < statement->access_count; a++)
+    if (statement->accesses[a].array == table->array && statement->accesses[a].node == node) return false;
+  for (int k = 0; k < node->kid_count; k++)
+    if (is_named_elsewhere(statement, node->kids[k], table)) return true;
+  return node->var == table->variable;
+}
+
+/* A partial table takes the variable's place throughout the statements, so `if (h)` would test that. */
+static bool is_only_updated(const Region *region, Bits statements, const Reduction *table) {
+  FOR_EACH_BIT (s, statements) {
+    const Statement *statement = &region->statements[s];
+    if (is_named_elsewhere(statement, statement->body, table)) return false;
+    for (int b = 0; b < statement->binding_count; b++)
+      if (node_mentions(statement->bindings[b].value, table->variable)) return false;
+  }
+  return true;
+}
+
+static bool describe_reduction(const FlatNest *flat, Bits statements, const Dependence *d,
+                               Reduction *reduction) {
+  const Region *region = flat->region;
+  const Array *array = &region->arrays[d->array];
+  *reduction = (Reduction){d->array, region->statements[d->source].accesses[d->source_access].update,
+                           named_base(array)};
+  if (!reduction->variable) return false;
+  int lifetime = body_lifetime(flat->body, d->source, d->array);
+  FOR_EACH_BIT (s, statements)
+    for (int a = 0; a < region->statements[s].access_count; a++) {
+      const Access *access = &region->statements[s].accesses[a];
+      if (access->array != d->array) continue;
+      if (!add_access(array, access, reduction) || body_lifetime(flat->body, s, d->array) != lifetime)
+        return false;
+    }
+  if (reduction->length && !is_only_updated(region, statements, reduction)) return false;
+  return lifetime < 0 ||
+         (!reduction->length && !storage_of(flat, &flat->body->lifetimes.items[lifetime]).open);
+}
+
+bool find_reductions(const FlatNest *flat, Bits statements, int depth, Reductions *reductions) {
+  reductions->count = 0;
+  const Dependences *all = &flat->body->dependences;
+  for (int i = 0; i < all->count; i++) {
+    const Dependence *d = &all->items[i];
+    if (!dependence_within(d, statements) || !bits_has(flat->courses[i].carried, depth)) continue;
+    if (!d->commutes) return false;
+    int r = 0;
+    while (r < reductions->count && reductions->items[r].array != d->array) r++;
+    if (r < reductions->count) continue;
+    if (r == MAX_REDUCTIONS ||
+        !describe_reduction(flat, statements, d, &reductions->items[reductions->count++]))
+      return false;
+  }
+  return true;
+}
+
+bool find_partials(const FlatNest *flat, Bits statements, int depth, Reductions *reductions) {
+  if (!find_reductions(flat, statements, depth, reductions)) return false;
+  for (const Reduction *r = reductions->items; r < reductions->items + reductions->count; r++) {
+    bool grows = r->update == UPDATE_ADD || r->update == UPDATE_MULTIPLY;
+    if (r->length || (grows && r->element->kind == TYPE_INTEGER && r->element->is_signed)) return false;
+  }
+  return reductions->count > 0;
+}
+
+bool reductions_have_table(const Reductions *reductions) {
+  for (int r = 0; r < reductions->count; r++)
+    if (reductions->items[r].length) return true;
+  return false;
+}
+
+bool statements_stay_on_thread(const Region *region, Bits statements) {
+  FOR_EACH_BIT (s, statements)
+    if (region->statements[s].stays_on_thread) return true;
+  return false;
+}
+
+bool loop_may_thread(const FlatNest *flat, int loop, Reductions *reductions) {
+  const LaidLoop *laid = &flat->loops[loop];
+  reductions->count = 0;
+  return !laid->carries && !laid->tree->unroll &&
+         !statements_stay_on_thread(flat->region, laid->tree->statements) &&
+         (!laid->carries_update || find_reductions(flat, laid->tree->statements, laid->depth, reductions));
+}
+
+bool loop_may_wavefront(const FlatNest *flat, int loop) {
+  const LaidLoop *laid = &flat->loops[loop];
+  const Tree *child = tree_only_loop(laid->tree);
+  /* One iteration of the outer loop is spread over waves and threads, so nothing can live in its body. */
+  return child && child->tile && laid->tree->tile && laid->carries && !laid->is_tangled &&
+         !statements_stay_on_thread(flat->region, laid->tree->statements) &&
+         !loop_houses_temporary(flat, loop);
+}

@@ -1,0 +1,70 @@
+#include "loopir/analysis/verdict.h"
+
+#include "loopir/analysis/obstacle.h"
+#include "loopir/analysis/threading.h"
+
+static bool derives_from(const Region *region, const Tree *loop, int number) {
+  FOR_EACH_BIT (l, loop->sources)
+    if (region->loops[l]->number == number) return true;
+  return false;
+}
+
+/* The same subtree, under loops with the same rows. */
+static bool stands_as_written(const Nest *original, const Nest *nest, int number) {
+  Cursor before, after;
+  if (!nest_find_loop(original, number, &before) || !nest_find_loop(nest, number, &after)) return true;
+  if (original->body->hash != nest->body->hash) return false;
+  return before.depth == after.depth && nest_at(original, before)->hash == nest_at(nest, after)->hash;
+}
+
+Verdict loop_verdict(const Nest *original, const Nest *nest, const Plan *plan, int number) {
+  Cursor cursors[MAX_NEST_LOOPS];
+  int count = nest_loops(nest, cursors);
+  bool is_vectorized = false;
+  for (int l = 0; l < count; l++) {
+    if (!derives_from(nest_region(nest), nest_at(nest, cursors[l]), number)) continue;
+    const LoopPlan *outer = l ? &plan->loops[l - 1] : &(LoopPlan){0};
+    if (plan->loops[l].threads != THREADS_NONE || outer->collapses || outer->threads == THREADS_WAVEFRONT)
+      return VERDICT_PARALLEL;
+    is_vectorized |= plan->loops[l].is_simd;
+  }
+  return is_vectorized || !stands_as_written(original, nest, number) ? VERDICT_RESTRUCTURED : VERDICT_KEPT;
+}
+
+/* A binding dependence says more than a floating-point sum, which an option can lift, or than a commuting
+ * one. */
+static int weight_as_obstacle(const Region *region, const Dependence *d) {
+  const Access *from = &region->statements[d->source].accesses[d->source_access];
+  const Access *to = &region->statements[d->target].accesses[d->target_access];
+  return (d->commutes ? 0 : from->is_float_update && to->is_float_update ? 2 : 4) + d->is_flow;
+}
+
+static const Dependence *main_obstacle(const FlatNest *flat, const LaidLoop *loop) {
+  const Dependence *worst = NULL;
+  const Dependences *all = &flat->body->dependences;
+  for (int i = 0; i < all->count; i++) {
+    const Dependence *d = &all->items[i];
+    if (dependence_within(d, loop->tree->statements) && bits_has(flat->courses[i].carried, loop->depth) &&
+        (!worst || weight_as_obstacle(flat->region, d) > weight_as_obstacle(flat->region, worst)))
+      worst = d;
+  }
+  return worst;
+}
+
+bool loop_is_independent(Arena *arena, const Nest *original, int number, Refusal *why) {
+  FlatNest *flat = flat_nest_new(arena, original);
+  int index = 0;
+  while (index < flat->loop_count && !derives_from(flat->region, flat->loops[index].tree, number)) index++;
+  if (index == flat->loop_count) return true;
+  flat_trace(flat, original->root->statements);
+  Reductions reductions;
+  if (loop_may_thread(flat, index, &reductions)) return true;
+  const LaidLoop *loop = &flat->loops[index];
+  FOR_EACH_BIT (s, loop->tree->statements)
+    if (flat->region->statements[s].stays_on_thread && !loop->carries)
+      return refuse(
+          arena, why, REASON_THREAD_STATE, flat->region->statements[s].where,
+          "this statement depends on its thread's own variables, errno or floating-point environment");
+  obstacle_describe(arena, flat->region, main_obstacle(flat, loop), "", why);
+  return false;
+}

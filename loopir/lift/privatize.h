@@ -1,0 +1,12 @@
+/* Turns storage that is written before it is read in each iteration into temporaries. */
+#ifndef LOOPGP_LOOPIR_LIFT_PRIVATIZE_H
+#define LOOPGP_LOOPIR_LIFT_PRIVATIZE_H
+
+#include "loopir/lift/region_edit.h"
+
+/* Scalars and structs, wherever that is sound. */
+void privatize_variables(RegionEdit *edit);
+/* Arrays, and memory behind pointers, where that leaves a loop without carried dependences. */
+void privatize_scratch(RegionEdit *edit);
+
+#endif

@@ -1,0 +1,16 @@
+#include "loopir/lift/refine.h"
+
+#include "loopir/lift/lift.h"
+#include "loopir/lift/privatize.h"
+#include "loopir/lift/sizes.h"
+#include "loopir/lift/updates.h"
+
+const Region *region_refine(Arena *arena, const Region *region) {
+  RegionEdit edit = region_edit_of(arena, region);
+  edit.region.parameters = sizes_estimate(arena, region);
+  if (!region->options->no_privatize) privatize_variables(&edit);
+  updates_mark(&edit);
+  /* Last, since it pays only in loops that neither scalars nor updates hold back. */
+  if (!region->options->no_privatize) privatize_scratch(&edit);
+  return COPY(arena, Region, &edit.region);
+}
