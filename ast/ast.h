@@ -2,6 +2,7 @@
 #ifndef LOOPGP_AST_AST_H
 #define LOOPGP_AST_AST_H
 
+#include "ast/modes.h"
 #include "base/source.h"
 #include "base/table.h"
 
@@ -53,6 +54,7 @@ typedef struct {
   Span where;
   const Node *initializer; /* of a global or a static, if it is a scalar and visible */
   bool is_register;
+  bool is_generated;     /* by ast/build.h, and so compared by name */
   bool is_address_taken; /* by `&`, or as an array that decays other than under a subscript */
   bool
       type_may_change; /* its type is spelled through a macro or a project's typedef, so -D could change it */
@@ -101,7 +103,12 @@ typedef enum {
   NODE_CONTINUE,
   NODE_RETURN, /* value */
   NODE_EMPTY,
+  NODE_PRAGMA,  /* generated: its clauses, then its statement; `name` is the words before the clauses */
+  NODE_COMMENT, /* generated: `name`, with its delimiters */
   /* Either. */
+  /* Generated C that has no kind of its own. `name` is a pattern, in which `0 stands for the first kid as an
+     argument, @0 for it as an operand, and `* for all kids between commas. `value` is its Precedence. */
+  NODE_FORM,
   NODE_ASSERT, /* condition: one whole use of the standard `assert`; NULL under NDEBUG */
   NODE_UNKNOWN /* anything else, described by `name`, with any effect; its kids are those that libclang shows
                 */
@@ -198,11 +205,13 @@ struct Function {
   Span span;        /* of the whole definition, if it is in the main file */
   int loop_count;
   bool is_static, is_inline, is_variadic;
-  bool is_from_system; /* a builtin, or declared in a system header and not defined by the user */
-  bool is_replaceable; /* another definition may win at link time (weak, ifunc), or the body's text would
-                          mean something else where it is called (other macros are in force), or depends on an
-                          #if */
-  bool hides_locals;   /* text that is kept as a name, such as `sizeof *p`, mentions a local or a parameter */
+  bool is_from_system;  /* a builtin, or declared in a system header and not defined by the user */
+  bool is_replaceable;  /* another definition may win at link time (weak, ifunc), or the body's text would
+                           mean something else where it is called (other macros are in force), or depends on an
+                           #if */
+  bool is_interposable; /* under -fPIC, another library may replace it when this one is loaded */
+  bool is_declare_simd; /* under `#pragma omp declare simd`, so it may run no OpenMP construct */
+  bool hides_locals; /* text that is kept as a name, such as `sizeof *p`, mentions a local or a parameter */
 };
 
 typedef enum {
@@ -238,6 +247,7 @@ typedef struct {
   int standard;                      /* 1989, 1999, 2011, 2017 or 2023 */
   int long_bytes, pointer_bytes;
   bool reads_errno, touches_fenv;
+  CompileModes modes;
 } Unit;
 
 #endif

@@ -110,12 +110,16 @@ static const Node *without_plain_parens(const Node *node) {
 
 static bool same_string(const char *a, const char *b) { return a == b || (a && b && !strcmp(a, b)); }
 
+static bool same_var(const Var *a, const Var *b) {
+  return a == b || (a && b && a->is_generated && b->is_generated && !strcmp(a->name, b->name));
+}
+
 bool node_equal(const Node *a, const Node *b) {
   if (a == b) return true;
   if (!a || !b) return false;
   a = without_plain_parens(a);
   b = without_plain_parens(b);
-  if (a->kind != b->kind || a->op != b->op || a->kid_count != b->kid_count || a->var != b->var ||
+  if (a->kind != b->kind || a->op != b->op || a->kid_count != b->kid_count || !same_var(a->var, b->var) ||
       a->function != b->function || a->value != b->value || a->kind == NODE_UNKNOWN ||
       !same_string(a->name, b->name) || !same_string(a->macro, b->macro) || !type_equal(a->type, b->type))
     return false;
@@ -145,7 +149,7 @@ uint64_t node_hash(const Node *node) {
 
 bool node_mentions(const Node *node, const Var *var) {
   if (!node) return false;
-  if (node->var == var) return true;
+  if (same_var(node->var, var)) return true;
   for (int k = 0; k < node->kid_count; k++)
     if (node_mentions(node->kids[k], var)) return true;
   return false;

@@ -4,6 +4,11 @@
 
 #include "ast/ast.h"
 
+typedef LIST(const Node *) Nodes;
+/* A list that lasts until the end of the enclosing block. */
+#define NODES(...) ((Nodes){(const Node *[]){__VA_ARGS__}, NODE_COUNT(__VA_ARGS__), NODE_COUNT(__VA_ARGS__)})
+#define NODE_COUNT(...) (int)(sizeof((const Node *[]){__VA_ARGS__}) / sizeof(Node *))
+
 /* A plain integer type of 1, 2, 4 or 8 bytes; 8 is `long`. */
 const Type *type_integer(int bytes, bool is_signed);
 /* Equal but for typedef names and top-level qualifiers. */

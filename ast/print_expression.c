@@ -84,6 +84,24 @@ static const char *member(Printer *printer, const Node *node) {
                 node->field->name[0] ? node->field->name : NULL);
 }
 
+const char *print_form(Printer *printer, const Node *node) {
+  Text text = text_new(printer->arena);
+  for (const char *at = node->name; *at; at++) {
+    if (*at != '`' && *at != '@') {
+      text_add_char(&text, *at);
+      continue;
+    }
+    bool is_all = *++at == '*';
+    int first = is_all ? 0 : *at - '0', end = is_all ? node->kid_count : first + 1;
+    for (int k = first; k < end; k++) {
+      const char *kid = print_kid(printer, node, k);
+      if (!kid) return NULL;
+      text_format(&text, "%s%s", k > first ? ", " : "", kid);
+    }
+  }
+  return text.bytes;
+}
+
 const char *print_expression(Printer *printer, const Node *node) {
   const char *op = op_spelling(node->op);
   switch (node->kind) {
@@ -91,6 +109,7 @@ const char *print_expression(Printer *printer, const Node *node) {
   case NODE_FLOAT: return node->name ? node->name : real(printer, node);
   case NODE_STRING:
   case NODE_TEXT: return node->name;
+  case NODE_FORM: return print_form(printer, node);
   case NODE_VAR: return node->var->name;
   case NODE_FUNCTION: return node->function->name;
   case NODE_PAREN: return filled(printer, node, node->name ? "% 0" : "(0)", node->name);

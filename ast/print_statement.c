@@ -79,7 +79,8 @@ static bool shares_specifiers(const Node *a, const Node *b) {
 static const char *declared(Printer *printer, const Node *declare) {
   const Var *var = declare->var;
   if (is_as_declared(declare))
-    return arena_format(printer->arena, "%s %s", declare->specifiers, declare->name);
+    return arena_format(printer->arena, "%s%s%s", declare->specifiers, *declare->specifiers ? " " : "",
+                        declare->name);
   return var_is_automatic(var) ? var_declare(printer->arena, var, var->name) : NULL;
 }
 
@@ -132,8 +133,17 @@ static bool add_simple(Printer *printer, Text *text, const char *start, const No
   return true;
 }
 
+static bool add_pragma(Printer *printer, Text *text, const Node *node) {
+  text_format(text, "#pragma %s", node->name);
+  for (int k = 0; k < node->kid_count; k++)
+    if (!add_kid(printer, text, k + 1 < node->kid_count ? " " : "\n", node, k)) return false;
+  return true;
+}
+
 static bool add_statement(Printer *printer, Text *text, const Node *node) {
   switch (node->kind) {
+  case NODE_PRAGMA: return add_pragma(printer, text, node);
+  case NODE_COMMENT:
   case NODE_TEXT: text_add(text, node->name); return true;
   case NODE_EXPRESSION:
   case NODE_EMPTY: return add_simple(printer, text, "", node);
@@ -156,6 +166,7 @@ static bool add_statement(Printer *printer, Text *text, const Node *node) {
 }
 
 const char *print_statement(Printer *printer, const Node *node) {
+  if (node->kind == NODE_FORM) return print_form(printer, node);
   Text text = text_new(printer->arena);
   return add_statement(printer, &text, node) ? text.bytes : NULL;
 }

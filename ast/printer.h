@@ -23,6 +23,7 @@ void print_indented(Text *text, const char *lines, const char *indentation);
 const char *print_spliced(Printer *printer, const Node *node);
 /* From the kids. */
 const char *print_expression(Printer *printer, const Node *node);
+const char *print_form(Printer *printer, const Node *node);
 const char *print_statement(Printer *printer, const Node *node);
 
 #endif

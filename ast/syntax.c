@@ -65,6 +65,7 @@ static Precedence own_precedence(const Node *node) {
     return signbit(node->real) || (node->name && node->name[0] == '-') ? PRECEDENCE_UNARY
                                                                        : PRECEDENCE_POSTFIX;
   case NODE_UNKNOWN: return PRECEDENCE_UNARY;
+  case NODE_FORM: return (Precedence)node->value;
   default: return PRECEDENCE_POSTFIX;
   }
 }
@@ -82,6 +83,8 @@ static Precedence required_precedence(const Node *parent, int kid) {
   case NODE_MEMBER:
   case NODE_UNKNOWN: return PRECEDENCE_POSTFIX;
   case NODE_CASE: return PRECEDENCE_CONDITIONAL;
+  case NODE_FORM:
+    return strstr(parent->name, (char[]){'@', (char)('0' + kid), 0}) ? PRECEDENCE_POSTFIX : PRECEDENCE_ASSIGN;
   case NODE_CALL:
   case NODE_INIT_LIST:
   case NODE_DECLARE:
@@ -135,7 +138,8 @@ static bool is_unclear(const Node *parent, const Node *kid) {
 /* Whether an `else` after the statement would attach to an `if` inside it. */
 static bool ends_in_open_if(const Node *node) {
   while (node && (node->kind == NODE_IF || node->kind == NODE_FOR || node->kind == NODE_WHILE ||
-                  node->kind == NODE_SWITCH || node->kind == NODE_CASE || node->kind == NODE_LABEL)) {
+                  node->kind == NODE_SWITCH || node->kind == NODE_CASE || node->kind == NODE_LABEL ||
+                  node->kind == NODE_PRAGMA)) {
     if (node->kind == NODE_IF && (node->kid_count < 3 || !node->kids[2])) return true;
     node = node->kids[node->kid_count - 1];
   }

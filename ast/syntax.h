@@ -26,6 +26,8 @@ typedef enum {
 /* Empty for OP_NONE. */
 const char *op_spelling(Op op);
 bool op_is_postfix(Op op);
+/* A comparison, && or ||. */
+static inline bool op_gives_truth(Op op) { return op >= OP_LT && op <= OP_LOGICAL_OR; }
 
 /* The node whose text an implicit cast has. */
 const Node *syntax_visible(const Node *node);

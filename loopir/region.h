@@ -137,6 +137,7 @@ typedef struct Statement {
   int access_count;
   Span where;
   bool stays_on_thread; /* it uses thread-local state, errno or the floating-point environment */
+  int64_t stack_bytes;  /* that its own locals and its callees may take */
   bool asserts;         /* it or a callee has an enabled `assert`, which loads should not overtake */
   /* Where the body clamps or wraps a subscript: this statement on the part of its domain where none of that
      takes effect, without it and with exact subscripts. Its constraints are this one's and then some more. */
@@ -194,6 +195,10 @@ typedef struct Region {
   /* Conditions that are safe to evaluate first: a macro or a type is what the proof took it for. */
   const Node *const *pins;
   int pin_count;
+  /* Expressions for `#if`, valid where the region starts: the proof holds only in builds where all are true.
+   */
+  const char *const *conditions;
+  int condition_count;
   bool lacks_asserts; /* NDEBUG hid some, so the guard must see that `assert` still does nothing */
 
   /* Declarations that run before the rewritten loops, once the guard has held, and statements that run after

@@ -21,8 +21,6 @@ typedef struct {
   Range called; /* from its first use through its last */
 } FunctionEntry;
 
-typedef LIST(const Node *) Nodes;
-
 typedef struct {
   Arena *arena; /* for the result */
   Arena *scratch;

@@ -40,6 +40,9 @@ static const Option OPTIONS[] = {
   {"Output", "report", 0, "FILE", "write a report, in the format that FILE's extension names; may be repeated", add_report},
   {"Output", "line-directives", 0, NULL, "keep the input's line numbers with #line", SWITCH(output.line_directives)},
   {"Output", "restore", 0, NULL, "turn rewritten nests back into their originals", SWITCH(output.restore)},
+  {"Output", "check", 0, NULL, "change nothing, and fail if a rewritten nest is stale or was edited", SWITCH(command.check), COMMAND_LINE},
+  {"Output", "force", 0, NULL, "replace or restore a rewritten nest even if that may drop an edit to it", SWITCH(output.force)},
+  {"Output", "runtime-header", 0, "FILE", "write the helpers to FILE, and include that in place of a copy in each file", STRING(output.runtime_header)},
   {"Output", "quiet", 'q', NULL, "print only warnings and errors", SWITCH(command.quiet), COMMAND_LINE},
 
   {"Search", "search", 0, "KIND", "how to search (default: gp)", CHOICE(search.kind, search_kind_name)},
@@ -81,6 +84,7 @@ static const Option OPTIONS[] = {
   {"Evidence", "runner", 0, "COMMAND", "run what that compiler builds through this, such as an emulator", STRING(evidence.runner)},
 
   {"Launcher", "cache-dir", 0, "DIR", "where results are kept (default: $LOOPGP_CACHE_DIR, or ~/.cache/loopgp)", STRING(launcher.cache_directory), COMMAND_LINE, .command = "cc"},
+  {"Launcher", "cache-size", 0, "MB", "the most that the cache may hold (default: 500)", INTEGER(launcher.cache_megabytes, 1, 1e9), COMMAND_LINE, .command = "cc"},
   {"Launcher", "verbose", 0, NULL, "tell of every file and loop, also of those that stay", SWITCH(launcher.verbose), COMMAND_LINE, .command = "cc"},
 
   {"Research", "seeds", 0, "N", "searches of each kind, from --seed on (default: 10)", INTEGER(research.seeds, 1, 10000), COMMAND_LINE, .command = "headroom"},

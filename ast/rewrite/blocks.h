@@ -2,9 +2,7 @@
 #ifndef LOOPGP_AST_REWRITE_BLOCKS_H
 #define LOOPGP_AST_REWRITE_BLOCKS_H
 
-#include "ast/ast.h"
-
-typedef LIST(const Node *) Nodes;
+#include "ast/node.h"
 
 /* In C89, a declaration that follows a statement opens an inner block. */
 const Node *block_of(Arena *arena, const Unit *unit, Nodes statements);

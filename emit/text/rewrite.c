@@ -233,8 +233,14 @@ bool emit_rewrite(Arena *arena, const Nest *nest, const Plan *plan, const char *
     write_plain(&block, &code, true);
   else
     write_marked(&block, &code, program ? program : "");
-  *rewrite = (Rewrite){
-      region->function,        block.span, block.text.bytes, helpers, is_guarded, block.needs.uses_openmp,
-      block.needs.uses_threads};
+  *rewrite = (Rewrite){region->function,
+                       block.span,
+                       block.text.bytes,
+                       NULL,
+                       NULL,
+                       helpers,
+                       is_guarded,
+                       block.needs.uses_openmp,
+                       block.needs.uses_threads};
   return true;
 }

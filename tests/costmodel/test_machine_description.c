@@ -66,7 +66,7 @@ static void each_fault_is_named(void **state) {
 }
 
 static void an_unreadable_target_lists_the_names(void **state) {
-  static const char *const targets[] = {"avx3", "machines", "/dev/zero"};
+  static const char *const targets[] = {"avx3", "costmodel", "/dev/zero"};
   for (int i = 0; i < COUNT_OF(targets); i++) {
     Diagnostics diagnostics = {*state};
     Machine machine;

@@ -6,7 +6,7 @@ from tests.support.endtoend import ROOT, EndToEndTest
 class Calibrate(EndToEndTest):
     def setUp(self):
         super().setUp()
-        small = json.loads((ROOT / "machines" / "arm.json").read_text())
+        small = json.loads((ROOT / "costmodel/machines/arm.json").read_text())
         small["cores"], small["l3"]["bytes"] = 1, 1 << 20
         self.write("small.json", json.dumps(small))
 

@@ -1,0 +1,14 @@
+/* Flags of the compiler that change what C means. */
+#ifndef LOOPGP_AST_MODES_H
+#define LOOPGP_AST_MODES_H
+
+#include <stdbool.h>
+
+typedef struct {
+  bool wraps, traps;    /* signed overflow, under -fwrapv and -ftrapv */
+  bool is_freestanding; /* no library function is known */
+  bool sanitizes_threads;
+  bool interposes; /* another library may replace a global function when this one is loaded */
+} CompileModes;
+
+#endif
