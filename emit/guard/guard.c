@@ -190,6 +190,8 @@ static Builder build(Code *code, const Region *region, const LoopNeeds *needs, T
   return builder;
 }
 
+static void add_trees(Code *code, Guard *guard);
+
 bool guard_build(Code *code, const Region *region, const LoopNeeds *needs, Thresholds work, Guard *guard,
                  Refusal *why) {
   bool may_be_needless = false;
@@ -199,6 +201,7 @@ bool guard_build(Code *code, const Region *region, const LoopNeeds *needs, Thres
     if (!other.failure.reason && !other.condition_count) builder = other;
   }
   *guard = builder.guard;
+  add_trees(code, guard);
   if (builder.failure.reason && why) *why = builder.failure;
   return !builder.failure.reason;
 }
@@ -241,4 +244,23 @@ void guard_open(Code *code, const Guard *guard) {
   }
   code_open(code, "%s)",
             conjunction(code->arena, "if (", last ? guard->flag : NULL, &guard->stages.items[last]));
+}
+
+static void add_trees(Code *code, Guard *guard) {
+  Arena *arena = code->arena;
+  for (int d = 0; d < guard->declarations.count; d++)
+    PUSH(arena, guard->setup, node_text(arena, NULL, guard->declarations.items[d]));
+  int last = guard->stages.count - 1;
+  for (int s = 0; s < last; s++) {
+    const GuardStage *stage = &guard->stages.items[s];
+    const char *head = arena_format(arena, "%s%s = ", s ? "" : "int ", guard->flag);
+    const char *text =
+        arena_format(arena, "%s;\nif (%s) {\n%s}", conjunction(arena, head, s ? guard->flag : NULL, stage),
+                     guard->flag, stage->statements);
+    PUSH(arena, guard->setup, node_text(arena, NULL, text));
+  }
+  if (!guard_is_empty(guard))
+    guard->condition = node_text(
+        arena, type_int(), conjunction(arena, "", last ? guard->flag : NULL, &guard->stages.items[last]));
+  if (guard->team_test) guard->team_condition = node_text(arena, type_int(), guard->team_test);
 }

@@ -2,6 +2,7 @@
 #ifndef LOOPGP_EMIT_GUARD_GUARD_H
 #define LOOPGP_EMIT_GUARD_GUARD_H
 
+#include "ast/build.h"
 #include "emit/guard/needs.h"
 #include "emit/runtime/code.h"
 #include "loopir/analysis/plan.h"
@@ -15,6 +16,11 @@ typedef struct {
 } GuardStage;
 
 typedef struct {
+  /* Declarations and then statements, to stand at the start of a block that also holds `condition`. */
+  Nodes setup;
+  const Node *condition;      /* NULL if it always holds */
+  const Node *team_condition; /* whether threads pay, once `condition` has held; NULL if they always do */
+
   LIST(const char *) declarations;
   LIST(GuardStage) stages; /* at least one */
   const char *flag; /* the name of an int that carries the verdict between stages, if there are several */
