@@ -162,6 +162,20 @@ static const Definition definitions[] = {
      "\treturn 1;\n"
      "}\n"
      "#define @all_apart @all_apart\n"},
+    {HELPER_FAST, "FAST", 0,
+     "#ifdef LOOPGP_NEVER\n#define LOOPGP_FAST 0\n#else\n#define LOOPGP_FAST 1\n#endif\n"},
+    {HELPER_PAYS, "pays", 0,
+     "#ifdef LOOPGP_ALWAYS\n#define @pays(c) 1\n#else\n#define @pays(c) (c)\n#endif\n"},
+    {HELPER_THREADS, "threads", NEEDS(THREAD_LIMIT),
+     "#define @threads(pays, stack) ((pays) ? @thread_limit() : 1)\n"},
+    {HELPER_JOIN, "join", 0, "#define @join(threads) ((void)(threads))\n"},
+    {HELPER_ALLOCATE_MORE, "allocate_more", NEEDS(ALLOCATE),
+     "#define @allocate_more(earlier, bytes) ((earlier) ? @allocate(bytes) : (void *)0)\n"},
+    {HELPER_DISJOINT, "disjoint", NEEDS(NOTE),
+     "#define @disjoint(a, f, t, b, g, u) (@move((@address)(a), t) <= @move((@address)(b), g) || "
+     "@move((@address)(b), u) <= @move((@address)(a), f))\n"},
+    {HELPER_RESTRICT, "restrict", 0, "#define @restrict __restrict\n"},
+    {HELPER_OUTLINED, "OUTLINED", 0, "#define LOOPGP_OUTLINED static __attribute__((__noinline__))\n"},
 };
 
 static bool has_word(const Unit *unit, Span span, const char *word) {
@@ -188,6 +202,7 @@ static bool is_available(const Unit *unit, const char *name) {
 }
 
 static const char *global_name(Arena *arena, const Unit *unit, const char *wish) {
+  if (isupper((unsigned char)*wish)) return arena_format(arena, "LOOPGP_%s", wish);
   const char *name = arena_format(arena, HELPER_PREFIX "%s", wish);
   for (int suffix = 2; !is_available(unit, name); suffix++)
     name = arena_format(arena, HELPER_PREFIX "%s%d", wish, suffix);

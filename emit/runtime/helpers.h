@@ -4,6 +4,17 @@
 
 #include "emit/runtime/code.h"
 
+#ifndef LOOPGP_EMIT_RUNTIME_HELPER_H /* until code.h includes helper.h */
+#define HELPER_FAST ((Helper)15)
+#define HELPER_PAYS ((Helper)16)
+#define HELPER_THREADS ((Helper)17)
+#define HELPER_JOIN ((Helper)18)
+#define HELPER_ALLOCATE_MORE ((Helper)19)
+#define HELPER_DISJOINT ((Helper)20)
+#define HELPER_RESTRICT ((Helper)21)
+#define HELPER_OUTLINED ((Helper)22)
+#endif
+
 /* Every name that a helper defines starts with this. */
 #define HELPER_PREFIX "loopgp_"
 

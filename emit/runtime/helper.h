@@ -1,0 +1,32 @@
+/* What generated code may ask of the run-time, emit/runtime/loopgp_runtime.h. */
+#ifndef LOOPGP_EMIT_RUNTIME_HELPER_H
+#define LOOPGP_EMIT_RUNTIME_HELPER_H
+
+typedef enum {
+  HELPER_MIN,          /* (a, b), a macro for integers of any one type */
+  HELPER_MAX,          /* (a, b), likewise */
+  HELPER_FLOOR_DIVIDE, /* (a, positive b), likewise; rounds down */
+  HELPER_THREAD,       /* (): this thread's number in its team, 0 without OpenMP */
+  HELPER_THREAD_LIMIT, /* (): an upper bound on HELPER_THREADS */
+  HELPER_ALLOCATE,     /* (double bytes): a void * aligned to 64, or null if that is too much; keeps errno */
+  HELPER_RELEASE,      /* (void *): frees it, and those that it owns; takes null */
+  HELPER_PURE_SQRT,    /* no name: declares that sqrt and sqrtf leave errno alone, so that they vectorize */
+  HELPER_KEEP_LOOP,    /* (): a statement that stops the compiler from jamming the loop around it again */
+  HELPER_QUOTIENT,   /* (double a, positive b): a / b rounded down, or a little more if a is far from zero */
+  HELPER_RANGE,      /* the type of a range of addresses */
+  HELPER_NOTE,       /* (range *, is_written, base, double from, double to): fills it with those bytes */
+  HELPER_APART,      /* (ranges, k, base, from, to): fills ranges[k]; whether it avoids all before it */
+  HELPER_ALL_APART,  /* (ranges, their end): whether each written one avoids all others */
+  HELPER_SPECIFIERS, /* what stands before a helper function's type */
+  HELPER_FAST,       /* for #if: whether fast paths are compiled; no other helper exists where it is 0 */
+  HELPER_PAYS,       /* (condition): the condition, or 1 under -DLOOPGP_ALWAYS */
+  HELPER_THREADS,    /* (int pays, double stack_bytes): the int for each num_threads of one fast path */
+  HELPER_JOIN,       /* (threads): after the last region; brings errno and exception flags to the caller */
+  HELPER_ALLOCATE_MORE, /* (void *earlier, double bytes): a block that owns `earlier`; else null, and frees it
+                         */
+  HELPER_DISJOINT,      /* (a, double from, double to, b, from, to): whether the ranges share no byte */
+  HELPER_RESTRICT,      /* the qualifier, for C89 and C++ too */
+  HELPER_OUTLINED       /* what stands before an outlined fast path's result type */
+} Helper;
+
+#endif
