@@ -122,13 +122,33 @@ static void count_packing(Counter *c, const Touch *touch) {
   c->features->packing_moves += is_contiguous ? 1.5 * elements / c->width : 1.3 * elements;
 }
 
+static bool is_family_written(const Counter *c, uint64_t family) {
+  FOR_EACH_BIT (s, c->kernel->statements) {
+    const Passage *passage = &c->survey->passes[s];
+    for (int t = 0; t < passage->touches.count; t++) {
+      const Reference *other = &passage->touches.items[t].reference;
+      if (other->family == family && other->access->writes) return true;
+    }
+  }
+  return false;
+}
+
+/* Without jammed loops nothing is held in a local, but a compiler hoists out of a loop that has `omp simd`.
+ */
+static bool stays_in_register(const Counter *c, const Reference *reference) {
+  if (!c->kernel->jams) return c->lanes >= 0;
+  PlaceUse use = {.is_certain = reference->access->is_certain,
+                  .is_changed = is_family_written(c, reference->family)};
+  return reference_holding(c->kernel, c->lanes, reference, use) == HELD_THROUGHOUT;
+}
+
 static void count_touch(Counter *c, const Touch *touch) {
   const Reference *reference = &touch->reference;
   const Access *access = reference->access;
   CoreFeatures *features = c->features;
   bool stands_still =
       c->kernel->inner >= 0 && reference->is_exact && !bits_has(reference->varies, c->kernel->inner);
-  bool is_held = stands_still && (c->kernel->jams || c->lanes >= 0);
+  bool is_held = stands_still && stays_in_register(c, reference);
   /* Without that, a compiler still keeps a running sum in a register, but stores it every time. */
   Instructions *loads = is_held || (stands_still && access->writes) ? &features->entry : &features->step;
   double reads = access->reads ? new_places(c, reference, false) : 0,

@@ -4,13 +4,6 @@
 
 #include <string.h>
 
-typedef enum {
-  HELD_NOWHERE,
-  HELD_THROUGHOUT, /* from before the inner loop until after it */
-  HELD_FOR_STEP,   /* for all lanes of one iteration of it */
-  HELD_FOR_LANE
-} Holding;
-
 /* One place in memory, as one or more copies of the statements see it. */
 typedef struct {
   const Reference *reference;

@@ -4,26 +4,7 @@
 
 #include "ast/names.h"
 #include "base/text.h"
-
-/* Definitions that generated code may need before the function; emit/runtime/helpers.c holds their text. */
-typedef enum {
-  HELPER_MIN,          /* (a, b), a macro for integers of any one type */
-  HELPER_MAX,          /* (a, b), likewise */
-  HELPER_FLOOR_DIVIDE, /* (a, positive b), likewise; rounds down */
-  HELPER_THREAD,       /* (): this thread's number in its team, 0 without OpenMP */
-  HELPER_THREAD_LIMIT, /* (): the most threads that the next team can have, 1 without OpenMP */
-  HELPER_ALLOCATE,     /* (double bytes): a void * aligned to 64, or null if that is too much; keeps errno */
-  HELPER_RELEASE,      /* (void *): frees it; takes null */
-  HELPER_PURE_SQRT,    /* no name: declares that sqrt and sqrtf leave errno alone, so that they vectorize */
-  HELPER_KEEP_LOOP,    /* (): a statement that stops the compiler from jamming the loop around it again */
-  /* The rest serve the guard. */
-  HELPER_QUOTIENT,  /* (double a, positive b): a / b rounded down, or a little more if a is far from zero */
-  HELPER_RANGE,     /* the type of a range of addresses */
-  HELPER_NOTE,      /* (range *, is_written, base, double from, double to): fills it with those bytes */
-  HELPER_APART,     /* (ranges, k, base, from, to): fills ranges[k]; whether it avoids all before it */
-  HELPER_ALL_APART, /* (ranges, their end): whether each written one avoids all others */
-  HELPER_SPECIFIERS /* what stands before a helper function's type */
-} Helper;
+#include "emit/runtime/helper.h"
 
 /* Lines end in "\n" and start with one tab for each level of nesting. */
 typedef struct {

@@ -8,8 +8,10 @@ typedef struct {
   int64_t
       min_work; /* statement instances below which the original runs; 0 for no threshold, -1 for the plan's */
   bool line_directives;
-  bool plain_if_unguarded; /* leave out the markers where no guard is needed */
-  bool keeps_headers;      /* try the source's own loop headers first, without markers and without the plan */
+  const char *runtime_header; /* what to #include in place of the helpers, or NULL */
+  bool stays_in_place;        /* a long fast path gets no function of its own */
+  bool plain_if_unguarded;    /* leave out the markers where no guard is needed */
+  bool keeps_headers; /* try the source's own loop headers first, without markers and without the plan */
   const char
       *on_fast_path; /* a C statement to run first whenever the guard holds, or NULL; for verification */
 } EmitOptions;

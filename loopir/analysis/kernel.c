@@ -112,6 +112,15 @@ bool reference_is_plain(const Reference *reference) {
   return reference->is_exact && access->node && (kind == TYPE_INTEGER || kind == TYPE_FLOAT);
 }
 
+Holding reference_holding(const Kernel *kernel, int lanes, const Reference *reference, PlaceUse use) {
+  if (!kernel->jams || !use.is_certain || !reference_is_plain(reference)) return HELD_NOWHERE;
+  bool is_shared_by_lanes = lanes >= 0 && !bits_has(reference->varies, lanes);
+  if (kernel->inner >= 0 && !bits_has(reference->varies, kernel->inner))
+    return use.is_changed && is_shared_by_lanes ? HELD_NOWHERE : HELD_THROUGHOUT;
+  if (is_shared_by_lanes && lanes != kernel->inner) return use.is_changed ? HELD_NOWHERE : HELD_FOR_STEP;
+  return use.is_repeated ? HELD_FOR_LANE : HELD_NOWHERE;
+}
+
 /* Whether the loop at `depth` may write an element before this reference reads it. */
 static bool is_fed_within(const FlatNest *flat, const Reference *reference, int depth) {
   const Statement *statement = &flat->region->statements[reference->statement];

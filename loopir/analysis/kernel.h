@@ -38,6 +38,24 @@ Reference reference_new(Arena *arena, const FlatNest *flat, const Basis *basis, 
                         const Access *access, Bits open);
 /* Whether the reference could be held in a local variable. */
 bool reference_is_plain(const Reference *reference);
+
+/* For how long a place in memory is kept in a local, and so in a register, in the code for full blocks. */
+typedef enum {
+  HELD_NOWHERE,
+  HELD_THROUGHOUT, /* from before the inner loop until after it */
+  HELD_FOR_STEP,   /* for all lanes of one iteration of it */
+  HELD_FOR_LANE
+} Holding;
+
+/* How one step of a kernel uses a place. */
+typedef struct {
+  bool is_certain;  /* it is surely touched, and surely written if at all */
+  bool is_changed;  /* the kernel writes through some reference of its family */
+  bool is_repeated; /* more than once */
+} PlaceUse;
+
+/* `lanes` is the depth of the loop that gives the lanes, or -1. */
+Holding reference_holding(const Kernel *kernel, int lanes, const Reference *reference, PlaceUse use);
 /* The depth of the loop around the kernel before which the reference is copied to a buffer, or -1. */
 int reference_packed_at(const FlatNest *flat, const Kernel *kernel, const Reference *reference);
 /* The tile loop outside depth `scope` that confines the loop at `depth`: its depth, or -1. */

@@ -15,6 +15,8 @@ const Tree *nest_at(const Nest *nest, Cursor cursor);
 bool nest_find_loop(const Nest *nest, int number, Cursor *cursor);
 /* Fills `cursors` with every loop in preorder, and returns how many there are. */
 int nest_loops(const Nest *nest, Cursor cursors[MAX_NEST_LOOPS]);
+/* The name of the innermost source counter that the loop moves in its busiest statement, or "once". */
+const char *nest_counter_name(const Nest *nest, const Tree *loop);
 /* A loop's label in the user's names, such as "i", "i/32" or "j+2*t jam 4". */
 const char *nest_loop_label(Arena *arena, const Nest *nest, const Tree *loop);
 /* The tree as indented text, a loop or a statement to a line. */

@@ -1,0 +1,174 @@
+#include "loopir/analysis/description.h"
+
+#include "base/text.h"
+#include "loopir/analysis/kernel.h"
+#include "loopir/tree.h"
+
+#include <string.h>
+
+typedef LIST(const char *) Words;
+
+/* All but threads and vectors are told of the loops around the busiest statement. */
+typedef struct {
+  Arena *arena;
+  const FlatNest *flat;
+  const Plan *plan;
+  int busiest, depth;
+  Words clauses;
+} Describer;
+
+static void add_word(Arena *arena, Words *words, const char *word) {
+  for (int w = 0; w < words->count; w++)
+    if (!strcmp(words->items[w], word)) return;
+  PUSH(arena, *words, word);
+}
+
+static const char *joined(Arena *arena, Words words, const char *between, const char *before_last) {
+  Text text = text_new(arena);
+  for (int w = 0; w < words.count; w++) {
+    if (w) text_add(&text, w + 1 < words.count ? between : before_last);
+    text_add(&text, words.items[w]);
+  }
+  return text.bytes;
+}
+
+static const char *listed(const Describer *d, Words words) { return joined(d->arena, words, ", ", " and "); }
+
+/* `format` takes the list, and nothing is said of an empty one. */
+#define SAY_OF(d, format, words)                                                                             \
+  ((words).count ? (void)PUSH((d)->arena, (d)->clauses, arena_format((d)->arena, format, listed(d, words)))  \
+                 : (void)0)
+
+static void say(Describer *d, const char *clause) { PUSH(d->arena, d->clauses, clause); }
+
+static const Tree *loop_at(const Describer *d, int depth) { return flat_tree(d->flat, d->busiest, depth); }
+
+static const char *name_at(const Describer *d, int depth) {
+  return nest_counter_name(d->flat->nest, loop_at(d, depth));
+}
+
+static void describe_grouping(Describer *d) {
+  const Region *region = d->flat->region;
+  bool is_fused = false, is_distributed = false;
+  for (int a = 0; a < region->statement_count; a++)
+    for (int b = 0; b < a; b++) {
+      int shared = 0;
+      for (int depth = flat_common_depth(d->flat, a, b) - 1; depth >= 0; depth--)
+        shared += !flat_tree(d->flat, a, depth)->tile;
+      int before = statements_common_depth(&region->statements[a], &region->statements[b]);
+      is_fused |= shared > before;
+      is_distributed |= shared < before;
+    }
+  if (is_distributed) say(d, "statements in separate loops");
+  if (is_fused) say(d, "loops fused");
+}
+
+static void describe_order(Describer *d) {
+  Words order = {0}, skewed = {0}, reversed = {0};
+  const Statement *statement = &d->flat->region->statements[d->busiest];
+  int previous = -1;
+  bool is_permuted = false;
+  for (int depth = 0; depth < d->depth; depth++) {
+    const Affine *row = flat_row(d->flat, d->busiest, depth);
+    Bits counters = affine_counters(row);
+    if (bits_count(counters) > 1) add_word(d->arena, &skewed, name_at(d, depth));
+    if (!counters || loop_at(d, depth)->tile) continue;
+    int counter = 63 - __builtin_clzll(counters);
+    if ((row->counter[counter] < 0) != statement_loop(statement, counter)->is_downward)
+      add_word(d->arena, &reversed, name_at(d, depth));
+    add_word(d->arena, &order, name_at(d, depth));
+    is_permuted |= counter < previous;
+    previous = counter;
+  }
+  if (is_permuted) say(d, arena_format(d->arena, "loop order %s", joined(d->arena, order, "-", "-")));
+  SAY_OF(d, "%s reversed", reversed);
+  SAY_OF(d, "%s skewed", skewed);
+}
+
+static void describe_tiles(Describer *d) {
+  Words sizes = {0}, names = {0};
+  for (int depth = 0; depth < d->depth; depth++) {
+    if (!loop_at(d, depth)->tile) continue;
+    PUSH(d->arena, sizes, arena_format(d->arena, "%d", loop_at(d, depth)->tile));
+    PUSH(d->arena, names, name_at(d, depth));
+  }
+  if (sizes.count)
+    say(d,
+        arena_format(d->arena, "tiles of %s over %s", joined(d->arena, sizes, "x", "x"), listed(d, names)));
+}
+
+static void describe_kernel(Describer *d, const Basis *bases, const Kernel *kernel) {
+  Words sizes = {0}, names = {0}, packed = {0};
+  FOR_EACH_BIT (depth, kernel->jams) {
+    PUSH(d->arena, sizes, arena_format(d->arena, "%d", loop_at(d, depth)->jam));
+    PUSH(d->arena, names, name_at(d, depth));
+  }
+  const LanePlan *lanes = &d->plan->lanes[kernel->leader];
+  bool holds_results = false;
+  FOR_EACH_BIT (s, kernel->statements) {
+    const Statement *statement = &d->flat->region->statements[s];
+    for (const Access *access = statement->accesses; access < statement->accesses + statement->access_count;
+         access++) {
+      Reference reference = reference_new(d->arena, d->flat, &bases[s], s, access, 0);
+      PlaceUse use = {.is_certain = access->is_certain, .is_changed = access->writes};
+      holds_results |= access->writes && reference_holding(kernel, lanes->statements ? lanes->depth : -1,
+                                                           &reference, use) == HELD_THROUGHOUT;
+      if (reference_packed_at(d->flat, kernel, &reference) >= 0)
+        add_word(d->arena, &packed, d->flat->region->arrays[access->array].name);
+    }
+  }
+  const char *size = joined(d->arena, sizes, "x", "x");
+  say(d, holds_results ? arena_format(d->arena, "%s results held in registers", size)
+                       : arena_format(d->arena, "%s iterations of %s at a time", size, listed(d, names)));
+  SAY_OF(d, "%s packed", packed);
+}
+
+static void describe_jams(Describer *d) {
+  const Place *place = &d->flat->places[d->busiest];
+  if (!place->jams) return;
+  Basis *bases = NEW_ARRAY(d->arena, Basis, MAX_STATEMENTS);
+  FOR_EACH_BIT (s, place->run)
+    if (!basis_of(d->flat, s, &bases[s])) return;
+  Kernel kernels[MAX_STATEMENTS];
+  kernels_of_run(d->flat, bases, place->run, kernels);
+  describe_kernel(d, bases, &kernels[0]);
+}
+
+static void describe_plan(Describer *d) {
+  Words unrolled = {0}, threaded = {0}, diagonal = {0}, vectorized = {0};
+  for (int l = 0; l < d->flat->loop_count; l++) {
+    const LaidLoop *loop = &d->flat->loops[l];
+    const LoopPlan *plan = &d->plan->loops[l];
+    const char *name = nest_counter_name(d->flat->nest, loop->tree);
+    const LoopPlan *outer = loop->parent < 0 ? &(LoopPlan){0} : &d->plan->loops[loop->parent];
+    if (loop->tree->unroll) add_word(d->arena, &unrolled, name);
+    if (plan->threads == THREADS_WAVEFRONT || outer->threads == THREADS_WAVEFRONT)
+      add_word(d->arena, &diagonal, name);
+    else if (plan->threads || outer->collapses)
+      add_word(d->arena, &threaded, name);
+    if (plan->is_simd) add_word(d->arena, &vectorized, name);
+  }
+  SAY_OF(d, "%s unrolled", unrolled);
+  SAY_OF(d, "vectors over %s", vectorized);
+  SAY_OF(d, "threads along the diagonals of %s", diagonal);
+  SAY_OF(d, "threads over %s", threaded);
+}
+
+const char *rewrite_describe(Arena *arena, const Nest *nest, const Plan *plan) {
+  Arena *scratch = arena_new();
+  FlatNest *flat = flat_nest_new(scratch, nest);
+  flat_trace(flat, nest->root->statements);
+  int busiest = body_heaviest(nest->body, nest->root->statements);
+  Describer d = {scratch, flat, plan, busiest, flat->places[busiest].depth};
+  for (int r = 0; r < flat->region->root_count && !d.clauses.count; r++)
+    if (flat->region->roots[r]->original) say(&d, "body simplified");
+  describe_grouping(&d);
+  describe_order(&d);
+  describe_tiles(&d);
+  describe_jams(&d);
+  describe_plan(&d);
+  const char *sentence = arena_string(arena, d.clauses.count ? joined(scratch, d.clauses, ", ", ", ")
+                                                             : "the loops in their own order");
+  arena_free(scratch);
+  return sentence;
+}
