@@ -209,7 +209,7 @@ struct Function {
   bool is_replaceable;  /* another definition may win at link time (weak, ifunc), or the body's text would
                            mean something else where it is called (other macros are in force), or depends on an
                            #if */
-  bool is_interposable; /* under -fPIC, another library may replace it when this one is loaded */
+  bool is_interposable; /* in a -fPIC build, whether or not this is one, another library may replace it */
   bool is_declare_simd; /* under `#pragma omp declare simd`, so it may run no OpenMP construct */
   bool hides_locals; /* text that is kept as a name, such as `sizeof *p`, mentions a local or a parameter */
 };
@@ -248,6 +248,7 @@ typedef struct {
   int long_bytes, pointer_bytes;
   bool reads_errno, touches_fenv;
   CompileModes modes;
+  const struct Preprocessing *preprocessing; /* see ast/preprocessing.h */
 } Unit;
 
 #endif

@@ -4,6 +4,7 @@
 #include "base/limits.h"
 #include "parser/convert.h"
 #include "parser/isolate.h"
+#include "parser/modes.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -24,6 +25,7 @@ typedef struct {
   const Source *source;
   const char *path; /* that clang knows the source by */
   Arguments arguments;
+  CompileModes modes;
 } Request;
 
 typedef struct {
@@ -123,7 +125,7 @@ static const void *parse_in_child(Arena *shared, const void *input) {
   CXTranslationUnit translation = translate_leniently(scratch, request, &reply->diagnostics);
   if (!translation) return reply;
 
-  Unit *unit = COPY(shared, Unit, &(Unit){request->source});
+  Unit *unit = COPY(shared, Unit, (&(Unit){request->source, .modes = request->modes}));
   Notes notes = {shared, unit};
   Cursors top_level = cursor_children(scratch, clang_getTranslationUnitCursor(translation));
   const Preprocessed *preprocessed = preprocess(scratch, translation, top_level, request->arguments, &notes);
@@ -169,6 +171,7 @@ const Unit *parse_unit(Arena *arena, const Source *source, CompileFlags flags, D
                   "this is not C source, but binary data or UTF-16; if it is text, save it as UTF-8");
   Request request = {source, path_for_clang(arena, source->path, flags.directory)};
   if (!arguments_for_clang(arena, flags, &request.arguments, diagnostics)) return NULL;
+  request.modes = modes_from_flags(arena, (Arguments){(const char **)flags.flags, flags.flag_count});
 
   const void *result = NULL;
   switch (isolate(arena, allowance_for(source), parse_in_child, &request, &result)) {

@@ -52,7 +52,8 @@ static void add_word(Stream *stream, const Token *origin, const Token *token) {
               .empty_macro = token->may_change ? NULL : stream->next_empty_macro,
               .may_change = token->may_change || follows_empty,
               .follows_conditional = stream->next_follows_conditional,
-              .follows_omp = stream->next_follows_omp});
+              .follows_omp = stream->next_follows_omp, .follows_simd = stream->next_follows_simd});
+  stream->next_follows_simd = false;
   stream->next_follows_omp = stream->next_follows_conditional = stream->next_may_change = false;
   stream->next_empty_macro = NULL;
   for (Branch *branch = origin->branch; branch; branch = branch->parent) {
@@ -97,7 +98,9 @@ void stream_add(Stream *stream, const Token *origin, Tokens tokens) {
     stream->next_follows_conditional |= token->serial && token->follows_conditional;
     if (token->kind == TOKEN_PRAGMA) {
       top_level(stream)->has_pragma = true;
-      stream->next_follows_omp |= pragma_applies_omp(lexer_split(stream->arena, token->text));
+      Tokens pragma = lexer_split(stream->arena, token->text);
+      stream->next_follows_omp |= pragma_applies_omp(pragma);
+      stream->next_follows_simd |= pragma_declares_simd(pragma);
     } else if (!token->use) {
       add_word(stream, origin, token);
     } else if (!token->use->is_torn) {

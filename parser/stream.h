@@ -29,7 +29,8 @@ typedef struct {
   uint32_t offset;         /* there, of the word or of the outermost macro use that gave it */
   const char *empty_macro; /* one such just before it, if that is the only reason why it may change */
   bool follows_space, may_change, follows_conditional;
-  bool follows_omp; /* an OpenMP or OpenACC directive applies to what starts here */
+  bool follows_omp;  /* an OpenMP or OpenACC directive applies to what starts here */
+  bool follows_simd; /* `#pragma omp declare simd` does */
 } Word;
 
 /* A word, or a macro use that holds the pieces of its expansion. */
@@ -59,7 +60,7 @@ typedef struct {
   LIST(int) open_brackets;
   LIST(Level) levels;
   int run_count;
-  bool next_follows_omp, next_follows_conditional, next_may_change;
+  bool next_follows_omp, next_follows_simd, next_follows_conditional, next_may_change;
   const char *next_empty_macro;
 } Stream;
 

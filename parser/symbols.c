@@ -112,6 +112,9 @@ FunctionEntry *convert_function(Converter *converter, CXCursor declaration) {
   function->is_inline = clang_Cursor_isFunctionInlined(declaration);
   function->is_variadic = signature.kind != CXType_FunctionNoProto && clang_Cursor_isVariadic(declaration);
   function->is_replaceable = is_noted(&converter->notes->linked, function->name);
+  function->is_interposable =
+      !function->is_static && clang_getCursorVisibility(declaration) == CXVisibility_Default;
+  function->is_declare_simd = is_noted(&converter->notes->simd, function->name);
   function->is_from_system = !is_defined && is_library_function(declaration, function->name);
   if (function->is_from_system) function->name = library_name(converter, function->name, signature);
   LIST(const Var *) parameters = {0};

@@ -98,6 +98,10 @@ bool pragma_applies_omp(Tokens pragma) {
          !word_at(pragma, 1, "barrier flush taskwait taskyield threadprivate declare end");
 }
 
+bool pragma_declares_simd(Tokens pragma) {
+  return word_at(pragma, 0, "omp") && word_at(pragma, 1, "declare") && word_at(pragma, 2, "simd");
+}
+
 /* By position; a stretch comes before the comment that opens it. */
 static int compare_trivia(const void *left, const void *right) {
   const Trivia *a = left, *b = right;

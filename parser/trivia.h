@@ -12,6 +12,7 @@ typedef struct {
   int open_off, open_generated; /* one more than the index of the entry that is not closed yet, or 0 */
   Table thread_private;         /* by hash_string: the names in `#pragma omp threadprivate` */
   Table linked; /* likewise: names that are weak, aliases or their targets, or have an assembler name */
+  Table simd;   /* likewise: functions under `declare simd` */
 } Notes;
 
 /* Each takes a span of the main file. */
@@ -28,5 +29,6 @@ void notes_finish(Notes *notes);
 /* These take the tokens after the word `pragma`. */
 bool pragma_is_hint(Tokens pragma);
 bool pragma_applies_omp(Tokens pragma);
+bool pragma_declares_simd(Tokens pragma);
 
 #endif

@@ -18,9 +18,25 @@ static void note_linkage(Converter *converter, CXCursor declaration, const char 
   }
 }
 
+/* An empty macro that may wrap a directive counts too. */
+static void note_simd(Converter *converter, CXCursor function, const char *name) {
+  int named = preprocessed_find(converter->preprocessed, clang_getCursorLocation(function), name);
+  if (named == NOWHERE) return;
+  int at = named;
+  while (at > 0 && !word_is_among(word_at(converter, at - 1)->text, "; }")) at--;
+  for (int end = word_find(converter, named, ";{"); at < end; at++) {
+    const Word *word = word_at(converter, at);
+    bool is_attribute = word_is_among(word->text, "simd __simd__") &&
+                        word_is_among(word_at(converter, at - 1)->text, "( , : ::");
+    if (word->follows_simd || word->follows_omp || is_attribute)
+      table_put(converter->scratch, &converter->notes->simd, hash_string(name), name);
+  }
+}
+
 static void note_declaration(Converter *converter, CXCursor cursor) {
   const char *name = cursor_name(converter->scratch, cursor);
   note_name(converter->notes, name);
+  if (cursor.kind == CXCursor_FunctionDecl) note_simd(converter, cursor, name);
   if (cursor.kind == CXCursor_EnumDecl || cursor.kind == CXCursor_StructDecl ||
       cursor.kind == CXCursor_UnionDecl) {
     Cursors members = cursor_children(converter->scratch, cursor);

@@ -1,0 +1,36 @@
+#include "parser/modes.h"
+
+#include "base/text.h"
+#include "parser/lexer.h"
+
+/* Follows a switch, of which the last mention wins. */
+static void follow(bool *state, const char *flag, const char *on, const char *off) {
+  if (word_is_among(flag, on)) *state = true;
+  if (word_is_among(flag, off)) *state = false;
+}
+
+static bool lists(Arena *arena, const char *flag, const char *option, const char *values) {
+  if (!starts_with(flag, option)) return false;
+  for (char *rest = arena_string(arena, flag + strlen(option)); rest;)
+    if (word_is_among(strsep(&rest, ","), values)) return true;
+  return false;
+}
+
+CompileModes modes_from_flags(Arena *arena, Arguments flags) {
+  CompileModes modes = {0};
+  bool lacks_builtins = false, is_library = false, binds_locally = false;
+  for (int f = 0; f < flags.count; f++) {
+    const char *flag = flags.items[f];
+    follow(&modes.wraps, flag, "-fwrapv -fno-strict-overflow", "-fno-wrapv -fstrict-overflow");
+    follow(&modes.traps, flag, "-ftrapv", "-fno-trapv");
+    follow(&modes.is_freestanding, flag, "-ffreestanding -fno-hosted", "-fhosted -fno-freestanding");
+    follow(&lacks_builtins, flag, "-fno-builtin", "-fbuiltin");
+    follow(&is_library, flag, "-fPIC -fpic", "-fno-PIC -fno-pic -fPIE -fpie");
+    follow(&binds_locally, flag, "-fno-semantic-interposition", "-fsemantic-interposition");
+    if (lists(arena, flag, "-fsanitize=", "thread")) modes.sanitizes_threads = true;
+    if (lists(arena, flag, "-fno-sanitize=", "thread all")) modes.sanitizes_threads = false;
+  }
+  modes.is_freestanding |= lacks_builtins;
+  modes.interposes = is_library && !binds_locally;
+  return modes;
+}
