@@ -3,8 +3,11 @@
 #include "ast/flow/effects.h"
 #include "ast/node.h"
 #include "loopir/analysis/fragile.h"
+#include "loopir/analysis/verify.h"
 
 #include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
 
 struct BodyCache {
   pthread_mutex_t lock;
@@ -108,7 +111,22 @@ static uint64_t hash_statements(const Region *region) {
   return hash;
 }
 
+#ifdef LOOPGP_SANITIZE
+enum { VERIFIES_REGIONS = true };
+#else
+enum { VERIFIES_REGIONS = false };
+#endif
+
+/* A broken invariant is a fault in loopgp, so it ends the process as a sanitizer's finding does. */
+static void assert_sound(const Region *region) {
+  const char *broken = region_verify(region);
+  if (!broken) return;
+  fprintf(stderr, "a region of %s breaks the invariant: %s\n", region->function->name, broken);
+  abort();
+}
+
 Body *body_new(Arena *arena, const Region *region, const Inheritance *inheritance, Refusal *why) {
+  if (VERIFIES_REGIONS) assert_sound(region);
   Body *body = NEW(arena, Body);
   body->region = region;
   if (!dependences_find(arena, region, inheritance, &body->dependences))
