@@ -22,6 +22,7 @@ demo: all
 
 test:
 	@$(call need,build test)
+	@$(if $(filter no,$(PACKAGES)),true,scripts/provide-libomp "$(BUILD)/libomp")
 	$(configure) -DBUILD_TESTING=ON
 	cmake --build "$(BUILD)" --parallel $(JOBS)
 	ctest --test-dir "$(BUILD)" --parallel $(JOBS) --output-on-failure --no-tests=error $(CTEST_FLAGS)
