@@ -1,15 +1,13 @@
 """--model size: never larger, never guarded, and the same results, on this host and on AVR."""
 import re
-import shutil
 import sys
-import unittest
 
 from tests.support.endtoend import LOOPGP, ROOT, EndToEndTest
+from tests.support.tools import require
 
 FIRMWARE = ROOT / "examples" / "embedded"
 FILTER = (FIRMWARE / "fir_block.c").read_text()
 FLAGS = ("--", "-I", FIRMWARE)
-needs_avr = unittest.skipUnless(shutil.which("avr-gcc") and shutil.which("simavr"), "needs the AVR tools")
 
 
 class Firmware(EndToEndTest):
@@ -26,8 +24,8 @@ class Firmware(EndToEndTest):
     def test_host(self):
         self.check("host")
 
-    @needs_avr
     def test_avr(self):
+        require("avr-gcc", "simavr")
         self.check("avr")
 
 
@@ -66,8 +64,8 @@ class Size(EndToEndTest):
     def test_only_this_model_orders_locals(self):
         self.assertNotIn("frame", self.optimize(FILTER, "--model", "steps", *FLAGS).text)
 
-    @needs_avr
     def test_the_file_is_read_as_the_cross_compiler_reads_it(self):
+        require("avr-gcc")
         source = ("#include <avr/io.h>\n_Static_assert(sizeof(int) == 2, \"\");\n"
                   "void f(void) { char a[90]; char b[2]; extern void use(char *, char *); use(a, b);\n"
                   "  PORTB = b[0]; PORTC = b[1]; use(a, b); PORTB = b[1]; PORTC = b[0]; }\n")

@@ -15,9 +15,10 @@ import unittest
 from dataclasses import dataclass
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[2]
-LOOPGP = os.path.abspath(os.environ.get("LOOPGP", ROOT / "build" / "loopgp"))
+from tests.support.tools import LOOPGP, ROOT  # noqa: F401 (tests take ROOT from here)
+
 TIMEOUT_SECONDS = 300
+VECTORIZED = ("-O3", "-march=native")
 
 # A fixed machine, so that what the model chooses does not depend on the host.
 TARGET = ("--target", "avx2", "--threads", "4")
@@ -111,12 +112,22 @@ class EndToEndTest(unittest.TestCase):
         return self.folder / name
 
     def assert_same_results(self, original, optimized, *flags, threads=(1, 2, 3), cc="gcc"):
-        """Both programs print the same: without OpenMP, and with it at each number of threads."""
+        """Both programs print the same: without OpenMP, with it at each number of threads, and at -O3."""
         expected = self.command(self.build(original, "original", *flags, cc=cc)).stdout
         self.assertTrue(expected, "the program prints nothing to compare")
         serial = self.build(optimized, "serial", *flags, cc=cc)
         self.assertEqual(self.command(serial).stdout, expected, f"without OpenMP:\n{optimized}")
         threaded = self.build(optimized, "threaded", "-fopenmp", *flags, cc=cc)
         for count in threads:
-            done = self.command(threaded, env={"OMP_NUM_THREADS": str(count), "OMP_WAIT_POLICY": "passive"})
-            self.assertEqual(done.stdout, expected, f"on {count} threads:\n{optimized}")
+            self.assertEqual(self.output_on(count, threaded), expected, f"on {count} threads:\n{optimized}")
+        if any(flag.startswith(("-O", "-march", "-fsanitize")) for flag in flags):
+            return  # the test has chosen its build
+        vectorized = self.build(optimized, "vectorized", "-fopenmp", *flags, *VECTORIZED, cc=cc)
+        actual = self.output_on(max(threads, default=1), vectorized)
+        if actual != expected:  # gcc 12 gets some originals wrong at this level too
+            control = self.command(self.build(original, "control", *flags, *VECTORIZED, cc=cc)).stdout
+            self.assertNotEqual(control, expected, f"at -O3 the output prints\n{actual}\n{optimized}")
+
+    def output_on(self, threads, program):
+        settings = {"OMP_NUM_THREADS": str(threads), "OMP_WAIT_POLICY": "passive"}
+        return self.command(program, env=settings).stdout
