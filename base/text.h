@@ -25,6 +25,11 @@ bool starts_with(const char *text, const char *prefix);
 /* `list` ends in NULL. */
 bool is_among(const char *word, const char *const *list);
 
+/* As gcc and clang take identifiers, in any locale. */
+static inline bool is_identifier_byte(char byte) {
+  bool is_letter = (byte >= 'a' && byte <= 'z') || (byte >= 'A' && byte <= 'Z') || (byte & 0x80);
+  return is_letter || (byte >= '0' && byte <= '9') || byte == '_' || byte == '$';
+}
 static inline bool is_continuation_byte(char byte) { return ((unsigned char)byte & 0xc0) == 0x80; }
 /* `bytes` with U+FFFD for each byte that is not part of valid UTF-8. */
 const char *text_valid_utf8(Arena *arena, const char *bytes);

@@ -189,16 +189,3 @@ int64_t poly_coefficient(const Poly *a, int symbol) {
     if (a->terms[t].degree == 1 && a->terms[t].factors[0] == symbol) return a->terms[t].coefficient;
   return 0;
 }
-
-int64_t greatest_common_divisor(int64_t a, int64_t b) {
-  while (b) {
-    int64_t remainder = a % b;
-    a = b;
-    b = remainder;
-  }
-  return llabs(a);
-}
-
-int64_t floor_quotient(int64_t dividend, int64_t positive_divisor) {
-  return dividend / positive_divisor - (dividend % positive_divisor < 0);
-}

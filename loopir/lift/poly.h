@@ -3,6 +3,7 @@
 #ifndef LOOPGP_LOOPIR_LIFT_POLY_H
 #define LOOPGP_LOOPIR_LIFT_POLY_H
 
+#include "base/integer.h"
 #include "base/table.h"
 
 #include <stdbool.h>
@@ -57,7 +58,5 @@ static inline bool term_is_variant(const Term *term) {
 }
 /* Takes the factors of `divisor` out of `term`, and leaves its coefficient; false if one is missing. */
 bool term_divide(const Term *term, const Term *divisor, Term *quotient);
-int64_t greatest_common_divisor(int64_t a, int64_t b);
-int64_t floor_quotient(int64_t dividend, int64_t positive_divisor);
 
 #endif

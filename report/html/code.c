@@ -17,9 +17,7 @@ typedef struct {
 
 static size_t word_length(const char *at) {
   size_t length = 0;
-  while (isalnum((unsigned char)at[length]) || at[length] == '_' || (unsigned char)at[length] >= 0x80 ||
-         (at[length] == '.' && isdigit((unsigned char)*at)))
-    length++;
+  while (is_identifier_byte(at[length]) || (at[length] == '.' && isdigit((unsigned char)*at))) length++;
   return length;
 }
 

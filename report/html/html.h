@@ -2,6 +2,7 @@
 #ifndef LOOPGP_REPORT_HTML_HTML_H
 #define LOOPGP_REPORT_HTML_HTML_H
 
+#include "report/markup.h"
 #include "report/report.h"
 
 /* A region that has a section of its own. */
@@ -11,13 +12,6 @@ typedef struct {
   const FunctionOutcome *function;
   const RegionOutcome *region;
 } Shown;
-
-/* markup.c. Valid UTF-8 that is safe in an element and in a quoted attribute. */
-const char *html_escape(Arena *arena, const char *text);
-/* The same for a message, whose `quoted code` becomes an element. */
-const char *html_prose(Arena *arena, const char *text);
-/* Three digits, such as "1.25 G". */
-const char *html_amount(Arena *arena, double value);
 
 /* code.c. Highlighted C with line numbers from `first_line`, or none for 0. */
 void html_code(Text *out, Arena *scratch, const char *code, int first_line);

@@ -87,7 +87,7 @@ bool experiment_write_tables(Experiment *experiment, Text *summary);
 json_t *summarize_files(const Experiment *experiment, json_t *results);
 json_t *summarize_variants(const Experiment *experiment, json_t *summary);
 
-/* plot.c. */
+/* convergence.c. */
 void plot_convergence(Text *out, const Experiment *experiment, int file);
 
 /* The first of the runs of a file and a variant, which has one for each seed. */

@@ -1,4 +1,4 @@
-#include "report/html/html.h"
+#include "report/markup.h"
 
 #include <math.h>
 #include <string.h>
@@ -28,8 +28,8 @@ const char *html_prose(Arena *arena, const char *text) {
 }
 
 const char *html_amount(Arena *arena, double value) {
-  static const char *const PREFIXES[] = {"&nbsp;n", "&nbsp;µ", "&nbsp;m", "",        "&nbsp;k",
-                                         "&nbsp;M", "&nbsp;G", "&nbsp;T", "&nbsp;P", "&nbsp;E"};
+  static const char *const PREFIXES[] = {"&#160;n", "&#160;µ", "&#160;m", "",        "&#160;k",
+                                         "&#160;M", "&#160;G", "&#160;T", "&#160;P", "&#160;E"};
   enum { PLAIN = 3 };
   if (!isfinite(value)) return "no score";
   if (value <= 0) return "0";
