@@ -34,10 +34,14 @@ static void back_propagation_gives_the_derivatives(void **state) {
   }
 }
 
-static void the_shipped_model_has_every_operator_and_prints_as_it_reads(void **state) {
+/* An operator that is newer than the model has no networks of its own, and takes the common ones. */
+static void the_shipped_model_has_only_transformations_and_prints_as_it_reads(void **state) {
   const Weights *weights = shipped(*state);
-  for (int op = 0; op < operator_count(); op++)
-    assert_int_equal(weights_find(weights, op) < 0, operator_at(op)->is_move);
+  assert_true(weights->operator_count > 0);
+  for (int k = 0; k < weights->operator_count; k++) {
+    assert_false(operator_at(weights->operators[k])->is_move);
+    assert_int_equal(weights_find(weights, weights->operators[k]), k);
+  }
   const char *text = weights_print(*state, weights);
   const Weights *again = weights_parse(*state, "again.json", text, strlen(text), &(Diagnostics){*state});
   assert_string_equal(weights_print(*state, again), text);
@@ -120,11 +124,12 @@ static void room_is_weighted_by_estimated_or_counted_executions(void **state) {
 }
 
 int main(void) {
-  const struct CMUnitTest tests[] = {ARENA_TEST(back_propagation_gives_the_derivatives),
-                                     ARENA_TEST(the_shipped_model_has_every_operator_and_prints_as_it_reads),
-                                     ARENA_TEST(damaged_models_are_refused_with_the_reason),
-                                     ARENA_TEST(both_models_see_what_speeds_up_a_product),
-                                     ARENA_TEST(a_model_that_lacks_an_operator_still_scores_it),
-                                     ARENA_TEST(room_is_weighted_by_estimated_or_counted_executions)};
+  const struct CMUnitTest tests[] = {
+      ARENA_TEST(back_propagation_gives_the_derivatives),
+      ARENA_TEST(the_shipped_model_has_only_transformations_and_prints_as_it_reads),
+      ARENA_TEST(damaged_models_are_refused_with_the_reason),
+      ARENA_TEST(both_models_see_what_speeds_up_a_product),
+      ARENA_TEST(a_model_that_lacks_an_operator_still_scores_it),
+      ARENA_TEST(room_is_weighted_by_estimated_or_counted_executions)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
