@@ -18,6 +18,8 @@ static inline int bits_count(Bits set) {
 }
 /* Returns 64 for the empty set. */
 static inline int bits_first(Bits set) { return set ? __builtin_ctzll(set) : 64; }
+/* Returns -1 for the empty set. */
+static inline int bits_last(Bits set) { return set ? 63 - __builtin_clzll(set) : -1; }
 static inline int bits_next(Bits set, int after) { return bits_first(set & ~bits_below(after + 1)); }
 
 #define FOR_EACH_BIT(index, set)                                                                             \

@@ -45,7 +45,7 @@ static Box box_of(const FlatNest *flat, const Basis *basis, int statement) {
     volume *= box.sides[d];
   }
   /* The sides that vary from one entry to the next take up what is left of the count of instances. */
-  if (!loose && box.slanted) loose = bit(63 - __builtin_clzll(box.slanted));
+  if (!loose && box.slanted) loose = bit(bits_last(box.slanted));
   double scale = loose ? pow(shape->instances / volume, 1.0 / bits_count(loose)) : 1;
   FOR_EACH_BIT (d, loose) box.sides[d] = fmax(1, box.sides[d] * scale);
   return box;
@@ -179,7 +179,7 @@ static void add_touches(Survey *survey, const Kernel *kernel, int s, const Housi
 
 Survey survey_new(Arena *arena, FlatNest *flat, Bits statements) {
   const Body *body = flat->body;
-  int count = 64 - __builtin_clzll(statements);
+  int count = bits_last(statements) + 1;
   Survey survey = {arena,
                    flat,
                    op_counts_of(body),

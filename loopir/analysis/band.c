@@ -14,7 +14,7 @@ bool loop_edge(const Body *body, const Tree *loop, bool is_last, int statement, 
   Bits counters = affine_counters(edge);
   if (!counters) return true;
   /* The loop's own counter goes to its bound, and then every other that the statement lacks. */
-  for (int c = 63 - __builtin_clzll(counters), own = c; c >= 0; c--) {
+  for (int c = bits_last(counters), own = c; c >= 0; c--) {
     if (!edge->counter[c] || (c != own && bits_has(available, c))) continue;
     int wanted = (edge->counter[c] > 0) == is_last ? -1 : 1, i = 0;
     while (i < domain->constraint_count && (domain->constraints[i].counter[c] != wanted ||

@@ -2,11 +2,7 @@
 #ifndef LOOPGP_LOOPIR_ANALYSIS_DOMAIN_ESTIMATE_H
 #define LOOPGP_LOOPIR_ANALYSIS_DOMAIN_ESTIMATE_H
 
-#include "loopir/region.h"
-
-typedef struct {
-  double at[MAX_COUNTERS];
-} Point;
+#include "loopir/trips.h"
 
 typedef struct {
   const Domain *domain;
@@ -16,10 +12,6 @@ typedef struct {
   LIST(Point) corners;
   Bits coupled; /* counters that share a constraint with another, as in a triangle */
 } DomainEstimate;
-
-typedef struct {
-  double low, high;
-} Range;
 
 DomainEstimate domain_estimate(Arena *arena, const Domain *domain, const double *parameters);
 Range estimate_range(const DomainEstimate *shape, const Affine *a);

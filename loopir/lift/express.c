@@ -67,7 +67,7 @@ static const Node *write_poly(Writer *writer, const Poly *poly) {
 static int magnitude_bits(const Lifter *l, const Poly *poly, int *widest_factor) {
   int most = 0;
   for (const Term *term = poly->terms; term < poly->terms + poly->count; term++) {
-    int bits = 63 - __builtin_clzll((uint64_t)llabs(term->coefficient));
+    int bits = bits_last((uint64_t)llabs(term->coefficient));
     if (bits + 1 > *widest_factor) *widest_factor = bits + 1;
     for (int f = 0; f < term->degree; f++) {
       const Type *type = symbol_at(l, term->factors[f])->type;

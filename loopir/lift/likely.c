@@ -176,28 +176,6 @@ static double initialized_value(const Frame *frame, const Node *list, const Fiel
   return NAN;
 }
 
-static double binary_value(const Frame *frame, const Node *node) {
-  double a = value_of(frame, node->kids[0], NULL), b = value_of(frame, node->kids[1], NULL);
-  if (isnan(a) || isnan(b)) return NAN;
-  switch (node->op) {
-  case OP_DIV: return node->type->kind == TYPE_FLOAT && b != 0 ? a / b : estimate_binary(OP_DIV, a, b);
-  case OP_AND: return fmax(fabs(a), fabs(b)) < 0x1p62 ? (double)((int64_t)a & (int64_t)b) : NAN;
-  case OP_COMMA: return b;
-  default: return estimate_binary(node->op, a, b);
-  }
-}
-
-static double unary_value(const Frame *frame, const Node *node, const Field *field) {
-  if (field)
-    return node->op == OP_ADDRESS || node->op == OP_DEREFERENCE ? value_of(frame, node->kids[0], field) : NAN;
-  switch (node->op) {
-  case OP_PLUS: return value_of(frame, node->kids[0], NULL);
-  case OP_NEGATE: return -value_of(frame, node->kids[0], NULL);
-  case OP_COMPLEMENT: return -value_of(frame, node->kids[0], NULL) - 1;
-  default: return NAN;
-  }
-}
-
 static double chosen_value(const Frame *frame, const Node *node, const Field *field) {
   double condition = value_of(frame, node->kids[0], NULL);
   if (!isnan(condition)) return value_of(frame, node->kids[condition != 0 ? 1 : 2], field);
@@ -218,24 +196,37 @@ static double given_value(const Frame *frame, const Node *node) {
   return value;
 }
 
-static double value_of(const Frame *frame, const Node *node, const Field *field) {
-  double given = field ? NAN : given_value(frame, node);
-  if (!isnan(given)) return given;
+/* Follows the nodes that hand a value on, be it a number or a struct. Returns false for any other. */
+static bool trace_value(const Frame *frame, const Node *node, const Field *field, double *value) {
   switch (node->kind) {
-  case NODE_INTEGER: return field ? NAN : (double)node->value;
-  case NODE_FLOAT: return node->real;
-  case NODE_VAR: return variable_value(frame, node->var, field);
-  case NODE_PAREN:
-  case NODE_CAST: return value_of(frame, node->kids[0], field);
-  case NODE_UNARY: return unary_value(frame, node, field);
-  case NODE_BINARY: return field ? NAN : binary_value(frame, node);
-  case NODE_ASSIGN: return node->op == OP_NONE ? value_of(frame, node->kids[1], field) : NAN;
-  case NODE_CONDITIONAL: return chosen_value(frame, node, field);
-  case NODE_MEMBER: return field ? NAN : value_of(frame, node->kids[0], node->field);
-  case NODE_CALL: return result_value(frame, node, field);
-  case NODE_INIT_LIST: return field ? initialized_value(frame, node, field) : NAN;
-  default: return NAN;
+  case NODE_VAR: *value = variable_value(frame, node->var, field); return true;
+  case NODE_ASSIGN: *value = node->op == OP_NONE ? value_of(frame, node->kids[1], field) : NAN; return true;
+  case NODE_CONDITIONAL: *value = chosen_value(frame, node, field); return true;
+  case NODE_CALL: *value = result_value(frame, node, field); return true;
+  default: return false;
   }
+}
+
+static double field_value(const Frame *frame, const Node *node, const Field *field) {
+  double value = NAN;
+  if (trace_value(frame, node, field, &value)) return value;
+  if (node->kind == NODE_INIT_LIST) return initialized_value(frame, node, field);
+  bool keeps_struct = node->kind == NODE_PAREN || node->kind == NODE_CAST || node->op == OP_ADDRESS ||
+                      node->op == OP_DEREFERENCE;
+  return keeps_struct ? field_value(frame, node->kids[0], field) : NAN;
+}
+
+static bool known_value(const void *context, const Node *node, double *value) {
+  const Frame *frame = context;
+  *value = given_value(frame, node) * estimate_unit(node->type);
+  if (!isnan(*value)) return true;
+  if (node->kind != NODE_MEMBER) return trace_value(frame, node, NULL, value);
+  *value = field_value(frame, node->kids[0], node->field);
+  return true;
+}
+
+static double value_of(const Frame *frame, const Node *node, const Field *field) {
+  return field ? field_value(frame, node, field) : estimate_value(node, known_value, frame);
 }
 
 double likely_value(const Region *region, const Node *expression, const double *assumed) {

@@ -2,6 +2,7 @@
 
 #include "ast/node.h"
 #include "loopir/lift/likely.h"
+#include "loopir/trips.h"
 
 #include <math.h>
 
@@ -13,10 +14,6 @@ typedef struct {
   Bits guesses;
 } Sizes;
 
-typedef struct {
-  double low, high;
-} Range;
-
 static Bits unsettled(const Sizes *sizes) {
   Bits open = 0;
   for (int p = 0; p < sizes->region->parameter_count; p++) open |= (Bits)(isnan(sizes->values[p]) != 0) << p;
@@ -24,35 +21,15 @@ static Bits unsettled(const Sizes *sizes) {
 }
 
 /* The innermost counter that a constraint bounds, or -1. */
-static int bounded_counter(const Affine *constraint) {
-  Bits counters = affine_counters(constraint);
-  return counters ? 63 - __builtin_clzll(counters) : -1;
-}
+static int bounded_counter(const Affine *constraint) { return bits_last(affine_counters(constraint)); }
 
-/* Unsettled parameters count as zero. */
-static double greatest_value(const Sizes *sizes, const Affine *a, const Range *counters, int depth) {
-  double value = a->constant;
-  FOR_EACH_BIT (p, affine_parameters(a) & ~unsettled(sizes)) value += a->parameter[p] * sizes->values[p];
-  FOR_EACH_BIT (c, affine_counters(a) & bits_below(depth))
-    value += a->counter[c] * (a->counter[c] > 0 ? counters[c].high : counters[c].low);
-  return value;
-}
-
-/* A box around the domain. */
-static void counter_ranges(const Sizes *sizes, const Domain *domain, Range *counters) {
-  for (int d = 0; d < domain->depth; d++) {
-    Range range = {-INFINITY, INFINITY};
-    for (int c = 0; c < domain->constraint_count; c++) {
-      const Affine *constraint = &domain->constraints[c];
-      if (bounded_counter(constraint) != d) continue;
-      double limit = -greatest_value(sizes, constraint, counters, d) / constraint->counter[d];
-      if (constraint->counter[d] > 0)
-        range.low = fmax(range.low, limit);
-      else
-        range.high = fmin(range.high, limit);
-    }
-    counters[d] = range;
-  }
+/* Over a box around the domain. Unsettled parameters count as zero. */
+static double greatest_value(const Sizes *sizes, const Domain *domain, const Affine *a) {
+  double values[MAX_PARAMETERS] = {0};
+  FOR_EACH_BIT (p, bits_below(sizes->region->parameter_count) & ~unsettled(sizes))
+    values[p] = sizes->values[p];
+  CounterBox box = domain_box(domain, values);
+  return box_range(&box, a, values).high;
 }
 
 static double declared_length(const Array *array) {
@@ -143,10 +120,7 @@ static double used_extent(const Sizes *sizes, int array, int dimension) {
   for (const Statement *s = region->statements; s < region->statements + region->statement_count; s++)
     for (const Access *access = s->accesses; access < s->accesses + s->access_count; access++) {
       if (access->array != array || !access->subscripts[dimension].has_high) continue;
-      Range counters[MAX_COUNTERS];
-      counter_ranges(sizes, &s->domain, counters);
-      extent = fmax(extent,
-                    1 + greatest_value(sizes, &access->subscripts[dimension].high, counters, MAX_COUNTERS));
+      extent = fmax(extent, 1 + greatest_value(sizes, &s->domain, &access->subscripts[dimension].high));
     }
   return extent >= 1 && isfinite(extent) ? extent : NESTED_SIZE;
 }
@@ -170,9 +144,7 @@ static void guess_stride(Sizes *sizes, int index, int dimension) {
 
 /* Moves a guess until the constraint leaves the loops something to do. */
 static void make_room(Sizes *sizes, const Domain *domain, const Affine *constraint) {
-  Range counters[MAX_COUNTERS];
-  counter_ranges(sizes, domain, counters);
-  double missing = -greatest_value(sizes, constraint, counters, MAX_COUNTERS);
+  double missing = -greatest_value(sizes, domain, constraint);
   if (!(missing > 0) || !isfinite(missing)) return;
   FOR_EACH_BIT (p, affine_parameters(constraint) & sizes->guesses)
     if (constraint->parameter[p] > 0) {

@@ -1,6 +1,10 @@
 /* Symbols, and the assumptions that values carry. */
 #include "loopir/lift/lifter.h"
 
+#include "ast/estimate.h"
+
+#include <math.h>
+
 int symbol_new(Lifter *l, const Type *type) {
   Symbol *symbol = NEW(l->scratch, Symbol);
   symbol->type = type;
@@ -17,35 +21,21 @@ void symbol_bound(Lifter *l, int id, Side side, const Poly *poly, int64_t diviso
   symbol->bounds[side][symbol->bound_count[side]++] = (Bound){poly, divisor};
 }
 
-static bool fold(Op op, int64_t a, int64_t b, int64_t *value) {
-  switch (op) {
-  case OP_ADD: return !__builtin_add_overflow(a, b, value);
-  case OP_SUB: return !__builtin_sub_overflow(a, b, value);
-  case OP_MUL: return !__builtin_mul_overflow(a, b, value);
-  case OP_SHL: return b >= 0 && b < 62 && !__builtin_mul_overflow(a, (int64_t)1 << b, value);
-  case OP_DIV:
-  case OP_REM:
-    if (b <= 0) return false;
-    *value = op == OP_DIV ? a / b : a % b;
-    return true;
-  default: return false;
-  }
+static bool is_no_integer(const void *context, const Node *node, double *value) {
+  (void)context;
+  *value = NAN;
+  return !is_integer(node->type);
 }
 
+/* Only an estimate, so whoever builds on it has the guard confirm it. That test is exact, since the value
+   fits the node's type. */
 bool constant_value(const Node *node, int64_t *value) {
-  int64_t a, b;
-  if (!is_integer(node->type)) return false;
-  switch (node->kind) {
-  case NODE_INTEGER: *value = node->value; return true;
-  case NODE_PAREN:
-  case NODE_CAST: return constant_value(node->kids[0], value);
-  case NODE_UNARY:
-    return node->op == OP_NEGATE && constant_value(node->kids[0], &a) && fold(OP_SUB, 0, a, value);
-  case NODE_BINARY:
-    return constant_value(node->kids[0], &a) && constant_value(node->kids[1], &b) &&
-           fold(node->op, a, b, value);
-  default: return false;
-  }
+  double estimate = estimate_value(node, is_no_integer, NULL);
+  if (!(fabs(estimate) < 0x1p53) || estimate != trunc(estimate)) return false;
+  double end = exp2(8.0 * (double)node->type->size - node->type->is_signed);
+  if (estimate >= end || estimate < (node->type->is_signed ? -end : 0)) return false;
+  *value = (int64_t)estimate;
+  return true;
 }
 
 static int intern(Lifter *l, const Node *node) {
@@ -85,7 +75,7 @@ static Value complete_integer(Lifter *l, Value value, const Type *type) {
   int64_t constant;
   value.is_wrapped = false;
   if (value.node && knows_lesson(l, LESSON_PINNED, node_hash(value.node)) &&
-      constant_value(value.node, &constant) && constant != INT64_MIN) {
+      constant_value(value.node, &constant)) {
     value.needs = need_both(l, value.needs, need_value(l, value.node, constant));
     value.poly = poly_constant(l->scratch, constant);
     return value;

@@ -142,7 +142,7 @@ static const void *accumulate_in_place(Arena *arena, void *context) {
   const Region *region = candidate->body->region;
   const Lifetime *lifetime = candidate->lifetime;
   const Array *array = &region->arrays[lifetime->array];
-  int last = 63 - __builtin_clzll(lifetime->users);
+  int last = bits_last(lifetime->users);
   const Statement *end = &region->statements[last];
   if (!array->variable || array->dimension_count || end->domain.depth != array->private_depth) return NULL;
   const Access *store = final_store(region, end, array->variable);

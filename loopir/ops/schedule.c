@@ -86,9 +86,7 @@ static Bits sources_of(const Region *region, const Rows *rows, Bits statements) 
   FOR_EACH_BIT (s, statements) {
     Bits counters = affine_counters(rows->of[s]);
     for (int l = 0; counters && l < region->loop_count; l++)
-      sources |=
-          (Bits)(region->loops[l] == statement_loop(&region->statements[s], 63 - __builtin_clzll(counters)))
-          << l;
+      sources |= (Bits)(region->loops[l] == statement_loop(&region->statements[s], bits_last(counters))) << l;
   }
   return sources;
 }

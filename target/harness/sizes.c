@@ -3,6 +3,7 @@
 #include "ast/estimate.h"
 #include "ast/node.h"
 #include "ast/print.h"
+#include "loopir/trips.h"
 
 #include <math.h>
 #include <string.h>
@@ -18,41 +19,24 @@ static int knob_at(const Knobs *knobs, const Node *node) {
   return -1;
 }
 
-static double apply(Op op, double a, double b) {
-  switch (op) {
-  case OP_SHL: return estimate_binary(op, a, fmin(b, 62));
-  case OP_AND: return b < 0 ? a - fmod(a, -b) : fmin(a, b);
-  case OP_LOGICAL_AND: return a != 0 && b != 0;
-  case OP_LOGICAL_OR: return a != 0 || b != 0;
-  default: return estimate_binary(op, a, b);
-  }
-}
+typedef struct {
+  const Knobs *knobs;
+  const Sizes *sizes;
+} Setting;
 
-static double element_bytes(const Type *type) {
-  return type && type->kind == TYPE_POINTER && type->element->size ? (double)type->element->size : 1;
-}
-
-/* NAN where it cannot tell. A pointer's value is in bytes from where it, or its start, leads. */
-static double evaluate(const Knobs *knobs, const Sizes *sizes, const Node *node) {
-  int knob = knob_at(knobs, node);
-  if (knob >= 0) return sizes->of[knob] * element_bytes(knobs->knobs[knob].type);
-  switch (node->kind) {
-  case NODE_INTEGER: return (double)node->value;
-  case NODE_PAREN:
-  case NODE_CAST: return evaluate(knobs, sizes, node->kids[0]);
-  case NODE_CONDITIONAL:
-    return evaluate(knobs, sizes, node->kids[evaluate(knobs, sizes, node->kids[0]) ? 1 : 2]);
-  case NODE_BINARY: {
-    double a = evaluate(knobs, sizes, node->kids[0]), b = evaluate(knobs, sizes, node->kids[1]);
-    if (node->type->kind == TYPE_POINTER) return apply(node->op, a, b * element_bytes(node->type));
-    return apply(node->op, a, b) / (node->op == OP_SUB ? element_bytes(node->kids[0]->type) : 1);
+/* A pointer's value is in bytes from where it, or its start, leads. */
+static bool set_value(const void *context, const Node *node, double *value) {
+  const Setting *setting = context;
+  int knob = knob_at(setting->knobs, node);
+  if (knob >= 0) {
+    *value = setting->sizes->of[knob] * estimate_unit(setting->knobs->knobs[knob].type);
+    return true;
   }
-  default:
-    if (node->op == OP_NEGATE) return -evaluate(knobs, sizes, node->kids[0]);
-    if (node->op == OP_NOT) return evaluate(knobs, sizes, node->kids[0]) == 0;
-    if (node->op == OP_COMPLEMENT) return -1 - evaluate(knobs, sizes, node->kids[0]);
-    return node->type && (node->type->kind == TYPE_POINTER || node->type->kind == TYPE_ARRAY) ? 0 : NAN;
-  }
+  bool is_pointer = node->type && (node->type->kind == TYPE_POINTER || node->type->kind == TYPE_ARRAY);
+  bool is_computed = node->kind == NODE_PAREN || node->kind == NODE_CAST || node->kind == NODE_BINARY ||
+                     node->kind == NODE_CONDITIONAL;
+  *value = 0;
+  return is_pointer && !is_computed;
 }
 
 typedef struct {
@@ -65,7 +49,7 @@ static Values parameter_values(const Knobs *knobs, const Sizes *sizes, const Reg
     const Parameter *parameter = &region->parameters[p];
     const Node *expression = node_without_conversions(parameter->value.expression);
     bool is_datum = parameter->is_guess && (expression->kind == NODE_INDEX || expression->kind == NODE_VAR);
-    values.of[p] = evaluate(knobs, sizes, expression);
+    values.of[p] = estimate_value(expression, set_value, &(Setting){knobs, sizes});
     if (isnan(values.of[p])) values.of[p] = is_datum ? TYPICAL_DATUM : parameter->estimate;
   }
   for (int i = 0; i < region->inspection_count; i++)
@@ -73,73 +57,28 @@ static Values parameter_values(const Knobs *knobs, const Sizes *sizes, const Reg
   return values;
 }
 
-typedef struct {
-  double low[MAX_COUNTERS], high[MAX_COUNTERS];
-} Box;
-
-static double extreme(const Affine *a, const Box *box, const Values *values, bool is_greatest) {
-  double corner[MAX_COUNTERS];
-  for (int c = 0; c < MAX_COUNTERS; c++)
-    corner[c] = (a->counter[c] > 0) == is_greatest ? box->high[c] : box->low[c];
-  return affine_value(a, corner, values->of);
-}
-
-/* Sets the range of one counter, given those of the counters outside it. */
-static void bound_counter(const Domain *domain, const Values *values, int depth, Box *box) {
-  double low = -INFINITY, high = INFINITY;
-  for (int c = 0; c < domain->constraint_count; c++) {
-    const Affine *constraint = &domain->constraints[c];
-    int factor = constraint->counter[depth];
-    if (!factor || affine_counters(constraint) >> (depth + 1)) continue;
-    double rest = extreme(constraint, box, values, true);
-    if (factor > 0) low = fmax(low, ceil(-rest / factor));
-    if (factor < 0) high = fmin(high, floor(rest / -factor));
-  }
-  box->low[depth] = isinf(low) ? 0 : low;
-  box->high[depth] = isinf(high) ? box->low[depth] : high;
-}
-
-/* The trip counts, negative for an empty loop, with each outer counter in the middle of its range. */
-static void trip_counts(const Domain *domain, const Values *values, double trips[MAX_COUNTERS]) {
-  Box box = {0};
-  for (int d = 0; d < domain->depth; d++) {
-    bound_counter(domain, values, d, &box);
-    trips[d] = box.high[d] - box.low[d] + 1;
-    box.low[d] = box.high[d] = (box.low[d] + box.high[d]) / 2;
-  }
-}
-
-static double instances(const Domain *domain, const Values *values, Bits counters) {
-  double trips[MAX_COUNTERS], product = 1;
-  trip_counts(domain, values, trips);
-  for (int d = 0; d < domain->depth; d++)
-    if (bits_has(counters, d) || trips[d] < 1) product *= fmax(trips[d], 0);
-  return product;
-}
-
 double sizes_work(const Knobs *knobs, const Sizes *sizes) {
   const Region *region = knobs->inputs->region;
   Values values = parameter_values(knobs, sizes, region);
   double work = 0;
   for (int s = 0; s < region->statement_count; s++)
-    work += instances(&region->statements[s].domain, &values, ~(Bits)0);
+    work += domain_instances(&region->statements[s].domain, values.of, ~(Bits)0);
   return work;
 }
 
 double sizes_threshold_work(const Knobs *knobs, const Sizes *sizes, const Region *region,
                             const WorkThreshold *threshold) {
   Values values = parameter_values(knobs, sizes, region);
-  return instances(&region->statements[threshold->statement].domain, &values, threshold->counters);
+  return domain_instances(&region->statements[threshold->statement].domain, values.of, threshold->counters);
 }
 
 /* How far the domain is from having a point; 0 if it seems to have one. */
 static double shortfall(const Knobs *knobs, const Sizes *sizes, const Domain *domain) {
   Values values = parameter_values(knobs, sizes, knobs->inputs->region);
-  Box box = {0};
-  for (int d = 0; d < domain->depth; d++) bound_counter(domain, &values, d, &box);
+  CounterBox box = domain_box(domain, values.of);
   double total = 0;
   for (int c = 0; c < domain->constraint_count; c++)
-    total += fmax(0, -extreme(&domain->constraints[c], &box, &values, true));
+    total += fmax(0, -box_range(&box, &domain->constraints[c], values.of).high);
   return total;
 }
 
@@ -186,13 +125,13 @@ void sizes_approach(const Knobs *knobs, Sizes *sizes, const Statement *statement
 }
 
 /* Widens the index ranges; returns false for a subscript without a bound. */
-static bool cover_access(Cover *cover, const Array *array, const Access *access, const Box *box,
+static bool cover_access(Cover *cover, const Array *array, const Access *access, const CounterBox *box,
                          const Values *values) {
   for (int d = 0; d < array->dimension_count; d++) {
     const Subscript *subscript = &access->subscripts[d];
     if (!subscript->has_low || !subscript->has_high) return false;
-    cover->low_index[d] = fmin(cover->low_index[d], extreme(&subscript->low, box, values, false));
-    cover->high_index[d] = fmax(cover->high_index[d], extreme(&subscript->high, box, values, true));
+    cover->low_index[d] = fmin(cover->low_index[d], box_range(box, &subscript->low, values->of).low);
+    cover->high_index[d] = fmax(cover->high_index[d], box_range(box, &subscript->high, values->of).high);
   }
   return true;
 }
@@ -208,8 +147,7 @@ Cover sizes_cover(const Knobs *knobs, const Sizes *sizes, int array_index) {
     cover.strides[d] = polynomial_value(&array->strides[d], values.of);
   }
   for (const Statement *at = region->statements; at < region->statements + region->statement_count; at++) {
-    Box box = {0};
-    for (int d = 0; d < at->domain.depth; d++) bound_counter(&at->domain, &values, d, &box);
+    CounterBox box = domain_box(&at->domain, values.of);
     for (const Access *access = at->accesses; access < at->accesses + at->access_count; access++) {
       if (access->array != array_index) continue;
       if (!cover_access(&cover, array, access, &box, &values)) return (Cover){0};
@@ -248,7 +186,10 @@ static void widen(const Knobs *knobs, Sizes *sizes, int knob) {
   double best = misfit(knobs, sizes);
   while (fits - too_small > 1) {
     sizes->of[knob] = floor((fits + too_small) / 2);
-    *(misfit(knobs, sizes) <= best ? &fits : &too_small) = sizes->of[knob];
+    if (misfit(knobs, sizes) <= best)
+      fits = sizes->of[knob];
+    else
+      too_small = sizes->of[knob];
   }
   sizes->of[knob] = fits;
 }
@@ -373,11 +314,10 @@ static void add_distance(Collector *collector) {
 static double liveliness(const Knobs *knobs, const Sizes *sizes) {
   const Region *region = knobs->inputs->region;
   Values values = parameter_values(knobs, sizes, region);
-  double score = 0, trips[MAX_COUNTERS];
+  double score = 0;
   for (int l = 0; l < region->loop_count; l++) {
     const Domain *domain = &region->loops[l]->domain;
-    trip_counts(domain, &values, trips);
-    double count = trips[domain->depth - 1];
+    double count = domain_trips(domain, values.of).at[domain->depth - 1];
     score += count >= 1 ? log(count) : 10 * (count - 2);
   }
   return score;
