@@ -40,7 +40,7 @@ ArrayExtent array_extent_of(Builder *builder, int array) {
     const Statement *statement = &region->statements[s];
     for (int a = 0; a < statement->access_count; a++) {
       if (statement->accesses[a].array != array) continue;
-      PUSH(builder->arena, extent.uses, (Use){&statement->domain, &statement->accesses[a]});
+      PUSH(builder->arena, extent.uses, (Use){&statement->domain, &statement->accesses[a], statement});
       extent.is_written |= statement->accesses[a].writes;
     }
   }

@@ -7,6 +7,7 @@
 typedef struct {
   const Domain *domain;
   const Access *access;
+  const Statement *statement;
 } Use;
 
 typedef struct {
@@ -33,13 +34,13 @@ void require_typed_strides(Builder *builder, const ArrayExtent *extent);
 /* That, and no stride is negative. */
 void require_forward_strides(Builder *builder, const ArrayExtent *extent);
 
-/* extent.c */
+/* touched_bytes.c */
 
-/* Whether subscripts and types limit the touched bytes on this side. */
+/* Whether the subscripts limit the touched bytes on this side. */
 bool extent_has_limit(const ArrayExtent *extent, int sign);
-/* As C, the offsets from the base (or from a row) of the first byte touched and of the one after the last.
- * The strides must be known to go forward. */
-const char *extent_text(Builder *builder, const ArrayExtent *extent);
+/* The offset from the base (or from a row) of the first byte touched if `sign` is negative, else of the one
+   after the last. The strides must be known to go forward. */
+const Node *extent_end(Builder *builder, const ArrayExtent *extent, int sign);
 
 /* polynomials.c */
 

@@ -3,6 +3,7 @@
 #define LOOPGP_EMIT_GUARD_BUILDER_H
 
 #include "emit/guard/guard.h"
+#include "emit/runtime/helpers.h"
 #include "loopir/sets.h"
 
 #include <isl/constraint.h>
@@ -14,6 +15,11 @@ typedef struct {
 } Linear;
 
 typedef struct {
+  const Node *node;
+  const Linear *nonnegative; /* what it says, if a stricter test of the same sum may take its place */
+} Condition;
+
+typedef struct {
   Arena *arena;
   Code *code;
   const Region *region;
@@ -22,11 +28,14 @@ typedef struct {
   isl_basic_set *known;          /* parameter values that get past the conditions so far, and perhaps more */
   LIST(struct Survey *) surveys; /* extremes.c derives them from `known`; emptied when that changes */
   Bits ready;                    /* parameters that are safe to evaluate by now */
-  Guard guard;
-  int condition_count;
-  int steadied_count; /* how many arrays the last require_steady_scan tested */
-  const char *goal;   /* what the present conditions are to show, for a message */
-  Refusal failure;    /* the first one; building goes on, to no effect */
+  Nodes declarations, stages;
+  const Node *flag;           /* the int that carries the verdict between stages, if there are any */
+  LIST(Condition) conditions; /* those from `stage_start` on follow the last stage */
+  int stage_start;
+  int safety_count;                 /* of the conditions and stages that are not only for profit */
+  int steadied_count, spared_count; /* how many arrays require_steady_scan has tested, in its two ways */
+  const char *goal;                 /* what the present conditions are to show, for a message */
+  Refusal failure;                  /* the first one; building goes on, to no effect */
 } Builder;
 
 /* builder.c */
@@ -34,22 +43,34 @@ typedef struct {
 void builder_fail(Builder *builder, Reason reason, Span where, const char *text);
 /* Fails because no parameter values meet the goal. */
 void builder_fail_goal(Builder *builder);
-/* `condition` must bind at least as tightly as &&. */
-void builder_add(Builder *builder, const char *condition);
-void builder_declare(Builder *builder, const char *declaration);
-const char *builder_flag(Builder *builder);
-/* An empty Code for the statements that builder_run will be given. */
-Code builder_statements(const Builder *builder);
-/* Ends the present stage with these statements. */
-void builder_run(Builder *builder, const Code *statements);
-/* For a pin or a lone `sizeof`. */
-const char *without_needless_parens(Arena *arena, const char *text);
-const char *builder_operand(Builder *builder, const Node *node);
+/* Leaves out what has been tested before. */
+void builder_add(Builder *builder, const Node *condition);
+/* A test without which the fast path is still correct. Nothing may be concluded from it. */
+void builder_add_for_profit(Builder *builder, const Node *condition);
+/* A variable with a fresh name. */
+const Node *builder_name(Builder *builder, const Type *type, const char *wish);
+void builder_declare(Builder *builder, const Node *name, const char *declaration, const Node *initializer);
+const Node *builder_call(Builder *builder, const Type *type, Helper helper, Nodes arguments);
+const Node *builder_flag(Builder *builder);
+/* Adds a stage: a block that runs if all has held so far, and may clear the flag. */
+void builder_run(Builder *builder, Nodes statements);
+/* A piece of the user's code; fails if it cannot be printed. */
+const Node *builder_operand(Builder *builder, const Node *node);
+Guard builder_finish(Builder *builder);
+
+/* asserts.c. An enabled `assert` may be all that keeps the original from a bad read. */
+
+/* Fails unless the original evaluates the loads and divisions in `expression` before any assert. */
+void require_before_asserts(Builder *builder, const Node *expression);
+/* Fails if the region has an assert, since the guard is to read all of `table`. */
+void require_no_asserts(Builder *builder, const Node *table);
 
 /* parameters.c */
 
 /* The values that the types of the parameters allow, under any -D. */
 isl_basic_set *parameters_by_type(const Builder *builder);
+/* Those of the known values that the types of this build allow; with `has_values`, its constants too. */
+isl_basic_set *parameters_in_this_build(const Builder *builder, bool has_values);
 /* The type in which a parameter is printed, or NULL if -D could change it. */
 const Type *parameter_fixed_type(const Builder *builder, int parameter);
 bool parameter_is_sizeof(const Builder *builder, int parameter);
@@ -57,7 +78,7 @@ Bits parameters_inspected(const Region *region);
 /* Adds whatever makes the parameter safe to evaluate. */
 void parameter_prepare(Builder *builder, int parameter);
 /* Prepares it first. */
-const char *parameter_text(Builder *builder, int parameter);
+const Node *parameter_node(Builder *builder, int parameter);
 
 /* inspections.c */
 
@@ -82,15 +103,24 @@ isl_basic_set *domain_set(const Builder *builder, const Domain *domain);
 /* The parameter values for which the set has a point. */
 isl_set *where_not_empty(isl_set *set);
 bool is_known(const Builder *builder, isl_set *values);
+/* The test `linear >= 0`. */
+const Node *nonnegative_condition(Builder *builder, Linear linear);
 void require_nonnegative(Builder *builder, Linear linear);
 /* Demands that the parameter is at least -`limit` if `sign` is negative, else at most `limit`. */
 void require_limit(Builder *builder, int parameter, int sign, int64_t limit);
 void require_values(Builder *builder, isl_set *good);
 void forbid_values(Builder *builder, isl_set *bad);
 /* A condition that holds exactly for these values, given what is known; NULL if there is no simple one. */
-const char *condition_for(Builder *builder, isl_set *values);
+const Node *condition_for(Builder *builder, isl_set *values);
 
-/* facts.c, fit.c and overlap.c */
+/* work.c */
+
+const Statement *busiest_statement(Builder *builder);
+void require_work(Builder *builder, const Statement *statement, WorkThreshold work);
+/* NULL if threads pay wherever the fast path does. */
+const Node *team_condition(Builder *builder, Thresholds work);
+
+/* facts.c, fit.c, steady_scan.c and overlap.c */
 
 /* Whether it limits a product of parameters, which may itself be the expression of a later parameter. */
 bool fact_is_about_product(const Fact *fact);

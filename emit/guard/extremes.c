@@ -51,7 +51,7 @@ struct Survey {
   LIST(Answer) answers;
 };
 
-static bool domains_are_equal(const Domain *a, const Domain *b) {
+bool domains_are_equal(const Domain *a, const Domain *b) {
   if (a->depth != b->depth || a->constraint_count != b->constraint_count) return false;
   for (int c = 0; c < a->constraint_count; c++)
     if (!affine_equal(&a->constraints[c], &b->constraints[c])) return false;

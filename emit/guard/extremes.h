@@ -23,6 +23,7 @@ typedef struct {
 /* Peaks of which none is as high as another in every place. */
 typedef LIST(Peak) Peaks;
 
+bool domains_are_equal(const Domain *a, const Domain *b);
 /* Of `sign` times `value`, which may be NULL for one that nothing bounds. */
 Ceiling ceiling_of(Builder *builder, const Domain *domain, int sign, const Affine *value);
 /* The one-dimensional set of all values up to it. */

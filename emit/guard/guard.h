@@ -9,23 +9,16 @@
 
 #include <isl/set.h>
 
-/* Conditions to be joined by &&, and what to run if they and all earlier stages hold. */
-typedef struct {
-  LIST(const char *) conditions;
-  const char *statements; /* the contents of a block, which may clear the flag; NULL in the last stage */
-} GuardStage;
-
 typedef struct {
   /* Declarations and then statements, to stand at the start of a block that also holds `condition`. */
   Nodes setup;
   const Node *condition;      /* NULL if it always holds */
   const Node *team_condition; /* whether threads pay, once `condition` has held; NULL if they always do */
 
-  LIST(const char *) declarations;
-  LIST(GuardStage) stages; /* at least one */
-  const char *flag; /* the name of an int that carries the verdict between stages, if there are several */
-  const char
-      *team_test; /* for the fast path: whether there is enough work for threads; NULL without a switch */
+  struct {
+    int count;
+  } declarations;
+  const char *flag, *team_test;
 } Guard;
 
 typedef struct {

@@ -30,51 +30,62 @@ static Number counter_end(Builder *builder, const Inspection *inspection, const 
   return value;
 }
 
-/* Declares the results that this pass gives, and adds the lines that start and that update them. */
-static void add_results(Builder *builder, const Inspection *inspection, Code *start, Code *update) {
+/* Declares the results that this pass gives, and adds the statements that start and that update them. */
+static void add_results(Builder *builder, const Inspection *inspection, Nodes *start, Nodes *update) {
+  Arena *arena = builder->arena;
   const Region *region = builder->region;
-  const char *element = builder_operand(builder, inspection->element);
+  const Node *element = builder_operand(builder, inspection->element);
   for (int i = 0; i < region->inspection_count; i++) {
     const Inspection *other = &region->inspections[i];
     if (!reads_same_elements(inspection, other)) continue;
-    const Var *result = region->parameters[other->parameter].value.expression->var;
+    const Node *result = region->parameters[other->parameter].value.expression, *zero = build_int(arena, 0);
+    /* C++ turns no integer into an enum by itself. */
+    if (result->type->is_enum)
+      zero = build_cast(arena, result->type, declared(builder, result->type, ""), zero);
     builder->ready |= bit(other->parameter);
-    builder_declare(builder,
-                    arena_format(builder->arena, "%s = 0;", declared(builder, result->type, result->name)));
-    code_line(start, "%s = %s;", result->name, element);
-    code_line(update, "%s = %s(%s, %s);", result->name,
-              code_helper(update, other->is_greatest ? HELPER_MAX : HELPER_MIN), result->name, element);
+    builder_declare(builder, result, declared(builder, result->type, result->var->name), zero);
+    const Node *extreme = builder_call(builder, result->type, other->is_greatest ? HELPER_MAX : HELPER_MIN,
+                                       NODES(result, element));
+    PUSH(arena, *start, build_statement(arena, build_assign(arena, OP_NONE, result, element)));
+    PUSH(arena, *update, build_statement(arena, build_assign(arena, OP_NONE, result, extreme)));
   }
 }
 
+/* `name` starts at an end of the counter's range. */
+static const Node *declare_end(Builder *builder, const Node *name, const char *qualifier, Number end) {
+  Arena *arena = builder->arena;
+  const Node *value = number_node(builder, end);
+  if (value->type->kind == TYPE_FLOAT)
+    value = build_cast(arena, name->type, declared(builder, name->type, ""), value);
+  return build_declaration(
+      arena, name, arena_format(arena, "%s%s", qualifier, declared(builder, name->type, name->var->name)),
+      value);
+}
+
 void inspection_run(Builder *builder, const Inspection *inspection) {
-  const Var *counter = inspection->counter;
+  Arena *arena = builder->arena;
+  require_no_asserts(builder, inspection->element->kids[0]);
   Number first = counter_end(builder, inspection, &inspection->first, -1);
   Number last = counter_end(builder, inspection, &inspection->last, 1);
   require_steady_scan(builder,
                       (parameters_inspected(builder->region) & ~builder->ready) | bit(inspection->parameter));
-  const char *type = declared(builder, counter->type, "");
   bool is_single = affine_equal(&inspection->first, &inspection->last);
-  bool may_be_empty = !is_single && first.high > last.low;
-  Code code = builder_statements(builder), update = builder_statements(builder);
-  if (may_be_empty)
-    code_open(&code, "if (%s <= %s)", number_double_text(builder, first), number_double_text(builder, last));
-  /* The counter may have the name of a variable that an end mentions. */
-  const char *from = names_fresh(code.names, "first"),
-             *to = is_single ? NULL : names_fresh(code.names, "last");
-  code_line(&code, "const %s = (%s)(%s);", declared(builder, counter->type, from), type,
-            number_text(builder, first));
-  if (to)
-    code_line(&code, "const %s = (%s)(%s);", declared(builder, counter->type, to), type,
-              number_text(builder, last));
-  code_line(&code, "%s = %s;", declared(builder, counter->type, counter->name), from);
-  add_results(builder, inspection, &code, &update);
-  if (to) {
-    code_open(&code, "while (%s < %s)", counter->name, to);
-    code_line(&code, "%s++;", counter->name);
-    code_add(&code, update.text.bytes);
-    code_close(&code);
+  const Node *counter = node_var(arena, inspection->counter);
+  const Node *end = is_single ? NULL : builder_name(builder, counter->type, "last");
+  Nodes pass = {0}, update = {0};
+  if (end) PUSH(arena, pass, declare_end(builder, end, "const ", last));
+  PUSH(arena, pass, declare_end(builder, counter, "", first));
+  PUSH(arena, update, build_statement(arena, build_unary(arena, OP_POST_INCREMENT, counter)));
+  add_results(builder, inspection, &pass, &update);
+  if (end) {
+    const Node *parts[] = {build_binary(arena, OP_LT, counter, end), build_block(arena, update)};
+    PUSH(arena, pass, node_new(arena, NODE_WHILE, NULL, parts, COUNT_OF(parts)));
   }
-  if (may_be_empty) code_close(&code);
-  builder_run(builder, &code);
+  if (is_single || first.high <= last.low) {
+    builder_run(builder, pass);
+    return;
+  }
+  const Node *has_elements =
+      build_binary(arena, OP_LE, number_double_node(builder, first), number_double_node(builder, last));
+  builder_run(builder, NODES(build_if(arena, has_elements, build_block(arena, pass), NULL)));
 }

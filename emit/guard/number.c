@@ -3,57 +3,86 @@
 #include <isl/ilp.h>
 #include <isl/val.h>
 #include <math.h>
-#include <string.h>
 
 /* Dozens of terms of this size still add up to far less than NUMBER_REACH. */
 static const double small = 1e13;
 /* Beyond every integer type. */
 static const double unbounded = 1e20;
-static const char cast[] = "(double)";
 
 Number number_constant(double value) { return (Number){.form = FORM_CONSTANT, .low = value, .high = value}; }
 
-const char *number_literal(Arena *arena, double value, bool as_double) {
+const Node *number_literal(Arena *arena, double value, bool as_double) {
   if (!value) value = 0; /* without a sign */
   int exponent = 0;
   double digits = value;
   for (; digits && !fmod(digits, 10); exponent++) digits /= 10;
-  if (exponent >= 6) return arena_format(arena, "%.0fe%d", digits, exponent);
-  return arena_format(arena, as_double || fabs(value) > INT32_MAX ? "%.1f" : "%.0f", value);
+  if (exponent >= 6) return build_real(arena, value, arena_format(arena, "%.0fe%d", digits, exponent));
+  if (as_double || fabs(value) > INT32_MAX)
+    return build_real(arena, value, arena_format(arena, "%.0f.0", value));
+  return build_int(arena, (int64_t)value);
 }
 
 Number number_negate(Number a) {
-  return (Number){a.form, a.text, !a.is_negated, a.is_double, -a.high, -a.low};
+  return (Number){a.form, a.node, !a.is_negated, a.is_double, -a.high, -a.low};
 }
 
 static bool is_negative(Number a) { return a.form == FORM_CONSTANT ? a.low < 0 : a.is_negated; }
 
-/* The number without its sign, as an operand of `*`. */
-static const char *magnitude(Builder *builder, Number a, bool as_double) {
+/* Parameters are integers, so any arithmetic in `double` was made here. */
+static bool is_own(const Node *node, NodeKind kind, Op op) {
+  return node->type == type_double() && node->kind == kind && node->op == op;
+}
+
+/* The number without its sign. */
+static const Node *magnitude(Builder *builder, Number a, bool as_double) {
   if (a.form == FORM_CONSTANT) return number_literal(builder->arena, fabs(a.low), as_double);
-  if (a.form == FORM_SUM) return arena_format(builder->arena, "(%s)", a.text);
-  return as_double && !a.is_double ? arena_format(builder->arena, "%s%s", cast, a.text) : a.text;
+  return as_double && !a.is_double ? build_cast(builder->arena, type_double(), "double", a.node) : a.node;
 }
 
-const char *number_double_text(Builder *builder, Number a) {
-  if (is_negative(a)) return arena_format(builder->arena, "-%s", magnitude(builder, a, true));
-  return a.form == FORM_SUM ? a.text : magnitude(builder, a, true);
+static const Node *in_double(Arena *arena, Op op, const Node *left, const Node *right) {
+  return node_binary(arena, op, type_double(), left, right);
 }
 
-const char *number_text(Builder *builder, Number a) {
+/* The sign goes on a product's first factor. */
+static const Node *negated(Arena *arena, const Node *node) {
+  if (!is_own(node, NODE_BINARY, OP_MUL)) return build_unary(arena, OP_NEGATE, node);
+  return in_double(arena, OP_MUL, negated(arena, node->kids[0]), node->kids[1]);
+}
+
+/* One chain of factors, of which only the first needs to be a double. */
+static const Node *times(Arena *arena, const Node *left, const Node *right) {
+  if (is_own(right, NODE_BINARY, OP_MUL))
+    return times(arena, times(arena, left, right->kids[0]), right->kids[1]);
+  return in_double(arena, OP_MUL, left, is_own(right, NODE_CAST, OP_NONE) ? right->kids[0] : right);
+}
+
+const Node *number_double_node(Builder *builder, Number a) {
+  if (a.form == FORM_CONSTANT) return number_literal(builder->arena, a.low, true);
+  const Node *node = magnitude(builder, a, true);
+  return a.is_negated ? negated(builder->arena, node) : node;
+}
+
+const Node *number_node(Builder *builder, Number a) {
   if (a.form == FORM_CONSTANT) return number_literal(builder->arena, a.low, false);
-  return a.is_negated ? number_double_text(builder, a) : a.text;
+  return a.is_negated ? number_double_node(builder, a) : a.node;
+}
+
+const Node *number_comparison(Builder *builder, Number a, Op op, double limit) {
+  if (a.is_negated && a.form != FORM_CONSTANT)
+    return number_comparison(builder, number_negate(a), op == OP_LE ? OP_GE : OP_LE, -limit);
+  const Node *node = number_node(builder, a);
+  if (!limit && is_own(node, NODE_BINARY, OP_SUB))
+    return build_binary(builder->arena, op, node->kids[0], node->kids[1]);
+  return build_binary(builder->arena, op, node, number_literal(builder->arena, limit, !a.is_double));
 }
 
 Number number_product(Builder *builder, Number a, Number b) {
   if (b.form == FORM_CONSTANT && a.form == FORM_CONSTANT) return number_constant(a.low * b.low);
   if (b.form == FORM_CONSTANT) return number_product(builder, b, a);
   if (a.form == FORM_CONSTANT && fabs(a.low) <= 1) return !a.low ? a : a.low > 0 ? b : number_negate(b);
-  const char *right = magnitude(builder, b, false);
-  if (b.is_double && !strncmp(right, cast, strlen(cast))) right += strlen(cast);
   double corners[] = {a.low * b.low, a.low * b.high, a.high * b.low, a.high * b.high};
   return (Number){.form = FORM_PRODUCT,
-                  .text = arena_format(builder->arena, "%s * %s", magnitude(builder, a, true), right),
+                  .node = times(builder->arena, magnitude(builder, a, true), magnitude(builder, b, false)),
                   .is_negated = is_negative(a) != is_negative(b),
                   .is_double = true,
                   .low = fmin(fmin(corners[0], corners[1]), fmin(corners[2], corners[3])),
@@ -86,21 +115,19 @@ Number number_sum(Builder *builder, const Number *terms, int count) {
   if (count == 1) return ordered[0];
   bool needs_bounds = may_cancel(ordered, count);
   Number sum = {.form = FORM_SUM, .is_double = true};
-  Text text = text_new(builder->arena);
   for (int t = 0; t < count; t++) {
     Number term = ordered[t];
     if (needs_bounds) require_at_least(builder, term, -small);
     sum.low += needs_bounds ? fmax(term.low, -small) : term.low;
     sum.high += term.high;
     if (t)
-      text_format(&text, " %c %s", is_negative(term) ? '-' : '+',
-                  magnitude(builder, term, term.form == FORM_CONSTANT));
+      sum.node = in_double(builder->arena, is_negative(term) ? OP_SUB : OP_ADD, sum.node,
+                           magnitude(builder, term, term.form == FORM_CONSTANT));
     else if (ordered[1].form == FORM_CONSTANT || ordered[1].is_double)
-      text_add(&text, number_text(builder, term));
+      sum.node = number_node(builder, term);
     else
-      text_add(&text, number_double_text(builder, term));
+      sum.node = number_double_node(builder, term);
   }
-  sum.text = text.bytes;
   return sum;
 }
 
@@ -123,7 +150,7 @@ static Number with_known_range(const Builder *builder, Number a, const Linear *l
 }
 
 static Number number_parameter(Builder *builder, int parameter) {
-  Number a = {FORM_OPERAND, parameter_text(builder, parameter), .low = -unbounded, .high = unbounded};
+  Number a = {FORM_OPERAND, parameter_node(builder, parameter), .low = -unbounded, .high = unbounded};
   Linear linear = {0};
   linear.parameter[parameter] = 1;
   return with_known_range(builder, a, &linear);
@@ -169,10 +196,9 @@ Number number_extreme(Builder *builder, int sign, Number a, Number b) {
   if (a.low >= b.high) return sign > 0 ? a : b;
   if (b.low >= a.high) return sign > 0 ? b : a;
   double (*pick)(double, double) = sign > 0 ? fmax : fmin;
-  const char *text = arena_format(builder->arena, "%s(%s, %s)",
-                                  code_helper(builder->code, sign > 0 ? HELPER_MAX : HELPER_MIN),
-                                  number_double_text(builder, a), number_double_text(builder, b));
-  return (Number){FORM_OPERAND, text, .is_double = true, pick(a.low, b.low), pick(a.high, b.high)};
+  const Node *node = builder_call(builder, type_double(), sign > 0 ? HELPER_MAX : HELPER_MIN,
+                                  NODES(number_double_node(builder, a), number_double_node(builder, b)));
+  return (Number){FORM_OPERAND, node, .is_double = true, pick(a.low, b.low), pick(a.high, b.high)};
 }
 
 Number number_quotient(Builder *builder, Number a, int64_t divisor) {
@@ -180,9 +206,9 @@ Number number_quotient(Builder *builder, Number a, int64_t divisor) {
   if (a.form == FORM_CONSTANT) return number_constant(floor(a.low / (double)divisor));
   require_at_least(builder, a, -NUMBER_REACH);
   require_at_most(builder, a, NUMBER_REACH);
-  const char *text = arena_format(builder->arena, "%s(%s, %lld)", code_helper(builder->code, HELPER_QUOTIENT),
-                                  number_text(builder, a), (long long)divisor);
-  return (Number){FORM_OPERAND, text, .is_double = true, floor(a.low / (double)divisor),
+  const Node *node = builder_call(builder, type_double(), HELPER_QUOTIENT,
+                                  NODES(number_node(builder, a), build_int(builder->arena, divisor)));
+  return (Number){FORM_OPERAND, node, .is_double = true, floor(a.low / (double)divisor),
                   ceil(a.high / (double)divisor)};
 }
 
@@ -193,10 +219,7 @@ void require_at_most(Builder *builder, Number a, double limit) {
     builder_fail_goal(builder);
     return;
   }
-  bool turns = a.is_negated;
-  if (turns) a = number_negate(a);
-  builder_add(builder, arena_format(builder->arena, "%s %s %s", a.text, turns ? ">=" : "<=",
-                                    number_literal(builder->arena, turns ? -limit : limit, !a.is_double)));
+  builder_add(builder, number_comparison(builder, a, OP_LE, limit));
 }
 
 void require_at_least(Builder *builder, Number a, double limit) {

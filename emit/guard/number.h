@@ -1,4 +1,4 @@
-/* Integer arithmetic for the guard, as C text.
+/* Integer arithmetic for the guard, as C expressions.
 
    It is done in `double`, which cannot overflow or mix up signs, whatever the types and the target. Every
    result is exact, or else it and the true value both lie beyond NUMBER_REACH on the same side. Only a sum of
@@ -14,7 +14,7 @@ typedef enum { FORM_CONSTANT, FORM_OPERAND, FORM_PRODUCT, FORM_SUM } NumberForm;
 
 typedef struct {
   NumberForm form;
-  const char *text; /* without the sign that `is_negated` adds; NULL for a constant */
+  const Node *node; /* without the sign that `is_negated` adds; NULL for a constant */
   bool is_negated, is_double;
   double low, high; /* of the value, given what was known */
 } Number;
@@ -32,10 +32,12 @@ Number number_extreme(Builder *builder, int sign, Number a, Number b);
 Number number_quotient(Builder *builder, Number a, int64_t divisor);
 
 /* Of some arithmetic type, and of type double. */
-const char *number_text(Builder *builder, Number a);
-const char *number_double_text(Builder *builder, Number a);
+const Node *number_node(Builder *builder, Number a);
+const Node *number_double_node(Builder *builder, Number a);
 /* A literal that is valid in any C. */
-const char *number_literal(Arena *arena, double value, bool as_double);
+const Node *number_literal(Arena *arena, double value, bool as_double);
+/* `op` is OP_LE or OP_GE. */
+const Node *number_comparison(Builder *builder, Number a, Op op, double limit);
 
 void require_at_least(Builder *builder, Number a, double limit);
 void require_at_most(Builder *builder, Number a, double limit);

@@ -19,22 +19,25 @@ static bool find_changeable(const Node *node, void *found) {
   return true;
 }
 
-const Type *parameter_fixed_type(const Builder *builder, int parameter) {
-  const Node *expression = expression_of(builder, parameter);
-  bool may_change = false;
-  node_visit(expression, find_changeable, &may_change);
-  const Type *type = node_without_conversions(expression)->type;
-  if (may_change || !type || type->size < 1 || type->size > 8) return NULL;
+static const Type *present_type(const Builder *builder, int parameter) {
+  const Type *type = node_without_conversions(expression_of(builder, parameter))->type;
+  if (!type || type->size < 1 || type->size > 8) return NULL;
   return type->kind == TYPE_INTEGER || type->kind == TYPE_BOOL ? type : NULL;
 }
 
+const Type *parameter_fixed_type(const Builder *builder, int parameter) {
+  bool may_change = false;
+  node_visit(expression_of(builder, parameter), find_changeable, &may_change);
+  return may_change ? NULL : present_type(builder, parameter);
+}
+
+/* The tree keeps a `sizeof` as a leaf with its spelling. */
 bool parameter_is_sizeof(const Builder *builder, int parameter) {
   const Node *node = node_without_conversions(expression_of(builder, parameter));
-  if (node->macro || node->kind == NODE_BINARY || node->kind == NODE_CONDITIONAL) return false;
-  const char *text = node_print(builder->arena, builder->region->unit, node);
-  if (!text) return false;
-  text += *text == '(';
-  return !strncmp(text, "sizeof", 6) && (text[6] == ' ' || text[6] == '(' || text[6] == '*');
+  bool is_leaf = node->kind == NODE_INTEGER || node->kind == NODE_TEXT;
+  if (node->macro || !is_leaf || !node->name) return false;
+  return !strncmp(node->name, "sizeof", 6) &&
+         (node->name[6] == ' ' || node->name[6] == '(' || node->name[6] == '*');
 }
 
 /* sign * parameter <= limit */
@@ -50,10 +53,7 @@ static isl_val *power_of_two(const Builder *builder, int exponent) {
   return isl_val_2exp(isl_val_int_from_si(builder->isl, exponent));
 }
 
-static isl_basic_set *with_type(const Builder *builder, isl_basic_set *set, int parameter) {
-  if (parameter_is_sizeof(builder, parameter))
-    return with_limit(builder, set, parameter, -1, isl_val_negone(builder->isl));
-  const Type *type = parameter_fixed_type(builder, parameter);
+static isl_basic_set *with_type(const Builder *builder, isl_basic_set *set, int parameter, const Type *type) {
   if (!type) return set;
   /* Whether a plain char has a sign is up to the compiler's flags. */
   bool is_plain_char = type->canonical && !strcmp(type->canonical, "char");
@@ -66,7 +66,26 @@ static isl_basic_set *with_type(const Builder *builder, isl_basic_set *set, int 
 
 isl_basic_set *parameters_by_type(const Builder *builder) {
   isl_basic_set *set = isl_basic_set_universe(sets_space(builder->isl, builder->region->parameter_count, 0));
-  for (int p = 0; p < builder->region->parameter_count; p++) set = with_type(builder, set, p);
+  for (int p = 0; p < builder->region->parameter_count; p++) {
+    if (!parameter_is_sizeof(builder, p)) {
+      set = with_type(builder, set, p, parameter_fixed_type(builder, p));
+      continue;
+    }
+    set = with_limit(builder, set, p, -1, isl_val_negone(builder->isl));
+    set = with_limit(builder, set, p, 1, isl_val_int_from_si(builder->isl, LARGEST_CONSTANT));
+  }
+  return set;
+}
+
+isl_basic_set *parameters_in_this_build(const Builder *builder, bool has_values) {
+  isl_basic_set *set = isl_basic_set_copy(builder->known);
+  for (int p = 0; p < builder->region->parameter_count; p++) {
+    const Node *node = node_without_conversions(expression_of(builder, p));
+    set = with_type(builder, set, p, present_type(builder, p));
+    if (has_values && node->kind == NODE_INTEGER && node->value >= 0)
+      set = isl_basic_set_fix_val(set, isl_dim_param, (unsigned)p,
+                                  isl_val_int_from_si(builder->isl, node->value));
+  }
   return set;
 }
 
@@ -84,16 +103,17 @@ void parameter_prepare(Builder *builder, int parameter) {
   builder->ready |= bit(parameter);
   builder->goal = arena_format(builder->arena, "`%s` may be evaluated before the nest",
                                node_describe(builder->arena, region->unit, value->expression));
-  if (value->evaluated_in)
+  if (value->evaluated_in) {
+    require_before_asserts(builder, value->expression);
     require_values(builder,
                    where_not_empty(isl_set_from_basic_set(domain_set(builder, value->evaluated_in))));
+  }
   for (int i = 0; i < region->inspection_count; i++)
     if (region->inspections[i].parameter == parameter) inspection_run(builder, &region->inspections[i]);
   builder->goal = goal;
 }
 
-const char *parameter_text(Builder *builder, int parameter) {
+const Node *parameter_node(Builder *builder, int parameter) {
   parameter_prepare(builder, parameter);
-  const char *text = builder_operand(builder, expression_of(builder, parameter));
-  return parameter_is_sizeof(builder, parameter) ? without_needless_parens(builder->arena, text) : text;
+  return builder_operand(builder, expression_of(builder, parameter));
 }

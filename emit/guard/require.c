@@ -82,51 +82,68 @@ static bool is_known_nonnegative(const Builder *builder, const Linear *linear) {
 static Linear opposite(Linear linear) { return linear_add((Linear){.constant = -1}, -1, linear); }
 
 /* A literal of type int is safe only where it cannot be converted to unsigned or lie outside the type. */
-static const char *limit_text(Builder *builder, int parameter, const Linear *linear) {
+static const Node *limit_condition(Builder *builder, int parameter, const Linear *linear) {
+  Arena *arena = builder->arena;
   bool is_lower = linear->parameter[parameter] > 0;
   double limit = (double)(is_lower ? -linear->constant : linear->constant);
   bool is_plain = parameter_fixed_type(builder, parameter) || (limit >= is_lower && limit < INT8_MAX);
-  const char *name = parameter_text(builder, parameter);
-  if (is_lower && limit == 1) return arena_format(builder->arena, "%s > 0", name);
-  return arena_format(builder->arena, "%s %s %s", name,
-                      is_lower ? ">=" : "<=", number_literal(builder->arena, limit, !is_plain));
+  const Node *value = parameter_node(builder, parameter);
+  if (is_lower && limit == 1) return build_binary(arena, OP_GT, value, build_int(arena, 0));
+  return build_binary(arena, is_lower ? OP_GE : OP_LE, value, number_literal(arena, limit, !is_plain));
 }
 
 /* `lesser <= greater`, or `lesser < greater`, if C compares their types without a surprise. */
-static const char *comparison_text(Builder *builder, int lesser, int greater, bool is_strict) {
+static const Node *plain_comparison(Builder *builder, int lesser, int greater, bool is_strict) {
   const Type *a = parameter_fixed_type(builder, lesser), *b = parameter_fixed_type(builder, greater);
   if (!a || !b || a->is_signed != b->is_signed || a->is_enum || b->is_enum) return NULL;
-  const char *left = parameter_text(builder, lesser), *right = parameter_text(builder, greater);
-  return arena_format(builder->arena, "%s %s %s", left, is_strict ? "<" : "<=", right);
+  const Node *left = parameter_node(builder, lesser), *right = parameter_node(builder, greater);
+  return build_binary(builder->arena, is_strict ? OP_LT : OP_LE, left, right);
 }
 
-static const char *plain_text(Builder *builder, const Linear *linear) {
+/* Without arithmetic, or NULL. */
+static const Node *plain_condition(Builder *builder, const Linear *linear) {
   Bits used = linear_parameters(linear);
   int first = bits_first(used), second = bits_next(used, first);
   if (first >= MAX_PARAMETERS || bits_count(used) > 2 || llabs(linear->parameter[first]) != 1) return NULL;
-  if (second >= MAX_PARAMETERS) return limit_text(builder, first, linear);
+  if (second >= MAX_PARAMETERS) return limit_condition(builder, first, linear);
   if (linear->parameter[second] != -linear->parameter[first] || linear->constant > 0 || linear->constant < -1)
     return NULL;
-  return linear->parameter[first] < 0 ? comparison_text(builder, first, second, linear->constant)
-                                      : comparison_text(builder, second, first, linear->constant);
+  return linear->parameter[first] < 0 ? plain_comparison(builder, first, second, linear->constant)
+                                      : plain_comparison(builder, second, first, linear->constant);
 }
 
-/* `linear >= 0` */
-static const char *nonnegative_text(Builder *builder, Linear linear) {
-  const char *plain = plain_text(builder, &linear);
+const Node *nonnegative_condition(Builder *builder, Linear linear) {
+  const Node *plain = plain_condition(builder, &linear);
   if (plain) return plain;
   double limit = (double)-linear.constant;
   linear.constant = 0;
-  Number sum = number_linear(builder, &linear);
-  return arena_format(builder->arena, "%s >= %s", number_double_text(builder, sum),
-                      number_literal(builder->arena, limit, false));
+  return number_comparison(builder, number_linear(builder, &linear), OP_GE, limit);
 }
 
-static const char *joined(Builder *builder, Linears linears, const char *separator) {
-  Text text = text_new(builder->arena);
-  for (int i = 0; i < linears.count; i++)
-    text_format(&text, "%s%s", i ? separator : "", nonnegative_text(builder, linears.items[i]));
-  return text.bytes;
+static const Node *joined(Builder *builder, Linears linears, Op op) {
+  const Node *all = nonnegative_condition(builder, linears.items[0]);
+  for (int i = 1; i < linears.count; i++)
+    all = build_binary(builder->arena, op, all, nonnegative_condition(builder, linears.items[i]));
+  return all;
+}
+
+/* Takes the place of a weaker test of the same sum, where that has one. */
+static void add_nonnegative(Builder *builder, Linear linear) {
+  Condition added = {nonnegative_condition(builder, linear), COPY(builder->arena, Linear, &linear)};
+  /* A plain comparison of two parameters comes without the limits that keep their difference exact. */
+  if (bits_count(linear_parameters(&linear)) > 1 && plain_condition(builder, &linear))
+    added.nonnegative = NULL;
+  for (int c = builder->stage_start; added.nonnegative && c < builder->conditions.count; c++) {
+    Condition *earlier = &builder->conditions.items[c];
+    if (!earlier->nonnegative) continue;
+    Linear gap = linear_add(*earlier->nonnegative, -1, linear);
+    if (linear_parameters(&gap) || gap.constant < 0) continue;
+    *earlier = added;
+    builder->safety_count++;
+    return;
+  }
+  PUSH(builder->arena, builder->conditions, added);
+  builder->safety_count++;
 }
 
 void require_nonnegative(Builder *builder, Linear linear) {
@@ -137,7 +154,7 @@ void require_nonnegative(Builder *builder, Linear linear) {
     builder_fail_goal(builder);
     return;
   }
-  builder_add(builder, nonnegative_text(builder, linear));
+  add_nonnegative(builder, linear);
   builder->known = isl_basic_set_intersect(builder->known, where_nonnegative(builder, &linear));
   builder->surveys.count = 0;
 }
@@ -191,13 +208,13 @@ void require_values(Builder *builder, isl_set *good) {
   for (int i = 0; i < linears.count; i++) require_nonnegative(builder, linears.items[i]);
 }
 
-const char *condition_for(Builder *builder, isl_set *values) {
+const Node *condition_for(Builder *builder, isl_set *values) {
   Linears linears = {0};
   values = isl_set_coalesce(values);
   bool is_exact = read_convex(builder, values, &linears) && linears.count;
   isl_set_free(values);
   for (int i = 0; i < linears.count; i++) is_exact &= llabs(linears.items[i].constant) < LARGEST_CONSTANT;
-  return is_exact ? joined(builder, linears, " && ") : NULL;
+  return is_exact ? joined(builder, linears, OP_LOGICAL_AND) : NULL;
 }
 
 /* Demands that one of the part's inequalities fails, unless it takes more than `most` tests to say so.
@@ -219,7 +236,7 @@ static bool forbid_part(Builder *builder, isl_basic_set *part, int most) {
   else if (escapes.count == 1)
     require_nonnegative(builder, escapes.items[0]);
   else
-    builder_add(builder, arena_format(builder->arena, "(%s)", joined(builder, escapes, " || ")));
+    builder_add(builder, joined(builder, escapes, OP_LOGICAL_OR));
   return true;
 }
 

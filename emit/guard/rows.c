@@ -2,8 +2,8 @@
 
 #include "ast/node.h"
 
-/* Sorting one row among the others costs about as much as this many statements. */
-enum { INSTANCES_PER_ROW = 32 };
+/* How many statements, run as vectors, take about as long as testing one row, and as sorting it. */
+enum { INSTANCES_PER_ROW = 32, INSTANCES_PER_SORTED_ROW = 256 };
 
 static bool reads_table_of(const Array *array, const Array *rows) {
   if (array == rows) return true;
@@ -50,6 +50,7 @@ static Peaks certain_peaks(Builder *builder, const ArrayExtent *extent, int sign
 RowRange rows_used(Builder *builder, const ArrayExtent *extent) {
   builder->goal = arena_format(builder->arena, "the row pointers of `%s` may be read before the nest",
                                extent->array->name);
+  require_no_asserts(builder, extent->array->base.expression);
   bool had_failed = builder->failure.reason;
   Peaks lows = certain_peaks(builder, extent, -1), highs = certain_peaks(builder, extent, 1);
   RowRange range = {.first = peaks_number(builder, lows, -1, 0)};
@@ -64,14 +65,25 @@ RowRange rows_used(Builder *builder, const ArrayExtent *extent) {
   return range;
 }
 
-void require_rows_are_few(Builder *builder, Number rows, const Statement *busiest) {
+void require_rows_are_few(Builder *builder, Number rows, bool are_sorted, const Statement *busiest) {
   Number instances = instances_number(builder, busiest, bits_below(MAX_COUNTERS));
-  Number cost = number_product(builder, number_constant(INSTANCES_PER_ROW), rows);
+  Number cost = number_product(
+      builder, number_constant(are_sorted ? INSTANCES_PER_SORTED_ROW : INSTANCES_PER_ROW), rows);
   if (instances.low >= cost.high) return;
   if (instances.high < cost.low)
     builder_fail(builder, REASON_NO_GAIN, builder->region->span,
                  "testing its rows for overlap would cost more than the nest");
   else
-    builder_add(builder, arena_format(builder->arena, "%s >= %s", number_double_text(builder, instances),
-                                      number_double_text(builder, cost)));
+    builder_add_for_profit(builder,
+                           build_binary(builder->arena, OP_GE, number_double_node(builder, instances),
+                                        number_double_node(builder, cost)));
+}
+
+const Node *rows_loop(Builder *builder, RowRange rows, const Node *row, const Node *more, const Node *body) {
+  Arena *arena = builder->arena;
+  const Node *first = number_node(builder, rows.first);
+  if (first->type->kind == TYPE_FLOAT) first = build_cast(arena, row->type, "long", first);
+  const Node *is_inside = build_binary(arena, OP_LT, row, number_double_node(builder, rows.end));
+  return build_for(arena, build_statement(arena, build_assign(arena, OP_NONE, row, first)),
+                   build_and(arena, more, is_inside), build_unary(arena, OP_POST_INCREMENT, row), body);
 }

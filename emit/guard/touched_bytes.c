@@ -3,30 +3,18 @@
 
 enum { MAX_CORNERS = 4 };
 
-/* One end of the range: the peaks of the dimensions before `depth`, and for the far end what lies inside. */
+/* One end of the range. */
 typedef struct {
-  int sign, depth;
+  int sign;
   Peaks peaks[MAX_DIMENSIONS];
 } Corner;
 
-/* How many dimensions have limits on this side in every use. */
-static int limited_depth(const ArrayExtent *extent, int sign) {
+/* A type is no limit, since a subscript may leave its row. */
+bool extent_has_limit(const ArrayExtent *extent, int sign) {
   for (int d = extent->first; d < extent->array->dimension_count; d++)
     for (int u = 0; u < extent->uses.count; u++)
-      if (!extent_subscript(extent, &extent->uses.items[u], d, sign)) return d;
-  return extent->array->dimension_count;
-}
-
-/* The dimensions whose subscripts count; those after them are taken to fill one whole step. -1 if they may
-   reach anywhere. */
-static int usable_depth(const ArrayExtent *extent, int sign) {
-  int depth = limited_depth(extent, sign);
-  if (depth == extent->array->dimension_count) return depth;
-  return depth > extent->first && bits_has(extent->array->typed_dimensions, depth) ? depth : -1;
-}
-
-bool extent_has_limit(const ArrayExtent *extent, int sign) {
-  return extent->array->kind != ARRAY_ANYWHERE && usable_depth(extent, sign) >= 0;
+      if (!extent_subscript(extent, &extent->uses.items[u], d, sign)) return false;
+  return extent->array->kind != ARRAY_ANYWHERE;
 }
 
 static bool whole_ratio(const Polynomial *outer, const Polynomial *inner, Linear *steps) {
@@ -50,12 +38,11 @@ static bool is_zero(Number number) { return number.form == FORM_CONSTANT && !num
 /* Neighbouring dimensions share a factor where they can, as in `8.0 * ((m - 1.0) * stride + n)`. */
 static Number corner_offset(Builder *builder, const ArrayExtent *extent, const Corner *corner) {
   Number terms[MAX_DIMENSIONS + 1], steps = number_constant(0);
-  int count = 0, depth = corner->depth;
+  int count = 0, depth = extent->array->dimension_count;
   Linear ratio;
   bool takes_step = corner->sign > 0 && depth > extent->first &&
-                    (depth < extent->array->dimension_count ||
-                     (whole_ratio(&extent->strides[depth - 1], &extent->element, &ratio) &&
-                      !linear_parameters(&ratio) && ratio.constant == 1));
+                    whole_ratio(&extent->strides[depth - 1], &extent->element, &ratio) &&
+                    !linear_parameters(&ratio) && ratio.constant == 1;
   while (takes_step && depth - 1 > extent->first && fills_step(extent, corner, depth - 1)) depth--;
   for (int d = extent->first; d < depth; d++) {
     bool is_last = d == depth - 1;
@@ -74,14 +61,14 @@ static Number corner_offset(Builder *builder, const ArrayExtent *extent, const C
 }
 
 static Number box_offset(Builder *builder, const ArrayExtent *extent, int sign, int depth) {
-  Corner corner = {sign, depth};
+  Corner corner = {sign};
   for (int d = extent->first; d < depth; d++) corner.peaks[d] = extent_peaks(builder, extent, d, sign);
   return corner_offset(builder, extent, &corner);
 }
 
 static Number peak_offset(Builder *builder, const ArrayExtent *extent, int sign, int depth,
                           const Peak *peak) {
-  Corner corner = {sign, depth};
+  Corner corner = {sign};
   Peak singles[MAX_DIMENSIONS];
   for (int d = extent->first; d < depth; d++) {
     singles[d] = (Peak){{peak->ceilings[d - extent->first]}};
@@ -93,7 +80,7 @@ static Number peak_offset(Builder *builder, const ArrayExtent *extent, int sign,
 /* The box around all uses stays inside an array whose type gives its rows. In a flat one its corner could
    stick out into a neighbour, so there each use has a corner of its own. */
 static Number end_offset(Builder *builder, const ArrayExtent *extent, int sign) {
-  int depth = usable_depth(extent, sign);
+  int depth = extent->array->dimension_count;
   if (!(bits_below(depth) & ~bits_below(extent->first + 1) & ~extent->array->typed_dimensions))
     return box_offset(builder, extent, sign, depth);
   Peaks peaks = {0};
@@ -112,11 +99,9 @@ static Number end_offset(Builder *builder, const ArrayExtent *extent, int sign) 
   return offset;
 }
 
-const char *extent_text(Builder *builder, const ArrayExtent *extent) {
+const Node *extent_end(Builder *builder, const ArrayExtent *extent, int sign) {
   builder->goal = arena_format(builder->arena, "the subscripts of `%s` have limits", extent->array->name);
-  const char *from =
-      extent_has_limit(extent, -1) ? number_text(builder, end_offset(builder, extent, -1)) : "-1e30";
-  const char *to =
-      extent_has_limit(extent, 1) ? number_text(builder, end_offset(builder, extent, 1)) : "1e30";
-  return arena_format(builder->arena, "%s, %s", from, to);
+  if (!extent_has_limit(extent, sign))
+    return build_real(builder->arena, sign * 1e30, sign > 0 ? "1e30" : "-1e30");
+  return number_node(builder, end_offset(builder, extent, sign));
 }

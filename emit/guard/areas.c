@@ -1,0 +1,260 @@
+/* The three ways to test ranges for overlap: in pairs, through a small table, and by sorting. */
+#include "emit/guard/overlap.h"
+
+enum {
+  MOST_PAIRS = 4,     /* beyond these, a table is shorter */
+  NAMING_SAVINGS = 24 /* the nodes that naming a size must save */
+};
+
+typedef LIST(Area) Areas;
+
+static isl_set *where_domain(const Builder *builder, const Domain *domain) {
+  return where_not_empty(isl_set_from_basic_set(domain_set(builder, domain)));
+}
+
+/* Makes the base safe to evaluate, or returns the condition under which it is safe and needed. */
+static const Node *base_condition(Builder *builder, const ArrayExtent *extent) {
+  const Domain *domain = extent->array->base.evaluated_in;
+  if (domain) require_before_asserts(builder, extent->array->base.expression);
+  if (!domain || is_known(builder, where_domain(builder, domain))) return NULL;
+  builder->goal = arena_format(builder->arena, "`%s` may be evaluated before the nest", extent->array->name);
+  isl_set *safe = where_domain(builder, domain);
+  bool is_needed_only_there = extent->array->kind != ARRAY_ROWS;
+  for (int u = 0; is_needed_only_there && u < extent->uses.count; u++) {
+    isl_set *needed = where_domain(builder, extent->uses.items[u].domain);
+    is_needed_only_there = isl_set_is_subset(needed, safe) == isl_bool_true;
+    isl_set_free(needed);
+  }
+  const Node *condition = is_needed_only_there ? condition_for(builder, isl_set_copy(safe)) : NULL;
+  if (!condition) require_values(builder, isl_set_copy(safe));
+  isl_set_free(safe);
+  return condition;
+}
+
+static const Node *size_of(Arena *arena, const Node *operand) {
+  const char *pattern = operand->op == OP_DEREFERENCE ? "sizeof `0" : "sizeof @0";
+  return build_form(arena, type_integer(8, false), PRECEDENCE_UNARY, pattern, NODES(operand));
+}
+
+Area area_of(Builder *builder, const ArrayExtent *extent) {
+  Arena *arena = builder->arena;
+  const Array *array = extent->array;
+  Area area = {extent, extent->is_written, .has_rows = array->kind == ARRAY_ROWS};
+  if (is_sized_variable(array)) {
+    const Node *variable = node_var(arena, array->variable);
+    area.base = build_unary(arena, OP_ADDRESS, variable);
+    area.from = build_int(arena, 0);
+    area.to = size_of(arena, variable);
+    return area;
+  }
+  area.condition = base_condition(builder, extent);
+  if (area.has_rows) area.rows = rows_used(builder, extent);
+  area.base = builder_operand(builder, array->base.expression);
+  area.from = extent_end(builder, extent, -1);
+  area.to = extent_end(builder, extent, 1);
+  return area;
+}
+
+Area area_row(Builder *builder, Area area, const Node *row) {
+  area.base = build_index(builder->arena, type_other(), area.base, row);
+  area.has_rows = false;
+  return area;
+}
+
+static bool table_is_an_array(const Region *region, const Array *rows) {
+  for (int a = 0; a < region->array_count; a++) {
+    const Array *array = &region->arrays[a];
+    if ((array->kind == ARRAY_MEMORY || array->kind == ARRAY_VARIABLE) && array->base.expression &&
+        node_equal(array->base.expression, rows->base.expression))
+      return true;
+  }
+  return false;
+}
+
+static Area table_area(Builder *builder, const Area *rows) {
+  const Node *pointer = build_unary(builder->arena, OP_DEREFERENCE, rows->base);
+  Number size = {FORM_OPERAND, size_of(builder->arena, pointer), .low = 1, .high = 16};
+  return (Area){.base = rows->base,
+                .from = number_node(builder, number_product(builder, size, rows->rows.first)),
+                .to = number_node(builder, number_product(builder, size, rows->rows.end))};
+}
+
+/* The array's own area, and for rows that of their table, unless it is an array in its own right. */
+static void add_areas(Builder *builder, const ArrayExtent *extent, Areas *areas) {
+  Area area = area_of(builder, extent);
+  if (area.has_rows && !table_is_an_array(builder->region, extent->array))
+    PUSH(builder->arena, *areas, table_area(builder, &area));
+  PUSH(builder->arena, *areas, area);
+}
+
+const Node *row_counter(Builder *builder) { return builder_name(builder, type_integer(8, true), "row"); }
+
+static const Node *declare_row(Arena *arena, const Node *row) {
+  return build_declaration(arena, row, arena_format(arena, "long %s", row->var->name), NULL);
+}
+
+static const Node *store(Arena *arena, const Node *target, const Node *value) {
+  return build_statement(arena, build_assign(arena, OP_NONE, target, value));
+}
+
+void require_of_each_row(Builder *builder, RowRange rows, const Node *row, const Node *test) {
+  Arena *arena = builder->arena;
+  const Node *flag = builder_flag(builder);
+  builder_run(builder,
+              NODES(declare_row(arena, row), rows_loop(builder, rows, row, flag, store(arena, flag, test))));
+}
+
+const Node *areas_are_disjoint(Builder *builder, Area a, Area b) {
+  Arena *arena = builder->arena;
+  const Node *test =
+      builder_call(builder, type_int(), HELPER_DISJOINT, NODES(a.base, a.from, a.to, b.base, b.from, b.to));
+  const Node *are_touched = build_and(arena, a.condition, b.condition);
+  return are_touched ? build_binary(arena, OP_LOGICAL_OR, build_unary(arena, OP_NOT, are_touched), test)
+                     : test;
+}
+
+/* Whether it can be computed ahead of all tests. An integer operation could trap or overflow there. */
+static bool is_harmless(const Node *node) {
+  node = node_without_conversions(node);
+  if (node->type != type_double()) return node->kind == NODE_VAR || node->kind == NODE_INTEGER;
+  for (int k = 0; k < node->kid_count; k++)
+    if (!is_harmless(node->kids[k])) return false;
+  return true;
+}
+
+/* Gives a name to each long size that several areas have. */
+static void name_sizes(Builder *builder, Areas areas) {
+  for (Area *area = areas.items; area < areas.items + areas.count; area++) {
+    const Node *size = area->to;
+    int repeats = 0;
+    for (const Area *later = area + 1; later < areas.items + areas.count; later++)
+      repeats += node_equal(later->to, size);
+    if (repeats * (node_size(size) - 1) < NAMING_SAVINGS || !is_harmless(size)) continue;
+    const Node *name = builder_name(builder, type_double(), "bytes");
+    builder_declare(builder, name, arena_format(builder->arena, "const double %s", name->var->name), size);
+    for (Area *user = area; user < areas.items + areas.count; user++)
+      if (node_equal(user->to, size)) user->to = name;
+  }
+}
+
+static bool areas_may_clash(const Area *a, const Area *b) { return may_clash(a->extent, b->extent); }
+
+/* Returns false, having done nothing, if there are too many pairs. */
+static bool test_in_pairs(Builder *builder, Areas areas) {
+  int pairs = 0;
+  for (int b = 1; b < areas.count; b++)
+    for (int a = 0; a < b; a++) pairs += areas_may_clash(&areas.items[a], &areas.items[b]);
+  if (pairs > MOST_PAIRS) return false;
+  for (int b = 1; b < areas.count; b++)
+    for (int a = 0; a < b; a++)
+      if (areas_may_clash(&areas.items[a], &areas.items[b]))
+        builder_add(builder, areas_are_disjoint(builder, areas.items[a], areas.items[b]));
+  return true;
+}
+
+static const Node *fill_slot(Builder *builder, const Node *table, int slot, Area area) {
+  return builder_call(builder, type_int(), HELPER_APART,
+                      NODES(table, build_int(builder->arena, slot), area.base, area.from, area.to));
+}
+
+/* Puts the area in a slot of the table, and tests it against the slots before. */
+static void test_in_slot(Builder *builder, Area area, const Node *table, int slot, const Statement *busiest) {
+  if (area.has_rows) {
+    if (busiest) require_rows_are_few(builder, area.rows.count, false, busiest);
+    const Node *row = row_counter(builder);
+    require_of_each_row(builder, area.rows, row,
+                        fill_slot(builder, table, slot, area_row(builder, area, row)));
+    return;
+  }
+  const Node *test = fill_slot(builder, table, slot, area);
+  if (area.condition) {
+    const Node *zero = build_int(builder->arena, 0);
+    const Node *untouched = area.is_written
+                                ? fill_slot(builder, table, slot, (Area){.base = zero, zero, zero})
+                                : build_int(builder->arena, 1);
+    test = build_conditional(builder->arena, area.condition, test, untouched);
+  }
+  builder_add(builder, test);
+}
+
+static bool takes_scan(const Builder *builder, Extents extents) {
+  for (const ArrayExtent *extent = extents.items; extent < extents.items + extents.count; extent++)
+    if (extent->array->kind == ARRAY_ROWS ||
+        extent_parameters(extent) & parameters_inspected(builder->region))
+      return true;
+  return false;
+}
+
+/* Each written area takes a slot of a small table; each other one is compared with those, from the last slot.
+   An area that takes a scan is found only after the tests before it, which may spare that scan. */
+void test_one_by_one(Builder *builder, Extents extents, const Statement *busiest) {
+  Areas areas = {0};
+  bool is_lazy = takes_scan(builder, extents);
+  if (!is_lazy) {
+    for (int e = 0; e < extents.count; e++) add_areas(builder, &extents.items[e], &areas);
+    name_sizes(builder, areas);
+    if (test_in_pairs(builder, areas)) return;
+  }
+  const Node *table = builder_name(builder, type_other(), "ranges");
+  int slot = 0;
+  for (int e = 0, tested = 0; e < extents.count; e++) {
+    if (is_lazy) add_areas(builder, &extents.items[e], &areas);
+    for (; tested < areas.count; tested++) {
+      test_in_slot(builder, areas.items[tested], table, slot, busiest);
+      slot += areas.items[tested].is_written;
+    }
+  }
+  builder_declare(builder, table,
+                  arena_format(builder->arena, "%s %s[%d]", code_helper(builder->code, HELPER_RANGE),
+                               table->var->name, slot + (slot < extents.count)),
+                  NULL);
+}
+
+static const Node *note_area(Builder *builder, Area area, const Node *next, const Node *row) {
+  Arena *arena = builder->arena;
+  const Node *base = area.has_rows ? area_row(builder, area, row).base : area.base;
+  const Node *note = build_statement(
+      arena, builder_call(builder, type_other(), HELPER_NOTE,
+                          NODES(build_unary(arena, OP_POST_INCREMENT, next),
+                                build_int(arena, area.is_written), base, area.from, area.to)));
+  if (area.has_rows) return rows_loop(builder, area.rows, row, NULL, note);
+  return area.condition ? build_if(arena, area.condition, note, NULL) : note;
+}
+
+static const Node *declare_ranges(Builder *builder, const Node *name, const Node *value) {
+  const char *type = code_helper(builder->code, HELPER_RANGE);
+  return build_declaration(builder->arena, name,
+                           arena_format(builder->arena, "%s *%s", type, name->var->name), value);
+}
+
+/* All areas go to a table on the heap. */
+void test_by_sorting(Builder *builder, Extents extents, const Statement *busiest) {
+  Arena *arena = builder->arena;
+  Areas areas = {0};
+  for (int e = 0; e < extents.count; e++) add_areas(builder, &extents.items[e], &areas);
+  Number *counts = NEW_ARRAY(arena, Number, areas.count);
+  for (int a = 0; a < areas.count; a++)
+    counts[a] = areas.items[a].has_rows ? areas.items[a].rows.count : number_constant(1);
+  Number count = number_sum(builder, counts, areas.count);
+  if (busiest) require_rows_are_few(builder, count, true, busiest);
+
+  const Node *flag = builder_flag(builder), *row = row_counter(builder);
+  const Node *table = builder_name(builder, type_other(), "ranges"),
+             *next = builder_name(builder, type_other(), "next");
+  Nodes sort = {0};
+  PUSH(arena, sort, declare_ranges(builder, next, table));
+  PUSH(arena, sort, declare_row(arena, row));
+  for (int a = 0; a < areas.count; a++) PUSH(arena, sort, note_area(builder, areas.items[a], next, row));
+  PUSH(arena, sort,
+       store(arena, flag, builder_call(builder, type_int(), HELPER_ALL_APART, NODES(table, next))));
+  PUSH(arena, sort,
+       build_statement(arena, builder_call(builder, type_other(), HELPER_RELEASE, NODES(table))));
+
+  const Node *bytes = build_binary(arena, OP_MUL, size_of(arena, build_unary(arena, OP_DEREFERENCE, table)),
+                                   number_double_node(builder, count));
+  const Node *memory =
+      build_cast(arena, type_other(), arena_format(arena, "%s *", code_helper(builder->code, HELPER_RANGE)),
+                 builder_call(builder, type_other(), HELPER_ALLOCATE, NODES(bytes)));
+  builder_run(builder, NODES(declare_ranges(builder, table, memory), store(arena, flag, build_int(arena, 0)),
+                             build_if(arena, table, build_block(arena, sort), NULL)));
+}

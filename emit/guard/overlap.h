@@ -1,0 +1,44 @@
+/* The ranges of bytes that arrays take, and the tests that they do not meet. */
+#ifndef LOOPGP_EMIT_GUARD_OVERLAP_H
+#define LOOPGP_EMIT_GUARD_OVERLAP_H
+
+#include "emit/guard/rows.h"
+
+typedef LIST(ArrayExtent) Extents;
+
+/* Bytes at one base, or in each row of a table. */
+typedef struct {
+  const ArrayExtent *extent; /* NULL for the pointers in a table of rows */
+  bool is_written;
+  const Node *base, *from, *to;
+  const Node *condition; /* without which the base must not be evaluated and nothing is touched; or NULL */
+  bool has_rows;
+  RowRange rows;
+} Area;
+
+/* overlap.c */
+
+bool may_clash(const ArrayExtent *a, const ArrayExtent *b);
+/* A variable that `sizeof` can measure. */
+bool is_sized_variable(const Array *array);
+/* The access that a message names. */
+const Access *culprit_of(const ArrayExtent *extent);
+/* The arrays that have a partner to be tested against, the written ones first. */
+Extents extents_to_test(Builder *builder);
+void require_strides(Builder *builder, Extents extents);
+
+/* areas.c */
+
+Area area_of(Builder *builder, const ArrayExtent *extent);
+/* One row of an area that has rows. */
+Area area_row(Builder *builder, Area area, const Node *row);
+const Node *areas_are_disjoint(Builder *builder, Area a, Area b);
+/* Adds a stage that goes through the rows while `test`, which mentions `row`, holds. */
+void require_of_each_row(Builder *builder, RowRange rows, const Node *row, const Node *test);
+const Node *row_counter(Builder *builder);
+/* The written extents come first, and none of them has rows. `busiest` is as for require_no_overlap. */
+void test_one_by_one(Builder *builder, Extents extents, const Statement *busiest);
+/* For written rows, which are too many for that. */
+void test_by_sorting(Builder *builder, Extents extents, const Statement *busiest);
+
+#endif

@@ -1,0 +1,95 @@
+/* Tests that there is enough work for the fast path, and for threads. */
+#include "emit/guard/extremes.h"
+
+#include "loopir/analysis/domain_estimate.h"
+
+#include <isl/ilp.h>
+#include <isl/val.h>
+#include <math.h>
+
+/* The original would take many minutes for each call. */
+static const double absurd_instances = 1e12;
+
+const Statement *busiest_statement(Builder *builder) {
+  const Region *region = builder->region;
+  double parameters[MAX_PARAMETERS] = {0}, most = 0;
+  for (int p = 0; p < region->parameter_count; p++) parameters[p] = region->parameters[p].estimate;
+  const Statement *busiest = NULL;
+  for (const Statement *s = region->statements; s < region->statements + region->statement_count; s++) {
+    /* Of two that run equally often at the estimated sizes, the deeper gains more from larger ones. */
+    double instances = domain_estimate(builder->sets, &s->domain, parameters).instances + s->domain.depth;
+    if (instances <= most && busiest) continue;
+    most = instances;
+    busiest = s;
+  }
+  return busiest;
+}
+
+static double greatest_on(isl_basic_set *points, int counter, int sign) {
+  isl_aff *value = isl_aff_zero_on_domain_space(isl_basic_set_get_space(points));
+  value = isl_aff_set_coefficient_si(value, isl_dim_in, counter, sign);
+  isl_val *found = isl_basic_set_max_val(points, value);
+  double greatest = isl_val_is_int(found) == isl_bool_true ? isl_val_get_d(found) : INFINITY;
+  isl_val_free(found);
+  isl_aff_free(value);
+  return greatest;
+}
+
+/* An upper bound on instances_number, with the types that the parameters have in this build. */
+static double most_instances(const Builder *builder, const Statement *statement, Bits counters) {
+  isl_basic_set *points =
+      isl_basic_set_intersect_params(domain_set(builder, &statement->domain),
+                                     isl_basic_set_params(parameters_in_this_build(builder, false)));
+  double most = 1;
+  FOR_EACH_BIT (c, counters & bits_below(statement->domain.depth))
+    most *= greatest_on(points, c, 1) + greatest_on(points, c, -1) + 1;
+  isl_basic_set_free(points);
+  return most;
+}
+
+/* The test that the statement has enough instances, or NULL if it always has. */
+static const Node *enough_work(Builder *builder, const Statement *statement, WorkThreshold work) {
+  double least = fmin(ceil(work.instances), NUMBER_REACH);
+  Bits counters = work.counters & bits_below(statement->domain.depth);
+  Number instances = instances_number(builder, statement, counters);
+  if (instances.low >= least) return NULL;
+  Linear count;
+  if (least > INT32_MAX || bits_count(counters) != 1 ||
+      !counter_range(builder, statement, bits_first(counters), &count) || !linear_parameters(&count))
+    return number_comparison(builder, instances, OP_GE, least);
+  count.constant -= (int64_t)least;
+  return nonnegative_condition(builder, count);
+}
+
+void require_work(Builder *builder, const Statement *statement, WorkThreshold work) {
+  if (!statement || work.instances <= 1) return;
+  builder->goal = "it does enough work";
+  const Node *test = enough_work(builder, statement, work);
+  if (!test) return;
+  bool is_users_choice = work.statement < 0;
+  if (most_instances(builder, statement, work.counters) < work.instances)
+    builder_fail(builder, REASON_NO_GAIN, builder->region->span, "its bounds allow too little work to gain");
+  else if (work.instances > absurd_instances && !is_users_choice)
+    builder_fail(builder, REASON_NO_GAIN, builder->region->span,
+                 "it would gain only at sizes that no program has");
+  builder_add_for_profit(builder, test);
+}
+
+static bool size_may_vary(const Statement *statement) {
+  for (int c = 0; c < statement->domain.constraint_count; c++)
+    if (affine_parameters(&statement->domain.constraints[c])) return true;
+  return false;
+}
+
+static bool implies(WorkThreshold a, WorkThreshold b) {
+  return a.statement == b.statement && a.counters == b.counters && a.instances >= b.instances;
+}
+
+const Node *team_condition(Builder *builder, Thresholds work) {
+  if (work.team.instances <= 0 || implies(work.fast_path, work.team)) return NULL;
+  const Statement *statement = &builder->region->statements[work.team.statement];
+  if (!size_may_vary(statement)) return NULL;
+  if (most_instances(builder, statement, work.team.counters) < work.team.instances)
+    return build_int(builder->arena, 0);
+  return enough_work(builder, statement, work.team);
+}
