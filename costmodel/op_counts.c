@@ -1,12 +1,14 @@
 #include "costmodel/op_counts.h"
 
+#include "ast/flow/library.h"
+#include "ast/flow/summary.h"
 #include "ast/node.h"
 #include "loopir/analysis/short_loops.h"
+#include "loopir/analysis/square_roots.h"
 
 #include <math.h>
-#include <string.h>
 
-enum { MAX_CALL_DEPTH = 4, MAX_NODES = 20000, HEAVY_VOLUME = 100000 };
+enum { MAX_NODES = 20000, HEAVY_VOLUME = 100000 };
 /* Typical cycles, and the trips of a loop of which nothing is known. */
 static const double BRANCH = 3, LIBRARY_CALL = 35, SHORT_LIBRARY_CALL = 6, INTEGER_DIVISION = 7,
                     LOOP_ENTRY = 12, LEAST_LOOP_ITERATION = 2, UNKNOWN_TRIPS = 24;
@@ -49,29 +51,17 @@ static void add_opaque(Reader *r, double cycles, Origin source) {
   add_work(r, WORK_OPAQUE, cycles, (Origin){source.counters, true});
 }
 
-static bool is_named(const char *name, const char *const *names) {
-  if (!strncmp(name, "__builtin_", 10)) name += 10;
-  for (; *names; names++) {
-    size_t length = strlen(*names);
-    if (!strncmp(name, *names, length) && (!name[length] || !strcmp(name + length, "f"))) return true;
+static WorkKind kind_of_call(const Function *callee) {
+  switch (library_function(callee).lowering) {
+  case LOWERED_SQUARE_ROOT: return WORK_DIVIDE;
+  case LOWERED_BITWISE: return WORK_INTEGER;
+  default: return WORK_OPAQUE;
   }
-  return false;
 }
-
-static const char *const SQUARE_ROOTS[] = {"sqrt", NULL};
-static const char *const BIT_TRICKS[] = {"fabs",  "abs",  "labs",   "copysign", "creal",
-                                         "cimag", "conj", "expect", NULL};
-static const char *const SHORT_CALLS[] = {"fmin",  "fmax", "floor", "ceil",  "round",
-                                          "trunc", "rint", "lrint", "isnan", NULL};
-static const char *const BLOCK_CALLS[] = {"memcpy", "memmove", "memset", NULL};
 
 /* The kind of the node's own operation, or WORK_KIND_COUNT for none. */
 static WorkKind kind_of(const Node *node) {
-  if (node->kind == NODE_CALL)
-    return !node->function->is_from_system                ? WORK_OPAQUE
-           : is_named(node->function->name, SQUARE_ROOTS) ? WORK_DIVIDE
-           : is_named(node->function->name, BIT_TRICKS)   ? WORK_INTEGER
-                                                          : WORK_OPAQUE;
+  if (node->kind == NODE_CALL) return kind_of_call(node->function);
   if (node->kind == NODE_CONDITIONAL) return WORK_INTEGER;
   if (node->kind == NODE_CAST)
     return node->kids[0]->type && node->kids[0]->kid_count &&
@@ -89,6 +79,19 @@ static WorkKind kind_of(const Node *node) {
 
 static Origin read_node(Reader *r, const Node *node);
 
+static double library_cycles(const Reader *r, const Function *callee) {
+  LibraryFunction known = library_function(callee);
+  if (known.effect == LIBRARY_COPIES || known.effect == LIBRARY_FILLS) return LOOP_ENTRY + r->volume / 4;
+  return known.lowering == LOWERED_SHORT ? SHORT_LIBRARY_CALL : LIBRARY_CALL;
+}
+
+/* One that may fail must stay a call, which sets errno. */
+static void read_square_root(Reader *r, const Node *call) {
+  r->ops->has_square_root = true;
+  if (r->ops->vectorizes)
+    r->ops->vectorizes = square_root_is_safe(r->arena, r->body->region, r->statement, call, NULL);
+}
+
 static void read_call(Reader *r, const Node *node, Origin source) {
   const Function *callee = node->function;
   if (callee->body && r->call_depth < MAX_CALL_DEPTH) {
@@ -97,11 +100,7 @@ static void read_call(Reader *r, const Node *node, Origin source) {
     r->call_depth--;
     r->ops->vectorizes = false;
   } else {
-    add_opaque(r,
-               is_named(callee->name, BLOCK_CALLS)   ? LOOP_ENTRY + r->volume / 4
-               : is_named(callee->name, SHORT_CALLS) ? SHORT_LIBRARY_CALL
-                                                     : LIBRARY_CALL,
-               source);
+    add_opaque(r, library_cycles(r, callee), source);
   }
 }
 
@@ -118,7 +117,7 @@ static void read_operation(Reader *r, const Node *node, Origin source) {
     bool is_wide = type->kind == TYPE_COMPLEX || type->size > 8;
     /* Compilers keep arithmetic that may trap behind its condition, and so out of vectors. */
     if (is_wide || (r->is_conditional && kind != WORK_INTEGER)) r->ops->vectorizes = false;
-    r->ops->has_square_root |= node->kind == NODE_CALL && kind == WORK_DIVIDE;
+    if (node->kind == NODE_CALL && kind == WORK_DIVIDE) read_square_root(r, node);
     source.is_pinned |= node->kind == NODE_CALL;
     double count = is_wide               ? (kind == WORK_ADD ? 2 : 6)
                    : kind != WORK_DIVIDE ? 1

@@ -21,11 +21,34 @@ static bool make_integer(const Type *type, int64_t exact, Constant *value) {
   return true;
 }
 
-/* Rounding the double result of + - * / on floats again gives the same as rounding once. */
+/* Only what needs no rounding is folded, since any caller may have set the rounding mode. */
 static bool make_real(const Constants *known, const Type *type, double exact, Constant *value) {
   if (!known->folds_floats || (type->size != 4 && type->size != 8)) return false;
   *value = (Constant){type, .real = type->size == 4 ? (float)exact : exact};
-  return exact == 0 || (type->size == 4 ? isnormal((float)exact) : isnormal(exact));
+  return value->real == exact && (exact == 0 || (type->size == 4 ? isnormal((float)exact) : isnormal(exact)));
+}
+
+/* Whether the remainder of a product or a quotient of this size is itself free of rounding. */
+static bool is_moderate(double value) { return value == 0 || fabs(value) > 0x1p-900; }
+
+/* False unless the result is exact. */
+static bool compute_real(Op op, double a, double b, double *result) {
+  if (op == OP_SUB) b = -b;
+  switch (op) {
+  case OP_ADD:
+  case OP_SUB:
+    *result = a + b;
+    /* The sign of a zero sum depends on the rounding mode. */
+    return *result != 0 && *result - a == b && *result - b == a;
+  case OP_MUL:
+    *result = a * b;
+    return a == 0 || b == 0 || (*result != 0 && is_moderate(*result) && fma(a, b, -*result) == 0);
+  case OP_DIV:
+    if (b == 0) return false;
+    *result = a / b;
+    return is_moderate(a) && fma(*result, b, -a) == 0;
+  default: return false;
+  }
 }
 
 static bool convert(const Constants *known, const Type *type, Constant from, Constant *value) {
@@ -87,13 +110,8 @@ static bool binary_constant(const Constants *known, const Node *node, Constant *
   if (!is_real(node->type))
     return compute_integer(node->op, node->type, a.integer, b.integer, &result) &&
            make_integer(node->type, result, value);
-  switch (node->op) {
-  case OP_ADD: return make_real(known, node->type, a.real + b.real, value);
-  case OP_SUB: return make_real(known, node->type, a.real - b.real, value);
-  case OP_MUL: return make_real(known, node->type, a.real * b.real, value);
-  case OP_DIV: return b.real != 0 && make_real(known, node->type, a.real / b.real, value);
-  default: return false;
-  }
+  double real = 0;
+  return compute_real(node->op, a.real, b.real, &real) && make_real(known, node->type, real, value);
 }
 
 static bool unary_constant(const Constants *known, const Node *node, Constant *value) {

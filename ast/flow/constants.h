@@ -22,7 +22,7 @@ typedef struct {
   bool folds_floats; /* the program rounds as this machine does */
 } Constants;
 
-/* False also where the value is undefined, not finite, or beyond int64_t. */
+/* False also where the value is undefined, not finite, rounded, or beyond int64_t. */
 bool constant_of(const Constants *known, const Node *expression, Constant *value);
 bool constant_is_true(Constant value);
 /* NULL if no literal has its type. */

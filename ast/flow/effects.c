@@ -1,9 +1,9 @@
 #include "ast/flow/effects.h"
 
+#include "ast/flow/library.h"
+#include "ast/flow/summary.h"
 #include "ast/flow/words.h"
 #include "ast/node.h"
-
-enum { MAX_CALL_DEPTH = 8, MAX_CALLS = 200 };
 
 const Node *flow_target(const Node *node) {
   bool assigns = node->kind == NODE_ASSIGN || (node->kind == NODE_UNARY && node->op >= OP_PRE_INCREMENT);
@@ -79,50 +79,12 @@ bool flow_hides(const Node *code, const Node *expression) {
   return false;
 }
 
-typedef struct {
-  const Function *active[MAX_CALL_DEPTH];
-  int depth, calls;
-} CallStack;
-
-static bool writes_memory(const Node *code, CallStack *stack);
-
-/* A region calls no library function but those of <math.h>, and some that take pointers. */
-static bool is_arithmetic_call(const Node *call) {
-  for (int k = 0; k < call->kid_count; k++)
-    if (call->kids[k]->type->kind == TYPE_POINTER) return false;
-  return call->function->is_from_system && call->kid_count && call->type->kind != TYPE_VOID;
-}
-
-static bool call_writes_memory(const Node *call, CallStack *stack) {
-  const Function *callee = call->function;
-  if (!callee->body || callee->is_from_system) return !is_arithmetic_call(call);
-  for (int d = 0; d < stack->depth; d++)
-    if (stack->active[d] == callee) return false;
-  if (callee->is_replaceable || stack->depth == MAX_CALL_DEPTH || ++stack->calls > MAX_CALLS) return true;
-  stack->active[stack->depth++] = callee;
-  bool writes = writes_memory(callee->body, stack);
-  stack->depth--;
-  return writes;
-}
-
-static bool writes_memory(const Node *code, CallStack *stack) {
-  if (!code) return false;
-  const Node *target = flow_target(code);
-  if (code->kind == NODE_UNKNOWN || (target && !flow_is_private(flow_owner(target))) ||
-      (code->kind == NODE_DECLARE && !flow_is_private(code->var)) ||
-      (code->kind == NODE_CALL && call_writes_memory(code, stack)))
-    return true;
-  for (int k = 0; k < code->kid_count; k++)
-    if (writes_memory(code->kids[k], stack)) return true;
-  return false;
-}
-
-bool flow_writes_memory(const Node *code) { return writes_memory(code, &(CallStack){0}); }
+bool flow_writes_memory(const Node *code) { return summary_of(code).effects & EFFECT_WRITES_MEMORY; }
 
 static bool reads_memory(const Node *node) {
   if (!node) return false;
   if (node->kind == NODE_VAR) return !flow_is_private(node->var);
-  if (node->kind == NODE_CALL && !is_arithmetic_call(node)) return true;
+  if (node->kind == NODE_CALL && !library_call_is_pure(node)) return true;
   if (node->kind == NODE_UNKNOWN || node->op == OP_DEREFERENCE || node->is_arrow ||
       (node->kind == NODE_INDEX && !flow_owner(node)))
     return true;

@@ -1,5 +1,6 @@
 #include "ast/flow/anticipation.h"
 #include "ast/flow/effects.h"
+#include "ast/flow/library.h"
 #include "ast/node.h"
 #include "ast/print.h"
 #include "ast/rewrite/blocks.h"
@@ -24,7 +25,7 @@ typedef struct {
 static bool computes_only(const Node *node) {
   if (!node) return true;
   if (flow_target(node) || node->kind == NODE_UNKNOWN || node->kind == NODE_ASSERT ||
-      (node->kind == NODE_CALL && (!node->function->is_from_system || flow_writes_memory(node))))
+      (node->kind == NODE_CALL && !library_call_is_pure(node)))
     return false;
   for (int k = 0; k < node->kid_count; k++)
     if (!computes_only(node->kids[k])) return false;

@@ -1,12 +1,9 @@
 #include "loopir/analysis/fragile.h"
 
+#include "ast/flow/summary.h"
 #include "ast/node.h"
 
-enum { HAS_SUM = 1, HAS_DIFFERENCE = 2, HAS_BOTH = 3, MAX_CALL_DEPTH = 3 };
-
-typedef struct {
-  int found, call_depth;
-} Search;
+enum { HAS_SUM = 1, HAS_DIFFERENCE = 2, HAS_BOTH = 3 };
 
 static bool is_product(const Node *node) {
   node = node_without_parens(node);
@@ -25,30 +22,22 @@ static bool pairs_products(const Node *node) {
   return true;
 }
 
-static bool find_products(const Node *node, void *context) {
-  Search *search = context;
-  if (node->kind == NODE_CALL && node->function->body && search->call_depth < MAX_CALL_DEPTH) {
-    search->call_depth++;
-    node_visit(node->function->body, find_products, search);
-    search->call_depth--;
-  }
-  if (node->kind != NODE_BINARY && node->kind != NODE_ASSIGN) return true;
-  if ((node->op == OP_MUL || node->op == OP_DIV) && node->type->kind == TYPE_COMPLEX)
-    search->found = HAS_BOTH;
+static void find_products(const Node *node, void *context) {
+  int *found = context;
+  if (node->kind != NODE_BINARY && node->kind != NODE_ASSIGN) return;
+  if ((node->op == OP_MUL || node->op == OP_DIV) && node->type->kind == TYPE_COMPLEX) *found = HAS_BOTH;
   if (node->kind == NODE_BINARY && (node->op == OP_ADD || node->op == OP_SUB) && pairs_products(node))
-    search->found |= node->op == OP_ADD ? HAS_SUM : HAS_DIFFERENCE;
-  return true;
+    *found |= node->op == OP_ADD ? HAS_SUM : HAS_DIFFERENCE;
 }
 
 Bits fragile_statements(const Region *region) {
-  Search searches[MAX_STATEMENTS] = {0};
+  int found[MAX_STATEMENTS] = {0};
   for (int s = 0; s < region->statement_count; s++)
-    node_visit(region->statements[s].body, find_products, &searches[s]);
+    summary_visit(region->statements[s].body, find_products, &found[s]);
   Bits fragile = 0;
   for (int s = 0; s < region->statement_count; s++)
-    for (int t = 0; t < region->statement_count && searches[s].found; t++)
-      if (region->statements[s].loop == region->statements[t].loop &&
-          (searches[s].found | searches[t].found) == HAS_BOTH)
+    for (int t = 0; t < region->statement_count && found[s]; t++)
+      if (region->statements[s].loop == region->statements[t].loop && (found[s] | found[t]) == HAS_BOTH)
         fragile |= bit(s);
   return fragile;
 }

@@ -120,11 +120,14 @@ bool statements_stay_on_thread(const Region *region, Bits statements) {
   return false;
 }
 
+static bool may_share(const Region *region, Bits statements) {
+  return !region->unit->modes.sanitizes_threads && !statements_stay_on_thread(region, statements);
+}
+
 bool loop_may_thread(const FlatNest *flat, int loop, Reductions *reductions) {
   const LaidLoop *laid = &flat->loops[loop];
   reductions->count = 0;
-  return !laid->carries && !laid->tree->unroll &&
-         !statements_stay_on_thread(flat->region, laid->tree->statements) &&
+  return !laid->carries && !laid->tree->unroll && may_share(flat->region, laid->tree->statements) &&
          (!laid->carries_update || find_reductions(flat, laid->tree->statements, laid->depth, reductions));
 }
 
@@ -133,6 +136,5 @@ bool loop_may_wavefront(const FlatNest *flat, int loop) {
   const Tree *child = tree_only_loop(laid->tree);
   /* One iteration of the outer loop is spread over waves and threads, so nothing can live in its body. */
   return child && child->tile && laid->tree->tile && laid->carries && !laid->is_tangled &&
-         !statements_stay_on_thread(flat->region, laid->tree->statements) &&
-         !loop_houses_temporary(flat, loop);
+         may_share(flat->region, laid->tree->statements) && !loop_houses_temporary(flat, loop);
 }

@@ -60,6 +60,9 @@ bool loop_is_independent(Arena *arena, const Nest *original, int number, Refusal
   Reductions reductions;
   if (loop_may_thread(flat, index, &reductions)) return true;
   const LaidLoop *loop = &flat->loops[index];
+  if (flat->region->unit->modes.sanitizes_threads && !loop->carries)
+    return refuse(arena, why, REASON_THREAD_STATE, flat->region->span,
+                  "ThreadSanitizer cannot see into the OpenMP library, and would report races");
   FOR_EACH_BIT (s, loop->tree->statements)
     if (flat->region->statements[s].stays_on_thread && !loop->carries)
       return refuse(

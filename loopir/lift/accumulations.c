@@ -1,8 +1,7 @@
 #include "loopir/lift/accumulations.h"
 
+#include "ast/flow/library.h"
 #include "ast/node.h"
-
-#include <string.h>
 
 static Update update_of(Op op) {
   switch (op) {
@@ -90,10 +89,9 @@ static const Node *only_statement(const Node *statement) {
 /* Whether a function of two arguments returns the lesser or the greater. */
 static Update extreme_of(Arena *arena, const Function *function, const Type *type) {
   if (function->is_from_system) {
-    if (type->kind != TYPE_FLOAT || strlen(function->name) > 5) return UPDATE_NONE;
-    return !strncmp(function->name, "fmax", 4)   ? UPDATE_MAX
-           : !strncmp(function->name, "fmin", 4) ? UPDATE_MIN
-                                                 : UPDATE_NONE;
+    LibraryResult result = library_function(function).result;
+    if (type->kind != TYPE_FLOAT || (result != RESULT_GREATER && result != RESULT_LESSER)) return UPDATE_NONE;
+    return result == RESULT_GREATER ? UPDATE_MAX : UPDATE_MIN;
   }
   const Node *body = only_statement(function->body);
   if (!body || body->kind != NODE_RETURN || !body->kids[0] || function->parameter_count != 2 ||

@@ -1,8 +1,13 @@
-/* C's integer operators on polynomials. Signed arithmetic is exact, since overflow is undefined. Unsigned
-   arithmetic is right modulo the type's range, and needs a Fact only where its result is relied on. */
+/* C's integer operators on polynomials. Unsigned arithmetic is right modulo the type's range, and needs a
+   Fact only where its result is relied on. So is signed arithmetic under -fwrapv or -ftrapv. Otherwise that
+   is exact, since overflow is undefined; but as the output may yet be built with -fwrapv, the places where
+   programs count on wrapping are checked too: hashes, conditions and dividends. */
 #include "loopir/lift/lifter.h"
 
 #include <stdlib.h>
+
+/* A counter of likely size, times this, stays within an int. */
+enum { SMALL_FACTOR = 16 };
 
 static bool holds_all_of(const Type *to, const Type *from) {
   return type_limit(to, SIDE_LOW) <= type_limit(from, SIDE_LOW) &&
@@ -19,6 +24,16 @@ static bool is_proven_within(Lifter *l, const Poly *poly, const Type *type) {
          proves(l, poly_linear(l->scratch, -1, poly, type_limit(type, SIDE_HIGH)), l->state.path);
 }
 
+/* Whether something that varies has so large a factor that a hundred steps leave the type, as in a hash. */
+static bool is_meant_to_wrap(const Poly *poly, const Type *type) {
+  int64_t large = (int64_t)1 << (8 * type->size - 8);
+  for (int t = 0; poly && type->size >= 4 && t < poly->count; t++) {
+    const Term *term = &poly->terms[t];
+    if (term_is_variant(term) && (term->coefficient > large || term->coefficient < -large)) return true;
+  }
+  return false;
+}
+
 Value settle_value(Lifter *l, Value value, const Type *type) {
   if (!value.is_wrapped) return value;
   value.is_wrapped = false;
@@ -27,7 +42,8 @@ Value settle_value(Lifter *l, Value value, const Type *type) {
     return value;
   }
   /* A narrow value that varies is usually meant to wrap, and a guard against that would always fail. */
-  bool is_hopeless = type->size < 4 && !l->rehearsals && !l->is_in_header && !poly_is_invariant(value.poly) &&
+  bool is_hopeless = (type->size < 4 || is_meant_to_wrap(value.poly, type)) && !l->rehearsals &&
+                     !l->is_in_header && !poly_is_invariant(value.poly) &&
                      !is_proven_within(l, value.poly, type);
   Need *needs = value.needs;
   if (!is_hopeless && require_within(l, value.poly, type, &needs)) {
@@ -36,6 +52,20 @@ Value settle_value(Lifter *l, Value value, const Type *type) {
   }
   value.poly = NULL;
   return value_complete(l, value, type);
+}
+
+static bool multiplies_variant(const Poly *poly) {
+  for (int t = 0; t < poly->count; t++) {
+    const Term *term = &poly->terms[t];
+    if (term_is_variant(term) && (term->degree > 1 || llabs(term->coefficient) > SMALL_FACTOR)) return true;
+  }
+  return false;
+}
+
+Value settle_operand(Lifter *l, Value value, const Type *type) {
+  bool may_have_wrapped = type->is_signed && type->size == 4 && value.poly && multiplies_variant(value.poly);
+  value.is_wrapped |= may_have_wrapped && !l->is_in_header && !l->rehearsals;
+  return settle_value(l, value, type);
 }
 
 Value convert_value(Lifter *l, Value value, const Type *from, const Type *to) {
@@ -81,7 +111,7 @@ static void bound_by_factor(Lifter *l, int id, const Poly *dividend, const Poly 
 }
 
 static Value divide(Lifter *l, Value left, Value right, const Type *type) {
-  left = settle_value(l, left, type);
+  left = settle_operand(l, left, type);
   right = settle_value(l, right, type);
   Value result = {.needs = need_both(l, need_both(l, left.needs, right.needs), l->state.path->needs)};
   if (is_positive_constant(right.poly))
@@ -116,7 +146,7 @@ static void note_wrap(Lifter *l, int id, const Poly *dividend, const Poly *divis
 }
 
 static Value remainder_of(Lifter *l, Value left, Value right, const Type *type) {
-  if (type->is_signed) left = settle_value(l, left, type);
+  if (type->is_signed) left = settle_operand(l, left, type);
   right = settle_value(l, right, type);
   Value result = {.needs = need_both(l, right.needs, l->state.path->needs)};
   if (l->rehearsals || !demand_at_least(l, right.poly, 0, &result.needs)) return result;
@@ -146,14 +176,21 @@ static Value mask(Lifter *l, Value left, Value right, const Type *type) {
 }
 
 static Value ring_operation(Lifter *l, Op op, Value left, Value right, const Type *type) {
-  if (type->is_signed) {
+  const CompileModes *modes = &l->unit->modes;
+  bool is_modular = !type->is_signed || modes->wraps || is_meant_to_wrap(left.poly, type) ||
+                    is_meant_to_wrap(right.poly, type);
+  if (!is_modular) {
     left = settle_value(l, left, type);
     right = settle_value(l, right, type);
   }
-  return (Value){.poly = op == OP_MUL ? multiply(l, left.poly, right.poly)
-                                      : poly_add(l->scratch, left.poly, op == OP_ADD ? 1 : -1, right.poly),
-                 .needs = need_both(l, left.needs, right.needs),
-                 .is_wrapped = !type->is_signed};
+  Value result = {.poly = op == OP_MUL ? multiply(l, left.poly, right.poly)
+                                       : poly_add(l->scratch, left.poly, op == OP_ADD ? 1 : -1, right.poly),
+                  .needs = need_both(l, left.needs, right.needs)};
+  result.is_wrapped = is_modular || is_meant_to_wrap(result.poly, type);
+  if (!modes->traps || !type->is_signed || !result.poly) return result;
+  /* Whatever stands in for the operation will not trap, so the operation itself must be known not to. */
+  result.is_wrapped = true;
+  return settle_value(l, result, type);
 }
 
 static Value shift(Lifter *l, Op op, Value left, Value right, const Type *type) {

@@ -1,6 +1,8 @@
 /* Walks a run of statements until no guess is refuted any more. */
+#include "ast/flow/summary.h"
 #include "ast/print.h"
 #include "base/text.h"
+#include "loopir/lift/demands.h"
 #include "loopir/lift/lifter.h"
 
 enum { MAX_ATTEMPTS = 24, MAX_EFFORT = 400000 };
@@ -64,7 +66,33 @@ static void inherit_names(Lifter *l, const Region *replaced) {
   }
 }
 
+typedef struct {
+  const Function *function;
+  bool is_called;
+} CallSearch;
+
+static void find_call(const Node *node, void *context) {
+  CallSearch *search = context;
+  search->is_called |= node->function == search->function;
+}
+
+/* No OpenMP construct may run in such a function's lanes, and a guard would keep it from having any. */
+static void refuse_declare_simd(Lifter *l) {
+  const Function *own = l->around->function;
+  if (own->is_declare_simd) give_up(l, REASON_USER_OPENMP, NULL, "`%s` is under `declare simd`", own->name);
+  for (int f = 0; f < l->unit->function_count && !l->has_failed; f++) {
+    const Function *caller = l->unit->functions[f];
+    CallSearch search = {own, false};
+    if (caller->is_declare_simd) summary_visit(caller->body, find_call, &search);
+    if (search.is_called)
+      give_up(l, REASON_USER_OPENMP, NULL, "`%s` is called from `%s`, which is under `declare simd`",
+              own->name, caller->name);
+  }
+}
+
 static void walk(Lifter *l, Region *region) {
+  refuse_declare_simd(l);
+  if (l->has_failed) return;
   inherit_names(l, l->around->replaced);
   const Node *const *roots = survey_roots(l, region->roots, region->root_count);
   for (int v = 0, count = l->variable_list.count; v < count; v++) {
@@ -80,6 +108,7 @@ static void walk(Lifter *l, Region *region) {
   refuse_macro_code(l, region->roots, region->root_count);
   if (!l->has_failed) write_epilogue(l);
   if (!l->has_failed) assemble_region(l, region);
+  if (!l->has_failed) demand_known_callees(l->arena, region, l->around->replaced);
 }
 
 Attempt lift_roots(Arena *arena, const Surroundings *around, const Region *place) {

@@ -1,11 +1,9 @@
 /* Calls to functions whose bodies are visible, by walking those. */
 #include "loopir/lift/lifter.h"
 
+#include "ast/flow/library.h"
+#include "ast/flow/summary.h"
 #include "ast/flow/words.h"
-
-#include <string.h>
-
-enum { MAX_CALL_DEPTH = 8 };
 
 static bool is_local_name(const Lifter *l, const char *name) {
   return table_get(&l->around->local_names, hash_string(name)) != NULL;
@@ -43,11 +41,15 @@ static bool can_enter(Lifter *l, const Node *call) {
   const Function *function = call->function;
   const char *obstacle = NULL;
   Refusal inside;
-  if (!function->body)
+  if (function->is_from_system && l->unit->modes.is_freestanding && !library_is_builtin(function))
+    obstacle = "may be any function under -ffreestanding or -fno-builtin";
+  else if (!function->body)
     obstacle = function->is_from_system ? "is a library function whose effects are not modelled"
                                         : "is not defined in this file or its headers";
   else if (function->is_replaceable)
     obstacle = "may be another function under other flags or at link time";
+  else if (l->unit->modes.interposes && function_is_interposable(function))
+    obstacle = "another library may replace under -fPIC, unless it is static, inline or hidden";
   else if (function->is_variadic || function->parameter_count != call->kid_count)
     obstacle = "takes varying arguments";
   else if (function == l->around->function ||

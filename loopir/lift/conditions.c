@@ -53,12 +53,13 @@ static Test compare(Lifter *l, const Node *node) {
   kids[0] = evaluate_value(l, node->kids[0]);
   kids[1] = evaluate_value(l, node->kids[1]);
   if (is_integer(left) && is_integer(right)) {
-    Value a = settle_value(l, kids[0], left), b = settle_value(l, kids[1], right);
+    Value a = settle_operand(l, kids[0], left), b = settle_operand(l, kids[1], right);
     gap = (Value){.poly = poly_add(l->scratch, a.poly, -1, b.poly), .needs = need_both(l, a.needs, b.needs)};
   } else if (left->kind == TYPE_POINTER && right->kind == TYPE_POINTER) {
     gap = pointer_difference(l, kids[0], kids[1], left);
   }
   Value value = with_node(l, (Value){.needs = gap.needs}, node, kids, 2);
+  value.is_risky |= may_raise_flags(node);
   if (node->op == OP_NE) return nonzero(l, gap.poly, value);
   if (node->op == OP_EQ) return negated(nonzero(l, gap.poly, value));
   int sign = node->op == OP_GT || node->op == OP_GE ? 1 : -1,
@@ -97,7 +98,7 @@ static Test test_kind(Lifter *l, const Node *node) {
   if (!is_integer(node->type))
     return opaque((Value){
         .node = value.node, .weight = value.weight, .needs = value.needs, .is_risky = value.is_risky});
-  value = settle_value(l, value, node->type);
+  value = settle_operand(l, value, node->type);
   return nonzero(l, value.poly, value);
 }
 

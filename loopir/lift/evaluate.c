@@ -155,6 +155,13 @@ static Value evaluate_unary(Lifter *l, const Node *node) {
   return with_node(l, result, node, &operand, 1);
 }
 
+bool may_raise_flags(const Node *node) {
+  const Type *from = node->kids[0]->type;
+  if (from->kind != TYPE_FLOAT && from->kind != TYPE_COMPLEX) return false;
+  if (node->kind == NODE_CAST) return node->type->kind == TYPE_INTEGER || node->type->size < from->size;
+  return node->op != OP_EQ && node->op != OP_NE && node->op != OP_COMMA;
+}
+
 static Value evaluate_binary(Lifter *l, const Node *node) {
   if (node->op >= OP_LT && node->op <= OP_LOGICAL_OR) return evaluate_truth(l, node);
   Value kids[2];
@@ -166,6 +173,7 @@ static Value evaluate_binary(Lifter *l, const Node *node) {
   bool has_safe_divisor = poly_is_constant(kids[1].poly) && poly_constant_term(kids[1].poly) > 0;
   result.is_risky |=
       (node->op == OP_DIV || node->op == OP_REM) && is_integer(node->type) && !has_safe_divisor;
+  result.is_risky |= may_raise_flags(node);
   return with_node(l, result, node, kids, 2);
 }
 
@@ -196,6 +204,7 @@ static Value evaluate_cast(Lifter *l, const Node *node) {
   Value operand = decays ? locate_place(l, kid) : evaluate_value(l, kid);
   if (decays) return with_node(l, decay_array(l, operand, kid), node, &operand, 1);
   Value result = with_node(l, convert_value(l, operand, kid->type, node->type), node, &operand, 1);
+  result.is_risky |= may_raise_flags(node);
   /* A type that a callee names may mean nothing here. */
   if (l->frame && !node->is_implicit && !is_integer(node->type)) result.node = NULL;
   return result;

@@ -98,6 +98,8 @@ State state_join(Lifter *l, State a, State b, const Test *test);
 /* arithmetic.c */
 /* The value with a polynomial that equals it. */
 Value settle_value(Lifter *l, Value value, const Type *type);
+/* The same for an operand of a comparison or a division, where a product may be meant to wrap. */
+Value settle_operand(Lifter *l, Value value, const Type *type);
 /* These leave `node` to the caller, and `poly` NULL where there is none. */
 Value convert_value(Lifter *l, Value value, const Type *from, const Type *to);
 Value calculate_value(Lifter *l, Op op, Value left, const Type *left_type, Value right,
@@ -121,6 +123,9 @@ bool base_is_unaliased(const Base *base);
 Value evaluate_value(Lifter *l, const Node *node);
 /* Sets the `node` of `result` to `node` over the invariant expressions of its kids' values. */
 Value with_node(Lifter *l, Value result, const Node *node, const Value *kids, int kid_count);
+/* Whether this binary operator or cast can raise a floating-point exception. The guard then evaluates it only
+   where the original does. */
+bool may_raise_flags(const Node *node);
 /* Whether a symbolic constant is a sizeof or its kin, rather than an enum constant. */
 bool names_size(const Node *node);
 /* The value as a variable of this type holds it. */

@@ -77,7 +77,7 @@ typedef struct {
 
   /* Of an invariant. */
   Need *needs;
-  bool is_risky;            /* it loads or divides */
+  bool is_risky;            /* it loads, divides, or may raise a floating-point flag */
   const Path *evaluated_on; /* an exact path on which the original evaluates it */
   const Base *holder;       /* the struct that it is a field of */
   const Poly *made_from;    /* the invariants that a generated expression combines */
@@ -99,7 +99,7 @@ typedef struct {
   int weight;        /* of `node` */
   Need *needs;
   bool is_wrapped; /* `poly` is right only modulo the range of the type */
-  bool is_risky;   /* `node` loads or divides */
+  bool is_risky;   /* as in Symbol, of `node` */
   bool is_in_row;  /* the pointer came from an array that is part of its base */
   bool is_loose;   /* it may have left that array */
 } Value;

@@ -1,4 +1,5 @@
 /* One C statement as a statement of the region, with its bindings. */
+#include "ast/flow/summary.h"
 #include "ast/print.h"
 #include "loopir/lift/lifter.h"
 
@@ -78,7 +79,7 @@ static bool is_declaration(const Node *node) { return node->kind == NODE_DECLARE
 static bool has_lasting_effect(const Lifter *l, const Node *body) {
   bool has_effect = l->asserts || has_node(body, is_numbered_loop);
   for (int r = 0; r < l->references.count; r++) has_effect |= l->references.items[r]->writes;
-
+  has_effect = has_effect || (summary_of(body).effects & EFFECT_SETS_ERRNO);
   /* Arithmetic raises flags, which such a file may test. */
   return has_effect || (l->stays_on_thread && l->unit->touches_fenv);
 }

@@ -231,6 +231,10 @@ static void mark_form(RegionEdit *edit, Statement *form, int array, bool terms_h
 
 static void mark_array(RegionEdit *edit, int index) {
   const Array *array = &edit->region.arrays[index];
+  /* Whether a sum traps depends on its order. */
+  if (edit->region.unit->modes.traps &&
+      summarize(edit, index, array_users(&edit->region, index)).may_overflow)
+    return;
   if (array->kind == ARRAY_VARIABLE && !array->is_temporary && !array->dimension_count)
     unsign_variable(edit, index);
   Bits users = array_users(&edit->region, index);

@@ -2,6 +2,7 @@
    of the outer counters at which the statement had an instance, so a loop of no trips still loads and divides
    nothing. */
 #include "ast/flow/effects.h"
+#include "ast/flow/library.h"
 #include "ast/node.h"
 #include "loopir/analysis/revision.h"
 #include "loopir/ops/step.h"
@@ -88,10 +89,7 @@ typedef struct {
 static bool inspect(const Node *node, void *context) {
   Inspector *inspector = context;
   const Statement *statement = inspector->mover->statement;
-  bool is_library_call =
-      node->kind == NODE_CALL && node->function->is_from_system && node->type->kind == TYPE_FLOAT;
-  for (int k = 0; is_library_call && k < node->kid_count; k++)
-    is_library_call = node->kids[k]->type->kind != TYPE_POINTER;
+  bool is_library_call = library_call_is_pure(node) && node->type->kind == TYPE_FLOAT;
   bool is_effect = node->kind == NODE_ASSIGN || node->kind == NODE_UNKNOWN || node->kind == NODE_ASSERT ||
                    (node->kind == NODE_CALL && !is_library_call) ||
                    (node->kind == NODE_UNARY && node->op >= OP_PRE_INCREMENT);
