@@ -113,10 +113,12 @@ const Node *areas_are_disjoint(Builder *builder, Area a, Area b) {
                      : test;
 }
 
-/* Whether it can be computed ahead of all tests. An integer operation could trap or overflow there. */
+/* Whether it can be computed ahead of all tests. An integer operation could trap or overflow there, and a
+   macro must be pinned first. */
 static bool is_harmless(const Node *node) {
-  node = node_without_conversions(node);
-  if (node->type != type_double()) return node->kind == NODE_VAR || node->kind == NODE_INTEGER;
+  if (node->macro) return false;
+  bool is_wrapper = node->kind == NODE_PAREN || node->is_implicit;
+  if (node->type != type_double() && !is_wrapper) return node->kind == NODE_VAR || node->kind == NODE_INTEGER;
   for (int k = 0; k < node->kid_count; k++)
     if (!is_harmless(node->kids[k])) return false;
   return true;

@@ -115,7 +115,7 @@ const Node *condition_for(Builder *builder, isl_set *values);
 
 /* work.c */
 
-const Statement *busiest_statement(Builder *builder);
+const Statement *busiest_statement(const Region *region);
 void require_work(Builder *builder, const Statement *statement, WorkThreshold work);
 /* NULL if threads pay wherever the fast path does. */
 const Node *team_condition(Builder *builder, Thresholds work);

@@ -107,7 +107,7 @@ static Attempt add_conditions(Builder *builder, const LoopNeeds *needs, Threshol
   const Region *region = builder->region;
   bool has_threshold = work.instances > 0;
   const Statement *busiest =
-      has_threshold && work.statement >= 0 ? &region->statements[work.statement] : busiest_statement(builder);
+      has_threshold && work.statement >= 0 ? &region->statements[work.statement] : busiest_statement(region);
   require_pins(builder, needs);
   if (region->lacks_asserts) require_idle_assert(builder);
   require_facts(builder, true);

@@ -1,6 +1,8 @@
 /* Just enough algebra to compare strides. */
 #include "emit/guard/array_extent.h"
 
+#include "base/integer.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -68,8 +70,6 @@ static const Monomial *leading_term(const Polynomial *polynomial) {
   return lead;
 }
 
-static int64_t common_divisor(int64_t a, int64_t b) { return b ? common_divisor(b, a % b) : llabs(a); }
-
 bool polynomial_ratio(const Polynomial *dividend, const Polynomial *divisor, Linear *steps, int64_t *unit) {
   if (!divisor->term_count) return false;
   const Monomial *lead = leading_term(divisor);
@@ -85,7 +85,7 @@ bool polynomial_ratio(const Polynomial *dividend, const Polynomial *divisor, Lin
     if (quotient && !add_multiple(&rest, -quotient, divisor, parameter)) return false;
     if (llabs(quotient) > INT32_MAX) return false;
     *(parameter < 0 ? &steps->constant : &steps->parameter[p]) = quotient;
-    common = common_divisor(common, quotient);
+    common = greatest_common_divisor(common, quotient);
   }
   for (int t = 0; t < rest.count; t++)
     if (rest.terms[t].coefficient) return false;

@@ -1,7 +1,7 @@
 /* Tests that there is enough work for the fast path, and for threads. */
 #include "emit/guard/extremes.h"
 
-#include "loopir/analysis/domain_estimate.h"
+#include "loopir/trips.h"
 
 #include <isl/ilp.h>
 #include <isl/val.h>
@@ -10,15 +10,15 @@
 /* The original would take many minutes for each call. */
 static const double absurd_instances = 1e12;
 
-const Statement *busiest_statement(Builder *builder) {
-  const Region *region = builder->region;
+const Statement *busiest_statement(const Region *region) {
   double parameters[MAX_PARAMETERS] = {0}, most = 0;
   for (int p = 0; p < region->parameter_count; p++) parameters[p] = region->parameters[p].estimate;
   const Statement *busiest = NULL;
   for (const Statement *s = region->statements; s < region->statements + region->statement_count; s++) {
-    /* Of two that run equally often at the estimated sizes, the deeper gains more from larger ones. */
-    double instances = domain_estimate(builder->sets, &s->domain, parameters).instances + s->domain.depth;
-    if (instances <= most && busiest) continue;
+    Point trips = domain_trips(&s->domain, parameters);
+    double instances = 1;
+    for (int d = 0; d < s->domain.depth; d++) instances *= fmax(trips.at[d], 1.5);
+    if (instances <= most) continue;
     most = instances;
     busiest = s;
   }

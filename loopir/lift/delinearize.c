@@ -1,6 +1,6 @@
 /* Recovers an array's dimensions from the byte offsets of all accesses to it. Any choice is sound, since the
    guard tests that the dimensions fit; a poor one only makes that test fail. */
-#include "loopir/lift/lifter.h"
+#include "loopir/lift/row_limits.h"
 
 #include <stdlib.h>
 
@@ -309,6 +309,39 @@ static bool cannot_fit(const Delinearization *work, int r, int dimension) {
   return false;
 }
 
+static bool has_fixed_start(const Split *split, int dimension) {
+  for (int d = 0; d < dimension; d++)
+    if (!poly_is_invariant(split->subscripts[d])) return false;
+  return true;
+}
+
+/* Where all references start from one row, they are told apart however far they go. */
+static bool share_one_row(const Delinearization *work, int dimension) {
+  for (int r = 1; r < work->count; r++)
+    for (int d = 0; d < dimension; d++)
+      if (!poly_equal(work->splits[r].subscripts[d], work->splits[0].subscripts[d])) return false;
+  return has_fixed_start(work->splits, dimension);
+}
+
+/* Sees to it that the subscripts stay within the typed dimensions; false if that is hopeless. */
+static bool keep_within_rows(const Delinearization *work) {
+  Lifter *l = work->lifter;
+  RowLimits limits = {0};
+  for (int d = 1; d <= work->stride_count; d++) {
+    if (!is_row_size(l, work->strides[d - 1]) || !is_typed(work, d) || share_one_row(work, d)) continue;
+    bool is_last = d == work->stride_count;
+    for (int r = 0; r < work->count; r++) {
+      const Split *split = &work->splits[r];
+      RowPlace place = {work->references[r], poly_as_symbol(work->strides[d - 1]),
+                        is_last ? NULL : work->strides[d], is_last ? split->rest : split->subscripts[d],
+                        has_fixed_start(split, d)};
+      if (!row_limits_add(l, &limits, &place)) return false;
+    }
+  }
+  row_limits_commit(l, limits);
+  return true;
+}
+
 static void choose_strides(Delinearization *work) {
   start_over(work);
   choose_symbolic_strides(work);
@@ -320,7 +353,7 @@ static void choose_strides(Delinearization *work) {
   for (int d = 1; d <= work->stride_count && work->base->is_written; d++)
     for (int r = 0; r < work->count && !work->has_failed && !is_typed(work, d); r++)
       work->has_failed = cannot_fit(work, r, d);
-  if (work->has_failed) start_over(work);
+  if (work->has_failed || (work->base->is_written && !keep_within_rows(work))) start_over(work);
 }
 
 /* `y > 0 ? a[y - 1] : 0` never reads before the array, but its subscript alone says so, and the guard would

@@ -153,11 +153,32 @@ static bool needs_range(const Lifter *l, const Array *arrays, int own) {
   return false;
 }
 
+/* The level of the outermost row whose size is a factor of the term, or INT32_MAX. */
+static int row_level_of(const Lifter *l, const Term *term) {
+  int least = INT32_MAX;
+  for (int f = 0; f < term->degree; f++) {
+    int level = symbol_at(l, term->factors[f])->row_level;
+    if (level && level < least) least = level;
+  }
+  return least;
+}
+
+/* Whether the term moves inside a row that another one picks, so that it must be kept from the next row. */
+static bool moves_within_row(const Lifter *l, const Poly *offset, const Term *term) {
+  for (int t = 0; t < offset->count && term_is_variant(&offset->terms[t]); t++)
+    if (row_level_of(l, &offset->terms[t]) < row_level_of(l, term)) return true;
+  return false;
+}
+
 void plan_inspections(Lifter *l, Reference *const *references, int count, const Array *arrays) {
   for (int r = 0; r < count; r++) {
     const Value *address = &references[r]->address;
-    if (!address->poly || !needs_range(l, arrays, address->base->array - 1)) continue;
-    for (int t = 0; t < address->poly->count && term_is_variant(&address->poly->terms[t]); t++)
-      bound_by_inspection(l, address->poly->terms[t].factors[0]);
+    if (!address->poly) continue;
+    bool is_tested = needs_range(l, arrays, address->base->array - 1);
+    for (int t = 0; t < address->poly->count && term_is_variant(&address->poly->terms[t]); t++) {
+      const Term *term = &address->poly->terms[t];
+      if (is_tested || (address->base->is_written && moves_within_row(l, address->poly, term)))
+        bound_by_inspection(l, term->factors[0]);
+    }
   }
 }

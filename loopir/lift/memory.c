@@ -94,10 +94,26 @@ static const Poly *row_size(Lifter *l, const Value *pointer, const Type *row) {
   return poly_symbol(l->scratch, id);
 }
 
+static const Type *innermost(const Type *type) {
+  return type->kind == TYPE_ARRAY ? innermost(type->element) : type;
+}
+
+/* A row inside a struct has a constant size, as the offsets of the members around it have. */
+static const Poly *step_over_row(Lifter *l, Value *pointer, const Type *row) {
+  const Type *holder = pointer->base->element ? innermost(pointer->base->element) : NULL;
+  if (!holder || holder->kind != TYPE_RECORD || type_equal(holder, innermost(row)) || !row->size)
+    return row_size(l, pointer, row);
+  /* For any other base the size of the whole struct is pinned. */
+  const Poly *size = pointer->shape && base_is_unaliased(pointer->base) ? row_size(l, pointer, row) : NULL;
+  Need same = {NEED_FACT, .poly = size, .low = row->size, .high = row->size, .path = l->state.path};
+  if (size) pointer->needs = need_both(l, pointer->needs, need_new(l, same));
+  return poly_constant(l->scratch, row->size);
+}
+
 Value pointer_add(Lifter *l, Value pointer, const Type *type, int sign, Value index, const Type *index_type) {
   if (!pointer.base) return (Value){0};
   const Type *element = type->element;
-  const Poly *size = element->kind == TYPE_ARRAY  ? row_size(l, &pointer, element)
+  const Poly *size = element->kind == TYPE_ARRAY  ? step_over_row(l, &pointer, element)
                      : element->kind == TYPE_VOID ? poly_constant(l->scratch, 1)
                      : element->size              ? poly_constant(l->scratch, element->size)
                                                   : NULL;
