@@ -57,9 +57,17 @@ static Number term_extreme(Builder *builder, const Fact *fact, const FactTerm *t
 
 static void limit_polynomial(Builder *builder, const Fact *fact, int sign, int64_t limit) {
   Number *terms = NEW_ARRAY(builder->arena, Number, fact->term_count);
-  for (int t = 0; t < fact->term_count; t++) terms[t] = term_extreme(builder, fact, &fact->terms[t], sign);
+  double rest = (double)limit;
+  for (int t = 0; t < fact->term_count; t++) {
+    FactTerm term = fact->terms[t];
+    if (!term.scale.degree) {
+      rest -= (double)term.scale.coefficient * term.factor.constant;
+      term.factor.constant = 0;
+    }
+    terms[t] = term_extreme(builder, fact, &term, sign);
+  }
   Number sum = number_sum(builder, terms, fact->term_count);
-  (sign > 0 ? require_at_most : require_at_least)(builder, sum, (double)limit);
+  (sign > 0 ? require_at_most : require_at_least)(builder, sum, rest);
 }
 
 bool fact_is_about_product(const Fact *fact) {

@@ -45,14 +45,18 @@ static const Node *in_double(Arena *arena, Op op, const Node *left, const Node *
 
 /* The sign goes on a product's first factor. */
 static const Node *negated(Arena *arena, const Node *node) {
-  if (!is_own(node, NODE_BINARY, OP_MUL)) return build_unary(arena, OP_NEGATE, node);
-  return in_double(arena, OP_MUL, negated(arena, node->kids[0]), node->kids[1]);
+  if (is_own(node, NODE_BINARY, OP_MUL))
+    return in_double(arena, OP_MUL, negated(arena, node->kids[0]), node->kids[1]);
+  if (node->type != type_double()) node = build_cast(arena, type_double(), "double", node);
+  return build_unary(arena, OP_NEGATE, node);
 }
 
-/* One chain of factors, of which only the first needs to be a double. */
+/* One chain of factors, of which only one of the first two needs to be a double. */
 static const Node *times(Arena *arena, const Node *left, const Node *right) {
   if (is_own(right, NODE_BINARY, OP_MUL))
     return times(arena, times(arena, left, right->kids[0]), right->kids[1]);
+  if (left->kind == NODE_FLOAT && right->kind == NODE_FLOAT)
+    return number_literal(arena, left->real * right->real, true);
   return in_double(arena, OP_MUL, left, is_own(right, NODE_CAST, OP_NONE) ? right->kids[0] : right);
 }
 
@@ -80,9 +84,11 @@ Number number_product(Builder *builder, Number a, Number b) {
   if (b.form == FORM_CONSTANT && a.form == FORM_CONSTANT) return number_constant(a.low * b.low);
   if (b.form == FORM_CONSTANT) return number_product(builder, b, a);
   if (a.form == FORM_CONSTANT && fabs(a.low) <= 1) return !a.low ? a : a.low > 0 ? b : number_negate(b);
+  bool needs_cast = a.form == FORM_CONSTANT || b.form != FORM_SUM;
   double corners[] = {a.low * b.low, a.low * b.high, a.high * b.low, a.high * b.high};
   return (Number){.form = FORM_PRODUCT,
-                  .node = times(builder->arena, magnitude(builder, a, true), magnitude(builder, b, false)),
+                  .node =
+                      times(builder->arena, magnitude(builder, a, needs_cast), magnitude(builder, b, false)),
                   .is_negated = is_negative(a) != is_negative(b),
                   .is_double = true,
                   .low = fmin(fmin(corners[0], corners[1]), fmin(corners[2], corners[3])),

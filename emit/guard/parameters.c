@@ -64,15 +64,28 @@ static isl_basic_set *with_type(const Builder *builder, isl_basic_set *set, int 
   return with_limit(builder, with_limit(builder, set, parameter, -1, below), parameter, 1, above);
 }
 
+static isl_basic_set *with_value(const Builder *builder, isl_basic_set *set, int parameter) {
+  const Node *node = node_without_conversions(expression_of(builder, parameter));
+  if (node->kind != NODE_INTEGER || node->value < 0) return set;
+  return isl_basic_set_fix_val(set, isl_dim_param, (unsigned)parameter,
+                               isl_val_int_from_si(builder->isl, node->value));
+}
+
+static bool is_literal(const Node *node) {
+  return node->kind == NODE_INTEGER && !node->is_symbolic && !node->macro && !node->is_macro_fragment;
+}
+
 isl_basic_set *parameters_by_type(const Builder *builder) {
   isl_basic_set *set = isl_basic_set_universe(sets_space(builder->isl, builder->region->parameter_count, 0));
   for (int p = 0; p < builder->region->parameter_count; p++) {
+    if (is_literal(expression_of(builder, p))) set = with_value(builder, set, p);
     if (!parameter_is_sizeof(builder, p)) {
       set = with_type(builder, set, p, parameter_fixed_type(builder, p));
       continue;
     }
+    /* No row or element takes terabytes. */
     set = with_limit(builder, set, p, -1, isl_val_negone(builder->isl));
-    set = with_limit(builder, set, p, 1, isl_val_int_from_si(builder->isl, LARGEST_CONSTANT));
+    set = with_limit(builder, set, p, 1, isl_val_int_from_si(builder->isl, LARGEST_CONSTANT / 2));
   }
   return set;
 }
@@ -80,11 +93,8 @@ isl_basic_set *parameters_by_type(const Builder *builder) {
 isl_basic_set *parameters_in_this_build(const Builder *builder, bool has_values) {
   isl_basic_set *set = isl_basic_set_copy(builder->known);
   for (int p = 0; p < builder->region->parameter_count; p++) {
-    const Node *node = node_without_conversions(expression_of(builder, p));
     set = with_type(builder, set, p, present_type(builder, p));
-    if (has_values && node->kind == NODE_INTEGER && node->value >= 0)
-      set = isl_basic_set_fix_val(set, isl_dim_param, (unsigned)p,
-                                  isl_val_int_from_si(builder->isl, node->value));
+    if (has_values) set = with_value(builder, set, p);
   }
   return set;
 }

@@ -1,33 +1,10 @@
 """The guard sends each call to the right branch: the fast path wherever that is safe, and nowhere else."""
 import re
 
-from tests.support.endtoend import PRELUDE, EndToEndTest
-
-SANITIZE = ("-fsanitize=address,undefined,float-cast-overflow", "-fno-sanitize-recover=all")
-STRICT = ("-Wall", "-Wextra", "-Werror", "-Wno-unknown-pragmas",
-          "-Wno-unused-function", "-Wno-unused-variable")
+from tests.emit.guarded import GuardedTest
 
 
-class Guard(EndToEndTest):
-    def check(self, kernel, fast=(), original=(), either=(), options=(), setup="", program="", flags=()):
-        """Runs the calls in one sanitized program. Each must take its branch and change `pool` as before."""
-        calls = [*fast, *original, *either]
-        steps = "".join(f'  fell_back = 0; {call}; show(pool); fprintf(stderr, "%d\\n", fell_back > 0);\n'
-                        for call in calls)
-        source = (f"{PRELUDE}#include <limits.h>\n#include <stdint.h>\nint fell_back;\ndouble pool[4096];\n"
-                  f"{kernel}\nint main(void) {{\n  fill(pool);\n{setup}\n{steps}  return 0;\n}}\n")
-        options = ("--function", "kernel", "--model", "steps", "--apply", program, *options)
-        text = self.optimize(source, *options).text
-        self.assertIn("// loopgp original", text)
-        probed = text.replace("// loopgp original", "fell_back++;")
-        expected = self.command(self.build(source, "original", "-O0", *flags)).stdout
-        done = self.command(self.build(probed, "probed", "-O0", *SANITIZE, *STRICT, *flags))
-        self.assertEqual(done.stdout, expected, text)
-        branches = dict(zip(calls, done.stderr.split()))
-        self.assertEqual({call: branches[call] for call in [*fast, *original]},
-                         {**dict.fromkeys(fast, "0"), **dict.fromkeys(original, "1")}, text)
-        return text
-
+class Guard(GuardedTest):
     def test_ranges_are_exact_to_the_byte(self):
         self.check("""
 void kernel(int n, double *to, const unsigned char *from) {
@@ -147,7 +124,7 @@ void kernel(double *to) {
                           fast=["kernel(pool)"], original=["kernel(weights + 1)"])
         self.assertIn("&gain, 0, sizeof gain", text)
         source = "double a[99], b[99];\nvoid f(void) {\n  for (int i = 0; i < 99; i++) a[i] = b[i];\n}\n"
-        self.assertNotIn("apart", self.optimize(source, "--model", "steps", "--apply", "").text)
+        self.assertNotIn("disjoint", self.optimize(source, "--model", "steps", "--apply", "").text)
 
     def test_restrict_and_the_users_word_spare_the_test(self):
         source = "void f(int n, double *%s a, double *b) {\n  for (int i = 0; i < n; i++) a[i] = b[i];\n}\n"
@@ -155,7 +132,7 @@ void kernel(double *to) {
                                               ("", ("--alias", "none"), False)]:
             text = self.optimize(source % qualifier, "--model", "steps", "--apply", "", *options).text
             self.assertIn("loopgp begin", text)
-            self.assertEqual("apart" in text, is_tested, text)
+            self.assertEqual("disjoint" in text, is_tested, text)
 
     def test_written_rows_are_apart_from_all_else(self):
         self.check("""
@@ -246,13 +223,74 @@ void kernel(int **rows, const int *count) {
           for (int i = 0; i < BOUND; i++)
             for (int j = 0; j < 64; j++) TARGET = *count;
         }"""
-        variants = (("int", "*count", False), ("double", "*count", True), ("int", "n", True))
-        for target in ("to[at[i] * 64 + j]", "a[i][j] = b[i][j]"):
-            for element, bound, is_safe in variants:
+        for target, is_scanned_in_step in (("to[at[i] * 64 + j]", False), ("a[i][j] = b[i][j]", True),
+                                           ("a[i][j] = b[i + 1][j]", False)):
+            for element, bound in (("int", "*count"), ("double", "*count"), ("int", "n")):
+                is_safe = is_scanned_in_step or bound == "n"
                 source = kernel.replace("TYPE", element).replace("BOUND", bound).replace("TARGET", target)
                 text = self.optimize(source, "--apply", "L2 Reverse").text
                 # Where the outer loop must stay, only the inner one is rewritten.
                 self.assertEqual(text.index("loopgp begin:") < text.index("for (int i"), is_safe, text)
+
+    def test_floating_stores_to_two_tables_may_lower_their_bound(self):
+        self.check("""
+void kernel(double **a, double **b, const int *count) {
+  for (int i = 0; i < *count; i++)
+    for (int j = 0; j < 3; j++) { b[i][j] = 0; a[i][j] = j; }
+}
+#define ROWS(...) ((double *[]){__VA_ARGS__})""",
+                   setup="int *word = (int *)(pool + 100), two = 2;", flags=("-fno-strict-aliasing",),
+                   fast=["kernel(ROWS(pool, pool + 3), ROWS(pool + 6, pool + 9), &two)"],
+                   original=["*word = 50, kernel(ROWS(pool), ROWS(pool + 99), word)",
+                             "*word = 50, kernel(ROWS(pool, pool + 100), ROWS(pool + 6, pool + 9), word)"])
+
+    def test_nothing_is_read_ahead_of_an_assert(self):
+        kernel = """#include <assert.h>
+        struct view { int height, width; double *data; };
+        void f(int n, int size, const struct view *v, const int *at, double **rows, double *to) {
+          for (int i = 0; i < %s; i++) {
+            assert(%s);
+            for (int j = 0; j < %s; j++) to[i] += %s;
+          }
+        }"""
+        for parts, is_safe in ((("n", "v != 0", "v->width", "j"), False),
+                               (("n", "size != 0", "n / size", "j"), False),
+                               (("n", "i < size", "n", "rows[i][j]"), False),
+                               (("n", "n < size", "n", "v->data[at[j]]"), False),
+                               (("n", "v->width > 0", "v->width", "j"), True),
+                               (("v->height", "i < size", "v->width", "v->data[j]"), True)):
+            text = self.optimize(kernel % parts, "--model", "steps", "--apply", "").text
+            self.assertEqual(0 <= text.find("loopgp begin:") < text.index("for (int i"), is_safe, text)
+
+    def test_always_drops_the_tests_for_profit_and_keeps_those_for_safety(self):
+        self.check("""
+void kernel(int n, double *to, double **rows) {
+  for (int i = 0; i < n; i++) to[i] += rows[i][0];
+}""",
+                   options=("--min-work", "20000"), flags=("-DLOOPGP_ALWAYS",),
+                   fast=["kernel(2, pool, (double *[]){pool + 2, pool + 3})"],
+                   original=["kernel(2, pool, (double *[]){pool + 2, pool})", "kernel(0, 0, 0)",
+                             "kernel(-5, 0, 0)"])
+
+    def test_no_fast_path_is_written_for_more_work_than_a_type_allows(self):
+        source = """typedef %s Count;
+        void f(Count count, double *a) {
+          for (int i = 0; i < count; i++) for (int j = 0; j < 4; j++) a[4 * i + j] /= 3;
+        }"""
+        for name, can_hold in (("unsigned char", False), ("unsigned short", True)):
+            run = self.optimize(source % name, "--model", "steps", "--apply", "", "--min-work", "2000")
+            self.assertEqual("loopgp begin" in run.text, can_hold, run.text)
+
+    def test_many_arrays_share_a_table_and_the_name_of_their_size(self):
+        text = self.check("""
+void kernel(int n, int m, int pitch, double *p, double *q, const double *a, const double *b) {
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < m; j++) p[i * pitch + j] = q[i * pitch + j] = a[i * pitch + j] + b[i * pitch + j];
+}""",
+                          fast=["kernel(2, 3, 4, pool, pool + 7, pool + 14, pool + 14)"],
+                          original=["kernel(2, 3, 4, pool, pool + 6, pool + 14, pool + 14)",
+                                    "kernel(2, 3, 4, pool, pool + 7, pool + 14, pool + 13)"])
+        self.assertEqual(text.count("(n - 1.0) * pitch"), 1, text)
 
     def test_a_macro_that_turns_unsigned_takes_the_original(self):
         kernel = """
