@@ -215,16 +215,22 @@ static Fit split_at(const Delinearization *work, int r, int64_t stride, bool is_
   return poly_constant_term(high) - whole * stride + reference->size <= stride ? FIT_YES : FIT_NO;
 }
 
-static void try_constant_stride(Delinearization *work, int64_t stride, bool is_record) {
+static void try_constant_stride(Delinearization *work, int64_t stride, int64_t record_size) {
+  bool is_record = stride == record_size;
   Arena *arena = work->lifter->scratch;
   Split *splits = NEW_ARRAY(arena, Split, work->count);
   Fit fit = FIT_YES;
+  bool has_other_member = false;
   for (int r = 0; r < work->count && fit != FIT_NO; r++) {
     Fit own = split_at(work, r, stride, is_record, &splits[r]);
     if (own == FIT_MAYBE && !is_record && stride < LEAST_GUESSED_STRIDE * work->references[r]->size)
       own = FIT_NO;
     if (own < fit) fit = own;
+    has_other_member |=
+        own != FIT_NO && stride < record_size && poly_is_constant(splits[r].subscripts[work->stride_count]);
   }
+  /* The rows of one member of a struct do not line up with the members around it. */
+  if (fit == FIT_MAYBE && has_other_member) return;
   if (fit == FIT_NO || work->stride_count == MAX_STRIDES) return;
   work->splits = splits;
   work->strides[work->stride_count++] = poly_constant(arena, stride);
@@ -273,7 +279,7 @@ static void choose_constant_strides(Delinearization *work) {
   int64_t stride = INT64_MAX;
   for (int tries = 0; tries < MAX_DIMENSIONS && (stride = next_constant_stride(work, stride, record_size));
        tries++)
-    try_constant_stride(work, stride, stride == record_size);
+    try_constant_stride(work, stride, record_size);
 }
 
 static void start_over(Delinearization *work) {

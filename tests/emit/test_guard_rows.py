@@ -105,6 +105,17 @@ void kernel(int n, int k, struct cell *c) {
                    program="L1 Down Interchange", flags=LOOSE,
                    fast=["kernel(3, 20, (void *)pool)"], original=["kernel(3, 21, (void *)pool)"])
 
+    def test_a_row_in_a_struct_may_be_used_beside_other_members(self):
+        self.check("""
+struct cell { double weight, m[20][20], bias; };
+void kernel(int n, int k, struct cell *c) {
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < k; j++)
+      for (int l = 0; l < k; l++) c[i].m[j][l] = c[i].m[j][l] * c[i].weight + c[i].bias;
+}""",
+                   program="L1", flags=LOOSE,
+                   fast=["kernel(3, 20, (void *)pool)"], original=["kernel(3, 21, (void *)pool)"])
+
     def test_a_length_that_is_spelled_as_the_bound_needs_no_test(self):
         source = """#define N 99
         #define M 99
@@ -117,4 +128,4 @@ void kernel(int n, int k, struct cell *c) {
                                         ("M", "a", True), ("N", "v", True)):
             text = self.optimize(source % (bound, array), *STEPS, "").text
             self.assertIn("omp parallel", text)
-            self.assertEqual(">= 8.0 *" in text, is_tested, text)
+            self.assertEqual(">= 8.0 *" in text or ">= (N)" in text, is_tested, text)
