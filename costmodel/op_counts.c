@@ -3,6 +3,7 @@
 #include "ast/flow/library.h"
 #include "ast/flow/summary.h"
 #include "ast/node.h"
+#include "costmodel/inner_trips.h"
 #include "loopir/analysis/short_loops.h"
 #include "loopir/analysis/square_roots.h"
 
@@ -17,11 +18,14 @@ typedef struct {
   Arena *arena;
   const Body *body;
   const Statement *statement;
+  int index; /* of the statement */
   OpCounts *ops;
   double volume; /* the most elements that one of its accesses spans */
 
   int call_depth, loop_depth, nodes;
+  const CallChain *chain;
   bool is_conditional;
+  bool has_unknown_trips, counts_by_volume; /* of the outermost inner loop and those in it */
   double opaque; /* the cycles of all that was seen, were it inside an inner loop */
 } Reader;
 
@@ -95,8 +99,11 @@ static void read_square_root(Reader *r, const Node *call) {
 static void read_call(Reader *r, const Node *node, Origin source) {
   const Function *callee = node->function;
   if (callee->body && r->call_depth < MAX_CALL_DEPTH) {
+    CallChain chain = {node, r->chain};
     r->call_depth++;
+    r->chain = &chain;
     read_node(r, callee->body);
+    r->chain = chain.caller;
     r->call_depth--;
     r->ops->vectorizes = false;
   } else {
@@ -126,18 +133,46 @@ static void read_operation(Reader *r, const Node *node, Origin source) {
   }
 }
 
-static void read_loop(Reader *r, const Node *node) {
+static double iteration_cycles(Reader *r, const Node *loop) {
   double before = r->opaque;
   r->opaque = 0;
   r->loop_depth++;
-  for (int k = 0; k < node->kid_count; k++) read_node(r, node->kids[k]);
+  for (int k = 0; k < loop->kid_count; k++) read_node(r, loop->kids[k]);
   r->loop_depth--;
   double iteration = fmax(r->opaque, LEAST_LOOP_ITERATION);
   r->opaque = before;
+  return iteration;
+}
+
+static double likely_trips(Reader *r, const Node *loop) {
+  double trips = inner_trips(r->body, r->index, r->chain, loop);
+  r->has_unknown_trips |= isnan(trips);
+  if (isnan(trips)) return UNKNOWN_TRIPS;
+  /* A search or an iteration to convergence seldom reaches its limit. */
+  return loop_may_end_early(loop) ? fmin(trips, sqrt(trips * UNKNOWN_TRIPS)) : trips;
+}
+
+static double loop_cycles(Reader *r, const Node *loop) {
+  if (r->counts_by_volume) return iteration_cycles(r, loop);
+  double trips = likely_trips(r, loop);
+  bool is_unrolled = r->loop_depth && trips <= MAX_SHORT_TRIPS;
+  return (is_unrolled ? 0 : LOOP_ENTRY) + trips * iteration_cycles(r, loop);
+}
+
+static void read_loop(Reader *r, const Node *loop) {
+  bool is_outermost = !r->loop_depth;
+  int nodes = r->nodes;
+  if (is_outermost) r->has_unknown_trips = false;
+  double cycles = loop_cycles(r, loop);
+  /* Where the bounds do not tell, the elements that the statement spans stand for the whole inner nest. */
+  if (is_outermost && r->has_unknown_trips && r->volume > 1) {
+    r->nodes = nodes;
+    r->counts_by_volume = true;
+    cycles = LOOP_ENTRY + r->volume * iteration_cycles(r, loop);
+    r->counts_by_volume = false;
+  }
   r->ops->has_loop = true;
-  /* The volume stands for the whole inner nest, so it is counted at its outermost loop. */
-  double trips = r->volume > 1 ? (r->loop_depth ? 1 : r->volume) : UNKNOWN_TRIPS;
-  add_opaque(r, (r->loop_depth && r->volume > 1 ? 0 : LOOP_ENTRY) + trips * iteration, (Origin){~(Bits)0});
+  add_opaque(r, cycles, (Origin){~(Bits)0});
 }
 
 static const Access *access_at(const Statement *statement, const Node *node) {
@@ -255,7 +290,7 @@ static const void *read_profiles(Arena *arena, void *context) {
                               .vectorizes = !bits_has(body->fragile, s)};
     op_counts[s].volume = volume_of(body, s);
     op_counts[s].short_counters = short_counters(body, s);
-    read_node(&(Reader){arena, body, statement, &op_counts[s], op_counts[s].volume}, statement->body);
+    read_node(&(Reader){arena, body, statement, s, &op_counts[s], op_counts[s].volume}, statement->body);
     read_chains(statement, statement->body, (LatencyPath){0}, op_counts[s].chains);
   }
   return op_counts;

@@ -1,0 +1,19 @@
+/* The likely trip counts of loops that lie inside one statement, or in a function that it calls. */
+#ifndef LOOPGP_COSTMODEL_INNER_TRIPS_H
+#define LOOPGP_COSTMODEL_INNER_TRIPS_H
+
+#include "loopir/analysis/body.h"
+
+/* The calls that lead from the statement to a callee's code, innermost first; NULL in the statement itself.
+ */
+typedef struct CallChain {
+  const Node *call;
+  const struct CallChain *caller;
+} CallChain;
+
+/* Returns NAN if nothing in the file or the options tells. A loop that can end early gets its most. */
+double inner_trips(const Body *body, int statement, const CallChain *chain, const Node *loop);
+/* Whether data may end the loop before its counter does. */
+bool loop_may_end_early(const Node *loop);
+
+#endif
