@@ -80,7 +80,8 @@ class Overflow(EndToEndTest):
 class Callees(EndToEndTest):
     def test_a_shared_library_calls_only_what_cannot_be_replaced(self):
         self.assertEqual(self.optimize(FILL % "", "--", "-fPIC").reasons("fill"), ["unknown-call"])
-        for words, flags in (("static", ()), ('__attribute__((visibility("hidden")))', ()), ("extern inline", ()),
+        hidden = '__attribute__((visibility("hidden")))'
+        for words, flags in (("static", ()), (hidden, ()), ("extern inline", ()),
                              ("", ("-fno-semantic-interposition",)), ("", ("-fvisibility=hidden",))):
             with self.subTest(words=words, flags=flags):
                 run = self.optimize(FILL % words, "--", "-fPIC", *flags)
@@ -148,8 +149,8 @@ class SeenFromAnotherFile(EndToEndTest):
         int main(void) { a[777777] = -1; errno = 0; roots(1000000, a, c); printf("%d", errno == EDOM); }"""
         unused = ROOTS.replace("c[i] = %s;", "{ c[i] = 1 / (a[i] + 3); (void)log(a[i] + 0.5); }")
         mixed = ROOTS % "sqrt(a[i] * a[i] + 1)" + "double last(double x) { return sqrt(x); }\n"
-        for source, main in ((ROOTS % "sqrt(a[i])", caller), (unused, caller),
-                             (mixed, "double last(double);\n" + caller.replace("printf", "last(-1); printf"))):
+        late_caller = "double last(double);\n" + caller.replace("printf", "last(-1); printf")
+        for source, main in ((ROOTS % "sqrt(a[i])", caller), (unused, caller), (mixed, late_caller)):
             self.assertEqual(self.optimize(source).verdicts("roots"), ["parallel"])
             for cc in ("gcc", "clang-19"):
                 with self.subTest(source=source, cc=cc):
