@@ -105,7 +105,6 @@ static void walk(Lifter *l, Region *region) {
   }
   l->initial_clock = l->clock;
   lift_sequence(l, roots, region->root_count);
-  refuse_macro_code(l, region->roots, region->root_count);
   if (!l->has_failed) write_epilogue(l);
   if (!l->has_failed) assemble_region(l, region);
   if (!l->has_failed) demand_known_callees(l->arena, region, l->around->replaced);

@@ -114,7 +114,6 @@ static Value enter(Lifter *l, const Node *call, const Value *arguments) {
   l->frame = &frame;
   l->breaks = l->continues = (Landing){0};
   run_statement(l, function->body);
-  refuse_macro_code(l, &function->body, 1);
   bool has_result = frame.returns.count && !l->state.is_reachable;
   l->frame = caller;
   l->breaks = breaks;

@@ -287,8 +287,6 @@ static Value by_name(Lifter *l, const Node *node, Value value) {
   if (!has_name) return (Value){0};
   if (!is_integer(node->type)) return value;
   value.poly = NULL;
-  /* With another type, `N - 1` might wrap or `N / 2` keep its half. */
-  if (!l->rehearsals) value.needs = need_both(l, value.needs, need_type_of(l, node->macro, node->type));
   return value;
 }
 

@@ -3,7 +3,6 @@
 #include "ast/node.h"
 #include "loopir/lift/accumulations.h"
 #include "loopir/lift/lift.h"
-#include "loopir/lift/pins.h"
 #include "loopir/lift/webs.h"
 
 #include <string.h>
@@ -37,12 +36,6 @@ static const Accumulation *accumulation_at(Accumulations accumulations, const No
   for (int a = 0; a < accumulations.count; a++)
     if (uses_node(&accumulations.items[a], node)) return &accumulations.items[a];
   return NULL;
-}
-
-static bool pin_types(RegionEdit *edit, const Accumulation *accumulation) {
-  for (const Term *term = accumulation->terms; term < accumulation->terms + accumulation->term_count; term++)
-    if (term->value && !pin_expression_type(edit, term->value)) return false;
-  return pin_expression_type(edit, accumulation->uses[0]);
 }
 
 /* What the accumulations into one array have in common. */
@@ -116,8 +109,6 @@ static const Node *accumulate_unsigned(const Node *node, void *context) {
 static bool move_to_copy(RegionEdit *edit, Statement *form, int from, int to, const Var *copy) {
   Unsigning u = {edit->arena, accumulations_into(edit->arena, form, from), copy};
   u.targets = NEW_ARRAY(edit->arena, const Node *, u.accumulations.count);
-  for (int a = 0; a < u.accumulations.count; a++)
-    if (!pin_types(edit, &u.accumulations.items[a])) return false;
   Statement changed = *form;
   changed.interior = NULL;
   if (!statement_rewrite(edit, &changed, accumulate_unsigned, &u)) return false;
@@ -219,7 +210,6 @@ static void mark_form(RegionEdit *edit, Statement *form, int array, bool terms_h
   for (const Accumulation *a = found.items; a < found.items + found.count; a++) {
     if (a->may_overflow && !terms_have_one_sign) continue;
     bool is_held_back = a->uses[0]->type->kind == TYPE_FLOAT && !edit->region.options->reassociate;
-    if (!is_held_back && !pin_types(edit, a)) continue;
     Access *accesses = statement_own_accesses(edit->arena, form);
     for (Access *access = accesses; access < accesses + form->access_count; access++) {
       if (access->array != array || !uses_node(a, access->node)) continue;

@@ -152,7 +152,7 @@ static const Node *hoist_expression(const Node *node, void *context) {
   if (node_is_statement(node) || (node->type->kind != TYPE_FLOAT && node->type->kind != TYPE_INTEGER) ||
       !is_invariant(m, node, &works))
     return is_lazy ? node : NULL;
-  if (!works || !revision_pin_type(m->revision, m->statement, node)) return node;
+  if (!works) return node;
   Type *type = COPY(arena, Type, node->type);
   type->spelling = type->canonical;
   const Var *variable = var_new(arena, revision_name(m->revision, "invariant"), type);
