@@ -33,6 +33,9 @@ typedef struct {
   bool force;                 /* drop edits to a fast path */
   const char *runtime_header; /* what the output includes in place of a block of helpers, or NULL */
   /* No option sets the rest. */
+  bool only_checks;         /* each block that is not fresh is an error, and nothing else is done */
+  bool overwrites_input;    /* so an edit that cannot be seen would be lost */
+  bool leaves_edits;        /* an edited block stays, with a warning, and the run goes on */
   bool keeps_details;       /* see RegionDetails */
   bool only_predicts;       /* winners get verdicts and costs, but are neither checked nor written */
   bool omits_openmp;        /* no threads and no vector marks, so that the result can be read again */

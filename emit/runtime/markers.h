@@ -4,6 +4,7 @@
 
 #define MARKER_BEGIN "loopgp begin"
 #define MARKER_HELPERS "loopgp begin helpers"
+#define MARKER_FUNCTION "loopgp begin function"
 #define MARKER_ORIGINAL "loopgp original"
 #define MARKER_END "loopgp end"
 
