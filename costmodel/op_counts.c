@@ -9,7 +9,7 @@
 
 #include <math.h>
 
-enum { MAX_NODES = 20000, HEAVY_VOLUME = 100000 };
+enum { MAX_NODES = 20000, HEAVY_VOLUME = 100000, HEAVY_CYCLES = 1000000 };
 /* Typical cycles, and the trips of a loop of which nothing is known. */
 static const double BRANCH = 3, LIBRARY_CALL = 35, SHORT_LIBRARY_CALL = 6, INTEGER_DIVISION = 7,
                     LOOP_ENTRY = 12, LEAST_LOOP_ITERATION = 2, UNKNOWN_TRIPS = 24;
@@ -305,10 +305,16 @@ static bool find_call(const Node *node, void *found) {
   return true;
 }
 
+static bool is_heavy(const OpCounts *ops) {
+  for (int w = 0; w < ops->work.count; w++)
+    if (ops->work.items[w].kind == WORK_OPAQUE && ops->work.items[w].count > HEAVY_CYCLES) return true;
+  return ops->volume > HEAVY_VOLUME;
+}
+
 bool calls_heavy_function(const Body *body) {
   const OpCounts *op_counts = op_counts_of(body);
   bool found = false;
   for (int s = 0; s < body->region->statement_count; s++)
-    if (op_counts[s].volume > HEAVY_VOLUME) node_visit(body->region->statements[s].body, find_call, &found);
+    if (is_heavy(&op_counts[s])) node_visit(body->region->statements[s].body, find_call, &found);
   return found;
 }

@@ -113,8 +113,7 @@ static bool save(Reuser *reuser, Nodes *list, int index, const Node *value) {
   Var *saved = COPY(arena, Var, var_new(arena, "shared", value->type));
   Reach reach = {rewriter, value, saved, true, 0};
   Nodes rest = reach_list(&reach, list->items + index, count);
-  if (reach.uses < 2 || !node_print(arena, rewriter->site.unit, value) || !rewriter_pin_type(rewriter, value))
-    return false;
+  if (reach.uses < 2 || !node_print(arena, rewriter->site.unit, value)) return false;
   saved->name = rewriter_new_variable(rewriter, saved->name, saved->type)->name;
   list->count = index;
   PUSH(arena, *list, node_declaration(arena, saved, value));

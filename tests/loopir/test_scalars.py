@@ -291,11 +291,12 @@ double f(int n) {
     if (a[i][0] > 0.5) sign = -1;
     b[i][0] = area / 2 + GAIN * 3;
     b[i][1] = a[i][1] * (1.0f / 3.0f) + sign;
+    b[i][3] = a[i][1] * (3.0f / 16.0f);
     b[i][2] = wrapped >> 4;
   }
   return 0;
 }""", "L1 Fold", flags=("-DGAIN=5",))
-        for text in ("-4", "GAIN * 3", "0.333333343f", "268435455", "sign"):
+        for text in ("-4", "GAIN * 3", "1.0f / 3.0f", "0.1875f", "268435455", "sign"):
             self.assertIn(text, run.fast)
         self.assertNotRegex(run.fast, r"area|b\[i\]\[5\]")
 
