@@ -103,6 +103,7 @@ isl_basic_set *domain_set(const Builder *builder, const Domain *domain);
 /* The parameter values for which the set has a point. */
 isl_set *where_not_empty(isl_set *set);
 bool is_known(const Builder *builder, isl_set *values);
+bool is_known_nonnegative(const Builder *builder, const Linear *linear);
 /* The test `linear >= 0`. */
 const Node *nonnegative_condition(Builder *builder, Linear linear);
 void require_nonnegative(Builder *builder, Linear linear);
@@ -116,7 +117,7 @@ const Node *condition_for(Builder *builder, isl_set *values);
 /* work.c */
 
 const Statement *busiest_statement(const Region *region);
-void require_work(Builder *builder, const Statement *statement, WorkThreshold work);
+void require_work(Builder *builder, const Statement *statement, Thresholds work);
 /* NULL if threads pay wherever the fast path does. */
 const Node *team_condition(Builder *builder, Thresholds work);
 

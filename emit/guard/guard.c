@@ -116,9 +116,9 @@ static Attempt add_conditions(Builder *builder, const LoopNeeds *needs, Threshol
   int running_count = builder->safety_count - before;
   require_parameters(builder, needs);
   /* A range may take an inspection, which small work should be spared. */
-  if (region->inspection_count) require_work(builder, busiest, work);
+  if (region->inspection_count) require_work(builder, busiest, thresholds);
   require_ranges(builder);
-  if (!region->inspection_count) require_work(builder, busiest, work);
+  if (!region->inspection_count) require_work(builder, busiest, thresholds);
   const Node *team = needs->uses_threads ? team_condition(builder, thresholds) : NULL;
   require_no_overlap(builder, has_threshold ? busiest : NULL);
   require_buffers(builder, needs);

@@ -24,6 +24,7 @@ typedef struct {
 typedef struct {
   WorkThreshold fast_path; /* one of no statement (-1) leaves the choice of one to the guard */
   WorkThreshold team;
+  const Nest *jammed; /* unless NULL, its jammed loops must each have one full block */
 } Thresholds;
 
 /* Takes names and helpers from `code`, but adds no line to it. Returns false after filling `why`. */

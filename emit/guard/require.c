@@ -75,7 +75,7 @@ static isl_basic_set *where_nonnegative(const Builder *builder, const Linear *li
   return isl_basic_set_from_constraint(isl_inequality_from_aff(linear_to_isl(builder, linear, 0)));
 }
 
-static bool is_known_nonnegative(const Builder *builder, const Linear *linear) {
+bool is_known_nonnegative(const Builder *builder, const Linear *linear) {
   return is_known(builder, isl_set_from_basic_set(where_nonnegative(builder, linear)));
 }
 

@@ -1,6 +1,7 @@
 /* Tests that there is enough work for the fast path, and for threads. */
 #include "emit/guard/extremes.h"
 
+#include "loopir/tree.h"
 #include "loopir/trips.h"
 
 #include <isl/ilp.h>
@@ -35,11 +36,14 @@ static double greatest_on(isl_basic_set *points, int counter, int sign) {
   return greatest;
 }
 
-/* An upper bound on instances_number, with the types that the parameters have in this build. */
-static double most_instances(const Builder *builder, const Statement *statement, Bits counters) {
+/* An upper bound on instances_number, with the types that the parameters have in this build, and where
+   `given` is at least zero. */
+static double most_instances(const Builder *builder, const Statement *statement, Bits counters,
+                             Linear given) {
+  isl_basic_set *values = isl_basic_set_add_constraint(
+      parameters_in_this_build(builder, false), isl_inequality_from_aff(linear_to_isl(builder, &given, 0)));
   isl_basic_set *points =
-      isl_basic_set_intersect_params(domain_set(builder, &statement->domain),
-                                     isl_basic_set_params(parameters_in_this_build(builder, false)));
+      isl_basic_set_intersect_params(domain_set(builder, &statement->domain), isl_basic_set_params(values));
   double most = 1;
   FOR_EACH_BIT (c, counters & bits_below(statement->domain.depth))
     most *= greatest_on(points, c, 1) + greatest_on(points, c, -1) + 1;
@@ -61,18 +65,52 @@ static const Node *enough_work(Builder *builder, const Statement *statement, Wor
   return nonnegative_condition(builder, count);
 }
 
-void require_work(Builder *builder, const Statement *statement, WorkThreshold work) {
-  if (!statement || work.instances <= 1) return;
-  builder->goal = "it does enough work";
-  const Node *test = enough_work(builder, statement, work);
-  if (!test) return;
+static const Node *work_test(Builder *builder, const Statement *statement, WorkThreshold work) {
+  const Node *test = work.instances > 1 ? enough_work(builder, statement, work) : NULL;
+  if (!test) return NULL;
   bool is_users_choice = work.statement < 0;
-  if (most_instances(builder, statement, work.counters) < work.instances)
+  if (most_instances(builder, statement, work.counters, (Linear){0}) < work.instances)
     builder_fail(builder, REASON_NO_GAIN, builder->region->span, "its bounds allow too little work to gain");
   else if (work.instances > absurd_instances && !is_users_choice)
     builder_fail(builder, REASON_NO_GAIN, builder->region->span,
                  "it would gain only at sizes that no program has");
-  builder_add_for_profit(builder, test);
+  return test;
+}
+
+static double estimated_value(const Region *region, const Linear *linear) {
+  double value = (double)linear->constant;
+  FOR_EACH_BIT (p, linear_parameters(linear))
+    value += (double)linear->parameter[p] * region->parameters[p].estimate;
+  return value;
+}
+
+/* With less than one block of a jammed loop, only its slow remainder would run. NULL if the model expects
+   that anyway, or if the test of the work rules it out. */
+static const Node *full_block_test(Builder *builder, const Statement *statement, const Tree *loop,
+                                   WorkThreshold work) {
+  const Region *region = builder->region;
+  Bits counters = loop->jam ? affine_counters(tree_row(loop, (int)(statement - region->statements))) : 0;
+  Linear spare;
+  if (bits_count(counters) != 1 || !counter_range(builder, statement, bits_first(counters), &spare))
+    return NULL;
+  spare.constant -= loop->jam;
+  if (!linear_parameters(&spare) || estimated_value(region, &spare) < 0) return NULL;
+  Linear shortage = linear_add((Linear){.constant = -1}, -1, spare);
+  if (is_known_nonnegative(builder, &spare) ||
+      most_instances(builder, statement, work.counters, shortage) < work.instances)
+    return NULL;
+  return nonnegative_condition(builder, spare);
+}
+
+void require_work(Builder *builder, const Statement *statement, Thresholds work) {
+  if (!statement) return;
+  builder->goal = "it does enough work";
+  const Node *test = work_test(builder, statement, work.fast_path);
+  int index = (int)(statement - builder->region->statements);
+  for (const Tree *tree = work.jammed ? work.jammed->root : NULL; tree && !tree_is_statement(tree);
+       tree = tree->children[tree_child_with(tree, index)])
+    test = build_and(builder->arena, test, full_block_test(builder, statement, tree, work.fast_path));
+  if (test) builder_add_for_profit(builder, test);
 }
 
 static bool size_may_vary(const Statement *statement) {
@@ -89,7 +127,7 @@ const Node *team_condition(Builder *builder, Thresholds work) {
   if (work.team.instances <= 0 || implies(work.fast_path, work.team)) return NULL;
   const Statement *statement = &builder->region->statements[work.team.statement];
   if (!size_may_vary(statement)) return NULL;
-  if (most_instances(builder, statement, work.team.counters) < work.team.instances)
+  if (most_instances(builder, statement, work.team.counters, (Linear){0}) < work.team.instances)
     return build_int(builder->arena, 0);
   return enough_work(builder, statement, work.team);
 }
