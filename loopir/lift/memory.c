@@ -240,13 +240,7 @@ Value locate_place(Lifter *l, const Node *node) {
   return (Value){0};
 }
 
-static bool may_change_type(const Node *node) {
-  if (node->kind == NODE_MEMBER) return node->field->type_may_change;
-  if (node->kind == NODE_VAR) return node->var->type_may_change;
-  return node->kid_count && may_change_type(node->kids[0]);
-}
-
-/* Offsets are in bytes, so they take the sizes of elements for granted. */
+/* Offsets are in bytes, so they take the size of a struct for granted. */
 static Need *need_element_size(Lifter *l, const Base *base) {
   if (!base->node || base->is_private || base->is_nameless || base_is_unaliased(base)) return NULL;
   const Node *element = base->kind == ARRAY_VARIABLE && base->node->op == OP_ADDRESS
@@ -255,9 +249,7 @@ static Need *need_element_size(Lifter *l, const Base *base) {
   if (base->kind == ARRAY_ROWS) element = first_element(l, element);
   while (element->type->kind == TYPE_ARRAY) element = first_element(l, element);
   const Type *type = element->type;
-  if (!type->size || type->kind == TYPE_POINTER ||
-      (type->kind != TYPE_RECORD && !may_change_type(base->node)))
-    return NULL;
+  if (!type->size || type->kind != TYPE_RECORD) return NULL;
   const char *text = node_print(l->arena, l->unit, element);
   return text ? need_pin(l, arena_format(l->arena, "(sizeof(%s) == %lld)", text, (long long)type->size))
               : NULL;
@@ -344,13 +336,6 @@ static Need *need_invariance(Lifter *l, const Reference *reference) {
   return need_new(l, (Need){.kind = NEED_LOAD, .load = reference, .first = reference->address.needs});
 }
 
-static Need *need_loaded_type(Lifter *l, const Reference *reference) {
-  const Node *shape = reference->address.shape;
-  if (l->rehearsals || !shape || !is_integer(reference->type) || !may_change_type(shape)) return NULL;
-  const char *sample = node_print(l->arena, l->unit, shape);
-  return sample ? need_type_of(l, sample, reference->type) : NULL;
-}
-
 static Value load_invariant(Lifter *l, Reference *reference, const Node *node) {
   const Value *address = &reference->address;
   const Base *base = address->base;
@@ -359,7 +344,6 @@ static Value load_invariant(Lifter *l, Reference *reference, const Node *node) {
                   poly_constant_term(address->poly) >= 0 &&
                   poly_constant_term(address->poly) < base->element->size;
   value.is_risky = address->is_risky || base->kind != ARRAY_VARIABLE || !is_field;
-  value.needs = need_both(l, value.needs, need_loaded_type(l, reference));
   Need *invariance = value.needs;
   value = value_complete(l, value, node->type);
   if (!value.node) return value;
@@ -394,7 +378,5 @@ Value load_value(Lifter *l, const Node *node) {
   Value value = value_unknown(l, node->type);
   if (!value.poly) return value;
   symbol_at(l, poly_as_symbol(value.poly))->source = reference;
-  /* Subscripts rely on the range of a narrow type. */
-  if (node->type->size <= 2) value.needs = need_loaded_type(l, reference);
   return value;
 }
