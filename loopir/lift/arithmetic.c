@@ -35,6 +35,8 @@ static bool is_meant_to_wrap(const Poly *poly, const Type *type) {
 }
 
 Value settle_value(Lifter *l, Value value, const Type *type) {
+  /* A variable that a loop steps gets its large factor from no multiplication. */
+  value.is_wrapped |= is_meant_to_wrap(value.poly, type) && !l->is_in_header && !l->rehearsals;
   if (!value.is_wrapped) return value;
   value.is_wrapped = false;
   if (poly_is_constant(value.poly) && type->size < 8) {

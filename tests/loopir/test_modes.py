@@ -57,6 +57,14 @@ class Overflow(EndToEndTest):
                 source = COUNT_SIGNS % value
                 self.assert_same_results(source, self.optimize(source, *flags).text, "-fwrapv", threads=(2,))
 
+    def test_a_stepped_hash_wraps(self):
+        for declaration in ("int mixed = 0, step = 1640531527;", "long long mixed = 0;"):
+            step = "step" if "step" in declaration else "7046029254386353131"
+            source = COUNT_SIGNS.replace("int mixed = %s;", f"mixed += {step};").replace("%%", "%")
+            source = source.replace("  for (int i", f"  {declaration}\n  for (int i")
+            with self.subTest(declaration):
+                self.assert_same_results(source, self.optimize(source).text, "-fwrapv", threads=(2,))
+
     def test_a_hash_in_a_condition_still_gets_threads(self):
         run = self.optimize(COUNT_SIGNS % "i * 1664525001 + 7")
         self.assertEqual(run.verdicts("split"), ["parallel"])
