@@ -3,57 +3,17 @@ from __future__ import annotations
 
 import os
 import re
-import shutil
-import subprocess
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from .generator import Kernel
+from .builds import HERE, Compiler, Setup, execute, must
+from .generator import Kernel, Run
+from .generator.kernel import Caller
+from .sources import HEAD, Messages, Source, messages_by_unit, split_units, warning_kind
 
-HERE = Path(__file__).parent
-CLANG = shutil.which("clang-19") or "clang"
-COMMON_FLAGS = ("-std=gnu11", "-ffp-contract=off", "-fdiagnostics-color=never", f"-I{HERE}")
-WARNINGS = (
-    "-Wall",
-    "-Wextra",
-    "-Wno-unknown-pragmas",
-    "-Wno-maybe-uninitialized",
-    "-Wno-array-bounds",
-    "-Wno-aggressive-loop-optimizations",
-)
-ENVIRONMENT = {
-    "OMP_WAIT_POLICY": "passive",
-    "KMP_BLOCKTIME": "0",
-    "KMP_AFFINITY": "disabled",
-    "ASAN_OPTIONS": "detect_leaks=0:detect_stack_use_after_return=0",
-    # Without Archer, which Debian keeps off the library path, every parallel region looks like a race.
-    "OMP_TOOL_LIBRARIES": str(Path(CLANG).resolve().parents[1] / "lib" / "libarcher.so"),
-    "TSAN_OPTIONS": "ignore_noninstrumented_modules=1:halt_on_error=1",
-}
-SECONDS = 900
-
-
-@dataclass(frozen=True)
-class Build:
-    """One way to compile and run the output."""
-
-    compiler: str
-    flags: tuple[str, ...]
-    threads: tuple[int, ...]
-    simulates_threads: bool = False
-    checks_original: bool = False  # with the same flags, where otherwise it is compiled plainly
-
-
-BUILDS = {
-    "simulated": Build("gcc", ("-fopenmp",), (1, 2, 5), simulates_threads=True),
-    "optimized": Build("gcc", ("-O2", "-march=native", "-fopenmp"), (3,), simulates_threads=True),
-    "clang": Build(CLANG, ("-O2", "-march=native", "-fopenmp-simd"), (1,)),
-    "threads": Build("gcc", ("-fopenmp",), (2, 3)),
-    "undefined": Build(
-        "gcc", ("-fsanitize=address,undefined", "-fno-sanitize-recover=all"), (1,), checks_original=True
-    ),
-    "races": Build(CLANG, ("-g1", "-fopenmp", "-fsanitize=thread"), (3,)),
-}
+# "compiler-fault": the build gets the original wrong as well.
+PASSING = ("same", "kept", "compiler-fault")
+WRONG_RESULTS = ("mismatch", "output-fails")
 
 
 @dataclass(frozen=True)
@@ -67,7 +27,7 @@ class Pair:
 @dataclass
 class Outcome:
     pair: Pair
-    verdict: str = ""  # "same" or "kept" unless something failed
+    verdict: str = ""  # one of PASSING, unless something failed
     details: str = ""
     program: str = ""
     events: list[str] = field(default_factory=list)  # the operators that applied, and what the plans hold
@@ -80,56 +40,42 @@ class Outcome:
             self.verdict, self.details = "checks-disagree", fault
 
     @property
+    def runs(self) -> tuple[Run, ...]:
+        """Fold computes constants ahead, as a compiler may, whatever the caller's rounding mode."""
+        runs = self.pair.kernel.runs
+        return tuple(replace(run, caller=Caller()) for run in runs) if "Fold" in self.events else runs
+
+    @property
     def has_failed(self) -> bool:
-        return self.verdict not in ("same", "kept")
+        return self.verdict not in PASSING
 
     @property
     def signature(self) -> str:
         """What shrinking has to keep."""
         if self.verdict == "new-warning":
             return f"{self.verdict}: {warning_kind(self.details)}"
-        last_line = self.details.strip().rpartition("\n")[2] if self.verdict != "mismatch" else ""
+        last_line = self.details.strip().rpartition("\n")[2]
         return self.verdict + ": " + re.sub(r"'[^']*'|‘[^’]*’|\S*\d\S*", "_", last_line)[:90]
 
 
-def execute(*words: str | Path) -> subprocess.CompletedProcess[str]:
-    return subprocess.run(
-        words,
-        capture_output=True,
-        text=True,
-        errors="replace",
-        timeout=SECONDS,
-        env={**os.environ, **ENVIRONMENT},
-        check=False,
-    )
+Pending = dict[str, Outcome]  # by the suffix of the pair's names in the output
 
 
-def must(result: subprocess.CompletedProcess[str]) -> str:
-    if result.returncode:
-        raise RuntimeError(f"{' '.join(map(str, result.args))} failed:\n{result.stderr[-3000:]}")
-    return result.stderr
+def settle(pending: Pending, suffix: str, verdict: str, details: str) -> None:
+    """What is wrong in the head goes to the first pair."""
+    outcome = pending.pop(suffix if suffix != HEAD else next(iter(pending)))
+    outcome.verdict, outcome.details = verdict, details
 
 
-def write_kernels(path: Path, kernels: dict[str, Kernel]) -> None:
-    parts = [f"\n/* unit {suffix} */\n{kernel.text(suffix)}" for suffix, kernel in kernels.items()]
-    path.write_text('#include "prelude.h"\n' + "".join(parts))
-
-
-def messages_by_unit(path: Path, messages: str, kind: str) -> dict[str, list[str]]:
-    """The compiler's errors or warnings, by the suffix of the kernel that they point into."""
-    owners, owner = [""], ""
-    for line in path.read_text().splitlines():
-        owner = line.split()[2] if line.startswith("/* unit ") else owner
-        owners.append(owner)
-    found: dict[str, list[str]] = {}
-    for number, text in re.findall(rf"^{re.escape(str(path))}:(\d+):\d+: {kind}: (.*)", messages, re.M):
-        found.setdefault(owners[int(number)], []).append(text)
-    return found
-
-
-def warning_kind(text: str) -> str:
-    flag = text.rpartition("[")[2].rstrip("]")
-    return "-Wunused" if flag.startswith("-Wunused") else flag
+def take_twins(pending: Pending, names: dict[str, str], output: Source) -> list[tuple[Outcome, Outcome]]:
+    """Takes out each pair whose output is that of an earlier one, and returns the two."""
+    firsts: dict[tuple[str, str], Outcome] = {}
+    twins = []
+    for suffix, outcome in list(pending.items()):
+        first = firsts.setdefault((names[suffix], output.units[suffix].replace(suffix, "")), outcome)
+        if first is not outcome and not outcome.verdict:
+            twins.append((pending.pop(suffix), first))
+    return twins
 
 
 @dataclass
@@ -138,66 +84,51 @@ class Batch:
 
     tool: Path
     folder: Path
-    build_name: str
-    macros: dict[str, int | str]
+    setup: Setup
+    shared_folder: Path | None = None  # for the objects that all batches link
 
-    def compile(self, source: Path, flags: tuple[str, ...]) -> subprocess.CompletedProcess[str]:
-        defines = [f"-D{name}={value}" for name, value in self.macros.items()]
-        return execute(
-            BUILDS[self.build_name].compiler,
-            *COMMON_FLAGS,
-            *WARNINGS,
-            *flags,
-            *defines,
-            "-c",
-            source,
-            "-o",
-            source.with_suffix(".o"),
-        )
+    def compile(self, compiler: Compiler, source: Source, name: str) -> tuple[Messages, Messages]:
+        """Returns the errors and the warnings."""
+        path = (source.as_cxx() if compiler.is_cxx else source).write(self.folder / f"{name}.c")
+        result = compiler.compile(path, *self.setup.build_flags, "-o", path.with_suffix(".o"))
+        errors = messages_by_unit(path, result.stderr, "(?:internal compiler |fatal )?error")
+        return errors, messages_by_unit(path, result.stderr if errors else must(result), "warning")
 
-    def runtime(self) -> list[Path]:
-        build, objects = BUILDS[self.build_name], []
+    def originals(self, pending: Pending) -> Source:
+        """Under the names of their outputs."""
+        return Source.of({suffix: o.pair.kernel for suffix, o in pending.items()}, self.setup.file_macros)
+
+    def harness_objects(self) -> list[Path]:
+        build, objects = self.setup.build, []
         for name in ["harness"] + ["simulated_threads"] * build.simulates_threads:
-            objects.append(self.folder / f"{name}-{self.build_name}.o")
+            objects.append((self.shared_folder or self.folder) / f"{name}-{self.setup.build_name}.o")
             if not objects[-1].exists():
-                must(
-                    execute(
-                        build.compiler,
-                        *COMMON_FLAGS,
-                        *build.flags,
-                        "-O1",
-                        "-c",
-                        HERE / f"{name}.c",
-                        "-o",
-                        objects[-1],
-                    )
-                )
+                unfinished = objects[-1].with_suffix(f".{os.getpid()}.o")
+                must(build.compiler.compile(HERE / f"{name}.c", "-O1", "-o", unfinished))
+                unfinished.replace(objects[-1])
         return objects
 
-    def compile_originals(
-        self, pending: dict[str, Outcome], originals: dict[str, str]
-    ) -> dict[str, list[str]]:
-        """Settles the pairs whose originals do not compile, and returns the warnings of the others."""
-        build, source = BUILDS[self.build_name], self.folder / "input.c"
-        while True:
-            write_kernels(source, {originals[suffix]: o.pair.kernel for suffix, o in pending.items()})
-            result = self.compile(source, build.flags if build.checks_original else ())
-            errors = messages_by_unit(source, result.stderr, "error")
+    def compile_input(self, pending: Pending, names: dict[str, str]) -> None:
+        """Settles the pairs whose originals do not compile."""
+        while pending:
+            kernels = {names[suffix]: o.pair.kernel for suffix, o in pending.items()}
+            source = Source.of(kernels, self.setup.file_macros)
+            errors = self.compile(self.setup.build.original_compiler, source, "input")[0]
             if not errors:
-                return messages_by_unit(source, must(result), "warning")
-            for suffix in [suffix for suffix in pending if originals[suffix] in errors]:
-                settle(pending, suffix, "original-fails", errors[originals[suffix]][0])
+                return
+            for suffix in [suffix for suffix in pending if names[suffix] in errors or HEAD in errors]:
+                settle(pending, suffix, "original-fails", errors.get(names[suffix], errors.get(HEAD))[0])
 
-    def rewrite(self, pending: dict[str, Outcome], originals: dict[str, str]) -> dict[str, str] | None:
-        """The new text of each pair under its suffix, or None after settling a pair that kills the tool."""
+    def rewrite(self, pending: Pending, names: dict[str, str]) -> Source | None:
+        """The output, or None after settling a pair that kills the tool."""
         output, jobs = self.folder / "output.c", self.folder / "rewrite.jobs"
         jobs.write_text(
             "".join(
-                f"{originals[suffix]} {o.pair.seed} {' '.join(o.pair.options)} :{o.pair.program}\n"
+                f"{names[suffix]} {o.pair.seed} {' '.join(o.pair.options)} :{o.pair.program}\n"
                 for suffix, o in pending.items()
             )
         )
-        result = execute(self.tool, self.folder / "input.c", output, jobs, f"-I{HERE}")
+        result = execute(self.tool, self.folder / "input.c", output, jobs, *self.setup.loopgp_flags)
         reports = dict(zip(pending, re.split(r"^job\n", result.stdout, flags=re.M)[1:]))
         for suffix, report in reports.items():
             pending[suffix].read_report(report)
@@ -206,93 +137,108 @@ class Batch:
             settle(pending, list(reports)[-1], "tool-crashes", details)
             return None
         must(result)
-        units = re.split(r"(?=/\* unit )", output.read_text())[1:]
-        return {
-            suffix: unit.replace(originals[suffix], suffix)
-            for suffix, unit in zip(pending, units, strict=True)
-        }
+        head, texts = split_units(output.read_text())
+        units = {s: text.replace(names[s], s) for s, text in zip(pending, texts, strict=True)}
+        return Source(head, units, {suffix: o.pair.kernel for suffix, o in pending.items()})
 
-    def compile_output(
-        self, pending: dict[str, Outcome], units: dict[str, str], old_warnings: dict[str, list[str]]
-    ) -> bool:
-        """Returns false after settling the pairs that do not compile."""
-        source = self.folder / "output.c"
-        source.write_text('#include "prelude.h"\n' + "".join(units[suffix] for suffix in pending))
-        result = self.compile(source, BUILDS[self.build_name].flags)
-        errors = messages_by_unit(source, result.stderr, "(?:internal compiler )?error")
-        for suffix in errors.keys() & pending.keys():
-            settle(pending, suffix, "output-does-not-compile", errors[suffix][0])
-        if errors.keys() - {""}:
-            return False
-        for suffix, texts in messages_by_unit(source, must(result), "warning").items():
-            known = set(map(warning_kind, old_warnings.get(suffix, [])))
+    def settle_unchanged(self, pending: Pending, output: Source) -> None:
+        for suffix, text in self.originals(pending).units.items():
+            if output.units[suffix] == text and not pending[suffix].verdict:
+                settle(pending, suffix, "kept", "")
+
+    def accepted_by(self, compiler: Compiler, pending: Pending) -> Pending:
+        """The pairs whose originals it compiles."""
+        accepted = dict(pending)
+        while errors := self.compile(compiler, self.originals(accepted), "control")[0]:
+            assert HEAD not in errors, errors
+            accepted = {suffix: outcome for suffix, outcome in accepted.items() if suffix not in errors}
+        return accepted
+
+    def compile_output(self, compiler: Compiler, pending: Pending, output: Source) -> None:
+        """Settles the pairs that do not compile, and marks those with a warning that their originals lack."""
+        chosen = self.accepted_by(compiler, pending) if compiler.is_cxx else pending
+        while True:
+            source = output.only(pending.keys() & chosen.keys())
+            errors, warnings = self.compile(compiler, source, "output")
+            for suffix, texts in errors.items():
+                if pending:
+                    settle(pending, suffix, "output-does-not-compile", f"{compiler}\n{texts[0]}")
+            if not pending:
+                return
+            if not errors:
+                break
+        if not warnings:
+            return
+        old = self.compile(compiler, self.originals(pending).only(warnings), "control")[1]
+        for suffix, texts in warnings.items():
+            known = set(map(warning_kind, old.get(suffix, [])))
             new = [text for text in texts if warning_kind(text) not in known]
-            if new and suffix in pending and not pending[suffix].verdict:
-                pending[suffix].verdict, pending[suffix].details = "new-warning", new[0]
-        return True
+            outcome = pending.get(suffix) or next(iter(pending.values()))
+            if new and not outcome.verdict:
+                outcome.verdict, outcome.details = "new-warning", f"{compiler}\n{new[0]}"
 
-    def compare(self, pending: dict[str, Outcome], originals: dict[str, str]) -> None:
-        build, program, jobs = BUILDS[self.build_name], self.folder / "compare", self.folder / "compare.jobs"
-        flags = [flag for flag in build.flags if not (build.simulates_threads and flag == "-fopenmp")]
-        must(
-            execute(
-                build.compiler,
-                *flags,
-                "-rdynamic",
-                *self.runtime(),
-                self.folder / "input.o",
-                self.folder / "output.o",
-                "-lm",
-                "-o",
-                program,
-            )
-        )
+    def compare(self, pending: Pending, names: dict[str, str], name: str) -> None:
+        build, program, jobs = self.setup.build, self.folder / "compare", self.folder / f"{name}.jobs"
+        flags = [flag for flag in build.compiler.flags if flag != "-fopenmp" or not build.simulates_threads]
+        objects = [*self.harness_objects(), self.folder / "input.o", self.folder / f"{name}.o"]
+        must(execute(build.compiler.program, *flags, "-rdynamic", *objects, "-lm", "-o", program))
         jobs.write_text(
             "".join(
-                f"entry{suffix} entry{originals[suffix]} {len(o.pair.kernel.runs)} "
-                f"{' '.join(map(str, o.pair.kernel.runs))}\n"
+                f"entry{suffix} entry{names[suffix]} {len(o.runs)} {' '.join(map(str, o.runs))}\n"
                 for suffix, o in pending.items()
             )
         )
         report = must(execute(program, jobs, *map(str, build.threads)))
+        is_never = self.setup.override == "LOOPGP_NEVER"
         for match in re.finditer(r"(.*?)^@ entry(\S+) (\S+) (\d+) (\d+) (\d)\n", report, re.M | re.S):
             printed, suffix, verdict, run, threads, fast_path_ran = match.groups()
             outcome = pending[suffix]
             outcome.fast_path_ran = fast_path_ran == "1"
             if verdict != "same":
-                summary = re.findall(r"SUMMARY: .*", printed)
+                place = f"on {threads} threads, with {outcome.runs[int(run)]}"
                 outcome.verdict = verdict
-                outcome.details = "\n".join(
-                    [
-                        f"on {threads} threads, with {outcome.pair.kernel.runs[int(run)]}",
-                        printed[:3000],
-                        *summary,
-                    ]
-                )
+                outcome.details = "\n".join([place, printed[:3000], *re.findall(r"SUMMARY: .*", printed)])
+            elif outcome.fast_path_ran and is_never and "frame" not in outcome.events:
+                outcome.verdict = "fast-path-under-never"
             elif not outcome.verdict:
-                outcome.verdict = "same" if "rewritten" in outcome.events else "kept"
+                outcome.verdict = "same"
+
+    def excuse_compiler_faults(self, pending: Pending, names: dict[str, str]) -> None:
+        """Compares the optimized original of each wrong pair with the unoptimized one."""
+        controls = {suffix: Outcome(o.pair) for suffix, o in pending.items() if o.verdict in WRONG_RESULTS}
+        if not controls:
+            return
+        self.compile(self.setup.build.compiler, self.originals(controls), "control")
+        self.compare(controls, names, "control")
+        for suffix, control in controls.items():
+            if control.verdict in WRONG_RESULTS:
+                pending[suffix].verdict = "compiler-fault"
+
+    def check(self, pending: Pending, names: dict[str, str], output: Source) -> None:
+        self.settle_unchanged(pending, output)
+        twins = take_twins(pending, names, output)
+        for compiler in [*self.setup.readers, self.setup.build.compiler]:
+            if pending:
+                self.compile_output(compiler, pending, output)
+        if pending:
+            self.compare(pending, names, "output")
+        if self.setup.build.is_optimized:
+            self.excuse_compiler_faults(pending, names)
+        for twin, first in twins:
+            twin.verdict, twin.details, twin.fast_path_ran = first.verdict, first.details, first.fast_path_ran
 
     def run(self, pairs: list[Pair]) -> list[Outcome]:
         outcomes = [Outcome(pair) for pair in pairs]
-        pending = {f"_{index}": outcome for index, outcome in enumerate(outcomes)}
-        names: dict[int, str] = {}
-        originals = {
-            suffix: names.setdefault(id(o.pair.kernel), f"_u{len(names)}u") for suffix, o in pending.items()
-        }
-        warnings = self.compile_originals(pending, originals)
-        old_warnings = {suffix: warnings.get(original, []) for suffix, original in originals.items()}
-        units = None
-        while pending and units is None:
-            units = self.rewrite(pending, originals)
-        while units and pending and not self.compile_output(pending, units, old_warnings):
-            pass
-        if pending:
-            self.compare(pending, originals)
+        pending = {f"_o{index}o": outcome for index, outcome in enumerate(outcomes)}
+        numbers: dict[int, int] = {}
+        # The pairs of one kernel share its unit in the input.
+        names = {s: f"_u{numbers.setdefault(id(o.pair.kernel), len(numbers))}u" for s, o in pending.items()}
+        self.compile_input(pending, names)
+        output = None
+        while pending and not output:
+            output = self.rewrite(pending, names)
+        if output:
+            self.check(pending, names, output)
         for outcome in outcomes:
             outcome.pair = replace(outcome.pair, program=outcome.program)
         return outcomes
-
-
-def settle(pending: dict[str, Outcome], suffix: str, verdict: str, details: str) -> None:
-    outcome = pending.pop(suffix)
-    outcome.verdict, outcome.details = verdict, details

@@ -1,4 +1,5 @@
 /* Calls each rewritten kernel and its original on the same inputs, and compares all that they leave.
+ * It is the caller in another file: it sets the floating-point environment, and reads errno and the flags.
  *
  * Usage: harness JOBS THREADS...   A line of JOBS is `REWRITTEN ORIGINAL RUN_COUNT RUN...`, with the names of
  * two entry functions. Prints `@ REWRITTEN VERDICT RUN THREADS FAST_PATH_RAN` after whatever a job prints. */
@@ -6,6 +7,8 @@
 #include "prelude.h"
 
 #include <dlfcn.h>
+#include <errno.h>
+#include <fenv.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -42,7 +45,15 @@ typedef struct {
   void *pointers[MOST_ITEMS];
   Block blocks[MOST_ITEMS];
   long block_count;
+  int rounding;
+  bool flushes_to_zero, compares_flags;
 } Run;
+
+/* What a call leaves outside its arrays. */
+typedef struct {
+  uint64_t kept;
+  int error, flags, rounding;
+} Traces;
 
 /* Shared with the parent, which reports it however the job ends. */
 typedef struct {
@@ -119,15 +130,50 @@ static void read_run(Run *run) {
     Block *block = &run->blocks[read_number()];
     run->pointers[i] = block->data + MARGIN + read_number();
   }
+  read_number(); /* the count of callers, which is 1 */
+  run->rounding = (int[]){FE_TONEAREST, FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO}[read_number()];
+  run->flushes_to_zero = read_number();
+  run->compares_flags = read_number();
 }
 
-static uint64_t call(Entry *entry, const Run *run) {
+static void flush_to_zero(void) {
+  fenv_t environment;
+  fegetenv(&environment);
+#if defined __x86_64__
+  environment.__mxcsr |= 1 << 15 | 1 << 6; /* results, and operands */
+#elif defined __aarch64__
+  environment.__fpcr |= 1 << 24;
+#endif
+  fesetenv(&environment);
+}
+
+static Traces call(Entry *entry, const Run *run) {
   for (const Block *b = run->blocks; b < run->blocks + run->block_count; b++)
     memcpy(b->data, b->initial, b->bytes);
   kept = 0;
   row_count = 0;
+  fesetenv(FE_DFL_ENV);
+  fesetround(run->rounding);
+  if (run->flushes_to_zero) flush_to_zero();
+  errno = EILSEQ;
   entry(run->values, run->pointers);
-  return kept;
+  Traces traces = {kept, errno, run->compares_flags ? fetestexcept(FE_ALL_EXCEPT) : 0, fegetround()};
+  fesetenv(FE_DFL_ENV);
+  return traces;
+}
+
+static bool traces_agree(Traces actual, Traces expected) {
+  if (actual.kept != expected.kept)
+    fputs("a kept value differs\n", stderr);
+  else if (actual.error != expected.error)
+    fprintf(stderr, "errno is %d, not %d\n", actual.error, expected.error);
+  else if (actual.flags != expected.flags)
+    fprintf(stderr, "the exception flags are %#x, not %#x\n", actual.flags, expected.flags);
+  else if (actual.rounding != expected.rounding)
+    fputs("the rounding mode differs\n", stderr);
+  else
+    return true;
+  return false;
 }
 
 /* The sign and payload of a NaN may differ. */
@@ -158,17 +204,16 @@ static const char *run_job(Entry *rewritten, Entry *original, char **thread_coun
     read_run(&run);
     progress->run = (int)index;
     progress->verdict = "original-fails";
-    uint64_t expected = call(original, &run);
+    Traces expected = call(original, &run);
     for (Block *b = run.blocks; b < run.blocks + run.block_count; b++) memcpy(b->expected, b->data, b->bytes);
     progress->verdict = "output-fails";
     for (char **threads = thread_counts; *threads; threads++) {
       progress->threads = atoi(*threads);
       omp_set_num_threads(progress->threads);
       fast_path_ran = 0;
-      uint64_t actual = call(rewritten, &run);
+      Traces actual = call(rewritten, &run);
       progress->fast_path_ran |= fast_path_ran;
-      if (actual != expected) fputs("a kept value differs\n", stderr);
-      if (actual != expected || !blocks_are_as_expected(&run)) return "mismatch";
+      if (!blocks_are_as_expected(&run) || !traces_agree(actual, expected)) return "mismatch";
     }
   }
   return "same";

@@ -16,8 +16,13 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
-from .batch import BUILDS, HERE, Batch, Outcome, Pair
-from .generator import MACROS, Kernel, generate
+from tests.support.tools import COMPILERS, require
+
+from .batch import WRONG_RESULTS, Batch, Outcome, Pair
+from .builds import BUILDS, HERE, Setup
+from .generator import Kernel, generate
+from .generator.configuration import other_macros, usual_macros
+from .generator.file_macros import draw_file_macros
 from .shrink import shrink
 
 KERNELS_IN_BATCH, PROGRAMS_FOR_KERNEL = 20, 5
@@ -25,24 +30,13 @@ PAIRS_IN_BATCH = KERNELS_IN_BATCH * PROGRAMS_FOR_KERNEL
 TARGETS = ("avx2", "avx2", "avx512", "arm", "server64")
 SCALAR_STEPS = "Inline,Fold,Reuse,Unroll"
 # Each batch takes the next of these, so the dear builds get a small share.
-ROTATION = (
-    "simulated",
-    "undefined",
-    "simulated",
-    "optimized",
-    "simulated",
-    "races",
-    "simulated",
-    "threads",
-    "simulated",
-    "undefined",
-    "simulated",
-    "clang",
-    "simulated",
-    "simulated",
-    "simulated",
-    "simulated",
-)
+ROTATION = """
+    simulated undefined simulated optimized simulated races simulated threads simulated simulated
+    simulated undefined simulated clang     simulated races simulated threads simulated simulated
+""".split()
+# Shares of the batches.
+WRAPPING, WITH_FILE_MACROS, READ_AS_CXX, SEEN_OTHERWISE = 0.15, 0.25, 0.25, 0.2
+OVERRIDES = {"": 0.87, "LOOPGP_ALWAYS": 0.1, "LOOPGP_NEVER": 0.03}
 
 
 @dataclass
@@ -68,10 +62,11 @@ class Tally:
         )
 
 
-def new_pair(rng: random.Random, kernel: Kernel, shares: argparse.Namespace) -> Pair:
+def new_pair(rng: random.Random, kernel: Kernel, setup: Setup, shares: argparse.Namespace) -> Pair:
     """The steps model threads all that it may; the machine model adds vectors and wavefronts."""
     seed = rng.getrandbits(31)
-    options = ["min-work=0", f"model={rng.choice(('steps', 'machine'))}", f"target={rng.choice(TARGETS)}"]
+    options = [f"model={rng.choice(('steps', 'machine'))}", f"target={rng.choice(TARGETS)}"]
+    options.append("min-work=auto" if setup.override == "LOOPGP_ALWAYS" else "min-work=0")
     options += ["no-privatize"] * (kernel.seed % 20 == 0)
     if rng.random() < 0.4:  # more than the outer loop has iterations, so that loops are collapsed
         options.append("threads=331")
@@ -82,23 +77,33 @@ def new_pair(rng: random.Random, kernel: Kernel, shares: argparse.Namespace) -> 
     return Pair(kernel, seed, tuple(options), "frame" if seed % 1000 < 1000 * shares.frames else "random")
 
 
-def new_batch(options: argparse.Namespace, folder: Path, seed: int) -> tuple[Batch, list[Pair]]:
+def new_setup(options: argparse.Namespace, seed: int) -> Setup:
+    rng = random.Random(f"setup {seed}")
+    seen = other_macros(rng) if rng.random() < SEEN_OTHERWISE else usual_macros()
+    return Setup(
+        options.build or ROTATION[seed % len(ROTATION)],
+        seen,
+        built=other_macros(rng) if rng.random() < options.macros else seen,
+        wraps=rng.random() < WRAPPING,
+        file_macros=draw_file_macros(rng) if rng.random() < WITH_FILE_MACROS else (),
+        override=rng.choices(list(OVERRIDES), list(OVERRIDES.values()))[0],
+        cxx_compiler=rng.choice(COMPILERS) if rng.random() < READ_AS_CXX else "",
+    )
+
+
+def new_pairs(options: argparse.Namespace, setup: Setup, seed: int) -> list[Pair]:
     rng = random.Random(seed)
-    macros = {name: values[0] for name, values in MACROS.items()}
-    if rng.random() < options.macros:
-        macros = {name: rng.choice(values) for name, values in MACROS.items()}
     kernels = [
-        generate(seed * KERNELS_IN_BATCH + index, macros, options.scalar, options.matching)
+        generate(seed * KERNELS_IN_BATCH + index, setup.configuration, options.scalar, options.matching)
         for index in range(KERNELS_IN_BATCH)
     ]
-    pairs = [new_pair(rng, kernel, options) for kernel in kernels for _ in range(PROGRAMS_FOR_KERNEL)]
-    return Batch(options.tool, folder, options.build or ROTATION[seed % len(ROTATION)], macros), pairs
+    return [new_pair(rng, kernel, setup, options) for kernel in kernels for _ in range(PROGRAMS_FOR_KERNEL)]
 
 
-def run_batch(options: argparse.Namespace, seed: int) -> list[Outcome]:
-    with tempfile.TemporaryDirectory(prefix="loopgp-random-") as folder:
-        batch, pairs = new_batch(options, Path(folder), seed)
-        return batch.run(pairs)
+def run_batch(options: argparse.Namespace, shared_folder: Path, seed: int) -> list[Outcome]:
+    setup = new_setup(options, seed)
+    with tempfile.TemporaryDirectory(dir=shared_folder) as folder:
+        return Batch(options.tool, Path(folder), setup, shared_folder).run(new_pairs(options, setup, seed))
 
 
 def rerun(batch: Batch, failure: Outcome) -> Outcome:
@@ -110,20 +115,22 @@ def rerun(batch: Batch, failure: Outcome) -> Outcome:
 def keep_failure(options: argparse.Namespace, seed: int, failure: Outcome, shrinks: bool) -> str:
     """Shrinks it if asked, saves it, and returns its description."""
     with tempfile.TemporaryDirectory(prefix="loopgp-random-") as folder:
-        batch = new_batch(options, Path(folder), seed)[0]
+        batch = Batch(options.tool, Path(folder), new_setup(options, seed))
         failure = shrink(batch, failure) if shrinks else rerun(batch, failure)
         pair, place = failure.pair, options.failures / f"{failure.pair.kernel.seed}-{failure.pair.seed}"
         text = (
             f"{failure.verdict} in {place}\n"
-            f"again with: --seed {seed} --pairs {PAIRS_IN_BATCH} --build {batch.build_name} "
+            f"again with: --seed {seed} --pairs {PAIRS_IN_BATCH} --build {batch.setup.build_name} "
             f"--search {options.search} --frames {options.frames}{' --scalar' * options.scalar} "
             f"--macros {options.macros} --ops '{options.ops}' --matching '{options.matching}'\n"
-            f"loopgp --{' --'.join(pair.options)} --apply '{pair.program}'\ncompiled with {batch.macros}\n"
-            f"{failure.details}\n{pair.kernel.text('')}"
+            f"loopgp --{' --'.join(pair.options)} --apply '{pair.program}' "
+            f"-- {' '.join(batch.setup.loopgp_flags)}\n"
+            f"{batch.setup.build.compiler} {' '.join(batch.setup.build_flags)}\n"
+            f"{failure.details}\n{pair.kernel.header_text('')}{pair.kernel.text('')}"
         )
         place.mkdir(parents=True, exist_ok=True)
         (place / "failure.txt").write_text(text)
-        for path in [HERE / "prelude.h", *Path(folder).glob("*.c"), *Path(folder).glob("*.jobs")]:
+        for path in [HERE / "prelude.h", *Path(folder).glob("*put.[ch]"), *Path(folder).glob("*.jobs")]:
             shutil.copy(path, place)
         return text
 
@@ -132,9 +139,14 @@ def hunt(options: argparse.Namespace) -> Tally:
     """Ctrl-C ends it early, with the tally so far."""
     tally, seen = Tally(), Counter[str]()
     seeds = range(options.seed, options.seed + -(-options.pairs // PAIRS_IN_BATCH))
-    with contextlib.suppress(KeyboardInterrupt), ProcessPoolExecutor(options.jobs) as pool:
+    require(*COMPILERS, "g++")
+    with (
+        contextlib.suppress(KeyboardInterrupt),
+        tempfile.TemporaryDirectory(prefix="loopgp-random-") as folder,
+        ProcessPoolExecutor(options.jobs) as pool,
+    ):
         run_all = pool.map if options.jobs > 1 else map
-        for seed, outcomes in zip(seeds, run_all(partial(run_batch, options), seeds)):
+        for seed, outcomes in zip(seeds, run_all(partial(run_batch, options, Path(folder)), seeds)):
             for outcome in outcomes:
                 tally.add(outcome)
                 if outcome.has_failed:
@@ -144,7 +156,7 @@ def hunt(options: argparse.Namespace) -> Tally:
                     if seen[outcome.signature] <= options.keep:
                         shrinks = seen[outcome.signature] <= options.shrink
                         print(keep_failure(options, seed, outcome, shrinks), flush=True)
-            if options.stop and any(outcome.verdict in ("mismatch", "output-fails") for outcome in outcomes):
+            if options.stop and any(outcome.verdict in WRONG_RESULTS for outcome in outcomes):
                 pool.shutdown(cancel_futures=True)
                 break
     return tally
@@ -175,7 +187,7 @@ def parse_options(arguments: list[str]) -> argparse.Namespace:
         "--scalar", action="store_true", help=f"only {SCALAR_STEPS}, on functions that give them much to do"
     )
     parser.add_argument(
-        "--macros", type=float, default=0.3, metavar="SHARE", help="of batches compiled with other -D values"
+        "--macros", type=float, default=0.3, metavar="SHARE", help="of batches built with other -D values"
     )
     parser.add_argument("--ops", default="", metavar="A,B,...", help="draw only these steps")
     parser.add_argument("--matching", default="", metavar="REGEX", help="draw only functions that hold this")
@@ -195,7 +207,7 @@ def main() -> int:
         return 2
     tally = hunt(options)
     print(tally)
-    return 1 if tally.failures else 0
+    return 1 if tally.failures or tally.verdicts.total() < options.pairs else 0
 
 
 if __name__ == "__main__":

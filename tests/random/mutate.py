@@ -13,7 +13,8 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from .batch import HERE
+from .batch import WRONG_RESULTS
+from .builds import HERE
 from .hunt import hunt, parse_options
 from .mutations import MUTATIONS, WITHOUT_EXACT_CHECKS, Mutation
 
@@ -57,7 +58,7 @@ def try_mutation(mutation: Mutation, tool: Path, options: argparse.Namespace) ->
     arguments += ["--tool", str(tool)]
     with contextlib.redirect_stdout(io.StringIO()):
         tally = hunt(parse_options([*arguments, *mutation.focus, "--build", mutation.build]))
-    wrong = tally.verdicts["mismatch"] + tally.verdicts["output-fails"]
+    wrong = sum(tally.verdicts[verdict] for verdict in WRONG_RESULTS)
     if not wrong and tally.verdicts.total() < options.pairs:
         raise KeyboardInterrupt  # the hunt took it as a request for its tally
     if not wrong:

@@ -18,7 +18,9 @@ WITHOUT_EXACT_CHECKS = (
 )
 
 MUTATIONS = (
-    Mutation("loop-order", "loopir/analysis/legality.c", "if (here.negative && !d->commutes) return false;", ""),
+    Mutation(
+        "loop-order", "loopir/analysis/legality.c", "if (here.negative && !d->commutes) return false;", ""
+    ),
     Mutation("statement-order", "loopir/analysis/legality.c", "source->position < target->position", "true"),
     Mutation(
         "tiles-order-nothing",
@@ -32,7 +34,9 @@ MUTATIONS = (
         "if (tree_stride(loop->tree) == 1) live",
         "if (!loop->tree->tile) live",
     ),
-    Mutation("anti-dependences", "loopir/analysis/dependence.c", "(!from->writes && !to->writes)", "!from->writes"),
+    Mutation(
+        "anti-dependences", "loopir/analysis/dependence.c", "(!from->writes && !to->writes)", "!from->writes"
+    ),
     Mutation(
         "output-dependences",
         "loopir/analysis/dependence.c",
@@ -40,7 +44,8 @@ MUTATIONS = (
         "(!from->writes && !to->writes) || !(from->reads || to->reads)",
     ),
     Mutation(
-        "downward-loops", "loopir/analysis/dependence.c", "statement_loop(source, d->level)->is_downward", "false"
+        "downward-loops", "loopir/analysis/dependence.c",
+        "statement_loop(source, d->level)->is_downward", "false"
     ),
     Mutation(
         "only-updates-commute",
@@ -63,22 +68,23 @@ MUTATIONS = (
         " && !laid->is_tangled",
         "",
         "races",  # only updates that commute can run backward here, so no order shows the fault
-        ("--ops", "Tile,Skew"),
+        ("--ops", "Tile,Skew", "--matching", "tally"),
     ),
     Mutation(
         "simd",
         "loopir/analysis/kernel.c",
-        "find_reductions(layout, statements, depth, &reductions) &&",
+        "find_reductions(flat, statements, depth, &reductions) &&",
         "!(reductions.count = 0) &&",
         "optimized",
     ),
     Mutation(
-        "pack", "loopir/analysis/kernel.c", " && !is_fed_within(layout, reference, d)", "", focus=("--ops", "Jam,Pack")
+        "pack", "loopir/analysis/kernel.c",
+        " && !is_fed_within(flat, reference, d)", "", focus=("--ops", "Jam,Pack")
     ),
     Mutation(
         "temporary-copies",
         "loopir/analysis/storage.c",
-        "if (!storage.is_local) storage.open = open_counters(layout, lifetime, depth, false);",
+        "if (!storage.is_local) storage.open = open_counters(flat, lifetime, depth, false);",
         "",
     ),
     Mutation(
@@ -105,10 +111,10 @@ MUTATIONS = (
         "access->update = a->kind;",
     ),
     Mutation(
-        "overlap", "emit/guard/overlap.c", "if (!shapes.count || builder->failure.reason) return;", "return;"
+        "overlap", "emit/guard/overlap.c", "if (!extents.count || builder->failure.reason) return;", "return;"
     ),
     Mutation("last-element", "emit/guard/touched_bytes.c", "is_last && takes_step", "false"),
-    Mutation("rows-fit", "emit/guard/fit.c", "require_dimension_fits(builder, &shape, d);", "continue;"),
+    Mutation("rows-fit", "emit/guard/fit.c", "require_dimension_fits(builder, &extent, d);", "continue;"),
     Mutation(
         "ranges", "emit/guard/guard.c", "require_fact(builder, &builder->region->facts[f]);", "continue;"
     ),

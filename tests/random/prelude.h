@@ -19,6 +19,13 @@
 #ifndef REAL
 #define REAL double
 #endif
+#define IS_VERBOSE (LEVEL > 2)
+#ifdef DEBUG
+#define CHECKED
+#define LOG(...) KEEP(__VA_ARGS__)
+#else
+#define LOG(...)
+#endif
 
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))

@@ -2,8 +2,8 @@
  *
  * Usage: random_rewrite INPUT OUTPUT JOBS FLAG...   A line of JOBS is `SUFFIX SEED OPTION=VALUE... :PROGRAM`.
  * The program `random` is drawn from the seed, `search` is left to the search, and `frame` shuffles the
- * locals. OUTPUT gets the kernel's unit of the file once for each job. For each it prints `job`, then
- * `program`, `event` and `fault` lines. */
+ * locals. OUTPUT gets the head of the file with the helpers for all jobs, and then the kernel's unit once for
+ * each job. For each it prints `job`, then `program`, `event` and `fault` lines. */
 #include "base/file.h"
 #include "driver/driver.h"
 #include "driver/models.h"
@@ -21,6 +21,11 @@ enum { CPU_SECONDS_FOR_JOB = 20, MOST_BYTES = 1 << 24 };
 static const char ON_FAST_PATH[] = "fast_path_ran = 1;";
 
 typedef LIST(Rewrite) Rewrites;
+
+typedef struct {
+  Text units;
+  uint64_t helpers; /* that they use */
+} Output;
 
 /* Analysis is the dearest part, so neighbouring jobs on one kernel share it. */
 typedef struct {
@@ -97,9 +102,9 @@ static Rewrites rewrite_at_random(const Analysis *analysis, const Options *optio
     Plan plan = {0};
     fitness->cost(fitness, arena, nest, &plan);
     Rewrite rewrite;
+    EmitOptions emit = {.min_work = options->freedom.min_work, .on_fast_path = ON_FAST_PATH};
     if (!checks_agree(arena, nest, &plan) ||
-        !emit_rewrite(arena, nest, &plan, "random", &(EmitOptions){.on_fast_path = ON_FAST_PATH}, &rewrite,
-                      &why))
+        !emit_rewrite(arena, nest, &plan, "random", &emit, &rewrite, &why))
       continue;
     report_events((Program){draw.steps.items + first, draw.steps.count - first}, &plan, &rewrite);
     PUSH(arena, rewrites, rewrite);
@@ -155,6 +160,10 @@ static Rewrites rewrite_by_driver(const Unit *unit, Options *options, const char
     text_format(&applied, "%s%s", applied.length ? " " : "", region->program);
     Rewrite rewrite = region->rewrite;
     rewrite.text = arena_string(arena, rewrite.text);
+    if (rewrite.outlined_text) {
+      rewrite.outlined_name = arena_string(arena, rewrite.outlined_name);
+      rewrite.outlined_text = arena_string(arena, rewrite.outlined_text);
+    }
     PUSH(arena, rewrites, rewrite);
   }
   if (applied.length && !options->search.apply) printf("program %s\n", applied.bytes);
@@ -162,16 +171,35 @@ static Rewrites rewrite_by_driver(const Unit *unit, Options *options, const char
   return rewrites;
 }
 
-static void add_unit(Arena *arena, const Unit *unit, Rewrites rewrites, const char *suffix, Text *output) {
-  size_t length = 0;
-  Edits edits = emit_edits(arena, unit, rewrites.items, rewrites.count, &(EmitOptions){0});
-  const char *begin =
-      strstr(emit_apply(arena, unit->source, edits, &length), arena_format(arena, "/* unit %s */", suffix));
-  const char *end = strstr(begin + 1, "/* unit ");
-  text_add_bytes(output, begin, end ? (size_t)(end - begin) : strlen(begin));
+static const char *rewritten_file(Arena *arena, const Unit *unit, const Rewrite *rewrites, int count) {
+  return emit_apply(arena, unit->source, emit_edits(arena, unit, rewrites, count, &(EmitOptions){0}), NULL);
 }
 
-static void run_job(Analysis *analysis, const Unit *unit, char *line, Text *output) {
+/* One block of helpers serves all units, since compiling one for each would take most of the time. */
+static void add_unit(Arena *arena, const Unit *unit, Rewrites rewrites, const char *suffix, Output *output) {
+  for (int i = 0; i < rewrites.count; i++) {
+    output->helpers |= rewrites.items[i].helpers;
+    rewrites.items[i].helpers = 0;
+  }
+  const char *file = rewritten_file(arena, unit, rewrites.items, rewrites.count);
+  const char *begin = strstr(file, arena_format(arena, "/* unit %s */", suffix));
+  const char *end = strstr(begin + 1, "/* unit ");
+  text_add_bytes(&output->units, begin, end ? (size_t)(end - begin) : strlen(begin));
+}
+
+/* An empty rewrite of the file's first function draws the helpers into the head. */
+static Text whole_output(Arena *arena, const Unit *unit, const Output *output) {
+  const Function *first = unit->functions[0];
+  uint32_t inside = first->body->span.begin + 1;
+  const char *file =
+      rewritten_file(arena, unit, &(Rewrite){first, {inside, inside}, "", .helpers = output->helpers}, 1);
+  Text text = text_new(arena);
+  text_add_bytes(&text, file, (size_t)(strstr(file, "/* unit ") - file));
+  text_add_bytes(&text, output->units.bytes, output->units.length);
+  return text;
+}
+
+static void run_job(Analysis *analysis, const Unit *unit, char *line, Output *output) {
   setitimer(ITIMER_PROF, &(struct itimerval){.it_value = {CPU_SECONDS_FOR_JOB}}, NULL);
   char *words = strsep(&line, ":");
   const char *suffix = strsep(&words, " "), *seed = strsep(&words, " "), *program = line;
@@ -194,7 +222,8 @@ static void run_job(Analysis *analysis, const Unit *unit, char *line, Text *outp
 }
 
 static bool rewrite_file(Arena *arena, char **arguments, int count, Diagnostics *diagnostics) {
-  Text input = text_new(arena), jobs = text_new(arena), output = text_new(arena);
+  Text input = text_new(arena), jobs = text_new(arena);
+  Output output = {text_new(arena)};
   if (!file_read(arguments[0], MOST_BYTES, &input, diagnostics) ||
       !file_read(arguments[2], MOST_BYTES, &jobs, diagnostics))
     return false;
@@ -206,7 +235,8 @@ static bool rewrite_file(Arena *arena, char **arguments, int count, Diagnostics 
   for (char *rest = jobs.bytes, *line; (line = strsep(&rest, "\n")) && *line;)
     run_job(&analysis, unit, line, &output);
   arena_free(analysis.arena);
-  return file_write(arguments[1], output.bytes, output.length, diagnostics);
+  Text text = whole_output(arena, unit, &output);
+  return file_write(arguments[1], text.bytes, text.length, diagnostics);
 }
 
 int main(int count, char **arguments) {

@@ -1,5 +1,6 @@
 """Faults that the random tests found."""
 from tests.random.batch import Batch, Pair
+from tests.random.builds import Setup
 from tests.random.generator import Kernel, Node, Run
 from tests.random import test_random
 from tests.support.endtoend import EndToEndTest
@@ -110,8 +111,8 @@ class Found(EndToEndTest):
         kernel = Kernel(
             0, "", Node(function), entry, (Run((), ((fill, 2000), (fill, 2000)), ((0, 0), (1, 0))),)
         )
-        batch = Batch(test_random.TOOL, self.folder, build, {})
-        return batch.run([Pair(kernel, 0, ("model=steps",), program)])[0].verdict
+        batch = Batch(test_random.TOOL, self.folder, Setup(build))
+        return batch.run([Pair(kernel, 0, ("model=steps", "min-work=0"), program)])[0].verdict
 
     def test_a_subscript_in_a_stepped_variable_is_not_loaded_ahead(self):
         self.assertEqual(self.verdict(STEPPED_COUNTER, "12, 13, p[0]", "float", "L2 Jam(2)"), "same")

@@ -1,6 +1,7 @@
 """What loopgp writes for examples/ has no race and no undefined behaviour."""
-from tests.random.batch import CLANG, ENVIRONMENT
+from tests.random.builds import environment
 from tests.support.endtoend import ROOT, TARGET, EndToEndTest
+from tests.support.tools import CLANG
 
 EXAMPLES = ROOT / "examples"
 
@@ -24,5 +25,5 @@ class SanitizedExamples(EndToEndTest):
                         "-fno-sanitize-recover=all",
                         cc=CLANG,
                     )
-                    done = self.command(program, env={**ENVIRONMENT, "OMP_NUM_THREADS": "3"})
+                    done = self.command(program, env={**environment(), "OMP_NUM_THREADS": "3"})
                     self.assertEqual(done.stdout, expected)

@@ -3,14 +3,15 @@ import random
 import re
 
 from .arrays import new_array
-from .context import MACROS, Context, Scope
+from .configuration import Configuration
+from .context import Context, Scope
 from .forms import Symbol, constant
 from .idioms import IDIOMS, idiom_depth, instantiate
 from .kernel import Kernel, Node, Run
 from .runs import new_runs
 from .statements import nest, statement
 
-__all__ = ["MACROS", "Kernel", "Node", "Run", "generate"]
+__all__ = ["Configuration", "Kernel", "Node", "Run", "generate"]
 
 INDEX_TYPES = ("int",) * 6 + ("long", "size_t", "size_t", "unsigned")
 ELEMENT_TYPES = (
@@ -67,32 +68,35 @@ def finish(context: Context, seed: int, body: list[Node]) -> Kernel:
         return re.sub(r"`(\d+)`", lambda match: resolve(context.deferred[int(match[1])]()), text)
 
     declarations = ", ".join(declaration for declaration, _ in context.parameters) or "void"
-    function = Node(f"void kernel@({declarations}) {{", tuple(context.locals + body + context.endings), "}")
+    parts = [node.map_text(resolve) for node in context.locals + body + context.endings]
+    # An unused parameter in the original would excuse one in the output.
+    names = [re.findall(r"\w+", resolve(text).partition("[")[0])[-1] for text, _ in context.parameters]
+    in_every_build = re.sub(r"(?s)#if.*?#endif|(LOG|NOTE\w+@)\(.*?;", "", "\n".join(map(str, parts)))
+    used = re.findall(r"\w+", in_every_build)
+    parts += [Node(f"(void){name};", is_needed=True) for name in names if name not in used]
+    function = Node(resolve(f"void kernel@({declarations}) {{"), tuple(parts), "}")
     call = f"kernel@({', '.join(argument for _, argument in context.parameters)});"
-    entry = (
-        "\n  ".join(
-            ["void entry@(const long *v, void *const *p) {", *context.before_call, call, *context.after_call]
-        )
-        + "\n}"
-    )
-    return Kernel(
-        seed, resolve("\n".join(context.globals)), function.map_text(resolve), entry, new_runs(context)
-    )
+    head = "void entry@(const long *v, void *const *p) {"
+    entry = "\n  ".join([head, "(void)v;", *context.before_call, call, *context.after_call]) + "\n}"
+    declared = resolve("\n".join(context.globals))
+    return Kernel(seed, declared, function, entry, new_runs(context), "\n".join(context.header))
 
 
-def draw_kernel(rng: random.Random, seed: int, macros: dict[str, int | str], is_scalar: bool) -> Kernel:
+def draw_kernel(rng: random.Random, seed: int, configuration: Configuration, is_scalar: bool) -> Kernel:
     idiom = rng.choice(IDIOMS) if rng.random() < 0.45 and not is_scalar else None
     depth = idiom_depth(idiom) if idiom else rng.choice((1, 1, 2) if is_scalar else (1, 2, 2, 2, 2, 3, 3, 4))
     context = Context(
         rng,
-        macros,
+        configuration,
         rng.choice(INDEX_TYPES),
         rng.choice(ELEMENT_TYPES),
         depth,
         rng.choice((0, 0.3, 1) if idiom or is_scalar else (0.2, 0.6, 1, 1.6)),
     )
-    context.is_c89 = context.chance(0.7 if is_scalar else 0.2)
+    context.is_c89 = context.chance(0.7 if is_scalar else 0.3)
     context.is_scalar = is_scalar
+    context.switchiness = context.pick(0, 0, 0, 0.5, 1)
+    context.is_faulty = context.chance(0.1)
     for name in "nmp"[: rng.choice((1, 2, 3, 3))]:
         context.sizes.append(new_size(context, name))
     return finish(context, seed, instantiate(context, idiom) if idiom else random_body(context))
@@ -103,11 +107,12 @@ def is_large(kernel: Kernel) -> bool:
     return depth > 3 or depth * len(re.findall(r"\w\[|\(\*\(", text)) > MOST_USUAL_WEIGHT
 
 
-def generate(seed: int, macros: dict[str, int | str], is_scalar: bool = False, pattern: str = "") -> Kernel:
-    """`macros` are the values that the kernel will be compiled with; `is_scalar` favours the scalar steps."""
+def generate(seed: int, configuration: Configuration, is_scalar: bool = False, pattern: str = "") -> Kernel:
+    """`is_scalar` favours the scalar steps."""
     rng = random.Random(seed)
     for _ in range(MOST_DRAWS):
-        kernel = draw_kernel(rng, seed, macros, is_scalar)
-        if re.search(pattern, kernel.text("")) and (not is_large(kernel) or rng.random() < LARGE_SHARE):
+        kernel = draw_kernel(rng, seed, configuration, is_scalar)
+        text = kernel.header + kernel.text("")
+        if re.search(pattern, text) and (not is_large(kernel) or rng.random() < LARGE_SHARE):
             return kernel
     raise ValueError(f"no function holds {pattern!r}")

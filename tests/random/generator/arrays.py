@@ -31,11 +31,14 @@ class Array:
     def __init__(self, context: Context, rank: int, type_name: str, fill: str = "") -> None:
         self.context, self.rank, self.type_name = context, rank, type_name
         self.name = context.name("a" if not fill else "index")
-        self.resolved_type = str(context.macros.get(type_name, type_name))
+        self.resolved_type = str(context.configuration.macros.get(type_name, type_name))
         self.fill = fill or ELEMENTS[self.resolved_type][0]
         self.element_bytes = ELEMENTS[self.resolved_type][1]
         self.is_data = not fill
         self.is_restrict = self.is_data and context.chance(0.15)
+        self.qualifier = "restrict " * self.is_restrict
+        if self.is_data and context.chance(0.25 * context.switchiness):
+            self.select_restrict()
         self.may_overlap = fill in ("", "indices") and not self.is_restrict
         self.pointer = f"p[{len(context.arrays)}]"
         self.biases = [0] * rank  # added to every subscript, so that none is negative
@@ -46,6 +49,12 @@ class Array:
         self.spelling = context.pick("macro", "function", "pointer") if context.odd(0.3) else "plain"
         context.arrays.append(self)
         self.declare()
+
+    def select_restrict(self) -> None:
+        name = self.context.name("RESTRICT") + "@"
+        selection = self.context.select(f"#define {name}", f"#define {name} __restrict")
+        self.context.define(selection.text)
+        self.qualifier, self.is_restrict = f"{name} ", not selection.is_first
 
     def new_pitch(self) -> tuple[Symbol, str]:
         pitch = Symbol(self.context.name("ld"), 0, Form(), Form())
@@ -58,7 +67,7 @@ class Array:
             self.context.parameters.append((f"{self.context.index_type} {pitch.text}", value))
 
     def declare_pointer(self, declarator: str) -> None:
-        declarator = declarator.replace("*", "*restrict ") if self.is_restrict else declarator
+        declarator = declarator.replace("*", f"*{self.qualifier}")
         self.context.parameters.append((f"{self.type_name} {declarator}", self.pointer_or_global()))
 
     def pointer_or_global(self) -> str:
@@ -121,7 +130,9 @@ class Array:
                 inputs[pitch] = extent + self.context.pick(0, 0, 1, 3)
                 if may_be_short and self.pitch_is_free:
                     inputs[pitch] = max(0, self.context.pick(extent - 1, extent - 1, extent - 2, 1, 0))
-                    if self.rank == 2 and not self.context.is_unsigned and self.context.chance(0.25):
+                    if isinstance(self, VariableLength) and not isinstance(self, RowTable):
+                        inputs[pitch] = max(1, inputs[pitch])
+                    elif self.rank == 2 and not self.context.is_unsigned and self.context.chance(0.25):
                         inputs[pitch] = -extent
 
     def origin(self, inputs: Inputs) -> int:
@@ -176,7 +187,7 @@ class Records(Array):
 class VariableLength(Array):
     def declare(self) -> None:
         self.declare_pitches()
-        self.pitch_is_free = False
+        self.pitch_is_free = self.context.configuration.may_leave_rows
         self.declare_pointer(f"(*{self.name})" + "".join(f"[{pitch.text}]" for pitch in self.pitches))
 
     def spell(self, subscripts: list[Form]) -> str:
@@ -184,14 +195,35 @@ class VariableLength(Array):
 
 
 class FixedLength(VariableLength):
+    """Where the build allows it, subscripts may run past the end of a row, or start before it."""
+
+    def __init__(self, context: Context, rank: int, type_name: str) -> None:
+        leaves_rows = rank == 2 and context.configuration.may_leave_rows and context.chance(0.2)
+        self.back = int(leaves_rows and not context.is_unsigned and context.chance(0.5))
+        self.row_cut = context.pick(1, 1, 2, 20, 60) if leaves_rows else 0
+        super().__init__(context, rank, type_name)
+
+    def spell(self, subscripts: list[Form]) -> str:
+        if self.back:
+            subscripts = [subscripts[0] + 1, subscripts[1] - 1]
+        return super().spell(subscripts)
+
+    def lengths(self, inputs: Inputs | None = None) -> list[int]:
+        """Of the declared dimensions; the first is enough for these inputs, or else for any."""
+        lengths = [self.extent(0, inputs), *map(self.extent, range(1, self.rank))]
+        if self.row_cut:
+            row = max(2, lengths[1] - self.row_cut)
+            lengths = [lengths[0] + self.back + lengths[1] // row, row]
+        return lengths
+
     def dimensions(self, first: int) -> str:
-        return self.context.defer(lambda: "".join(f"[{self.extent(d)}]" for d in range(first, self.rank)))
+        return self.context.defer(lambda: "".join(f"[{length}]" for length in self.lengths()[first:]))
 
     def declare(self) -> None:
         self.declare_pointer(f"(*{self.name}){self.dimensions(1)}")
 
     def bytes(self, inputs: Inputs) -> int:
-        return self.extent(0, inputs) * math.prod(map(self.extent, range(1, self.rank))) * self.element_bytes
+        return math.prod(self.lengths(inputs)) * self.element_bytes
 
 
 class Global(FixedLength):
@@ -207,7 +239,7 @@ class Global(FixedLength):
         self.context.after_call.append(f"memcpy({self.pointer}, {self.name}, sizeof {self.name});")
 
     def bytes(self, inputs: Inputs) -> int:
-        return math.prod(map(self.extent, range(self.rank))) * self.element_bytes
+        return math.prod(self.lengths()) * self.element_bytes
 
 
 class RowTable(VariableLength):

@@ -3,8 +3,9 @@ from __future__ import annotations
 
 import random
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Callable, Sequence, TypeVar
+from typing import TYPE_CHECKING, Callable, NamedTuple, Sequence, TypeVar
 
+from .configuration import MACROS, SWITCHES, Configuration
 from .forms import Form, Symbol, constant
 from .kernel import Node
 
@@ -14,14 +15,10 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 Inputs = dict[Symbol, int]
 
-# The values that each macro of prelude.h may be compiled with; loopgp sees the first.
-MACROS: dict[str, tuple[int | str, ...]] = {
-    "SIZE": (9, 1, 4, 12),
-    "OFFSET": (0, 1, 2),
-    "STEP": (1, 2),
-    "FLAG": (0, 1),
-    "REAL": ("double", "float"),
-}
+
+class Selection(NamedTuple):
+    text: str
+    is_first: bool  # in the build that will run
 
 
 @dataclass(frozen=True)
@@ -37,7 +34,7 @@ class Scope:
 @dataclass
 class Context:
     rng: random.Random
-    macros: dict[str, int | str]
+    configuration: Configuration
     index_type: str
     element_types: Sequence[str]
     depth: int  # that nests may reach
@@ -48,6 +45,7 @@ class Context:
     parameters: list[tuple[str, str]] = field(default_factory=list)  # a declaration and its argument
     values: list[Callable[[Inputs], int]] = field(default_factory=list)  # for the entry's v[]
     fixed_inputs: Inputs = field(default_factory=dict)
+    header: list[str] = field(default_factory=list)
     globals: list[str] = field(default_factory=list)
     before_call: list[str] = field(default_factory=list)
     after_call: list[str] = field(default_factory=list)
@@ -57,6 +55,8 @@ class Context:
     outer_counters: dict[str, str] = field(default_factory=dict)  # declared as in C89, with their types
     is_c89: bool = False
     is_scalar: bool = False  # small, and mostly of statements for the scalar steps
+    switchiness: float = 0  # scales the chance of code that an #if selects
+    is_faulty: bool = False  # it sets errno and exception flags
     serial: int = 0
 
     @property
@@ -92,9 +92,9 @@ class Context:
         for symbol in self.fixed_inputs:
             if symbol.text == name:
                 return symbol
-        values = [int(value) for value in MACROS[name]]
+        values = [int(value or 0) for value in MACROS[name]]
         symbol = Symbol(name, 0, constant(min(values)), constant(max(values)))
-        self.fixed_inputs[symbol] = int(self.macros[name])
+        self.fixed_inputs[symbol] = self.configuration.number(name)
         return symbol
 
     def value(self, compute: Callable[[Inputs], int]) -> str:
@@ -106,6 +106,25 @@ class Context:
         """A stand-in for text that depends on accesses yet to be generated."""
         self.deferred.append(render)
         return f"`{len(self.deferred) - 1}`"
+
+    def select(self, first: str, second: str) -> Selection:
+        """Mostly libclang sees `second` and some build gets `first`."""
+        switch = self.pick(*SWITCHES)
+        if self.chance(0.15):
+            text = f"{switch.directive}\n{second}\n#else\n{first}\n#endif"
+            return Selection(text, not switch.holds(self.configuration))
+        rest = self.pick(*["#else\n"] * 3, "#elif 1\n") + second + "\n" if second else ""
+        return Selection(f"{switch.directive}\n{first}\n{rest}#endif", switch.holds(self.configuration))
+
+    def define(self, text: str) -> None:
+        self.pick(self.header, self.globals).append(text)
+
+    def keep(self, name: str) -> None:
+        """Makes a local's last value part of the result, perhaps only in some builds."""
+        text = f"KEEP({name});"
+        if self.chance(0.5 * self.switchiness):
+            text = self.pick(f"LOG({name});", self.select(text, "").text)
+        self.endings.append(Node(text))
 
     def declare(self, type_name: str, stem: str, initial: str, kept_chance: float) -> str:
         """A variable of the whole function, whose last value may be part of the result."""
@@ -124,5 +143,5 @@ class Context:
             return name
         self.locals.append(Node(f"{type_name} {name} = {initial};"))
         if self.chance(kept_chance):
-            self.endings.append(Node(f"KEEP({name});"))
+            self.keep(name)
         return name

@@ -1,7 +1,7 @@
 """Nests shaped like numerical code, so that the larger steps apply, each bent a little at random.
 
-A line is `for COUNTER LOW HIGH`, `down COUNTER LOW HIGH` or a statement. Capitals are arrays, `s` and `u` are
-scalars, `#` is a constant, and n, m and p are sizes.
+A line is `for COUNTER LOW HIGH`, `down COUNTER LOW HIGH`, `tally INDEX` or a statement. Capitals are arrays,
+`s` and `u` are scalars, `#` is a constant, and n, m and p are sizes. A tally's updates commute.
 """
 import re
 import textwrap
@@ -13,7 +13,7 @@ from .expressions import literal, near, product
 from .forms import Form
 from .kernel import Node
 from .loops import new_loop
-from .statements import statement
+from .statements import build_dependent, statement
 
 IDIOMS = [
     textwrap.dedent(text).strip().splitlines()
@@ -137,6 +137,11 @@ IDIOMS = [
       for j 1 m
         A[i,j] = # * A[i-1,j] + # * A[i,j-1] + # * A[i-1,j-1] + X[i] * Y[j]
 
+    for i 1 n
+      for j 1 m
+        A[i,j] = # * A[i-1,j] + # * A[i,j-1]
+        tally i+j
+
     for i 0 n
       for j 1 m
         B[i,j] = # * A[i,j-1] + # * A[i,j]
@@ -227,6 +232,9 @@ class Instance:
         return self.arrays[text[0]].at(forms[::-1] if context.chance(self.bend / 2) else forms)
 
     def statement(self, text: str, names: dict[str, Form]) -> Node:
+        if text.startswith("tally "):
+            counts = Array(self.context, 1, "unsigned", "bits")
+            return Node(f"{counts.at([self.form(text.split()[1], names)])} += 7u; /* tally */")
         text = re.sub(rf"({OPERAND}) \* ({OPERAND})", lambda m: product(self.context, m[1], m[2]), text)
         text = re.sub(OPERAND, lambda m: self.operand(m[0], names), text)
         return Node(re.sub("#", lambda _: literal(self.context), text) + ";")
@@ -252,6 +260,8 @@ class Instance:
             )
             if self.arrays and self.context.chance(self.bend):
                 nodes.append(statement(self.context, scope))
+        if self.arrays and self.context.chance(0.6):
+            nodes += filter(None, [build_dependent(self.context, scope)])
         return nodes
 
 

@@ -2,9 +2,10 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from typing import Callable, Iterator
+from typing import Callable, Iterator, NamedTuple
 
 SUFFIX = "@"  # stands for what makes a name unique in a file of many kernels
+BEFORE_ENTRY = "/* entry */"
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,9 @@ class Node:
             yield from child.lines(indent + "  " * bool(self.head))
         yield from (indent + line for line in self.tail.splitlines())
 
+    def __str__(self) -> str:
+        return "\n".join(self.lines())
+
     def loop_count(self) -> int:
         return self.loops + sum(child.loop_count() for child in self.children)
 
@@ -40,6 +44,14 @@ class Node:
         )
 
 
+class Caller(NamedTuple):
+    """What harness.c does around a call. It always compares errno."""
+
+    rounding: int = 0  # to nearest, upward, downward, toward zero
+    flushes_to_zero: int = 0
+    compares_flags: int = 0
+
+
 @dataclass(frozen=True)
 class Run:
     """The inputs of one call."""
@@ -47,9 +59,10 @@ class Run:
     values: tuple[int, ...]
     blocks: tuple[tuple[str, int], ...]  # of memory: what fills each, as harness.c names it, and its bytes
     pointers: tuple[tuple[int, int], ...]  # a block, and a byte in it
+    caller: Caller = Caller()
 
     def __str__(self) -> str:
-        groups = ([(value,) for value in self.values], self.blocks, self.pointers)
+        groups = ([(value,) for value in self.values], self.blocks, self.pointers, [self.caller])
         return " ".join(
             " ".join([str(len(group))] + [str(x) for item in group for x in item]) for group in groups
         )
@@ -62,6 +75,11 @@ class Kernel:
     function: Node
     entry: str  # a function without loops that unpacks a Run and calls the kernel
     runs: tuple[Run, ...]
+    header: str = ""
 
     def text(self, suffix: str) -> str:
-        return "\n".join([self.globals, *self.function.lines(), self.entry, ""]).replace(SUFFIX, suffix)
+        parts = [self.globals, *self.function.lines(), BEFORE_ENTRY, self.entry, ""]
+        return "\n".join(parts).replace(SUFFIX, suffix)
+
+    def header_text(self, suffix: str) -> str:
+        return (self.header + "\n").replace(SUFFIX, suffix)

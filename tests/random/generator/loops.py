@@ -63,8 +63,10 @@ class Loop:
             return f"{self.type_name} {name} = {value}"
         if name not in context.outer_counters:
             context.outer_counters[name] = self.type_name
-            context.locals.append(Node(f"{self.type_name} {name} = 77;"))
-            context.endings += [Node(f"KEEP({name});")] * context.chance(0.5)
+            is_kept = context.chance(0.5)
+            context.locals.append(Node(f"{self.type_name} {name}{' = 77' * is_kept};"))
+            if is_kept:
+                context.keep(name)
         return f"{name} = {value}"
 
     def advance(self, sign: str) -> str:

@@ -1,7 +1,7 @@
 """Inputs for a kernel: sizes at the edges, short rows, and arrays that touch or overlap."""
 from .arrays import Array
 from .context import Context, Inputs
-from .kernel import Run
+from .kernel import Caller, Run
 
 EDGE_SIZES = (-1, 0, 0, 1, 1, 2, 3, 4, 5)
 USUAL_SIZES = (3, 4, 5, 6, 7, 8, 9, 11, 12, 13)
@@ -26,6 +26,12 @@ def can_share(first: Array, second: Array) -> bool:
     return first is not second and first.may_overlap and second.may_overlap and may_alias
 
 
+def new_caller(context: Context) -> Caller:
+    if not context.configuration.is_literal:
+        return Caller()
+    return Caller(context.pick(0, 0, 0, 1, 2, 3), int(context.chance(0.25)), 1)
+
+
 def new_run(context: Context, sizes: tuple[int, ...], has_short_rows: bool, has_overlap: bool) -> Run:
     inputs = choose_inputs(context, sizes, has_short_rows)
     arrays = context.arrays
@@ -39,7 +45,8 @@ def new_run(context: Context, sizes: tuple[int, ...], has_short_rows: bool, has_
         offset = unit * max(0, context.pick(0, 1, 2, length // 2, length - 2, length - 1, length - 1, length))
         blocks[host] = (blocks[host][0], max(blocks[host][1], offset + blocks[guest][1]))
         pointers[guest] = (host, offset + pointers[guest][1])
-    return Run(tuple(compute(inputs) for compute in context.values), tuple(blocks), tuple(pointers))
+    values = tuple(compute(inputs) for compute in context.values)
+    return Run(values, tuple(blocks), tuple(pointers), new_caller(context))
 
 
 def new_runs(context: Context) -> tuple[Run, ...]:

@@ -10,6 +10,8 @@ from .forms import Form, constant
 from .kernel import Node
 from .loops import new_loop
 from .redundancies import REDUNDANCIES
+from .surroundings import floating_fault, wrapping
+from .switches import SWITCHED
 
 
 def assign(context: Context, scope: Scope, target: str) -> Node:
@@ -232,7 +234,22 @@ ODD_STATEMENTS: tuple[Callable[[Context, Scope], Node], ...] = (
 )
 
 
+def build_dependent(context: Context, scope: Scope) -> Node | None:
+    """Perhaps a statement whose effect depends on the build or on the caller."""
+    if not scope.counters:
+        return None
+    if context.chance(0.4 * context.switchiness):
+        return context.pick(*SWITCHED)(context, scope)
+    if context.is_faulty and context.chance(0.5):
+        return floating_fault(context, scope)
+    if context.configuration.wraps and context.chance(0.25):
+        return wrapping(context, scope)
+    return None
+
+
 def statement(context: Context, scope: Scope) -> Node:
+    if special := build_dependent(context, scope):
+        return special
     if scope.counters and context.chance(0.7 if context.is_scalar else 0.03):
         return context.pick(*REDUNDANCIES)(context, scope)
     if scope.counters and context.odd(0.3):
