@@ -207,8 +207,7 @@ struct Function {
   bool is_static, is_inline, is_variadic;
   bool is_from_system;  /* a builtin, or declared in a system header and not defined by the user */
   bool is_replaceable;  /* another definition may win at link time (weak, ifunc), or the body's text would
-                           mean something else where it is called (other macros are in force), or depends on an
-                           #if */
+                           mean something else where it is called (other macros are in force) */
   bool is_interposable; /* in a -fPIC build, whether or not this is one, another library may replace it */
   bool is_declare_simd; /* under `#pragma omp declare simd`, so it may run no OpenMP construct */
   bool hides_locals; /* text that is kept as a name, such as `sizeof *p`, mentions a local or a parameter */

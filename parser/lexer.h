@@ -7,7 +7,6 @@
 #include <string.h>
 
 typedef struct MacroUse MacroUse;
-typedef struct Branch Branch;
 
 typedef enum {
   TOKEN_END,
@@ -32,10 +31,10 @@ typedef struct {
   int serial;       /* counts the main file's code from 1; 0 for any other token */
   MacroUse *use;
   bool starts_line, follows_space, follows_directive;
-  bool follows_conditional;
-  Branch *branch;    /* the innermost one around it, or NULL */
-  bool is_outermost; /* read from a file, and not part of a macro's argument */
-  bool is_spent;     /* named its own macro, so it is never expanded */
+  const struct IfGroup *group; /* the innermost one around it, or NULL */
+  int conditionals;            /* how many such directives come before it */
+  bool is_outermost;           /* read from a file, and not part of a macro's argument */
+  bool is_spent;               /* named its own macro, so it is never expanded */
   bool is_pasted;
   bool may_change; /* comes from an object-like macro that -D could redefine */
 } Token;

@@ -12,7 +12,7 @@ typedef struct {
 /* One use of a macro, while its body is filled in. */
 typedef struct {
   Macros *macros;
-  const Macro *macro;
+  Macro *macro;
   LIST(Argument) arguments;
   bool may_change;
 } Call;
@@ -47,19 +47,25 @@ static int read_parameters(Arena *arena, Macro *macro, const Token *line, int co
   return at + 1;
 }
 
-void macros_define(Macros *macros, const Token *line, int count, bool is_from_system, int position) {
-  if (!count) return;
-  Macro *macro = NEW(macros->arena, Macro);
-  *macro =
-      (Macro){line[0].text, .is_from_system = is_from_system, .valid_from = position, .valid_until = INT_MAX};
+Macro *macro_read(Arena *arena, const Token *line, int count) {
+  Macro *macro = NEW(arena, Macro);
+  *macro = (Macro){line[0].text, .valid_until = INT_MAX};
   macro->is_function_like = count > 1 && token_is(&line[1], "(") && !line[1].follows_space;
-  int body = macro->is_function_like ? read_parameters(macros->arena, macro, line, count) : 1;
+  int body = macro->is_function_like ? read_parameters(arena, macro, line, count) : 1;
   if (body < count) {
-    macro->body.items = COPY_ARRAY(macros->arena, Token, line + body, count - body);
+    macro->body.items = COPY_ARRAY(arena, Token, line + body, count - body);
     macro->body.count = count - body;
   }
+  return macro;
+}
+
+const Macro *macros_define(Macros *macros, const Token *line, int count, bool is_from_system, int position) {
+  Macro *macro = macro_read(macros->arena, line, count);
+  macro->is_from_system = is_from_system;
+  macro->valid_from = position;
   macros_undefine(macros, macro->name, position);
   table_put(macros->arena, &macros->by_name, hash_string(macro->name), macro);
+  return macro;
 }
 
 void macros_undefine(Macros *macros, const char *name, int position) {
@@ -218,6 +224,7 @@ static Tokens substituted(Call *call, int begin, int end) {
     if (is_joined) {
       Token *left = &result.items[result.count - 1];
       *left = pasted(arena, left, part.items++);
+      PUSH(arena, call->macros->pasted, *left);
       part.count--;
     }
     int first = result.count;
@@ -247,8 +254,8 @@ static void tear_split_uses(Arena *arena, Tokens argument) {
 /* Reads through the closing parenthesis, and returns it if the main file spells all from `opening` on. */
 static Token read_arguments(Expander *expander, Call *call, const Token *opening, bool all_may_change) {
   Arena *arena = expander->macros->arena;
-  const Macro *macro = call->macro;
-  int serial = opening->serial;
+  Macro *macro = call->macro;
+  int serial = opening->serial, argument_count = 1;
   PUSH(arena, call->arguments, (Argument){0});
   Token token = expander_take(expander);
   for (int depth = 0; token.kind != TOKEN_END; token = expander_take(expander)) {
@@ -256,6 +263,7 @@ static Token read_arguments(Expander *expander, Call *call, const Token *opening
     depth += token_is(&token, "(") - token_is(&token, ")");
     if (depth < 0) break;
     bool is_in_rest = macro->is_variadic && call->arguments.count == macro->parameters.count;
+    argument_count += !depth && token_is(&token, ",");
     token.is_outermost = false;
     token.may_change |= all_may_change;
     if (!depth && !is_in_rest && token_is(&token, ","))
@@ -263,6 +271,7 @@ static Token read_arguments(Expander *expander, Call *call, const Token *opening
     else
       PUSH(arena, call->arguments.items[call->arguments.count - 1].written, token);
   }
+  if (!macro->first_argument_count) macro->first_argument_count = argument_count;
   while (call->arguments.count < macro->parameters.count) PUSH(arena, call->arguments, (Argument){0});
   for (int a = 0; a < call->arguments.count; a++) tear_split_uses(arena, call->arguments.items[a].written);
   token.serial = serial;

@@ -11,6 +11,7 @@ typedef struct {
   bool is_function_like, is_variadic, is_from_system;
   bool is_expanding, is_undefined;
   int valid_from, valid_until; /* the words of the stream for which this definition is in force */
+  int first_argument_count;    /* of its first use, or 0 */
 } Macro;
 
 struct MacroUse {
@@ -25,13 +26,16 @@ struct MacroUse {
 typedef struct {
   Arena *arena;
   Table by_name;
-  Table quoted; /* by serial: the main file's tokens that # or ## consumed */
+  Table quoted;  /* by serial: the main file's tokens that # or ## consumed */
+  Tokens pasted; /* that ## made, until the reader takes them */
 } Macros;
 
 /* Knows `_Pragma`, and `__LINE__` and its kin, whose values are only stand-ins. */
 Macros macros_new(Arena *arena);
-/* `line` is what follows `#define`. `position` is the number of words in the stream so far. */
-void macros_define(Macros *macros, const Token *line, int count, bool is_from_system, int position);
+/* `line` is what follows `#define`, and is not empty. */
+Macro *macro_read(Arena *arena, const Token *line, int count);
+/* `position` is the number of words in the stream so far. */
+const Macro *macros_define(Macros *macros, const Token *line, int count, bool is_from_system, int position);
 void macros_undefine(Macros *macros, const char *name, int position);
 
 typedef struct {

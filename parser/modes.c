@@ -1,5 +1,6 @@
 #include "parser/modes.h"
 
+#include "ast/flow/library.h"
 #include "base/text.h"
 #include "parser/lexer.h"
 
@@ -16,6 +17,13 @@ static bool lists(Arena *arena, const char *flag, const char *option, const char
   return false;
 }
 
+static bool disowns_known_function(const char *flag) {
+  static const char OPTION[] = "-fno-builtin-";
+  return starts_with(flag, OPTION) &&
+         library_function(&(Function){flag + strlen(OPTION), .is_from_system = true}).effect !=
+             LIBRARY_UNKNOWN;
+}
+
 CompileModes modes_from_flags(Arena *arena, Arguments flags) {
   CompileModes modes = {0};
   bool lacks_builtins = false, is_library = false, binds_locally = false;
@@ -25,6 +33,7 @@ CompileModes modes_from_flags(Arena *arena, Arguments flags) {
     follow(&modes.traps, flag, "-ftrapv", "-fno-trapv");
     follow(&modes.is_freestanding, flag, "-ffreestanding -fno-hosted", "-fhosted -fno-freestanding");
     follow(&lacks_builtins, flag, "-fno-builtin", "-fbuiltin");
+    lacks_builtins |= disowns_known_function(flag);
     follow(&is_library, flag, "-fPIC -fpic", "-fno-PIC -fno-pic -fPIE -fpie");
     follow(&binds_locally, flag, "-fno-semantic-interposition", "-fsemantic-interposition");
     if (lists(arena, flag, "-fsanitize=", "thread")) modes.sanitizes_threads = true;

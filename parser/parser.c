@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/limits.h"
+#include "parser/compilers.h"
 #include "parser/convert.h"
 #include "parser/isolate.h"
 #include "parser/modes.h"
@@ -75,13 +76,15 @@ static void report(Arena *scratch, const Request *request, CXDiagnostic diagnost
 
 /* Returns NULL after an error. */
 static CXTranslationUnit translate(Arena *scratch, const Request *request, Arguments arguments,
-                                   Diagnostics *diagnostics) {
+                                   UnsavedFiles copies, Diagnostics *diagnostics) {
   CXIndex index = clang_createIndex(0, 0);
   clang_toggleCrashRecovery(0);
-  struct CXUnsavedFile file = {request->path, request->source->bytes, request->source->length};
+  if (!copies.count || strcmp(copies.items[0].Filename, request->path) != 0)
+    PUSH(scratch, copies,
+         (struct CXUnsavedFile){request->path, request->source->bytes, request->source->length});
   CXTranslationUnit translation =
-      clang_parseTranslationUnit(index, request->path, arguments.items, arguments.count, &file, 1,
-                                 CXTranslationUnit_DetailedPreprocessingRecord);
+      clang_parseTranslationUnit(index, request->path, arguments.items, arguments.count, copies.items,
+                                 (unsigned)copies.count, CXTranslationUnit_DetailedPreprocessingRecord);
   if (!translation) {
     diagnose(diagnostics, SEVERITY_ERROR, request->source->path, (Position){0}, "bad-flag",
              "libclang refuses the compiler flags; check -std= and --target");
@@ -99,22 +102,44 @@ static bool first_error_is(const Diagnostics *diagnostics, const char *name) {
   return !strcmp(diagnostics->list.items[0].name, name);
 }
 
-/* Makes up for flags and headers that only gcc has. */
-static CXTranslationUnit translate_leniently(Arena *scratch, const Request *request,
+/* Makes up for flags and headers that only gcc has, and leaves the flags that worked in `*arguments`. */
+static CXTranslationUnit translate_leniently(Arena *scratch, const Request *request, Arguments *arguments,
                                              Diagnostics *diagnostics) {
-  Arguments arguments = request->arguments;
-  CXTranslationUnit translation = translate(scratch, request, arguments, diagnostics);
+  const UnsavedFiles none = {0};
+  CXTranslationUnit translation = translate(scratch, request, *arguments, none, diagnostics);
   if (!translation && first_error_is(diagnostics, "bad-flag")) {
     *diagnostics = (Diagnostics){diagnostics->arena};
-    arguments = arguments_without_tuning(scratch, arguments);
-    translation = translate(scratch, request, arguments, diagnostics);
+    *arguments = arguments_without_tuning(scratch, *arguments);
+    translation = translate(scratch, request, *arguments, none, diagnostics);
   }
   if (!translation && first_error_is(diagnostics, "missing-header")) {
-    translation =
-        translate(scratch, request, arguments_with_gcc_headers(scratch, arguments), &(Diagnostics){scratch});
-    if (translation) *diagnostics = (Diagnostics){diagnostics->arena};
+    *arguments = arguments_with_gcc_headers(scratch, *arguments);
+    translation = translate(scratch, request, *arguments, none, &(Diagnostics){scratch});
   }
   return translation;
+}
+
+/* Takes the branches that the build will take, where libclang can read them. Any other view is as safe, but
+   its fast paths may be left out of that build. */
+static CXTranslationUnit translate_as_built(Arena *scratch, const Request *request,
+                                            Diagnostics *diagnostics) {
+  const char *gcc_version;
+  Arguments given = compilers_take_version(scratch, request->arguments, &gcc_version);
+  Arguments arguments = compilers_with_openmp(scratch, given, gcc_version);
+  bool adds_openmp = arguments.count > given.count;
+  CXTranslationUnit translation = translate_leniently(scratch, request, &arguments, diagnostics);
+  if (!translation && adds_openmp) {
+    arguments = given;
+    translation = translate_leniently(scratch, request, &arguments, &(Diagnostics){scratch});
+  }
+  if (!translation) return NULL;
+  *diagnostics = (Diagnostics){diagnostics->arena};
+  UnsavedFiles copies = gcc_version ? compilers_respelled_files(scratch, translation) : (UnsavedFiles){0};
+  if (!copies.count) return translation;
+  CXTranslationUnit as_gcc = translate(scratch, request, compilers_as_gcc(scratch, arguments, gcc_version),
+                                       copies, &(Diagnostics){scratch});
+  if (as_gcc) clang_disposeTranslationUnit(translation);
+  return as_gcc ? as_gcc : translation;
 }
 
 /* Runs in a process of its own, whose end releases libclang's memory and the scratch arena. */
@@ -122,7 +147,7 @@ static const void *parse_in_child(Arena *shared, const void *input) {
   const Request *request = input;
   Arena *scratch = arena_new();
   Reply *reply = COPY(shared, Reply, &(Reply){.diagnostics = {shared}});
-  CXTranslationUnit translation = translate_leniently(scratch, request, &reply->diagnostics);
+  CXTranslationUnit translation = translate_as_built(scratch, request, &reply->diagnostics);
   if (!translation) return reply;
 
   Unit *unit = COPY(shared, Unit, (&(Unit){request->source, .modes = request->modes}));

@@ -9,6 +9,7 @@ typedef struct {
   const char *const *flags; /* a compiler's, of gcc or clang; those that do not affect parsing are dropped */
   int flag_count;
   const char *directory; /* that relative paths in the flags start from, or NULL */
+  const char *target;    /* that the name of the compiler gives, or NULL */
 } CompileFlags;
 
 /* Parses `source` as C, whatever its name and whether or not it is on disk. Returns NULL after at least one

@@ -1,6 +1,7 @@
 #include "parser/preprocess.h"
 
 #include "base/text.h"
+#include "parser/headers.h"
 
 #include <stdlib.h>
 
@@ -9,7 +10,11 @@ typedef struct {
   Lexer lexer;
   Token ahead;
   bool is_system;
-  bool is_chosen;            /* a macro names it, or a file that includes it */
+  bool is_standard; /* a header of the C library, or one that such a header includes */
+  bool has_content; /* so far */
+  const char *path; /* once it is needed */
+  int line;         /* from 0, at the byte `counted` */
+  uint32_t counted;
   unsigned first_base, base; /* see base_of; the second is 0 until it is known */
   uint32_t skipped_until;
 } OpenFile;
@@ -24,10 +29,9 @@ typedef struct {
   CXSourceRangeList *skipped;
   unsigned next_skipped;
   int next_inclusion, serial;
-  Branch *branch;
-  bool follows_directive, follows_conditional;
-  const char *tested; /* the macro that the last directive, a header's #ifndef, asked about; or NULL */
-  int exposed_count;  /* the definitions that are already noted as open to an unread header */
+  int conditionals;
+  bool follows_directive;
+  Recorder recorder;
 } Reader;
 
 /* Tells the inclusions of one file apart: clang numbers the bytes of each from a base of its own. */
@@ -85,16 +89,15 @@ static bool is_include(const char *directive) {
   return word_is_among(directive, "include include_next import");
 }
 
-static bool is_computed(Tokens header) { return header.count && header.items[0].kind == TOKEN_NAME; }
-
 static void follow_include(Reader *reader, const OpenFile *file, Span directive, Tokens header) {
   const Inclusion *next = next_inclusion(reader);
   if (!next || !clang_File_isEqual(next->parent, reader->result->inclusions.items[file->inclusion].file) ||
       next->parent_offset < directive.begin || directive.end < next->parent_offset)
     return;
-  bool is_chosen = file->is_chosen || is_computed(header);
+  bool is_standard = file->is_standard || header_is_standard(include_name(reader->arena, header));
   enter(reader, reader->next_inclusion++);
-  reader->files.items[reader->files.count - 1].is_chosen = is_chosen;
+  OpenFile *entered = &reader->files.items[reader->files.count - 1];
+  entered->is_standard = is_standard && entered->is_system;
 }
 
 static void follow_conditional(Reader *reader, OpenFile *file, Span directive) {
@@ -112,48 +115,40 @@ static void follow_conditional(Reader *reader, OpenFile *file, Span directive) {
   reader->next_skipped++;
 }
 
-static void track_branch(Reader *reader, const char *directive, bool is_main) {
-  Branch *closed = word_is_among(directive, "if ifdef ifndef") ? NULL : reader->branch;
-  reader->follows_conditional = true;
-  if (closed) reader->branch = closed->parent;
-  if (!strcmp(directive, "endif")) return;
-  if (closed) closed->has_rival = true;
-  reader->branch = COPY(reader->arena, Branch, (&(Branch){reader->branch, .has_rival = is_main || closed}));
-}
-
 static const char *joined(Arena *arena, Tokens tokens) {
   Text text = text_new(arena);
   for (int t = 0; t < tokens.count; t++) text_format(&text, "%s ", tokens.items[t].text);
   return text.bytes;
 }
 
-static void note_definition(Reader *reader, Tokens line) {
-  Arena *arena = reader->notes->arena;
-  const char *text = joined(reader->arena, (Tokens){line.items + 1, line.count - 1});
-  PUSH(arena, reader->notes->unit->definitions,
-       (MacroDefinition){arena_string(arena, line.items[0].text), arena_string(arena, text)});
+static DirectivePlace place_of(Reader *reader, OpenFile *file, Span directive) {
+  for (; file->counted < directive.begin; file->counted++)
+    file->line += file->lexer.bytes[file->counted] == '\n';
+  if (!file->path && file->inclusion != MAIN_FILE)
+    file->path = string_take(reader->notes->arena,
+                             clang_getFileName(reader->result->inclusions.items[file->inclusion].file));
+  return (DirectivePlace){file->path, file->line + 1, !file->has_content, file->ahead.kind == TOKEN_END};
 }
 
-static void note_optional(Reader *reader, const char *name) {
-  table_put(reader->notes->arena, &reader->notes->unit->optional_macros, hash_string(name), "");
+static void change_macro(Reader *reader, const OpenFile *file, bool defines, Tokens line, bool is_skipped) {
+  Macros *macros = &reader->result->macros;
+  int position = reader->result->stream.words.count;
+  if (is_skipped && file->is_standard) return;
+  const Macro *macro = NULL;
+  if (defines && is_skipped)
+    macro = macro_read(reader->arena, line.items, line.count);
+  else if (defines)
+    macro = macros_define(macros, line.items, line.count, file->is_system, position);
+  else if (!is_skipped)
+    macros_undefine(macros, line.items[0].text, position);
+  ChangeKind kind = is_skipped ? CHANGE_SKIPPED : CHANGE_IN_FILE;
+  record_change(&reader->recorder, file->is_standard ? CHANGE_IN_C_LIBRARY : kind, line.items, macro);
 }
 
-/* Notes the macros that stand under a condition other than a header's guard against a second inclusion, and
-   those that a header which -D brings in could redefine. */
-static void track_optional_macros(Reader *reader, const OpenFile *file, const char *directive, Tokens line) {
-  const Unit *unit = reader->notes->unit;
-  bool defines = !strcmp(directive, "define") && line.count, is_optional = file->is_chosen;
-  for (const Branch *branch = reader->branch; branch; branch = branch->parent)
-    is_optional |= !branch->is_guard;
-  if (is_optional && (defines || (!strcmp(directive, "undef") && line.count)))
-    note_optional(reader, line.items[0].text);
-  if (is_include(directive) && (is_optional || is_computed(line)))
-    while (reader->exposed_count < unit->definitions.count)
-      note_optional(reader, unit->definitions.items[reader->exposed_count++].name);
-  bool is_main = file->inclusion == MAIN_FILE;
-  if (defines && line.count == 1 && reader->tested && !strcmp(reader->tested, line.items[0].text))
-    reader->branch->is_guard = true;
-  reader->tested = !is_main && !strcmp(directive, "ifndef") && line.count ? line.items[0].text : NULL;
+static void note_popped_macro(Reader *reader, Tokens pragma) {
+  if (pragma.count < 3 || !token_is(pragma.items, "pop_macro")) return;
+  const char *name = include_name(reader->arena, (Tokens){pragma.items + 2, 1});
+  record_change(&reader->recorder, CHANGE_UNKNOWN, &(Token){TOKEN_NAME, name}, NULL);
 }
 
 /* Reads a directive's line. Returns a TOKEN_PRAGMA for a pragma of the user's, also in a skipped branch,
@@ -176,33 +171,39 @@ static Token read_directive(Reader *reader, OpenFile *file) {
                 : is_pragma && pragma_is_hint(line) ? TRIVIA_HINT_PRAGMA
                                                     : TRIVIA_DIRECTIVE,
                 span);
-  if (is_conditional && !file->is_system) track_branch(reader, name, file->inclusion == MAIN_FILE);
-  if (!file->is_system) track_optional_macros(reader, file, name, line);
+  reader->conditionals += is_conditional;
   bool is_definition = !strcmp(name, "define") && line.count;
   if (is_definition && !file->is_system)
     for (int t = 0; t < line.count; t++) note_token(reader->notes, &line.items[t]);
   bool is_skipped = span.begin < file->skipped_until;
   if (is_definition && (!is_skipped || !file->is_system)) note_macro(reader->notes, line.items[0].text);
-  if (is_pragma) return (Token){TOKEN_PRAGMA, joined(reader->arena, line), .file = file->inclusion};
+  if (is_pragma) {
+    note_popped_macro(reader, line);
+    return (Token){TOKEN_PRAGMA, joined(reader->arena, line), .file = file->inclusion};
+  }
 
-  Macros *macros = &reader->result->macros;
-  int position = reader->result->stream.words.count;
-  if (is_skipped) return (Token){TOKEN_END};
-  if (is_definition && !file->is_system) note_definition(reader, line);
-  if (is_conditional)
-    follow_conditional(reader, file, span);
-  else if (is_definition)
-    macros_define(macros, line.items, line.count, file->is_system, position);
-  else if (!strcmp(name, "undef") && line.count)
-    macros_undefine(macros, line.items[0].text, position);
-  else if (is_include(name))
-    follow_include(reader, file, span, line);
+  if (is_conditional && !is_skipped) follow_conditional(reader, file, span);
+  if (is_conditional && !file->is_standard)
+    record_conditional(&reader->recorder, name, line, file->ahead.span.begin < file->skipped_until,
+                       place_of(reader, file, span));
+  file->has_content = true;
+  if (is_definition || (!strcmp(name, "undef") && line.count))
+    change_macro(reader, file, is_definition, line, is_skipped);
+  if (is_include(name) && !file->is_standard) record_include(&reader->recorder, line);
+  if (is_include(name) && !is_skipped) follow_include(reader, file, span, line);
   return (Token){TOKEN_END};
+}
+
+static void take_pasted(Reader *reader) {
+  Tokens *pasted = &reader->result->macros.pasted;
+  for (int t = 0; t < pasted->count; t++) record_pasted(&reader->recorder, &pasted->items[t]);
+  pasted->count = 0;
 }
 
 /* The next token of the user's code. */
 static Token read_token(void *context) {
   Reader *reader = context;
+  take_pasted(reader);
   while (reader->files.count) {
     /* Files named by -include come before the main file's text. */
     if (reader->files.count == 1 && next_inclusion(reader) && !next_inclusion(reader)->parent)
@@ -216,17 +217,19 @@ static Token read_token(void *context) {
       if (pragma.kind == TOKEN_PRAGMA) return pragma;
     } else {
       Token token = take_token(reader, file);
+      file->has_content = true;
+      if (!file->is_standard) record_token(&reader->recorder, file->inclusion, &token);
       if (file->is_system) continue;
       note_token(reader->notes, &token);
       if (token.span.begin < file->skipped_until) continue;
       bool is_main = file->inclusion == MAIN_FILE;
       token.file = file->inclusion;
       token.serial = is_main ? ++reader->serial : 0;
-      token.branch = reader->branch;
-      token.follows_conditional = reader->follows_conditional;
+      token.group = reader->recorder.group;
+      token.conditionals = reader->conditionals;
       token.is_outermost = true;
       token.follows_directive = reader->follows_directive;
-      reader->follows_directive = reader->follows_conditional = false;
+      reader->follows_directive = false;
       return token;
     }
   }
@@ -272,12 +275,13 @@ static void predefine(Reader *reader, Cursors top_level, Arguments arguments) {
     if (!line.count) continue;
     const char *name = line.items[0].text, *value = line.items[line.count - 1].text;
     note_macro(reader->notes, name);
-    note_optional(reader, name);
     if (!strcmp(name, "__STDC_VERSION__")) unit->standard = standard_of(value);
     if (!strcmp(name, "__SIZEOF_LONG__")) unit->long_bytes = (int)strtol(value, NULL, 0);
     if (!strcmp(name, "__SIZEOF_POINTER__")) unit->pointer_bytes = (int)strtol(value, NULL, 0);
-    if (!arguments_undefine(arguments, name))
-      macros_define(&reader->result->macros, line.items, line.count, cursor_is_from_system(cursor), 0);
+    if (arguments_undefine(arguments, name)) continue;
+    bool is_built_in = cursor_is_from_system(cursor);
+    const Macro *macro = macros_define(&reader->result->macros, line.items, line.count, is_built_in, 0);
+    if (!is_built_in) record_change(&reader->recorder, CHANGE_BY_FLAG, line.items, macro);
   }
 }
 
@@ -313,7 +317,12 @@ const Preprocessed *preprocess(Arena *scratch, CXTranslationUnit translation, Cu
   Preprocessed *result = NEW(scratch, Preprocessed);
   result->macros = macros_new(scratch);
   result->stream = stream_new(scratch, &result->macros);
-  Reader reader = {scratch, translation, result, notes, .skipped = clang_getAllSkippedRanges(translation)};
+  Reader reader = {scratch,
+                   translation,
+                   result,
+                   notes,
+                   .skipped = clang_getAllSkippedRanges(translation),
+                   .recorder = recorder_new(notes->arena, scratch)};
   clang_getInclusions(translation, add_inclusion, &reader);
   predefine(&reader, top_level, arguments);
   if (next_inclusion(&reader)) enter(&reader, reader.next_inclusion++);
@@ -331,6 +340,8 @@ const Preprocessed *preprocess(Arena *scratch, CXTranslationUnit translation, Cu
   }
   add_expansion(&reader, &origin, output);
   clang_disposeSourceRangeList(reader.skipped);
+  record_declarations(&reader.recorder, result, top_level);
+  notes->unit->preprocessing = record_finish(&reader.recorder);
   return result;
 }
 

@@ -6,6 +6,7 @@
 
 #include "parser/cursor.h"
 #include "parser/flags.h"
+#include "parser/record.h"
 #include "parser/stream.h"
 #include "parser/trivia.h"
 
@@ -27,6 +28,9 @@ typedef struct {
 /* `top_level` are the children of the translation unit. Fills in the unit's standard, through `notes`. */
 const Preprocessed *preprocess(Arena *scratch, CXTranslationUnit translation, Cursors top_level,
                                Arguments arguments, Notes *notes);
+
+/* record_declarations.c */
+void record_declarations(Recorder *recorder, const Preprocessed *preprocessed, Cursors top_level);
 
 /* The first word, or else the first word `name`, that the text or macro use at `location` gave in any
    inclusion of its file. Returns NOWHERE if there is none. */

@@ -45,21 +45,16 @@ static void add_word(Stream *stream, const Token *origin, const Token *token) {
                         (Range){token->serial, token->serial + 1}, token->follows_directive);
   /* An empty macro could be a sign under another -D, but before a loop it could only be a hint. */
   bool follows_empty = stream->next_may_change && !word_is_among(token->text, "for while do");
+  const Token *written = token->serial ? token : origin;
   pair_brackets(stream, token);
   PUSH(stream->arena, stream->words,
-       (Word){token->text, origin->branch, token->kind, piece, .file = origin->file,
+       (Word){token->text, written->group, written->conditionals, token->kind, piece, .file = origin->file,
               .offset = origin->span.begin, .follows_space = token->follows_space,
               .empty_macro = token->may_change ? NULL : stream->next_empty_macro,
-              .may_change = token->may_change || follows_empty,
-              .follows_conditional = stream->next_follows_conditional,
-              .follows_omp = stream->next_follows_omp, .follows_simd = stream->next_follows_simd});
-  stream->next_follows_simd = false;
-  stream->next_follows_omp = stream->next_follows_conditional = stream->next_may_change = false;
+              .may_change = token->may_change || follows_empty, .follows_omp = stream->next_follows_omp,
+              .follows_simd = stream->next_follows_simd});
+  stream->next_follows_omp = stream->next_follows_simd = stream->next_may_change = false;
   stream->next_empty_macro = NULL;
-  for (Branch *branch = origin->branch; branch; branch = branch->parent) {
-    if (!branch->words.end) branch->words.first = stream->words.count - 1;
-    branch->words.end = stream->words.count;
-  }
 }
 
 static void open_use(Stream *stream, const MacroUse *use) {
@@ -68,7 +63,7 @@ static void open_use(Stream *stream, const MacroUse *use) {
   PUSH(stream->arena, stream->levels, (Level){piece});
 }
 
-/* Without OpenMP, which is how loopgp parses, a project's wrapper for its directives expands to nothing. */
+/* Without OpenMP, a project's wrapper for its directives expands to nothing. */
 static bool may_wrap_omp(const Macro *macro) {
   const char *omp = strcasestr(macro->name, "omp");
   return (omp && (omp == macro->name || omp[-1] == '_')) || strcasestr(macro->name, "openmp") ||
@@ -92,10 +87,8 @@ static void close_use(Stream *stream) {
 }
 
 void stream_add(Stream *stream, const Token *origin, Tokens tokens) {
-  stream->next_follows_conditional |= origin->follows_conditional;
   for (int t = 0; t < tokens.count; t++) {
     const Token *token = &tokens.items[t];
-    stream->next_follows_conditional |= token->serial && token->follows_conditional;
     if (token->kind == TOKEN_PRAGMA) {
       top_level(stream)->has_pragma = true;
       Tokens pragma = lexer_split(stream->arena, token->text);
@@ -184,22 +177,12 @@ bool stream_is_system_use(const Stream *stream, Range range, const char *macro) 
   return false;
 }
 
-const Branch *word_branch(const Word *word) {
-  const Branch *branch = word->branch;
-  while (branch && !branch->has_rival) branch = branch->parent;
-  return branch;
-}
-
 static Range narrowed(Range range, int first, int end) {
   return (Range){first > range.first ? first : range.first, end < range.end ? end : range.end};
 }
 
 Range stream_validity(const Stream *stream, Range range, Range valid) {
   if (range.first >= range.end) return valid;
-  for (int at = range.first + 1; at < range.end; at++)
-    if (stream->words.items[at].follows_conditional) return (Range){0};
-  const Branch *branch = word_branch(&stream->words.items[range.first]);
-  if (branch) valid = narrowed(valid, branch->words.first, branch->words.end);
   for (const Piece *piece = piece_of(stream, range.first); piece <= piece_of(stream, range.end - 1);
        piece++) {
     if (!piece->use) continue;

@@ -11,24 +11,17 @@ typedef struct {
   int first, end;
 } Range;
 
-/* The part of an #if that was taken. */
-struct Branch {
-  Branch *parent;
-  Range words;
-  bool has_rival; /* another -D may put other code in its place, which is not so for an include guard */
-  bool is_guard;  /* it starts by defining the macro that it tests, in a header */
-};
-
 typedef struct {
   const char *text;
-  const Branch *branch;
+  const struct IfGroup *group; /* as in Token */
+  int conditionals;            /* likewise */
   TokenKind kind;
   int piece;
   int partner;             /* of an opening bracket, the closing one; else 0 */
   int file;                /* as in Token */
   uint32_t offset;         /* there, of the word or of the outermost macro use that gave it */
   const char *empty_macro; /* one such just before it, if that is the only reason why it may change */
-  bool follows_space, may_change, follows_conditional;
+  bool follows_space, may_change;
   bool follows_omp;  /* an OpenMP or OpenACC directive applies to what starts here */
   bool follows_simd; /* `#pragma omp declare simd` does */
 } Word;
@@ -60,7 +53,7 @@ typedef struct {
   LIST(int) open_brackets;
   LIST(Level) levels;
   int run_count;
-  bool next_follows_omp, next_follows_simd, next_follows_conditional, next_may_change;
+  bool next_follows_omp, next_follows_simd, next_may_change;
   const char *next_empty_macro;
 } Stream;
 
@@ -82,10 +75,7 @@ const char *stream_macro(const Stream *stream, Range range);
 bool stream_is_system_use(const Stream *stream, Range range, const char *macro);
 /* The outermost object-like use that starts at `range.first` and lies in `range`, or NULL. */
 const Piece *stream_leading_macro(const Stream *stream, Range range);
-/* The innermost branch around the word that has a rival, or NULL. */
-const Branch *word_branch(const Word *word);
-/* Narrows `valid` to the words for which `range` is the same under any -D that keeps them, and its macros
-   have the same definitions. */
+/* Narrows `valid` to the words at which the macros of `range` have the same definitions. */
 Range stream_validity(const Stream *stream, Range range, Range valid);
 
 #endif

@@ -181,8 +181,7 @@ static bool has_project_typedef(CXType type) {
 }
 
 static bool word_may_change_type(const Word *word) {
-  return word->may_change || word_branch(word) || strstr(word->text, "typeof") ||
-         !strcmp(word->text, "__auto_type");
+  return word->may_change || strstr(word->text, "typeof") || !strcmp(word->text, "__auto_type");
 }
 
 bool declaration_may_change(const Converter *converter, CXCursor declaration, Range specifiers,

@@ -161,9 +161,6 @@ static void convert_initializer(Converter *converter, VarEntry *entry) {
   take(converter, "=");
   const Node *initializer = convert_expression(converter, value);
   if (converter->has_failed || !word_is_among(word_at(converter, converter->at)->text, ", ;")) return;
-  /* Under an #if, the value may be another with another -D. */
-  Range valid = stream_validity(converter->stream, (Range){name, converter->at + 1}, (Range){0, 1 + name});
-  if (!valid.end || word_branch(word_at(converter, name))) return;
   complete(initializer, (Context){0});
   var->initializer = initializer;
 }

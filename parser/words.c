@@ -70,6 +70,12 @@ void frame_abandon(Converter *converter, Frame frame) {
   converter->depth--;
 }
 
+/* A copy of a statement may hold whole #if groups, but an expression's must fit on a line. */
+static bool can_be_copied(const Converter *converter, Range range, const Node *node) {
+  const Word *first = word_at(converter, range.first), *last = word_at(converter, range.end - 1);
+  return node_is_statement(node) ? first->group == last->group : first->conditionals == last->conditionals;
+}
+
 static void place_node(const Converter *converter, Range range, Node *node) {
   Place place = stream_place(converter->stream, range);
   node->span = place.span;
@@ -79,6 +85,7 @@ static void place_node(const Converter *converter, Range range, Node *node) {
     node->has_user_omp = word_at(converter, range.first)->follows_omp;
     node->span.begin = place.lead;
   }
+  if (!can_be_copied(converter, range, node)) node->span = (Span){0};
   node->macro = stream_macro(converter->stream, range);
   if (node->macro) node->macro = arena_string(converter->arena, node->macro);
   node->is_macro_fragment = converter->may_change && !node->macro;

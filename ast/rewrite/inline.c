@@ -177,7 +177,7 @@ static bool is_address_of_variable(const Node *node) {
 
 /* Whether the argument can stand wherever the parameter does. That spares a variable, and for an address it
    lets lifting see which object is meant. */
-static bool may_substitute(Inliner *inliner, const Node *call, int index) {
+static bool may_substitute(const Node *call, int index) {
   const Var *parameter = call->function->parameters[index];
   const Type *type = parameter->type;
   const Node *argument = unconverted(call->kids[index]);
@@ -191,15 +191,14 @@ static bool may_substitute(Inliner *inliner, const Node *call, int index) {
               (type->kind == TYPE_POINTER && argument->type->kind == TYPE_POINTER &&
                type_equal(type->element, argument->type->element));
   return is_fixed && fits && !node_reads_bit_field(argument) && flow_is_private(parameter) &&
-         !flow_assigns(call->function->body, parameter) && rewriter_pin_type(inliner->rewriter, argument) &&
-         rewriter_pin_type(inliner->rewriter, node_var(inliner->arena, parameter));
+         !flow_assigns(call->function->body, parameter);
 }
 
 static void pass_arguments(Copy *copy, const Node *call, Nodes *out) {
   Inliner *inliner = copy->inliner;
   for (int p = 0; p < call->kid_count; p++) {
     const Var *parameter = call->function->parameters[p];
-    if (may_substitute(inliner, call, p))
+    if (may_substitute(call, p))
       table_put(inliner->arena, &copy->values, (uintptr_t)parameter, unconverted(call->kids[p]));
     else if (node_mentions(call->function->body, parameter) || node_has_effects(call->kids[p]))
       expand_statement(inliner,
@@ -208,14 +207,13 @@ static void pass_arguments(Copy *copy, const Node *call, Nodes *out) {
 }
 
 /* The value of a body's only and last `return`, if it can take the place of the call. */
-static const Node *direct_result(Inliner *inliner, Nodes body, const Node *call) {
+static const Node *direct_result(Nodes body, const Node *call) {
   const Node *last = body.count ? body.items[body.count - 1] : NULL;
   if (!last || last->kind != NODE_RETURN || !last->kids[0] || node_has_effects(last->kids[0])) return NULL;
   for (int s = 0; s + 1 < body.count; s++)
     if (node_contains(body.items[s], NODE_RETURN)) return NULL;
   const Node *value = unconverted(last->kids[0]);
-  if (!type_equal(value->type, call->type) || value->type->kind == TYPE_RECORD ||
-      node_reads_bit_field(value) || !rewriter_pin_type(inliner->rewriter, value))
+  if (!type_equal(value->type, call->type) || value->type->kind == TYPE_RECORD || node_reads_bit_field(value))
     return NULL;
   return value;
 }
@@ -228,7 +226,7 @@ static const Node *expand_call(Inliner *inliner, const Node *call, bool is_used,
   Copy copy = {inliner};
   pass_arguments(&copy, call, out);
   Nodes body = block_statements(arena, node_rewrite(arena, callee->body, copy_node, &copy));
-  const Node *value = is_used ? direct_result(inliner, body, call) : NULL;
+  const Node *value = is_used ? direct_result(body, call) : NULL;
   if (value) {
     body.count--;
   } else if (is_used) {
@@ -251,7 +249,7 @@ static const Node *expand_call(Inliner *inliner, const Node *call, bool is_used,
 static const Node *expand_expression(Inliner *inliner, const Node *full, bool is_used, Nodes *out) {
   for (const Node *call; full && (call = choose_call(inliner, full, full));) {
     bool is_whole = !is_used && node_without_parens(full) == call;
-    if (!is_whole && (call->type->kind == TYPE_VOID || !rewriter_pin_type(inliner->rewriter, call))) break;
+    if (!is_whole && call->type->kind == TYPE_VOID) break;
     const Node *value = expand_call(inliner, call, !is_whole, out);
     full = value ? node_replace(inliner->arena, full, call, value) : NULL;
   }

@@ -18,8 +18,6 @@ typedef struct {
   const Var *(*new_variable)(void *owner, const char *wish, const Type *type);
   /* A local of the same type under a fresh name. */
   const Var *(*copy_variable)(void *owner, const Var *variable);
-  /* Sees to it that the result runs only where `expression` has its present type. False if it cannot. */
-  bool (*pin_type)(void *owner, const Node *expression);
 } Rewriter;
 
 static inline const Var *rewriter_new_variable(Rewriter *rewriter, const char *wish, const Type *type) {
@@ -27,9 +25,6 @@ static inline const Var *rewriter_new_variable(Rewriter *rewriter, const char *w
 }
 static inline const Var *rewriter_copy_variable(Rewriter *rewriter, const Var *variable) {
   return rewriter->copy_variable(rewriter->owner, variable);
-}
-static inline bool rewriter_pin_type(Rewriter *rewriter, const Node *expression) {
-  return rewriter->pin_type(rewriter->owner, expression);
 }
 
 #endif

@@ -1,6 +1,7 @@
 /* Finds the regions of a function: each loop alone first, then runs of neighbours that lose nothing together.
  */
 #include "ast/print.h"
+#include "loopir/lift/configuration.h"
 #include "loopir/lift/lifter.h"
 #include "loopir/lift/refine.h"
 
@@ -69,6 +70,9 @@ static Attempt try_roots(Finder *finder, const Node *const *roots, int count) {
   Attempt refused = {0};
   for (int r = 0; r < count; r++) {
     if (span_exists(roots[r]->span)) continue;
+    Span where = roots[r]->where;
+    if (span_exists(where) && !span_is_plain(finder->arena, around->unit, where, &refused.why))
+      return refused;
     refuse(finder->arena, &refused.why, REASON_UNSUPPORTED, roots[r]->where,
            "the loop is only a part of what a macro expands to");
     return refused;
@@ -76,7 +80,10 @@ static Attempt try_roots(Finder *finder, const Node *const *roots, int count) {
   if (!span_is_plain(finder->arena, around->unit, place.span, &refused.why) ||
       !span_take_pragmas(finder->arena, around->unit, &place.span, &refused.why))
     return refused;
-  return lift_roots(finder->arena, around, &place);
+  Attempt attempt = lift_roots(finder->arena, around, &place);
+  if (!attempt.region) return attempt;
+  attempt.region = region_configure(finder->arena, attempt.region, &refused.why);
+  return attempt.region ? attempt : refused;
 }
 
 static void keep_all(Finder *finder, const Node *node, const Refusal *why) {
@@ -227,7 +234,8 @@ const Region *lift_again(Arena *arena, const Region *region, const Node *const *
   Attempt attempt = lift_roots(arena, &finder.around, &place);
   finder_finish(&finder);
   if (!attempt.region && why) *why = attempt.why;
-  return attempt.region ? region_refine(arena, attempt.region) : NULL;
+  const Region *lifted = attempt.region ? region_configure(arena, attempt.region, why) : NULL;
+  return lifted ? region_refine(arena, lifted) : NULL;
 }
 
 const NamedSize *given_size(const LiftOptions *options, const char *name) {

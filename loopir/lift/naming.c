@@ -122,25 +122,6 @@ void claim_name(Lifter *l, Variable *variable) {
   use->inside--;
 }
 
-Need *need_type_of(Lifter *l, const char *sample, const Type *type) {
-  const char *extension = l->unit->standard < 2011 ? "__extension__ " : "";
-  return need_pin(
-      l, arena_format(l->arena, "(%s_Generic(%s, %s: 1, default: 0))", extension, sample, type->canonical));
-}
-
-Need *need_type(Lifter *l, const Variable *variable) {
-  const Var *var = variable->original;
-  if (!var->type_may_change || !is_integer(var->type) || l->rehearsals) return NULL;
-  const char *sample = var->name;
-  if (variable->is_inside || variable->is_local) {
-    /* A callee's own typedefs cannot be named here, but -D reaches it through those of the file. */
-    const char *type = var_declare(l->arena, var, "");
-    if (!type || (l->frame && l->frame->function->span.begin > l->span.begin)) return NULL;
-    sample = arena_format(l->arena, "(%s)0", type);
-  }
-  return need_type_of(l, sample, var->type);
-}
-
 bool can_redeclare(Lifter *l, const Var *var) {
   return var->type->size && !var->type->is_volatile && !var->type->is_atomic &&
          !type_has_const_part(var->type) && var_declare(l->arena, var, var->name);

@@ -85,14 +85,3 @@ const char *type_pin(Arena *arena, const Region *region, const Node *expression)
   return arena_format(arena, "%s_Generic(%s, %s: 1, default: 0)",
                       region->unit->standard < 2011 ? "__extension__ " : "", operand, name);
 }
-
-bool pin_expression_type(RegionEdit *edit, const Node *expression) {
-  const Node *bare = node_without_conversions(expression);
-  /* _Generic sees an array as a pointer. */
-  while (bare->type->kind == TYPE_ARRAY && expression != bare &&
-         expression->kids[0]->type->kind != TYPE_ARRAY)
-    expression = expression->kids[0];
-  const char *text = type_pin(edit->arena, &edit->region, bare->type->kind == TYPE_ARRAY ? expression : bare);
-  if (text && *text) edit_add_pin(edit, node_text(edit->arena, type_integer(4, true), text));
-  return text != NULL;
-}

@@ -10,7 +10,5 @@ bool is_declared_before(const Region *region, const Var *variable);
 /* A condition, valid where the region starts, that `expression` has its present type: NULL if it cannot be
    written, and empty if nothing could change the type. */
 const char *type_pin(Arena *arena, const Region *region, const Node *expression);
-/* Adds that condition for the expression under any conversions. Returns false if it cannot be written. */
-bool pin_expression_type(RegionEdit *edit, const Node *expression);
 
 #endif

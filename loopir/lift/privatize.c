@@ -176,8 +176,7 @@ static bool make_buffer(RegionEdit *edit, const Web *web, Array *temporary) {
         return false;
     }
   }
-  if (!first || !type_declare(edit->arena, first->type, "") || !pin_expression_type(edit, first->node))
-    return false;
+  if (!first || !type_declare(edit->arena, first->type, "")) return false;
   temporary->kind = ARRAY_MEMORY;
   temporary->variable = NULL;
   return true;

@@ -1,5 +1,6 @@
 #include "loopir/lift/refine.h"
 
+#include "loopir/lift/demands.h"
 #include "loopir/lift/lift.h"
 #include "loopir/lift/privatize.h"
 #include "loopir/lift/sizes.h"
@@ -12,5 +13,6 @@ const Region *region_refine(Arena *arena, const Region *region) {
   updates_mark(&edit);
   /* Last, since it pays only in loops that neither scalars nor updates hold back. */
   if (!region->options->no_privatize) privatize_scratch(&edit);
+  demand_stack(&edit);
   return COPY(arena, Region, &edit.region);
 }

@@ -1,5 +1,6 @@
 /* The directives and markers that limit where a region may lie. */
 #include "ast/flow/words.h"
+#include "ast/preprocessing.h"
 #include "loopir/lift/lifter.h"
 
 #include <ctype.h>
@@ -15,7 +16,7 @@ static bool refuse_trivia(Arena *arena, const Unit *unit, const Trivia *trivia, 
   else if (trivia->kind == TRIVIA_GENERATED)
     refuse(arena, why, REASON_ALREADY_OPTIMIZED, span, "an earlier run wrote this code");
   else if (trivia->kind == TRIVIA_CONDITIONAL)
-    refuse(arena, why, REASON_DIRECTIVE, span, "a conditional directive selects code inside the loop");
+    refuse(arena, why, REASON_DIRECTIVE, span, "an #if starts or ends inside the loop, but not both");
   else if (mentions(unit, span, "omp") || mentions(unit, span, "acc"))
     refuse(arena, why, REASON_USER_OPENMP, span, "an OpenMP directive applies inside the loop");
   else
@@ -24,10 +25,16 @@ static bool refuse_trivia(Arena *arena, const Unit *unit, const Trivia *trivia, 
 }
 
 bool span_is_plain(Arena *arena, const Unit *unit, Span span, Refusal *why) {
+  Stretch stretch = preprocessing_stretch(unit->preprocessing, span);
+  const Mention *first = &unit->preprocessing->mentions[stretch.first],
+                *last = first + (stretch.end - stretch.first - 1);
   for (int t = trivia_before(unit, span.begin);
-       t < unit->trivia_count && unit->trivia[t].span.begin < span.end; t++)
-    if (unit->trivia[t].kind != TRIVIA_COMMENT && unit->trivia[t].kind != TRIVIA_HINT_PRAGMA)
+       t < unit->trivia_count && unit->trivia[t].span.begin < span.end; t++) {
+    TriviaKind kind = unit->trivia[t].kind;
+    bool is_whole_group = kind == TRIVIA_CONDITIONAL && first->group == last->group;
+    if (kind != TRIVIA_COMMENT && kind != TRIVIA_HINT_PRAGMA && !is_whole_group)
       return refuse_trivia(arena, unit, &unit->trivia[t], why);
+  }
   return true;
 }
 

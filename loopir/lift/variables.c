@@ -100,9 +100,9 @@ static void pin_small_constant(Lifter *l, Value *value) {
 }
 
 Value variable_entry_value(Lifter *l, Variable *variable, const Node *node) {
-  Value value = {.node = node, .weight = 1, .needs = need_type(l, variable)};
+  Value value = {.node = node, .weight = 1};
   if (variable->write_count)
-    value.needs = need_both(l, value.needs, need_new(l, (Need){.kind = NEED_ENTRY, .variable = variable}));
+    value.needs = need_new(l, (Need){.kind = NEED_ENTRY, .variable = variable});
   else if (is_integer(node->type))
     pin_small_constant(l, &value);
   return value_complete(l, value, variable->var->type);
@@ -115,9 +115,7 @@ Value variable_read(Lifter *l, Variable *variable, const Node *node) {
   if (slot->is_stale && l->is_in_statement && !l->rehearsals && variable_is_bound(l, variable))
     PUSH(l->scratch, l->stale_reads,
          (PendingLesson){slot->is_initial ? LESSON_RENAMED : LESSON_STORED, variable_key(variable)});
-  Value value = slot->value;
-  value.needs = need_both(l, value.needs, need_type(l, variable));
-  return value;
+  return slot->value;
 }
 
 const Var *stored_var(const Node *place) {

@@ -3,7 +3,7 @@
 #include "ast/node.h"
 #include "ast/print.h"
 #include "loopir/lift/lift.h"
-#include "loopir/lift/pins.h"
+#include "loopir/lift/region_edit.h"
 
 typedef struct {
   const Region *region;
@@ -41,17 +41,14 @@ static const Var *copy_variable(void *edit, const Var *variable) {
   return edit_copy_variable(edit, variable);
 }
 
-static bool pin_type(void *edit, const Node *expression) { return pin_expression_type(edit, expression); }
-
 static const void *rewrite_roots(Arena *arena, void *context) {
   const Request *request = context;
   const Region *region = request->region;
   Rewritten *result = NEW(arena, Rewritten);
   result->edit = region_edit_of(arena, region);
   const Node *old = present_form(region->roots, region->root_count, request->loop->node);
-  Rewriter rewriter = {arena,         {region->unit, region->function, region->span},
-                       &result->edit, new_variable,
-                       copy_variable, pin_type};
+  Rewriter rewriter = {
+      arena, {region->unit, region->function, region->span}, &result->edit, new_variable, copy_variable};
   const Node *loop = request->rewrite(&rewriter, old, &result->why);
   if (!loop) return result;
   const Node **roots = NEW_ARRAY(arena, const Node *, region->root_count);

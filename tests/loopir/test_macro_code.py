@@ -1,4 +1,4 @@
-"""An object-like macro that holds code keeps its loop, so that another -D can replace that code."""
+"""Whatever another -D puts into a macro, the output compiles and gives the results of the input."""
 from tests.loopir.test_scalars import program
 from tests.support.endtoend import EndToEndTest
 
@@ -22,6 +22,8 @@ CODE = [
     ("", "s[0] += i", "s[i] = 1; M;"),
     ("", "s[0] += i;", "M s[i] = 1;"),
     ("continue", "break", "if (i == 5) M; s[i] = 1;"),
+    ("2.5", "s[i - 1]", "s[i] = M * a[i][0];"),
+    ("1", "1 - 2", "s[i] = a[1][3 * M + 5];"),
 ]
 
 VALUES = [
@@ -33,61 +35,44 @@ VALUES = [
 
 
 class MacroCode(EndToEndTest):
-    def check(self, definition, other, body, callees=CALLEES):
-        source = program(f"""
-#ifndef M
-#define M {definition}
-#endif
-{callees}
+    def check(self, head, flag, body, *flags, start="for (int i = 1;"):
+        source = program(f"""{CALLEES}
+{head}
 double f(int n) {{
-  for (int i = 1; i < n; i++) {{ {body} }}
+  {start} i < n; i++) {{ {body} }}
   return 0;
 }}""")
-        self.write("in.c", source)
-        analysis = self.loopgp("analyze", "in.c", "--function", "f").stdout
         run = self.optimize(source, "--function", "f", "--model", "steps", "--apply", "L1 Reverse")
-        self.assert_same_results(source, run.text, f"-DM={other}", threads=())
-        return analysis, run.text != source
+        self.assertNotEqual(run.text, source)
+        self.assert_same_results(source, run.text, "-O2", flag, *flags, threads=())
 
-    def test_code_keeps_its_loop(self):
-        for case in CODE:
-            with self.subTest(case):
-                analysis, is_rewritten = self.check(*case)
-                self.assertIn("which -D could replace", analysis)
-                self.assertFalse(is_rewritten)
+    def test_object_like_macros(self):
+        for definition, other, body in CODE + VALUES:
+            with self.subTest(definition=definition, other=other):
+                self.check(f"#ifndef M\n#define M {definition}\n#endif", f"-DM={other}", body)
 
-    def test_only_a_macro_that_can_be_replaced_counts(self):
+    def test_function_like_macros(self):
+        for definition, other, body in [("M(r) a[r][0]", "M(r)=s[r - 1]", "s[i] = M(i) + 1;"),
+                                        ("M(i) a[i][0]", "M(r)=a[i][0] + s[r - 1]", "s[i] = M(i);"),
+                                        ("M(...)", "M(x, y)=s[0] = s[0] * x + y", "M(2, i); s[i] = 1;")]:
+            with self.subTest(definition=definition, other=other):
+                self.check(f"#ifndef M\n#define {definition}\n#endif", f"-D{other}", body)
+
+    def test_in_c89(self):
+        self.check("#ifndef M\n#define M 2.5\n#endif", "-DM=s[i - 1]", "s[i] = M + 1;", "-std=gnu89",
+                   start="int i; for (i = 1;")
+
+    def test_in_a_callee(self):
+        self.check("#ifndef M\n#define M a[i][0]\n#endif\nstatic double get(int i) { return M; }",
+                   "-DM=s[i - 1]", "s[i] = get(i) + 1;")
+
+    def test_in_headers(self):
         term = "#define M a[i][0]\n"
         self.write("guarded.h", f"#ifndef GUARDED_H\n#define GUARDED_H\n{term}#endif\n")
-        self.write("default.h", f"#ifndef M\n{term}#endif\n")
         self.write("tuned.h", "#undef M\n#define M s[i - 1]\n")
-        tuned = '#ifdef X\n#include "tuned.h"\n#endif\n'
-        chosen = '#ifdef X\n#define H "tuned.h"\n#else\n#define H "guarded.h"\n#endif\n#include H'
-        pasted = ("#ifdef X\n#define T1 s[i - 1]\n#else\n#define T1 a[i][0]\n#endif\n"
-                  "#define JOIN(x, y) x##y\n#define M JOIN(T, 1)")
-        for head, is_rewritten in [(term, True), (term + tuned, False),
-                                   (chosen, False), (pasted, False), ('#include "guarded.h"', True),
-                                   ('#include "default.h"', False),
-                                   (f"{term}#ifdef X\n#undef M\n#define M s[i - 1]\n#endif", False),
-                                   ("#ifndef A\n#define A a\n#endif\n#define M A[i][0]", False)]:
+        self.write("level.h", "#ifndef X\n#define X 0\n#endif\n")
+        for head in [term + '#ifdef X\n#include "tuned.h"\n#endif',
+                     '#ifdef X\n#define H "tuned.h"\n#else\n#define H "guarded.h"\n#endif\n#include H',
+                     '#include "guarded.h"\n#include "level.h"\n#if X\n#include "tuned.h"\n#endif']:
             with self.subTest(head):
-                loop = "for (int i = 1; i < n; i++) s[i] = M;"
-                source = program(f"{head}\ndouble f(int n) {{ {loop} return 0; }}")
-                run = self.optimize(source, "--function", "f", "--model", "steps", "--apply", "L1 Reverse")
-                self.assertEqual(run.text != source, is_rewritten)
-                self.assert_same_results(source, run.text, "-DX", threads=())
-
-    def test_a_later_definition_settles_nothing(self):
-        source = "double a[99], s[99];\nvoid f(void) { for (int i = 1; i < 99; i++) s[i] = M; }\n"
-        source += "#undef M\n#define M 0\n"
-        self.assertEqual(self.optimize(source, "--model", "steps", "--", "-DM=a[i]").text, source)
-
-    def test_code_in_a_callee_keeps_the_loop_that_calls_it(self):
-        analysis, _ = self.check("a[i][0]", "s[i - 1]", "s[i] = get(i) + 1;",
-                                 "static double get(int i) { return M; }")
-        self.assertIn("the macro `M` holds an access", analysis)
-
-    def test_values_and_types_do_not(self):
-        for case in VALUES:
-            with self.subTest(case):
-                self.assertTrue(self.check(*case)[1])
+                self.check(head, "-DX", "s[i] = M + 1;")

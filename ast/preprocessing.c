@@ -1,0 +1,42 @@
+#include "ast/preprocessing.h"
+
+int lexeme_changes_until(const Lexeme *name, int position) {
+  int count = name->changes.count;
+  while (count && name->changes.items[count - 1]->position > position) count--;
+  return count;
+}
+
+const MacroChange *lexeme_change_in_force(const Lexeme *name, int position) {
+  for (int c = lexeme_changes_until(name, position) - 1; c >= 0; c--)
+    if (name->changes.items[c]->kind != CHANGE_SKIPPED) return name->changes.items[c];
+  return NULL;
+}
+
+int mentions_search(const Mention *mentions, const int *positions, int count, uint32_t offset) {
+  int low = 0, high = count;
+  while (low < high) {
+    int middle = low + (high - low) / 2;
+    if (mentions[positions[middle]].offset < offset)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  return low;
+}
+
+int preprocessing_position(const Preprocessing *preprocessing, uint32_t offset) {
+  const int *positions = preprocessing->main_positions.items;
+  int count = preprocessing->main_positions.count;
+  int index = mentions_search(preprocessing->mentions, positions, count, offset);
+  return index < count ? positions[index] : preprocessing->mention_count;
+}
+
+Stretch preprocessing_stretch(const Preprocessing *preprocessing, Span span) {
+  const int *positions = preprocessing->main_positions.items;
+  int end =
+      mentions_search(preprocessing->mentions, positions, preprocessing->main_positions.count, span.end);
+  Stretch stretch = {preprocessing_position(preprocessing, span.begin), end ? positions[end - 1] + 1 : 0};
+  while (stretch.end < preprocessing->mention_count && preprocessing->mentions[stretch.end].is_pasted)
+    stretch.end++;
+  return stretch;
+}
