@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Prints the manual's comparison of the engines, from the results of polybench.json or a plan like it.
+"""Prints the manual's comparison of the engines, from the results of engines.json or a plan like it.
 
 Usage: engines.py RESULTS-FOLDER
 """

@@ -23,16 +23,15 @@ class Examples(EndToEndTest):
                                    "--apply", program)
             self.assertEqual(replay.function(name)["regions"][0]["cost_after"], int(after))
 
-    def test_the_polybench_plan_is_accepted(self):
-        self.loopgp("experiment", EXAMPLES / "polybench.json", "--inputs=.", "-o", "out", "--shard=1/9999")
+    def test_the_plan_of_engines_runs(self):
+        self.loopgp("experiment", EXAMPLES / "engines.json", "-o", "out", "--shard=1/9999")
         record, = (self.folder / "out/runs").iterdir()
-        self.assertIn("correlation.c", json.loads(record.read_text())["messages"])
+        self.assertEqual(json.loads(record.read_text())["status"], "ok")
 
     def test_the_table_of_engines(self):
-        plan = json.loads((EXAMPLES / "polybench.json").read_text())
-        self.assertEqual(len(plan["files"]), 30)
+        plan = json.loads((EXAMPLES / "engines.json").read_text())
         plan |= {"files": [{"path": "loops.c", "options": {"function": "crossed_sweeps"}}], "seeds": 1,
-                 "options": {"model": "steps", "trip-count": 2000, "ops": "Reverse"}, "flags": []}
+                 "options": {"model": "steps", "trip-count": 2000, "ops": "Reverse"}}
         plan["vary"]["steps"]["no Schedule"] = {"ops": "Distribute,Fusion,Interchange"}
         self.write("plan.json", json.dumps(plan))
         self.loopgp("experiment", "plan.json", "--inputs", EXAMPLES, "-o", "out")
