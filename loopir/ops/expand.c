@@ -154,10 +154,8 @@ static const void *accumulate_in_place(Arena *arena, void *context) {
     if (flow_hides(region->statements[s].body, element)) return NULL;
   TemporarySearch search = {region};
   node_visit(element, find_temporary, &search);
+  if (search.found) return NULL;
   Revision *revision = revision_new(arena, candidate->body);
-  if (search.found || !revision_pin_type(revision, end, store->node) ||
-      !revision_pin_type(revision, end, node_var(arena, array->variable)))
-    return NULL;
   for (int s = 0; s < region->statement_count; s++) {
     Statement statement = region->statements[s];
     if (bits_has(lifetime->users, s)) {
