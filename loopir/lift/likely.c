@@ -1,6 +1,7 @@
 #include "loopir/lift/likely.h"
 
 #include "ast/estimate.h"
+#include "ast/flow/summary.h"
 #include "ast/flow/words.h"
 #include "ast/node.h"
 #include "loopir/lift/lift.h"
@@ -24,6 +25,7 @@ typedef struct Frame {
   const Function *function;
   const Node *call;
   const struct Frame *caller;
+  int depth; /* of calls */
 } Frame;
 
 /* With a `field`, that field of the struct that `node` is or points to. */
@@ -151,8 +153,9 @@ static double variable_value(const Frame *frame, const Var *variable, const Fiel
 }
 
 static double result_value(const Frame *frame, const Node *call, const Field *field) {
-  if (!call->function->body || frame->search->lookups++ > MAX_LOOKUPS) return NAN;
-  Frame callee = {frame->search, call->function, call, frame};
+  if (!call->function->body || frame->depth == MAX_CALL_DEPTH || frame->search->lookups++ > MAX_LOOKUPS)
+    return NAN;
+  Frame callee = {frame->search, call->function, call, frame, frame->depth + 1};
   Gather g = {.frame = &callee, .field = field, .largest = NAN};
   node_visit(call->function->body, gather_results, &g);
   return g.largest;
