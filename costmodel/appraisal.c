@@ -28,7 +28,7 @@ static void describe_kernel(Text *out, const Machine *machine, const KernelAppra
   for (int level = 0; level < CACHE_LEVELS; level++)
     text_format(out, " L%d misses %.3g bytes in %.2g bursts,", level + 1, sum.missed_bytes[level],
                 sum.missed_bursts[level]);
-  text_format(out, " %.2g page walks\n", sum.page_walks);
+  text_format(out, " %.2g first-level TLB misses, %.2g page walks\n", sum.first_tlb_misses, sum.page_walks);
 }
 
 const char *appraisal_describe(Arena *arena, const Machine *machine, const Appraisal *appraisal) {

@@ -34,7 +34,8 @@ typedef struct {
   double missed_bytes[CACHE_LEVELS];
   double missed_bursts[CACHE_LEVELS]; /* fresh starts, which no prefetcher foresaw */
   double page_walks;
-  double fresh_bytes; /* of heap buffers, which the system must map and clear */
+  double first_tlb_misses; /* which a walk down a column has even within a tile, unless it is packed */
+  double fresh_bytes;      /* of heap buffers, which the system must map and clear */
 } TrafficFeatures;
 
 /* `lanes` is a depth, or -1 for scalar code. Returns false if a compiler would not vectorize that way. */

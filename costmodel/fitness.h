@@ -35,7 +35,25 @@ struct Fitness {
   Figures (*figures)(const Fitness *self, Arena *arena, const Nest *nest);
   /* For a model that judges the steps and not their result: it overrules `cost`, which still plans. */
   double (*route_cost)(const Fitness *self, Arena *scratch, Route route);
+  /* About how many lines the nest's fast path takes. Searches put a price on them, which is no part of the
+     cost. Called like `cost`. NULL for a model under which lines are free. */
+  int (*lines)(const Fitness *self, Arena *scratch, const Nest *nest);
 };
+
+/* Costs within this ratio are alike, and the program with fewer lines wins. */
+#define ALIKE_COSTS 1.03
+
+static inline int fitness_lines(const Fitness *fitness, Arena *scratch, const Nest *nest) {
+  return fitness->lines ? fitness->lines(fitness, scratch, nest) : 0;
+}
+
+/* The share of a cost that one more line must save, in any nest that comes from `original`. */
+double fitness_line_price(const Fitness *fitness, const Nest *original);
+/* What a cost is multiplied by, for its lines, before it is compared with another. */
+double price_of_lines(double line_price, int lines);
+/* The model's `required_gain`, raised by the price of the lines that `nest` has beyond those of `original`.
+ */
+double fitness_required_gain(const Fitness *fitness, Arena *scratch, const Nest *original, const Nest *nest);
 
 /* The cost of a program, under either kind of model. */
 static inline double fitness_cost(const Fitness *fitness, Arena *scratch, Route route, Plan *plan) {

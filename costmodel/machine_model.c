@@ -2,6 +2,7 @@
 #include "costmodel/appraisal.h"
 #include "costmodel/fitness.h"
 #include "costmodel/flat.h"
+#include "costmodel/lines.h"
 #include "costmodel/placement.h"
 #include "costmodel/small_work.h"
 #include "loopir/analysis/short_loops.h"
@@ -11,20 +12,20 @@
 #include <pthread.h>
 
 static const double REQUIRED_GAIN = 1.3, LENGTH_PENALTY = 0.004;
-/* Each loop beyond the source's makes the code harder to read, and the model less sure. */
-static const double EXTRA_LOOP_PENALTY = 0.012;
 /* The price of one iteration of a loop that is not innermost, and the work below which new loops only add
  * overhead. */
 static const double OUTER_ITERATION_CYCLES = 3, SERIAL_THRESHOLD_INSTANCES = 2000;
 static const double UNROLLED_CALLEE_SHARE = 0.08;
 /* gcc gives up vectorizing where it would have to test more pairs of arrays for overlap. */
 enum { COMPILER_ALIAS_TESTS = 10 };
+/* Nested unrolling has no bound of its own, and the price of lines must stay finite. */
+enum { MOST_LINES = 20000 };
 
 typedef struct {
   Machine machine;
   pthread_mutex_t lock;
   Arena *arena;
-  Table costs; /* of outermost loops, which candidates mostly share */
+  Table totals; /* of outermost loops, which candidates mostly share */
 } Model;
 
 static bool compiler_vectorizes(const Survey *survey, const Kernel *kernel) {
@@ -103,16 +104,6 @@ static double testing_cycles(const Survey *survey, const Kernel *kernel) {
   return 4 * passage->entries[place->depth - 1] + spoiled;
 }
 
-static int extra_loops(const FlatNest *flat, int statement) {
-  const Place *place = &flat->places[statement];
-  int count = place->depth - flat->region->statements[statement].domain.depth + bits_count(place->jams);
-  for (int d = 0; d < place->depth; d++)
-    count += (flat_tree(flat, statement, d)->unroll != 0) +
-             (flat_tree(flat, statement, d)->tile ? 1 : 4) *
-                 (bits_count(affine_counters(flat_row(flat, statement, d))) > 1);
-  return count;
-}
-
 static bool is_flat(const Kernel *kernel, int lanes) {
   return lanes >= 0 && !kernel->jams && lanes != kernel->inner;
 }
@@ -129,6 +120,7 @@ static void note_lanes(const FlatNest *flat, const Kernel *kernel, int lanes, Pl
 typedef struct {
   double cycles, threshold_weight;
   Appraisal *appraisal; /* or NULL */
+  double lines;
 } Total;
 
 static void appraise_kernel(const Survey *survey, const Machine *machine, const Kernel *kernel, int lanes,
@@ -163,8 +155,7 @@ static void add_tree(const Machine *machine, Arena *scratch, FlatNest *flat, Bit
     core += outer_loop_cycles(&survey, kernel, lanes[k]) +
             (is_flat(kernel, lanes[k]) ? 0 : testing_cycles(&survey, kernel));
     in_cache += core;
-    serial += prices.cycles[kernel->leader] =
-        overlapped_cycles(core, moving) * (1 + EXTRA_LOOP_PENALTY * extra_loops(flat, kernel->leader));
+    serial += prices.cycles[kernel->leader] = overlapped_cycles(core, moving);
     if (total->appraisal) appraise_kernel(&survey, machine, kernel, lanes[k], traffic, total->appraisal);
   }
   const Place *place = &flat->places[bits_first(statements)];
@@ -173,6 +164,7 @@ static void add_tree(const Machine *machine, Arena *scratch, FlatNest *flat, Bit
     placement = place_threads(&survey, machine, &prices, place->loops[0],
                               plan ? plan->loops : NEW_ARRAY(scratch, LoopPlan, flat->loop_count));
   total->cycles += placement.cycles;
+  total->lines += estimate_lines(&survey, lanes);
   if (!plan) return;
   for (int k = 0; k < survey.kernels.count; k++)
     if (lanes[k] >= 0) note_lanes(flat, &survey.kernels.items[k], lanes[k], plan);
@@ -185,35 +177,36 @@ static void add_tree(const Machine *machine, Arena *scratch, FlatNest *flat, Bit
   plan->work = fast_path_threshold(&survey, plan->work, has_buffers, in_cache);
 }
 
-static double known_cost(Model *model, uint64_t key) {
+static const Total *known_total(Model *model, uint64_t key) {
   pthread_mutex_lock(&model->lock);
-  const double *cost = table_get(&model->costs, key);
+  const Total *total = table_get(&model->totals, key);
   pthread_mutex_unlock(&model->lock);
-  return cost ? *cost : -1;
+  return total;
 }
 
-static void remember_cost(Model *model, uint64_t key, double cost) {
+static void remember_total(Model *model, uint64_t key, const Total *total) {
   pthread_mutex_lock(&model->lock);
-  table_put(model->arena, &model->costs, key, COPY(model->arena, double, &cost));
+  table_put(model->arena, &model->totals, key, COPY(model->arena, Total, total));
   pthread_mutex_unlock(&model->lock);
 }
 
-static double total_cycles(Model *model, Arena *scratch, const Nest *nest, bool is_as_written, Plan *plan) {
+static Total nest_total(Model *model, Arena *scratch, const Nest *nest, bool is_as_written, Plan *plan) {
   FlatNest *flat = NULL;
   Total total = {0};
   for (int c = 0; c < nest->root->child_count; c++) {
     const Tree *tree = nest->root->children[c];
     uint64_t key = hash_mix(hash_mix(nest->body->hash, tree->hash), is_as_written);
-    Total own = {plan ? -1 : known_cost(model, key), total.threshold_weight};
-    if (own.cycles < 0) {
+    const Total *known = plan ? NULL : known_total(model, key);
+    Total own = known ? *known : (Total){.threshold_weight = total.threshold_weight};
+    if (!known) {
       if (!flat) flat = flat_nest_new(scratch, nest);
-      own.cycles = 0;
       add_tree(&model->machine, scratch, flat, tree->statements, is_as_written, plan, &own);
-      remember_cost(model, key, own.cycles);
+      remember_total(model, key, &own);
     }
-    total = (Total){total.cycles + own.cycles, own.threshold_weight};
+    total = (Total){total.cycles + own.cycles, own.threshold_weight, .lines = total.lines + own.lines};
   }
-  return isnan(total.cycles) ? INFINITY : total.cycles;
+  if (isnan(total.cycles)) total.cycles = INFINITY;
+  return total;
 }
 
 /* The guard reads each inspected index array once, on one core. */
@@ -239,11 +232,16 @@ static double machine_cost(const Fitness *self, Arena *scratch, const Nest *nest
         .work = {heaviest, bits_below(nest_region(nest)->statements[heaviest].domain.depth), instances},
         .vector_bytes = model->machine.vector_bytes};
   }
-  return total_cycles(model, scratch, nest, false, plan) + inspection_cycles(&model->machine, nest->body);
+  return nest_total(model, scratch, nest, false, plan).cycles +
+         inspection_cycles(&model->machine, nest->body);
 }
 
 static double machine_serial_cost(const Fitness *self, Arena *scratch, const Nest *nest) {
-  return total_cycles(self->data, scratch, nest, true, NULL);
+  return nest_total(self->data, scratch, nest, true, NULL).cycles;
+}
+
+static int machine_lines(const Fitness *self, Arena *scratch, const Nest *nest) {
+  return (int)fmin(MOST_LINES, nest_total(self->data, scratch, nest, false, NULL).lines);
 }
 
 Appraisal machine_appraise(Arena *arena, const Machine *machine, const Nest *nest, bool is_as_written) {
@@ -260,7 +258,8 @@ Appraisal machine_appraise(Arena *arena, const Machine *machine, const Nest *nes
 static const char *machine_explain(const Fitness *self, Arena *arena, const Nest *nest) {
   const Machine *machine = &((const Model *)self->data)->machine;
   Appraisal appraisal = machine_appraise(arena, machine, nest, false);
-  return appraisal_describe(arena, machine, &appraisal);
+  return arena_format(arena, "%sabout %d lines\n", appraisal_describe(arena, machine, &appraisal),
+                      machine_lines(self, arena, nest));
 }
 
 static void model_free(void *data) {
@@ -275,7 +274,7 @@ const Fitness *machine_fitness(Arena *arena, const Machine *machine) {
   model->arena = arena_new();
   pthread_mutex_init(&model->lock, NULL);
   arena_defer(arena, model_free, model);
-  Fitness fitness = {"machine",       "cycles",      machine_cost,   machine_serial_cost,
-                     machine_explain, REQUIRED_GAIN, LENGTH_PENALTY, .data = model};
+  Fitness fitness = {"machine",     "cycles",       machine_cost,  machine_serial_cost,   machine_explain,
+                     REQUIRED_GAIN, LENGTH_PENALTY, .data = model, .lines = machine_lines};
   return COPY(arena, Fitness, &fitness);
 }

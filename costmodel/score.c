@@ -11,7 +11,8 @@ static const double WAITING_SHARE = 0.4;
 /* Registers that a compiler needs for values in passing. */
 static const double SPARE_REGISTERS = 3;
 /* Misses that are under way at once where no prefetcher helps. */
-static const double MISSES_IN_FLIGHT = 7, PAGE_WALK_CYCLES = 22, CYCLES_PER_FRESH_BYTE = 0.8;
+static const double MISSES_IN_FLIGHT = 7, PAGE_WALK_CYCLES = 22, FIRST_TLB_MISS_CYCLES = 4,
+                    CYCLES_PER_FRESH_BYTE = 0.8;
 /* The share of the lesser of two limits that shows on top of the greater. */
 static const double UNHIDDEN_SHARE = 0.45, PORT_CONFLICT_SHARE = 0.15;
 
@@ -56,10 +57,8 @@ double core_cycles(const Machine *machine, const CoreFeatures *f) {
   double unshared = fmin(1, instruction_count(&step) / (WAITING_SHARE * machine->window));
   double chain = fmax(f->chain_cycles * exposed, f->copy_chain_cycles * unshared),
          per_step = fmax(issue, chain) + PORT_CONFLICT_SHARE * fmin(issue, chain);
-  /* Long bodies outgrow the decoded-instruction cache and the address registers, and nobody wants to read
-   * them. */
-  per_step *=
-      1 + f->copies / 400 + fmin(1, pow(fmax(0, f->copies - COMFORTABLE_COPIES) / COMFORTABLE_COPIES, 2) / 4);
+  /* Long bodies outgrow the decoded-instruction cache and the address registers. */
+  per_step *= 1 + fmin(1, pow(fmax(0, f->copies - COMFORTABLE_COPIES) / COMFORTABLE_COPIES, 2) / 4);
   double per_entry = issue_cycles(machine, &f->entry, 0) + (f->is_vector_loop ? VECTOR_LOOP_ENTRY_CYCLES
                                                             : f->steps_per_entry > 1 ? LOOP_ENTRY_CYCLES
                                                                                      : 1);
@@ -73,7 +72,8 @@ double unrolled_cycles(const Machine *machine, const CoreFeatures *f, double ins
 }
 
 double traffic_cycles(const Machine *machine, const TrafficFeatures *f) {
-  double cycles = f->page_walks * PAGE_WALK_CYCLES + f->fresh_bytes * CYCLES_PER_FRESH_BYTE;
+  double cycles = f->page_walks * PAGE_WALK_CYCLES + f->first_tlb_misses * FIRST_TLB_MISS_CYCLES +
+                  f->fresh_bytes * CYCLES_PER_FRESH_BYTE;
   for (int level = 0; level < CACHE_LEVELS; level++) {
     bool is_last = level == CACHE_LEVELS - 1;
     double rate = is_last ? machine->memory_bytes_per_cycle : machine->caches[level + 1].bytes_per_cycle;

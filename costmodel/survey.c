@@ -106,9 +106,8 @@ static double cut_by_tile(Descent *descent, const Tree *loop, Passage *passage, 
   return tiles;
 }
 
-static bool depends_on_guess(const Descent *descent) {
-  const Region *region = descent->flat->region;
-  const Domain *domain = &region->statements[descent->statement].domain;
+bool has_guessed_size(const Region *region, int statement) {
+  const Domain *domain = &region->statements[statement].domain;
   for (int i = 0; i < domain->constraint_count; i++)
     FOR_EACH_BIT (p, affine_parameters(&domain->constraints[i]))
       if (region->parameters[p].is_guess) return true;
@@ -124,7 +123,7 @@ static double edge_share(const Descent *descent, int depth, int jam) {
                                  flat_row(descent->flat, descent->statement, depth));
     double first = ceil(range.low / jam), end = floor((range.high + 1) / jam);
     edge = fmax(0, range.high - range.low + 1 - jam * fmax(0, end - first));
-    if (depends_on_guess(descent)) edge = (edge + jam - 1) / 2;
+    if (has_guessed_size(descent->flat->region, descent->statement)) edge = (edge + jam - 1) / 2;
   }
   return fmin(1, edge / side + (jam - 1) * descent->misfit[depth]);
 }

@@ -41,5 +41,7 @@ typedef struct {
 Survey survey_new(Arena *arena, FlatNest *flat, Bits statements);
 /* The bytes that one iteration of the loop at `depth` moves the reference by. */
 double touch_stride(const Touch *touch, int depth);
+/* Whether a bound of the statement's loops is only a guess. */
+bool has_guessed_size(const Region *region, int statement);
 
 #endif

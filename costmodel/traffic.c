@@ -4,8 +4,9 @@
 
 #include <math.h>
 
-/* The caches, then the TLB. */
-enum { TLB = CACHE_LEVELS, LEVELS };
+/* The caches, then the last TLB and the first, which has about the same size in all of today's cores. */
+enum { TLB = CACHE_LEVELS, FIRST_TLB, LEVELS };
+enum { FIRST_TLB_ENTRIES = 64 };
 /* How many interleaved streams a prefetcher follows; and the elements that an index of unknown range picks
  * from. */
 static const double PREFETCH_STREAMS = 24, UNKNOWN_EXTENT = 65536;
@@ -131,10 +132,10 @@ static void measure_group(const Tracer *t, Group *group) {
   group->burst_bytes = group->at[d].bytes / group->at[d].pieces;
 }
 
-static double amount(const Footprint *f, int level) { return level == TLB ? f->pages : f->bytes; }
+static double amount(const Footprint *f, int level) { return level >= TLB ? f->pages : f->bytes; }
 
 static double capacity(const Machine *machine, int level) {
-  if (level == TLB) return machine->tlb_entries;
+  if (level >= TLB) return level == TLB ? machine->tlb_entries : FIRST_TLB_ENTRIES;
   /* A shared cache also holds what other cores and programs use. */
   return (double)machine->caches[level].bytes * (machine->caches[level].is_shared ? 0.3 : 1);
 }
@@ -213,7 +214,7 @@ static double burst_at(const Tracer *t, const Group *group, int depth) {
 
 /* Charges each execution of the loop at `depth` with the statements' footprints, at each level's weight. */
 static void charge(const Tracer *t, Bits statements, int depth, const double weights[LEVELS]) {
-  if (weights[0] + weights[1] + weights[2] + weights[TLB] <= 0) return;
+  if (weights[0] + weights[1] + weights[2] + weights[TLB] + weights[FIRST_TLB] <= 0) return;
   const double *shares = shares_at(t, statements, depth, true);
   for (int g = 0; g < t->groups.count; g++) {
     if (shares[g] <= 0) continue;
@@ -226,6 +227,7 @@ static void charge(const Tracer *t, Bits statements, int depth, const double wei
       features->missed_bursts[level] += bytes / burst_at(t, group, depth);
     }
     features->page_walks += weights[TLB] * entries * group->at[depth].pages;
+    features->first_tlb_misses += weights[FIRST_TLB] * entries * group->at[depth].pages;
   }
 }
 
@@ -275,6 +277,7 @@ void traffic_add(TrafficFeatures *sum, const TrafficFeatures *more) {
     sum->missed_bursts[level] += more->missed_bursts[level];
   }
   sum->page_walks += more->page_walks;
+  sum->first_tlb_misses += more->first_tlb_misses;
   sum->fresh_bytes += more->fresh_bytes;
 }
 
@@ -303,5 +306,5 @@ void traffic_features(const Survey *survey, const Machine *machine, TrafficFeatu
       by_statement[group->statement].fresh_bytes += bytes;
   }
   const Place *place = &survey->flat->places[bits_first(survey->statements)];
-  if (place->depth) trace(&t, place->loops[0], (const double[LEVELS]){1, 1, 1, 1});
+  if (place->depth) trace(&t, place->loops[0], (const double[LEVELS]){1, 1, 1, 1, 1});
 }

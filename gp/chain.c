@@ -225,3 +225,9 @@ double chain_cost(const ChainBuilder *builder) {
   }
   return score->cost;
 }
+
+int chain_lines(const ChainBuilder *builder) {
+  Worker *worker = builder->worker;
+  arena_reset(worker->scratch);
+  return fitness_lines(worker->space->fitness, worker->scratch, builder->state.nest);
+}

@@ -59,5 +59,7 @@ Program chain_program(Arena *arena, Worker *worker, Chain chain);
 double chain_score(Worker *worker, Chain chain, const Nest *nest);
 /* The known cost, or else a new one. Only on the calling thread. */
 double chain_cost(const ChainBuilder *builder);
+/* Of the fast path of the nest that it has reached. */
+int chain_lines(const ChainBuilder *builder);
 
 #endif

@@ -120,6 +120,26 @@ static void transfer_run(Stream *stream, Run *run) {
   }
 }
 
+/* Lines follow from a chain, so the file does not hold them. */
+static void count_lines(Space *space, Individual *individuals, int count) {
+  for (Individual *one = individuals; one < individuals + count && space->fitness->lines; one++) {
+    ChainBuilder builder;
+    space_trim(space);
+    chain_begin(&builder, space->workers);
+    chain_follow_all(&builder, one->chain, 0, one->chain.count, MATCH_SOURCE);
+    one->lines = chain_lines(&builder);
+  }
+}
+
+static void read_run(Stream *stream, Run *run) {
+  transfer_run(stream, run);
+  count_lines(run->space, run->hall.members, run->hall.count);
+  for (Deme *deme = run->demes; deme < run->demes + run->deme_count; deme++) {
+    count_lines(run->space, deme->population.members, deme->population.count);
+    count_lines(run->space, &deme->best, 1);
+  }
+}
+
 static void complain(Run *run, const char *path, const char *cause) {
   run->checkpoint_problem = arena_format(run->space->arena, "checkpoint '%s': %s", path, cause);
 }
@@ -162,7 +182,7 @@ void checkpoint_load(Run *run) {
     if (flaw)
       complain(run, path, flaw);
     else
-      transfer_run(&stream, run);
+      read_run(&stream, run);
   }
   arena_free(arena);
 }

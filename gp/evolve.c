@@ -150,7 +150,8 @@ static void renew_deme(Run *run, Deme *deme, const Brood *brood, const Individua
                        .per_order =
                            run->options.kind == SEARCH_GP ? PER_ORDER + deme_capacity(run) / 64 : INT32_MAX,
                        .best_cost = run->hall.members->cost,
-                       .penalty = run->space->fitness->length_penalty};
+                       .penalty = run->space->fitness->length_penalty,
+                       .line_price = run->space->line_price};
   deme->population = population_of(run->spare, candidates, count, &survival);
   deme->age += count - elites;
   deme->stale += count - elites;

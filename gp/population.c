@@ -3,27 +3,27 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* Memory for nests is bounded between litters. */
-enum { LITTER = 512 };
+/* Memory for nests is bounded between batches. */
+enum { BATCH = 512 };
 
 typedef struct {
   Breeder *breeder;
   const void *context;
   Individual *children;
   int first;
-  const Nest *nests[LITTER];
-  int unscored[LITTER];
-} Litter;
+  const Nest *nests[BATCH];
+  int unscored[BATCH];
+} Batch;
 
 static void build_child(void *context, Worker *worker, int index) {
-  Litter *litter = context;
-  Individual *child = &litter->children[litter->first + index];
+  Batch *batch = context;
+  Individual *child = &batch->children[batch->first + index];
   const Nest *original = worker->space->original;
   ChainBuilder builder;
   chain_begin(&builder, worker);
   *child = (Individual){0};
-  litter->breeder(litter->context, litter->first + index, &builder, child);
-  const Nest *nest = litter->nests[index] = builder.state.nest;
+  batch->breeder(batch->context, batch->first + index, &builder, child);
+  const Nest *nest = batch->nests[index] = builder.state.nest;
   child->chain = (Chain){COPY_ARRAY(worker->young, Link, builder.links, builder.count), builder.count};
   child->nest = nest->hash;
   child->analysis = builder.analysis;
@@ -32,23 +32,31 @@ static void build_child(void *context, Worker *worker, int index) {
 }
 
 static void score_child(void *context, Worker *worker, int index) {
-  Litter *litter = context;
-  Individual *child = &litter->children[litter->first + litter->unscored[index]];
-  child->cost = chain_score(worker, child->chain, litter->nests[litter->unscored[index]]);
+  Batch *batch = context;
+  Individual *child = &batch->children[batch->first + batch->unscored[index]];
+  child->cost = chain_score(worker, child->chain, batch->nests[batch->unscored[index]]);
 }
 
-static void raise_litter(Space *space, Litter *litter, int count) {
-  Individual *children = litter->children + litter->first;
-  space_spread(space, count, build_child, litter);
+static void count_lines(void *context, Worker *worker, int index) {
+  Batch *batch = context;
+  arena_reset(worker->scratch);
+  batch->children[batch->first + index].lines =
+      fitness_lines(worker->space->fitness, worker->scratch, batch->nests[index]);
+}
+
+static void raise_batch(Space *space, Batch *batch, int count) {
+  Individual *children = batch->children + batch->first;
+  space_spread(space, count, build_child, batch);
   bool judges_routes = space->fitness->route_cost != NULL;
   int unscored = 0;
   for (int i = 0; i < count; i++) {
     if (children[i].analysis.step) space_add_analysis(space, children[i].analysis);
     children[i].is_new = !table_get(&space->scores, children[i].nest);
     if (children[i].is_new) space_add_score(space, children[i].nest);
-    if (children[i].is_new || judges_routes) litter->unscored[unscored++] = i;
+    if (children[i].is_new || judges_routes) batch->unscored[unscored++] = i;
   }
-  space_spread(space, unscored, score_child, litter);
+  space_spread(space, unscored, score_child, batch);
+  if (space->fitness->lines) space_spread(space, count, count_lines, batch);
   for (int i = 0; i < count; i++) {
     Score *score = table_get(&space->scores, children[i].nest);
     if (children[i].is_new)
@@ -59,10 +67,10 @@ static void raise_litter(Space *space, Litter *litter, int count) {
 }
 
 void brood_raise(Space *space, Individual *children, int count, Breeder *breeder, const void *context) {
-  Litter litter = {breeder, context, children};
-  for (; litter.first < count; litter.first += LITTER) {
+  Batch batch = {breeder, context, children};
+  for (; batch.first < count; batch.first += BATCH) {
     space_trim(space);
-    raise_litter(space, &litter, count - litter.first < LITTER ? count - litter.first : LITTER);
+    raise_batch(space, &batch, count - batch.first < BATCH ? count - batch.first : BATCH);
   }
 }
 
@@ -75,8 +83,9 @@ Individual individual_copy(Arena *arena, const Individual *individual) {
 
 double survival_score(const Survival *survival, const Individual *individual) {
   if (isinf(individual->cost)) return individual->cost;
-  return individual->cost +
-         survival->penalty * fmin(survival->best_cost, individual->cost) * individual->chain.count;
+  double length_price =
+      survival->penalty * fmin(survival->best_cost, individual->cost) * individual->chain.count;
+  return (individual->cost + length_price) * price_of_lines(survival->line_price, individual->lines);
 }
 
 static int compare_individuals(const void *left, const void *right) {

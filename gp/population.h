@@ -11,9 +11,10 @@ typedef struct {
   uint64_t nest;
   uint64_t order, whole_order; /* of its focus, and of the region */
   double cost;
-  double score;      /* with the penalty on length */
+  double score;      /* with the prices of its length and its lines */
   Analysis analysis; /* that building it took */
   bool is_new;       /* its nest was first scored for it */
+  int lines;
 } Individual;
 
 /* Best first, and no two with the same nest. */
@@ -37,6 +38,7 @@ typedef struct {
   bool by_whole_order;
   /* A link must save `penalty` times this, or times the individual's own cost if that is less. */
   double best_cost, penalty;
+  double line_price;
 } Survival;
 
 double survival_score(const Survival *survival, const Individual *individual);

@@ -8,7 +8,8 @@ bool run_admit(Run *run, Arena *arena, const Individual *children, int count) {
                        .per_order = 1 + run->options.keep / 8,
                        .by_whole_order = true,
                        .best_cost = INFINITY,
-                       .penalty = run->space->fitness->length_penalty};
+                       .penalty = run->space->fitness->length_penalty,
+                       .line_price = run->space->line_price};
   Population old = run->hall;
   Individual *candidates = NEW_ARRAY(run->space->workers->young, Individual, old.count + count);
   if (old.count) memcpy(candidates, old.members, (size_t)old.count * sizeof *candidates);

@@ -36,25 +36,46 @@ static Candidate candidate_of(Arena *arena, Space *space, Program program) {
   ChainBuilder builder;
   chain_begin(&builder, space->workers);
   chain_run(&builder, program);
-  return (Candidate){program, nest, chain_cost(&builder)};
+  return (Candidate){program, nest, chain_cost(&builder), chain_lines(&builder)};
 }
 
-static double score_of(const Fitness *fitness, const Candidate *candidate) {
+static double score_of(const Space *space, const Candidate *candidate) {
   int length = 0;
   for (int i = 0; i < candidate->program.count; i++) length += step_transforms(candidate->program.steps[i]);
-  return candidate->cost * (1 + fitness->length_penalty * length);
+  return space_score(space, candidate->cost, candidate->lines, length);
 }
 
-static void add_candidate(Arena *arena, const Fitness *fitness, SearchResult *result, Candidate candidate) {
+static void add_candidate(Arena *arena, const Space *space, SearchResult *result, Candidate candidate) {
   for (int i = 0; i < result->best.count; i++)
     if (result->best.items[i].nest->hash == candidate.nest->hash) return;
   PUSH(arena, result->best, candidate);
   Candidate *items = result->best.items;
-  for (int i = result->best.count - 1; i && score_of(fitness, &candidate) < score_of(fitness, &items[i - 1]);
+  for (int i = result->best.count - 1; i && score_of(space, &candidate) < score_of(space, &items[i - 1]);
        i--) {
     items[i] = items[i - 1];
     items[i - 1] = candidate;
   }
+}
+
+/* Of the programs whose cost is alike to the leader's, the one with the fewest lines. */
+static Candidate plainest(Arena *arena, Space *space, const SearchResult *ranked) {
+  Candidate best = ranked->best.items[0];
+  double most_cost = ALIKE_COSTS * best.cost;
+  for (int i = 0; i < ranked->best.count && space->fitness->lines; i++) {
+    const Candidate *rival = &ranked->best.items[i];
+    if (rival->cost > most_cost) continue;
+    Candidate plain = candidate_of(arena, space, simplify_within(arena, space, rival->program, most_cost));
+    if (plain.lines < best.lines) best = plain;
+    space_end_generation(space);
+  }
+  return best;
+}
+
+static void put_first(Arena *arena, const SearchResult *ranked, Candidate first, SearchResult *result) {
+  PUSH(arena, result->best, first);
+  for (int i = 0; i < ranked->best.count && result->best.count < ranked->best.count; i++)
+    if (ranked->best.items[i].nest->hash != first.nest->hash)
+      PUSH(arena, result->best, ranked->best.items[i]);
 }
 
 static void add_winners(Arena *arena, const Run *run, SearchResult *result) {
@@ -62,14 +83,11 @@ static void add_winners(Arena *arena, const Run *run, SearchResult *result) {
   SearchResult simplified = {0};
   for (int i = 0; i < run->hall.count; i++) {
     Program program = simplify(arena, space, run->hall.members[i].chain);
-    add_candidate(arena, space->fitness, &simplified, candidate_of(arena, space, program));
+    add_candidate(arena, space, &simplified, candidate_of(arena, space, program));
     space_end_generation(space);
   }
-  for (int i = 0; i < simplified.best.count; i++) {
-    Candidate candidate = simplified.best.items[i];
-    if (!i) candidate = candidate_of(arena, space, simplify_thoroughly(arena, space, candidate.program));
-    add_candidate(arena, space->fitness, result, candidate);
-  }
+  Program winner = simplify_thoroughly(arena, space, plainest(arena, space, &simplified).program);
+  put_first(arena, &simplified, candidate_of(arena, space, winner), result);
 }
 
 SearchResult search(Arena *arena, const Nest *original, const Fitness *fitness,

@@ -44,6 +44,7 @@ typedef struct {
   Program program; /* simplified, with solved arguments written out */
   const Nest *nest;
   double cost;
+  int lines; /* see Fitness */
 } Candidate;
 
 typedef struct {
@@ -53,7 +54,8 @@ typedef struct {
 } Generation;
 
 typedef struct {
-  /* A few distinct nests, cheapest first once the length penalty is added; never empty. */
+  /* A few distinct nests, best first once length and lines are priced; never empty. Before them stands the
+   * one with the fewest lines among those whose cost is alike to that of the first. */
   LIST(Candidate) best;
   double cost_before;
   int64_t evaluations;

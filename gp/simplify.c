@@ -1,5 +1,8 @@
 #include "gp/simplify.h"
 
+#include "loopir/analysis/body.h"
+#include "loopir/tree.h"
+
 enum { MOST_MERGED_LINKS = 3 };
 
 typedef struct {
@@ -9,10 +12,12 @@ typedef struct {
   Program program;
   uint64_t nest;
   double score;
+  int lines;
+  double most_cost; /* up to which fewer lines are better, whatever the score */
 } Simplifier;
 
 static double score_of(Space *space, const ChainBuilder *builder) {
-  return chain_cost(builder) * (1 + space->fitness->length_penalty * builder->count);
+  return space_score(space, chain_cost(builder), chain_lines(builder), builder->count);
 }
 
 static void adopt(Simplifier *simplifier, const ChainBuilder *builder, Program program) {
@@ -21,6 +26,7 @@ static void adopt(Simplifier *simplifier, const ChainBuilder *builder, Program p
   simplifier->program = program;
   simplifier->nest = builder->state.nest->hash;
   simplifier->score = score_of(simplifier->space, builder);
+  simplifier->lines = chain_lines(builder);
 }
 
 /* Its steps, and of equally many, its arguments. */
@@ -33,7 +39,8 @@ static int length_of(Program program) {
 
 static bool adopt_if_better(Simplifier *simplifier, const ChainBuilder *builder) {
   double score = score_of(simplifier->space, builder);
-  if (score > simplifier->score) return false;
+  bool is_plainer = chain_cost(builder) <= simplifier->most_cost && chain_lines(builder) < simplifier->lines;
+  if (score > simplifier->score && !is_plainer) return false;
   Program program = chain_program(simplifier->arena, builder->worker, chain_built(builder));
   int links = builder->count - simplifier->chain.count;
   if (score == simplifier->score &&
@@ -113,6 +120,28 @@ static bool move_link(Simplifier *simplifier, int from, int to, Match match) {
   return adopt_if_same_nest(simplifier, &builder);
 }
 
+/* Distributes one of the source's nests first, and gives each later step only its heaviest statement's loop.
+   That spares the light statements, such as one that clears a sum, the jams and tiles that the heavy ones
+   need. */
+static void distribute_first(Simplifier *simplifier, int child) {
+  const Space *space = simplifier->space;
+  const Tree *nest = space->original->root->children[child];
+  ChainBuilder builder;
+  begin_detour(simplifier, &builder);
+  Cursor cursor = cursor_child((Cursor){0}, child);
+  if (!tree_is_loop(nest) || !chain_apply(&builder, cursor, (Step){.op = space->distribute})) return;
+  for (int i = 0; i < simplifier->chain.count; i++) {
+    Link link = simplifier->chain.links[i];
+    if (link.site.statements & nest->statements) {
+      if (link.step.op == space->distribute) continue;
+      link.site.statements = bit(body_heaviest(space->original->body, link.site.statements));
+    }
+    link.step.arguments = link.solved;
+    chain_follow(&builder, &link, MATCH_SOURCE);
+  }
+  if (chain_lines(&builder) < simplifier->lines) adopt_if_better(simplifier, &builder);
+}
+
 static bool reorder(Simplifier *simplifier, int from) {
   for (int to = 0; to <= simplifier->chain.count; to++)
     if (to != from && to != from + 1 &&
@@ -171,6 +200,14 @@ static Program program_copy(Arena *arena, Program program) {
 
 Program simplify(Arena *arena, Space *space, Chain chain) {
   Simplifier simplifier = simplifier_of(space, chain_program(space->workers->young, space->workers, chain));
+  drop_steps(&simplifier);
+  return program_copy(arena, simplifier.program);
+}
+
+Program simplify_within(Arena *arena, Space *space, Program program, double most_cost) {
+  Simplifier simplifier = simplifier_of(space, program);
+  simplifier.most_cost = most_cost;
+  for (int c = 0; c < space->original->root->child_count; c++) distribute_first(&simplifier, c);
   drop_steps(&simplifier);
   return program_copy(arena, simplifier.program);
 }

@@ -26,12 +26,14 @@ Space *space_new(Arena *arena, const Nest *original, const Fitness *fitness, con
   *space = (Space){.arena = arena,
                    .original = original,
                    .fitness = fitness,
+                   .line_price = fitness_line_price(fitness, original),
                    .attempt = search_attempt(options->machine, options->operators),
                    .up = operator_named("Up"),
                    .down = operator_named("Down"),
                    .pre = operator_named("Pre"),
                    .post = operator_named("Post"),
                    .schedule = operator_named("Schedule"),
+                   .distribute = operator_named("Distribute"),
                    .worker_count = options->jobs < MOST_WORKERS ? options->jobs : MOST_WORKERS};
   for (int op = 0; op < operator_count(); op++)
     if (bits_has(options->operators, op) && !operator_at(op)->is_move) space->transformations |= bit(op);
@@ -131,6 +133,10 @@ const Transition *worker_transform(Worker *worker, State state, Step step) {
 bool worker_move(Worker *worker, State *state, Step step) {
   Attempt attempt = begin_attempt(worker);
   return step_apply(&attempt, step, state);
+}
+
+double space_score(const Space *space, double cost, int lines, int length) {
+  return cost * (1 + space->fitness->length_penalty * length) * price_of_lines(space->line_price, lines);
 }
 
 Score *space_add_score(Space *space, uint64_t nest) {

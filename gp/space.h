@@ -42,9 +42,10 @@ struct Space {
   Arena *arena;
   const Nest *original;
   const Fitness *fitness;
+  double line_price;
   Attempt attempt; /* without its arenas */
   Bits transformations;
-  int up, down, pre, post, schedule; /* operators' indices */
+  int up, down, pre, post, schedule, distribute; /* operators' indices */
   Worker *workers;
   int worker_count;
   Team *team;
@@ -81,6 +82,8 @@ const Transition *worker_transform(Worker *worker, State state, Step step);
 /* Runs a move or an anchor. */
 bool worker_move(Worker *worker, State *state, Step step);
 
+/* What winners are ranked by: the cost, with the prices of the lines and of that many transformations. */
+double space_score(const Space *space, double cost, int lines, int length);
 /* Adds an entry for a nest that has none, which counts as an evaluation. */
 Score *space_add_score(Space *space, uint64_t nest);
 /* Makes the step free to repeat, and counts its effort unless its work is known. */

@@ -55,6 +55,10 @@ static double planned_cost(const Fitness *self, Arena *scratch, const Nest *nest
   return planner->cost(planner, scratch, nest, plan);
 }
 
+static int planned_lines(const Fitness *self, Arena *scratch, const Nest *nest) {
+  return fitness_lines(((const Model *)self->data)->planner, scratch, nest);
+}
+
 static double corrected_cost(const Fitness *self, Arena *scratch, const Nest *nest, Plan *plan) {
   const Model *model = self->data;
   double input[CORRECTION_INPUTS];
@@ -91,7 +95,8 @@ static Fitness *fitness_new(Arena *arena, const char *name, const Weights *weigh
                      serial_cost,
                      .required_gain = REQUIRED_GAIN,
                      .length_penalty = LENGTH_PENALTY,
-                     .data = model};
+                     .data = model,
+                     .lines = planned_lines};
   return COPY(arena, Fitness, &fitness);
 }
 

@@ -41,6 +41,30 @@ static void each_step_toward_a_register_tile_pays(void **state) {
   assert_true(written > 2 * interchanged && interchanged > 1.2 * tiled && tiled > 1.2 * jammed);
 }
 
+/* Each step down a column is on a page of its own, however well the tile fits the caches. */
+static void packing_a_column_pays_within_a_tile(void **state) {
+  const char *blocked = "L1 Jam(4) Interchange Jam(8) Tile(512,256,192)";
+  const char *packed = "L1 Jam(4) Pack Interchange Jam(8) Tile(512,256,192)";
+  assert_true(cycles(*state, PRODUCT, blocked) > 1.1 * cycles(*state, PRODUCT, packed));
+}
+
+static void lines_raise_the_required_gain_most_at_guessed_sizes(void **state) {
+  const char *unknown = "void f(int n, double *a, double *b, double *c) {" FOR(i, n) FOR(j, n)
+      FOR(k, n) "c[i * n + j] += a[i * n + k] * b[k * n + j]; }";
+  const char *sources[] = {PRODUCT, unknown};
+  double required[COUNT_OF(sources)];
+  for (int s = 0; s < COUNT_OF(sources); s++) {
+    const Fitness *model = model_for(*state, "avx2"), *steps = steps_fitness(*state, 100, 10);
+    const Nest *plain = nest_after(*state, sources[s], ""),
+               *jammed = nest_after(*state, sources[s], "L1 Jam(8)");
+    assert_true(fitness_required_gain(model, *state, plain, plain) == model->required_gain);
+    assert_true(fitness_required_gain(steps, *state, plain, jammed) == 1);
+    required[s] = fitness_required_gain(model, *state, plain, jammed);
+    assert_true(required[s] > model->required_gain);
+  }
+  assert_true(required[1] > required[0]);
+}
+
 static void too_many_accumulators_cost_more(void **state) {
   assert_true(cycles(*state, PRODUCT, "L1 Jam(16) Down Jam(16) Up Tile(96,96,128)") >
               1.3 * cycles(*state, PRODUCT, "L1 Jam(4) Down Jam(8) Up Tile(96,96,128)"));
@@ -115,6 +139,8 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       ARENA_TEST(steps_multiply_serial_loops_and_add_overhead_to_parallel_ones),
       ARENA_TEST(each_step_toward_a_register_tile_pays),
+      ARENA_TEST(packing_a_column_pays_within_a_tile),
+      ARENA_TEST(lines_raise_the_required_gain_most_at_guessed_sizes),
       ARENA_TEST(too_many_accumulators_cost_more),
       ARENA_TEST(blocks_that_straddle_tiles_cost_more),
       ARENA_TEST(buffers_and_skewed_tiles_wait_for_more_work),

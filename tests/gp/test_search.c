@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "gp/population.h"
 #include "gp/simplify.h"
+#include "loopir/analysis/body.h"
 #include "loopir/lift/lift.h"
 #include "parser/parser.h"
 #include "tests/support/unit.h"
@@ -122,18 +123,21 @@ static int transformations_that_apply(const StepOutcome *outcomes, int count) {
   return length;
 }
 
+static double score_of(Arena *arena, const Fitness *fitness, const Nest *nest, int length) {
+  return fitness->cost(fitness, arena, nest, NULL) * (1 + fitness->length_penalty * length) *
+         price_of_lines(fitness_line_price(fitness, nest), fitness_lines(fitness, arena, nest));
+}
+
 static void assert_no_step_can_go(Arena *arena, const Nest *nest, const Fitness *fitness, Candidate winner) {
   int count = winner.program.count;
   StepOutcome *outcomes = NEW_ARRAY(arena, StepOutcome, count);
   replayed(arena, nest, winner.program, "avx2", outcomes);
-  double score = winner.cost * (1 + fitness->length_penalty * transformations_that_apply(outcomes, count));
+  double score = score_of(arena, fitness, winner.nest, transformations_that_apply(outcomes, count));
   for (int dropped = 0; dropped < count; dropped++) {
     Step *steps = NEW_ARRAY(arena, Step, count);
     for (int i = 0; i < count - 1; i++) steps[i] = winner.program.steps[i + (i >= dropped)];
-    double cost = fitness->cost(fitness, arena,
-                                replayed(arena, nest, (Program){steps, count - 1}, "avx2", outcomes), NULL);
-    assert_true(cost * (1 + fitness->length_penalty * transformations_that_apply(outcomes, count - 1)) >
-                score);
+    const Nest *shorter = replayed(arena, nest, (Program){steps, count - 1}, "avx2", outcomes);
+    assert_true(score_of(arena, fitness, shorter, transformations_that_apply(outcomes, count - 1)) > score);
   }
 }
 
@@ -166,6 +170,30 @@ static void evolution_beats_random_search_at_equal_evaluations(void **state) {
     total[options.kind] += search_cycles(arena, nest, &options).best.items[0].cost;
   }
   assert_true(total[SEARCH_GP] < 0.9 * total[SEARCH_RANDOM]);
+}
+
+/* Any change to the nest costs `*data` in the place of 100, and adds one line. */
+static double changed_cost(const Fitness *self, Arena *scratch, const Nest *nest, Plan *plan) {
+  (void)scratch, (void)plan;
+  return nest_is_as_lifted(nest) ? 100 : *(const double *)self->data;
+}
+
+static int changed_lines(const Fitness *self, Arena *scratch, const Nest *nest) {
+  (void)self, (void)scratch;
+  return nest_is_as_lifted(nest) ? 10 : 11;
+}
+
+static void of_two_programs_with_alike_costs_the_plainer_wins(void **state) {
+  const Nest *nest = nest_of(*state, TWO_PRODUCTS);
+  SearchOptions options = options_for(*state, SEARCH_GP, 50);
+  double cost = 97.5;
+  Fitness fitness = {"changed", "cycles", changed_cost, .data = &cost, .lines = changed_lines};
+  assert_int_equal(search(*state, nest, &fitness, &options).best.items[0].program.count, 0);
+  cost = 96.5;
+  assert_true(search(*state, nest, &fitness, &options).best.items[0].cost == 96.5);
+  cost = 97.5;
+  fitness.lines = NULL;
+  assert_true(search(*state, nest, &fitness, &options).best.items[0].cost == 97.5);
 }
 
 enum { MOST_CALLS = 4096 };
@@ -364,6 +392,7 @@ int main(void) {
                                      ARENA_TEST(results_depend_neither_on_jobs_nor_on_the_place_in_the_file),
                                      ARENA_TEST(winners_are_minimal_and_replay_on_any_target),
                                      ARENA_TEST(evolution_beats_random_search_at_equal_evaluations),
+                                     ARENA_TEST(of_two_programs_with_alike_costs_the_plainer_wins),
                                      ARENA_TEST(each_nest_is_scored_once_and_unusable_ones_never_win),
                                      ARENA_TEST(a_search_resumes_to_the_same_result),
                                      ARENA_TEST(steps_find_their_loops_after_an_earlier_edit),
