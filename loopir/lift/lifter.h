@@ -172,14 +172,7 @@ const Node *const *survey_roots(Lifter *l, const Node *const *roots, int count);
 void claim_name(Lifter *l, Variable *variable);
 /* Like node_mentions, but it also looks into the operands of sizeof. */
 bool names_var(const Node *node, const Var *var);
-/* Pins of integer types that -D could change; `sample` is an expression. */
-Need *need_type_of(Lifter *l, const char *sample, const Type *type);
-Need *need_type(Lifter *l, const Variable *variable);
 bool can_redeclare(Lifter *l, const Var *var);
-
-/* macro_code.c */
-/* Gives up if an object-like macro there stands for more than a value that those statements leave alone. */
-void refuse_macro_code(Lifter *l, const Node *const *nodes, int count);
 
 /* parameters.c */
 bool to_affine(Lifter *l, const Poly *poly, Affine *affine);
@@ -190,7 +183,7 @@ void write_facts(Lifter *l, Region *region);
 /* Has the guard load or divide first whatever generated code does. */
 void number_evaluated(Lifter *l);
 
-/* layout.c */
+/* delinearize.c */
 /* Chooses the dimensions of `array`, and fills the subscripts of all references to it. */
 void lay_out(Lifter *l, const Base *base, Reference *const *references, int count, Array *array);
 
