@@ -292,6 +292,31 @@ void kernel(int n, int m, int pitch, double *p, double *q, const double *a, cons
                                     "kernel(2, 3, 4, pool, pool + 7, pool + 14, pool + 13)"])
         self.assertEqual(text.count("(n - 1.0) * pitch"), 1, text)
 
+    def test_every_kind_of_guard_is_clean_c89_and_cxx(self):
+        source = """typedef struct { int rows; unsigned char columns; double **x, **y; } Matrix;
+enum slot { FIRST, SECOND };
+void sorted(Matrix *m) {
+  int i, j;
+  for (i = 0; i < m->rows; i++) for (j = 0; j < m->columns; j++) m->y[i][j] = m->x[i][j];
+}
+void scanned(unsigned n, const enum slot *at, double *to, const double *from) {
+  unsigned row;
+  for (row = 0; row < n; row++) to[row] = from[at[row]];
+}
+void typed(unsigned long n, short m, double (*a)[9], const double *b) {
+  unsigned long i;
+  int j;
+  for (i = 0; i < n; i++) for (j = 0; j < m; j++) a[i][j] = b[j];
+}
+"""
+        text = self.optimize(source, "--model", "steps", "--apply", "", "--min-work", "99", "-std=c89").text
+        self.assertEqual(text.count("loopgp original"), 3, text)
+        path = self.write("guards.c", text)
+        for compiler in ("gcc", "clang-19"):
+            for language in (("-std=c89", "-pedantic"), ("-x", "c++", "-std=c++11")):
+                self.command(compiler, *language, "-fsyntax-only", "-fopenmp", "-Wall", "-Wextra",
+                             "-Werror", path)
+
     def test_a_macro_that_turns_unsigned_takes_the_original(self):
         kernel = """
 #ifndef SIZE
