@@ -22,6 +22,7 @@ if(LOOPGP_WERROR)
   add_compile_options(-Werror)
 endif()
 if(LOOPGP_SANITIZE)
+  add_compile_definitions(LOOPGP_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
   add_link_options(-fsanitize=address,undefined)
 endif()
@@ -40,7 +41,8 @@ target_link_libraries(loopgp_core PUBLIC LibClang PkgConfig::ISL PkgConfig::GSL 
 include(cmake/Embed.cmake)
 file(GLOB machine_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} costmodel/machines/*)
 file(GLOB harness_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} target/harness/runtime/*)
-embed_files(loopgp_core ${machine_files} ${harness_files} report/html/style.css costmodel/learned/data/learned.json)
+embed_files(loopgp_core ${machine_files} ${harness_files} emit/runtime/loopgp_runtime.h
+            report/html/style.css costmodel/learned/data/learned.json)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS apps/cli/*.c)
 add_executable(loopgp ${cli_sources})
@@ -56,4 +58,7 @@ option(BUILD_TESTING "Build the tests, which need cmocka and Python" ${HAS_CMOCK
 if(BUILD_TESTING)
   enable_testing()
   add_subdirectory(tests)
+  # This test compiles the run-time header, so the linter reads all of it too.
+  target_compile_options(emit_helpers PRIVATE -fopenmp)
+  target_link_options(emit_helpers PRIVATE -fopenmp)
 endif()

@@ -6,27 +6,36 @@ typedef enum {
   HELPER_MIN,          /* (a, b), a macro for integers of any one type */
   HELPER_MAX,          /* (a, b), likewise */
   HELPER_FLOOR_DIVIDE, /* (a, positive b), likewise; rounds down */
-  HELPER_THREAD,       /* (): this thread's number in its team, 0 without OpenMP */
-  HELPER_THREAD_LIMIT, /* (): an upper bound on HELPER_THREADS */
-  HELPER_ALLOCATE,     /* (double bytes): a void * aligned to 64, or null if that is too much; keeps errno */
-  HELPER_RELEASE,      /* (void *): frees it, and those that it owns; takes null */
-  HELPER_PURE_SQRT,    /* no name: declares that sqrt and sqrtf leave errno alone, so that they vectorize */
   HELPER_KEEP_LOOP,    /* (): a statement that stops the compiler from jamming the loop around it again */
+  HELPER_FAST,         /* for #if: whether fast paths are compiled. Only they may use the helpers below. */
+  HELPER_UNROLL,       /* a line before a loop of a register tile */
+  HELPER_PAYS,         /* (condition): the condition, or 1 under -DLOOPGP_ALWAYS */
+  HELPER_RESTRICT,     /* the qualifier, for C89 and C++ too */
+  HELPER_OUTLINED,     /* what stands before an outlined fast path's result type */
+  HELPER_OMP_BEGIN,    /* a line before statements with OpenMP directives, within their braces */
+  HELPER_OMP_END,      /* a line after them */
+  HELPER_SQRT,         /* (x that is never negative): leaves errno alone, so that it vectorizes */
+  HELPER_SQRTF,
+  /* For the guard. */
+  HELPER_SAME_TEXT,  /* ((a), (b)): whether both expand to the same tokens */
+  HELPER_IS_LITERAL, /* (MACRO): whether it expands to one constant */
+  HELPER_IS_LIKE,    /* (MACRO, constant): whether it expands to a constant of the same type */
   HELPER_QUOTIENT,   /* (double a, positive b): a / b rounded down, or a little more if a is far from zero */
+  HELPER_DISJOINT,   /* (a, double from, double to, b, from, to): whether the ranges share no byte */
   HELPER_RANGE,      /* the type of a range of addresses */
   HELPER_NOTE,       /* (range *, is_written, base, double from, double to): fills it with those bytes */
   HELPER_APART,      /* (ranges, k, base, from, to): fills ranges[k]; whether it avoids all before it */
   HELPER_ALL_APART,  /* (ranges, their end): whether each written one avoids all others */
-  HELPER_SPECIFIERS, /* what stands before a helper function's type */
-  HELPER_FAST,       /* for #if: whether fast paths are compiled; no other helper exists where it is 0 */
-  HELPER_PAYS,       /* (condition): the condition, or 1 under -DLOOPGP_ALWAYS */
-  HELPER_THREADS,    /* (int pays, double stack_bytes): the int for each num_threads of one fast path */
-  HELPER_JOIN,       /* (threads): after the last region; brings errno and exception flags to the caller */
-  HELPER_ALLOCATE_MORE, /* (void *earlier, double bytes): a block that owns `earlier`; else null, and frees it
-                         */
-  HELPER_DISJOINT,      /* (a, double from, double to, b, from, to): whether the ranges share no byte */
-  HELPER_RESTRICT,      /* the qualifier, for C89 and C++ too */
-  HELPER_OUTLINED       /* what stands before an outlined fast path's result type */
+  /* Memory; these keep errno. */
+  HELPER_ALLOCATE,      /* (double bytes): a void * aligned to 64, or null if that is too much */
+  HELPER_ALLOCATE_MORE, /* (a variable `earlier`, bytes): a block that owns it; else null, and frees it */
+  HELPER_RELEASE,       /* (void *): frees it, and those that it owns; takes null */
+  /* Threads. */
+  HELPER_THREAD,       /* (): this thread's number in its team, 0 without OpenMP */
+  HELPER_THREAD_LIMIT, /* (): an upper bound on HELPER_THREADS */
+  HELPER_THREADS,      /* (int pays, double stack_bytes): the int for each num_threads of one fast path */
+  HELPER_JOIN,         /* (threads): after the last region; brings errno and exception flags to the caller */
+  HELPER_PURE_SQRT = HELPER_SQRT
 } Helper;
 
 #endif

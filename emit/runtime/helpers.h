@@ -1,29 +1,26 @@
-/* The text of the definitions that generated code needs before its function. */
+/* The run-time, emit/runtime/loopgp_runtime.h, as text for a file: whole, or the sections that it uses. */
 #ifndef LOOPGP_EMIT_RUNTIME_HELPERS_H
 #define LOOPGP_EMIT_RUNTIME_HELPERS_H
 
-#include "emit/runtime/code.h"
+#include "ast/ast.h"
+#include "emit/runtime/helper.h"
 
-#ifndef LOOPGP_EMIT_RUNTIME_HELPER_H /* until code.h includes helper.h */
-#define HELPER_FAST ((Helper)15)
-#define HELPER_PAYS ((Helper)16)
-#define HELPER_THREADS ((Helper)17)
-#define HELPER_JOIN ((Helper)18)
-#define HELPER_ALLOCATE_MORE ((Helper)19)
-#define HELPER_DISJOINT ((Helper)20)
-#define HELPER_RESTRICT ((Helper)21)
-#define HELPER_OUTLINED ((Helper)22)
-#endif
-
-/* Every name that a helper defines starts with this. */
+/* Every name that a helper defines starts with this, or with the same in capitals. */
 #define HELPER_PREFIX "loopgp_"
+/* How the header starts, in every version. */
+#define RUNTIME_HEADER_START "/* The run-time of loopgp:"
 
+/* What --runtime-header writes. */
+const char *runtime_header_text(void);
+
+/* Its name in this file: the usual one, with a number if the file has another use for that. */
 const char *helper_name(Arena *arena, const Unit *unit, Helper helper);
-/* The set of helpers in a block from an earlier run; empty for any other trivia. */
-uint64_t helpers_defined_by(Arena *arena, const Unit *unit, const Trivia *trivia);
-/* The set `helpers` and all that they need in turn. */
-uint64_t helpers_closure(uint64_t helpers);
-/* Adds their definitions, which are valid C89, need no header under gcc and clang, and may be repeated. */
-void helpers_define(Code *code, uint64_t helpers);
+/* Whether the trivia is a block of helpers from an earlier run, of any version. */
+bool is_helper_block(const Unit *unit, const Trivia *trivia);
+/* The set of helpers whose names stand in a piece of the file. */
+uint64_t helpers_named_in(Arena *arena, const Unit *unit, Span span);
+/* Lines that define the set `helpers`, with a tab for each level of nesting. With a `header` they include
+   that, unless the file has other uses for its names. */
+const char *helpers_text(Arena *arena, const Unit *unit, uint64_t helpers, const char *header);
 
 #endif

@@ -83,21 +83,19 @@ static uint32_t before_comments(const Unit *unit, uint32_t offset) {
   return offset;
 }
 
-uint32_t placement_before(const Unit *unit, const Function *function) {
-  uint32_t offset = first_token(unit, function->span.begin);
-  while (!placement_covers(unit, offset, function->span) && group_start(unit, offset) < offset)
-    offset = first_token(unit, group_start(unit, offset));
+static uint32_t above_comments(const Unit *unit, uint32_t offset) {
   offset = before_comments(unit, offset);
   int64_t line_start = blank_line_start(unit->source, offset);
   return line_start < 0 ? offset : (uint32_t)line_start;
 }
 
-Span placement_earlier_block(const Unit *unit, uint32_t offset) {
-  for (int t = trivia_before(unit, offset) - 1; t >= 0; t--) {
-    Span span = unit->trivia[t].span;
-    if (unit->trivia[t].kind == TRIVIA_GENERATED)
-      return is_blank(unit->source, span.end, offset) && span_has(unit, span, MARKER_HELPERS) ? span
-                                                                                              : (Span){0};
-  }
-  return (Span){0};
+uint32_t placement_covering(const Unit *unit, uint32_t offset, Span later) {
+  while (!placement_covers(unit, offset, later) && group_start(unit, offset) < offset)
+    offset = above_comments(unit, first_token(unit, group_start(unit, offset)));
+  return offset;
+}
+
+uint32_t placement_before(const Unit *unit, const Function *function) {
+  return placement_covering(unit, above_comments(unit, first_token(unit, function->span.begin)),
+                            function->span);
 }

@@ -1,4 +1,4 @@
-/* Where a function's helpers can stand. */
+/* Where helpers and outlined functions can stand. */
 #ifndef LOOPGP_EMIT_TEXT_PLACEMENT_H
 #define LOOPGP_EMIT_TEXT_PLACEMENT_H
 
@@ -9,8 +9,8 @@
 uint32_t placement_before(const Unit *unit, const Function *function);
 /* Whether all code in `later` is compiled only if the place `offset` is. */
 bool placement_covers(const Unit *unit, uint32_t offset, Span later);
-/* The block of helpers from an earlier run that ends just before `offset`; it does not exist if there is
- * none. */
-Span placement_earlier_block(const Unit *unit, uint32_t offset);
+/* The place `offset` at file scope, or one before as many conditionals around it as it takes to cover
+ * `later`. */
+uint32_t placement_covering(const Unit *unit, uint32_t offset, Span later);
 
 #endif

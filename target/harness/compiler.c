@@ -137,7 +137,7 @@ const char *compiler_path(Arena *arena, const Compiler *compiler, const char *na
 
 static Command command_with(Arena *arena, const Compiler *compiler, Words flags,
                             const char *const *arguments) {
-  Command command = {.directory = compiler->directory, .seconds = compiler->seconds, .allows_for_load = true};
+  Command command = {.directory = compiler->directory, .seconds = compiler->seconds};
   words_append(arena, &command.words, compiler->cc.items, compiler->cc.count);
   words_append(arena, &command.words, flags.items, flags.count);
   for (; *arguments; arguments++) PUSH(arena, command.words, *arguments);
@@ -164,7 +164,7 @@ Command compiler_link_command(Arena *arena, const Compiler *compiler, const char
 }
 
 Command compiler_run_command(Arena *arena, const Compiler *compiler, const char *program, double seconds) {
-  Command command = {.directory = compiler->folder, .seconds = seconds, .allows_for_load = true};
+  Command command = {.directory = compiler->folder, .seconds = seconds};
   words_append(arena, &command.words, compiler->runner.items, compiler->runner.count);
   PUSH(arena, command.words, compiler_path(arena, compiler, program));
   /* A sanitizer's shadow memory is far beyond any limit. */

@@ -76,6 +76,11 @@ static void add_globals(Text *out, const Inputs *inputs, int subject) {
   text_add(out, "}\n");
 }
 
+uint64_t rewrite_hash(const Rewrite *rewrite) {
+  const char *outlined = rewrite->outlined_text ? rewrite->outlined_text : "";
+  return hash_bytes(hash_string(rewrite->text), outlined, strlen(outlined));
+}
+
 Edits probes_helper_edits(Arena *arena, const Unit *unit, const Rewrite *rewrites, int count) {
   Edits all = emit_edits(arena, unit, rewrites, count, &(EmitOptions){0}), helpers = {0};
   for (int e = 0; e < all.count; e++) {

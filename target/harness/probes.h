@@ -17,7 +17,9 @@ typedef struct {
 /* For EmitOptions.on_fast_path. */
 #define PROBE_ON_FAST_PATH "loopgp_fast_path();"
 
-/* The edits that add the helpers of these rewrites, and nothing else. */
+/* Of all that runs in the region's place. */
+uint64_t rewrite_hash(const Rewrite *rewrite);
+/* The edits that add the helpers and the outlined functions of these rewrites, and nothing else. */
 Edits probes_helper_edits(Arena *arena, const Unit *unit, const Rewrite *rewrites, int count);
 /* The file with both kinds of edits, which are each in order. */
 Text probes_apply(Arena *arena, const Unit *unit, Edits helpers, Edits others);

@@ -35,9 +35,10 @@ const char *session_build(Session *session, const Command *commands, int count) 
 
 Command session_run_command(const Session *session, const char *program, double seconds) {
   Command command = compiler_run_command(session->arena, session->compiler, program, seconds);
-  /* There will be more threads than cores, and as many as asked for, whatever the user has set. */
+  /* There will be more threads than cores, and as many as asked for, whatever the user or a quota has set. */
   static const char *const settings[] = {"OMP_WAIT_POLICY=passive", "OMP_DYNAMIC=false",
-                                         "OMP_THREAD_LIMIT=1024", "OMP_MAX_ACTIVE_LEVELS=1"};
+                                         "OMP_THREAD_LIMIT=1024", "OMP_MAX_ACTIVE_LEVELS=1",
+                                         "OMP_NUM_THREADS=2"};
   words_append(session->arena, &command.environment, settings, COUNT_OF(settings));
   return command;
 }

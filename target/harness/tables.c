@@ -1,6 +1,5 @@
 #include "target/harness/tables.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -116,7 +115,7 @@ static bool is_taken(const TableWriter *tables, const char *name) {
              *call = arena_format(tables->arena, "%s(", name);
   for (int s = 0; s < COUNT_OF(sources); s++)
     for (const char *at = sources[s] + 1; (at = strstr(at, call)); at++)
-      if (!isalnum((unsigned char)at[-1]) && at[-1] != '_') return true;
+      if (!is_identifier_byte(at[-1])) return true;
   return strstr(tables->declarations.bytes, arena_format(tables->arena, "(\"%s\")", name)) != NULL;
 }
 

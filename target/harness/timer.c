@@ -162,7 +162,7 @@ static Build build_nest(Arena *arena, Timer *timer, const Nest *nest, const Plan
       emit_rewrite(arena, nest, plan, "", &(EmitOptions){.on_fast_path = PROBE_ON_FAST_PATH}, &rewrite, &why);
   pthread_mutex_unlock(&timer->lock);
   pthread_rwlock_unlock(&timer->machine);
-  uint64_t key = hash_string(is_written ? rewrite.text : why.text);
+  uint64_t key = is_written ? rewrite_hash(&rewrite) : hash_string(why.text);
   if (!is_written || remember(timer, key, NULL)) return (Build){key, .failure = why.text};
   return build_text(arena, timer, &rewrite, &(Diagnostics){arena});
 }

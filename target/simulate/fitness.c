@@ -1,6 +1,8 @@
 /* --model simulated. */
 #include "target/simulate/simulator.h"
 
+#include "target/harness/probes.h"
+
 #include <math.h>
 #include <pthread.h>
 
@@ -38,13 +40,14 @@ static Counts counts_of(Arena *scratch, SimulatedModel *model, const Nest *nest,
   Refusal why = {0};
   pthread_mutex_lock(&model->lock);
   bool is_written = emit_rewrite(scratch, nest, plan, "", &(EmitOptions){0}, &rewrite, &why);
-  const Counts *known = is_written ? table_get(&model->known, hash_string(rewrite.text)) : NULL;
+  uint64_t key = is_written ? rewrite_hash(&rewrite) : 0;
+  const Counts *known = is_written ? table_get(&model->known, key) : NULL;
   pthread_mutex_unlock(&model->lock);
   if (!is_written || known) return known ? *known : (Counts){INFINITY};
 
   Counts counts = run_rewrite(scratch, model, nest, &rewrite);
   pthread_mutex_lock(&model->lock);
-  table_put(model->arena, &model->known, hash_string(rewrite.text), COPY(model->arena, Counts, &counts));
+  table_put(model->arena, &model->known, key, COPY(model->arena, Counts, &counts));
   pthread_mutex_unlock(&model->lock);
   return counts;
 }

@@ -1,5 +1,8 @@
 #include "target/simulate/lowerer.h"
 
+#include "base/text.h"
+#include "emit/runtime/helpers.h"
+
 #include <string.h>
 
 static Operand call_routine(Lowerer *l, const Node *call) {
@@ -36,6 +39,8 @@ static Operand query_threads(Lowerer *l, Opcode code) {
   return result_of(l, add_instruction(l, code, NO_REGISTER, NO_REGISTER));
 }
 
+static Operand errno_address(Lowerer *l) { return constant(l->world->heap->address - sizeof(uint64_t)); }
+
 static Operand call_builtin(Lowerer *l, const Node *call, const char *name, const Operand *values) {
   if (library_find(name) >= 0) return call_library(l, library_find(name), call, values);
   if (!strcmp(name, "abs") || !strcmp(name, "labs") || !strcmp(name, "llabs"))
@@ -52,15 +57,31 @@ static Operand call_builtin(Lowerer *l, const Node *call, const char *name, cons
   else if (!strcmp(name, "memset"))
     add_block_move(l, values[0], NULL, values[1], values[2]);
   else if (!strcmp(name, "__errno_location"))
-    return constant(l->world->heap->address - sizeof(uint64_t));
+    return errno_address(l);
   else if (strcmp(name, "free") != 0 && strcmp(name, "expect") != 0)
     return cannot_lower(l, arena_format(l->arena, "a call to the library's '%s'", name));
   return values[0];
 }
 
+static bool calls_helper(Lowerer *l, const Node *call, Helper helper) {
+  return !strcmp(call->function->name, helper_name(l->arena, l->excerpt->unit, helper));
+}
+
+static bool is_within_helper(Lowerer *l, const Node *node, Helper macro) {
+  const Unit *unit = l->excerpt->unit;
+  return starts_with(unit->source->bytes + node->where.begin, helper_name(l->arena, unit, macro));
+}
+
 Operand lower_call(Lowerer *l, const Node *call) {
   static const char PREFIX[] = "__builtin_";
   const char *name = call->function->name;
+  /* The simulated machine gives every team all of its cores, and runs the build that was parsed. */
+  if (calls_helper(l, call, HELPER_THREAD)) return query_threads(l, CODE_THREAD_NUMBER);
+  if (calls_helper(l, call, HELPER_THREAD_LIMIT)) return query_threads(l, CODE_THREAD_LIMIT);
+  if (calls_helper(l, call, HELPER_THREADS) || calls_helper(l, call, HELPER_JOIN)) return constant(1);
+  if (starts_with(name, HELPER_PREFIX "literal_kind")) return constant(1);
+  if (!strcmp(name, "__builtin_strcmp") && is_within_helper(l, call, HELPER_SAME_TEXT)) return constant(0);
+  if (starts_with(name, HELPER_PREFIX "errno_location")) return errno_address(l);
   if (call->function->body) return call_routine(l, call);
   if (!strcmp(name, "omp_get_thread_num")) return query_threads(l, CODE_THREAD_NUMBER);
   if (!strcmp(name, "omp_get_max_threads")) return query_threads(l, CODE_THREAD_LIMIT);

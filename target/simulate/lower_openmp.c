@@ -40,7 +40,7 @@ static void read_clause(Arena *arena, Directive *d, const char *word, const char
   if (!strcmp(word, "reduction")) {
     const char *sign = next_word(arena, rest);
     PUSH(arena, d->reductions, (ReductionClause){sign, next_word(arena, rest)});
-  } else if (!strcmp(word, "simdlen")) {
+  } else if (!strcmp(word, "simdlen") || !strcmp(word, "num_threads")) {
     next_word(arena, rest);
   } else if (!strcmp(word, "if")) {
     /* The switch is on at the sizes that a rewrite was made for, and those are simulated. */

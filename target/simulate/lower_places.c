@@ -3,6 +3,8 @@
 
 #include "ast/flow/effects.h"
 
+#include "base/text.h"
+
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
@@ -158,7 +160,7 @@ static Operand lower_length_term(Lowerer *l, const char **text) {
     *text += **text == ')';
     return inner;
   }
-  while (isalnum((unsigned char)**text) || **text == '_') ++*text;
+  while (is_identifier_byte(**text)) ++*text;
   if (isdigit((unsigned char)*start)) return constant(strtoull(start, NULL, 0));
   return lower_length_variable(l, arena_substring(l->arena, start, (size_t)(*text - start)));
 }

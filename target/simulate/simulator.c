@@ -90,27 +90,14 @@ const Executable *simulator_load_original(Simulator *simulator, Refusal *why) {
   return lower_excerpt(simulator->arena, &excerpt, simulator->world, why);
 }
 
-/* The helpers ask for the thread's number as they would under -fopenmp. Nothing else in the file sees that
-   flag, so all else means what it meant. */
-static const char *with_openmp_helpers(Arena *arena, const char *helpers) {
-  static const char TEST[] = "#ifdef _OPENMP";
-  Text text = text_new(arena);
-  for (const char *test; (test = strstr(helpers, TEST)); helpers = test + strlen(TEST))
-    text_format(&text, "%.*s#if 1", (int)(test - helpers), helpers);
-  text_add(&text, helpers);
-  return text.bytes;
-}
-
 /* Fills `span` with where the rewrite stands in the result. */
 static const Source *rewritten_source(Arena *arena, const Unit *unit, const Rewrite *rewrite, Span *span) {
   Edits edits = emit_edits(arena, unit, rewrite, 1, &(EmitOptions){0});
   span->begin = rewrite->span.begin;
   for (Edit *edit = edits.items; edit < edits.items + edits.count && edit->span.begin < rewrite->span.begin;
-       edit++) {
-    edit->text = with_openmp_helpers(arena, edit->text);
+       edit++)
     span->begin +=
         (uint32_t)strlen(edit->text) - (span_exists(edit->span) ? edit->span.end - edit->span.begin : 0);
-  }
   span->end = span->begin + (uint32_t)strlen(rewrite->text);
   size_t length = 0;
   const char *bytes = emit_apply(arena, unit->source, edits, &length);

@@ -2,6 +2,8 @@
  * the last one first, and dynamic loops hand out their chunks backwards. OpenMP allows that order, so a loop
  * that is wrongly parallel fails on every run, where real threads would seldom show it on small inputs. */
 #include <assert.h>
+#include <errno.h>
+#include <fenv.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <ucontext.h>
@@ -20,6 +22,14 @@ typedef struct {
   long loops, singles; /* that it has met */
 } Thread;
 
+/* What a real thread keeps from one region to the next. A worker starts with its creator's modes. */
+typedef struct {
+  fenv_t environment;
+  int error;
+  bool exists;
+} Own;
+
+static Own owns[MOST_THREADS];
 static Thread threads[MOST_THREADS];
 static char stacks[MOST_THREADS][STACK_BYTES];
 static ucontext_t scheduler;
@@ -33,9 +43,23 @@ int omp_get_max_threads(void) { return wanted; }
 int omp_get_num_threads(void) { return team_size; }
 int omp_get_thread_num(void) { return current; }
 int omp_in_parallel(void) { return team_body != NULL; }
+int omp_get_level(void) { return omp_in_parallel(); }
+int omp_get_dynamic(void) { return 0; }
+
+static void save_own(int thread) {
+  owns[thread] = (Own){.error = errno, .exists = true};
+  fegetenv(&owns[thread].environment);
+}
+
+static void load_own(int thread) {
+  fesetenv(&owns[thread].environment);
+  errno = owns[thread].error;
+}
 
 static void run_thread(void) {
+  load_own(current);
   team_body(team_data);
+  save_own(current);
   threads[current].is_done = true;
 }
 
@@ -49,6 +73,7 @@ static void run_team(void (*body)(void *), void *data, unsigned size, long open_
   loop_count = open_loops;
   single_count = 0;
   for (int i = 0; i < team_size; i++) {
+    if (!i || !owns[i].exists) save_own(i);
     threads[i] = (Thread){.loops = open_loops};
     getcontext(&threads[i].context);
     threads[i].context.uc_stack = (stack_t){.ss_sp = stacks[i], .ss_size = STACK_BYTES};
@@ -63,6 +88,7 @@ static void run_team(void (*body)(void *), void *data, unsigned size, long open_
   team_body = NULL;
   team_size = 1;
   current = 0;
+  load_own(0);
 }
 
 void GOMP_parallel(void (*body)(void *), void *data, unsigned size, unsigned flags) {
@@ -71,7 +97,10 @@ void GOMP_parallel(void (*body)(void *), void *data, unsigned size, unsigned fla
 }
 
 void GOMP_barrier(void) {
-  if (team_body) swapcontext(&threads[current].context, &scheduler);
+  if (!team_body) return;
+  save_own(current);
+  swapcontext(&threads[current].context, &scheduler);
+  load_own(current);
 }
 
 bool GOMP_single_start(void) {

@@ -1,13 +1,12 @@
 """--verify accepts right rewrites of many shapes of code, and catches wrong ones."""
 import os
 import re
-import shutil
 import signal
 import subprocess
 import sys
-import unittest
 
 from tests.support.endtoend import LOOPGP, EndToEndTest
+from tests.support.tools import require
 
 # Every region is rewritten, without a search. A quick compiler keeps the tests short.
 EVERYWHERE = ("--verify", "--apply", "", "--min-work", "2000")
@@ -161,9 +160,8 @@ class RightRewrites(VerifyTest):
         self.assertIn("[unverified]", run.messages)
         self.assertNotIn("[verified]", run.messages)
 
-    @unittest.skipUnless(shutil.which("aarch64-linux-gnu-gcc") and shutil.which("qemu-aarch64"),
-                         "needs the cross compiler and qemu-user")
     def test_another_target_through_a_runner(self):
+        require("aarch64-linux-gnu-gcc", "qemu-aarch64")
         run = self.optimize(SCALE, *EVERYWHERE, "--cc", "aarch64-linux-gnu-gcc", "--runner",
                             "qemu-aarch64 -L /usr/aarch64-linux-gnu", *QUICK)
         self.assertEqual(checks(run)["scale"]["status"], "passed")

@@ -1,0 +1,516 @@
+/* The run-time of loopgp: what rewritten loops call. `loopgp --runtime-header` writes this file anew.
+
+   It is C89 and C++. It includes nothing, so it fixes no feature macro and meets no declaration of yours:
+   it reaches the C library under names of its own. Local names end in _ to keep clear of your macros.
+   A comment with @ opens a section, and lists what that defines and, after the colon, what it needs. A
+   rewritten file that does not include this header holds the sections that it uses. */
+#define LOOPGP_RUNTIME_VERSION 1
+/* NOLINTBEGIN(cppcoreguidelines-avoid-non-const-global-variables) */
+
+/*@ LOOPGP_FAST */
+#ifndef LOOPGP_FAST
+#if defined _OPENMP || defined LOOPGP_OPENMP
+#define LOOPGP_OMP
+#endif
+#if defined LOOPGP_NEVER || !defined __GNUC__ || !defined __UINTPTR_TYPE__
+#define LOOPGP_FAST 0
+#elif defined int || defined long || defined double || defined static
+#define LOOPGP_FAST 0
+#elif defined __cplusplus && !defined __clang__ && __GNUC__ < 13 && !defined LOOPGP_OMP
+#define LOOPGP_FAST 0 /* it would warn of each OpenMP directive */
+#else
+#define LOOPGP_FAST 1
+#endif
+#endif
+
+/*@ loopgp_min */
+#define loopgp_min(a, b) ((a) < (b) ? (a) : (b))
+
+/*@ loopgp_max */
+#define loopgp_max(a, b) ((a) > (b) ? (a) : (b))
+
+/*@ loopgp_floor_divide */
+#define loopgp_floor_divide(a, b) ((a) / (b) - ((a) / (b) * (b) > (a)))
+
+/*@ loopgp_keep_loop */
+#ifdef __GNUC__
+/* Emits nothing, but keeps the compiler from unrolling a register tile until it spills. */
+#define loopgp_keep_loop() __asm__ __volatile__("")
+#else
+#define loopgp_keep_loop() ((void)0)
+#endif
+
+/*@ LOOPGP_UNROLL */
+#if defined __GNUC__ && __GNUC__ >= 8 && !defined __clang__
+#define LOOPGP_UNROLL _Pragma("GCC unroll 32")
+#else
+#define LOOPGP_UNROLL
+#endif
+
+/*@ loopgp_pays */
+#ifdef LOOPGP_ALWAYS
+#define loopgp_pays(condition) 1
+#else
+#define loopgp_pays(condition) (condition)
+#endif
+
+/*@ loopgp_restrict */
+#define loopgp_restrict __restrict__
+
+/*@ LOOPGP_OUTLINED */
+#define LOOPGP_OUTLINED static __attribute__((__noinline__, __unused__))
+
+/*@ LOOPGP_OMP_BEGIN LOOPGP_OMP_END: LOOPGP_FAST */
+#if defined LOOPGP_OMP || defined __clang__
+#define LOOPGP_OMP_BEGIN
+#define LOOPGP_OMP_END
+#else
+#define LOOPGP_OMP_BEGIN _Pragma("GCC diagnostic push") LOOPGP_OMP_QUIET
+#define LOOPGP_OMP_QUIET _Pragma("GCC diagnostic ignored \"-Wunknown-pragmas\"")
+#define LOOPGP_OMP_END _Pragma("GCC diagnostic pop")
+#endif
+#if LOOPGP_FAST && defined __clang__
+/* For a loop that stays scalar, clang blames whichever function it is inlined into. */
+#pragma clang diagnostic ignored "-Wpass-failed"
+#endif
+
+/*@ loopgp_sqrt loopgp_sqrtf: LOOPGP_FAST */
+#if LOOPGP_FAST && !defined loopgp_sqrt
+/* Square roots of what is never negative: they need not set errno, so they vectorize. */
+#if defined __clang__ && __clang_major__ >= 18
+#define loopgp_sqrt(x) __builtin_elementwise_sqrt((double)(x))
+#define loopgp_sqrtf(x) __builtin_elementwise_sqrt((float)(x))
+#elif __GNUC__ >= 7 && !defined __cplusplus && (defined __SSE2_MATH__ || defined __aarch64__)
+__extension__ extern _Float64 __builtin_sqrtf64(_Float64) __attribute__((__const__));
+__extension__ extern _Float32 __builtin_sqrtf32(_Float32) __attribute__((__const__));
+#define loopgp_sqrt(x) ((double)__builtin_sqrtf64(x))
+#define loopgp_sqrtf(x) ((float)__builtin_sqrtf32(x))
+#else
+#define loopgp_sqrt(x) sqrt(x)
+#define loopgp_sqrtf(x) sqrtf(x)
+#endif
+#endif
+
+/*@ loopgp_quote */
+#define loopgp_quote(tokens) #tokens
+
+/*@ loopgp_same_text: loopgp_quote */
+#define loopgp_same_text(a, b) (__builtin_strcmp(loopgp_quote(a), loopgp_quote(b)) == 0)
+
+/*@ loopgp_is_literal loopgp_is_like: LOOPGP_FAST loopgp_quote */
+#if LOOPGP_FAST && !defined loopgp_is_literal
+#define loopgp_is_literal(macro) (loopgp_literal_kind(loopgp_quote((macro))) != 0)
+#define loopgp_is_like(macro, like) loopgp_are_alike(loopgp_quote((macro)), "(" #like ")")
+#define loopgp_are_alike(a, b) (loopgp_literal_kind(a) && loopgp_literal_kind(a) == loopgp_literal_kind(b))
+/* A number for the type of the constant in a text, or 0 if it holds more. The optimizer works it out. */
+#if __STDC_HOSTED__ || (defined __OPTIMIZE__ && !defined __clang__)
+extern __inline__ __attribute__((__gnu_inline__, __always_inline__)) int
+loopgp_literal_kind(const char *text_) {
+  const char *digits_ = text_ + __builtin_strspn(text_, "(-");
+  const char *point_ = digits_ + __builtin_strspn(digits_, "0123456789");
+  const char *power_ = point_ + __builtin_strspn(point_, ".0123456789");
+  const int has_power_ = (*power_ | 32) == 'e';
+  const char *suffix_ = has_power_ ? power_ + 2 + __builtin_strspn(power_ + 2, "0123456789") : power_;
+  const char *end_ = suffix_ + __builtin_strspn(suffix_, "fFlLuU");
+  const int kind_ = suffix_ > point_ ? 1 : 2 + (point_ - digits_ > 9) * (int)(point_ - digits_);
+  if (*digits_ == '"') return !__builtin_strcmp(digits_ + 1 + __builtin_strcspn(digits_ + 1, "\""), "\")");
+  if (power_ == digits_ || end_[__builtin_strspn(end_, ")")]) return 0;
+  return kind_ * 4096 + (int)(end_ - suffix_) * 256 + (end_ > suffix_ ? *suffix_ | 32 : 0);
+}
+#else
+#define loopgp_literal_kind(text) 0
+#endif
+#endif
+
+/*@ LOOPGP_HELPER: LOOPGP_FAST */
+#ifndef LOOPGP_HELPER
+#define LOOPGP_HELPER static __inline__ __attribute__((__unused__))
+#endif
+
+/*@ loopgp_quotient: LOOPGP_HELPER */
+#if LOOPGP_FAST && !defined loopgp_quotient
+#define loopgp_quotient loopgp_quotient
+/* Rounds down, except far from zero. */
+LOOPGP_HELPER double loopgp_quotient(double a_, long b_) {
+  return a_ > -2e9 && a_ < 2e9 ? (double)((long)a_ / b_ - ((long)a_ % b_ < 0)) : a_ / (double)b_;
+}
+#endif
+
+/*@ loopgp_at: LOOPGP_HELPER */
+#if LOOPGP_FAST && !defined loopgp_at
+#define loopgp_at(base, bytes) loopgp_offset((loopgp_uintptr)(base), bytes)
+typedef __UINTPTR_TYPE__ loopgp_uintptr;
+/* An address moved by some bytes, but not past either end of memory. */
+LOOPGP_HELPER loopgp_uintptr loopgp_offset(loopgp_uintptr base_, double bytes_) {
+  const loopgp_uintptr top_ = (loopgp_uintptr)-1, room_ = bytes_ < 0 ? base_ : top_ - base_;
+  const double size_ = bytes_ < 0 ? -bytes_ : bytes_, reach_ = sizeof top_ > 4 ? 1e15 : (double)top_;
+  const loopgp_uintptr step_ =
+      size_ < reach_ && (loopgp_uintptr)size_ < room_ ? (loopgp_uintptr)size_ : room_;
+  return bytes_ < 0 ? base_ - step_ : base_ + step_;
+}
+#endif
+
+/*@ loopgp_disjoint: loopgp_at */
+/* Whether the bytes [a + a_from, a + a_to) and [b + b_from, b + b_to) have none in common. */
+#define loopgp_disjoint(a, a_from, a_to, b, b_from, b_to)                                                    \
+  (loopgp_at(a, a_to) <= loopgp_at(b, b_from) || loopgp_at(b, b_to) <= loopgp_at(a, a_from))
+
+/*@ loopgp_area loopgp_note_area: loopgp_at */
+#if LOOPGP_FAST && !defined loopgp_note_area
+#define loopgp_note_area(area, writes, p, from, to)                                                          \
+  loopgp_set(area, writes, loopgp_at(p, from), loopgp_at(p, to))
+typedef struct {
+  loopgp_uintptr begin_, end_;
+  int is_written_;
+} loopgp_area;
+LOOPGP_HELPER void loopgp_set(loopgp_area *area_, int writes_, loopgp_uintptr begin_, loopgp_uintptr end_) {
+  area_->begin_ = begin_;
+  area_->end_ = end_;
+  area_->is_written_ = writes_;
+}
+#endif
+
+/*@ loopgp_is_apart: loopgp_area */
+#if LOOPGP_FAST && !defined loopgp_is_apart
+/* Puts the bytes [p + from, p + to) in all[k], and tells whether they avoid all earlier areas. */
+#define loopgp_is_apart(all, k, p, from, to)                                                                 \
+  (loopgp_note_area(all + k, 0, p, from, to), loopgp_misses(all, k))
+LOOPGP_HELPER int loopgp_misses(const loopgp_area *all_, int last_) {
+  int k_;
+  for (k_ = 0; k_ < last_; k_++)
+    if (all_[k_].begin_ < all_[last_].end_ && all_[last_].begin_ < all_[k_].end_) return 0;
+  return 1;
+}
+#endif
+
+/*@ loopgp_are_apart: loopgp_area */
+#if LOOPGP_FAST && !defined loopgp_are_apart
+#define loopgp_are_apart loopgp_are_apart
+/* Sorts the areas, and tells whether each written one avoids all others. */
+LOOPGP_HELPER int loopgp_are_apart(loopgp_area *all_, const loopgp_area *after_) {
+  const loopgp_uintptr count_ = (loopgp_uintptr)(after_ - all_);
+  loopgp_uintptr any_end_ = 0, written_end_ = 0, gap_ = count_, k_, at_;
+  while (gap_ > 1)
+    for (k_ = gap_ = gap_ / 3 + 1; k_ < count_; k_++) {
+      const loopgp_area moved_ = all_[k_];
+      for (at_ = k_; at_ >= gap_ && all_[at_ - gap_].begin_ > moved_.begin_; at_ -= gap_)
+        all_[at_] = all_[at_ - gap_];
+      all_[at_] = moved_;
+    }
+  for (k_ = 0; k_ < count_; k_++) {
+    if (all_[k_].begin_ < (all_[k_].is_written_ ? any_end_ : written_end_)) return 0;
+    if (all_[k_].end_ > any_end_) any_end_ = all_[k_].end_;
+    if (all_[k_].is_written_ && all_[k_].end_ > written_end_) written_end_ = all_[k_].end_;
+  }
+  return 1;
+}
+#endif
+
+/*@ loopgp_errno: LOOPGP_FAST */
+#if LOOPGP_FAST && !defined loopgp_errno
+#if defined __linux__ && !defined __ANDROID__
+extern int *loopgp_errno_location(void) __asm__("__errno_location");
+#define loopgp_errno (*loopgp_errno_location())
+#elif defined errno
+#define loopgp_errno errno
+#endif
+#endif
+
+/*@ loopgp_allocate loopgp_allocate_more loopgp_release: LOOPGP_HELPER loopgp_errno */
+#if LOOPGP_FAST && !defined loopgp_allocate_more
+#undef loopgp_allocate
+#undef loopgp_release
+#if __STDC_HOSTED__ && defined loopgp_errno
+#define loopgp_allocate(bytes) loopgp_new_block(0, bytes)
+#define loopgp_allocate_more(earlier, bytes) ((earlier) ? loopgp_new_block(earlier, bytes) : (void *)0)
+#define loopgp_release(block) loopgp_free_blocks(block)
+LOOPGP_HELPER void loopgp_free_blocks(void *block_) {
+  const int error_ = loopgp_errno;
+  while (block_) {
+    void *start_ = ((void **)block_)[-1];
+    block_ = ((void **)block_)[-2];
+    __builtin_free(start_);
+  }
+  loopgp_errno = error_;
+}
+/* Memory aligned to 64 that owns the earlier block; or null, and then that block is freed. */
+LOOPGP_HELPER void *loopgp_new_block(void *earlier_, double bytes_) {
+  const int error_ = loopgp_errno;
+  char *start_ = 0;
+  void *block_ = 0;
+  if (bytes_ < (sizeof start_ > 4 ? 1e15 : (double)((__SIZE_TYPE__)-1 / 4)))
+    start_ = (char *)__builtin_malloc((__SIZE_TYPE__)(bytes_ > 0 ? bytes_ : 0) + 80);
+  if (start_) {
+    block_ = start_ + 80 - ((__UINTPTR_TYPE__)start_ + 16) % 64;
+    ((void **)block_)[-1] = start_;
+    ((void **)block_)[-2] = earlier_;
+  } else {
+    loopgp_free_blocks(earlier_);
+  }
+  loopgp_errno = error_;
+  return block_;
+}
+#else
+#define loopgp_allocate(bytes) ((void)(bytes), (void *)0)
+#define loopgp_allocate_more(earlier, bytes) ((void)(earlier), loopgp_allocate(bytes))
+#define loopgp_release(block) ((void)(block))
+#endif
+#endif
+
+/*@ loopgp_thread loopgp_most_threads loopgp_threads loopgp_join: LOOPGP_HELPER loopgp_errno */
+#if LOOPGP_FAST && !defined LOOPGP_C
+#undef loopgp_thread
+#define LOOPGP_C(name, parameters) loopgp_##name parameters __asm__(#name)
+#if defined LOOPGP_OMP && defined __linux__ && defined __LP64__ && !defined __ANDROID__ &&                   \
+    (defined __x86_64__ || defined __aarch64__) && !defined omp && !defined parallel && !defined num_threads
+typedef unsigned long loopgp_word;
+extern int LOOPGP_C(omp_get_thread_num, (void)), LOOPGP_C(omp_get_num_threads, (void));
+extern int LOOPGP_C(omp_get_max_threads, (void)), LOOPGP_C(omp_get_level, (void));
+extern int LOOPGP_C(omp_get_dynamic, (void)), LOOPGP_C(pthread_sigmask, (int, const void *, void *));
+extern int LOOPGP_C(pthread_create, (loopgp_word *, void *, void *(*)(void *), void *));
+extern int LOOPGP_C(pthread_join, (loopgp_word, void *)), LOOPGP_C(pthread_setcancelstate, (int, int *));
+extern int LOOPGP_C(pthread_mutex_lock, (void *)), LOOPGP_C(pthread_mutex_unlock, (void *));
+extern int LOOPGP_C(pthread_key_create, (unsigned *, void (*)(void *)));
+extern int LOOPGP_C(pthread_key_delete, (unsigned)), LOOPGP_C(pthread_setspecific, (unsigned, void *));
+extern int LOOPGP_C(pthread_getattr_np, (loopgp_word, void *)), LOOPGP_C(pthread_attr_destroy, (void *));
+extern int LOOPGP_C(pthread_attr_getstacksize, (void *, loopgp_word *)), LOOPGP_C(getrlimit, (int, void *));
+extern int LOOPGP_C(pthread_getcpuclockid, (loopgp_word, int *));
+extern int LOOPGP_C(fscanf, (void *, const char *, ...)), LOOPGP_C(fclose, (void *));
+extern void *LOOPGP_C(fopen, (const char *, const char *)), *LOOPGP_C(getenv, (const char *));
+extern loopgp_word LOOPGP_C(pthread_self, (void));
+extern __attribute__((__weak__)) int loopgp_pause_libomp(int) __asm__("__kmpc_pause_resource");
+extern __attribute__((__weak__)) int LOOPGP_C(dladdr, (int (*)(void), const char **));
+extern __attribute__((__weak__)) void *LOOPGP_C(dlopen, (const char *, int));
+extern __attribute__((__weak__)) void loopgp_tsan(void) __asm__("__tsan_init");
+extern __attribute__((__weak__)) void loopgp_msan(void) __asm__("__msan_init");
+extern __attribute__((__weak__)) char loopgp_never_threaded __asm__("__libc_single_threaded");
+
+/* A thread's floating-point modes and exception flags, as one word. */
+#ifdef __x86_64__
+#define LOOPGP_FP_FLAGS 0x3f
+#define loopgp_fp_traps(fp) (~(fp) & 0x3f00001f80)
+LOOPGP_HELPER loopgp_word loopgp_get_fp(void) {
+  unsigned sse_ = 0;
+  unsigned short modes_ = 0, flags_ = 0;
+  __asm__ __volatile__("stmxcsr %0; fnstcw %1; fnstsw %2" : "=m"(sse_), "=m"(modes_), "=m"(flags_));
+  return (loopgp_word)modes_ << 32 | sse_ | (flags_ & 0x3fu);
+}
+LOOPGP_HELPER void loopgp_load_fp(loopgp_word fp_) {
+  const unsigned sse_ = (unsigned)fp_;
+  const unsigned short modes_ = (unsigned short)(fp_ >> 32);
+  __asm__ __volatile__("fnclex; ldmxcsr %0; fldcw %1" : : "m"(sse_), "m"(modes_));
+}
+#else
+#define LOOPGP_FP_FLAGS 0x9f
+#define loopgp_fp_traps(fp) ((fp) >> 32 & 0x9f00)
+LOOPGP_HELPER loopgp_word loopgp_get_fp(void) {
+  loopgp_word modes_, flags_;
+  __asm__ __volatile__("mrs %0, fpcr; mrs %1, fpsr" : "=r"(modes_), "=r"(flags_));
+  return modes_ << 32 | flags_;
+}
+LOOPGP_HELPER void loopgp_load_fp(loopgp_word fp_) {
+  __asm__ __volatile__("msr fpcr, %0; msr fpsr, %1" : : "r"(fp_ >> 32), "r"(fp_ & 0xffffffff));
+}
+#endif
+
+/* The first thread that asks owns the team until it ends. All others, and forked children, work alone. */
+static struct {
+  int owner_, most_, wanted_, size_, errors_[256];
+  unsigned key_;
+  loopgp_word stack_, fp_[256];
+} loopgp_team;
+
+/* The caller's clock: unlike its handle it changes in a fork, and it costs no system call. */
+LOOPGP_HELPER int loopgp_self(void) {
+  int id_ = -1;
+  loopgp_pthread_getcpuclockid(loopgp_pthread_self(), &id_);
+  return id_;
+}
+/* libomp's idle workers would keep the process alive. Once paused, they end with the last thread that has
+   used OpenMP. It takes a new thread to say so safely, and to be that last one if need be. */
+LOOPGP_HELPER void *loopgp_dismiss(void *result_) {
+  loopgp_pause_libomp(2), loopgp_omp_get_level();
+  return result_;
+}
+LOOPGP_HELPER void loopgp_disband(void *owner_) {
+  loopgp_word last_;
+  if (*(int *)owner_ != loopgp_self()) return;
+  if (loopgp_pause_libomp && !loopgp_pthread_create(&last_, 0, loopgp_dismiss, 0))
+    loopgp_pthread_join(last_, 0);
+  loopgp_pthread_key_delete(loopgp_team.key_);
+  loopgp_team.most_ = loopgp_team.wanted_ = 0;
+  __atomic_store_n(&loopgp_team.owner_, 0, __ATOMIC_RELEASE);
+}
+static __attribute__((__destructor__)) void loopgp_unload(void) {
+  if (loopgp_team.most_ > 1) loopgp_pthread_key_delete(loopgp_team.key_);
+}
+/* The number that the format `as_` finds in a file, or -1. */
+LOOPGP_HELPER long loopgp_read(const char *root_, const char *group_, const char *name_, const char *as_) {
+  char path_[320];
+  long number_ = -1;
+  void *file_;
+  __builtin_snprintf(path_, sizeof path_, "%.32s%.255s/%.24s", root_, group_, name_);
+  if (!(file_ = loopgp_fopen(path_, "re"))) return -1;
+  loopgp_fscanf(file_, as_, &number_);
+  loopgp_fclose(file_);
+  return number_;
+}
+/* Cuts a number of threads down to the CPU quotas of this process's control group and those above it. */
+LOOPGP_HELPER long loopgp_within_quota(long most_) {
+  char kinds_[64], group_[256], *last_;
+  void *list_ = loopgp_fopen("/proc/self/cgroup", "re");
+  while (list_ && loopgp_fscanf(list_, "%*d%63[^/]%255[^\n]", kinds_, group_) == 2) {
+    const int v1_ = __builtin_strstr(kinds_, "cpu:") || __builtin_strstr(kinds_, "cpu,");
+    const char *root_ = v1_ ? "/sys/fs/cgroup/cpu" : "/sys/fs/cgroup";
+    const char *periods_ = v1_ ? "cpu.cfs_period_us" : "cpu.max";
+    while (v1_ || kinds_[1] == ':') {
+      const long quota_ = loopgp_read(root_, group_, v1_ ? "cpu.cfs_quota_us" : "cpu.max", "%ld");
+      const long period_ = loopgp_read(root_, group_, periods_, v1_ ? "%ld" : "%*s%ld");
+      if (quota_ > 0 && period_ > 0 && quota_ / period_ < most_) most_ = quota_ / period_;
+      if (!(last_ = __builtin_strrchr(group_, '/'))) break;
+      *last_ = 0;
+    }
+  }
+  if (list_) loopgp_fclose(list_);
+  return most_;
+}
+/* The most threads that this process would not notice. */
+LOOPGP_HELPER int loopgp_survey(void) {
+  loopgp_word data_[2] = {0, 0}, stack_[2] = {0, 0}, space_[2] = {0, 0}, workers_;
+  int most_;
+  if (loopgp_tsan || loopgp_msan) {
+    /* A sanitizer understands OpenMP's barriers only through a tool such as Archer. */
+    if (!loopgp_getenv("OMP_TOOL_LIBRARIES")) return 1;
+  } else if (!(&loopgp_never_threaded && loopgp_never_threaded)) {
+    /* After a fork without exec (flag 64), OpenMP may wait for workers that only the parent has. */
+    if (loopgp_read("/proc/", "self", "stat", "%*d (%*[^)])%*s%*d%*d%*d%*d%*d%ld") & 64) return 1;
+  }
+  /* The workers' stacks and heaps may take a sixteenth of RLIMIT_DATA and RLIMIT_AS. */
+  loopgp_getrlimit(2, data_), loopgp_getrlimit(3, stack_), loopgp_getrlimit(9, space_);
+  workers_ = (*data_ < *space_ ? *data_ : *space_) / 16 / ((*stack_ >> 40 ? 0 : *stack_) + (72 << 20));
+  most_ = workers_ < 255 ? (int)workers_ + 1 : 256;
+  if (!loopgp_getenv("OMP_NUM_THREADS")) most_ = (int)loopgp_within_quota(most_);
+  if (most_ < 2 || loopgp_pthread_key_create(&loopgp_team.key_, loopgp_disband)) return 1;
+  loopgp_pthread_setspecific(loopgp_team.key_, &loopgp_team.owner_);
+  return most_;
+}
+LOOPGP_HELPER void *loopgp_wait(void *lock_) {
+  loopgp_pthread_mutex_lock(lock_), loopgp_pthread_mutex_unlock(lock_);
+  return 0;
+}
+/* OpenMP ends the program if it cannot create a thread, so try first. */
+LOOPGP_HELPER int loopgp_can_create(int count_) {
+  loopgp_word lock_[8] = {0}, threads_[512];
+  int made_ = 0, k_;
+  loopgp_pthread_mutex_lock(lock_);
+  while (made_ < count_ && !loopgp_pthread_create(threads_ + made_, 0, loopgp_wait, lock_)) made_++;
+  loopgp_pthread_mutex_unlock(lock_);
+  for (k_ = 0; k_ < made_; k_++) loopgp_pthread_join(threads_[k_], 0);
+  return made_ == count_;
+}
+LOOPGP_HELPER loopgp_word loopgp_stack_size(loopgp_word thread_, loopgp_word if_unknown_) {
+  loopgp_word attributes_[16];
+  if (loopgp_pthread_getattr_np(thread_, attributes_)) return if_unknown_;
+  loopgp_pthread_attr_getstacksize(attributes_, &if_unknown_), loopgp_pthread_attr_destroy(attributes_);
+  return if_unknown_;
+}
+/* Starts the workers, and returns the size of the team. */
+LOOPGP_HELPER int loopgp_start(int wanted_) {
+  /* Workers take no signals but their own faults and the C library's. */
+  loopgp_word blocked_[16] = {~0x1c00004d8ul}, mask_[16], worker_ = 0;
+  const char *library_[4];
+  int size_ = 0, sum_ = 0;
+  if (!loopgp_team.most_) loopgp_team.most_ = loopgp_survey();
+  if (wanted_ > loopgp_team.most_) wanted_ = loopgp_team.most_;
+  if (wanted_ < 2) return 1;
+  /* OpenMP's library must stay under its idle workers after a dlclose: RTLD_LAZY | NOLOAD | NODELETE. */
+  if (loopgp_dladdr && loopgp_dladdr(loopgp_omp_get_level, library_)) loopgp_dlopen(*library_, 0x1005);
+  loopgp_pthread_sigmask(0, blocked_, mask_);
+  if (loopgp_can_create(2 * wanted_ - 2)) {
+#pragma omp parallel num_threads(wanted_)
+    {
+      __atomic_fetch_add(&size_, 1, __ATOMIC_RELAXED);
+      __atomic_fetch_add(&sum_, loopgp_omp_get_thread_num() + loopgp_omp_get_num_threads(), __ATOMIC_RELAXED);
+      if (loopgp_omp_get_thread_num() == 1) worker_ = loopgp_pthread_self();
+    }
+  }
+  loopgp_pthread_sigmask(2, mask_, 0);
+  /* The program's own stubs for these two functions would give a wrong sum. */
+  if (!worker_ || sum_ != size_ * (size_ - 1) / 2 + size_ * size_) return 1;
+  /* A stack as large as the caller's has room for whatever the original does. */
+  loopgp_team.stack_ = loopgp_stack_size(worker_, 0);
+  if (loopgp_team.stack_ >= loopgp_stack_size(loopgp_pthread_self(), ~0ul)) loopgp_team.stack_ = 1ul << 52;
+  return size_;
+}
+/* Each thread trades its errno and its floating-point state for those in its slot. */
+LOOPGP_HELPER void loopgp_trade(int threads_) {
+#pragma omp parallel num_threads(threads_)
+  {
+    const int error_ = loopgp_errno, k_ = loopgp_omp_get_thread_num();
+    const loopgp_word fp_ = loopgp_get_fp();
+    if (fp_ != loopgp_team.fp_[k_]) loopgp_load_fp(loopgp_team.fp_[k_]);
+    loopgp_errno = loopgp_team.errors_[k_];
+    loopgp_team.fp_[k_] = fp_, loopgp_team.errors_[k_] = error_;
+  }
+}
+
+LOOPGP_HELPER int loopgp_thread(void) { return loopgp_omp_get_thread_num(); }
+LOOPGP_HELPER int loopgp_most_threads(void) {
+  const int error_ = loopgp_errno, most_ = loopgp_omp_get_max_threads();
+  loopgp_errno = error_;
+  return most_;
+}
+#ifdef __clang__
+/* Its OpenMP would start on entry to the first function with a team, and change errno and the flags there. */
+static __attribute__((__constructor__)) void loopgp_load(void) {
+  const loopgp_word fp_ = loopgp_get_fp();
+  loopgp_most_threads(), loopgp_load_fp(fp_);
+}
+#endif
+/* How many threads a fast path may use. They take on the caller's floating-point state. */
+LOOPGP_HELPER int loopgp_threads(int pays_, double stack_bytes_) {
+  const loopgp_word fp_ = loopgp_get_fp();
+  const int error_ = loopgp_errno, wanted_ = loopgp_most_threads(), self_ = loopgp_self();
+  int owner_ = 0, cancel_ = 0, k_;
+  if (!pays_ || wanted_ < 2 || loopgp_fp_traps(fp_) || loopgp_omp_get_level() || loopgp_omp_get_dynamic())
+    return 1;
+  __atomic_compare_exchange_n(&loopgp_team.owner_, &owner_, self_, 0, __ATOMIC_ACQUIRE, __ATOMIC_ACQUIRE);
+  if (owner_ && owner_ != self_) return 1;
+  if (loopgp_team.wanted_ != wanted_) {
+    loopgp_pthread_setcancelstate(1, &cancel_);
+    loopgp_team.size_ = loopgp_start(loopgp_team.wanted_ = wanted_);
+    loopgp_pthread_setcancelstate(cancel_, &cancel_);
+    loopgp_load_fp(fp_), loopgp_errno = error_;
+  }
+  if (loopgp_team.size_ < 2 || 2 * stack_bytes_ + 32768 > (double)loopgp_team.stack_) return 1;
+  for (k_ = 0; k_ < loopgp_team.size_; k_++) loopgp_team.fp_[k_] = fp_, loopgp_team.errors_[k_] = 0;
+  loopgp_trade(loopgp_team.size_);
+  *loopgp_team.errors_ = loopgp_errno = error_;
+  return loopgp_team.size_;
+}
+/* Gives the caller the team's exception flags, and the last thread's EDOM or ERANGE. */
+LOOPGP_HELPER void loopgp_join(int threads_) {
+  loopgp_word fp_ = 0;
+  int error_, k_;
+  if (threads_ < 2) return;
+  error_ = *loopgp_team.errors_;
+  loopgp_trade(threads_);
+  for (k_ = 0; k_ < threads_; k_++) {
+    fp_ |= loopgp_team.fp_[k_] & LOOPGP_FP_FLAGS;
+    if (loopgp_team.errors_[k_] == 33 || loopgp_team.errors_[k_] == 34) error_ = loopgp_team.errors_[k_];
+  }
+  if (fp_ & ~loopgp_get_fp()) loopgp_load_fp(loopgp_get_fp() | fp_);
+  loopgp_errno = error_;
+}
+#else
+LOOPGP_HELPER int loopgp_thread(void) { return 0; }
+LOOPGP_HELPER int loopgp_most_threads(void) { return 1; }
+LOOPGP_HELPER int loopgp_threads(int pays_, double stack_bytes_) {
+  return (void)pays_, (void)stack_bytes_, 1;
+}
+LOOPGP_HELPER void loopgp_join(int threads_) { (void)threads_; }
+#endif
+#endif
+
+/*@ */
+/* NOLINTEND(cppcoreguidelines-avoid-non-const-global-variables) */
