@@ -71,7 +71,7 @@ void require_no_asserts(Builder *builder, const Node *table);
 isl_basic_set *parameters_by_type(const Builder *builder);
 /* Those of the known values that the types of this build allow; with `has_values`, its constants too. */
 isl_basic_set *parameters_in_this_build(const Builder *builder, bool has_values);
-/* The type in which a parameter is printed, or NULL if -D could change it. */
+/* The type in which a parameter is printed, or NULL if it comes from a macro. */
 const Type *parameter_fixed_type(const Builder *builder, int parameter);
 bool parameter_is_sizeof(const Builder *builder, int parameter);
 Bits parameters_inspected(const Region *region);

@@ -5,9 +5,27 @@
 
 enum { ISL_OPERATIONS = 5000000 };
 
+/* Lifting calls the run-time's tests of macros by their usual names, which this file may have taken. */
+static const Node *with_helpers(Builder *builder, const Node *pin) {
+  static const struct {
+    const char *name;
+    Helper helper;
+  } TESTS[] = {{"loopgp_same_text", HELPER_SAME_TEXT},
+               {"loopgp_is_literal", HELPER_IS_LITERAL},
+               {"loopgp_is_like", HELPER_IS_LIKE}};
+  Arena *arena = builder->arena;
+  if (pin->op == OP_LOGICAL_OR && !span_exists(pin->where))
+    return build_binary(arena, pin->op, with_helpers(builder, pin->kids[0]),
+                        with_helpers(builder, pin->kids[1]));
+  for (int t = 0; pin->kind == NODE_FORM && pin->kid_count == 1 && t < COUNT_OF(TESTS); t++)
+    if (node_equal(pin, build_call(arena, type_int(), TESTS[t].name, NODES(pin->kids[0]))))
+      return builder_call(builder, type_int(), TESTS[t].helper, NODES(pin->kids[0]));
+  return builder_operand(builder, pin);
+}
+
 static void require_pins(Builder *builder, const LoopNeeds *needs) {
   const Region *region = builder->region;
-  for (int p = 0; p < region->pin_count; p++) builder_add(builder, builder_operand(builder, region->pins[p]));
+  for (int p = 0; p < region->pin_count; p++) builder_add(builder, with_helpers(builder, region->pins[p]));
   for (int p = 0; p < needs->pins.count; p++)
     builder_add(builder,
                 build_form(builder->arena, type_int(), PRECEDENCE_ASSIGN, needs->pins.items[p], (Nodes){0}));

@@ -12,10 +12,8 @@ static const Node *expression_of(const Builder *builder, int parameter) {
   return builder->region->parameters[parameter].value.expression;
 }
 
-static bool find_changeable(const Node *node, void *found) {
-  if (node->macro || node->is_macro_fragment || (node->kind == NODE_VAR && node->var->type_may_change) ||
-      (node->kind == NODE_MEMBER && node->field && node->field->type_may_change))
-    *(bool *)found = true;
+static bool find_macro(const Node *node, void *found) {
+  *(bool *)found |= node->macro || node->is_macro_fragment;
   return true;
 }
 
@@ -27,7 +25,7 @@ static const Type *present_type(const Builder *builder, int parameter) {
 
 const Type *parameter_fixed_type(const Builder *builder, int parameter) {
   bool may_change = false;
-  node_visit(expression_of(builder, parameter), find_changeable, &may_change);
+  node_visit(expression_of(builder, parameter), find_macro, &may_change);
   return may_change ? NULL : present_type(builder, parameter);
 }
 
