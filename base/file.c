@@ -5,8 +5,10 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -59,17 +61,20 @@ bool file_read(const char *path, size_t most_bytes, Text *text, Diagnostics *dia
   return false;
 }
 
-static int write_fully(int descriptor, const FileContents *file) {
-  for (size_t done = 0; done < file->length;) {
-    ssize_t count = write(descriptor, file->bytes + done, file->length - done);
-    if (count < 0 && errno != EINTR) return errno;
-    if (count > 0) done += (size_t)count;
+int file_write_fully(int descriptor, const char *bytes, size_t length) {
+  for (size_t done = 0; done < length;) {
+    ssize_t count = write(descriptor, bytes + done, length - done);
+    if (count >= 0)
+      done += (size_t)count;
+    else if (errno == EAGAIN)
+      poll(&(struct pollfd){descriptor, POLLOUT}, 1, -1);
+    else if (errno != EINTR)
+      return errno;
   }
   return 0;
 }
 
-/* What a rename must not replace: a device, a pipe, or a name for a descriptor that is already open. */
-static bool is_stream(const char *path) {
+bool file_is_stream(const char *path) {
   struct stat status;
   return file_is_standard_stream(path) || starts_with(path, "/dev/std") || starts_with(path, "/dev/fd/") ||
          starts_with(path, "/proc/") ||
@@ -77,10 +82,10 @@ static bool is_stream(const char *path) {
 }
 
 static int write_stream(const FileContents *file) {
-  if (file_is_standard_stream(file->path)) return write_fully(STDOUT_FILENO, file);
+  if (file_is_standard_stream(file->path)) return file_write_fully(STDOUT_FILENO, file->bytes, file->length);
   int descriptor = open(file->path, O_WRONLY | O_APPEND | O_CLOEXEC);
   if (descriptor < 0) return errno;
-  int error = write_fully(descriptor, file);
+  int error = file_write_fully(descriptor, file->bytes, file->length);
   return close(descriptor) != 0 && !error ? errno : error;
 }
 
@@ -115,7 +120,7 @@ static int obstacle_to_replacing(Arena *arena, const char *target) {
 }
 
 bool file_check_writable(const char *path, Diagnostics *diagnostics) {
-  if (is_stream(path)) return true;
+  if (file_is_stream(path)) return true;
   int error = obstacle_to_replacing(diagnostics->arena, follow_links(diagnostics->arena, path));
   return !error || cannot_write(path, error, diagnostics);
 }
@@ -153,19 +158,31 @@ static int prepare(Arena *arena, const FileContents *file, int number, Replaceme
   int descriptor = create_temporary(arena, number, replacement);
   if (descriptor < 0) return errno;
   error = copy_attributes(replacement->target, descriptor);
-  if (!error) error = write_fully(descriptor, file);
+  if (!error) error = file_write_fully(descriptor, file->bytes, file->length);
   /* Some file systems report a full disk only now. */
   if (!error && fsync(descriptor) != 0 && errno != EINVAL) error = errno;
   return close(descriptor) != 0 && !error ? errno : error;
+}
+
+static bool is_unchanged(Arena *arena, const FileContents *file, Diagnostics *diagnostics) {
+  Text now = text_new(arena);
+  if (file_read(file->path, file->replaced_length, &now, &(Diagnostics){.arena = arena}) &&
+      now.length == file->replaced_length && memcmp(now.bytes, file->replaced, now.length) == 0)
+    return true;
+  diagnose(diagnostics, SEVERITY_ERROR, file->path, (Position){0}, "changed-meanwhile",
+           "the file changed while loopgp worked on it, so nothing was written; run loopgp again");
+  return false;
 }
 
 static bool replace_all(Arena *arena, const FileContents *files, int count, Diagnostics *diagnostics) {
   Replacement *replacements = NEW_ARRAY(arena, Replacement, count);
   bool ok = true;
   for (int k = 0; ok && k < count; k++) {
-    int error = is_stream(files[k].path) ? 0 : prepare(arena, &files[k], k, &replacements[k]);
+    int error = file_is_stream(files[k].path) ? 0 : prepare(arena, &files[k], k, &replacements[k]);
     if (error) ok = cannot_write(files[k].path, error, diagnostics);
   }
+  for (int k = 0; ok && k < count; k++)
+    if (files[k].replaced && replacements[k].temporary) ok = is_unchanged(arena, &files[k], diagnostics);
   for (int k = 0; k < count; k++) {
     if (!replacements[k].temporary) continue;
     if (ok && rename(replacements[k].temporary, replacements[k].target) != 0)
@@ -177,7 +194,7 @@ static bool replace_all(Arena *arena, const FileContents *files, int count, Diag
 
 bool file_write_all(const FileContents *files, int count, Diagnostics *diagnostics) {
   for (int k = 0; k < count; k++) {
-    int error = is_stream(files[k].path) ? write_stream(&files[k]) : 0;
+    int error = file_is_stream(files[k].path) ? write_stream(&files[k]) : 0;
     if (error) return cannot_write(files[k].path, error, diagnostics);
   }
   sigset_t all, before;
@@ -213,4 +230,18 @@ bool file_is_same(const char *a, const char *b) {
   snprintf(folder_a, sizeof folder_a, "%.*s.", (int)(name_a - a), a);
   snprintf(folder_b, sizeof folder_b, "%.*s.", (int)(name_b - b), b);
   return exist_as_one(folder_a, folder_b);
+}
+
+const char *file_real_path(Arena *arena, const char *path) {
+  char real[PATH_MAX];
+  return realpath(path, real) ? arena_string(arena, real) : NULL;
+}
+
+const char *file_path_from_here(Arena *arena, const char *path) {
+  const char *here = file_real_path(arena, "."), *real = file_real_path(arena, path);
+  const char *folder = file_real_path(arena, folder_of(arena, path));
+  if (!real && folder) real = arena_format(arena, "%s/%s", folder[1] ? folder : "", file_name(path));
+  if (!here || !real) return path;
+  const char *prefix = arena_format(arena, "%s/", here[1] ? here : "");
+  return starts_with(real, prefix) ? real + strlen(prefix) : path;
 }

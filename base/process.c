@@ -17,68 +17,10 @@
 #include <time.h>
 #include <unistd.h>
 
-/* Returns what follows the closing quote, or NULL. */
-static const char *read_quoted(Text *word, const char *at) {
-  char quote = *at++;
-  for (; *at != quote; at++) {
-    if (!*at) return NULL;
-    if (quote == '"' && *at == '\\' && at[1] && strchr("\"\\$`", at[1])) at++;
-    text_add_char(word, *at);
-  }
-  return at + 1;
-}
-
-bool words_split(Arena *arena, const char *command, Words *words) {
-  static const char blanks[] = " \t\r\n";
-  for (const char *at = command + strspn(command, blanks); *at; at += strspn(at, blanks)) {
-    Text word = text_new(arena);
-    while (*at && !strchr(blanks, *at)) {
-      if (*at == '\'' || *at == '"') {
-        at = read_quoted(&word, at);
-        if (!at) return false;
-        continue;
-      }
-      if (*at == '\\' && !*++at) return false;
-      text_add_char(&word, *at++);
-    }
-    PUSH(arena, *words, word.bytes);
-  }
-  return true;
-}
-
-void words_append(Arena *arena, Words *words, const char *const *more, int count) {
-  for (int w = 0; w < count; w++) PUSH(arena, *words, more[w]);
-}
-
-const char *words_quote(Arena *arena, Words words) {
-  static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=/.,:@%";
-  Text line = text_new(arena);
-  for (int w = 0; w < words.count; w++) {
-    const char *word = words.items[w];
-    if (w) text_add_char(&line, ' ');
-    if (*word && !word[strspn(word, plain)]) {
-      text_add(&line, word);
-      continue;
-    }
-    text_add_char(&line, '\'');
-    for (; *word; word++) {
-      if (*word == '\'') text_add(&line, "'\\'");
-      text_add_char(&line, *word);
-    }
-    text_add_char(&line, '\'');
-  }
-  return line.bytes;
-}
-
 typedef struct {
   pid_t pid;
   int lifeline;
 } Keeper;
-
-static void close_all_from(int first) {
-  if (close_range((unsigned)first, ~0U, 0) == 0) return;
-  for (int descriptor = first; descriptor < 1 << 16; descriptor++) close(descriptor);
-}
 
 static int reap(pid_t pid) {
   int status = 0;
@@ -100,7 +42,7 @@ static bool keeper_start(Keeper *keeper, void (*clean_up)(const char *), const c
     close(ends[1]);
     dup2(ends[0], STDIN_FILENO);
     close(STDOUT_FILENO);
-    close_all_from(STDERR_FILENO + 1);
+    closefrom(STDERR_FILENO + 1);
     char byte = 0;
     while (read(STDIN_FILENO, &byte, 1) > 0) continue;
     clean_up(path);
@@ -161,6 +103,7 @@ static _Noreturn void become(const Command *command, char **arguments, char **en
     dup2(channels[CHANNEL_ERRORS], STDERR_FILENO);
     dup2(open("/dev/null", O_RDONLY), STDIN_FILENO);
   }
+  if (command->lent_folder) dup2(open(command->lent_folder, O_PATH | O_CLOEXEC), LENT_DESCRIPTOR);
   if (!setpgid(0, group) && (!command->directory || !chdir(command->directory)))
     execvpe(arguments[0], arguments, environment);
   int error = errno;
@@ -171,15 +114,6 @@ double seconds_now(void) {
   struct timespec now;
   clock_gettime(CLOCK_MONOTONIC, &now);
   return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
-}
-
-/* How many times as long work takes now as on an idle machine. */
-static double crowding(void) {
-  enum { MOST = 8 };
-  double load = 0;
-  if (getloadavg(&load, 1) != 1) return 1;
-  double per_core = load / (double)sysconf(_SC_NPROCESSORS_ONLN);
-  return per_core < 1 ? 1 : per_core > MOST ? MOST : per_core;
 }
 
 /* Returns whether anything arrived. */
@@ -206,9 +140,7 @@ static ProcessResult watch(Arena *arena, pid_t child, pid_t group, const Command
   bool is_late = false;
   while (!is_late && waitpid(child, &status, WNOHANG) == 0) {
     pause = read_channels(channels, texts, pause) ? 1 : pause + (pause < 20);
-    double elapsed = seconds_now() - start, seconds = command->seconds;
-    is_late =
-        seconds > 0 && elapsed > seconds && (!command->allows_for_load || elapsed > seconds * crowding());
+    is_late = command->seconds > 0 && seconds_now() - start > command->seconds;
   }
   kill(-group, SIGKILL);
   if (is_late) {

@@ -3,27 +3,21 @@
 #ifndef LOOPGP_BASE_PROCESS_H
 #define LOOPGP_BASE_PROCESS_H
 
-#include "base/arena.h"
+#include "base/shell_words.h"
 
-#include <stdbool.h>
-
-typedef LIST(const char *) Words;
-
-/* Appends the words of `command`, which blanks separate, and '...', "..." and \ quote as in a shell. Nothing
-   is expanded. Returns false for an unfinished quotation. */
-bool words_split(Arena *arena, const char *command, Words *words);
-void words_append(Arena *arena, Words *words, const char *const *more, int count);
-/* One line that a shell, or words_split, would read as these words. */
-const char *words_quote(Arena *arena, Words words);
+/* The path under which a child finds its `lent_folder`, whatever that is really called. */
+#define LENT_DESCRIPTOR 99
+#define LENT_FOLDER "/proc/self/fd/99"
 
 typedef struct {
-  Words words;           /* the program, looked up in PATH, and its arguments */
-  Words environment;     /* "NAME=value", over our own */
-  const char *directory; /* NULL for ours */
-  double seconds;        /* of wall time; 0 for no limit */
-  bool allows_for_load;  /* that limit grows on a busy machine */
-  size_t memory_bytes;   /* of writable memory in each process; 0 for no limit */
-  bool shares_streams;   /* it uses our three streams; else it reads nothing and its output is captured */
+  Words words;             /* the program, looked up in PATH, and its arguments */
+  Words environment;       /* "NAME=value", over our own */
+  const char *directory;   /* NULL for ours */
+  double seconds;          /* of wall time; 0 for no limit */
+  bool allows_for_load;    /* that limit grows on a busy machine */
+  size_t memory_bytes;     /* of writable memory in each process; 0 for no limit */
+  bool shares_streams;     /* it uses our three streams; else it reads nothing and its output is captured */
+  const char *lent_folder; /* or NULL */
 } Command;
 
 typedef enum { PROCESS_NOT_STARTED, PROCESS_EXITED, PROCESS_SIGNALLED, PROCESS_TIMED_OUT } ProcessEnd;

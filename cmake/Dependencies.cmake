@@ -4,6 +4,8 @@ pkg_check_modules(ISL REQUIRED IMPORTED_TARGET isl>=0.24)
 pkg_check_modules(GSL REQUIRED IMPORTED_TARGET gsl)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 pkg_check_modules(LIBELF REQUIRED IMPORTED_TARGET libelf)
+pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash>=0.8)
+link_libraries(PkgConfig::XXHASH)
 
 # Older versions of libclang cannot tell an operator's kind or a token's place in a macro.
 set(llvm_hints ${LLVM_ROOT})
@@ -21,3 +23,14 @@ endif()
 add_library(LibClang UNKNOWN IMPORTED)
 set_target_properties(LibClang PROPERTIES IMPORTED_LOCATION ${LIBCLANG_LIBRARY}
                                           INTERFACE_INCLUDE_DIRECTORIES ${LIBCLANG_INCLUDE_DIR})
+
+# The headers that come with the compilers, such as stddef.h and quadmath.h.
+file(GLOB clang_resources ${LIBCLANG_INCLUDE_DIR}/../lib*/clang/[0-9][0-9])
+if(NOT clang_resources)
+  message(FATAL_ERROR "loopgp needs clang's own headers: install libclang-common-19-dev")
+endif()
+list(GET clang_resources -1 clang_resources)
+get_filename_component(clang_resources ${clang_resources} ABSOLUTE)
+execute_process(COMMAND gcc -print-file-name=include OUTPUT_VARIABLE gcc_headers OUTPUT_STRIP_TRAILING_WHITESPACE)
+set_property(SOURCE parser/flags.c PROPERTY COMPILE_DEFINITIONS
+             CLANG_RESOURCE_FOLDER="${clang_resources}" GCC_HEADER_FOLDER="${gcc_headers}")

@@ -108,13 +108,12 @@ static bool add_range(Reader *reader, Symbol symbol) {
   return true;
 }
 
+/* As for PonyGE2, nothing between two bars is no production. */
 static bool read_production(Reader *reader) {
-  Position start = here(reader);
   reader->symbols.count = 0;
   for (skip_space(reader); *reader->at && *reader->at != '|' && !head_length(reader->at); skip_space(reader))
     if (!read_symbol(reader)) return false;
-  if (!reader->symbols.count)
-    return fail(reader, start, "bad-grammar", "a production is missing here; write \"\" for an empty one");
+  if (!reader->symbols.count) return true;
   if (reader->symbols.count == 1 && !strncmp(reader->symbols.items[0].text, RANGE, strlen(RANGE)))
     return add_range(reader, reader->symbols.items[0]);
   add_production(reader, reader->symbols.items, reader->symbols.count);
@@ -142,14 +141,15 @@ static bool read_rule(Reader *reader) {
                 arena_format(reader->arena, "%s is already defined on line %d; join the two with '|'",
                              rule.name, reader->rules.items[*earlier].position.line));
   reader->at += head_length(reader->at);
-  while (read_production(reader)) {
-    if (*reader->at != '|') {
-      add_rule(reader, rule);
-      return true;
-    }
-    reader->at++;
+  Position start = here(reader);
+  for (;; reader->at++) {
+    if (!read_production(reader)) return false;
+    if (*reader->at != '|') break;
   }
-  return false;
+  if (!reader->productions.count)
+    return fail(reader, start, "bad-grammar", "a production is missing here; write \"\" for an empty one");
+  add_rule(reader, rule);
+  return true;
 }
 
 static bool resolve(Reader *reader, Symbol *symbol) {

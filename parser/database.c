@@ -1,68 +1,110 @@
-/* Flags from compile_commands.json. */
-#include "parser/flags.h"
+/* Flags from compile_commands.json, as clang's own tools read it. */
+#include "base/file.h"
+#include "base/limits.h"
+#include "base/process.h"
+#include "parser/cursor.h"
+#include "parser/isolate.h"
+#include "parser/parser.h"
 
-#include <jansson.h>
-#include <stdlib.h>
+#include <clang-c/CXCompilationDatabase.h>
 #include <string.h>
+#include <unistd.h>
+
+#define DATABASE_NAME "compile_commands.json"
+
+enum { MEGABYTE = 1 << 20, READING_SECONDS = 30 };
+
+typedef struct {
+  const char *build_directory, *path; /* both absolute */
+  const char *folder;                 /* that libclang finds the database in */
+} Query;
+
+typedef struct {
+  bool is_readable, is_found;
+  CompileFlags flags;
+} Answer;
 
 static const char *resolved(Arena *arena, const char *directory, const char *path) {
-  if (directory && path[0] != '/') path = arena_format(arena, "%s/%s", directory, path);
-  char *real = realpath(path, NULL);
-  path = arena_string(arena, real ? real : path);
-  free(real);
-  return path;
+  if (*path != '/') path = arena_format(arena, "%s/%s", directory, path);
+  const char *real = file_real_path(arena, path);
+  return real ? real : arena_string(arena, path);
 }
 
-static const char *member(const json_t *entry, const char *key) {
-  return json_string_value(json_object_get(entry, key));
-}
-
-static Arguments command_of(Arena *arena, const json_t *entry) {
-  const json_t *list = json_object_get(entry, "arguments");
-  if (!json_is_array(list))
-    return arguments_split(arena, member(entry, "command") ? member(entry, "command") : "");
-  Arguments arguments = {0};
-  for (size_t a = 0; a < json_array_size(list); a++) {
-    const char *argument = json_string_value(json_array_get(list, a));
-    if (argument) PUSH(arena, arguments, arena_string(arena, argument));
+/* libclang puts the target that the compiler's name gives, as in aarch64-linux-gnu-gcc, among the flags. That
+   compiler would refuse it. */
+static CompileFlags flags_of(Arena *arena, CXCompileCommand command, const char *directory) {
+  static const char TARGET[] = "--target=";
+  const char *compiler = file_name(string_take(arena, clang_CompileCommand_getArg(command, 0)));
+  const char *target = NULL;
+  Words words = {0};
+  for (unsigned a = 1; a < clang_CompileCommand_getNumArgs(command); a++) {
+    const char *word = string_take(arena, clang_CompileCommand_getArg(command, a));
+    if (starts_with(word, TARGET) && starts_with(compiler, word + strlen(TARGET)))
+      target = word + strlen(TARGET);
+    else if (!starts_with(word, "--driver-mode="))
+      PUSH(arena, words, word);
   }
-  return arguments;
+  return (CompileFlags){words.items, words.count, arena_string(arena, directory), .target = target};
 }
 
-static bool find_entry(Arena *arena, const json_t *entries, const char *build_directory, const char *path,
-                       CompileFlags *flags) {
-  const char *wanted = resolved(arena, NULL, path);
-  for (size_t e = 0; e < json_array_size(entries); e++) {
-    const json_t *entry = json_array_get(entries, e);
-    const char *file = member(entry, "file"), *directory = member(entry, "directory");
-    if (!file) continue;
-    directory = resolved(arena, build_directory, directory ? directory : ".");
-    if (strcmp(resolved(arena, directory, file), wanted) != 0) continue;
-    Arguments command = command_of(arena, entry);
-    if (!command.count) continue;
-    *flags = (CompileFlags){command.items + 1, command.count - 1, directory};
-    return true;
+/* Runs in a process of its own, since libclang prints its errors. Asked for one file, it would invent a
+   command where it has none. */
+static const void *look_up(Arena *shared, const void *input) {
+  const Query *query = input;
+  Answer *answer = NEW(shared, Answer);
+  clang_createIndex(0, 0); /* which registers the targets */
+  if (chdir(query->build_directory) != 0) return answer;
+  CXCompilationDatabase database = clang_CompilationDatabase_fromDirectory(query->folder, NULL);
+  answer->is_readable = database != NULL;
+  CXCompileCommands commands = clang_CompilationDatabase_getAllCompileCommands(database);
+  Arena *scratch = arena_new();
+  for (unsigned c = 0; c < clang_CompileCommands_getSize(commands) && !answer->is_found; c++) {
+    CXCompileCommand command = clang_CompileCommands_getCommand(commands, c);
+    const char *directory = resolved(scratch, query->build_directory,
+                                     string_take(scratch, clang_CompileCommand_getDirectory(command)));
+    const char *file =
+        resolved(scratch, directory, string_take(scratch, clang_CompileCommand_getFilename(command)));
+    answer->is_found = strcmp(file, query->path) == 0 && clang_CompileCommand_getNumArgs(command);
+    if (answer->is_found) answer->flags = flags_of(shared, command, directory);
   }
-  return false;
+  return answer;
+}
+
+/* libclang prefers a compile_flags.txt beside the database, so then it is shown the database alone. */
+static const char *folder_for_clang(Arena *arena, const char *build_directory) {
+  if (access(arena_format(arena, "%s/compile_flags.txt", build_directory), F_OK) != 0) return build_directory;
+  const char *scratch = scratch_folder_new(arena);
+  bool is_linked = scratch && symlink(arena_format(arena, "%s/" DATABASE_NAME, build_directory),
+                                      arena_format(arena, "%s/" DATABASE_NAME, scratch)) == 0;
+  return is_linked ? scratch : build_directory;
+}
+
+static const Answer *ask(Arena *arena, const char *build_directory, const char *path) {
+  const char *here = resolved(arena, ".", ".");
+  Query query = {resolved(arena, here, build_directory), resolved(arena, here, path)};
+  query.folder = folder_for_clang(arena, query.build_directory);
+  Allowance allowance = {(size_t)4 * LIMIT_SOURCE_BYTES, (size_t)LIMIT_PARSE_MEGABYTES * MEGABYTE,
+                         READING_SECONDS};
+  const void *answer = NULL;
+  return isolate(arena, allowance, look_up, &query, &answer) == ISOLATE_DONE ? answer : NEW(arena, Answer);
 }
 
 bool compile_flags_from_database(Arena *arena, const char *build_directory, const char *path,
                                  CompileFlags *flags, Diagnostics *diagnostics) {
-  const char *database = arena_format(arena, "%s/compile_commands.json", build_directory);
-  json_error_t error;
-  json_t *entries = json_load_file(database, 0, &error);
-  bool is_found = json_is_array(entries) && find_entry(arena, entries, build_directory, path, flags);
-  if (!entries && json_error_code(&error) == json_error_cannot_open_file)
+  const char *database = arena_format(arena, "%s/" DATABASE_NAME, build_directory);
+  if (access(database, R_OK) != 0) {
     diagnose(diagnostics, SEVERITY_ERROR, database, (Position){0}, "bad-database",
              "cannot open this file; CMake writes it with -DCMAKE_EXPORT_COMPILE_COMMANDS=ON");
-  else if (!json_is_array(entries))
-    diagnose(diagnostics, SEVERITY_ERROR, database,
-             entries ? (Position){0} : (Position){error.line, error.column}, "bad-database",
-             "not a list of compile commands%s%s; generate it again", entries ? "" : ": ",
-             entries ? "" : error.text);
-  else if (!is_found)
+    return false;
+  }
+  const Answer *answer = ask(arena, build_directory, path);
+  if (answer->is_found)
+    *flags = answer->flags;
+  else if (answer->is_readable)
     diagnose(diagnostics, SEVERITY_ERROR, path, (Position){0}, "not-in-database",
              "%s has no command for this file; leave out -p and pass its flags after --", database);
-  json_decref(entries);
-  return is_found;
+  else
+    diagnose(diagnostics, SEVERITY_ERROR, database, (Position){0}, "bad-database",
+             "not a list of compile commands; generate it again, or see what clang-check -p says of it");
+  return answer->is_found;
 }

@@ -2,14 +2,23 @@
 #ifndef LOOPGP_PARSER_FLAGS_H
 #define LOOPGP_PARSER_FLAGS_H
 
+#include "base/shell_words.h"
 #include "parser/parser.h"
 
-typedef LIST(const char *) Arguments;
+typedef Words Arguments;
 
-/* Splits at blanks, with the quotes and backslashes of a shell. */
-Arguments arguments_split(Arena *arena, const char *command);
-/* Reads response files, and joins -D and -U to their values. Returns false after an error. */
+static inline Arguments arguments_split(Arena *arena, const char *command) {
+  Words words = {0};
+  words_split(arena, command, &words);
+  return words;
+}
+
+/* Both return false after an error. */
+/* All flags in the order in which they take effect, with response files, -Wp, and the like opened. */
+bool arguments_flatten(Arena *arena, CompileFlags flags, Arguments *arguments, Diagnostics *diagnostics);
+/* Each flag is joined to its value. */
 bool arguments_for_clang(Arena *arena, CompileFlags flags, Arguments *arguments, Diagnostics *diagnostics);
+
 /* Drops the flags that clang may not know although gcc does, such as a new -march. */
 Arguments arguments_without_tuning(Arena *arena, Arguments arguments);
 /* Adds the folder of gcc's own headers, such as quadmath.h, as the last to be searched. */

@@ -1,6 +1,8 @@
 /* The edits as a unified diff. As for patch(1), only a line feed ends a line here. */
 #include "report/report.h"
 
+#include "base/file.h"
+
 #include <string.h>
 
 enum { CONTEXT_LINES = 3 };
@@ -135,8 +137,10 @@ void report_diff(Text *out, const Outcome *file) {
   Changes changes = find_changes(out->arena, file, old);
   if (!changes.count) return;
   for (int k = 0; k < changes.count; k++) drop_equal_lines(&changes.items[k], old, new);
-  add_header(out, "---", file->source->path);
-  add_header(out, "+++", file->source->path);
+  /* patch refuses absolute names, `..` and links, and git apply also `./`. */
+  const char *path = file_path_from_here(out->arena, file->source->path);
+  add_header(out, "---", path);
+  add_header(out, "+++", path);
   LineCounter counters[2] = {{0}};
   for (int first = 0, last = 0; first < changes.count; first = ++last) {
     while (last + 1 < changes.count && lines_before(old, changes.items[last + 1].old_begin) <=

@@ -1,7 +1,10 @@
 /* SARIF 2.1.0: a result with a fix for each rewritten region, and one without for each kept loop. */
 #include "report/report.h"
 
-#include <ctype.h>
+#include "base/file.h"
+#include "base/uri.h"
+#include "base/utf16.h"
+
 #include <jansson.h>
 #include <string.h>
 
@@ -30,11 +33,8 @@ static json_t *message(const Log *log, const char *text) {
 
 static json_t *artifact_location(const Log *log) {
   const char *path = log->file->source->path;
-  Text uri = text_new(log->arena);
-  if (*path == '/') text_add(&uri, "file://");
-  for (const unsigned char *c = (const unsigned char *)path; *c; c++)
-    text_format(&uri, (*c < 0x80 && isalnum(*c)) || strchr("/-._~", *c) ? "%c" : "%%%02X", *c);
-  return json_pack("{s:s}", "uri", uri.bytes);
+  if (*path != '/') path = file_path_from_here(log->arena, path);
+  return json_pack("{s:s}", "uri", uri_of_path(log->arena, path));
 }
 
 /* With the column in UTF-16 code units. */
@@ -45,10 +45,7 @@ static Position position_of(const Log *log, uint32_t offset) {
   uint32_t at = offset - (uint32_t)(position.column - 1);
   if (at == 0 && strncmp(source->bytes, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
     at = strlen(BYTE_ORDER_MARK);
-  for (position.column = 1; at < offset; at++) {
-    unsigned char byte = (unsigned char)source->bytes[at];
-    position.column += byte >= 0xf0 ? 2 : !is_continuation_byte((char)byte);
-  }
+  position.column = 1 + (at < offset ? utf16_length(source->bytes + at, offset - at) : 0);
   return position;
 }
 
@@ -87,13 +84,18 @@ static json_t *replacement(const Log *log, const Edit *edit) {
                    "byteLength", length, "insertedContent", "binary", base64(log->arena, edit->text));
 }
 
-/* Helpers are all that is ever inserted between functions. */
-static bool inserts_helpers(const Log *log, const Edit *edit) {
-  for (int f = 0; f < log->file->frames.count; f++) {
-    Span function = log->file->frames.items[f].function->span;
-    if (function.begin < edit->span.begin && edit->span.begin < function.end) return false;
-  }
-  return is_insertion(edit);
+static bool touches(const Edit *edit, Span span) {
+  uint32_t end = is_insertion(edit) ? edit->span.begin : edit->span.end;
+  return edit->span.begin < span.end && span.begin < end;
+}
+
+/* Helpers are all that ever changes between functions. */
+static bool changes_helpers(const Log *log, const Edit *edit) {
+  for (int f = 0; f < log->file->frames.count; f++)
+    if (touches(edit, log->file->frames.items[f].function->span)) return false;
+  for (int f = 0; f < log->file->functions.count; f++)
+    if (touches(edit, log->file->functions.items[f].function->span)) return false;
+  return true;
 }
 
 /* The edits that touch `span`. So that it can be taken alone, a fix also has the blocks of helpers before it.
@@ -102,35 +104,59 @@ static json_t *fixes(const Log *log, Span span, bool needs_helpers, const char *
   json_t *replacements = json_array();
   for (int e = 0; e < log->file->edits.count; e++) {
     const Edit *edit = &log->file->edits.items[e];
-    if (inserts_helpers(log, edit) ? needs_helpers && edit->span.begin <= span.begin
-                                   : edit->span.begin < span.end && span.begin < edit->span.end)
+    if (changes_helpers(log, edit) ? needs_helpers && edit->span.begin <= span.begin : touches(edit, span))
       json_array_append_new(replacements, replacement(log, edit));
   }
   return json_pack("[{s:o, s:[{s:o, s:o}]}]", "description", message(log, description), "artifactChanges",
                    "artifactLocation", artifact_location(log), "replacements", replacements);
 }
 
+/* GitHub's code scanning requires all of these, and none may be empty. */
+typedef struct {
+  const char *id, *summary, *description, *help;
+} Descriptor;
+
+static const Descriptor REWRITTEN = {
+    "rewritten", "A loop nest can be restructured or parallelized.",
+    "loopgp found a form of this loop nest that should be faster, and that gives the same results.",
+    "Apply the fix, or run loopgp -i on the file."};
+static const Descriptor REORDERED = {
+    "reordered", "Another order of a function's locals makes it smaller.",
+    "The compiler made less code of this function when its local variables were declared in another order.",
+    "Apply the fix, or run loopgp -i --model size on the file."};
+
+static Descriptor rule_of_reason(Arena *arena, const char *name, const char *advice) {
+  const char *pointer = arena_format(arena, "See '%s' in docs/reasons.md of loopgp's manual.", name);
+  return (Descriptor){name, arena_format(arena, "A loop stays as it is (%s).", name),
+                      arena_format(arena, "loopgp leaves this loop as it is, for the reason '%s'.", name),
+                      advice ? arena_format(arena, "%s %s", advice, pointer) : pointer};
+}
+
 /* Adds the rule on its first use. */
-static int rule_index(const Log *log, const char *id, const char *description, const char *advice) {
+static int rule_index(const Log *log, Descriptor wanted) {
   size_t index = 0;
   json_t *rule = NULL;
   json_array_foreach(log->rules, index, rule) {
-    if (strcmp(json_string_value(json_object_get(rule, "id")), id) == 0) return (int)index;
+    if (strcmp(json_string_value(json_object_get(rule, "id")), wanted.id) == 0) return (int)index;
   }
   json_array_append_new(log->rules,
-                        json_pack("{s:s, s:o, s:o*}", "id", id, "shortDescription", message(log, description),
-                                  "help", advice ? message(log, advice) : NULL));
+                        json_pack("{s:s, s:o, s:o, s:o}", "id", wanted.id, "shortDescription",
+                                  message(log, wanted.summary), "fullDescription",
+                                  message(log, wanted.description), "help", message(log, wanted.help)));
   return (int)index;
 }
 
-static json_t *add_result(const Log *log, int rule, const Function *function, Span where, const char *text) {
+/* `loop` is the k of Lk, or 0. With the function's name it identifies the result while lines move. */
+static json_t *add_result(const Log *log, int rule, const Function *function, int loop, Span where,
+                          const char *text) {
+  const char *name = text_valid_utf8(log->arena, function->name);
   json_t *place = location(log, where);
-  json_object_set_new(
-      place, "logicalLocations",
-      json_pack("[{s:s, s:s}]", "name", text_valid_utf8(log->arena, function->name), "kind", "function"));
+  json_object_set_new(place, "logicalLocations", json_pack("[{s:s, s:s}]", "name", name, "kind", "function"));
   json_t *result = json_pack("{s:O, s:i, s:s, s:o, s:[o]}", "ruleId",
                              json_object_get(json_array_get(log->rules, (size_t)rule), "id"), "ruleIndex",
                              rule, "level", "note", "message", message(log, text), "locations", place);
+  json_object_set_new(result, "partialFingerprints",
+                      json_pack("{s:o}", "functionAndLoop/v1", json_sprintf("%s:%d", name, loop)));
   json_array_append_new(log->results, result);
   return result;
 }
@@ -142,8 +168,8 @@ static void add_rewritten(const Log *log, const FunctionOutcome *function, const
   Gain gain = report_gain(region);
   if (gain.factor) text_format(&text, ", and are then %s to run %.1f times as fast", gain.basis, gain.factor);
   text_add_char(&text, '.');
-  int rule = rule_index(log, "rewritten", "A loop nest can be restructured or parallelized.", NULL);
-  json_t *result = add_result(log, rule, function->function, region->span, text.bytes);
+  int rule = rule_index(log, REWRITTEN);
+  json_t *result = add_result(log, rule, function->function, region->loops.first, region->span, text.bytes);
   const Rewrite *rewrite = &region->rewrite;
   const char *advice = arena_format(log->arena, "Apply %s, and compile with%s -ffp-contract=off.",
                                     region->program, rewrite->uses_openmp ? " -fopenmp" : "");
@@ -153,9 +179,9 @@ static void add_rewritten(const Log *log, const FunctionOutcome *function, const
 /* Where the function's loops change too, both changes are one edit, which may need helpers. */
 static void add_frame(const Log *log, const FrameOutcome *frame) {
   Span span = frame->function->span;
-  int rule = rule_index(log, "reordered", "Another order of a function's locals makes it smaller.", NULL);
+  int rule = rule_index(log, REORDERED);
   json_t *result =
-      add_result(log, rule, frame->function, span,
+      add_result(log, rule, frame->function, 0, span,
                  arena_format(log->arena, "'%s' shrinks from %.0f to %.0f bytes with its locals reordered.",
                               frame->function->name, frame->bytes_before, frame->bytes_after));
   json_object_set_new(result, "fixes", fixes(log, span, true, "Reorder the locals."));
@@ -164,10 +190,10 @@ static void add_frame(const Log *log, const FrameOutcome *frame) {
 static void add_kept(const Log *log, const FunctionOutcome *function, const LoopOutcome *loop) {
   const char *name = reason_name(loop->why.reason), *advice = reason_advice(loop->why.reason);
   if (advice) advice = arena_format(log->arena, "To change that, %s.", advice);
-  int rule = rule_index(log, name, arena_format(log->arena, "A loop stays as it is (%s).", name), advice);
+  int rule = rule_index(log, rule_of_reason(log->arena, name, advice));
   const char *text = arena_format(log->arena, "In '%s', L%d is kept: %s.%s%s", function->function->name,
                                   loop->number, loop->why.text, advice ? " " : "", advice ? advice : "");
-  json_t *result = add_result(log, rule, function->function, loop->node->where, text);
+  json_t *result = add_result(log, rule, function->function, loop->number, loop->node->where, text);
   json_t *related = json_array();
   const Span obstacles[] = {loop->why.where, loop->why.other};
   for (int o = 0; o < COUNT_OF(obstacles); o++) {

@@ -48,13 +48,6 @@ static bool matches(Arena *arena, const char *word, const char *patterns) {
   return false;
 }
 
-void words_add(Arena *arena, Words *words, ...) {
-  va_list more;
-  va_start(more, words);
-  for (const char *word; (word = va_arg(more, const char *));) PUSH(arena, *words, word);
-  va_end(more);
-}
-
 static bool is_special_file(const char *path) {
   struct stat status;
   return file_is_standard_stream(path) || strncmp(path, "/dev/std", strlen("/dev/std")) == 0 ||

@@ -38,7 +38,4 @@ CommandLine command_line_read(Arena *arena, Words given);
 /* The words that have one of `roles`, in order. */
 Words command_line_select(Arena *arena, const CommandLine *line, unsigned roles);
 
-/* Appends the words, up to a NULL. */
-void words_add(Arena *arena, Words *words, ...) __attribute__((sentinel));
-
 #endif

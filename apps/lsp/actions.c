@@ -3,10 +3,11 @@
 #include "apps/lsp/position.h"
 #include "apps/lsp/preview.h"
 #include "driver/replay.h"
-#include "emit/text/restore.h"
+#include "emit/text/blocks.h"
 
 #include <inttypes.h>
 #include <string.h>
+#include <unistd.h>
 
 #define OPTIMIZE_TITLE "Optimize this loop nest"
 
@@ -30,9 +31,10 @@ static bool is_wanted(const Work *work, const char *kind) {
 }
 
 static bool can_restore(const Work *work, Lines lines) {
-  Edits edits = restore_edits(work->arena, work->document->source, lines.first, lines.last, NULL);
-  for (int k = 0; k < edits.count; k++)
-    if (*edits.items[k].text) return true; /* the others only remove helpers */
+  const Source *source = work->document->source;
+  MarkedBlocks blocks = blocks_find(work->arena, source);
+  for (const MarkedBlock *block = blocks.items; block < blocks.items + blocks.count; block++)
+    if (block_is_nest(block) && block_touches(source, block, lines.first, lines.last)) return true;
   return false;
 }
 
@@ -115,6 +117,12 @@ static json_t *action_json(const Work *work, Offer offer, Parsed *fresh) {
   return action;
 }
 
+static json_t *command_json(const Work *work, const Offer *offer) {
+  if (offer->obstacle || !work->client->applies_edits) return NULL;
+  return json_pack("{so ss s[o]}", "title", json_from_text(offer->title), "command", COMMAND_TAKE,
+                   "arguments", offer_data(work, offer));
+}
+
 json_t *answer_code_action(const Work *work) {
   Span selection;
   if (!range_read(work->document->source, json_at(work->params, "range"), &selection))
@@ -123,7 +131,8 @@ json_t *answer_code_action(const Work *work) {
   Parsed fresh = {0};
   json_t *actions = json_array();
   for (int k = 0; k < offers.count; k++) {
-    json_t *action = action_json(work, offers.items[k], &fresh);
+    json_t *action = work->client->takes_literals ? action_json(work, offers.items[k], &fresh)
+                                                  : command_json(work, &offers.items[k]);
     if (action) json_array_append_new(actions, action);
   }
   return message_result(work->id, actions);
@@ -135,17 +144,41 @@ static void show_note(const Work *work, Taken taken) {
   message_send(work->channel, message_notification("window/showMessage", params));
 }
 
-json_t *answer_resolve(const Work *work) {
+/* Takes the action that has this data. Returns an error to reply with, or NULL; there may still be no edit.
+ */
+static json_t *take_chosen(const Work *work, json_t *data, json_t **edit) {
   Offer offer = {0};
-  const char *fingerprint = json_string_value(json_at(work->params, "data.text"));
-  if (!fingerprint || !offer_from_data(work, json_at(work->params, "data"), &offer))
+  const char *fingerprint = json_string_value(json_at(data, "text"));
+  if (!fingerprint || !offer_from_data(work, data, &offer))
     return message_error(work->id, ERROR_INVALID_PARAMS, "this is not one of loopgp's actions");
   if (strcmp(fingerprint, text_fingerprint(work->arena, work->document->source)) != 0)
     return message_error(work->id, ERROR_CONTENT_MODIFIED,
                          "the buffer has changed; ask for the actions again");
   Taken taken = take_afresh(work, &offer, &(Parsed){0});
   if (taken.note) show_note(work, taken);
+  *edit = taken.edit;
+  return NULL;
+}
+
+json_t *answer_resolve(const Work *work) {
+  json_t *edit = NULL, *error = take_chosen(work, json_at(work->params, "data"), &edit);
+  if (error) return error;
   json_t *action = json_deep_copy(work->params);
-  if (taken.edit) json_object_set_new(action, "edit", taken.edit);
+  if (edit) json_object_set_new(action, "edit", edit);
   return message_result(work->id, action);
+}
+
+json_t *answer_command(const Work *work) {
+  if (!json_is_text(json_at(work->params, "command"), COMMAND_TAKE) || !work->client->applies_edits)
+    return message_error(work->id, ERROR_INVALID_PARAMS, "loopgp has not offered this command");
+  json_t *edit = NULL,
+         *error = take_chosen(work, json_array_get(json_at(work->params, "arguments"), 0), &edit);
+  if (error) return error;
+  if (edit) {
+    json_t *request =
+        message_notification("workspace/applyEdit", json_pack("{ss so}", "label", "loopgp", "edit", edit));
+    json_object_set_new(request, "id", json_sprintf("loopgp-edit-%ld", (long)getpid()));
+    message_send(work->channel, request);
+  }
+  return message_result(work->id, NULL);
 }

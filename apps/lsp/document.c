@@ -1,8 +1,8 @@
 #include "apps/lsp/document.h"
 
 #include "apps/lsp/position.h"
-#include "apps/lsp/uri.h"
 #include "base/limits.h"
+#include "base/uri.h"
 
 #include <string.h>
 

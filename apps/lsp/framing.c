@@ -1,10 +1,10 @@
 #include "apps/lsp/framing.h"
 
+#include "base/file.h"
 #include "base/limits.h"
 
 #include <ctype.h>
 #include <errno.h>
-#include <poll.h>
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
@@ -79,23 +79,9 @@ bool frame_fill(FrameReader *reader, int file) {
   return count > 0 || (count < 0 && (errno == EINTR || errno == EAGAIN));
 }
 
-static bool write_fully(int file, const char *bytes, size_t length) {
-  while (length) {
-    ssize_t count = write(file, bytes, length);
-    if (count >= 0) {
-      bytes += count;
-      length -= (size_t)count;
-    } else if (errno == EAGAIN) {
-      poll(&(struct pollfd){file, POLLOUT}, 1, -1);
-    } else if (errno != EINTR) {
-      return false;
-    }
-  }
-  return true;
-}
-
 bool frame_write(int file, Frame frame) {
   char header[64];
   int length = snprintf(header, sizeof header, "%s %zu\r\n\r\n", LENGTH_FIELD, frame.length);
-  return write_fully(file, header, (size_t)length) && write_fully(file, frame.bytes, frame.length);
+  return !file_write_fully(file, header, (size_t)length) &&
+         !file_write_fully(file, frame.bytes, frame.length);
 }

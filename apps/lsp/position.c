@@ -1,9 +1,6 @@
 #include "apps/lsp/position.h"
 
-/* The UTF-16 units of the character that starts with this byte; 0 inside a character. */
-static int units_at(char byte) {
-  return is_continuation_byte(byte) ? 0 : (unsigned char)byte >= 0xf0 ? 2 : 1;
-}
+#include "base/utf16.h"
 
 static json_int_t count_in(const json_t *object, const char *key) {
   const json_t *value = json_object_get(object, key);
@@ -19,7 +16,7 @@ bool position_read(const Source *source, const json_t *position, uint32_t *offse
   }
   Span text = source_line(source, (int)line + 1);
   for (*offset = text.begin; *offset < text.end; ++*offset)
-    if ((units -= units_at(source->bytes[*offset])) < 0) break;
+    if ((units -= utf16_length(source->bytes + *offset, 1)) < 0) break;
   return true;
 }
 
@@ -32,8 +29,9 @@ bool range_read(const Source *source, const json_t *range, Span *span) {
 }
 
 static json_t *position_json(const Source *source, uint32_t offset) {
-  int line = source_position(source, offset).line - 1, units = 0;
-  for (uint32_t at = source->line_starts[line]; at < offset; at++) units += units_at(source->bytes[at]);
+  int line = source_position(source, offset).line - 1;
+  uint32_t start = source->line_starts[line];
+  int units = utf16_length(source->bytes + start, offset - start);
   return json_pack("{si si}", "line", line, "character", units);
 }
 

@@ -46,7 +46,9 @@ static void cancel_all(Server *server) {
 static Client client_of(const json_t *capabilities) {
   const json_t *action = json_at(capabilities, "textDocument.codeAction");
   const json_t *edit = json_at(capabilities, "workspace.workspaceEdit");
-  return (Client){.resolves_edits = json_lists(json_at(action, "resolveSupport.properties"), "edit") &&
+  return (Client){.takes_literals = json_is_object(json_at(action, "codeActionLiteralSupport")),
+                  .applies_edits = json_is_true(json_at(capabilities, "workspace.applyEdit")),
+                  .resolves_edits = json_lists(json_at(action, "resolveSupport.properties"), "edit") &&
                                     !json_is_false(json_at(action, "dataSupport")),
                   /* Operations on files exist only within documentChanges. */
                   .takes_versions = json_is_true(json_at(edit, "documentChanges")) ||
@@ -63,28 +65,35 @@ static json_t *initialize(Server *server, const json_t *id, const json_t *params
   server->stage = STAGE_SERVING;
   server->client = client_of(json_at(params, "capabilities"));
   json_t *sync = json_pack("{sb si sb}", "openClose", 1, "change", SYNC_FULL_TEXT, "save", 1);
-  json_t *actions = json_pack("{s[sss] sb sb}", "codeActionKinds", KIND_OPTIMIZE, KIND_STEP, KIND_RESTORE,
-                              "resolveProvider", 1, "workDoneProgress", 1);
-  return message_result(id,
-                        json_pack("{s{ss so sb so} s{ss ss}}", "capabilities", "positionEncoding", "utf-16",
-                                  "textDocumentSync", sync, "hoverProvider", 1, "codeActionProvider", actions,
-                                  "serverInfo", "name", "loopgp", "version", loopgp_version()));
+  json_t *offered = json_pack("{ss so sb sb}", "positionEncoding", "utf-16", "textDocumentSync", sync,
+                              "hoverProvider", 1, "codeActionProvider", 1);
+  if (server->client.takes_literals)
+    json_object_set_new(offered, "codeActionProvider",
+                        json_pack("{s[sss] sb sb}", "codeActionKinds", KIND_OPTIMIZE, KIND_STEP, KIND_RESTORE,
+                                  "resolveProvider", 1, "workDoneProgress", 1));
+  else
+    json_object_set_new(offered, "executeCommandProvider",
+                        json_pack("{s[s] sb}", "commands", COMMAND_TAKE, "workDoneProgress", 1));
+  return message_result(id, json_pack("{so s{ss ss}}", "capabilities", offered, "serverInfo", "name",
+                                      "loopgp", "version", loopgp_version()));
 }
 
 typedef struct {
   const char *method;
-  const char *uri_key;
+  const char *uri_key; /* in the parameters or, for a command, in its argument */
   json_t *(*answer)(const Work *work);
   bool edits; /* it parses for itself, and its answer holds for one text only */
 } Request;
 
 static const Request REQUESTS[] = {{"textDocument/hover", "textDocument.uri", answer_hover},
                                    {"textDocument/codeAction", "textDocument.uri", answer_code_action},
-                                   {"codeAction/resolve", "data.uri", answer_resolve, .edits = true}};
+                                   {"codeAction/resolve", "data.uri", answer_resolve, .edits = true},
+                                   {"workspace/executeCommand", "uri", answer_command, .edits = true}};
 
 /* Returns NULL where a task will reply. */
 static json_t *start_task(Server *server, const Request *request, const json_t *id, const json_t *params) {
-  const char *uri = json_string_value(json_at(params, request->uri_key));
+  const json_t *argument = json_array_get(json_at(params, "arguments"), 0);
+  const char *uri = json_string_value(json_at(argument ? argument : params, request->uri_key));
   Document *document = documents_find(server->documents, uri);
   if (!document)
     return message_error(id, ERROR_INVALID_PARAMS, uri ? "the document is not open" : "no document is named");

@@ -98,7 +98,7 @@ bool task_continue(Task *task) {
   json_error_t error;
   while (frame_next(&task->reader, &frame) == FRAME_READ) {
     json_t *message = message_parse(frame, &error);
-    if (json_at(message, "id")) {
+    if (json_at(message, "id") && !json_at(message, "method")) {
       finish(task, message);
       return false;
     }

@@ -7,6 +7,8 @@
 
 /* What the client can do. */
 typedef struct {
+  bool takes_literals; /* as code actions; else only commands */
+  bool applies_edits;  /* that the server sends unasked */
   bool resolves_edits, takes_versions, shows_progress, shows_disabled_actions, reads_markdown;
 } Client;
 
@@ -23,6 +25,10 @@ typedef struct {
 json_t *answer_hover(const Work *work);
 json_t *answer_code_action(const Work *work);
 json_t *answer_resolve(const Work *work);
+json_t *answer_command(const Work *work);
+
+/* Its one argument is an action's data. */
+#define COMMAND_TAKE "loopgp.take"
 
 #define KIND_OPTIMIZE "refactor.rewrite.loopgp.optimize"
 #define KIND_STEP "refactor.rewrite.loopgp.step"

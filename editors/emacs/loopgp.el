@@ -27,7 +27,8 @@
   :type 'number)
 
 (defconst loopgp--capabilities
-  '(:textDocument (:codeAction (:dataSupport t :disabledSupport t :resolveSupport (:properties ["edit"])))
+  '(:textDocument (:codeAction (:codeActionLiteralSupport (:codeActionKind (:valueSet ["refactor.rewrite"]))
+                                :dataSupport t :disabledSupport t :resolveSupport (:properties ["edit"])))
     :workspace (:workspaceEdit (:documentChanges t))
     :window (:workDoneProgress t)))
 

@@ -1,6 +1,6 @@
 /* A client's bytes give the same frames however they are cut, and the documents that they open and change
    have positions that lead back to their offsets and minimal edits that lead to the wanted text.
-   Instruments: apps/lsp/framing.c apps/lsp/message.c apps/lsp/uri.c apps/lsp/position.c apps/lsp/document.c
+   Instruments: apps/lsp/framing.c apps/lsp/message.c base/uri.c apps/lsp/position.c apps/lsp/document.c
    apps/lsp/edits.c base/text.c */
 #include "apps/lsp/document.h"
 #include "apps/lsp/edits.h"

@@ -48,6 +48,14 @@ static void codons_choose_leftmost_and_wrap(void **state) {
   assert_true(grammar->rules[2].productions[1].is_recursive);
 }
 
+static void spare_bars_add_no_production(void **state) {
+  const Grammar *grammar = parsed(*state, "<p> ::= | L4 <s> || L5 | # last\n<s> ::= Up | \"\" |");
+  assert_int_equal(grammar->rules[0].production_count, 2);
+  assert_int_equal(grammar->rules[1].production_count, 2);
+  assert_string_equal(MAPPED(grammar, 2, 0), "L4 Up/2");
+  assert_string_equal(MAPPED(grammar, 2, 1), "L4/2");
+}
+
 static void a_derivation_has_a_depth_limit(void **state) {
   const Grammar *grammar = parsed(*state, "<p> ::= L4 | <p> Up");
   int codons[MAX_DERIVATION_DEPTH + 1] = {0};
@@ -75,7 +83,7 @@ static void errors_name_their_line(void **state) {
        "3:4 unknown-step in 'L1 Tiel': unknown step 'Tiel'; did you mean 'Tile'?"},
       {"<p> ::= L1 Tile(<n>)\n<n> ::= 8 | 0", "2:13 bad-argument in 'L1 Tile(0)': Tile takes numbers from 2"},
       {"<p> ::= L1 <a>\n<a> ::= Up <b>\n<b> ::= Down <b>", "3:1 endless-rule <b> never ends"},
-      {"<p> ::= L1 |\n<q> ::= Up", "1:13 bad-grammar a production is missing"},
+      {"<p> ::= |\n<q> ::= Up", "1:8 bad-grammar a production is missing"},
       {"<p> ::= L1\n<p> ::= L2", "2:1 bad-grammar <p> is already defined on line 1"},
       {"<p> ::= L1 <a b>", "1:12 bad-grammar expected a name"},
       {"<p> ::= \"L1", "1:9 bad-grammar this quote is never closed"},
@@ -125,6 +133,7 @@ static void any_text_gives_a_grammar_or_one_error(void **state) {
 
 int main(void) {
   const struct CMUnitTest tests[] = {ARENA_TEST(codons_choose_leftmost_and_wrap),
+                                     ARENA_TEST(spare_bars_add_no_production),
                                      ARENA_TEST(a_derivation_has_a_depth_limit),
                                      ARENA_TEST(the_default_grammar_names_just_the_allowed_operators),
                                      ARENA_TEST(errors_name_their_line),

@@ -2,9 +2,7 @@
 import base64
 import html
 import json
-import os
 import re
-import unittest
 from urllib.parse import unquote
 
 from tests.support.endtoend import PRELUDE, ROOT, TARGET, EndToEndTest
@@ -142,6 +140,35 @@ def fixed(source, results):
     return source
 
 
+# For each kind of object, the members that SARIF 2.1.0 or GitHub's code scanning requires, and with "?" the
+# others that we may write. A kind in brackets is a list that may be empty; in a tuple, one that may not.
+SARIF_OBJECTS = {
+    "log": {"$schema": str, "version": str, "runs": ("run",)},
+    "run": {"tool": "tool", "results": ["result"], "?columnKind": str, "?defaultEncoding": str,
+            "?newlineSequences": (str,)},
+    "tool": {"driver": "component"},
+    "component": {"name": str, "rules": ["rule"], "?semanticVersion": str},
+    "rule": {"id": str, "shortDescription": "message", "fullDescription": "message", "help": "message"},
+    "message": {"text": str},
+    "result": {"message": "message", "locations": ("location",), "partialFingerprints": "fingerprints",
+               "?ruleId": str, "?ruleIndex": int, "?level": str, "?fixes": ["fix"],
+               "?relatedLocations": ["location"]},
+    "fingerprints": {"functionAndLoop/v1": str},
+    "location": {"physicalLocation": "physical", "?logicalLocations": ["logical"], "?id": int,
+                 "?message": "message"},
+    "physical": {"artifactLocation": "artifact", "region": "lines"},
+    "logical": {"?name": str, "?kind": str},
+    "artifact": {"uri": str},
+    "lines": {"startLine": int, "startColumn": int, "endLine": int, "endColumn": int},
+    "fix": {"artifactChanges": ("change",), "?description": "message"},
+    "change": {"artifactLocation": "artifact", "replacements": ("replacement",)},
+    "replacement": {"deletedRegion": "region", "?insertedContent": "content"},
+    "region": {f"?{name}": int for name in
+               ["startLine", "startColumn", "endLine", "endColumn", "byteOffset", "byteLength"]},
+    "content": {"?text": str, "?binary": str},
+}
+
+
 class Sarif(ReportTest):
     def results(self, source=SOURCE):
         return json.loads(self.report("sarif", source)[1])["runs"][0]["results"]
@@ -196,8 +223,42 @@ class Sarif(ReportTest):
         self.assertEqual(set(re.findall(r'"uri": "(.*)"', self.read("both.sarif"))),
                          {path.as_uri() for path in paths})
 
-    @unittest.skipUnless(os.environ.get("SARIF_SCHEMA"), "$SARIF_SCHEMA does not name the OASIS schema")
-    def test_against_the_schema(self):
-        for source in [SOURCE, SOURCE.replace("😀", "").encode("latin-1"), "int x;\n"]:
-            self.report("sarif", source)
-            self.command("jsonschema", "-i", "out.sarif", os.environ["SARIF_SCHEMA"])
+    def assert_valid(self, value, kind, name="log"):
+        if isinstance(kind, (list, tuple)):
+            self.assertIsInstance(value, list, name)
+            self.assertTrue(value or isinstance(kind, list), name)
+            self.assertEqual(len({json.dumps(item) for item in value}), len(value), name)
+            for item in value:
+                self.assert_valid(item, kind[0], name)
+        elif kind is str:
+            self.assertTrue(isinstance(value, str) and value, name)
+        elif kind is int:
+            self.assertIsInstance(value, int, name)
+            self.assertGreaterEqual(value, 1 if name.endswith(("Line", "Column")) else 0, name)
+        else:
+            members = {key.lstrip("?"): inner for key, inner in SARIF_OBJECTS[kind].items()}
+            self.assertLessEqual({key for key in SARIF_OBJECTS[kind] if key in members}, set(value), name)
+            self.assertLessEqual(set(value), set(members), name)
+            for key in value:
+                self.assert_valid(value[key], members[key], f"{name}.{key}")
+
+    def test_every_object_has_the_members_that_its_readers_require(self):
+        volatile = "void poll(volatile int *p) { for (int i = 0; i < 9; i++) p[i] = 0; }\n"
+        for source in [SOURCE + volatile, SOURCE.replace("😀", "").encode("latin-1"), "int x;\n"]:
+            self.assert_valid(json.loads(self.report("sarif", source)[1]), "log")
+
+
+class Diff(EndToEndTest):
+    def test_it_applies_however_the_file_is_named(self):
+        source = "void f(int n, double *a) {\n  for (int i = 0; i < n; i++) a[i] /= 3;\n}\n"
+        path = self.write("src/in.c", source)
+        (self.folder / "link.c").symlink_to(path)
+        self.command("git", "init", "-q")
+        for name in [path, "./src/in.c", "src/../src//in.c", "link.c"]:
+            self.write("src/in.c", source)
+            diff = self.loopgp("--diff", name, *TARGET, "--model", "steps", "--apply", "").stdout
+            for tool in [("patch", "-p0", "--batch"), ("git", "apply", "-p0")]:
+                with self.subTest(name=name, tool=tool):
+                    self.write("src/in.c", source)
+                    self.command(*tool, stdin=diff)
+                    self.assertIn("loopgp begin", self.read("src/in.c"))

@@ -277,6 +277,12 @@ static void remove_work(DIR *folder, const char *path) {
   rmdir(path);
 }
 
+static bool lock_folder(DIR *folder, const char *path, Diagnostics *faults) {
+  while (flock(dirfd(folder), LOCK_EX) != 0)
+    if (errno != EINTR) return fail_with_errno(faults, path, "lock this folder");
+  return true;
+}
+
 /* The lock keeps a second command, or a job array that is still going, from repeating the run. */
 static void complete(const Experiment *experiment, ExperimentRun *run, Diagnostics *faults) {
   Arena *arena = faults->arena;
@@ -287,14 +293,14 @@ static void complete(const Experiment *experiment, ExperimentRun *run, Diagnosti
     if (!load_record(arena, experiment, run)) fail_with_errno(faults, work, "open this folder");
     return;
   }
-  flock(dirfd(folder), LOCK_EX);
-  if (!load_record(arena, experiment, run)) {
+  if (lock_folder(folder, work, faults) && !load_record(arena, experiment, run)) {
     run->record = perform(arena, experiment, run, work);
     if (strcmp(run_status(run), "interrupted") != 0) store_record(experiment, run, faults);
   }
   /* A run that did not get to its end keeps its checkpoints. */
   if (run_report(run) && !faults->error_count) remove_work(folder, work);
-  flock(dirfd(folder), LOCK_UN);
+  /* A child that another thread has just forked would keep the lock past closedir. */
+  (void)flock(dirfd(folder), LOCK_UN);
   closedir(folder);
 }
 

@@ -71,9 +71,16 @@ function! s:Replace(new) abort
   call winrestview(view)
 endfunction
 
+" For C, but not for Vim, a carriage return inside a line ends it. Returns how many lines loopgp counts in the
+" buffer's first so many.
+function! s:LinesInC(count) abort
+  let lines = getline(1, a:count)
+  return len(lines) + count(join(map(lines, 'substitute(v:val, "\r$", "", "")')), "\r")
+endfunction
+
 function! s:LoopGP(first, last, options) abort
   let file = empty(expand('%')) ? getcwd() . '/untitled.c' : expand('%:p')
-  let words = ['--assume-filename', file, '--lines', a:first . ':' . a:last]
+  let words = ['--assume-filename', file, '--lines', (s:LinesInC(a:first - 1) + 1) . ':' . s:LinesInC(a:last)]
   for database in map(s:BuildFolders(file), '["-p", v:val]') + [[]]
     let [lines, messages] = s:Run(words + database, a:options)
     if match(messages, '\[\(not-in-database\|bad-database\)]$') < 0

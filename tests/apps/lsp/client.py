@@ -9,9 +9,12 @@ import threading
 TIMEOUT_SECONDS = 120
 OPTIMIZE, STEP, RESTORE = (f"refactor.rewrite.loopgp.{name}" for name in ("optimize", "step", "restore"))
 
+LITERALS = {"codeActionLiteralSupport": {"codeActionKind": {"valueSet": ["refactor.rewrite"]}}}
+# It takes code actions with edits, and knows nothing newer.
+PLAIN = {"textDocument": {"codeAction": LITERALS}}
 MODERN = {
     "textDocument": {
-        "codeAction": {"dataSupport": True, "disabledSupport": True,
+        "codeAction": {**LITERALS, "dataSupport": True, "disabledSupport": True,
                        "resolveSupport": {"properties": ["edit"]}},
         "hover": {"contentFormat": ["markdown"]},
     },

@@ -3,7 +3,7 @@ import os
 import signal
 from pathlib import Path
 
-from tests.apps.lsp.client import MODERN, Client, frame
+from tests.apps.lsp.client import MODERN, Client, apply_edits, frame
 from tests.apps.lsp.sample import NEST_START, SOURCE
 from tests.support.endtoend import LOOPGP, TARGET, EndToEndTest
 
@@ -27,13 +27,29 @@ class Life(ProtocolTest):
     def test_in_order(self):
         client = self.start(capabilities=None)
         self.assertEqual(client.error("textDocument/hover", {}), NOT_INITIALIZED)
-        offered = client.result("initialize", {"capabilities": {}})["capabilities"]
+        offered = client.result("initialize", {"capabilities": MODERN})["capabilities"]
         self.assertTrue(offered["hoverProvider"] and offered["codeActionProvider"]["resolveProvider"])
         self.assertEqual(client.error("initialize", {"capabilities": {}}), INVALID_REQUEST)
         self.assertIsNone(client.result("shutdown"))
         self.assertEqual(client.error("textDocument/hover", {}), INVALID_REQUEST)
         client.notify("exit")
         self.assertEqual(client.process.wait(60), 0)
+
+    def test_a_client_without_literals_gets_commands(self):
+        client = self.start(capabilities={"workspace": {"applyEdit": True}})
+        offered = client.server["capabilities"]
+        self.assertIs(offered["codeActionProvider"], True)
+        command = client.action("for (int col", "Interchange")
+        self.assertEqual(set(command), {"title", "command", "arguments"})
+        self.assertEqual(offered["executeCommandProvider"]["commands"], [command["command"]])
+        self.assertIsNone(client.result("workspace/executeCommand", command))
+        [request] = client.sent("workspace/applyEdit")
+        client.change(apply_edits(SOURCE, request["edit"]["changes"][client.uri]))
+        self.assertLess(client.text.index("for (int row"), client.text.index("for (int col"))
+        self.assertEqual(client.error("workspace/executeCommand", command), CONTENT_MODIFIED)
+
+    def test_a_client_that_can_take_no_edit_gets_no_actions(self):
+        self.assertEqual(self.start(capabilities={}).actions("for (int col"), [])
 
     def test_without_shutdown(self):
         client = self.start()

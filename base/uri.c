@@ -1,4 +1,4 @@
-#include "apps/lsp/uri.h"
+#include "base/uri.h"
 
 #include "base/text.h"
 
@@ -29,4 +29,15 @@ const char *uri_path(Arena *arena, const char *uri) {
     text_add_char(&path, byte);
   }
   return path.bytes;
+}
+
+const char *percent_encoded(Arena *arena, const char *text, const char *also_plain) {
+  Text encoded = text_new(arena);
+  for (const unsigned char *c = (const unsigned char *)text; *c; c++)
+    text_format(&encoded, (*c < 0x80 && isalnum(*c)) || strchr(also_plain, *c) ? "%c" : "%%%02X", *c);
+  return encoded.bytes;
+}
+
+const char *uri_of_path(Arena *arena, const char *path) {
+  return arena_format(arena, "%s%s", *path == '/' ? "file://" : "", percent_encoded(arena, path, "/-._~"));
 }
