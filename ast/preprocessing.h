@@ -82,7 +82,7 @@ struct Lexeme {
 
 /* What stands at a position. */
 typedef struct {
-  const Lexeme *lexeme; /* NULL for a directive; all literals share one */
+  const Lexeme *lexeme; /* NULL for a directive; most literals share one */
   const IfGroup *group; /* the innermost, or NULL */
   uint32_t offset;      /* in its file */
   bool is_skipped;

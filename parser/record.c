@@ -53,7 +53,9 @@ static void note_skipped_declarator(Recorder *recorder, const Token *token) {
 }
 
 void record_token(Recorder *recorder, int inclusion, const Token *token) {
-  bool is_literal = token->kind != TOKEN_NAME && token->kind != TOKEN_PUNCTUATOR;
+  const Lexeme *taker = lexeme_before(recorder, 2);
+  bool is_argument = taker && word_is_among(taker->text, "visibility __visibility__ _Pragma");
+  bool is_literal = token->kind != TOKEN_NAME && token->kind != TOKEN_PUNCTUATOR && !is_argument;
   Lexeme *lexeme = record_lexeme(recorder, is_literal ? &(Token){TOKEN_NUMBER, "0"} : token);
   lexeme->is_used = true;
   if (recorder->is_skipping) note_skipped_declarator(recorder, token);

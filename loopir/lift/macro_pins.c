@@ -14,9 +14,9 @@ static const char DECORATIONS[] = "inline __inline __inline__ __forceinline rest
 static const char TAKE_PARENTHESES[] =
     "__attribute__ __attribute __declspec _Alignas alignas _Pragma __pragma";
 /* Parts of the names of attributes and pragmas that change a type, a value or what a name refers to. */
-static const char *const MEANINGFUL[] = {"weak",   "alias",     "ifunc",  "cleanup", "mode", "vector_",
-                                         "packed", "section",   "simd",   "target",  "omp",  "optimize",
-                                         "hidden", "protected", "thread", "STDC",    "acc ", "pack"};
+static const char *const MEANINGFUL[] = {"weak",      "alias",   "ifunc", "cleanup", "mode", "vector_",
+                                         "packed",    "section", "simd",  "target",  "omp",  "hidden",
+                                         "protected", "thread",  "STDC",  "acc ",    "pack"};
 
 static bool is(const DirectiveToken *token, const char *text) { return !strcmp(token->lexeme->text, text); }
 

@@ -145,7 +145,10 @@ static bool may_redeclare(RegionEdit *edit, const Var *variable) {
 static bool declare_copy(RegionEdit *edit, const Web *web, Statement *changed, Array *temporary) {
   const Var *variable = temporary->variable;
   if (!may_redeclare(edit, variable)) return false;
-  if (may_keep_name(&edit->region, web)) return true;
+  bool is_copied_to = false; /* by the last value of an earlier web */
+  for (int i = 0; i < edit->insertions.count; i++)
+    is_copied_to |= node_mentions(edit->insertions.items[i].statement.body, variable);
+  if (!is_copied_to && may_keep_name(&edit->region, web)) return true;
   Renaming renaming = {edit->arena, variable, edit_copy_variable(edit, variable)};
   FOR_EACH_BIT (s, web->statements) {
     if (!statement_rewrite(edit, &changed[s], rename_variable, &renaming)) return false;

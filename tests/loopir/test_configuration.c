@@ -58,6 +58,8 @@ static void what_the_proof_does_not_use_needs_nothing(void **state) {
       {"#define FAST 1\n#if FAST\n#define K 2\n#else\n#define K b[i]\n#endif\n" NEST("a[i] = K;"), ""},
       {"#ifndef N\n#define N 99\n#endif\ndouble a[N];\nvoid f(void) {" LOOP("a[i] = 1;") "}", ""},
       {ARRAYS "void f(void) {\n#ifdef TALK\nputs(\"go\");\n#endif\n" LOOP("a[i] = 1;") "}", ""},
+      {ARRAYS "#ifndef __clang__\n__attribute__((noinline))\n#endif\nvoid f(void) {" LOOP("a[i] = 1;") "}",
+       ""},
       {"#ifndef NO_F\n" NEST("a[i] = 1;") "#endif\n", ""},
       {"#ifdef __cplusplus\nextern \"C\" {\n#endif\n" NEST("a[i] = 1;") "#ifdef __cplusplus\n}\n#endif\n",
        ""},
@@ -154,6 +156,10 @@ static void what_a_flag_can_replace_gets_a_pin(void **state) {
 static void the_file_is_read_as_it_will_be_built(void **state) {
   (void)state;
   static const Case CASES[] = {
+      {"#if defined __clang__\n#define OFTEN(c) __builtin_expect(c, 1)\n#elif defined __GNUC__\n"
+       "#define OFTEN(c) __builtin_expect(c, 1)\n#else\n#define OFTEN(c) (c)\n#endif\n" NEST(
+           "if (OFTEN(b[i] > 0)) a[i] = 1;"),
+       "; loopgp_same_text((OFTEN(_1)), (__builtin_expect(_1, 1)))"},
       {BY("defined _OPENMP"), "defined _OPENMP"},
       {BY("defined _OPENMP"), "!defined _OPENMP", "-U_OPENMP"},
       {BY("__GNUC__ >= 5 && !defined(__clang__)"), "(__GNUC__ >= 5 && !defined(__clang__))"},
