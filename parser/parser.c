@@ -196,7 +196,9 @@ const Unit *parse_unit(Arena *arena, const Source *source, CompileFlags flags, D
                   "this is not C source, but binary data or UTF-16; if it is text, save it as UTF-8");
   Request request = {source, path_for_clang(arena, source->path, flags.directory)};
   if (!arguments_for_clang(arena, flags, &request.arguments, diagnostics)) return NULL;
-  request.modes = modes_from_flags(arena, (Arguments){(const char **)flags.flags, flags.flag_count});
+  Arguments all = {0};
+  if (!arguments_flatten(arena, flags, &all, diagnostics)) return NULL;
+  request.modes = modes_from_flags(arena, all);
 
   const void *result = NULL;
   switch (isolate(arena, allowance_for(source), parse_in_child, &request, &result)) {

@@ -90,11 +90,13 @@ static void counts_every_form_of_loop(void **state) {
        "n); i++) a[i] = 0; }",
        {"32*b_step - i + 31 >= 0, -i + n - 1 >= 0", "== 32"}},
       {"void f(float *a) { for (int i = 0; i < BLOCK; i++) a[i + BLOCK] = a[i]; }",
-       {"write a[i + BLOCK]", "_Generic(BLOCK, int: 1", "!=="}},
+       {"write a[i + BLOCK]", "loopgp_is_like(BLOCK, 32)", "!=="}},
       {"void f(place n, float *a) { for (place i = 0; i < n; i++) a[i] = 0; }",
-       {"_Generic(n, int: 1", "_Generic((place)0, int: 1"}},
+       {"loopgp_same_text((PLACE), (int))"}},
   };
-  check_cases(*state, "#define BLOCK 32\n#define LEAST(a, b) ((a) < (b) ? (a) : (b))\ntypedef int place;",
+  check_cases(*state,
+              "#ifndef BLOCK\n#define BLOCK 32\n#define PLACE int\n#endif\n"
+              "#define LEAST(a, b) ((a) < (b) ? (a) : (b))\ntypedef PLACE place;",
               CASES, COUNT_OF(CASES));
 }
 
