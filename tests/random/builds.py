@@ -24,6 +24,7 @@ MESSAGE_FLAGS = {
 def environment() -> dict[str, str]:
     return {
         **os.environ,
+        "OMP_NUM_THREADS": "2",  # any value, so that a CPU quota does not cut the teams
         "OMP_WAIT_POLICY": "passive",
         "KMP_BLOCKTIME": "0",
         "KMP_AFFINITY": "disabled",

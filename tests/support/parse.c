@@ -1,6 +1,7 @@
 #include "tests/support/parse.h"
 
 #include "ast/node.h"
+#include "base/process.h"
 #include "parser/flags.h"
 #include "tests/support/unit.h"
 
@@ -12,7 +13,8 @@ const Unit *parse_text(Arena *arena, const char *c_source) {
 
 const Unit *parse_text_with_flags(Arena *arena, const char *c_source, const char *flags) {
   Diagnostics diagnostics = {arena};
-  Arguments split = arguments_split(arena, flags);
+  Words split = {0};
+  assert_true(words_split(arena, flags, &split));
   const Unit *unit = parse_unit(arena, source_new(arena, "test.c", c_source, strlen(c_source)),
                                 (CompileFlags){split.items, split.count}, &diagnostics);
   if (!unit) fail_msg("line %d: %s", diagnostics.list.items[0].position.line, diagnostics.list.items[0].text);
