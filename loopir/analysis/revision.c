@@ -1,9 +1,7 @@
 #include "loopir/analysis/revision.h"
 
 #include "ast/names.h"
-#include "ast/node.h"
 #include "ast/print.h"
-#include "loopir/lift/pins.h"
 
 #include <string.h>
 
@@ -45,18 +43,6 @@ const char *revision_name(Revision *revision, const char *wish) {
   region->generated_names =
       appended(revision->arena, region->generated_names, region->generated_name_count++, &name, sizeof name);
   return name;
-}
-
-bool revision_pin_type(Revision *revision, const Statement *statement, const Node *node) {
-  Region *region = &revision->region;
-  const char *text = type_pin(revision->arena, region, statement_resolve(revision->arena, statement, node));
-  if (!text) return false;
-  for (int i = 0; i < region->pin_count; i++)
-    if (region->pins[i]->kind == NODE_TEXT && !strcmp(region->pins[i]->name, text)) return true;
-  const Node *pin = node_text(revision->arena, type_integer(4, true), text);
-  if (*text)
-    region->pins = appended(revision->arena, region->pins, region->pin_count++, &pin, sizeof(const Node *));
-  return true;
 }
 
 const Revision *revision_finish(Revision *revision) {

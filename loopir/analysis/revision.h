@@ -23,9 +23,6 @@ int revision_add(Revision *revision, const Statement *statement, int origin);
 int revision_add_array(Revision *revision, const Array *array);
 /* A name for a new variable. */
 const char *revision_name(Revision *revision, const char *wish);
-/* Has the guard test that `node`, a part of the statement, keeps its type under any -D. False if it cannot.
- */
-bool revision_pin_type(Revision *revision, const Statement *statement, const Node *node);
 /* Computes the dependences. Returns NULL if that is past the limits, or a statement cannot be printed. */
 const Revision *revision_finish(Revision *revision);
 
