@@ -95,13 +95,22 @@ const Node *build_statement(Arena *arena, const Node *expression) {
   return build(arena, NODE_EXPRESSION, NULL, NODES(expression));
 }
 
-const Node *build_declaration(Arena *arena, const Node *name, const char *declaration,
-                              const Node *initializer) {
+const Node *build_declarator(Arena *arena, const Node *name, const char *specifiers, const char *declarator,
+                             const Node *initializer) {
   Node *declare = build(arena, NODE_DECLARE, NULL, NODES(initializer));
   declare->var = name->var;
-  declare->specifiers = "";
-  declare->name = declaration;
+  declare->specifiers = specifiers;
+  declare->name = declarator;
   return build(arena, NODE_DECLARATIONS, NULL, NODES(declare));
+}
+
+const Node *build_declaration(Arena *arena, const Node *name, const char *declaration,
+                              const Node *initializer) {
+  return build_declarator(arena, name, "", declaration, initializer);
+}
+
+const Node *build_discard(Arena *arena, const Node *expression) {
+  return build_statement(arena, build_cast(arena, type_other(), "void", expression));
 }
 
 const Node *build_block(Arena *arena, Nodes statements) { return build(arena, NODE_BLOCK, NULL, statements); }
@@ -128,8 +137,9 @@ const Node *build_pragma(Arena *arena, const char *words, Nodes clauses, const N
   return node;
 }
 
-const Node *build_comment(Arena *arena, const char *text) {
+const Node *build_comment(Arena *arena, const char *text, bool trails) {
   Node *node = build(arena, NODE_COMMENT, NULL, (Nodes){0});
   node->name = text;
+  node->value = trails;
   return node;
 }

@@ -42,6 +42,12 @@ const Node *build_statement(Arena *arena, const Node *expression);
 /* Declares a name from build_name as `declaration`, such as "const int n"; `initializer` may be NULL. */
 const Node *build_declaration(Arena *arena, const Node *name, const char *declaration,
                               const Node *initializer);
+/* The same in two parts, such as "double" and "*p", so that declarations with equal specifiers can be joined.
+ */
+const Node *build_declarator(Arena *arena, const Node *name, const char *specifiers, const char *declarator,
+                             const Node *initializer);
+/* `(void)expression;` */
+const Node *build_discard(Arena *arena, const Node *expression);
 const Node *build_block(Arena *arena, Nodes statements);
 /* `otherwise` may be NULL. */
 const Node *build_if(Arena *arena, const Node *condition, const Node *then, const Node *otherwise);
@@ -52,7 +58,7 @@ const Node *build_for(Arena *arena, const Node *initial, const Node *condition, 
 const Node *build_return(Arena *arena, const Node *value);
 /* `words` is such as "omp parallel for", and each clause an expression, usually a call. */
 const Node *build_pragma(Arena *arena, const char *words, Nodes clauses, const Node *statement);
-/* `text` includes its delimiters. */
-const Node *build_comment(Arena *arena, const char *text);
+/* `text` includes its delimiters. One that `trails` ends the line of the statement before it. */
+const Node *build_comment(Arena *arena, const char *text, bool trails);
 
 #endif

@@ -46,6 +46,10 @@ const char *print_bare_kid(Printer *printer, const Node *parent, int kid) {
   return (takes_list ? print_node : print_value)(printer, parent->kids[kid]);
 }
 
+bool print_trails(const Node *node) {
+  return node->kind == NODE_COMMENT && node->value && !strchr(node->name, '\n');
+}
+
 void print_indented(Text *text, const char *lines, const char *indentation) {
   for (const char *end = strchr(lines, '\n'); end; end = strchr(lines, '\n')) {
     text_add_bytes(text, lines, (size_t)(end + 1 - lines));
@@ -85,6 +89,24 @@ const char *node_print(Arena *arena, const Unit *unit, const Node *node) {
 
 const char *node_print_operand(Arena *arena, const Unit *unit, const Node *node) {
   return print_alone(arena, unit, node, true);
+}
+
+const char *node_print_contents(Arena *arena, const Unit *unit, const Node *block) {
+  Text text = text_new(arena);
+  for (int k = 0; k < block->kid_count; k++) {
+    const char *kid = node_print(arena, unit, block->kids[k]);
+    if (!kid) return NULL;
+    if (k && print_trails(block->kids[k])) text.bytes[text.length - 1] = ' ';
+    text_format(&text, "%s\n", kid);
+  }
+  return text.bytes;
+}
+
+bool node_print_copies(const Unit *unit, const Node *node, Span span) {
+  Printer printer = {arena_new(), unit, .watched = span};
+  print_node(&printer, node);
+  arena_free(printer.arena);
+  return printer.has_copied_watched;
 }
 
 const char *node_describe(Arena *arena, const Unit *unit, const Node *node) {

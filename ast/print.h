@@ -12,6 +12,10 @@
 const char *node_print(Arena *arena, const Unit *unit, const Node *node);
 /* The same, in parentheses unless the text is sure to be a primary or postfix expression under any -D. */
 const char *node_print_operand(Arena *arena, const Unit *unit, const Node *node);
+/* The statements of a block, without its braces. Each line ends in "\n". */
+const char *node_print_contents(Arena *arena, const Unit *unit, const Node *block);
+/* Whether the node is printed with that stretch of the source, such as a comment, in it. */
+bool node_print_copies(const Unit *unit, const Node *node, Span span);
 /* One short line for a message. Never NULL. */
 const char *node_describe(Arena *arena, const Unit *unit, const Node *node);
 

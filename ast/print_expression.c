@@ -96,7 +96,8 @@ const char *print_form(Printer *printer, const Node *node) {
     for (int k = first; k < end; k++) {
       const char *kid = print_kid(printer, node, k);
       if (!kid) return NULL;
-      text_format(&text, "%s%s", k > first ? ", " : "", kid);
+      text_add(&text, k > first ? ", " : "");
+      print_indented(&text, kid, text.length && text.bytes[text.length - 1] == '\t' ? "\t" : "");
     }
   }
   return text.bytes;

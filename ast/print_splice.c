@@ -145,11 +145,15 @@ const char *print_spliced(Printer *printer, const Node *node) {
   size_t margin = indentation_length(source->bytes + line.begin);
   Text text = text_new(printer->arena);
   uint32_t at = node->span.begin;
+  bool copies_watched = span_exists(printer->watched) && span_contains(node->span, printer->watched);
   for (int e = 0; e < edits.count; e++) {
     Span span = edits.items[e].parsed->span;
     if (!copy_text(&text, source, (Span){at, span.begin}, margin)) return NULL;
     at = span.end;
+    copies_watched &= !span_contains(span, printer->watched);
     add_replacement(printer, &text, &edits.items[e], at < node->span.end ? source->bytes[at] : '\0');
   }
-  return copy_text(&text, source, (Span){at, node->span.end}, margin) ? text.bytes : NULL;
+  if (!copy_text(&text, source, (Span){at, node->span.end}, margin)) return NULL;
+  printer->has_copied_watched |= copies_watched;
+  return text.bytes;
 }

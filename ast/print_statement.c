@@ -61,7 +61,10 @@ static bool add_block(Printer *printer, Text *text, const Node *node) {
     /* The user's comment is lost here, and gcc warns without one. */
     if (k && node->kids[k]->kind == NODE_CASE && node->kids[k - 1] && !ends_in_jump(node->kids[k - 1]))
       add_nested(text, "/* fall through */");
-    add_nested(text, kid);
+    if (k && print_trails(node->kids[k]))
+      text_format(text, " %s", kid);
+    else
+      add_nested(text, kid);
   }
   text_add(text, "\n}");
   return true;

@@ -9,6 +9,8 @@ typedef struct {
   Arena *arena;
   const Unit *unit;
   Table printed; /* by node */
+  Span watched;  /* of the source */
+  bool has_copied_watched;
 } Printer;
 
 /* print.c */
@@ -16,6 +18,8 @@ typedef struct {
 const char *print_bare_kid(Printer *printer, const Node *parent, int kid);
 const char *print_enclosed(Printer *printer, const Node *node, const char *text);
 const char *print_kid(Printer *printer, const Node *parent, int kid);
+/* Whether it is a comment that goes at the end of the line before. */
+bool print_trails(const Node *node);
 /* Puts `indentation` before each line of `lines` but the first. */
 void print_indented(Text *text, const char *lines, const char *indentation);
 

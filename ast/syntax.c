@@ -98,8 +98,8 @@ static const Node *parsed_form(const Node *node) { return node && node->original
 /* Whether the user wrote this kid in this place. Then it needs nothing that it did not have. */
 static bool is_in_place(const Node *parent, int kid) {
   const Node *parsed = parsed_form(parent);
-  return (parent->original || span_exists(parent->where)) && parsed->kind == parent->kind &&
-         parsed->op == parent->op && kid < parsed->kid_count &&
+  return span_exists(parsed->where) && parsed->kind == parent->kind && parsed->op == parent->op &&
+         kid < parsed->kid_count &&
          parsed_form(syntax_visible(parent->kids[kid])) == parsed_form(syntax_visible(parsed->kids[kid]));
 }
 
@@ -148,7 +148,8 @@ static bool ends_in_open_if(const Node *node) {
 
 static bool needs_braces(const Node *parent, int k) {
   const Node *kid = parent->kids[k];
-  if (parent->kind == NODE_BLOCK || parent->kind == NODE_DECLARATIONS || (parent->kind == NODE_FOR && k == 0))
+  if (parent->kind == NODE_BLOCK || parent->kind == NODE_FORM || parent->kind == NODE_DECLARATIONS ||
+      (parent->kind == NODE_FOR && k == 0))
     return false;
   if ((kid->kind == NODE_DECLARATIONS || kid->kind == NODE_DECLARE) && !is_in_place(parent, k)) return true;
   if (parent->kind != NODE_IF || k != 1) return false;

@@ -1,8 +1,6 @@
 /* The order of the guard's tests. */
 #include "emit/guard/array_extent.h"
 
-#include "ast/print.h"
-
 enum { ISL_OPERATIONS = 5000000 };
 
 /* Lifting calls the run-time's tests of macros by their usual names, which this file may have taken. */
@@ -27,8 +25,7 @@ static void require_pins(Builder *builder, const LoopNeeds *needs) {
   const Region *region = builder->region;
   for (int p = 0; p < region->pin_count; p++) builder_add(builder, with_helpers(builder, region->pins[p]));
   for (int p = 0; p < needs->pins.count; p++)
-    builder_add(builder,
-                build_form(builder->arena, type_int(), PRECEDENCE_ASSIGN, needs->pins.items[p], (Nodes){0}));
+    builder_add(builder, builder_operand(builder, needs->pins.items[p]));
 }
 
 /* Only `assert` itself can tell, since NDEBUG counts where its header is included. */
@@ -100,18 +97,6 @@ static void require_ranges(Builder *builder) {
                  "with the sizes of this build, a subscript may leave its row or its arithmetic may wrap");
 }
 
-static void require_buffers(Builder *builder, const LoopNeeds *needs) {
-  Arena *arena = builder->arena;
-  for (int b = 0; b < needs->buffers.count; b++) {
-    const HeapBuffer *buffer = &needs->buffers.items[b];
-    builder_declare(builder, build_name(arena, type_other(), buffer->name),
-                    arena_format(arena, "%s *%s", buffer->element_type, buffer->name), build_int(arena, 0));
-    builder_add(builder, node_text(arena, type_int(),
-                                   arena_format(arena, "(%s = %s(%s)) != 0", buffer->name,
-                                                code_helper(builder->code, HELPER_ALLOCATE), buffer->bytes)));
-  }
-}
-
 typedef struct {
   Guard guard;
   Refusal failure;
@@ -139,7 +124,6 @@ static Attempt add_conditions(Builder *builder, const LoopNeeds *needs, Threshol
   if (!region->inspection_count) require_work(builder, busiest, thresholds);
   const Node *team = needs->uses_threads ? team_condition(builder, thresholds) : NULL;
   require_no_overlap(builder, has_threshold ? busiest : NULL);
-  require_buffers(builder, needs);
   Attempt attempt = {builder_finish(builder), builder->failure, builder->safety_count, running_count};
   attempt.guard.team_condition = team;
   return attempt;
@@ -167,18 +151,6 @@ bool guard_build(Code *code, const Region *region, const LoopNeeds *needs, Thres
     if (!shorter.failure.reason && !shorter.safety_count) attempt = shorter;
   }
   *guard = attempt.guard;
-  guard->declarations.count = guard->setup.count;
-  if (needs->team_switch && needs->uses_threads)
-    guard->team_test =
-        guard->team_condition ? node_print(code->arena, code->unit, guard->team_condition) : "1";
   if (attempt.failure.reason && why) *why = attempt.failure;
   return !attempt.failure.reason;
-}
-
-bool guard_is_empty(const Guard *guard) { return !guard->condition; }
-
-void guard_open(Code *code, const Guard *guard) {
-  for (int s = 0; s < guard->setup.count; s++)
-    code_add(code, node_print(code->arena, code->unit, guard->setup.items[s]));
-  code_open(code, "if (%s)", guard->condition ? node_print(code->arena, code->unit, guard->condition) : "1");
 }

@@ -14,11 +14,6 @@ typedef struct {
   Nodes setup;
   const Node *condition;      /* NULL if it always holds */
   const Node *team_condition; /* whether threads pay, once `condition` has held; NULL if they always do */
-
-  struct {
-    int count;
-  } declarations;
-  const char *flag, *team_test;
 } Guard;
 
 typedef struct {
@@ -27,12 +22,9 @@ typedef struct {
   const Nest *jammed; /* unless NULL, its jammed loops must each have one full block */
 } Thresholds;
 
-/* Takes names and helpers from `code`, but adds no line to it. Returns false after filling `why`. */
+/* Takes names and helpers from `code`. Returns false after filling `why`. */
 bool guard_build(Code *code, const Region *region, const LoopNeeds *needs, Thresholds work, Guard *guard,
                  Refusal *why);
-bool guard_is_empty(const Guard *guard);
-/* Adds the declarations, the stages, and the `if (...) {` that opens the fast path. */
-void guard_open(Code *code, const Guard *guard);
 /* Parameter values that no guard of the region lets through, as a length or an unsigned sum is negative. */
 isl_set *guard_too_low(isl_ctx *isl, const Region *region);
 

@@ -67,7 +67,7 @@ static void add_versions(Emitter *e, Kernel kernel, int *room) {
     if (!is_usable || isl_set_involves_locals(blocks.space) != isl_bool_false) continue;
     if (blocks.lanes >= 0 && blocks.lanes != kernel.inner && !bits_has(kernel.jams, blocks.lanes))
       blocks.lanes = -1;
-    PUSH(e->arena, e->blocks, blocks);
+    PUSH(e->scratch, e->blocks, blocks);
     --*room;
   }
   isl_basic_set_list_free(pieces);

@@ -1,5 +1,4 @@
 /* Room for expanded temporaries and packed operands. */
-#include "ast/print.h"
 #include "emit/loops/emitter.h"
 
 /* Worker threads may have small stacks. Slices of different threads stay a cache line apart. */
@@ -20,65 +19,121 @@ static bool is_on_threads(const Emitter *e, int loop) {
   return false;
 }
 
-void buffer_place(Emitter *e, Buffer *buffer, const Type *element, const Sum *outside, int home,
-                  bool may_use_stack) {
-  Arena *lasting = e->code->arena;
+static Sum at_least_one(Emitter *e, Sum extent) {
+  return sum_extreme(e->arena, ATOM_MAX, extent, sum_constant(1));
+}
+
+/* The product of the extents plus `padding`, in `type` unless it is a constant. */
+static const Node *element_count(Emitter *e, const Sum *extents, int count, const Type *type, int padding) {
+  const Node *product = NULL;
+  int64_t constant = 1;
+  for (int d = 0; d < count; d++) {
+    Sum extent = at_least_one(e, extents[d]);
+    if (!extent.count && constant * extent.constant < INT32_MAX / 2) {
+      constant *= extent.constant;
+      continue;
+    }
+    const Node *factor = sum_node(e, extent);
+    product = product ? build_binary(e->arena, OP_MUL, product, factor)
+                      : build_cast(e->arena, type, type->canonical, factor);
+  }
+  if (!product) return build_int(e->arena, constant + padding);
+  if (constant > 1) product = build_binary(e->arena, OP_MUL, product, build_int(e->arena, constant));
+  return padding ? build_binary(e->arena, OP_ADD, product, build_int(e->arena, padding)) : product;
+}
+
+static const Node *as_type(Emitter *e, const Type *type, const Node *node) {
+  return type_equal(node->type, type) ? node : build_cast(e->arena, type, type->canonical, node);
+}
+
+static const Node *heap_bytes(Emitter *e, const Buffer *buffer, const Sum *outside) {
+  Arena *arena = e->arena;
+  const Node *size = build_form(arena, type_other(), PRECEDENCE_UNARY,
+                                arena_format(arena, "sizeof(%s)", buffer->element_type), (Nodes){0});
+  int padding = buffer->is_per_thread ? SLICE_PADDING : 0;
+  const Node *count = element_count(e, outside, buffer->dimension_count, type_double(), padding);
+  const Node *bytes = build_binary(arena, OP_MUL, as_type(e, type_double(), count), size);
+  if (!buffer->is_per_thread) return bytes;
+  return build_binary(arena, OP_MUL, bytes,
+                      build_call(arena, type_int(), code_helper(e->code, HELPER_THREAD_LIMIT), (Nodes){0}));
+}
+
+static const Node *pointer_name(Emitter *e, const char *name) {
+  return build_name(e->arena, type_other(), name);
+}
+
+void buffer_place(Emitter *e, Buffer *buffer, const Sum *outside, int home, bool may_use_stack) {
   double elements = 1;
   bool is_fixed = true;
-  Text count = text_new(e->arena);
   for (int d = 0; d < buffer->dimension_count; d++) {
     is_fixed &= !outside[d].count;
     elements *= (double)outside[d].constant;
-    Sum positive = sum_extreme(e, HELPER_MAX, (Sum[]){outside[d], sum_constant(1)}, 2);
-    text_format(&count, " * %s", sum_operand(e, positive));
   }
-  if (may_use_stack && is_fixed && elements >= 1 && elements * (double)element->size <= MAX_STACK_BYTES) {
+  if (may_use_stack && is_fixed && elements >= 1 &&
+      elements * (double)buffer->element->size <= MAX_STACK_BYTES) {
     buffer->stack_elements = (int64_t)elements;
+    e->result->stack_bytes += buffer->stack_elements * buffer->element->size;
     return;
   }
   buffer->is_per_thread = is_on_threads(e, home);
   buffer->heap_name = buffer->is_per_thread
                           ? names_fresh(e->code->names, arena_format(e->arena, "%s_all", buffer->name))
                           : buffer->name;
-  const char *bytes = arena_format(lasting, "(double)sizeof(%s)%s", buffer->element_type, count.bytes);
-  if (buffer->is_per_thread)
-    bytes = arena_format(lasting, "(double)sizeof(%s) * %s() * (1.0%s + %d)", buffer->element_type,
-                         code_helper(e->code, HELPER_THREAD_LIMIT), count.bytes, SLICE_PADDING);
-  HeapBuffer heap = {arena_string(lasting, buffer->heap_name), arena_string(lasting, buffer->element_type),
-                     bytes};
-  PUSH(lasting, e->needs->buffers, heap);
+  HeapBuffer heap = {pointer_name(e, buffer->heap_name), buffer->element_type,
+                     heap_bytes(e, buffer, outside)};
+  PUSH(e->arena, e->result->buffers, heap);
+}
+
+static const Node *own_slice(Emitter *e, const Buffer *buffer) {
+  const Node *all = pointer_name(e, buffer->heap_name);
+  if (!e->is_in_team) return all;
+  const Type *wide = type_integer(8, true);
+  Sum extents[COUNT_OF(buffer->dimensions)];
+  for (int d = 0; d < buffer->dimension_count; d++) extents[d] = buffer->dimensions[d].extent;
+  const Node *length = element_count(e, extents, buffer->dimension_count, wide, SLICE_PADDING);
+  const Node *thread = build_call(e->arena, type_int(), code_helper(e->code, HELPER_THREAD), (Nodes){0});
+  return build_binary(e->arena, OP_ADD, all,
+                      build_binary(e->arena, OP_MUL, as_type(e, wide, length), thread));
 }
 
 void buffer_declare(Emitter *e, const Buffer *buffer) {
+  const Node *name = pointer_name(e, buffer->name);
   if (buffer->stack_elements)
-    code_line(e->code, "%s %s[%lld];", buffer->element_type, buffer->name, (long long)buffer->stack_elements);
-  if (!buffer->is_per_thread) return;
-  Text count = text_new(e->arena);
-  for (int d = 0; d < buffer->dimension_count; d++) {
-    Sum positive = sum_extreme(e, HELPER_MAX, (Sum[]){buffer->dimensions[d].extent, sum_constant(1)}, 2);
-    text_format(&count, "%s%s", d ? " * " : "(long)", sum_operand(e, positive));
-  }
-  const char *thread =
-      e->is_in_team ? arena_format(e->arena, "%s()", code_helper(e->code, HELPER_THREAD)) : "0";
-  code_line(e->code, "%s *const %s = %s + %s * (%s + %d);", buffer->element_type, buffer->name,
-            buffer->heap_name, thread, count.length ? count.bytes : "1", SLICE_PADDING);
+    put_declaration(e, buffer->element_type,
+                    arena_format(e->arena, "%s[%lld]", buffer->name, (long long)buffer->stack_elements), name,
+                    NULL);
+  if (buffer->is_per_thread)
+    put_declaration(e, buffer->element_type, arena_format(e->arena, "*const %s", buffer->name), name,
+                    own_slice(e, buffer));
 }
 
-const char *buffer_element(Emitter *e, const Buffer *buffer, const Sum *subscripts) {
+/* Whether every index fits an int. */
+static bool is_small(const Buffer *buffer) {
+  double elements = 1;
+  for (int d = 0; d < buffer->dimension_count; d++) {
+    if (buffer->dimensions[d].extent.count) return false;
+    elements *= (double)buffer->dimensions[d].extent.constant;
+  }
+  return elements < INT32_MAX / 4;
+}
+
+const Node *buffer_element(Emitter *e, const Buffer *buffer, const Sum *subscripts) {
   Sum index = sum_constant(0);
-  bool is_wide = false;
   for (int d = 0; d < buffer->dimension_count; d++) {
     const Extent *dimension = &buffer->dimensions[d];
-    if (d && !buffer->stack_elements) {
-      /* The whole index is within the buffer, so it fits a long; its magnitude needs no watching. */
-      const char *text = arena_format(e->arena, "%s%s * %s", is_wide ? "" : "(long)", sum_operand(e, index),
-                                      sum_operand(e, dimension->extent));
-      index = sum_atom(e->arena, arena_format(e->arena, "(%s)", text), (Magnitude){0, 0});
-      is_wide = true;
-    } else if (d) {
-      index = sum_scale(e->arena, dimension->extent.constant, index);
+    Sum offset = sum_add(e->arena, subscripts[d], -1, dimension->low);
+    if (is_small(buffer)) {
+      index = sum_add(e->arena, sum_scale(e->arena, dimension->extent.constant, index), 1,
+                      sum_within(e, offset, dimension->extent));
+      continue;
     }
-    index = sum_add(e->arena, index, 1, sum_add(e->arena, subscripts[d], -1, dimension->low));
+    if (d) {
+      /* The whole index is within the buffer, so it fits a long; its magnitude needs no watching. */
+      const Node *rows = as_type(e, type_integer(8, true), sum_node(e, index));
+      index = sum_value(e->arena, build_binary(e->arena, OP_MUL, rows, sum_node(e, dimension->extent)),
+                        (Magnitude){0, 0});
+    }
+    index = sum_add(e->arena, index, 1, offset);
   }
-  return arena_format(e->arena, "%s[%s]", buffer->name, sum_text(e, index));
+  return build_index(e->arena, buffer->element, pointer_name(e, buffer->name), sum_node(e, index));
 }

@@ -4,6 +4,7 @@
 #ifndef LOOPGP_EMIT_LOOPS_EMITTER_H
 #define LOOPGP_EMIT_LOOPS_EMITTER_H
 
+#include "emit/loops/comments.h"
 #include "emit/loops/loops.h"
 #include "emit/loops/sum.h"
 #include "loopir/analysis/kernel.h"
@@ -20,6 +21,7 @@ typedef struct {
 /* Room for values, on the stack if it is small and of fixed size, and else in the heap. */
 typedef struct {
   const char *name, *element_type;
+  const Type *element;
   Extent dimensions[MAX_REFERENCE_DIMENSIONS + MAX_AXES];
   int dimension_count;
   int64_t stack_elements; /* 0 in the heap */
@@ -60,13 +62,20 @@ typedef struct {
 } Scanned;
 
 typedef struct {
-  Arena *arena;
+  const Var *variable;
+  const char *name;
+} OwnName;
+
+typedef struct {
+  Arena *arena;   /* of the tree */
+  Arena *scratch; /* owns isl's objects */
   Code *code;
   isl_ctx *isl;
   const FlatNest *flat;
   const Region *region;
   const Plan *plan;
-  LoopNeeds *needs;
+  LoopStyle style;
+  Loops *result;
   Refusal *why;
   bool has_failed;
 
@@ -78,16 +87,19 @@ typedef struct {
   LIST(FullBlocks) blocks;
   LIST(Packing) packings;
   LIST(KnownName) names;
+  LIST(OwnName) own_names;
   LIST(Scanned) scanned;
+  Comments comments;
   isl_set *too_low; /* from guard_too_low, once it is needed */
 
   const Type *index_type;
-  const char *parameter_locals[MAX_PARAMETERS]; /* for those that are worth computing once */
-  Bits used_parameters, used_locals;
-  bool is_outside; /* the text goes before the block that declares those locals */
+  const Node *parameter_locals[MAX_PARAMETERS]; /* for those that are worth computing once */
+  Bits used_parameters;
+  bool is_outside; /* the expression goes before the block that declares those locals */
   double parameter_limit;
 
   /* Where the code being written stands. */
+  Nodes statements; /* of the innermost open block */
   Sum values[MAX_AXES];
   const char *variables[MAX_AXES + 2];
   int variable_positions[MAX_AXES + 2];
@@ -100,7 +112,7 @@ typedef struct {
 
 /* context.c */
 void emitter_fail(Emitter *e, const char *text);
-/* Takes the set, and frees it with the emitter's arena. Every set passed between these parts is borrowed. */
+/* Takes the set, and frees it with the emitter. Every set passed between these parts is borrowed. */
 isl_set *kept(Emitter *e, isl_set *set);
 /* The values of the axis at `position`, with the axes before it as parameters. */
 isl_set *axis_values(Emitter *e, isl_set *space, int position);
@@ -108,31 +120,69 @@ isl_set *axis_values(Emitter *e, isl_set *space, int position);
 isl_set *as_condition(Emitter *e, isl_set *values, int position);
 isl_set *both(Emitter *e, isl_set *a, isl_set *b);
 bool implies(isl_set *a, isl_set *b);
-/* Opens a block for declarations, unless the caller's code is alone in one. Pass the result to scope_close.
- */
-bool scope_open(Emitter *e, bool is_alone);
-void scope_close(Emitter *e, bool is_open);
+/* Has the guard test a condition before any other. */
+void add_pin(Emitter *e, const Node *pin);
+
+/* statements.c. Blocks may be opened freely, since emit/loops/tidy.c drops those that are needless. */
+typedef struct {
+  const char *words; /* NULL for no directive */
+  Nodes clauses;
+  const char *macro; /* or a macro that stands for one */
+} Directive;
+
+/* A loop's variable runs from `first` by `step`, while it compares with `bound` by `comparison`. */
+typedef struct {
+  const char *name;
+  const Node *first; /* NULL where the variable is declared and set already */
+  Op comparison;
+  const Node *bound;
+  int64_t step;
+} LoopControl;
+
+void put(Emitter *e, const Node *statement);
+/* Returns the block that was open, for scope_close, which returns the new one without putting it. */
+Nodes scope_open(Emitter *e);
+const Node *scope_close(Emitter *e, Nodes outer);
+void put_assignment(Emitter *e, const Node *target, const Node *value);
+/* `declarator` holds the name, as "*const p" does. */
+void put_declaration(Emitter *e, const char *specifiers, const char *declarator, const Node *name,
+                     const Node *initializer);
+/* Declares a constant of the index type. */
+const Node *put_constant(Emitter *e, const char *name, const Node *value);
+/* `condition` may be NULL, and `otherwise` too. */
+void put_if(Emitter *e, const Node *condition, const Node *then, const Node *otherwise);
+void put_loop(Emitter *e, Directive directive, LoopControl control, const Node *body);
+/* Its variable runs from zero. */
+void put_counted_loop(Emitter *e, Directive directive, const char *name, int count, const Node *body);
+const Node *index_name(Emitter *e, const char *name);
+Sum counted_variable(Emitter *e, const char *name, int count);
+
+/* naming.c */
 /* A name that no variable now in scope has. */
 const char *variable_name(Emitter *e, const char *wish);
 /* The user's name for the counter that the axis runs over, where that is safe, else one like it. */
-const char *axis_name(Emitter *e, Axis axis, Bits statements);
+const char *axis_name(Emitter *e, Axis axis);
 const char *counter_name(const Emitter *e, int loop);
-/* Has the guard test a condition before any other. */
-void add_pin(Emitter *e, const char *pin);
-void pin_type(Emitter *e, int statement, const Node *node);
+/* The name under which the loops declare their own copy of one of the user's variables. */
+const char *own_name(Emitter *e, const Var *variable);
+/* Whether a new variable of that name would hide the user's. */
+bool is_in_sight(const Emitter *e, const Var *variable);
+/* The word that the array's name starts with, or `otherwise`. */
+const char *array_stem(const Emitter *e, int array, const char *otherwise);
 
 /* expression.c */
 Sum parameter_sum(Emitter *e, int parameter);
-/* Both note how large the value can get. */
-const char *sum_text(Emitter *e, Sum sum);
-const char *sum_operand(Emitter *e, Sum sum);
-Sum sum_extreme(Emitter *e, Helper which, const Sum *sums, int count);
-Sum sum_floor(Emitter *e, Sum sum, int64_t divisor);
+/* Lowers the limit on the parameters so that the value fits the index type. */
+void sum_must_fit(Emitter *e, Sum sum);
+/* Does that too. */
+const Node *sum_node(Emitter *e, Sum sum);
+/* The sum as one term, which is known to lie between zero and `extent`. */
+Sum sum_within(Emitter *e, Sum sum, Sum extent);
 /* Borrow `expression`. The sum is multiplied by `sign`. */
 Sum expression_sum(Emitter *e, isl_ast_expr *expression, int sign);
-const char *expression_condition(Emitter *e, isl_ast_expr *expression);
+const Node *expression_condition(Emitter *e, isl_ast_expr *expression);
 /* NULL if the context implies the condition. */
-const char *condition_text(Emitter *e, isl_set *condition, isl_set *context);
+const Node *condition_node(Emitter *e, isl_set *condition, isl_set *context);
 /* The least or greatest of one-dimensional `values`, where `context` holds and they are not empty. */
 Sum values_extreme(Emitter *e, isl_set *values, isl_set *context, bool is_greatest, int sign);
 
@@ -142,55 +192,54 @@ struct Scan {
   int position;
   const char *name;
   bool is_downward; /* the variable holds minus the axis */
+  int stride;       /* or this many times the axis, unless it is 0 */
   int unroll;
   bool unrolls_if_short;
   isl_set *const *cells; /* disjoint sets of the axis's values */
   int cell_count;
-  bool is_shared_out; /* by `pragma`, which must then be met exactly once */
+  bool is_shared_out; /* by `directive`, which must then be met exactly once */
   bool may_collapse;
-  /* The line to stand before a loop over that cell, or NULL. */
-  const char *(*pragma)(Emitter *e, const Scan *scan, int cell);
+  /* To stand before a loop over that cell. */
+  Directive (*directive)(Emitter *e, const Scan *scan, int cell);
   /* For an unrolled loop over that cell: its statements, if their accumulators can be parted; else none. */
   Bits (*accumulators)(Emitter *e, const Scan *scan, int cell, isl_set *context, Reductions *reductions);
-  void (*body)(Emitter *e, const Scan *scan, isl_set *context, bool is_alone);
+  void (*body)(Emitter *e, const Scan *scan, isl_set *context);
   void *data;
 };
-void scan_axis(Emitter *e, const Scan *scan, isl_set *context, bool is_alone);
-/* Writes "for (name = first; name < end; name++) {" over a fixed count, and returns the variable. */
-Sum counted_loop_open(Emitter *e, const char *name, int count, const char *pragma);
-void counted_loop_close(Emitter *e);
+void scan_axis(Emitter *e, const Scan *scan, isl_set *context);
+/* The variable takes `stride` times each value from `first` to `last`, `step` apart. */
+LoopControl loop_control(Emitter *e, const char *name, Sum first, Sum last, int64_t step, int64_t stride);
+/* What a Scan's `stride` should be for the axis. */
+int axis_stride(const Emitter *e, Axis axis);
 
 /* instance.c */
 typedef struct {
-  const Node *node;
-  const char *text;
+  const Node *old, *replacement;
 } Replacement;
 typedef LIST(Replacement) Replacements;
 Sum affine_sum(Emitter *e, int statement, const Affine *a);
-/* The text of one of the statement's accesses, on its own. */
-const char *access_text(Emitter *e, int statement, const Access *access);
-void emit_instance(Emitter *e, int statement, Replacements replacements, bool is_alone);
+/* One of the statement's accesses, on its own. */
+const Node *access_node(Emitter *e, int statement, const Access *access);
+void emit_instance(Emitter *e, int statement, Replacements replacements);
 
 /* buffer.c */
 /* Takes one-dimensional values that depend on the parameters alone. */
 Extent extent_of(Emitter *e, isl_set *values, bool is_outside);
-/* Chooses stack or heap. `outside` are the extents as the guard can compute them. */
-void buffer_place(Emitter *e, Buffer *buffer, const Type *element, const Sum *outside, int home,
-                  bool may_use_stack);
+/* Chooses stack or heap. `outside` are the extents as they can be computed before the loops. */
+void buffer_place(Emitter *e, Buffer *buffer, const Sum *outside, int home, bool may_use_stack);
 void buffer_declare(Emitter *e, const Buffer *buffer);
 /* The subscripts are taken relative to each dimension's `low`. */
-const char *buffer_element(Emitter *e, const Buffer *buffer, const Sum *subscripts);
+const Node *buffer_element(Emitter *e, const Buffer *buffer, const Sum *subscripts);
 
 /* temporaries.c */
 void temporaries_prepare(Emitter *e);
-/* Those that live in the loop's body, or at the root for -1; or the local ones of some statements. Both open
-   a scope if they declare anything, in which what follows is alone. */
-bool declare_housed(Emitter *e, int home, bool *is_alone);
-bool declare_local(Emitter *e, Bits statements, bool *is_alone);
+/* Those that live in the loop's body, or at the root for -1; or the local ones of some statements. */
+void declare_housed(Emitter *e, int home);
+void declare_local(Emitter *e, Bits statements);
 bool houses_any(const Emitter *e, int home);
 const Temporary *temporary_of(const Emitter *e, int statement, int array);
 /* The temporary's variable, or with an access, its element, in the present iteration. */
-const char *temporary_text(Emitter *e, const Temporary *temporary, int statement, const Access *access);
+const Node *temporary_node(Emitter *e, const Temporary *temporary, int statement, const Access *access);
 
 /* blocks.c */
 void blocks_prepare(Emitter *e);
@@ -201,12 +250,12 @@ isl_map *places_by_axes(Emitter *e, int statement, const Access *access, isl_set
 
 /* pack.c */
 void packings_prepare(Emitter *e);
-/* Declares and fills the loop's buffers, in a scope if there are any. */
-bool emit_packings(Emitter *e, int loop, isl_set *context, bool *is_alone);
+/* Declares and fills the loop's buffers. */
+void emit_packings(Emitter *e, int loop, isl_set *context);
 /* The buffer's element for the reference in the present iteration, or NULL if it is not packed. */
-const char *packed_text(Emitter *e, const FullBlocks *blocks, const Reference *reference);
+const Node *packed_node(Emitter *e, const FullBlocks *blocks, const Reference *reference);
 
-/* registers.c */
+/* register_tile.c */
 /* One execution of the full blocks; the inner loop, if there is one, runs from `first` to `last`, at least
  * once. */
 void emit_full_blocks(Emitter *e, const FullBlocks *blocks, Sum first, Sum last, bool is_downward,
@@ -216,7 +265,7 @@ void emit_full_blocks(Emitter *e, const FullBlocks *blocks, Sum first, Sum last,
 typedef struct {
   const Reductions *reductions;
   int count, first_table;
-  const char *names[MAX_REDUCTIONS][MAX_PARTIALS]; /* the first is the variable itself */
+  const Node *parts[MAX_REDUCTIONS][MAX_PARTIALS]; /* the first is the variable itself */
 } Partials;
 /* Declares them, makes a copy of the body use its own, and adds them to the variables. */
 Partials partials_open(Emitter *e, Bits statements, const Reductions *reductions, int count);
@@ -224,18 +273,16 @@ void partials_select(Emitter *e, const Partials *partials, int copy);
 void partials_close(Emitter *e, const Partials *partials);
 
 /* pragmas.c */
-const char *update_sign(Update update);
+/* The operator of a compound assignment; OP_NONE for a minimum or a maximum. */
+Op update_op(Update update);
 /* What the statements call a scalar reduction's variable. */
-const char *reduction_name(const Emitter *e, Bits statements, const Reduction *reduction);
-/* The clauses, each after a space, for the scalars among the reductions. */
-const char *reduction_clauses(Emitter *e, Bits statements, const Reductions *reductions);
-/* `clauses` may be empty. */
-const char *simd_pragma(Emitter *e, Bits statements, const char *clauses);
-const char *simd_length_clause(const Emitter *e, Bits statements);
-const char *sharing_pragma(Emitter *e, int loop, const Reductions *reductions, bool is_simd);
+const Node *reduction_variable(Emitter *e, Bits statements, const Reduction *reduction);
+/* `reductions` may be NULL. With `sets_length`, it asks for the target's full vectors. */
+Directive simd_directive(Emitter *e, Bits statements, const Reductions *reductions, bool sets_length);
+Directive sharing_directive(Emitter *e, int loop, const Reductions *reductions, bool is_simd);
 /* Starts a parallel region with each thread's partial tables, and ends it after adding them up. */
-void team_open(Emitter *e, const Reductions *reductions);
-void team_close(Emitter *e);
+Nodes team_open(Emitter *e, const Reductions *reductions);
+void team_close(Emitter *e, Nodes outer);
 
 /* walk.c */
 void emit_root(Emitter *e);

@@ -2,6 +2,7 @@
 #include "ast/node.h"
 #include "ast/print.h"
 #include "emit/loops/emitter.h"
+#include "loopir/analysis/square_roots.h"
 
 #include <string.h>
 
@@ -22,8 +23,9 @@ Sum affine_sum(Emitter *e, int statement, const Affine *a) {
   FOR_EACH_BIT (p, affine_parameters(&rest))
     sum = sum_add(e->arena, sum, rest.parameter[p], parameter_sum(e, p));
   if (basis->denominator == 1) return sum;
-  return sum_atom(e->arena, arena_format(e->arena, "(%s / %d)", sum_operand(e, sum), basis->denominator),
-                  sum_magnitude(sum));
+  const Node *quotient =
+      build_binary(e->arena, OP_DIV, sum_node(e, sum), build_int(e->arena, basis->denominator));
+  return sum_value(e->arena, quotient, sum_magnitude(sum));
 }
 
 typedef struct {
@@ -32,114 +34,130 @@ typedef struct {
   Replacements replacements;
   bool keeps_counters;
   Bits veiled; /* counters, by depth, whose values the compiler's warnings must not see */
-} Rewriter;
+} Instance;
 
-static const char *typed_text(Emitter *e, const Type *type, const char *value, const Type *value_type) {
+static const Node *converted(Emitter *e, const Type *type, const Node *value, const Type *value_type) {
   if (type_equal(type, value_type)) return value;
   const char *spelling = type->is_enum ? NULL : type_declare(e->arena, type, "");
-  return arena_format(e->arena, "((%s)%s)", spelling ? spelling : type->canonical, value);
+  return build_cast(e->arena, type, spelling ? spelling : type->canonical, value);
 }
 
-static const char *counter_text(Emitter *e, int statement, const SourceLoop *loop) {
+static const Node *counter_node(Emitter *e, int statement, const SourceLoop *loop) {
   Affine counter = affine_counter(loop->depth);
-  return typed_text(e, loop->counter->type, sum_operand(e, affine_sum(e, statement, &counter)),
-                    e->index_type);
+  const Node *value = sum_node(e, affine_sum(e, statement, &counter));
+  /* A literal is an int, however wide the loops count. */
+  bool is_narrow = value->kind == NODE_INTEGER && !value->name;
+  return converted(e, loop->counter->type, value, is_narrow ? type_int() : e->index_type);
 }
 
-static const char *variable_text(const Rewriter *r, const Var *var) {
+static const Node *veiled(Arena *arena, const Node *value) {
+  return build_form(arena, value->type, PRECEDENCE_POSTFIX, "((void)0, `0)", NODES(value));
+}
+
+static const Node *variable_node(const Instance *r, const Var *var) {
   Emitter *e = r->e;
   const Statement *statement = &e->region->statements[r->statement];
   for (const SourceLoop *loop = statement->loop; loop; loop = loop->parent)
     if (loop->counter == var) {
       if (r->keeps_counters) return NULL;
-      const char *text = counter_text(e, r->statement, loop);
-      return bits_has(r->veiled, loop->depth) ? arena_format(e->arena, "((void)0, %s)", text) : text;
+      const Node *value = counter_node(e, r->statement, loop);
+      return bits_has(r->veiled, loop->depth) ? veiled(e->arena, value) : value;
     }
+  for (int b = 0; b < statement->binding_count; b++)
+    if (statement->bindings[b].variable == var) return build_name(e->arena, var->type, own_name(e, var));
   FOR_EACH_BIT (p, r->keeps_counters ? 0 : e->plan->fixed_parameters)
     if (node_without_conversions(e->region->parameters[p].value.expression)->var == var)
-      return typed_text(e, var->type, sum_operand(e, parameter_sum(e, p)), type_integer(4, true));
+      return converted(e, var->type, sum_node(e, parameter_sum(e, p)), type_int());
   for (int t = 0; t < e->tables.count; t++)
-    if (e->tables.items[t].variable == var) return e->table_names[t];
+    if (e->tables.items[t].variable == var) return build_name(e->arena, var->type, e->table_names[t]);
   for (int a = 0; a < statement->access_count; a++) {
     const Array *array = &e->region->arrays[statement->accesses[a].array];
     if (array->is_temporary && array->variable == var)
-      return temporary_text(e, temporary_of(e, r->statement, statement->accesses[a].array), r->statement,
+      return temporary_node(e, temporary_of(e, r->statement, statement->accesses[a].array), r->statement,
                             NULL);
   }
   return NULL;
 }
 
-static const char *element_text(const Rewriter *r, const Access *access) {
+static const Node *element_node(const Instance *r, const Access *access) {
   const Temporary *temporary = temporary_of(r->e, r->statement, access->array);
   const Var *variable = r->e->region->arrays[access->array].variable;
   if (!temporary || !temporary->buffer || (variable && variable->type->kind != TYPE_ARRAY)) return NULL;
-  return temporary_text(r->e, temporary, r->statement, access);
+  return temporary_node(r->e, temporary, r->statement, access);
+}
+
+static const Node *rewrite(const Node *node, void *context);
+
+/* A root that cannot set errno, in the form that compilers vectorize; else NULL. */
+static const Node *quiet_root(Instance *r, const Node *node) {
+  Emitter *e = r->e;
+  Nodes pins = {0};
+  if (node->kind != NODE_CALL || !e->plan->lanes[r->statement].statements ||
+      !square_root_is_safe(e->arena, e->region, &e->region->statements[r->statement], node, &pins))
+    return NULL;
+  for (int p = 0; p < pins.count; p++) add_pin(e, pins.items[p]);
+  const char *name = code_helper(e->code, node->type->size == sizeof(float) ? HELPER_SQRTF : HELPER_SQRT);
+  return build_call(e->arena, node->type, name, NODES(node_rewrite(e->arena, node->kids[0], rewrite, r)));
 }
 
 static const Node *rewrite(const Node *node, void *context) {
-  const Rewriter *r = context;
+  Instance *r = context;
   const Statement *statement = &r->e->region->statements[r->statement];
-  const char *text = NULL;
-  for (int i = 0; i < r->replacements.count && !text; i++)
-    if (r->replacements.items[i].node == node) text = r->replacements.items[i].text;
-  for (int a = 0; a < statement->access_count && !text; a++)
-    if (statement->accesses[a].node == node) text = element_text(r, &statement->accesses[a]);
-  if (!text && node->kind == NODE_VAR) text = variable_text(r, node->var);
-  if (!text) return NULL;
-  return node->kind == NODE_VAR && !strcmp(text, node->var->name) ? node
-                                                                  : node_text(r->e->arena, node->type, text);
+  /* The guard sees to it that the assert is idle. Its text, which the tree lacks, may name the old counters.
+   */
+  if (node->kind == NODE_ASSERT && !node->kids[0] && span_exists(node->span))
+    return node_new(r->e->arena, NODE_ASSERT, node->type, node->kids, node->kid_count);
+  const Node *other = quiet_root(r, node);
+  for (int i = 0; i < r->replacements.count && !other; i++)
+    if (r->replacements.items[i].old == node) other = r->replacements.items[i].replacement;
+  for (int a = 0; a < statement->access_count && !other; a++)
+    if (statement->accesses[a].node == node) other = element_node(r, &statement->accesses[a]);
+  if (!other && node->kind == NODE_VAR) other = variable_node(r, node->var);
+  bool is_same = other && node->kind == NODE_VAR && other->kind == NODE_VAR && !other->macro &&
+                 !strcmp(other->var->name, node->var->name);
+  return is_same ? node : other;
 }
 
-static const Node *rewritten(Rewriter *r, const Node *node) {
+static const Node *rewritten(Instance *r, const Node *node) {
   return node_rewrite(r->e->arena, node, rewrite, r);
 }
 
-const char *access_text(Emitter *e, int statement, const Access *access) {
-  Rewriter rewriter = {e, statement};
-  const char *text = element_text(&rewriter, access);
-  if (!text) {
-    const Node *node = statement_resolve(e->arena, &e->region->statements[statement], access->node);
-    text = node_print(e->arena, e->region->unit, rewritten(&rewriter, node));
-  }
-  if (!text) emitter_fail(e, "an access cannot be written outside its macro");
-  return text ? text : "";
+const Node *access_node(Emitter *e, int statement, const Access *access) {
+  Instance instance = {e, statement};
+  const Node *element = element_node(&instance, access);
+  if (element) return element;
+  return rewritten(&instance, statement_resolve(e->arena, &e->region->statements[statement], access->node));
 }
 
-typedef LIST(const char *) Lines;
+static const Node *binding_declaration(Instance *r, const Binding *binding) {
+  Emitter *e = r->e;
+  const char *name = own_name(e, binding->variable),
+             *declaration = var_declare(e->arena, binding->variable, name);
+  const Node *value = rewritten(r, binding->value);
+  if (!declaration && binding->variable->type->kind == TYPE_POINTER) {
+    const char *operand = node_print_operand(e->arena, e->region->unit, value);
+    if (operand) declaration = arena_format(e->arena, "__typeof__(&*%s) %s", operand, name);
+  }
+  if (!declaration) return NULL;
+  return build_declaration(e->arena, build_name(e->arena, binding->variable->type, name), declaration, value);
+}
 
-/* The statement, after the declarations of the bindings that it needs, last line first. */
-static Lines statement_lines(Rewriter *r) {
+/* The statement, after the declarations of the bindings that it needs; NULL if it cannot be printed. */
+static const Node *bound_statement(Instance *r) {
   Emitter *e = r->e;
   const Statement *statement = &e->region->statements[r->statement];
-  LIST(const Node *) parts = {0};
-  LIST(const char *) declarators = {0};
-  PUSH(e->arena, parts, rewritten(r, statement->body));
+  int first = statement->binding_count;
+  const Node **parts = NEW_ARRAY(e->arena, const Node *, first + 1), **end = parts + first + 1;
+  parts[first] = rewritten(r, statement->body);
   for (int b = statement->binding_count - 1; b >= 0; b--) {
     const Var *variable = statement->bindings[b].variable;
-    bool is_needed = false;
-    for (int i = 0; i < parts.count; i++) is_needed |= node_mentions(parts.items[i], variable);
-    if (!is_needed) continue;
-    const Node *value = rewritten(r, statement->bindings[b].value);
-    const char *declarator = var_declare(e->arena, variable, variable->name);
-    if (!declarator && variable->type->kind == TYPE_POINTER)
-      declarator = arena_format(e->arena, "__typeof__(&*%s) %s",
-                                node_print_operand(e->arena, e->region->unit, value), variable->name);
-    if (!declarator) return (Lines){0};
-    PUSH(e->arena, parts, value);
-    PUSH(e->arena, declarators, declarator);
+    bool is_needed = node_mentions(statement->body, variable);
+    for (int later = b + 1; later < statement->binding_count; later++)
+      is_needed |= node_mentions(statement->bindings[later].value, variable);
+    if (is_needed && !(parts[--first] = binding_declaration(r, &statement->bindings[b]))) return NULL;
   }
-  Lines lines = {0};
-  for (int i = 0; i < parts.count; i++) {
-    const char *text = node_print(e->arena, e->region->unit, parts.items[i]);
-    if (!text) return (Lines){0};
-    PUSH(e->arena, lines, i ? arena_format(e->arena, "%s = %s;", declarators.items[i - 1], text) : text);
-  }
-  return lines;
-}
-
-static bool find_hidden_text(const Node *node, void *found) {
-  *(bool *)found |= node->kind == NODE_ASSERT && !node->kids[0];
-  return true;
+  const Node *block = build_block(e->arena, (Nodes){parts + first, (int)(end - parts) - first});
+  return node_print(e->scratch, e->region->unit, block) ? block : NULL;
 }
 
 /* Whether `0 <= x` or `x < 300` could be plain to see from the type of x. */
@@ -150,7 +168,7 @@ static bool has_narrow_range(const Node *operand) {
 }
 
 /* Whether the two sides would spell the same variables, as `i < j` does on the diagonal. */
-static bool would_compare_itself(const Rewriter *r, Sum value, const Node *other) {
+static bool would_compare_itself(const Instance *r, Sum value, const Node *other) {
   Emitter *e = r->e;
   for (const SourceLoop *loop = e->region->statements[r->statement].loop; loop; loop = loop->parent) {
     Affine counter = affine_counter(loop->depth);
@@ -158,14 +176,15 @@ static bool would_compare_itself(const Rewriter *r, Sum value, const Node *other
         !sum_add(e->arena, value, -1, affine_sum(e, r->statement, &counter)).count)
       return true;
   }
-  const Var *variable = node_without_conversions(other)->var;
-  return variable && value.count == 1 && !strcmp(value.terms[0].text, variable->name);
+  const Node *term = value.count == 1 ? value.terms[0].atom->node : NULL;
+  while (term && term->kind == NODE_CAST) term = term->kids[0];
+  return term && node_equal(term, node_without_conversions(other));
 }
 
 /* In a peeled or unrolled copy, a test on a counter can become trivial, and a divisor or a shift absurd in a
    branch that is not taken. */
 static bool find_veiled(const Node *node, void *context) {
-  Rewriter *r = context;
+  Instance *r = context;
   if (node->kind != NODE_BINARY && node->kind != NODE_ASSIGN) return true;
   bool compares = node->op >= OP_LT && node->op <= OP_NE;
   bool divides = node->op >= OP_DIV && node->op <= OP_SHR && node->type->kind == TYPE_INTEGER;
@@ -183,46 +202,52 @@ static bool find_veiled(const Node *node, void *context) {
   return true;
 }
 
-/* Binds the counters under their own names, for text in which they cannot be replaced. */
-static void shadow_counters(Emitter *e, int index) {
+/* Binds the counters under their own names, for a macro in which they cannot be replaced. */
+static const Node *with_counters(Emitter *e, int index, const Node *body) {
   const Statement *statement = &e->region->statements[index];
-  const char *values[MAX_COUNTERS] = {0};
-  code_open_block(e->code);
+  Nodes outer = scope_open(e), own = {0};
   for (const SourceLoop *loop = statement->loop; loop; loop = loop->parent) {
-    values[loop->depth] =
-        variable_name(e, arena_format(e->arena, "%s_at_%d", loop->counter->name, loop->depth));
-    code_line(e->code, "const %s %s = %s;", loop->counter->type->canonical, values[loop->depth],
-              counter_text(e, index, loop));
+    const Var *counter = loop->counter;
+    const Node *value = counter_node(e, index, loop);
+    if (!node_mentions(body, counter) ||
+        (value->kind == NODE_VAR && !strcmp(value->var->name, counter->name)))
+      continue;
+    /* A value may use a loop of the name that another counter is about to take. */
+    const char *type = arena_format(e->arena, "const %s", counter->type->canonical);
+    const char *name = variable_name(e, arena_format(e->arena, "%s_at_%d", counter->name, loop->depth));
+    const Node *saved = build_name(e->arena, counter->type, name);
+    put_declaration(e, type, name, saved, value);
+    PUSH(e->arena, own,
+         build_declarator(e->arena, build_name(e->arena, counter->type, counter->name), type, counter->name,
+                          saved));
+    e->result->hides_names = true;
   }
-  for (int c = 0; c < statement->domain.depth; c++) {
-    const Var *counter = statement_loop(statement, c)->counter;
-    code_open_block(e->code);
-    code_line(e->code, "const %s %s = %s;", counter->type->canonical, counter->name, values[c]);
-    code_line(e->code, "(void)%s;", counter->name);
-  }
+  PUSH(e->arena, own, body);
+  put(e, build_block(e->arena, own));
+  return scope_close(e, outer);
 }
 
-void emit_instance(Emitter *e, int statement, Replacements replacements, bool is_alone) {
-  Rewriter rewriter = {e, statement, replacements};
-  bool has_hidden_text = false;
-  node_visit(e->region->statements[statement].body, find_hidden_text, &has_hidden_text);
-  node_visit(e->region->statements[statement].body, find_veiled, &rewriter);
-  Lines lines = has_hidden_text ? (Lines){0} : statement_lines(&rewriter);
-  int level = e->code->level;
-  if (!lines.count) {
-    /* Texts in terms of the new loops would be caught by the shadows. */
-    const Statement *own = &e->region->statements[statement];
-    bool has_new_text = replacements.count;
-    for (int a = 0; a < own->access_count; a++) {
-      const Temporary *temporary = temporary_of(e, statement, own->accesses[a].array);
-      has_new_text |= temporary && temporary->buffer;
-    }
-    rewriter.keeps_counters = !has_new_text;
-    lines = statement_lines(&rewriter);
-    if (rewriter.keeps_counters) shadow_counters(e, statement);
+/* Anything in terms of the new loops would be caught by counters under their own names. */
+static bool may_keep_counters(const Instance *r) {
+  const Statement *own = &r->e->region->statements[r->statement];
+  for (int a = 0; a < own->access_count; a++) {
+    const Temporary *temporary = temporary_of(r->e, r->statement, own->accesses[a].array);
+    if (temporary && temporary->buffer) return false;
   }
-  if (!lines.count) emitter_fail(e, "a statement cannot be rewritten inside its macro");
-  if (lines.count > 1) scope_open(e, is_alone && !rewriter.keeps_counters);
-  for (int i = lines.count - 1; i >= 0; i--) code_line(e->code, "%s", lines.items[i]);
-  while (e->code->level > level) code_close(e->code);
+  return !r->replacements.count;
+}
+
+void emit_instance(Emitter *e, int statement, Replacements replacements) {
+  Instance instance = {e, statement, replacements};
+  node_visit(e->region->statements[statement].body, find_veiled, &instance);
+  const Node *body = bound_statement(&instance);
+  if (!body && may_keep_counters(&instance)) {
+    instance.keeps_counters = true;
+    body = bound_statement(&instance);
+    if (body) body = with_counters(e, statement, body);
+  }
+  if (body)
+    comments_around(&e->comments, statement, body, &e->statements);
+  else
+    emitter_fail(e, "a statement cannot be rewritten inside its macro");
 }

@@ -1,6 +1,3 @@
-#include "ast/flow/words.h"
-#include "ast/node.h"
-#include "ast/print.h"
 #include "emit/loops/emitter.h"
 
 #include <isl/ast_build.h>
@@ -33,47 +30,38 @@ static void prepare_statements(Emitter *e) {
 
 static void pin_fixed_parameters(Emitter *e) {
   FOR_EACH_BIT (p, e->plan->fixed_parameters) {
-    const Var *variable = node_without_conversions(e->region->parameters[p].value.expression)->var;
-    PUSH(e->code->arena, e->needs->pins,
-         arena_format(e->code->arena, "%s == %.0f", variable->name, e->flat->body->estimates[p]));
+    const Node *variable = node_without_conversions(e->region->parameters[p].value.expression);
+    add_pin(e, build_binary(e->arena, OP_EQ, variable, sum_node(e, parameter_sum(e, p))));
   }
 }
 
-static void add_nodes(Emitter *e, const Node *const *nodes, int count) {
-  for (int i = 0; i < count; i++) {
-    const char *text = node_print(e->arena, e->region->unit, nodes[i]);
-    if (text)
-      code_line(e->code, "%s", text);
-    else
-      emitter_fail(e, "a last value cannot be written outside its macro");
-  }
-}
-
-/* A bound that was derived may have been left out of `loops`, and its local would then draw a warning. */
-static void declare_parameters(Emitter *e, const char *loops) {
+static void declare_parameters(Emitter *e) {
   e->is_outside = true;
-  FOR_EACH_BIT (p, e->used_locals)
-    if (words_in_text(loops, e->parameter_locals[p]))
-      code_line(e->code, "const %s %s = %s;", e->index_type->canonical, e->parameter_locals[p],
-                sum_text(e, parameter_sum(e, p)));
+  for (int p = 0; p < e->region->parameter_count; p++)
+    if (e->parameter_locals[p])
+      put_constant(e, e->parameter_locals[p]->var->name, sum_node(e, parameter_sum(e, p)));
 }
 
-static void write_all(Emitter *e) {
-  Code *outer = e->code, loops = *outer;
-  loops.text = text_new(e->arena);
-  loops.level = 0;
-  e->code = &loops;
+static int64_t deepest_stack(const Region *region) {
+  int64_t most = 0;
+  for (int s = 0; s < region->statement_count; s++)
+    if (region->statements[s].stack_bytes > most) most = region->statements[s].stack_bytes;
+  return most;
+}
+
+static const Node *all_loops(Emitter *e) {
   pin_fixed_parameters(e);
   prepare_statements(e);
   if (!e->has_failed) temporaries_prepare(e);
   if (!e->has_failed) blocks_prepare(e);
   if (!e->has_failed) packings_prepare(e);
+  Nodes outer = scope_open(e);
   if (!e->has_failed) emit_root(e);
-  e->code = outer;
-  add_nodes(e, e->region->prologue, e->region->prologue_count);
-  declare_parameters(e, loops.text.bytes);
-  code_add(outer, loops.text.bytes);
-  add_nodes(e, e->region->epilogue, e->region->epilogue_count);
+  const Node *loops = scope_close(e, outer);
+  comments_left_over(&e->comments, &e->statements);
+  declare_parameters(e);
+  put(e, loops);
+  return scope_close(e, (Nodes){0});
 }
 
 /* An `int` that is used only as it is can take any value. */
@@ -85,26 +73,27 @@ static int64_t limit_for(const Emitter *e, int parameter) {
                                                    : (int64_t)fmax(1, e->parameter_limit);
 }
 
-bool emit_loops(Code *code, const Nest *nest, const Plan *plan, LoopNeeds *needs, Refusal *why) {
-  Arena *arena = arena_new();
-  FlatNest *flat = flat_nest_new(arena, nest);
+bool emit_loops(Code *code, const Nest *nest, const Plan *plan, LoopStyle style, Loops *loops, Refusal *why) {
+  Arena *scratch = arena_new();
+  FlatNest *flat = flat_nest_new(scratch, nest);
   flat_trace(flat, nest->root->statements);
-  Emitter *e = NEW(arena, Emitter);
-  *e = (Emitter){arena, code, sets_context_new(OPERATIONS), flat, flat->region, plan, needs, why};
-  isl_ctx *isl = e->isl;
+  isl_ctx *isl = sets_context_new(OPERATIONS);
   isl_options_set_ast_build_detect_min_max(isl, 1);
+  *loops = (Loops){.stack_bytes = deepest_stack(flat->region)};
+  Emitter *e = NEW(scratch, Emitter);
+  *e = (Emitter){code->arena, scratch, code, isl, flat, flat->region, plan, style, loops, why};
+  if (style.carries_comments) e->comments = comments_of(e->arena, e->region);
+  e->comments.arena = e->arena;
   e->index_type = choose_index_type(e->region);
   e->parameter_limit = e->index_type->size == 4 ? INT32_MAX : 0x1p62;
-  for (int i = 0; i < e->region->generated_name_count; i++)
-    names_take(code->names, e->region->generated_names[i]);
-  write_all(e);
+  loops->block = all_loops(e);
   /* A query that ran out of its budget may have been read as a mere "no". */
   if (isl_ctx_last_error(isl) != isl_error_none)
     emitter_fail(e, "the new loops' bounds are too intricate to derive");
   if (e->parameter_limit < LEAST_USEFUL_LIMIT) emitter_fail(e, "the new loops' bounds would overflow");
-  FOR_EACH_BIT (p, e->used_parameters) needs->parameter_limits[p] = limit_for(e, p);
+  FOR_EACH_BIT (p, e->used_parameters) loops->needs.parameter_limits[p] = limit_for(e, p);
   bool is_written = !e->has_failed;
-  arena_free(arena);
+  arena_free(scratch);
   isl_ctx_free(isl);
   return is_written;
 }

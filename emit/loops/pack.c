@@ -92,17 +92,13 @@ static void size_buffer(Emitter *e, Packing *packing) {
     buffer->dimensions[i] = (Extent){sum_constant(0), outside[i]};
   }
   const Access *access = packing->reference.access;
-  const Var *variable = e->region->arrays[access->array].variable;
-  const char *name = e->region->arrays[access->array].name;
-  bool is_word =
-      variable ||
-      name[strspn(name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_")] == '\0';
-  buffer->name = names_fresh(e->code->names, is_word ? arena_format(e->arena, "%s_packed", name) : "packed");
+  const char *stem = array_stem(e, access->array, "operand");
+  buffer->name = names_fresh(e->code->names, arena_format(e->arena, "%s_packed", stem));
+  buffer->element = access->type;
   buffer->element_type = access->type->canonical;
   buffer->dimension_count = dimensions.count;
-  pin_type(e, s, access->node);
   /* Beside vector loads from an array on the stack, gcc leaves the accumulators there too. */
-  buffer_place(e, buffer, access->type, outside, e->flat->loops[packing->loop].parent, false);
+  buffer_place(e, buffer, outside, e->flat->loops[packing->loop].parent, false);
 }
 
 void packings_prepare(Emitter *e) {
@@ -122,7 +118,7 @@ void packings_prepare(Emitter *e) {
       }
 }
 
-static const char *element_text(Emitter *e, const Packing *packing) {
+static const Node *element_node(Emitter *e, const Packing *packing) {
   int s = packing->reference.statement;
   Dimensions dimensions = dimensions_of(e, packing);
   Sum subscripts[MAX_AXES];
@@ -136,7 +132,7 @@ static const char *element_text(Emitter *e, const Packing *packing) {
     } else if (tile >= 0) {
       int size = flat_tree(e->flat, s, tile)->tile;
       Sum index = e->values[position_of(e, s, AXIS_LOOP, tile)];
-      Sum first = size % stride ? sum_floor(e, sum_scale(e->arena, size, index), stride)
+      Sum first = size % stride ? sum_divide(e->arena, ATOM_FLOOR, sum_scale(e->arena, size, index), stride)
                                 : sum_scale(e->arena, size / stride, index);
       subscripts[i] = sum_add(e->arena, subscripts[i], -1, first);
     }
@@ -144,9 +140,9 @@ static const char *element_text(Emitter *e, const Packing *packing) {
   return buffer_element(e, &packing->buffer, subscripts);
 }
 
-const char *packed_text(Emitter *e, const FullBlocks *blocks, const Reference *reference) {
+const Node *packed_node(Emitter *e, const FullBlocks *blocks, const Reference *reference) {
   const Packing *packing = reference->access->writes ? NULL : find_packing(e, blocks, reference);
-  return packing ? element_text(e, packing) : NULL;
+  return packing ? element_node(e, packing) : NULL;
 }
 
 typedef struct {
@@ -156,48 +152,53 @@ typedef struct {
   int next;
 } Copy;
 
-static void copy_points(Emitter *e, const Copy *copy) {
+/* The points from the `next` dimension on. */
+static void copy_points(Emitter *e, const Copy *copy, int next) {
   const Reference *reference = &copy->packing->reference;
   int s = reference->statement;
+  if (next == copy->dimensions.count) {
+    put_assignment(e, element_node(e, copy->packing), access_node(e, s, reference->access));
+    return;
+  }
+  int depth = copy->dimensions.depths[next], jam = flat_tree(e->flat, s, depth)->jam;
+  const char *name =
+      variable_name(e, arena_format(e->arena, "%s_lane", counter_name(e, e->flat->places[s].loops[depth])));
+  Sum *value = &e->values[position_of(e, s, AXIS_POINT, depth)];
+  *value = sum_add(e->arena, *value, 1, counted_variable(e, name, jam));
+  e->variables[e->variable_count++] = name;
+  Nodes outer = scope_open(e);
+  copy_points(e, copy, next + 1);
+  put_counted_loop(e, (Directive){0}, name, jam, scope_close(e, outer));
+  e->variable_count--;
+}
+
+static void copy_block(Emitter *e, const Copy *copy) {
+  int s = copy->packing->reference.statement;
   FOR_EACH_BIT (d, copy->packing->blocks->kernel.jams)
     e->values[position_of(e, s, AXIS_POINT, d)] =
         sum_scale(e->arena, flat_tree(e->flat, s, d)->jam, e->values[position_of(e, s, AXIS_LOOP, d)]);
-  for (int i = copy->dimensions.loop_count; i < copy->dimensions.count; i++) {
-    int depth = copy->dimensions.depths[i];
-    const char *name =
-        variable_name(e, arena_format(e->arena, "%s_lane", counter_name(e, e->flat->places[s].loops[depth])));
-    e->variables[e->variable_count++] = name;
-    Sum *value = &e->values[position_of(e, s, AXIS_POINT, depth)];
-    *value =
-        sum_add(e->arena, *value, 1, counted_loop_open(e, name, flat_tree(e->flat, s, depth)->jam, NULL));
-  }
-  const char *element = element_text(e, copy->packing);
-  code_line(e->code, "%s = %s;", element, access_text(e, s, reference->access));
-  for (int i = copy->dimensions.loop_count; i < copy->dimensions.count; i++) {
-    counted_loop_close(e);
-    e->variable_count--;
-  }
+  copy_points(e, copy, copy->dimensions.loop_count);
 }
 
-static void copy_from(Emitter *e, const Scan *outer, isl_set *context, bool is_alone) {
+static void copy_from(Emitter *e, const Scan *outer, isl_set *context) {
   Copy copy = *(const Copy *)outer->data;
   if (copy.next == copy.dimensions.loop_count) {
-    copy_points(e, &copy);
+    copy_block(e, &copy);
     return;
   }
   int s = copy.packing->reference.statement,
       position = position_of(e, s, AXIS_LOOP, copy.dimensions.depths[copy.next++]);
   isl_set *values = axis_values(e, copy.space, position);
   if (copy.next < copy.dimensions.loop_count) values = kept(e, isl_set_remove_divs(isl_set_copy(values)));
-  const char *name = axis_name(e, e->axes[s].items[position], bit(s));
-  scan_axis(e,
-            &(Scan){.position = position,
-                    .name = name,
-                    .cells = &values,
-                    .cell_count = 1,
-                    .body = copy_from,
-                    .data = &copy},
-            context, is_alone);
+  Axis axis = e->axes[s].items[position];
+  Scan scan = {.position = position,
+               .name = axis_name(e, axis),
+               .stride = axis_stride(e, axis),
+               .cells = &values,
+               .cell_count = 1,
+               .body = copy_from,
+               .data = &copy};
+  scan_axis(e, &scan, context);
 }
 
 static void fill(Emitter *e, const Packing *packing, isl_set *context) {
@@ -211,19 +212,12 @@ static void fill(Emitter *e, const Packing *packing, isl_set *context) {
           isl_set_insert_dims(isl_set_project_out(space, isl_dim_set, position, 1), isl_dim_set, position, 1);
   }
   Copy copy = {packing, dimensions_of(e, packing), kept(e, space)};
-  copy_from(e, &(Scan){.data = &copy}, context, false);
+  copy_from(e, &(Scan){.data = &copy}, context);
 }
 
-bool emit_packings(Emitter *e, int loop, isl_set *context, bool *is_alone) {
-  bool is_open = false, has_any = false;
-  for (int i = 0; i < e->packings.count; i++) {
-    if (e->packings.items[i].loop != loop) continue;
-    if (!has_any) is_open = scope_open(e, *is_alone);
-    has_any = true;
-    buffer_declare(e, &e->packings.items[i].buffer);
-  }
+void emit_packings(Emitter *e, int loop, isl_set *context) {
+  for (int i = 0; i < e->packings.count; i++)
+    if (e->packings.items[i].loop == loop) buffer_declare(e, &e->packings.items[i].buffer);
   for (int i = 0; i < e->packings.count; i++)
     if (e->packings.items[i].loop == loop) fill(e, &e->packings.items[i], context);
-  *is_alone &= !has_any;
-  return is_open;
 }

@@ -1,70 +1,78 @@
 /* OpenMP directives, and the partial tables of threads. */
 #include "emit/loops/emitter.h"
 
-#include "ast/node.h"
-
 #include <string.h>
 
-static const char *const UPDATE_SIGNS[] = {
-    [UPDATE_ADD] = "+", [UPDATE_MULTIPLY] = "*", [UPDATE_MIN] = "min", [UPDATE_MAX] = "max",
-    [UPDATE_AND] = "&", [UPDATE_OR] = "|",       [UPDATE_XOR] = "^"};
+static const struct {
+  Op op;
+  const char *word; /* in a reduction clause, where it is not the operator */
+} UPDATES[] = {[UPDATE_ADD] = {OP_ADD},         [UPDATE_MULTIPLY] = {OP_MUL}, [UPDATE_MIN] = {OP_NONE, "min"},
+               [UPDATE_MAX] = {OP_NONE, "max"}, [UPDATE_AND] = {OP_AND},      [UPDATE_OR] = {OP_OR},
+               [UPDATE_XOR] = {OP_XOR}};
+
+Op update_op(Update update) { return UPDATES[update].op; }
 
 static bool is_macro(const Emitter *e, const char *word) {
   return table_get(&e->region->unit->macros, hash_string(word)) != NULL;
 }
 
-/* Macros are expanded in directives too. A function-like one, such as max(a, b), only before a parenthesis.
- */
-static void note_directive(Emitter *e, const char *clause) {
+/* Macros are expanded in directives too. */
+static const char *directive_word(Emitter *e, const char *word) {
+  if (is_macro(e, word))
+    emitter_fail(e, arena_format(e->arena, "the macro `%s` would change an OpenMP directive", word));
+  return word;
+}
+
+static Directive directive_new(Emitter *e, const char *words) {
   static const char *const WORDS[] = {"omp", "parallel", "simd", "single"};
-  for (int w = 0; w < COUNT_OF(WORDS); w++)
-    if (is_macro(e, WORDS[w])) clause = WORDS[w];
-  if (clause && is_macro(e, clause))
-    emitter_fail(e, arena_format(e->arena, "the macro `%s` would change an OpenMP directive", clause));
-  e->needs->uses_openmp = true;
+  for (int w = 0; w < COUNT_OF(WORDS); w++) directive_word(e, WORDS[w]);
+  e->result->needs.uses_openmp = true;
+  return (Directive){words};
 }
 
-const char *update_sign(Update update) { return UPDATE_SIGNS[update]; }
+static void add_clause(Emitter *e, Directive *directive, const char *name, Nodes arguments) {
+  PUSH(e->arena, directive->clauses, build_call(e->arena, type_other(), directive_word(e, name), arguments));
+}
 
-const char *reduction_name(const Emitter *e, Bits statements, const Reduction *reduction) {
+static const Node *word_node(Emitter *e, const char *word) {
+  return build_form(e->arena, type_other(), PRECEDENCE_POSTFIX, directive_word(e, word), (Nodes){0});
+}
+
+const Node *reduction_variable(Emitter *e, Bits statements, const Reduction *reduction) {
   FOR_EACH_BIT (s, statements)
-    if (temporary_of(e, s, reduction->array)) return temporary_of(e, s, reduction->array)->name;
-  return reduction->variable->name;
+    if (temporary_of(e, s, reduction->array))
+      return build_name(e->arena, reduction->element, temporary_of(e, s, reduction->array)->name);
+  return node_var(e->arena, reduction->variable);
 }
 
-const char *reduction_clauses(Emitter *e, Bits statements, const Reductions *reductions) {
-  Text text = text_new(e->arena);
-  for (int r = 0; r < reductions->count; r++) {
+/* The everyday max(a, b) is harmless, since no parenthesis follows it in a clause. */
+static bool is_object_like(const Unit *unit, const char *name) {
+  for (int d = 0; d < unit->definitions.count; d++) {
+    const MacroDefinition *definition = &unit->definitions.items[d];
+    if (!strcmp(definition->name, name) &&
+        !(starts_with(definition->text, "( ") && strchr(definition->text, ',')))
+      return true;
+  }
+  return false;
+}
+
+static void add_reductions(Emitter *e, Directive *directive, Bits statements, const Reductions *reductions) {
+  for (int r = 0; reductions && r < reductions->count; r++) {
     const Reduction *reduction = &reductions->items[r];
     if (reduction->length) continue;
-    const char *name = reduction_name(e, statements, reduction);
-    note_directive(e, "reduction");
-    text_format(&text, " reduction(%s : %s)", UPDATE_SIGNS[reduction->update], name);
+    const char *word = UPDATES[reduction->update].word;
+    if (word && is_object_like(e->region->unit, word)) directive_word(e, word);
+    const char *pattern =
+        arena_format(e->arena, "%s : `0", word ? word : op_spelling(update_op(reduction->update)));
+    add_clause(e, directive, "reduction",
+               NODES(build_form(e->arena, type_other(), PRECEDENCE_POSTFIX, pattern,
+                                NODES(reduction_variable(e, statements, reduction)))));
   }
-  return text.bytes;
 }
 
-static bool find_square_root(const Node *node, void *found) {
-  if (node->kind == NODE_CALL && node->function->is_from_system)
-    *(bool *)found |= !strcmp(node->function->name, "sqrt") || !strcmp(node->function->name, "sqrtf");
-  return true;
-}
-
-static void let_square_roots_vectorize(Emitter *e, Bits statements) {
-  bool has_square_root = false;
-  FOR_EACH_BIT (s, statements) node_visit(e->region->statements[s].body, find_square_root, &has_square_root);
-  if (has_square_root && !e->region->unit->reads_errno) code_helper(e->code, HELPER_PURE_SQRT);
-}
-
-const char *simd_pragma(Emitter *e, Bits statements, const char *clauses) {
-  note_directive(e, NULL);
-  let_square_roots_vectorize(e, statements);
-  return arena_format(e->arena, "#pragma omp simd%s", clauses);
-}
-
-/* Compilers prefer 256-bit vectors unless a loop asks for more. */
-const char *simd_length_clause(const Emitter *e, Bits statements) {
-  if (e->plan->vector_bytes <= 32 || is_macro(e, "simdlen")) return "";
+/* Compilers prefer 256-bit vectors unless a loop asks for more. Returns 0 where there is no need to. */
+static int simd_length(const Emitter *e, Bits statements) {
+  if (e->plan->vector_bytes <= 32 || is_macro(e, "simdlen")) return 0;
   int64_t widest = 4;
   FOR_EACH_BIT (s, statements)
     for (int a = 0; a < e->region->statements[s].access_count; a++) {
@@ -74,70 +82,91 @@ const char *simd_length_clause(const Emitter *e, Bits statements) {
   const LanePlan *lanes = &e->plan->lanes[bits_first(statements)];
   int jam = lanes->statements ? flat_tree(e->flat, bits_first(statements), lanes->depth)->jam : 0;
   int length = (int)(e->plan->vector_bytes / widest);
-  return jam && jam < length ? "" : arena_format(e->arena, " simdlen(%d)", length);
+  return jam && jam < length ? 0 : length;
 }
 
-/* A bare `if` would switch the lanes off too. */
-static const char *team_clause(const Emitter *e, bool is_simd) {
-  if (e->is_in_team || !e->needs->team_switch) return "";
-  return arena_format(e->arena, " if (%s%s)", is_simd ? "parallel : " : "", e->needs->team_switch);
+Directive simd_directive(Emitter *e, Bits statements, const Reductions *reductions, bool sets_length) {
+  Directive directive = directive_new(e, "omp simd");
+  int length = sets_length ? simd_length(e, statements) : 0;
+  if (length) add_clause(e, &directive, "simdlen", NODES(build_int(e->arena, length)));
+  add_reductions(e, &directive, statements, reductions);
+  return directive;
 }
 
-const char *sharing_pragma(Emitter *e, int loop, const Reductions *reductions, bool is_simd) {
+static void add_team_size(Emitter *e, Directive *directive) {
+  if (!e->result->threads)
+    e->result->threads = build_name(e->arena, type_int(), names_fresh(e->code->names, "threads"));
+  e->result->needs.uses_threads = true;
+  add_clause(e, directive, "num_threads", NODES(e->result->threads));
+}
+
+static void add_schedule(Emitter *e, Directive *directive, const LoopPlan *plan) {
+  if (plan->threads != THREADS_BLOCKS && plan->chunk > 1)
+    add_clause(e, directive, "schedule", NODES(word_node(e, "dynamic"), build_int(e->arena, plan->chunk)));
+  else if (plan->threads != THREADS_BLOCKS)
+    add_clause(e, directive, "schedule", NODES(word_node(e, "dynamic")));
+  else if (!is_macro(e, "static")) /* it is the default of gcc and clang anyway */
+    add_clause(e, directive, "schedule", NODES(word_node(e, "static")));
+}
+
+Directive sharing_directive(Emitter *e, int loop, const Reductions *reductions, bool is_simd) {
   const LoopPlan *plan = &e->plan->loops[loop];
-  Bits statements = e->flat->loops[loop].tree->statements;
-  note_directive(e, "schedule");
-  if (plan->threads != THREADS_BLOCKS) note_directive(e, "dynamic");
-  if (plan->collapses) note_directive(e, "collapse");
-  if (is_simd) let_square_roots_vectorize(e, statements);
-  e->needs->uses_threads = true;
-  const char *schedule = plan->threads == THREADS_BLOCKS ? "static"
-                         : plan->chunk > 1               ? arena_format(e->arena, "dynamic, %d", plan->chunk)
-                                                         : "dynamic";
-  return arena_format(e->arena, "#pragma omp %sfor%s schedule(%s)%s%s", e->is_in_team ? "" : "parallel ",
-                      is_simd ? " simd" : "", schedule, reduction_clauses(e, statements, reductions),
-                      team_clause(e, is_simd));
+  Directive directive = directive_new(
+      e, arena_format(e->arena, "omp %sfor%s", e->is_in_team ? "" : "parallel ", is_simd ? " simd" : ""));
+  if (plan->collapses) directive_word(e, "collapse");
+  add_schedule(e, &directive, plan);
+  add_reductions(e, &directive, e->flat->loops[loop].tree->statements, reductions);
+  if (!e->is_in_team) add_team_size(e, &directive);
+  return directive;
 }
 
 /* Where only the array's declared length bounds the subscript, another -D could make it longer. */
 static void pin_length(Emitter *e, const Reduction *table) {
-  const Var *variable = table->variable;
-  if (variable->type->kind == TYPE_ARRAY && variable->type->length && variable->type->length <= table->length)
-    add_pin(e, arena_format(e->arena, "sizeof %s <= %lld", variable->name,
-                            (long long)table->length * table->element->size));
+  const Type *type = table->variable->type;
+  if (type->kind != TYPE_ARRAY || !type->length || type->length > table->length) return;
+  const Node *size = build_form(e->arena, type_integer(8, false), PRECEDENCE_UNARY, "sizeof @0",
+                                NODES(node_var(e->arena, table->variable)));
+  add_pin(e, build_binary(e->arena, OP_LE, size, build_int(e->arena, table->length * table->element->size)));
 }
 
-void team_open(Emitter *e, const Reductions *reductions) {
-  note_directive(e, NULL);
-  code_line(e->code, "#pragma omp parallel%s", team_clause(e, false));
-  code_open_block(e->code);
-  e->is_in_team = e->needs->uses_threads = true;
+Nodes team_open(Emitter *e, const Reductions *reductions) {
+  Nodes outer = scope_open(e);
+  e->is_in_team = true;
   for (int r = 0; r < reductions->count; r++) {
     const Reduction *table = &reductions->items[r];
     if (!table->length) continue;
-    const char *name = e->table_names[e->tables.count] =
-        variable_name(e, arena_format(e->arena, "%s_part", table->variable->name));
+    const char *name = variable_name(e, arena_format(e->arena, "%s_part", table->variable->name));
+    e->table_names[e->tables.count] = name;
     e->tables.items[e->tables.count++] = *table;
-    code_line(e->code, "%s %s[%lld] = {0};", table->element->canonical, name, (long long)table->length);
+    put_declaration(e, table->element->canonical,
+                    arena_format(e->arena, "%s[%lld]", name, (long long)table->length),
+                    build_name(e->arena, type_other(), name),
+                    build_form(e->arena, type_other(), PRECEDENCE_POSTFIX, "{0}", (Nodes){0}));
+    e->result->stack_bytes += table->length * table->element->size;
     pin_length(e, table);
-    pin_type(e, 0, node_unary(e->arena, OP_DEREFERENCE, table->element, node_var(e->arena, table->variable)));
   }
+  return outer;
 }
 
-void team_close(Emitter *e) {
-  for (int t = 0; t < e->tables.count; t++) {
-    const Reduction *table = &e->tables.items[t];
-    const char *entry = variable_name(e, "entry");
-    note_directive(e, "atomic");
-    counted_loop_open(e, entry, (int)table->length, NULL);
-    code_open(e->code, "if (%s[%s] != 0)", e->table_names[t], entry);
-    code_line(e->code, "#pragma omp atomic");
-    code_line(e->code, "%s[%s] %s= %s[%s];", table->variable->name, entry, UPDATE_SIGNS[table->update],
-              e->table_names[t], entry);
-    code_close(e->code);
-    counted_loop_close(e);
-  }
+static void merge_table(Emitter *e, const Reduction *table, const char *name) {
+  Arena *arena = e->arena;
+  const char *entry = variable_name(e, "entry");
+  const Node *part =
+      build_index(arena, table->element, build_name(arena, type_other(), name), index_name(e, entry));
+  const Node *total =
+      build_index(arena, table->element, node_var(arena, table->variable), index_name(e, entry));
+  const Node *update = build_statement(arena, build_assign(arena, update_op(table->update), total, part));
+  directive_word(e, "atomic");
+  const Node *atomic = build_block(arena, NODES(build_pragma(arena, "omp atomic", (Nodes){0}, update)));
+  put_counted_loop(e, (Directive){0}, entry, (int)table->length,
+                   build_if(arena, build_binary(arena, OP_NE, part, build_int(arena, 0)), atomic, NULL));
+}
+
+void team_close(Emitter *e, Nodes outer) {
+  for (int t = 0; t < e->tables.count; t++) merge_table(e, &e->tables.items[t], e->table_names[t]);
   e->tables.count = 0;
   e->is_in_team = false;
-  code_close(e->code);
+  Directive directive = directive_new(e, "omp parallel");
+  add_team_size(e, &directive);
+  put(e, build_pragma(e->arena, directive.words, directive.clauses, scope_close(e, outer)));
 }

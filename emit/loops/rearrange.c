@@ -2,8 +2,9 @@
    it is enough to check, at each statement, that its whole domain arrives and to test for the rest. */
 #include "emit/loops/rearrange.h"
 
-#include "ast/node.h"
+#include "ast/build.h"
 #include "ast/print.h"
+#include "emit/loops/comments.h"
 #include "emit/loops/rearrange_conditions.h"
 #include "emit/loops/source_header.h"
 #include "loopir/analysis/storage.h"
@@ -17,8 +18,8 @@
 enum { ISL_OPERATIONS = 1000000 };
 
 typedef struct {
-  Arena *arena; /* owns the sets */
-  Code *code;
+  Arena *arena, *sets;
+  Comments *comments;
   isl_ctx *isl;
   const FlatNest *flat;
   const Region *region;
@@ -29,7 +30,7 @@ typedef struct {
 static void free_set(void *set) { isl_basic_set_free(set); }
 
 static isl_basic_set *owned(const Writer *w, isl_basic_set *set) {
-  arena_defer(w->arena, free_set, set);
+  arena_defer(w->sets, free_set, set);
   return set;
 }
 
@@ -104,30 +105,29 @@ static const Node *rename_counter(const Node *node, void *context) {
   return NULL;
 }
 
-/* The text of a part of statement `s`, or of a loop around it; NULL if it cannot stand here. */
-static const char *text_at(const Writer *w, const Spot *spot, int s, const Node *node) {
+/* A part of statement `s`, or of a loop around it; NULL if it cannot stand here. */
+static const Node *node_at(const Writer *w, const Spot *spot, int s, const Node *node) {
   Renaming renaming = {w, spot, s};
   node = node_rewrite(w->arena, node, rename_counter, &renaming);
-  return renaming.has_failed ? NULL : node_print(w->arena, w->region->unit, node);
+  return !renaming.has_failed && node_print(w->sets, w->region->unit, node) ? node : NULL;
 }
 
-/* Opens an `if` for the values, unless only they get here. */
-static bool narrow_to(const Writer *w, Spot *spot, isl_basic_set *values) {
-  const char *condition = spot_condition(spot, values);
-  if (condition && *condition) code_open(w->code, "if (%s)", condition);
-  *spot = within(w, *spot, values);
-  return condition != NULL;
+static const Node *block_if(const Writer *w, const Node *condition, Nodes statements) {
+  const Node *block = build_block(w->arena, statements);
+  return condition ? build_if(w->arena, condition, block, NULL) : block;
 }
 
-static bool write_statement(const Writer *w, Spot spot, int s) {
+static const Node *statement_at(const Writer *w, Spot spot, int s) {
   const Statement *statement = &w->region->statements[s];
   isl_basic_set *domain = part_of(w, s, &statement->domain, 0, 0);
   isl_basic_set *possible = within(w, (Spot){.known = domain}, w->possible).known;
-  const char *text = text_at(w, &spot, s, statement->body);
-  if (!text || isl_basic_set_is_subset(possible, spot.known) != isl_bool_true || !narrow_to(w, &spot, domain))
-    return false;
-  code_line(w->code, "%s", text);
-  return true;
+  const Node *body = node_at(w, &spot, s, statement->body), *condition = NULL;
+  if (!body || isl_basic_set_is_subset(possible, spot.known) != isl_bool_true ||
+      !spot_condition(&spot, domain, &condition))
+    return NULL;
+  Nodes statements = {0};
+  comments_around(w->comments, s, body, &statements);
+  return block_if(w, condition, statements);
 }
 
 /* The header that all statements under the loop had in the source. */
@@ -148,17 +148,16 @@ static bool common_header(const Writer *w, const Tree *tree, int depth, LoopHead
   return true;
 }
 
-/* The texts of a new header. */
 typedef struct {
-  const char *first, *comparison, *bound, *step;
+  const Node *first, *bound, *step;
+  Op comparison;
   bool is_harmless;
 } Control;
 
 /* `inside` has the loop's own counter in scope, as C has it in a header. */
 static Control source_control(const Writer *w, const Spot *inside, int s, const LoopHeader *header) {
-  static const char *const SIGNS[] = {[OP_LT] = "<", [OP_LE] = "<=", [OP_GT] = ">", [OP_GE] = ">="};
-  return (Control){text_at(w, inside, s, header->first), SIGNS[header->comparison],
-                   text_at(w, inside, s, header->bound), text_at(w, inside, s, header->step),
+  return (Control){node_at(w, inside, s, header->first), node_at(w, inside, s, header->bound),
+                   node_at(w, inside, s, header->step), header->comparison,
                    header_is_harmless(header, inside->counters[inside->depth - 1])};
 }
 
@@ -177,46 +176,63 @@ static Control reversed_control(const Writer *w, const Spot *spot, int s, const 
     return (Control){0};
   int offset = greatest.constant + loop->is_downward;
   bool is_harmless = is_literal || (!offset && type->size == 4);
-  const char *low = arena_format(w->arena, "%d", least.constant);
-  const char *high = is_literal ? arena_format(w->arena, "%d", offset)
-                     : offset   ? arena_format(w->arena, "%s - %d", operand->var->name, -offset)
-                                : operand->var->name;
-  const char *step = arena_format(w->arena, "%s%s", loop->counter->name, loop->is_downward ? "++" : "--");
-  return loop->is_downward ? (Control){low, "<", high, step, is_harmless}
-                           : (Control){high, ">=", low, step, is_harmless};
+  const Node *low = build_int(w->arena, least.constant),
+             *high = is_literal ? build_int(w->arena, offset) : operand;
+  if (!is_literal && offset) high = build_binary(w->arena, OP_SUB, operand, build_int(w->arena, -offset));
+  const Node *step = build_unary(w->arena, loop->is_downward ? OP_POST_INCREMENT : OP_POST_DECREMENT,
+                                 node_var(w->arena, loop->counter));
+  return loop->is_downward ? (Control){low, high, step, OP_LT, is_harmless}
+                           : (Control){high, low, step, OP_GE, is_harmless};
 }
 
-static bool write_body(const Writer *w, Spot spot, int loop);
+static const Node *body_at(const Writer *w, Spot spot, int loop);
 
-static bool write_loop(const Writer *w, Spot spot, int index) {
+/* NULL if the counter cannot be declared there. */
+static const Node *initial_statement(const Writer *w, const Var *counter, bool declares, const Node *first) {
+  const Node *variable = node_var(w->arena, counter);
+  if (!declares) return build_statement(w->arena, build_assign(w->arena, OP_NONE, variable, first));
+  const char *declaration = var_declare(w->arena, counter, counter->name);
+  return declaration && w->region->unit->standard >= 1999
+             ? build_declaration(w->arena, variable, declaration, first)
+             : NULL;
+}
+
+static const Node *loop_at(const Writer *w, Spot spot, int index) {
   const Tree *tree = w->flat->loops[index].tree;
   int s = bits_first(tree->statements), depth = spot.depth;
   const SourceLoop *loop = source_at(w, s, depth);
   LoopHeader header;
-  if (!common_header(w, tree, depth, &header)) return false;
+  if (!common_header(w, tree, depth, &header)) return NULL;
   for (int d = 0; d < depth; d++)
-    if (!strcmp(spot.counters[d]->name, loop->counter->name)) return false;
+    if (!strcmp(spot.counters[d]->name, loop->counter->name)) return NULL;
   Spot inside = spot;
   inside.counters[inside.depth++] = loop->counter;
   bool is_reversed = runs_downward(w, s, depth) != loop->is_downward;
   Control control = source_control(w, &inside, s, &header);
-  if (!control.first || !control.bound || !control.step) return false;
+  if (!control.first || !control.bound || !control.step) return NULL;
   if (is_reversed) control = reversed_control(w, &spot, s, loop);
-  const char *name = loop->counter->name;
-  const char *start = header.declares ? var_declare(w->arena, loop->counter, name) : name;
-  if (!control.first || !start || (header.declares && w->region->unit->standard < 1999)) return false;
+  const Node *initial =
+      control.first ? initial_statement(w, loop->counter, header.declares, control.first) : NULL;
+  if (!initial) return NULL;
 
   /* A header that could overflow must run only where the source ran it. */
+  const Node *condition = NULL;
   if (!control.is_harmless) {
     isl_basic_set *reached = part_of(w, s, &loop->domain, 0, is_reversed ? 0 : bit(loop->depth));
-    reached = isl_basic_set_eliminate(isl_basic_set_copy(reached), isl_dim_set, (unsigned)depth,
-                                      (unsigned)(MAX_COUNTERS - depth));
-    if (!narrow_to(w, &spot, owned(w, reached))) return false;
+    reached = owned(w, isl_basic_set_eliminate(isl_basic_set_copy(reached), isl_dim_set, (unsigned)depth,
+                                               (unsigned)(MAX_COUNTERS - depth)));
+    if (!spot_condition(&spot, reached, &condition)) return NULL;
+    spot = within(w, spot, reached);
   }
-  code_open(w->code, "for (%s = %s; %s %s %s; %s)", start, control.first, name, control.comparison,
-            control.bound, control.step);
+  Nodes statements = {0};
+  comments_before_loop(w->comments, tree->sources, &statements);
   inside.known = within(w, spot, part_of(w, s, &loop->domain, bit(loop->depth), 0)).known;
-  return write_body(w, inside, index);
+  const Node *body = body_at(w, inside, index);
+  if (!body) return NULL;
+  const Node *test =
+      build_binary(w->arena, control.comparison, node_var(w->arena, loop->counter), control.bound);
+  PUSH(w->arena, statements, build_for(w->arena, initial, test, control.step, body));
+  return block_if(w, condition, statements);
 }
 
 static const Var *variable_of(const Writer *w, int lifetime) {
@@ -247,39 +263,46 @@ static bool temporaries_stay_scalars(const Writer *w) {
   return true;
 }
 
-static bool write_body(const Writer *w, Spot spot, int loop) {
+static const Node *body_at(const Writer *w, Spot spot, int loop) {
+  Nodes statements = {0};
   for (int i = 0; i < w->flat->body->lifetimes.count; i++) {
     const Var *variable = variable_of(w, i);
     if (home_of(w, i) == loop && !is_declared_before(w->region, variable))
-      code_line(w->code, "%s;", var_declare(w->arena, variable, variable->name));
+      PUSH(w->arena, statements,
+           build_declaration(w->arena, build_name(w->arena, variable->type, variable->name),
+                             var_declare(w->arena, variable, variable->name), NULL));
   }
   const Tree *tree = loop < 0 ? w->flat->nest->root : w->flat->loops[loop].tree;
-  int level = w->code->level, next_loop = loop + 1;
-  for (int c = 0; c < tree->child_count; c++) {
+  for (int c = 0, next_loop = loop + 1; c < tree->child_count; c++) {
     const Tree *child = tree->children[c];
-    if (!(tree_is_loop(child) ? write_loop(w, spot, next_loop)
-                              : write_statement(w, spot, bits_first(child->statements))))
-      return false;
+    const Node *code = tree_is_loop(child) ? loop_at(w, spot, next_loop)
+                                           : statement_at(w, spot, bits_first(child->statements));
+    if (!code) return NULL;
+    PUSH(w->arena, statements, code);
     if (tree_is_loop(child)) next_loop = w->flat->loops[next_loop].end;
-    while (w->code->level > level) code_close(w->code);
   }
-  return true;
+  return build_block(w->arena, statements);
 }
 
-bool rearranged_loops(Code *code, const Nest *nest) {
+const Node *rearranged_loops(Arena *arena, const Nest *nest) {
   const Region *region = nest_region(nest);
-  if (region->prologue_count || region->epilogue_count) return false;
-  Arena *arena = arena_new();
-  FlatNest *flat = flat_nest_new(arena, nest);
+  if (region->prologue_count || region->epilogue_count) return NULL;
+  Arena *sets = arena_new();
+  FlatNest *flat = flat_nest_new(sets, nest);
   flat_trace(flat, nest->root->statements);
-  Writer w = {arena, code, sets_context_new(ISL_OPERATIONS), flat, region};
-  Domain given = given_values(arena, region);
+  Comments comments = comments_of(arena, region);
+  Writer w = {arena, sets, &comments, sets_context_new(ISL_OPERATIONS), flat, region};
+  Domain given = given_values(sets, region);
   w.possible = owned(&w, sets_domain(w.isl, region->parameter_count, &given));
-  bool is_written = temporaries_stay_scalars(&w);
-  for (int s = 0; s < region->statement_count; s++) is_written &= find_depths(&w, s);
-  is_written = is_written && write_body(&w, (Spot){arena, region, .known = w.possible}, -1) &&
-               isl_ctx_last_error(w.isl) == isl_error_none;
-  arena_free(arena);
+  bool is_plain = temporaries_stay_scalars(&w);
+  for (int s = 0; s < region->statement_count; s++) is_plain &= find_depths(&w, s);
+  const Node *loops = is_plain ? body_at(&w, (Spot){arena, region, .known = w.possible}, -1) : NULL;
+  if (isl_ctx_last_error(w.isl) != isl_error_none) loops = NULL;
+  arena_free(sets);
   isl_ctx_free(w.isl);
-  return is_written;
+  if (!loops) return NULL;
+  Nodes statements = {0};
+  comments_left_over(&comments, &statements);
+  PUSH(arena, statements, loops);
+  return build_block(arena, statements);
 }

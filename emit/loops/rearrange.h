@@ -3,14 +3,13 @@
 #ifndef LOOPGP_EMIT_LOOPS_REARRANGE_H
 #define LOOPGP_EMIT_LOOPS_REARRANGE_H
 
-#include "emit/runtime/code.h"
 #include "loopir/analysis/nests.h"
 
-/* loops.c: adds the loops, for one thread. They use the counters and temporaries that were declared before
-   the region. Returns false, with `code` in any state, if the nest is not of that kind. */
-bool rearranged_loops(Code *code, const Nest *nest);
+/* The loops as a block, for one thread, or NULL if the nest is not of that kind. They use the counters and
+   temporaries that were declared before the region. */
+const Node *rearranged_loops(Arena *arena, const Nest *nest);
 
-/* pins.c: the region without the pins that those loops can do without. */
+/* rearrange_pins.c: the region without the pins that those loops can do without. */
 const Region *rearranged_region(Arena *arena, const Region *region);
 
 bool mentions_macro(const Node *node);

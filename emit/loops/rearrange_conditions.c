@@ -1,9 +1,8 @@
 #include "emit/loops/rearrange_conditions.h"
 
+#include "ast/build.h"
 #include "ast/flow/effects.h"
 #include "ast/node.h"
-#include "ast/print.h"
-#include "base/text.h"
 #include "emit/loops/rearrange.h"
 
 #include <isl/constraint.h>
@@ -79,56 +78,51 @@ static Affine side_of(const Affine *a, int sign) {
   return side;
 }
 
-static const char *operand_text(const Spot *spot, const Node *operand) {
-  return node_print_operand(spot->arena, spot->region->unit, operand);
-}
-
-/* `operand sign limit`. A macro may have any type under another -D, and only `>` means the same in all. */
-static const char *limit_text(const Spot *spot, const Node *operand, char sign, int limit) {
-  const char *text = operand ? operand_text(spot, operand) : NULL;
-  if (!text || (limit < 0 && !operand->type->is_signed) ||
-      (mentions_macro(operand) && (sign != '>' || limit < 0)))
+/* `operand op limit`. A macro may have any type under another -D, and only `>` means the same in all. */
+static const Node *limit_test(const Spot *spot, const Node *operand, Op op, int limit) {
+  if (!operand || (limit < 0 && !operand->type->is_signed) ||
+      (mentions_macro(operand) && (op != OP_GT || limit < 0)))
     return NULL;
-  return arena_format(spot->arena, "%s %c%s %d", text, sign, sign == '=' ? "=" : "", limit);
+  return build_binary(spot->arena, op, operand, build_int(spot->arena, limit));
 }
 
 /* `a >= 0`, or `a == 0` */
-static const char *constraint_text(const Spot *spot, const Affine *a, bool is_equality) {
+static const Node *constraint_test(const Spot *spot, const Affine *a, bool is_equality) {
   Affine greater = side_of(a, 1), lesser = side_of(a, -1);
   const Node *left = spot_operand(spot, &greater), *right = spot_operand(spot, &lesser);
   if (affine_is_constant(&lesser))
-    return limit_text(spot, left, is_equality ? '=' : '>', -a->constant - !is_equality);
+    return limit_test(spot, left, is_equality ? OP_EQ : OP_GT, -a->constant - !is_equality);
   if (affine_is_constant(&greater))
-    return limit_text(spot, right, is_equality ? '=' : '<', a->constant + !is_equality);
+    return limit_test(spot, right, is_equality ? OP_EQ : OP_LT, a->constant + !is_equality);
   if (!left || !right || mentions_macro(left) || mentions_macro(right) ||
       !type_equal(left->type, right->type) || a->constant > 0 || a->constant < (is_equality ? 0 : -1))
     return NULL;
-  const char *one = operand_text(spot, left), *other = operand_text(spot, right);
-  const char *sign = is_equality ? "==" : a->constant ? ">" : ">=";
-  return one && other ? arena_format(spot->arena, "%s %s %s", one, sign, other) : NULL;
+  Op inequality = a->constant ? OP_GT : OP_GE;
+  return build_binary(spot->arena, is_equality ? OP_EQ : inequality, left, right);
 }
 
-static const char *take_constraint(const Spot *spot, isl_constraint *constraint) {
+static const Node *take_constraint(const Spot *spot, isl_constraint *constraint) {
   isl_aff *aff = isl_constraint_get_aff(constraint);
   bool is_equality = isl_constraint_is_equality(constraint) == isl_bool_true;
   Affine a;
-  const char *text = aff && sets_read_affine(aff, &a) ? constraint_text(spot, &a, is_equality) : NULL;
+  const Node *test = aff && sets_read_affine(aff, &a) ? constraint_test(spot, &a, is_equality) : NULL;
   isl_aff_free(aff);
   isl_constraint_free(constraint);
-  return text;
+  return test;
 }
 
-const char *spot_condition(const Spot *spot, isl_basic_set *values) {
+bool spot_condition(const Spot *spot, isl_basic_set *values, const Node **condition) {
   isl_basic_set *rest = isl_basic_set_gist(isl_basic_set_copy(values), isl_basic_set_copy(spot->known));
   bool is_simple = rest && !isl_basic_set_dim(rest, isl_dim_div);
   isl_constraint_list *list = is_simple ? isl_basic_set_get_constraint_list(rest) : NULL;
-  Text text = text_new(spot->arena);
+  *condition = NULL;
   for (int c = 0; list && is_simple && c < isl_constraint_list_size(list); c++) {
-    const char *part = take_constraint(spot, isl_constraint_list_get_at(list, c));
-    if ((is_simple = part != NULL)) text_format(&text, "%s%s", c ? " && " : "", part);
+    const Node *test = take_constraint(spot, isl_constraint_list_get_at(list, c));
+    is_simple = test != NULL;
+    *condition = build_and(spot->arena, *condition, test);
   }
   is_simple &= list != NULL;
   isl_constraint_list_free(list);
   isl_basic_set_free(rest);
-  return is_simple ? text.bytes : NULL;
+  return is_simple;
 }

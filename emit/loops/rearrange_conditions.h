@@ -19,8 +19,8 @@ Domain given_values(Arena *arena, const Region *region);
 
 /* The variable or the macro that `a` is, but for its constant; NULL if it is anything else. */
 const Node *spot_operand(const Spot *spot, const Affine *a);
-/* A test that holds here just for `values`, and does no arithmetic: empty if it always holds, and NULL if
-   there is none. Borrows `values`. */
-const char *spot_condition(const Spot *spot, isl_basic_set *values);
+/* Finds a test that holds here just for `values`, and does no arithmetic; it is NULL if it always holds.
+   Borrows `values`. */
+bool spot_condition(const Spot *spot, isl_basic_set *values, const Node **condition);
 
 #endif

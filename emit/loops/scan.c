@@ -1,8 +1,8 @@
 /* The loops over one axis, from isl's AST generator. */
 #include "emit/loops/emitter.h"
 #include "loopir/analysis/short_loops.h"
+#include "loopir/tree.h"
 
-#include <ctype.h>
 #include <isl/ast_build.h>
 #include <isl/id.h>
 #include <isl/union_map.h>
@@ -15,13 +15,16 @@ typedef struct {
   const Scan *scan;
   isl_set *context;
   bool is_in_loop;
-} Printer;
+} Scanner;
 
-static void print_node(Printer p, isl_ast_node *node, bool is_alone);
+static void emit_node(Scanner s, isl_ast_node *node);
 
-static void print_and_free(Printer p, isl_ast_node *node, bool is_alone) {
-  print_node(p, node, is_alone);
+/* Takes the node. */
+static const Node *block_for(Scanner s, isl_ast_node *node) {
+  Nodes outer = scope_open(s.e);
+  emit_node(s, node);
   isl_ast_node_free(node);
+  return scope_close(s.e, outer);
 }
 
 static int cell_of(isl_ast_node *user) {
@@ -34,89 +37,106 @@ static int cell_of(isl_ast_node *user) {
   return cell;
 }
 
-static void print_user(Printer p, isl_ast_node *node, bool is_alone) {
-  Emitter *e = p.e;
-  int position = p.scan->position;
+static void emit_user(Scanner s, isl_ast_node *node) {
+  Emitter *e = s.e;
+  int position = s.scan->position;
   Sum saved = e->values[position];
   isl_ast_expr *call = isl_ast_node_user_get_expr(node), *value = isl_ast_expr_op_get_arg(call, 1);
   e->values[position] = expression_sum(e, value, 1);
   isl_ast_expr_free(value);
   isl_ast_expr_free(call);
-  /* A loop of one iteration is not written, so one thread must take it. */
-  bool is_single = p.scan->is_shared_out && !p.is_in_loop && e->is_in_team;
-  if (is_single) {
-    code_line(e->code, "#pragma omp single");
-    code_open_block(e->code);
-  }
-  isl_set *cell = p.scan->cells[cell_of(node)];
+  isl_set *cell = s.scan->cells[cell_of(node)];
   if (isl_set_n_basic_set(cell) > 1)
     cell = kept(e, isl_set_from_basic_set(isl_set_simple_hull(isl_set_copy(cell))));
   bool was_in_team = e->is_in_team;
-  e->is_in_team |= p.scan->is_shared_out && p.is_in_loop;
-  p.scan->body(e, p.scan, both(e, as_condition(e, cell, position), p.context), is_alone || is_single);
+  e->is_in_team |= s.scan->is_shared_out && s.is_in_loop;
+  Nodes outer = scope_open(e);
+  s.scan->body(e, s.scan, both(e, as_condition(e, cell, position), s.context));
+  const Node *body = scope_close(e, outer);
   e->is_in_team = was_in_team;
-  scope_close(e, is_single);
   e->values[position] = saved;
+  /* A loop of one iteration is not written, so one thread must take it. */
+  bool is_single = s.scan->is_shared_out && !s.is_in_loop && e->is_in_team;
+  put(e, is_single ? build_pragma(e->arena, "omp single", (Nodes){0}, body) : body);
 }
 
+/* The values of the axis, or of minus the axis for a downward loop. */
 typedef struct {
-  Sum first, last; /* of the variable */
+  Sum first, last;
   int64_t step;
-  const char *test;
-} Header;
+} Progression;
 
-static Header read_header(Printer p, isl_ast_node *node) {
-  Emitter *e = p.e;
-  int sign = p.scan->is_downward ? -1 : 1;
+static Progression read_range(Scanner s, isl_ast_node *node) {
+  Emitter *e = s.e;
+  int sign = s.scan->is_downward ? -1 : 1;
   isl_ast_expr *init = isl_ast_node_for_get_init(node), *test = isl_ast_node_for_get_cond(node);
   isl_ast_expr *step = isl_ast_node_for_get_inc(node), *bound = isl_ast_expr_op_get_arg(test, 1);
   enum isl_ast_expr_op_type type = isl_ast_expr_op_get_type(test);
   if (type != isl_ast_expr_op_lt && type != isl_ast_expr_op_le)
     emitter_fail(e, "the new loops' bounds are too intricate to derive");
-  Header header = {.first = expression_sum(e, init, sign)};
-  header.last = sum_offset(expression_sum(e, bound, sign), type == isl_ast_expr_op_lt ? -sign : 0);
-  header.step = expression_sum(e, step, sign).constant;
+  Progression range = {.first = expression_sum(e, init, sign)};
+  range.last = sum_offset(expression_sum(e, bound, sign), type == isl_ast_expr_op_lt ? -sign : 0);
+  range.step = expression_sum(e, step, sign).constant;
   isl_ast_expr_free(init);
   isl_ast_expr_free(test);
   isl_ast_expr_free(step);
   isl_ast_expr_free(bound);
-  /* The variable ends one step past its last value, and OpenMP subtracts the bounds. */
-  sum_text(e, sum_offset(header.last, header.step));
-  if (p.scan->is_shared_out && (header.first.count || header.first.constant))
-    sum_text(e, sum_offset(sum_add(e->arena, header.last, -1, header.first), header.step));
-  bool is_exclusive = header.last.count && header.last.constant * sign < 0;
-  header.test =
-      arena_format(e->arena, "%s %s%s %s", p.scan->name, sign > 0 ? "<" : ">", is_exclusive ? "" : "=",
-                   sum_text(e, sum_offset(header.last, is_exclusive ? sign : 0)));
-  return header;
+  return range;
 }
 
-static const char *step_text(Emitter *e, const char *name, int64_t step) {
-  if (llabs(step) == 1) return arena_format(e->arena, "%s%s", name, step > 0 ? "++" : "--");
-  return arena_format(e->arena, "%s %c= %lld", name, step > 0 ? '+' : '-', llabs(step));
+LoopControl loop_control(Emitter *e, const char *name, Sum first, Sum last, int64_t step, int64_t stride) {
+  LoopControl control = {name, sum_node(e, sum_scale(e->arena, stride, first)), .step = step * stride};
+  /* The variable ends one step past its last value. */
+  sum_must_fit(e, sum_scale(e->arena, stride, sum_offset(last, step)));
+  Sum bound = last;
+  if (step < 0) {
+    bool is_exclusive = last.count && last.constant > 0;
+    control.comparison = is_exclusive ? OP_GT : OP_GE;
+    bound = sum_offset(last, -is_exclusive);
+  } else if (stride == 1 && last.count && !last.constant && !sum_is_extreme(last)) {
+    control.comparison = OP_LE;
+  } else {
+    control.comparison = OP_LT;
+    bound = sum_end(e->arena, last, stride);
+  }
+  control.bound = sum_node(e, bound);
+  return control;
 }
 
-static Sum loop_variable(Printer p, const Header *header) {
-  Magnitude magnitude = magnitude_either(sum_magnitude(header->first), sum_magnitude(header->last));
-  return sum_atom(p.e->arena, p.scan->name, magnitude);
+int axis_stride(const Emitter *e, Axis axis) {
+  const LaidLoop *loop = &e->flat->loops[axis.loop];
+  if (axis.kind != AXIS_LOOP) return 1;
+  /* A diagonal is a sum of tiles' numbers, and the tiles around it appear in its bounds as numbers too. */
+  for (int l = 0; l < e->flat->loop_count && loop->tree->tile; l++)
+    if (e->plan->loops[l].threads == THREADS_WAVEFRONT &&
+        (e->flat->loops[l].tree->statements & loop->tree->statements))
+      return 1;
+  bool is_on_diagonal = e->plan->loops[axis.loop].threads == THREADS_WAVEFRONT ||
+                        (loop->parent >= 0 && e->plan->loops[loop->parent].threads == THREADS_WAVEFRONT);
+  return is_on_diagonal ? 1 : tree_stride(loop->tree);
 }
 
-static void print_body_at(Printer p, isl_ast_node *loop, Sum variable, bool is_alone) {
-  Emitter *e = p.e;
-  e->values[p.scan->position] = sum_scale(e->arena, p.scan->is_downward ? -1 : 1, variable);
-  e->variable_positions[e->variable_count] = p.scan->position;
-  e->variables[e->variable_count++] = p.scan->name;
-  p.is_in_loop = true;
-  print_and_free(p, isl_ast_node_for_get_body(loop), is_alone);
+static Sum loop_variable(Scanner s, const Progression *range, int stride) {
+  Magnitude magnitude = magnitude_either(sum_magnitude(range->first), sum_magnitude(range->last));
+  return sum_exact_quotient(s.e->arena, index_name(s.e, s.scan->name), stride, magnitude);
+}
+
+static const Node *body_at(Scanner s, isl_ast_node *loop, Sum variable) {
+  Emitter *e = s.e;
+  e->values[s.scan->position] = sum_scale(e->arena, s.scan->is_downward ? -1 : 1, variable);
+  e->variable_positions[e->variable_count] = s.scan->position;
+  e->variables[e->variable_count++] = s.scan->name;
+  s.is_in_loop = true;
+  const Node *body = block_for(s, isl_ast_node_for_get_body(loop));
   e->variable_count--;
+  return body;
 }
 
 /* The one cell that the loop runs over, or -1. */
-static int cell_of_loop(Printer p, isl_ast_node *loop) {
+static int cell_of_loop(Scanner s, isl_ast_node *loop) {
   isl_ast_node *body = isl_ast_node_for_get_body(loop);
-  int cell = isl_ast_node_get_type(body) == isl_ast_node_user ? cell_of(body)
-             : p.scan->cell_count == 1                        ? 0
-                                                              : -1;
+  int cell = s.scan->cell_count == 1 ? 0 : -1;
+  if (isl_ast_node_get_type(body) == isl_ast_node_user) cell = cell_of(body);
   isl_ast_node_free(body);
   return cell;
 }
@@ -129,136 +149,127 @@ typedef struct {
   Reductions reductions;
 } Copies;
 
-static Partials open_partials(Printer p, const Copies *copies, int64_t count) {
-  return partials_open(p.e, copies->accumulating, &copies->reductions,
+static Partials open_partials(Scanner s, const Copies *copies, int64_t count) {
+  return partials_open(s.e, copies->accumulating, &copies->reductions,
                        count < MAX_PARTIALS ? (int)count : MAX_PARTIALS);
 }
 
-static void print_copies(Printer p, const Copies *copies, const Partials *partials, Sum first, int count) {
+static const Node *copies_from(Scanner s, const Copies *copies, const Partials *partials, Sum first,
+                               int count) {
+  Nodes outer = scope_open(s.e);
   for (int i = 0; i < count; i++) {
-    partials_select(p.e, partials, i);
-    print_body_at(p, copies->node, sum_offset(first, i * copies->step), false);
+    partials_select(s.e, partials, i);
+    put(s.e, body_at(s, copies->node, sum_offset(first, i * copies->step)));
   }
+  return scope_close(s.e, outer);
 }
 
-static void print_in_full(Printer p, const Copies *copies, Sum first, int count, bool is_alone) {
-  bool is_open = copies->accumulating && scope_open(p.e, is_alone);
-  Partials partials = open_partials(p, copies, (count + 1) / 2);
-  print_copies(p, copies, &partials, first, count);
-  partials_close(p.e, &partials);
-  scope_close(p.e, is_open);
+static void emit_in_full(Scanner s, const Copies *copies, Sum first, int count) {
+  Partials partials = open_partials(s, copies, (count + 1) / 2);
+  put(s.e, copies_from(s, copies, &partials, first, count));
+  partials_close(s.e, &partials);
 }
 
-static void print_unrolled(Printer p, isl_ast_node *node, const Header *header, bool is_alone) {
-  Emitter *e = p.e;
-  int count = p.scan->unroll ? p.scan->unroll : MAX_SHORT_TRIPS;
-  int cell = p.scan->unroll ? cell_of_loop(p, node) : -1;
-  int64_t step = header->step;
+/* The iterations that come `count` at a time. The variable is declared already. */
+static void emit_groups(Scanner s, const Copies *copies, const Progression *range, int count) {
+  Emitter *e = s.e;
+  LoopControl control = loop_control(e, s.scan->name, range->first,
+                                     sum_offset(range->last, -(count - 1) * range->step), range->step, 1);
+  control.first = NULL;
+  control.step *= count;
+  Nodes outer = scope_open(e);
+  Partials partials = open_partials(s, copies, count);
+  put_loop(e, (Directive){0}, control, copies_from(s, copies, &partials, loop_variable(s, range, 1), count));
+  partials_close(e, &partials);
+  const Node *has_room =
+      build_binary(e->arena, control.comparison, index_name(e, control.name), control.bound);
+  put_if(e, copies->accumulating ? has_room : NULL, scope_close(e, outer), NULL);
+}
+
+static void emit_unrolled(Scanner s, isl_ast_node *node, const Progression *range) {
+  Emitter *e = s.e;
+  int count = s.scan->unroll ? s.scan->unroll : MAX_SHORT_TRIPS;
+  int cell = s.scan->unroll ? cell_of_loop(s, node) : -1;
+  int64_t step = range->step;
   Copies copies = {node, step};
-  if (cell >= 0) copies.accumulating = p.scan->accumulators(e, p.scan, cell, p.context, &copies.reductions);
+  if (cell >= 0) copies.accumulating = s.scan->accumulators(e, s.scan, cell, s.context, &copies.reductions);
   if (!copies.accumulating) copies.reductions.count = 0;
-  Sum span = sum_add(e->arena, header->last, -1, header->first);
+  Sum span = sum_add(e->arena, range->last, -1, range->first);
   if (!span.count && span.constant / step >= 0 && span.constant / step < count) {
-    print_in_full(p, &copies, header->first, (int)(span.constant / step) + 1, is_alone);
+    emit_in_full(s, &copies, range->first, (int)(span.constant / step) + 1);
     return;
   }
-  const char *name = p.scan->name;
-  Sum variable = loop_variable(p, header);
-  bool is_open = scope_open(e, is_alone);
-  code_line(e->code, "%s %s = %s;", e->index_type->canonical, name, sum_text(e, header->first));
-  const char *has_room =
-      arena_format(e->arena, "%s %s %s", name,
-                   step > 0 ? "<=" : ">=", sum_text(e, sum_offset(header->last, -(count - 1) * step)));
-  if (copies.accumulating) code_open(e->code, "if (%s)", has_room);
-  Partials partials = open_partials(p, &copies, count);
-  code_open(e->code, "for (; %s; %s)", has_room, step_text(e, name, count * step));
-  print_copies(p, &copies, &partials, variable, count);
-  code_close(e->code);
-  partials_close(e, &partials);
-  scope_close(e, copies.accumulating);
-  if (span.count || (span.constant / step + 1) % count) {
-    code_open(e->code, "for (; %s; %s)", header->test, step_text(e, name, step));
-    print_body_at(p, node, variable, true);
-    code_close(e->code);
-  }
-  scope_close(e, is_open);
+  LoopControl rest = loop_control(e, s.scan->name, range->first, range->last, step, 1);
+  put_declaration(e, e->index_type->canonical, rest.name, index_name(e, rest.name), rest.first);
+  rest.first = NULL;
+  emit_groups(s, &copies, range, count);
+  if (span.count || (span.constant / step + 1) % count)
+    put_loop(e, (Directive){0}, rest, body_at(s, node, loop_variable(s, range, 1)));
 }
-
-static bool is_name_character(char c) { return isalnum((unsigned char)c) || c == '_' || (c & 0x80); }
 
 /* OpenMP collapses only a body that is one loop, whose bounds do not mention the outer variable. */
-static bool is_one_independent_loop(const char *body, const char *outer) {
-  size_t header_length = strcspn(body, "\n"), length = strlen(outer);
-  const char *close = strstr(body, "\n}");
-  if (strncmp(body, "for (", 5) != 0 || !close || strcmp(close, "\n}\n") != 0 || body[5] == ';') return false;
-  for (const char *at = body; (at = strstr(at + 1, outer)) && at < body + header_length;)
-    if (!is_name_character(at[-1]) && !is_name_character(at[length])) return false;
-  return true;
+static bool is_one_independent_loop(const Node *body, const Node *outer) {
+  while (body->kind == NODE_BLOCK && body->kid_count == 1) body = body->kids[0];
+  return body->kind == NODE_FOR && body->kids[0] && !node_mentions(body->kids[0], outer->var) &&
+         !node_mentions(body->kids[1], outer->var);
 }
 
-static const char *pragma_for(Printer p, isl_ast_node *loop) {
-  int cell = cell_of_loop(p, loop);
-  return p.scan->pragma && cell >= 0 ? p.scan->pragma(p.e, p.scan, cell) : NULL;
+/* OpenMP counts the iterations by subtracting the bounds. */
+static void count_must_fit(Emitter *e, const Progression *range, int stride) {
+  Sum count = sum_offset(sum_add(e->arena, range->last, -1, range->first), range->step);
+  if (stride > 1) count = sum_offset(count, range->step);
+  sum_must_fit(e, sum_scale(e->arena, stride, count));
 }
 
-static void print_for(Printer p, isl_ast_node *node, bool is_alone) {
-  Emitter *e = p.e;
-  Header header = read_header(p, node);
+static void emit_for(Scanner s, isl_ast_node *node) {
+  Emitter *e = s.e;
+  Progression range = read_range(s, node);
   if (e->has_failed) return;
-  Sum span = sum_add(e->arena, header.last, -1, header.first);
-  bool is_short = p.scan->unrolls_if_short && !span.count && span.constant / header.step < MAX_SHORT_TRIPS;
-  if ((p.scan->unroll || is_short) && !p.scan->is_shared_out) {
-    print_unrolled(p, node, &header, is_alone);
+  Sum span = sum_add(e->arena, range.last, -1, range.first);
+  bool is_short = s.scan->unrolls_if_short && !span.count && span.constant / range.step < MAX_SHORT_TRIPS;
+  if ((s.scan->unroll || is_short) && !s.scan->is_shared_out) {
+    emit_unrolled(s, node, &range);
     return;
   }
-  const char *pragma = pragma_for(p, node), *name = p.scan->name, *type = e->index_type->canonical;
-  Code *outer = e->code, body = *outer;
-  body.text = text_new(e->arena);
-  body.level = 0;
-  e->code = &body;
+  int cell = cell_of_loop(s, node), stride = s.scan->stride ? s.scan->stride : 1;
+  Directive directive = s.scan->directive && cell >= 0 ? s.scan->directive(e, s.scan, cell) : (Directive){0};
+  LoopControl control = loop_control(e, s.scan->name, range.first, range.last, range.step, stride);
+  if (s.scan->is_shared_out || (stride > 1 && e->is_in_team)) count_must_fit(e, &range, stride);
   e->last_loop_position = -1;
-  print_body_at(p, node, loop_variable(p, &header), true);
-  e->code = outer;
+  const Node *body = body_at(s, node, loop_variable(s, &range, stride));
   /* A child of one iteration is not written, and the loop that then comes next may be serial. */
-  bool collapses = p.scan->may_collapse && e->last_loop_position == p.scan->position + 1 &&
-                   is_one_independent_loop(body.text.bytes, name);
-  e->last_loop_position = p.scan->position;
-  bool is_c89 = e->region->unit->standard < 1999, is_open = is_c89 && scope_open(e, is_alone);
-  if (is_c89) code_line(outer, "%s %s;", type, name);
-  if (pragma) code_line(outer, "%s%s", pragma, collapses ? " collapse(2)" : "");
-  code_open(outer, "for (%s%s%s = %s; %s; %s)", is_c89 ? "" : type, is_c89 ? "" : " ", name,
-            sum_text(e, header.first), header.test, step_text(e, name, header.step));
-  code_add(outer, body.text.bytes);
-  code_close(outer);
-  scope_close(e, is_open);
+  if (s.scan->may_collapse && e->last_loop_position == s.scan->position + 1 &&
+      is_one_independent_loop(body, index_name(e, control.name)))
+    PUSH(e->arena, directive.clauses,
+         build_call(e->arena, type_other(), "collapse", NODES(build_int(e->arena, 2))));
+  e->last_loop_position = s.scan->position;
+  put_loop(e, directive, control, body);
 }
 
-static void print_if(Printer p, isl_ast_node *node) {
-  isl_ast_expr *condition = isl_ast_node_if_get_cond(node);
-  code_open(p.e->code, "if (%s)", expression_condition(p.e, condition));
-  isl_ast_expr_free(condition);
-  print_and_free(p, isl_ast_node_if_get_then_node(node), true);
-  if (isl_ast_node_if_has_else_node(node) == isl_bool_true) {
-    code_else(p.e->code);
-    print_and_free(p, isl_ast_node_if_get_else_node(node), true);
-  }
-  code_close(p.e->code);
+static void emit_if(Scanner s, isl_ast_node *node) {
+  isl_ast_expr *test = isl_ast_node_if_get_cond(node);
+  const Node *condition = expression_condition(s.e, test), *otherwise = NULL;
+  isl_ast_expr_free(test);
+  const Node *then = block_for(s, isl_ast_node_if_get_then_node(node));
+  if (isl_ast_node_if_has_else_node(node) == isl_bool_true)
+    otherwise = block_for(s, isl_ast_node_if_get_else_node(node));
+  put_if(s.e, condition, then, otherwise);
 }
 
-static void print_node(Printer p, isl_ast_node *node, bool is_alone) {
-  if (p.e->has_failed) return;
+static void emit_node(Scanner s, isl_ast_node *node) {
+  if (s.e->has_failed) return;
   switch (isl_ast_node_get_type(node)) {
-  case isl_ast_node_user: print_user(p, node, is_alone); break;
-  case isl_ast_node_for: print_for(p, node, is_alone); break;
-  case isl_ast_node_if: print_if(p, node); break;
+  case isl_ast_node_user: emit_user(s, node); break;
+  case isl_ast_node_for: emit_for(s, node); break;
+  case isl_ast_node_if: emit_if(s, node); break;
   case isl_ast_node_block: {
     isl_ast_node_list *children = isl_ast_node_block_get_children(node);
     for (int i = 0; i < isl_ast_node_list_size(children); i++)
-      print_and_free(p, isl_ast_node_list_get_at(children, i), false);
+      put(s.e, block_for(s, isl_ast_node_list_get_at(children, i)));
     isl_ast_node_list_free(children);
     break;
   }
-  default: emitter_fail(p.e, "the new loops' bounds are too intricate to derive");
+  default: emitter_fail(s.e, "the new loops' bounds are too intricate to derive");
   }
 }
 
@@ -267,11 +278,11 @@ static isl_ast_node *generate(Emitter *e, const Scan *scan, isl_set *context) {
   for (int i = 0; i < scan->cell_count; i++) {
     isl_map *identity = isl_set_identity(isl_set_copy(scan->cells[i]));
     schedule = isl_union_map_add_map(
-        schedule, isl_map_set_tuple_name(identity, isl_dim_in, arena_format(e->arena, "S%d", i)));
+        schedule, isl_map_set_tuple_name(identity, isl_dim_in, arena_format(e->scratch, "S%d", i)));
   }
   isl_ast_build *build = isl_ast_build_from_context(
       isl_set_align_params(isl_set_copy(context), isl_union_map_get_space(schedule)));
-  isl_id *iterator = isl_id_alloc(e->isl, arena_format(e->arena, "c%d", scan->position), NULL);
+  isl_id *iterator = isl_id_alloc(e->isl, arena_format(e->scratch, "c%d", scan->position), NULL);
   build = isl_ast_build_set_iterators(build, isl_id_list_from_id(iterator));
   const char *option = scan->cell_count > 1 ? "{ [c] -> separate[0] }" : "{ [c] -> atomic[0] }";
   build = isl_ast_build_set_options(build, isl_union_map_read_from_str(e->isl, option));
@@ -290,35 +301,19 @@ static void free_node(void *node) { isl_ast_node_free(node); }
 
 /* The copies in an unrolled loop ask for the same inner loops, which are dear to derive. */
 static isl_ast_node *loops_for(Emitter *e, const Scan *scan, isl_set *context) {
-  Text request = text_new(e->arena);
+  Text request = text_new(e->scratch);
   text_format(&request, "%d", scan->position);
   add_set(&request, context);
   for (int i = 0; i < scan->cell_count; i++) add_set(&request, scan->cells[i]);
   for (int i = 0; i < e->scanned.count; i++)
     if (strcmp(e->scanned.items[i].request, request.bytes) == 0) return e->scanned.items[i].loops;
   isl_ast_node *loops = generate(e, scan, context);
-  arena_defer(e->arena, free_node, loops);
-  PUSH(e->arena, e->scanned, (Scanned){request.bytes, loops});
+  arena_defer(e->scratch, free_node, loops);
+  PUSH(e->scratch, e->scanned, (Scanned){request.bytes, loops});
   return loops;
 }
 
-void scan_axis(Emitter *e, const Scan *scan, isl_set *context, bool is_alone) {
-  if (!e->has_failed) print_node((Printer){e, scan, context, false}, loops_for(e, scan, context), is_alone);
-}
-
-Sum counted_loop_open(Emitter *e, const char *name, int count, const char *pragma) {
-  bool is_c89 = e->region->unit->standard < 1999;
-  if (is_c89) {
-    code_open_block(e->code);
-    code_line(e->code, "%s %s;", e->index_type->canonical, name);
-  }
-  if (pragma) code_line(e->code, "%s", pragma);
-  code_open(e->code, "for (%s%s%s = 0; %s < %d; %s++)", is_c89 ? "" : e->index_type->canonical,
-            is_c89 ? "" : " ", name, name, count, name);
-  return sum_atom(e->arena, name, (Magnitude){0, count});
-}
-
-void counted_loop_close(Emitter *e) {
-  code_close(e->code);
-  scope_close(e, e->region->unit->standard < 1999);
+void scan_axis(Emitter *e, const Scan *scan, isl_set *context) {
+  if (!e->has_failed)
+    put(e, block_for((Scanner){e, scan, context, false}, isl_ast_node_copy(loops_for(e, scan, context))));
 }

@@ -84,14 +84,13 @@ static void prepare_buffer(Emitter *e, Temporary *temporary) {
   bool is_number = element->kind == TYPE_INTEGER || element->kind == TYPE_FLOAT;
   Buffer *buffer = temporary->buffer = NEW(e->arena, Buffer);
   buffer->name = temporary->name;
+  buffer->element = element;
   buffer->element_type = is_number ? element->canonical : type_declare(e->arena, element, "");
   if (!buffer->element_type || strchr(buffer->element_type, '(') ||
       (is_indexed_by_element(array) && !has_one_element_type(e, lifetime, element))) {
     emitter_fail(e, "a temporary's type cannot be written for its copies");
     return;
   }
-  pin_type(e, bits_first(lifetime->users),
-           is_indexed_by_element(array) ? access->node : node_var(e->arena, array->variable));
   Sum outside[COUNT_OF(buffer->dimensions)];
   int user = body_heaviest(e->flat->body, lifetime->users);
   for (Bits rest = temporary->housing.open; rest;) {
@@ -111,7 +110,7 @@ static void prepare_buffer(Emitter *e, Temporary *temporary) {
   }
   for (int d = 0; is_indexed_by_element(array) && d < array->dimension_count; d++)
     add_dimension(e, buffer, outside, dimension_values(e, lifetime, array->private_depth + d));
-  buffer_place(e, buffer, element, outside, temporary->housing.home, true);
+  buffer_place(e, buffer, outside, temporary->housing.home, true);
   forbid_shared_lanes(e, temporary);
 }
 
@@ -126,7 +125,7 @@ static const char *choose_name(Emitter *e, int index, bool is_buffer) {
   for (int i = 0; i < index; i++)
     if (lifetimes[i].array == lifetimes[index].array)
       return names_fresh(e->code->names, array->variable->name);
-  return array->variable->name;
+  return own_name(e, array->variable);
 }
 
 void temporaries_prepare(Emitter *e) {
@@ -145,7 +144,10 @@ void temporaries_prepare(Emitter *e) {
     if (!is_buffer && !array->variable) emitter_fail(e, "a scratch array cannot be given a private copy");
     if (e->has_failed) return;
     temporary->name = choose_name(e, i, is_buffer);
-    if (is_buffer) prepare_buffer(e, temporary);
+    if (is_buffer)
+      prepare_buffer(e, temporary);
+    else
+      e->result->stack_bytes += array->variable->type->size;
   }
 }
 
@@ -155,13 +157,11 @@ static void declare(Emitter *e, const Temporary *temporary) {
     return;
   }
   const Var *variable = e->region->arrays[temporary->lifetime->array].variable;
-  const char *declarator = var_declare(e->arena, variable, temporary->name);
-  if (!declarator)
+  const char *declaration = var_declare(e->arena, variable, temporary->name);
+  if (!declaration)
     emitter_fail(e, "a temporary's type cannot be written again");
   else
-    code_line(e->code, "%s;", declarator);
-  if (variable->type->kind != TYPE_ARRAY)
-    pin_type(e, bits_first(temporary->lifetime->users), node_var(e->arena, variable));
+    put(e, build_declaration(e->arena, temporary_node(e, temporary, 0, NULL), declaration, NULL));
 }
 
 /* A copy whose readers run elsewhere would draw a warning that it is only set. */
@@ -174,27 +174,15 @@ static bool is_read_by(const Emitter *e, int array, Bits statements) {
   return false;
 }
 
-static bool declare_chosen(Emitter *e, bool is_local, int home, Bits statements, bool *is_alone) {
-  bool is_open = false, has_any = false;
-  for (int i = 0; i < e->flat->body->lifetimes.count; i++) {
-    const Temporary *temporary = &e->temporaries[i];
-    if (temporary->housing.is_local != is_local ||
-        (is_local ? !(temporary->lifetime->users & statements) : temporary->housing.home != home) ||
-        (temporary->buffer && !temporary->buffer->stack_elements && !temporary->buffer->is_per_thread))
-      continue;
-    if (!has_any) is_open = scope_open(e, *is_alone);
-    has_any = true;
-    declare(e, temporary);
-  }
-  *is_alone |= has_any;
-  for (int i = 0; is_local && i < e->flat->body->lifetimes.count; i++) {
-    const Temporary *temporary = &e->temporaries[i];
+void declare_local(Emitter *e, Bits statements) {
+  const Temporary *end = e->temporaries + e->flat->body->lifetimes.count;
+  for (const Temporary *temporary = e->temporaries; temporary < end; temporary++)
+    if (temporary->housing.is_local && (temporary->lifetime->users & statements)) declare(e, temporary);
+  for (const Temporary *temporary = e->temporaries; temporary < end; temporary++) {
     Bits users = temporary->lifetime->users & statements;
-    if (!temporary->housing.is_local || !users || is_read_by(e, temporary->lifetime->array, users)) continue;
-    code_line(e->code, "(void)%s;", temporary->name);
-    *is_alone = false;
+    if (temporary->housing.is_local && users && !is_read_by(e, temporary->lifetime->array, users))
+      put(e, build_discard(e->arena, build_name(e->arena, type_other(), temporary->name)));
   }
-  return is_open;
 }
 
 bool houses_any(const Emitter *e, int home) {
@@ -203,20 +191,19 @@ bool houses_any(const Emitter *e, int home) {
   return false;
 }
 
-bool declare_housed(Emitter *e, int home, bool *is_alone) {
-  return declare_chosen(e, false, home, 0, is_alone);
+void declare_housed(Emitter *e, int home) {
+  for (int i = 0; i < e->flat->body->lifetimes.count; i++)
+    if (!e->temporaries[i].housing.is_local && e->temporaries[i].housing.home == home)
+      declare(e, &e->temporaries[i]);
 }
 
-bool declare_local(Emitter *e, Bits statements, bool *is_alone) {
-  return declare_chosen(e, true, -1, statements, is_alone);
-}
-
-const char *temporary_text(Emitter *e, const Temporary *temporary, int statement, const Access *access) {
+const Node *temporary_node(Emitter *e, const Temporary *temporary, int statement, const Access *access) {
   const Buffer *buffer = temporary->buffer;
-  if (!buffer) return temporary->name;
-  if (!access && is_indexed_by_element(&e->region->arrays[temporary->lifetime->array])) {
+  const Array *array = &e->region->arrays[temporary->lifetime->array];
+  if (!buffer) return build_name(e->arena, array->variable->type, temporary->name);
+  if (!access && is_indexed_by_element(array)) {
     emitter_fail(e, "a scratch array is used other than through its elements");
-    return "";
+    return build_int(e->arena, 0);
   }
   Sum subscripts[COUNT_OF(buffer->dimensions)];
   int copies = bits_count(temporary->housing.open);

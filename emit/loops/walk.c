@@ -18,8 +18,7 @@ typedef struct {
   bool mixes_full_blocks; /* each iteration looks for a stretch of full blocks that starts there */
 } Level;
 
-static void emit_axis(Emitter *e, Bits statements, int position, isl_set *context, bool is_alone,
-                      bool mixes_full_blocks);
+static void emit_axis(Emitter *e, Bits statements, int position, isl_set *context, bool mixes_full_blocks);
 
 static bool is_empty(isl_set *set) { return isl_set_is_empty(set) == isl_bool_true; }
 
@@ -34,7 +33,20 @@ static bool is_shut_out(Emitter *e, int statement, isl_set *where) {
   return implies(where, e->too_low);
 }
 
-static void emit_guarded(Emitter *e, Bits run, isl_set *context, bool is_alone) {
+/* Takes the statements at the start of `*rest` that share a condition. */
+static void emit_alike(Emitter *e, Bits *rest, isl_set *const *conditions, isl_set *context) {
+  isl_set *shared = conditions[flat_next(e->flat, *rest, -1)];
+  const Node *condition = condition_node(e, shared, context);
+  Nodes outer = scope_open(e);
+  do {
+    int s = flat_next(e->flat, *rest, -1);
+    emit_instance(e, s, (Replacements){0});
+    *rest &= ~bit(s);
+  } while (*rest && isl_set_is_equal(shared, conditions[flat_next(e->flat, *rest, -1)]) == isl_bool_true);
+  put_if(e, condition, scope_close(e, outer), NULL);
+}
+
+static void emit_guarded(Emitter *e, Bits run, isl_set *context) {
   isl_set *conditions[MAX_STATEMENTS];
   Bits present = 0;
   FOR_EACH_BIT (s, run) {
@@ -42,19 +54,10 @@ static void emit_guarded(Emitter *e, Bits run, isl_set *context, bool is_alone) 
     isl_set *where = both(e, conditions[s], context);
     if (!is_empty(where) && !is_shut_out(e, s, where)) present |= bit(s);
   }
-  bool is_open = declare_local(e, present, &is_alone);
-  isl_set *open_condition = NULL;
-  bool is_conditional = false;
-  FOR_EACH_IN_ORDER (s, e->flat, present) {
-    if (!open_condition || isl_set_is_equal(open_condition, conditions[s]) != isl_bool_true) {
-      scope_close(e, is_conditional);
-      const char *text = condition_text(e, open_condition = conditions[s], context);
-      if ((is_conditional = text != NULL)) code_open(e->code, "if (%s)", text);
-    }
-    emit_instance(e, s, (Replacements){0}, is_alone && present == bit(s));
-  }
-  scope_close(e, is_conditional);
-  scope_close(e, is_open);
+  Nodes outer = scope_open(e);
+  declare_local(e, present);
+  while (present) emit_alike(e, &present, conditions, context);
+  put(e, scope_close(e, outer));
 }
 
 static bool is_downward(const Emitter *e, Axis axis) {
@@ -68,11 +71,11 @@ static int first_point(const Emitter *e, Bits run) {
   return e->axes[bits_first(run)].count - bits_count(e->flat->places[bits_first(run)].jams);
 }
 
-static void emit_points(Emitter *e, Bits run, int position, isl_set *context, bool is_alone) {
+static void emit_points(Emitter *e, Bits run, int position, isl_set *context) {
   if (position == e->axes[bits_first(run)].count)
-    emit_guarded(e, run, context, is_alone);
+    emit_guarded(e, run, context);
   else
-    emit_axis(e, run, position, context, is_alone, false);
+    emit_axis(e, run, position, context, false);
 }
 
 /* From the present iteration of the inner loop, runs on through the full blocks, and leaves its variable on
@@ -82,53 +85,56 @@ static void emit_stretch(Emitter *e, const FullBlocks *blocks, int position, isl
   int sign = is_downward(e, axis) ? -1 : 1;
   Sum variable = sum_scale(e->arena, sign, e->values[position]);
   Sum last = values_extreme(e, axis_values(e, blocks->space, position), context, true, sign);
-  const char *stem = counter_name(e, axis.loop),
-             *last_name = variable_name(e, arena_format(e->arena, "%s_last", stem));
-  code_line(e->code, "const %s %s = %s;", e->index_type->canonical, last_name, sum_text(e, last));
-  emit_full_blocks(e, blocks, variable, sum_atom(e->arena, last_name, sum_magnitude(last)), sign < 0,
+  const char *stem = counter_name(e, axis.loop);
+  const Node *end =
+      put_constant(e, variable_name(e, arena_format(e->arena, "%s_last", stem)), sum_node(e, last));
+  emit_full_blocks(e, blocks, variable, sum_value(e->arena, end, sum_magnitude(last)), sign < 0,
                    variable_name(e, arena_format(e->arena, "%s_full", stem)));
-  code_line(e->code, "%s = %s;", sum_text(e, variable), last_name);
+  put_assignment(e, sum_node(e, variable), end);
 }
 
 /* Whether the inner loop stands here as a plain variable of its own. */
 static bool has_own_variable(const Emitter *e, int position) {
-  Sum value = e->values[position];
-  return e->variable_count && value.count == 1 && !value.constant &&
-         value.terms[0].text == e->variables[e->variable_count - 1] &&
+  const Var *variable = sum_variable(e->values[position], 1);
+  if (!variable) variable = sum_variable(e->values[position], -1);
+  return variable && e->variable_count && variable->name == e->variables[e->variable_count - 1] &&
          e->variable_positions[e->variable_count - 1] == position;
 }
 
-static void emit_run(Emitter *e, Bits run, isl_set *context, bool is_alone, bool mixes_full_blocks) {
-  int position = first_point(e, run), branches = 0;
-  for (int i = 0; i < e->blocks.count && !e->has_failed; i++) {
-    const FullBlocks *blocks = &e->blocks.items[i];
+/* Each kind of full blocks from the `next` on gets a branch, and the general code the last. */
+static void emit_run(Emitter *e, Bits run, isl_set *context, bool mixes_full_blocks, int next) {
+  int position = first_point(e, run);
+  for (; next < e->blocks.count && !e->has_failed; next++) {
+    const FullBlocks *blocks = &e->blocks.items[next];
     bool has_inner = blocks->kernel.inner >= 0;
     if (!(blocks->kernel.statements & run) ||
         (has_inner && !(mixes_full_blocks && has_own_variable(e, position - 1))))
       continue;
-    isl_set *condition = as_condition(e, blocks->space, 0), *inside = both(e, condition, context);
+    isl_set *full = as_condition(e, blocks->space, 0), *inside = both(e, full, context);
     if (is_empty(inside)) continue;
-    const char *text = condition_text(e, condition, context);
-    if (branches++) e->code->level--;
-    code_open(e->code, "%sif (%s)", branches > 1 ? "} else " : "", text ? text : "1");
+    const Node *condition = condition_node(e, full, context);
+    Nodes outer = scope_open(e);
     if (has_inner)
       emit_stretch(e, blocks, position - 1, inside);
     else
       emit_full_blocks(e, blocks, sum_constant(0), sum_constant(0), false, NULL);
+    const Node *then = scope_close(e, outer);
+    outer = scope_open(e);
+    if (condition) emit_run(e, run, context, mixes_full_blocks, next + 1);
+    put_if(e, condition, then, scope_close(e, outer));
+    return;
   }
-  if (branches) code_else(e->code);
-  emit_points(e, run, position, context, is_alone || branches);
-  scope_close(e, branches);
+  emit_points(e, run, position, context);
 }
 
-static void emit_body(Emitter *e, int loop, isl_set *context, bool is_alone, bool mixes_full_blocks);
+static void emit_body(Emitter *e, int loop, isl_set *context, bool mixes_full_blocks);
 
-static void level_body(Emitter *e, const Scan *scan, isl_set *context, bool is_alone) {
+static void level_body(Emitter *e, const Scan *scan, isl_set *context) {
   const Level *level = scan->data;
   if (level->axis.kind == AXIS_LOOP)
-    emit_body(e, level->axis.loop, context, is_alone, level->mixes_full_blocks);
+    emit_body(e, level->axis.loop, context, level->mixes_full_blocks);
   else
-    emit_points(e, level->statements, level->position + 1, context, is_alone);
+    emit_points(e, level->statements, level->position + 1, context);
 }
 
 static bool is_last_axis(const Emitter *e, const Level *level) {
@@ -144,18 +150,16 @@ static bool has_lanes(const Emitter *e, const Level *level, Bits statements) {
          lanes->depth == e->flat->loops[level->axis.loop].depth;
 }
 
-static const char *level_pragma(Emitter *e, const Scan *scan, int cell) {
+static Directive level_directive(Emitter *e, const Scan *scan, int cell) {
   const Level *level = scan->data;
   Bits statements = level->cell_statements[cell];
   if (scan->is_shared_out)
-    return sharing_pragma(e, level->axis.loop, &level->reductions, has_lanes(e, level, statements));
-  if (!has_lanes(e, level, statements)) return NULL;
-  if (level->axis.kind == AXIS_POINT) return simd_pragma(e, statements, "");
+    return sharing_directive(e, level->axis.loop, &level->reductions, has_lanes(e, level, statements));
+  if (!has_lanes(e, level, statements)) return (Directive){0};
+  if (level->axis.kind == AXIS_POINT) return simd_directive(e, statements, NULL, false);
   Reductions reductions;
   find_reductions(e->flat, statements, e->flat->loops[level->axis.loop].depth, &reductions);
-  const char *clauses = reduction_clauses(e, statements, &reductions);
-  return simd_pragma(e, statements,
-                     arena_format(e->arena, "%s%s", simd_length_clause(e, statements), clauses));
+  return simd_directive(e, statements, &reductions, true);
 }
 
 static Bits level_accumulators(Emitter *e, const Scan *scan, int cell, isl_set *context,
@@ -241,8 +245,7 @@ static int split_pieces(Emitter *e, Level *level, isl_set **cells, int count) {
   return count;
 }
 
-static void emit_axis(Emitter *e, Bits statements, int position, isl_set *context, bool is_alone,
-                      bool mixes_full_blocks) {
+static void emit_axis(Emitter *e, Bits statements, int position, isl_set *context, bool mixes_full_blocks) {
   if (e->has_failed) return;
   Level level = {statements, position, e->axes[bits_first(statements)].items[position],
                  .mixes_full_blocks = mixes_full_blocks};
@@ -252,14 +255,15 @@ static void emit_axis(Emitter *e, Bits statements, int position, isl_set *contex
   FOR_EACH_BIT (s, statements) values[s] = axis_values(e, e->spaces[s], position);
   bool is_loop = level.axis.kind == AXIS_LOOP;
   Scan scan = {.position = position,
-               .name = axis_name(e, level.axis, statements),
+               .name = axis_name(e, level.axis),
                .is_downward = is_downward(e, level.axis),
+               .stride = axis_stride(e, level.axis),
                .unroll = is_loop ? tree->unroll : 0,
                .cells = cells,
                .cell_count = -1,
                .is_shared_out = is_loop && plan->threads != THREADS_NONE,
                .may_collapse = is_loop && plan->collapses,
-               .pragma = level_pragma,
+               .directive = level_directive,
                .accumulators = level_accumulators,
                .body = level_body,
                .data = &level};
@@ -277,37 +281,38 @@ static void emit_axis(Emitter *e, Bits statements, int position, isl_set *contex
     loop_may_thread(e->flat, level.axis.loop, &level.reductions);
   bool opens_team = !e->is_in_team && ((is_loop && plan->holds_team) || level.axis.kind == AXIS_WAVE ||
                                        reductions_have_table(&level.reductions));
-  if (opens_team) team_open(e, &level.reductions);
-  scan_axis(e, &scan, context, is_alone || opens_team);
-  if (opens_team) team_close(e);
+  Nodes outer = opens_team ? team_open(e, &level.reductions) : (Nodes){0};
+  scan_axis(e, &scan, context);
+  if (opens_team) team_close(e, outer);
 }
 
-/* Writes `if (all blocks are full) kernel else`, if the inner loop is either all full blocks or has none. */
+/* Writes `if (all blocks are full) kernel else the general code`, if the inner loop is either all full blocks
+   or has none. */
 static bool emit_if_all_full(Emitter *e, const FullBlocks *blocks, Bits run, int position, isl_set *context) {
-  isl_set *full = axis_values(e, blocks->space, position),
-          *condition = kept(e, isl_set_params(isl_set_copy(full)));
-  isl_set *inside = both(e, condition, context);
+  isl_set *full = axis_values(e, blocks->space, position), *any = kept(e, isl_set_params(isl_set_copy(full)));
+  isl_set *inside = both(e, any, context);
   if (is_empty(inside)) return false;
   FOR_EACH_BIT (s, run)
     if (!implies(both(e, axis_values(e, e->spaces[s], position), inside), full)) return false;
   Axis axis = e->axes[blocks->kernel.leader].items[position];
   int sign = is_downward(e, axis) ? -1 : 1;
-  const char *text = condition_text(e, condition, context), *name = axis_name(e, axis, run);
-  code_open(e->code, "if (%s)", text ? text : "1");
+  const Node *condition = condition_node(e, any, context);
   Sum first = values_extreme(e, full, inside, false, sign),
       last = values_extreme(e, full, inside, true, sign);
   e->values[position] = sum_constant(0);
-  emit_full_blocks(e, blocks, first, last, sign < 0, name);
-  code_else(e->code);
+  Nodes outer = scope_open(e);
+  emit_full_blocks(e, blocks, first, last, sign < 0, axis_name(e, axis));
+  const Node *then = scope_close(e, outer);
+  outer = scope_open(e);
+  if (condition) emit_axis(e, run, position, context, false);
+  put_if(e, condition, then, scope_close(e, outer));
   return true;
 }
 
-static void emit_loop(Emitter *e, int loop, isl_set *context, bool is_alone) {
+static void emit_loop(Emitter *e, int loop, isl_set *context) {
   const Tree *tree = e->flat->loops[loop].tree;
-  const Axes *axes = &e->axes[bits_first(tree->statements)];
-  int position =
-          axes_find(axes, e->plan->loops[loop].threads == THREADS_WAVEFRONT ? AXIS_WAVE : AXIS_LOOP, loop),
-      versions = 0;
+  AxisKind kind = e->plan->loops[loop].threads == THREADS_WAVEFRONT ? AXIS_WAVE : AXIS_LOOP;
+  int position = axes_find(&e->axes[bits_first(tree->statements)], kind, loop), versions = 0;
   const FullBlocks *blocks = NULL;
   for (int i = 0; i < e->blocks.count; i++) {
     const Kernel *kernel = &e->blocks.items[i].kernel;
@@ -315,34 +320,34 @@ static void emit_loop(Emitter *e, int loop, isl_set *context, bool is_alone) {
     blocks = &e->blocks.items[i];
     versions++;
   }
-  bool is_open = emit_packings(e, loop, context, &is_alone);
   /* What lives in the loop's body is declared there, where only the general code reaches. */
-  bool is_split = versions == 1 && !houses_any(e, loop) &&
-                  emit_if_all_full(e, blocks, tree->statements, position, context);
-  emit_axis(e, tree->statements, position, context, is_alone || is_split,
-            versions && !is_split && !houses_any(e, loop));
-  scope_close(e, is_split);
-  scope_close(e, is_open);
+  if (houses_any(e, loop)) versions = 0;
+  Nodes outer = scope_open(e);
+  comments_before_loop(&e->comments, tree->sources, &e->statements);
+  emit_packings(e, loop, context);
+  if (versions != 1 || !emit_if_all_full(e, blocks, tree->statements, position, context))
+    emit_axis(e, tree->statements, position, context, versions > 0);
+  put(e, scope_close(e, outer));
 }
 
-static void emit_body(Emitter *e, int loop, isl_set *context, bool is_alone, bool mixes_full_blocks) {
+static void emit_body(Emitter *e, int loop, isl_set *context, bool mixes_full_blocks) {
   const Tree *tree = loop < 0 ? e->flat->nest->root : e->flat->loops[loop].tree;
-  bool is_open = declare_housed(e, loop, &is_alone);
+  Nodes outer = scope_open(e);
+  declare_housed(e, loop);
   int next_loop = loop + 1;
   for (int c = 0; c < tree->child_count && !e->has_failed;) {
     const Tree *child = tree->children[c];
-    Bits statements =
-        tree_is_loop(child) ? child->statements : e->flat->places[bits_first(child->statements)].run;
-    bool is_only = is_alone && statements == tree->statements;
     if (tree_is_loop(child)) {
-      emit_loop(e, next_loop, context, is_only);
+      emit_loop(e, next_loop, context);
       next_loop = e->flat->loops[next_loop].end;
+      c++;
     } else {
-      emit_run(e, statements, context, is_only, mixes_full_blocks);
+      Bits run = e->flat->places[bits_first(child->statements)].run;
+      emit_run(e, run, context, mixes_full_blocks, 0);
+      c += bits_count(run);
     }
-    c += tree_is_loop(child) ? 1 : bits_count(statements);
   }
-  scope_close(e, is_open);
+  put(e, scope_close(e, outer));
 }
 
 void emit_root(Emitter *e) {
@@ -351,5 +356,5 @@ void emit_root(Emitter *e) {
   FOR_EACH_BIT (p, e->plan->fixed_parameters)
     anywhere = kept(e, isl_set_fix_si(isl_set_copy(anywhere), isl_dim_param, (unsigned)p,
                                       (int)e->flat->body->estimates[p]));
-  emit_body(e, -1, anywhere, false, false);
+  emit_body(e, -1, anywhere, false);
 }

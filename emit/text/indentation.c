@@ -59,53 +59,6 @@ Indentation indentation_at(Arena *arena, const Unit *unit, Span around, uint32_t
                        detect_step(arena, unit->source, around)};
 }
 
-/* What a line leaves open for the next one. */
-typedef struct {
-  int parentheses;
-  bool in_comment;
-  char quote;
-} Openings;
-
-static void scan_line(Openings *open, const char *at, const char *end) {
-  for (; at < end; at++) {
-    if (open->in_comment) {
-      open->in_comment = at[0] != '*' || at[1] != '/';
-      at += !open->in_comment;
-    } else if (open->quote) {
-      if (*at == open->quote) open->quote = 0;
-      at += *at == '\\';
-    } else if (at[0] == '/' && at[1] == '/') {
-      return;
-    } else if (at[0] == '/' && at[1] == '*') {
-      open->in_comment = true;
-      at++;
-    } else if (*at == '"' || *at == '\'') {
-      open->quote = *at;
-    } else {
-      open->parentheses += (*at == '(') - (*at == ')');
-    }
-  }
-}
-
-void indent_lines(Text *text, const Indentation *indentation, const char *lines, int pinned_line) {
-  const char *newline = indentation->unit->source->newline;
-  Openings open = {0};
-  for (const char *line = lines; *line;) {
-    const char *end = line + strcspn(line, "\n"), *rest = line;
-    bool is_fresh = line < end && !line_is_continued(lines, line);
-    if (pinned_line && is_fresh && !open.parentheses && !open.in_comment && !open.quote)
-      text_format(text, "#line %d%s", pinned_line, newline);
-    if (is_fresh && *line != '#') {
-      text_add(text, indentation->margin);
-      for (; *rest == '\t' || *rest == ' '; rest++) text_add(text, *rest == ' ' ? " " : indentation->step);
-    }
-    text_add_bytes(text, rest, (size_t)(end - rest));
-    text_add(text, newline);
-    scan_line(&open, line, end);
-    line = end + (*end == '\n');
-  }
-}
-
 const char *comment_line(Arena *arena, const Unit *unit, const char *words, bool is_closed) {
   char *safe = arena_string(arena, words);
   for (char *c = safe; *c; c++)

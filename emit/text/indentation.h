@@ -1,36 +1,14 @@
-/* How generated text sits in the file: indentation, line ends, markers and line numbers.
-
-   A rewrite replaces its region, from the start of the line if only white space comes before it, by
-
-       // loopgp begin: PROGRAM
-       if (GUARD) {
-         FAST PATH
-       } else {
-         // loopgp original
-         THE REGION
-       }
-       // loopgp end
-
-   with one more pair of braces, each on a line of its own, where that is needed. The region's lines move in
-   by as much as its marker stands further in than the last one, so emit/text/restore.c can move them back. */
+/* How generated text sits in the file: indentation, comments and line numbers. */
 #ifndef LOOPGP_EMIT_TEXT_INDENTATION_H
 #define LOOPGP_EMIT_TEXT_INDENTATION_H
 
-#include "emit/runtime/code.h"
+#include "ast/print_lines.h"
 #include "emit/runtime/markers.h"
-
-typedef struct {
-  const Unit *unit;
-  const char *margin; /* before every line */
-  const char *step;   /* for each level of nesting */
-} Indentation;
 
 /* For text that goes where `offset` is, within `around`, whose lines show the file's habits. */
 Indentation indentation_at(Arena *arena, const Unit *unit, Span around, uint32_t offset);
 /* Where the line starts if only white space (or a byte-order mark) stands before `offset`, else -1. */
 int64_t blank_line_start(const Source *source, uint32_t offset);
-/* Adds the lines of a Code. With a `pinned_line`, each gets that number wherever a directive may stand. */
-void indent_lines(Text *text, const Indentation *indentation, const char *lines, int pinned_line);
 /* `words` as a comment on one line, which only `is_closed` lets other text follow. */
 const char *comment_line(Arena *arena, const Unit *unit, const char *words, bool is_closed);
 /* The number that the compiler gives to this place's line, after any `#line` before it. */

@@ -1,32 +1,50 @@
-/* One region's new text: the guard, the fast path and the original, between markers. */
+/* One region's new text: the guard, the fast path and the original, between markers.
+
+       // loopgp begin: PROGRAM
+       // What the program does.
+       #if LOOPGP_FAST && CONDITIONS
+       if (GUARD)
+         FAST PATH
+       else
+       #endif
+       // loopgp original
+       THE REGION
+       // loopgp end
+
+   It replaces the region from the start of its line, if only white space comes before it. Where needed,
+   braces on lines of their own enclose the original, or all between the outer markers. The region's lines
+   move in by as much as its marker stands further in than the last one, so that they can be moved back. */
 #include "emit/text/emit.h"
 
-#include "emit/guard/guard.h"
-#include "emit/loops/loops.h"
+#include "ast/flow/words.h"
+#include "ast/print.h"
+#include "emit/loops/fast_path.h"
 #include "emit/loops/rearrange.h"
+#include "emit/loops/tidy.h"
 #include "emit/text/indentation.h"
 #include "emit/text/plain.h"
+#include "loopir/analysis/description.h"
 
 #include <string.h>
 
-/* The parts of a rewrite, and its text so far. */
+/* The text so far that takes a region's place. */
 typedef struct {
   Arena *arena;
   const Region *region;
   const EmitOptions *options;
-  Indentation indentation;
+  Indentation indentation; /* its margin grows with each brace that is opened */
+  const char *margin;      /* of the region */
+  int level;
   Span span; /* the region's, from the start of its line if nothing else stands there */
   bool starts_line;
-  const char *fast_path;
-  LoopNeeds needs;
-  Guard guard;
   Text text;
+  bool has_failed;
 } RewriteText;
 
-static Names names_for(Arena *arena, const Region *region) {
-  Names names = {arena, region->unit};
-  for (int n = 0; n < region->generated_name_count; n++) names_take(&names, region->generated_names[n]);
-  return names;
+static Code code_for(Arena *arena, const Region *region) {
+  Names *names = COPY(arena, Names, (&(Names){arena, region->unit}));
+  for (int n = 0; n < region->generated_name_count; n++) names_take(names, region->generated_names[n]);
+  return (Code){arena, region->unit, names, NEW(arena, uint64_t)};
 }
 
 static bool holds_marker(Arena *arena, const Region *region, Refusal *why) {
@@ -37,15 +55,29 @@ static bool holds_marker(Arena *arena, const Region *region, Refusal *why) {
   return true;
 }
 
+static bool redefines_keyword(Arena *arena, const Region *region, Refusal *why) {
+  static const char *const KEYWORDS[] = {"char", "double", "else",  "float",  "for",    "if",       "int",
+                                         "long", "return", "short", "signed", "sizeof", "unsigned", "void"};
+  for (int k = 0; k < COUNT_OF(KEYWORDS); k++)
+    if (table_get(&region->unit->macros, hash_string(KEYWORDS[k]))) {
+      refuse(arena, why, REASON_UNSUPPORTED, region->span, "the macro `%s` would change new code",
+             KEYWORDS[k]);
+      return true;
+    }
+  return false;
+}
+
+static bool has_obstacle(Arena *arena, const Region *region, Refusal *why) {
+  return holds_marker(arena, region, why) || redefines_keyword(arena, region, why);
+}
+
 bool emit_can_guard(Arena *arena, const Region *region, Refusal *why) {
   if (region->unit->pointer_bytes < 4)
     return refuse(arena, why, REASON_UNSUPPORTED, region->span,
                   "new loops need a 32-bit int, which this target may lack");
-  Names names = names_for(arena, region);
-  uint64_t helpers = 0;
-  Code code = {arena, region->unit, &names, &helpers, text_new(arena)};
+  Code code = code_for(arena, region);
   Guard guard;
-  return !holds_marker(arena, region, why) &&
+  return !has_obstacle(arena, region, why) &&
          guard_build(&code, region, &(LoopNeeds){0}, (Thresholds){{.statement = -1}}, &guard, why);
 }
 
@@ -82,20 +114,58 @@ static void add_lines(RewriteText *block, const char *lines) {
   indent_lines(&block->text, &block->indentation, lines, line);
 }
 
-static void add_original(RewriteText *block, int level) {
+static void add_statements(RewriteText *block, const Node *statements) {
+  const char *lines = node_print_contents(block->arena, block->region->unit, statements);
+  block->has_failed |= !lines;
+  if (lines) add_lines(block, lines);
+}
+
+static const char *inset_of(const RewriteText *block) {
+  Text inset = text_new(block->arena);
+  for (int l = 0; l < block->level; l++) text_add(&inset, block->indentation.step);
+  return inset.bytes;
+}
+
+static void add_brace(RewriteText *block, char brace) {
+  block->level -= brace == '}';
+  text_format(&block->text, "%s%s%c%s", block->margin, inset_of(block), brace,
+              block->region->unit->source->newline);
+  block->level += brace == '{';
+  block->indentation.margin = arena_format(block->arena, "%s%s", block->margin, inset_of(block));
+}
+
+/* `words` as comments, on as many lines as they need. Later lines start with `hanging`. */
+static void add_comment(RewriteText *block, const char *first_margin, const char *words,
+                        const char *hanging) {
+  const Unit *unit = block->region->unit;
+  size_t room =
+      (size_t)(WIDEST_LINE - line_width(block->margin) % WIDEST_LINE) - strlen("/*  */") - strlen(hanging);
+  for (const char *at = words; *at; at += *at == ' ') {
+    size_t length = strlen(at);
+    if (length > room) {
+      for (length = room; length && at[length] != ' ';) length--;
+      if (!length) length = strcspn(at, " ");
+    }
+    const char *line = arena_format(block->arena, "%s%.*s", at == words ? "" : hanging, (int)length, at);
+    text_format(&block->text, "%s%s%s", at == words ? first_margin : block->margin,
+                comment_line(block->arena, unit, line, false), unit->source->newline);
+    at += length;
+  }
+}
+
+static void add_original(RewriteText *block) {
   const Unit *unit = block->region->unit;
   const char *begin = unit->source->bytes + block->span.begin, *end = unit->source->bytes + block->span.end;
-  Text inset = text_new(block->arena);
-  for (int l = 0; l < level; l++) text_add(&inset, block->indentation.step);
-  text_format(&block->text, "%s%s%s%s", block->indentation.margin, inset.bytes,
+  const char *inset = inset_of(block);
+  text_format(&block->text, "%s%s%s", block->indentation.margin,
               comment_line(block->arena, unit, MARKER_ORIGINAL, false), unit->source->newline);
   add_line_directive(block, block->span.begin);
-  if (!block->starts_line) text_add(&block->text, block->indentation.margin);
+  if (!block->starts_line) text_add(&block->text, block->margin);
   bool moves = text_may_move(begin, end);
   for (const char *line = begin; line < end; line += line_length(line, end)) {
-    size_t position = inset_position(line, inset.bytes);
+    size_t position = inset_position(line, inset);
     text_add_bytes(&block->text, line, position);
-    if (moves && line_may_move(begin, line, end)) text_add(&block->text, inset.bytes);
+    if (moves && line_may_move(begin, line, end)) text_add(&block->text, inset);
     text_add_bytes(&block->text, line + position, line_length(line, end) - position);
   }
   text_add(&block->text, unit->source->newline);
@@ -108,139 +178,159 @@ static bool is_followed_on_line(const RewriteText *block) {
   return rest < source->bytes + source->length && *rest != '\r' && *rest != '\n';
 }
 
-static void add_releases(Code *code, const LoopNeeds *needs, int count) {
-  for (int b = 0; b < count; b++)
-    code_line(code, "%s(%s);", code_helper(code, HELPER_RELEASE), needs->buffers.items[b].name);
+static const char *build_condition(Code *code, const Region *region) {
+  Text line = text_new(code->arena);
+  text_format(&line, "#if %s", code_helper(code, HELPER_FAST));
+  for (int c = 0; c < region->condition_count; c++) text_format(&line, " && %s", region->conditions[c]);
+  text_add(&line, "\n");
+  return line.bytes;
 }
 
-static void add_fast_path(Code *code, const RewriteText *block) {
-  const char *first = block->options->on_fast_path;
-  if (first) {
-    code_add(code, first);
-    code_open_block(code);
-  }
-  code_add(code, block->fast_path);
-  if (first) code_close(code);
-  add_releases(code, &block->needs, block->needs.buffers.count);
+/* The start of an `if` whose last branch is the original. */
+static const Node *choice(Arena *arena, const FastPath *path) {
+  const Node *condition = path->condition ? path->condition : build_int(arena, 1), *body = path->body;
+  if (!body)
+    return build_form(arena, NULL, PRECEDENCE_COMMA, "if (`0)", NODES(build_unary(arena, OP_NOT, condition)));
+  if (body->kid_count == 1 && body->kids[0]->kind == NODE_EXPRESSION)
+    return build_form(arena, NULL, PRECEDENCE_COMMA, "if (`0)\n\t`1\nelse", NODES(condition, body->kids[0]));
+  return build_form(arena, NULL, PRECEDENCE_COMMA, "if (`0) `1 else", NODES(condition, body));
 }
 
-static void write_marked(RewriteText *block, Code *code, const char *program) {
+/* Whether the original is surely one statement, and no `else` in it could seem to be ours. */
+static bool is_one_plain_statement(const Region *region) {
+  const Unit *unit = region->unit;
+  for (int t = trivia_before(unit, region->span.begin); t < trivia_before(unit, region->span.end); t++)
+    if (unit->trivia[t].kind != TRIVIA_COMMENT) return false;
+  const Node *node = region->roots[0]->original ? region->roots[0]->original : region->roots[0];
+  if (region->root_count > 1 || !node_is_loop(node)) return false;
+  while (node && (node->kind == NODE_FOR || node->kind == NODE_WHILE)) node = node->kids[node->kid_count - 1];
+  return node && (node->kind == NODE_BLOCK || node->kind == NODE_EXPRESSION);
+}
+
+static void write_marked(RewriteText *block, const FastPath *path, const char *condition, const char *program,
+                         const char *description) {
+  Arena *arena = block->arena;
   const Region *region = block->region;
-  const char *words = *program ? arena_format(block->arena, MARKER_BEGIN ": %s", program) : MARKER_BEGIN;
-  text_format(&block->text, "%s%s%s", block->starts_line ? block->indentation.margin : "",
-              comment_line(block->arena, region->unit, words, false), region->unit->source->newline);
-  if (block->guard.declarations.count || block->guard.flag ||
-      !is_in_block(region->function->body, region->span))
-    code_open_block(code);
-  guard_open(code, &block->guard);
-  add_fast_path(code, block);
-  code_else(code);
-  /* If the last buffer had been allocated, the fast path would have run. */
-  add_releases(code, &block->needs, block->needs.buffers.count - 1);
-  add_lines(block, code->text.bytes);
-  add_original(block, code->level);
-
-  code->text = text_new(block->arena);
-  while (code->level) code_close(code);
-  indent_lines(&block->text, &block->indentation, code->text.bytes, 0);
+  add_comment(block, block->starts_line ? block->margin : "",
+              *program ? arena_format(arena, MARKER_BEGIN ": %s", program) : MARKER_BEGIN, "  ");
+  add_comment(block, block->margin, description, "");
+  if (path->setup.count || !is_in_block(region->function->body, region->span)) add_brace(block, '{');
+  indent_lines(&block->text, &block->indentation, condition, 0);
+  add_statements(block, build_block(arena, path->setup));
+  add_statements(block, build_block(arena, NODES(choice(arena, path))));
+  indent_lines(&block->text, &block->indentation, "#endif\n", 0);
+  if (!is_one_plain_statement(region)) add_brace(block, '{');
+  add_original(block);
+  while (block->level) add_brace(block, '}');
   add_line_directive(block, block->span.end - 1);
-  text_format(&block->text, "%s%s", block->indentation.margin,
-              comment_line(block->arena, region->unit, MARKER_END, is_followed_on_line(block)));
+  text_format(&block->text, "%s%s", block->margin,
+              comment_line(arena, region->unit, MARKER_END, is_followed_on_line(block)));
 }
 
-static void write_plain(RewriteText *block, Code *code, bool shadows) {
+/* It ends with an empty line. */
+static const char *function_block(RewriteText *block, const Outlined *outlined, const char *condition) {
+  Arena *arena = block->arena;
+  const Unit *unit = block->region->unit;
+  const char *definition = node_print(arena, unit, outlined->definition);
+  block->has_failed |= !definition;
+  if (!definition) return NULL;
+  const char *begin =
+      comment_line(arena, unit, arena_format(arena, MARKER_FUNCTION ": %s", outlined->name), false);
+  const char *lines = arena_format(arena, "%s\n%s%s\n#endif\n%s\n\n", begin, condition, definition,
+                                   comment_line(arena, unit, MARKER_END, false));
+  Text text = text_new(arena);
+  indent_lines(&text, &(Indentation){unit, "", block->indentation.step}, lines, 0);
+  return text.bytes;
+}
+
+static void write_plain(RewriteText *block, const Node *loops) {
   const Region *region = block->region;
   const char *newline = region->unit->source->newline;
-  plain_add(code, region, block->fast_path, is_in_block(region->function->body, region->span), shadows);
+  const Node *statements =
+      plain_statements(block->arena, region, loops, is_in_block(region->function->body, region->span));
   if (!block->starts_line) text_add(&block->text, newline);
-  add_lines(block, code->text.bytes);
+  add_statements(block, statements);
   add_line_directive(block, block->span.end - 1);
   /* The rest of the last line may follow at once, unless a comment or a directive would swallow it. */
-  const char *last_line = code->text.bytes + code->text.length - 1;
-  while (last_line > code->text.bytes && last_line[-1] != '\n') last_line--;
-  if (!block->options->line_directives && !(is_followed_on_line(block) && strstr(last_line, "//")))
+  NodeKind last = statements->kid_count ? statements->kids[statements->kid_count - 1]->kind : NODE_FORM;
+  bool is_open = last == NODE_FORM || (last == NODE_COMMENT && is_followed_on_line(block));
+  if (!block->options->line_directives && !is_open && !block->has_failed)
     text_truncate(&block->text, block->text.length - strlen(newline));
 }
 
-static Thresholds thresholds(const Plan *plan, const EmitOptions *options) {
-  if (options->min_work < 0) return (Thresholds){plan->work, plan->team_work};
+static Thresholds thresholds(const Nest *nest, const Plan *plan, const EmitOptions *options) {
+  if (options->min_work < 0) return (Thresholds){plan->work, plan->team_work, nest};
   return (Thresholds){{-1, bits_below(MAX_COUNTERS), (double)options->min_work}};
-}
-
-static bool size_may_vary(const Statement *statement) {
-  for (int c = 0; c < statement->domain.constraint_count; c++)
-    if (affine_parameters(&statement->domain.constraints[c])) return true;
-  return false;
-}
-
-/* Without OpenMP nothing else reads the switch. */
-static const char *with_team_switch(const RewriteText *block, const char *loops) {
-  const char *name = block->needs.team_switch;
-  if (!block->guard.team_test) return loops;
-  return arena_format(block->arena, "const int %s = %s;\n%s(void)%s;\n", name, block->guard.team_test, loops,
-                      name);
 }
 
 static RewriteText block_for(Arena *arena, const Region *region, const EmitOptions *options) {
   RewriteText block = {arena, region, options, .span = region->span, .text = text_new(arena)};
   block.indentation = indentation_at(arena, region->unit, region->function->span, first_statement(region));
+  block.margin = block.indentation.margin;
   int64_t line_start = blank_line_start(region->unit->source, region->span.begin);
   block.starts_line = line_start >= 0;
   if (block.starts_line) block.span.begin = (uint32_t)line_start;
   return block;
 }
 
-/* Writes the nest plainly under the source's own loop headers, if it then needs no guard. */
-static bool write_rearranged(RewriteText *block, const Nest *nest) {
-  Arena *arena = block->arena;
-  const Region *region = block->region;
-  Names names = names_for(arena, region);
-  uint64_t helpers = 0;
-  Code code = {arena, region->unit, &names, &helpers, text_new(arena)};
+/* The nest under the source's own loop headers, if it then needs no guard; else NULL. */
+static const Node *unguarded_rearrangement(Arena *arena, const Nest *nest) {
+  const Region *region = nest_region(nest);
+  const Node *loops = region->condition_count ? NULL : rearranged_loops(arena, nest);
+  Code code = code_for(arena, region);
   Guard guard;
-  if (holds_marker(arena, region, &(Refusal){0}) || !rearranged_loops(&code, nest) ||
-      !guard_build(&code, rearranged_region(arena, region), &(LoopNeeds){0}, (Thresholds){{.statement = -1}},
-                   &guard, NULL) ||
-      !guard_is_empty(&guard))
-    return false;
-  block->fast_path = code.text.bytes;
-  code.text = text_new(arena);
-  write_plain(block, &code, false);
+  if (!loops || !guard_build(&code, rearranged_region(arena, region), &(LoopNeeds){0},
+                             (Thresholds){{.statement = -1}}, &guard, NULL))
+    return NULL;
+  return guard.condition ? NULL : tidy_block(arena, region->unit, loops);
+}
+
+static const char *sentence(Arena *arena, const Nest *nest, const Plan *plan) {
+  return arena_format(arena, "Fast path: %s.", rewrite_describe(arena, nest, plan));
+}
+
+static bool write_fast_path(RewriteText *block, const Nest *nest, const Plan *plan, const char *program,
+                            Rewrite *rewrite, Refusal *why) {
+  Arena *arena = block->arena;
+  const EmitOptions *options = block->options;
+  Code code = code_for(arena, block->region);
+  FastPathOptions wishes = {.work = thresholds(nest, plan, options),
+                            .may_outline = !options->stays_in_place && !options->line_directives,
+                            .may_stand_alone = options->plain_if_unguarded && !options->on_fast_path,
+                            .first_statement =
+                                options->on_fast_path ? node_text(arena, NULL, options->on_fast_path) : NULL};
+  FastPath path;
+  if (!fast_path_build(&code, nest, plan, &wishes, &path, why)) return false;
+  if (path.stands_alone) {
+    write_plain(block, path.body);
+  } else {
+    const char *condition = build_condition(&code, block->region);
+    write_marked(block, &path, condition, program ? program : "", sentence(arena, nest, plan));
+    if (path.outlined.name) rewrite->outlined_text = function_block(block, &path.outlined, condition);
+  }
+  rewrite->outlined_name = path.outlined.name;
+  rewrite->helpers = *code.helpers;
+  rewrite->is_guarded = path.is_guarded;
+  rewrite->uses_openmp = path.uses_openmp;
+  rewrite->uses_threads = path.uses_threads;
   return true;
 }
 
 bool emit_rewrite(Arena *arena, const Nest *nest, const Plan *plan, const char *program,
                   const EmitOptions *options, Rewrite *rewrite, Refusal *why) {
   const Region *region = nest_region(nest);
+  if (has_obstacle(arena, region, why)) return false;
   RewriteText block = block_for(arena, region, options);
-  if (options->keeps_headers && !options->on_fast_path && write_rearranged(&block, nest)) {
-    *rewrite = (Rewrite){region->function, block.span, block.text.bytes};
-    return true;
-  }
-  Names names = names_for(arena, region);
-  uint64_t helpers = 0;
-  Code code = {arena, region->unit, &names, &helpers, text_new(arena)};
-  Thresholds work = thresholds(plan, options);
-  if (work.team.instances > 0 && size_may_vary(&region->statements[work.team.statement]))
-    block.needs.team_switch = names_fresh(&names, "threads_pay");
-  if (holds_marker(arena, region, why) || !emit_loops(&code, nest, plan, &block.needs, why) ||
-      !guard_build(&code, region, &block.needs, work, &block.guard, why))
+  *rewrite = (Rewrite){region->function, block.span};
+  const Node *plain =
+      options->keeps_headers && !options->on_fast_path ? unguarded_rearrangement(arena, nest) : NULL;
+  if (plain)
+    write_plain(&block, plain);
+  else if (!write_fast_path(&block, nest, plan, program, rewrite, why))
     return false;
-  block.fast_path = with_team_switch(&block, code.text.bytes);
-  code.text = text_new(arena);
-  bool is_guarded = !guard_is_empty(&block.guard);
-  if (options->plain_if_unguarded && !is_guarded && !options->on_fast_path && *block.fast_path)
-    write_plain(&block, &code, true);
-  else
-    write_marked(&block, &code, program ? program : "");
-  *rewrite = (Rewrite){region->function,
-                       block.span,
-                       block.text.bytes,
-                       NULL,
-                       NULL,
-                       helpers,
-                       is_guarded,
-                       block.needs.uses_openmp,
-                       block.needs.uses_threads};
+  if (block.has_failed)
+    return refuse(arena, why, REASON_UNSUPPORTED, region->span,
+                  "a bound, an access or a last value cannot be written outside its macro");
+  rewrite->text = block.text.bytes;
   return true;
 }

@@ -56,7 +56,8 @@ static void describe_grouping(Describer *d) {
       for (int depth = flat_common_depth(d->flat, a, b) - 1; depth >= 0; depth--)
         shared += !flat_tree(d->flat, a, depth)->tile;
       int before = statements_common_depth(&region->statements[a], &region->statements[b]);
-      is_fused |= shared > before;
+      is_fused |= shared > before && region->statements[a].domain.depth > before &&
+                  region->statements[b].domain.depth > before;
       is_distributed |= shared < before;
     }
   if (is_distributed) say(d, "statements in separate loops");
@@ -73,7 +74,7 @@ static void describe_order(Describer *d) {
     Bits counters = affine_counters(row);
     if (bits_count(counters) > 1) add_word(d->arena, &skewed, name_at(d, depth));
     if (!counters || loop_at(d, depth)->tile) continue;
-    int counter = 63 - __builtin_clzll(counters);
+    int counter = bits_last(counters);
     if ((row->counter[counter] < 0) != statement_loop(statement, counter)->is_downward)
       add_word(d->arena, &reversed, name_at(d, depth));
     add_word(d->arena, &order, name_at(d, depth));

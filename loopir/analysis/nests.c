@@ -103,8 +103,7 @@ const char *nest_counter_name(const Nest *nest, const Tree *loop) {
   int heaviest = body_heaviest(nest->body, loop->statements);
   Bits counters = affine_counters(tree_row(loop, heaviest));
   if (!counters) return "once";
-  return statement_loop(&nest_region(nest)->statements[heaviest], 63 - __builtin_clzll(counters))
-      ->counter->name;
+  return statement_loop(&nest_region(nest)->statements[heaviest], bits_last(counters))->counter->name;
 }
 
 const char *nest_loop_label(Arena *arena, const Nest *nest, const Tree *loop) {

@@ -1,0 +1,200 @@
+#include "emit/loops/fast_path.h"
+
+#include "ast/rewrite/blocks.h"
+#include "emit/loops/loops.h"
+#include "emit/loops/tidy.h"
+#include "emit/loops/uses.h"
+#include "loopir/tree.h"
+
+/* A nest of more loops and statements than this, or with tiles or copies, is long. */
+enum { LONGEST_IN_PLACE = 6 };
+
+typedef struct {
+  Code *code;
+  const Region *region;
+  const FastPathOptions *options;
+  Loops loops;
+  Guard guard;
+} Assembly;
+
+static bool has_copies(const Tree *tree) {
+  for (int c = 0; c < tree->child_count; c++)
+    if (has_copies(tree->children[c])) return true;
+  return tree->tile || tree->jam || tree->unroll;
+}
+
+static bool is_long(const Nest *nest) {
+  const Region *region = nest_region(nest);
+  int lines = source_position(region->unit->source, region->span.end).line -
+              source_position(region->unit->source, region->span.begin).line;
+  return has_copies(nest->root) || lines > LONGEST_IN_PLACE ||
+         tree_loop_count(nest->root) + region->statement_count > LONGEST_IN_PLACE;
+}
+
+static const Node *call_helper(Code *code, Helper helper, Nodes arguments) {
+  return build_call(code->arena, type_other(), code_helper(code, helper), arguments);
+}
+
+static void add(const Assembly *a, Nodes *statements, const Node *statement) {
+  PUSH(a->code->arena, *statements, statement);
+}
+
+static void add_line(const Assembly *a, Nodes *statements, const char *line) {
+  add(a, statements, build_form(a->code->arena, NULL, PRECEDENCE_COMMA, line, (Nodes){0}));
+}
+
+/* Each block owns those before it, so the last tells whether all were had, and frees them all. */
+static const Node *allocation(const Assembly *a, int index) {
+  const HeapBuffer *buffer = &a->loops.buffers.items[index];
+  const Node *call = index ? call_helper(a->code, HELPER_ALLOCATE_MORE, NODES(buffer[-1].name, buffer->bytes))
+                           : call_helper(a->code, HELPER_ALLOCATE, NODES(buffer->bytes));
+  return build_cast(a->code->arena, type_other(), arena_format(a->code->arena, "%s *", buffer->element_type),
+                    call);
+}
+
+static const Node *buffer_declaration(const Assembly *a, int index, const char *qualifier,
+                                      const Node *value) {
+  const HeapBuffer *buffer = &a->loops.buffers.items[index];
+  const char *declarator = arena_format(a->code->arena, "*%s%s", qualifier, buffer->name->var->name);
+  return build_declarator(a->code->arena, buffer->name, buffer->element_type, declarator, value);
+}
+
+static const Node *last_buffer(const Assembly *a) {
+  return a->loops.buffers.count ? a->loops.buffers.items[a->loops.buffers.count - 1].name : NULL;
+}
+
+static void add_team_size(const Assembly *a, Nodes *statements) {
+  Arena *arena = a->code->arena;
+  const Node *threads = a->loops.threads, *pays = a->guard.team_condition;
+  if (!threads) return;
+  const Node *call =
+      call_helper(a->code, HELPER_THREADS,
+                  NODES(pays ? pays : build_int(arena, 1), build_int(arena, a->loops.stack_bytes)));
+  add(a, statements, build_declarator(arena, threads, "const int", threads->var->name, call));
+}
+
+static void add_loops(const Assembly *a, Nodes *statements) {
+  Arena *arena = a->code->arena;
+  add(a, statements, name_repeats(arena, a->code->names, a->loops.block));
+  if (a->loops.threads)
+    add(a, statements, build_statement(arena, call_helper(a->code, HELPER_JOIN, NODES(a->loops.threads))));
+  if (last_buffer(a))
+    add(a, statements, build_statement(arena, call_helper(a->code, HELPER_RELEASE, NODES(last_buffer(a)))));
+}
+
+/* Keeps compilers from warning of directives where OpenMP is off, and of names that a macro forced on us. */
+static const Node *quietly(const Assembly *a, Nodes statements) {
+  Arena *arena = a->code->arena;
+  const Node *block = tidy_block(arena, a->region->unit, build_block(arena, statements));
+  bool has_directives = a->loops.needs.uses_openmp, hides = a->loops.hides_names;
+  Nodes lines = {0};
+  if (hides) add_line(a, &lines, "#pragma GCC diagnostic push\n#pragma GCC diagnostic ignored \"-Wshadow\"");
+  if (has_directives) add_line(a, &lines, code_helper(a->code, HELPER_OMP_BEGIN));
+  for (int k = 0; k < block->kid_count; k++) add(a, &lines, block->kids[k]);
+  if (has_directives) add_line(a, &lines, code_helper(a->code, HELPER_OMP_END));
+  if (hides) add_line(a, &lines, "#pragma GCC diagnostic pop");
+  return build_block(arena, lines);
+}
+
+static bool is_used_by_epilogue(const Region *region, const Node *declarations) {
+  for (int s = 0; s < region->epilogue_count; s++)
+    if (mentions_name(region->epilogue[s], declarations->kids[0]->var->name)) return true;
+  return false;
+}
+
+static void assemble_in_place(const Assembly *a, FastPath *path) {
+  Arena *arena = a->code->arena;
+  for (int b = a->loops.buffers.count - 1; b >= 0; b--) {
+    Nodes setup = {0};
+    add(a, &setup, buffer_declaration(a, b, "", build_int(arena, 0)));
+    for (int s = 0; s < path->setup.count; s++) add(a, &setup, path->setup.items[s]);
+    path->setup = setup;
+  }
+  for (int b = 0; b < a->loops.buffers.count; b++) {
+    const Node *assignment = build_assign(arena, OP_NONE, a->loops.buffers.items[b].name, allocation(a, b));
+    path->condition =
+        build_and(arena, path->condition, build_binary(arena, OP_NE, assignment, build_int(arena, 0)));
+  }
+  Nodes statements = {0};
+  if (a->options->first_statement) add(a, &statements, a->options->first_statement);
+  add_team_size(a, &statements);
+  for (int p = 0; p < a->region->prologue_count; p++) add(a, &statements, a->region->prologue[p]);
+  add_loops(a, &statements);
+  for (int s = 0; s < a->region->epilogue_count; s++) add(a, &statements, a->region->epilogue[s]);
+  path->body = quietly(a, statements);
+}
+
+static bool assemble_outlined(const Assembly *a, FastPath *path) {
+  Arena *arena = a->code->arena;
+  const Region *region = a->region;
+  bool may_fail = last_buffer(a) != NULL;
+  Nodes inside = {0}, after = {0};
+  for (int p = 0; p < region->prologue_count; p++) {
+    if (is_used_by_epilogue(region, region->prologue[p])) return false;
+    add(a, &inside, region->prologue[p]);
+  }
+  for (int b = 0; b < a->loops.buffers.count; b++)
+    add(a, &inside, buffer_declaration(a, b, "const ", allocation(a, b)));
+  if (may_fail)
+    add(a, &inside,
+        build_if(arena, build_unary(arena, OP_NOT, last_buffer(a)), build_return(arena, build_int(arena, 0)),
+                 NULL));
+  add_team_size(a, &inside);
+  add_loops(a, &inside);
+  if (!outline(a->code, region, quietly(a, inside), may_fail, &path->outlined)) return false;
+  if (a->options->first_statement) add(a, &after, a->options->first_statement);
+  if (may_fail)
+    path->condition = build_and(arena, path->condition, path->outlined.call);
+  else
+    add(a, &after, build_statement(arena, path->outlined.call));
+  for (int s = 0; s < region->epilogue_count; s++) add(a, &after, region->epilogue[s]);
+  path->body = after.count ? block_of(arena, region->unit, after) : NULL;
+  return true;
+}
+
+static bool prepare(Assembly *a, const Nest *nest, const Plan *plan, LoopStyle style, FastPath *path,
+                    Refusal *why) {
+  if (!emit_loops(a->code, nest, plan, style, &a->loops, why) ||
+      !guard_build(a->code, a->region, &a->loops.needs, a->options->work, &a->guard, why))
+    return false;
+  *path = (FastPath){a->guard.setup, a->guard.condition, .uses_openmp = a->loops.needs.uses_openmp,
+                     .uses_threads = a->loops.needs.uses_threads};
+  path->is_guarded = path->condition || a->loops.buffers.count || a->region->condition_count;
+  return true;
+}
+
+/* An attempt that is given up must leave no names taken and no helpers marked. */
+typedef struct {
+  Names names;
+  uint64_t helpers;
+} Trial;
+
+static Code trial_code(const Code *code, const Region *region, Trial *trial) {
+  *trial = (Trial){{code->arena, code->unit}};
+  for (int n = 0; n < region->generated_name_count; n++)
+    names_take(&trial->names, region->generated_names[n]);
+  return (Code){code->arena, code->unit, &trial->names, &trial->helpers};
+}
+
+bool fast_path_build(Code *code, const Nest *nest, const Plan *plan, const FastPathOptions *options,
+                     FastPath *path, Refusal *why) {
+  const Region *region = nest_region(nest);
+  Trial trial;
+  Code own = trial_code(code, region, &trial);
+  Assembly a = {&own, region, options};
+  bool is_done = false;
+  if (options->may_outline && !options->may_stand_alone && is_long(nest) && region_may_be_outlined(region)) {
+    if (!prepare(&a, nest, plan, (LoopStyle){.is_outlined = true}, path, why)) return false;
+    is_done = assemble_outlined(&a, path);
+    if (!is_done) own = trial_code(code, region, &trial);
+  }
+  if (!is_done) {
+    if (!prepare(&a, nest, plan, (LoopStyle){.carries_comments = options->may_stand_alone}, path, why))
+      return false;
+    assemble_in_place(&a, path);
+    path->stands_alone =
+        options->may_stand_alone && !path->is_guarded && !path->uses_openmp && path->body->kid_count;
+  }
+  *code->helpers |= trial.helpers;
+  return true;
+}
