@@ -76,7 +76,8 @@ void kernel(int n, const int *restrict at, double (*restrict a)[4]) {
     for (int j = 0; j < 2; j++) a[i][at[j]] = a[i][at[j]] / 2 + i;
 }""",
                    flags=LOOSE, fast=["kernel(5, (int[]){3, 0}, (void *)pool)"],
-                   original=["kernel(5, (int[]){4, 0}, (void *)pool)", "kernel(5, (int[]){3, -1}, (void *)pool)"])
+                   original=["kernel(5, (int[]){4, 0}, (void *)pool)",
+                             "kernel(5, (int[]){3, -1}, (void *)pool)"])
         source = """double a[999][4], x[999][9];
         void f(void) {
           for (int i = 0; i < 999; i++) for (int j = 0; j < 9; j++) a[i][(int)x[i][j]] += j;
