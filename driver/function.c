@@ -31,6 +31,7 @@ static void release(const Job *job, Arena *arena) {
 static RegionOutcome lasting_copy(const Job *job, RegionOutcome region) {
   Arena *arena = job->outcome->arena;
   region.program = arena_string(arena, region.program);
+  region.description = arena_string(arena, region.description);
   region.cost_unit = arena_string(arena, region.cost_unit);
   region.history.items = COPY_ARRAY(arena, Generation, region.history.items, region.history.count);
   region.counts_serial.items =
@@ -41,6 +42,10 @@ static RegionOutcome lasting_copy(const Job *job, RegionOutcome region) {
     region.tuned.items[k].program = arena_string(arena, region.tuned.items[k].program);
   region.why = refusal_copy(arena, &region.why);
   if (region.is_rewritten) region.rewrite.text = arena_string(arena, region.rewrite.text);
+  if (region.rewrite.outlined_text) {
+    region.rewrite.outlined_name = arena_string(arena, region.rewrite.outlined_name);
+    region.rewrite.outlined_text = arena_string(arena, region.rewrite.outlined_text);
+  }
   if (!keeps_details(job)) region.details = NULL;
   return region;
 }

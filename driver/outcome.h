@@ -14,7 +14,8 @@ typedef struct {
   int first, last;
 } LoopRange;
 
-/* Large, so released as soon as a region is done unless Options.keeps_details is set. */
+/* Large, so released as soon as a region is done unless Options.keeps_details is set. Its places are in the
+   region's own unit, which is not the outcome's if stale blocks were restored first. */
 typedef struct {
   const Region *region;
   const Fitness *fitness;
@@ -37,7 +38,8 @@ typedef struct {
   Span span;
   LoopRange loops;
   bool is_rewritten;
-  const char *program; /* as --apply takes it; empty for a region that stays */
+  const char *program;     /* as --apply takes it; empty for a region that stays */
+  const char *description; /* the rewrite in one sentence; likewise */
   const char *cost_unit;
   double cost_before, cost_after;      /* of the empty program, and of the best or the applied one */
   double serial_cost;                  /* 0 under a model that has none */

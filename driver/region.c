@@ -4,6 +4,7 @@
 #include "driver/evidence.h"
 #include "driver/job.h"
 #include "driver/models.h"
+#include "loopir/analysis/description.h"
 #include "loopir/analysis/exact.h"
 
 #include <math.h>
@@ -108,7 +109,8 @@ static bool winner_shrinks(const RegionJob *work, Refusal *why) {
 static bool winner_gains(const RegionJob *work, Refusal *why) {
   if (is_for_size(work)) return winner_shrinks(work, why);
   const RegionOutcome *result = work->result;
-  double required = work->details->fitness->required_gain;
+  double required = fitness_required_gain(work->details->fitness, work->arena, work->details->original,
+                                          work->details->winner);
   if (!isfinite(result->cost_after))
     return refuse(work->arena, why, REASON_LIMIT, first_loop_place(work), "the model cannot score the nest");
   if (!must_gain(work) || result->serial_cost >= required * result->cost_after) return true;
@@ -128,6 +130,7 @@ static bool write_winner(const RegionJob *work, Refusal *why) {
     return false;
   work->details->emit = options;
   result->program = program;
+  result->description = rewrite_describe(work->arena, details->winner, &details->plan);
   result->is_rewritten = true;
   return true;
 }
@@ -252,7 +255,7 @@ static bool prepare(const RegionJob *work, const Region *region) {
 RegionEnd optimize_region(Arena *arena, const Job *job, const Region *region, bool names_range,
                           RegionOutcome *result) {
   RegionJob work = {arena, job, names_range, result, NEW(arena, RegionDetails)};
-  result->program = "";
+  result->program = result->description = "";
   if (!report_progress(&work, 0, 0) || !prepare(&work, region)) return REGION_UNUSABLE;
   RegionEnd end = job->script ? apply_script(&work) : search_region(&work);
   if (end == REGION_REWRITTEN) result->why = (Refusal){0};

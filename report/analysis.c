@@ -121,6 +121,7 @@ static void add_region(Text *out, const Outcome *file, const RegionOutcome *regi
   text_format(out, "  lines %d-%d: %s %s\n", source_position(file->source, region->span.begin).line,
               report_last_line(file->source, region->span), region->is_rewritten ? "program" : "kept:",
               region->is_rewritten ? region->program : region->why.text);
+  if (region->is_rewritten) text_format(out, "    %s\n", region->description);
   text_format(out, "    cost in %s: ", region->cost_unit);
   if (region->serial_cost > 0) text_format(out, "%.6g serial, ", region->serial_cost);
   text_format(out, "%.6g with no steps, %.6g with the program", region->cost_before, region->cost_after);

@@ -62,6 +62,7 @@ static json_t *region_json(Arena *scratch, const Source *source, const RegionOut
                                 report_last_line(source, region->span)));
   json_object_set_new(object, "rewritten", json_boolean(region->is_rewritten));
   json_object_set_new(object, "program", report_json_text(scratch, region->program));
+  json_object_set_new(object, "description", report_json_text(scratch, region->description));
   json_object_set_new(object, "unit", report_json_text(scratch, region->cost_unit));
   json_object_set_new(object, "cost_serial",
                       region->serial_cost > 0 ? number(region->serial_cost) : json_null());

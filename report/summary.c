@@ -37,13 +37,7 @@ static void add_note(Text *out, const Outcome *file, Span where, const char *nam
 static void add_rewritten(Text *out, const Outcome *file, const FunctionOutcome *function,
                           const RegionOutcome *region) {
   Text text = text_new(out->arena);
-  text_format(&text, "in '%s': %s", function->function->name, region->program);
-  const char *separator = "; threads on ";
-  for (int k = region->loops.first; k <= region->loops.last; k++) {
-    if (function->loops.items[k - 1].verdict != VERDICT_PARALLEL) continue;
-    text_format(&text, "%sL%d", separator, k);
-    separator = ", ";
-  }
+  text_format(&text, "in '%s': %s; %s", function->function->name, region->program, region->description);
   Gain gain = report_gain(region);
   if (model_at(file->options->fitness.model)->is_for_size)
     text_format(&text, "; %.0f bytes, from %.0f", region->cost_after, region->serial_cost);

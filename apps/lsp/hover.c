@@ -2,7 +2,6 @@
 #include "apps/lsp/position.h"
 #include "apps/lsp/preview.h"
 
-#include <ctype.h>
 #include <string.h>
 
 static json_t *hover_json(const Work *work, const char *text, Span span) {
@@ -26,7 +25,7 @@ static Span rest_of_line(const Source *source, uint32_t offset) {
 
 static bool starts_with_word(const char *text, const char *word) {
   size_t length = strlen(word);
-  return strncmp(text, word, length) == 0 && !isalnum((unsigned char)text[length]) && text[length] != '_';
+  return strncmp(text, word, length) == 0 && !is_identifier_byte(text[length]);
 }
 
 /* Without a tree, a loop is known only by its keyword. */
@@ -45,8 +44,8 @@ static json_t *explain_error(const Work *work, uint32_t offset) {
 
 static void add_prospect(Text *text, const Outcome *outcome, const RegionOutcome *region) {
   if (region && region->is_rewritten)
-    text_format(text, "\n\nA short search found `%s`, predicted to run %.1f times as fast.", region->program,
-                predicted_gain(outcome));
+    text_format(text, "\n\nA short search found `%s` (%s), predicted to run %.1f times as fast.",
+                region->program, region->description, predicted_gain(outcome));
   else if (region && region->evaluations)
     text_add(text, "\n\nThis comes from a short search; the full one may find a gain.");
 }
