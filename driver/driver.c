@@ -5,10 +5,12 @@
 #include "base/limits.h"
 #include "driver/evidence.h"
 #include "driver/job.h"
+#include "driver/marked.h"
+#include "driver/renewal.h"
 #include "driver/result.h"
 #include "driver/selection.h"
 #include "driver/size.h"
-#include "emit/text/restore.h"
+#include "emit/text/stamp.h"
 
 static void optimize_functions(Outcome *outcome, const Script *script) {
   Job job = {.options = outcome->options, .outcome = outcome, .script = script};
@@ -21,7 +23,7 @@ static void optimize_functions(Outcome *outcome, const Script *script) {
   }
 }
 
-static Edits edits_of_rewrites(Outcome *outcome) {
+static Edits edits_of_rewrites(Outcome *outcome, const char *runtime_header) {
   LIST(Rewrite) rewrites = {0};
   for (int f = 0; f < outcome->functions.count; f++) {
     const FunctionOutcome *function = &outcome->functions.items[f];
@@ -29,7 +31,8 @@ static Edits edits_of_rewrites(Outcome *outcome) {
       if (function->regions.items[r].is_rewritten)
         PUSH(outcome->arena, rewrites, function->regions.items[r].rewrite);
   }
-  EmitOptions options = {.line_directives = outcome->options->output.line_directives};
+  EmitOptions options = {.line_directives = outcome->options->output.line_directives,
+                         .runtime_header = runtime_header};
   return emit_edits(outcome->arena, outcome->unit, rewrites.items, rewrites.count, &options);
 }
 
@@ -65,33 +68,37 @@ static void optimize(Outcome *outcome) {
   if (outcome->status != LOOPGP_OK) return;
   if (options->search.apply) warn_of_unused_segments(outcome, &script);
   if (options->output.only_predicts) return;
-  outcome->edits = edits_of_rewrites(outcome);
-  if (options->evidence.verify) verify_outcome(outcome);
+  /* The header may not have been written yet. */
+  if (options->evidence.verify) verify_outcome(outcome, edits_of_rewrites(outcome, NULL));
+  Edits edits = edits_of_rewrites(outcome, options->output.runtime_header);
+  outcome->edits = edits_with_stamps(outcome->arena, outcome->unit, edits);
   if (model_at(options->fitness.model)->is_for_size && outcome->status == LOOPGP_OK) lay_out_frames(outcome);
 }
 
-static void restore(Outcome *outcome) {
-  int first_line = 0, last_line = 0, damaged = 0;
-  if (!select_lines(outcome, &first_line, &last_line)) {
-    outcome->status = LOOPGP_BAD_USAGE;
-    return;
-  }
-  outcome->edits = restore_edits(outcome->arena, outcome->source, first_line, last_line, &damaged);
-  if (damaged)
-    diagnose(&outcome->diagnostics, SEVERITY_WARNING, outcome->source->path, (Position){0}, "damaged-block",
-             "%d marked block%s edited and cannot be restored; the original is in each one's else branch",
-             damaged, damaged == 1 ? " was" : "s were");
+static void renew_and_optimize(Outcome *outcome) {
+  Renewal renewal = renewal_begin(outcome);
+  if (outcome->status == LOOPGP_OK) optimize(outcome);
+  renewal_end(outcome, &renewal);
 }
 
+static bool has_unit(Outcome *outcome) {
+  if (!outcome->unit) outcome->unit = driver_parse(outcome, outcome->source);
+  return outcome->unit != NULL;
+}
+
+/* Restoring reads only the text, and so does checking a file without blocks: unless a function must be found,
+   the file then need not compile. */
 static void transform(Outcome *outcome) {
-  /* Restoring reads only the text, so unless a function must be found, the file need not compile. */
-  bool needs_unit = !outcome->options->output.restore || outcome->options->input.functions.count;
-  if (needs_unit && !outcome->unit) outcome->unit = driver_parse(outcome, outcome->source);
-  if (needs_unit && !outcome->unit) return;
-  if (outcome->options->output.restore)
-    restore(outcome);
-  else
-    optimize(outcome);
+  const Options *options = outcome->options;
+  if (options->input.functions.count && !has_unit(outcome)) return;
+  if (options->output.restore) {
+    restore_selected_blocks(outcome);
+  } else if (options->output.only_checks) {
+    if (blocks_find(outcome->arena, outcome->source).count && !has_unit(outcome)) return;
+    check_selected_blocks(outcome);
+  } else if (has_unit(outcome)) {
+    renew_and_optimize(outcome);
+  }
 }
 
 static void run(Outcome *outcome, const char *path, const char *bytes, size_t length) {

@@ -6,9 +6,9 @@
 #include "driver/outcome.h"
 #include "target/harness/timer.h"
 
-/* driver/verify.c. Verifies every rewritten region, which must have its details, once the outcome has its
- * edits. */
-void verify_outcome(Outcome *outcome);
+/* driver/verify.c. Verifies every rewritten region, which must have its details, in the file with
+   `edits`. */
+void verify_outcome(Outcome *outcome, Edits edits);
 
 /* driver/tune.c. Returns NULL after filling `why`. */
 Timer *driver_timer(Arena *arena, Outcome *outcome, const Region *region, Refusal *why);

@@ -4,6 +4,7 @@
 #include "driver/parse.h"
 #include "driver/selection.h"
 #include "driver/settings.h"
+#include "emit/text/compose.h"
 #include "emit/text/frame.h"
 #include "gp/permutation.h"
 
@@ -162,9 +163,7 @@ static void lay_out_frame(Arena *arena, Framing *framing) {
 /* Returns NULL after an error. */
 static const Unit *rewritten_unit(Outcome *outcome) {
   if (!outcome->edits.count) return outcome->unit;
-  size_t length = 0;
-  const char *text = emit_apply(outcome->arena, outcome->source, outcome->edits, &length);
-  return driver_parse(outcome, source_new(outcome->arena, outcome->source->path, text, length));
+  return driver_parse(outcome, edited_source(outcome->arena, outcome->source, outcome->edits));
 }
 
 /* Packed fields would be misaligned, on all but the smallest targets. */

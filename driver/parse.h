@@ -3,8 +3,14 @@
 #define LOOPGP_DRIVER_PARSE_H
 
 #include "driver/outcome.h"
+#include "parser/parser.h"
 
-/* Parses a version of the outcome's file. Returns NULL after an error, and sets the status. */
+/* As parse_unit, but the trees have only the originals of the nests that earlier runs rewrote. So loops keep
+   their numbers, and a fast path that no longer compiles does no harm. One that was edited is the user's
+   code, and stays unless `ignores_edits`. */
+const Unit *parse_originals(Arena *arena, const Source *source, CompileFlags flags, bool ignores_edits,
+                            Diagnostics *diagnostics);
+/* Parses a version of the outcome's file in that way. Returns NULL after an error, and sets the status. */
 const Unit *driver_parse(Outcome *outcome, const Source *source);
 
 #endif

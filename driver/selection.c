@@ -52,10 +52,16 @@ static void warn_of_unknown_sizes(Outcome *outcome) {
   }
 }
 
+bool named_functions_exist(Outcome *outcome) {
+  const Strings *names = &outcome->options->input.functions;
+  for (int k = 0; k < names->count; k++)
+    if (!find_function(outcome, names->items[k])) return false;
+  return true;
+}
+
 bool select_functions(Outcome *outcome) {
   const Options *options = outcome->options;
-  for (int k = 0; k < options->input.functions.count; k++)
-    if (!find_function(outcome, options->input.functions.items[k])) return false;
+  if (!named_functions_exist(outcome)) return false;
   if (options->input.first_line > outcome->source->line_count) {
     diagnose(&outcome->diagnostics, SEVERITY_ERROR, outcome->source->path, (Position){0}, "bad-lines",
              "--lines starts at line %d, past the end of the file", options->input.first_line);
@@ -70,21 +76,14 @@ bool select_functions(Outcome *outcome) {
   return true;
 }
 
-bool select_lines(Outcome *outcome, int *first_line, int *last_line) {
-  const Options *options = outcome->options;
-  *first_line = options->input.first_line;
-  *last_line = options->input.last_line;
-  if (!options->input.functions.count) return true;
-  if (options->input.functions.count > 1 || options->input.first_line) {
-    diagnose(&outcome->diagnostics, SEVERITY_ERROR, NULL, (Position){0}, "usage",
-             "--restore takes either --lines or one --function");
-    return false;
+bool block_is_selected(const Outcome *outcome, const MarkedBlock *block) {
+  const InputOptions *input = &outcome->options->input;
+  if (!block_touches(outcome->source, block, input->first_line, input->last_line)) return false;
+  for (int k = 0; input->functions.count && k < outcome->unit->function_count; k++) {
+    const Function *function = outcome->unit->functions[k];
+    if (span_holds(function->span, block->span.begin)) return function_is_selected(outcome, function);
   }
-  const Function *function = find_function(outcome, options->input.functions.items[0]);
-  if (!function) return false;
-  *first_line = source_position(outcome->source, function->span.begin).line;
-  *last_line = source_position(outcome->source, function->span.end).line;
-  return true;
+  return !input->functions.count;
 }
 
 static bool check_one_function(Outcome *outcome) {

@@ -24,8 +24,10 @@ typedef struct {
 
 static Position place_of(const Comparison *c, Span where) {
   const RegionOutcome *region = c->result->region;
+  const Region *lifted = region->details->region;
+  if (lifted->unit != c->outcome->unit) return source_position(c->outcome->source, region->span.begin);
   return source_position(c->outcome->source,
-                         (span_exists(where) ? where : region->details->region->loops[0]->node->where).begin);
+                         (span_exists(where) ? where : lifted->loops[0]->node->where).begin);
 }
 
 static bool give_up(const Comparison *c, const char *subject, Span where, const char *text) {

@@ -23,7 +23,7 @@ typedef struct {
   RegionOutcome *region;
 } Rewritten;
 
-void verify_outcome(Outcome *outcome) {
+void verify_outcome(Outcome *outcome, Edits edits) {
   Arena *arena = outcome->arena;
   LIST(Rewritten) rewritten = {0};
   LIST(VerifyJob) jobs = {0};
@@ -37,7 +37,7 @@ void verify_outcome(Outcome *outcome) {
     }
   Text output = text_new(arena);
   size_t length = 0;
-  const char *bytes = emit_apply(arena, outcome->source, outcome->edits, &length);
+  const char *bytes = emit_apply(arena, outcome->source, edits, &length);
   text_add_bytes(&output, bytes, length);
   CompilerOptions options;
   if (!driver_compiler_options(arena, outcome, &options) ||

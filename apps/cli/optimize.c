@@ -1,9 +1,11 @@
 /* The main job, and `loopgp analyze`, which differs only in what it prints. */
 #include "apps/cli/commands.h"
+#include "apps/cli/runtime_header.h"
 #include "apps/cli/terminal.h"
 #include "base/file.h"
 #include "base/spelling.h"
 #include "driver/driver.h"
+#include "emit/runtime/helpers.h"
 #include "report/report.h"
 
 #include <stdio.h>
@@ -21,6 +23,8 @@ typedef struct {
   Text summary; /* it tells of rewritten files, so it waits for them */
 } Batch;
 
+static bool writes_c(const Batch *batch) { return !batch->only_analyzes && !batch->options->command.check; }
+
 static int check_for_mistyped_command(const char *word) {
   if (strpbrk(word, "./") || access(word, F_OK) == 0) return LOOPGP_OK;
   Spelling guess = spelling_of(word, strlen(word));
@@ -36,10 +40,15 @@ static int check_usage(const Batch *batch, Strings files) {
   if (!batch->only_analyzes && check_for_mistyped_command(files.items[0])) return LOOPGP_BAD_USAGE;
   if (batch->only_analyzes && (destinations || options->output.restore))
     return usage_error("`loopgp analyze` changes nothing, so it takes none of -o, -i, --diff and --restore");
+  if (options->command.check && (batch->only_analyzes || destinations || options->output.restore ||
+                                 options->search.apply || options->command.reports.count))
+    return usage_error(
+        "--check changes nothing, so it takes none of analyze, -o, -i, --diff, --report, --restore "
+        "and --apply");
   if (destinations > 1) return usage_error("choose one of -o, -i and --diff");
   if (options->output.restore && options->search.apply)
     return usage_error("choose one of --restore and --apply");
-  if (files.count > 1 && !batch->only_analyzes && !options->command.in_place && !options->command.diff)
+  if (files.count > 1 && writes_c(batch) && !options->command.in_place && !options->command.diff)
     return usage_error("several input files need -i or --diff; to name the output, use -o");
   if (files.count > 1 && (options->input.first_line || options->input.functions.count))
     return usage_error("--lines and --function take one input file");
@@ -67,26 +76,69 @@ static int check_destinations(const Batch *batch) {
   return diagnostics.error_count ? LOOPGP_BAD_INPUT : LOOPGP_OK;
 }
 
+static int plan_runtime_header(Batch *batch) {
+  const Options *options = batch->options;
+  const char *path = options->output.runtime_header, *text = runtime_header_text();
+  if (!path || batch->only_analyzes || options->output.restore) return LOOPGP_OK;
+  if (strpbrk(path, "\"\\\n") || file_is_standard_stream(path) ||
+      (options->command.output && file_is_same(path, options->command.output)))
+    return usage_error("--runtime-header needs a file of its own, whose name an #include can spell");
+  Diagnostics diagnostics = {.arena = batch->arena};
+  RuntimeHeader header;
+  if (runtime_header_read(batch->arena, path, &header, &diagnostics) && !header.is_current) {
+    if (options->command.check)
+      diagnose(&diagnostics, SEVERITY_ERROR, path, (Position){0}, "stale-header",
+               "the header is missing or not this version's; run loopgp with --runtime-header");
+    else if (options->command.diff)
+      runtime_header_diff(&batch->diff, &header);
+    else if (file_check_writable(path, &diagnostics))
+      PUSH(batch->arena, batch->writes, (FileContents){path, text, strlen(text)});
+  }
+  print_diagnostics(&diagnostics, false);
+  return diagnostics.error_count ? LOOPGP_BAD_INPUT : LOOPGP_OK;
+}
+
 static int print_analysis(const Outcome *outcome) {
   Text text = text_new(outcome->arena);
   (outcome->options->output.explain ? report_explanation : report_analysis)(&text, outcome);
   return print_output(&text);
 }
 
+static const char *destination_of(const Options *options, const char *path) {
+  if (options->command.in_place) return path;
+  return options->command.output ? options->command.output : "-";
+}
+
 static void collect_output(Batch *batch, const char *path, const Outcome *outcome) {
-  const Options *options = batch->options;
+  const Options *options = outcome->options;
   if (options->output.explain) report_explanation(&batch->summary, outcome);
   if (!options->command.quiet) report_summary(&batch->summary, outcome);
   if (options->command.diff) {
     report_diff(&batch->diff, outcome);
   } else if (!options->command.in_place || outcome->edits.count) {
-    const char *destination = options->command.in_place ? path
-                              : options->command.output ? options->command.output
-                                                        : "-";
-    PUSH(batch->arena, batch->writes,
-         (FileContents){destination, arena_copy(batch->arena, outcome->text, outcome->length),
-                        outcome->length});
+    FileContents file = {destination_of(options, path),
+                         arena_copy(batch->arena, outcome->text, outcome->length), outcome->length};
+    if (options->output.overwrites_input) {
+      file.replaced = arena_copy(batch->arena, outcome->source->bytes, outcome->source->length + 1);
+      file.replaced_length = outcome->source->length;
+    }
+    PUSH(batch->arena, batch->writes, file);
   }
+}
+
+static const Options *options_for_file(const Batch *batch, const char *path, const char *name) {
+  Options *options = COPY(batch->arena, Options, batch->options);
+  const char *destination = destination_of(options, path);
+  options->output.only_checks = options->command.check;
+  options->output.leaves_edits = batch->only_analyzes;
+  options->output.overwrites_input = !file_is_standard_stream(path) &&
+                                     !file_is_standard_stream(destination) && file_is_same(path, destination);
+  /* What goes to a stream most likely ends up beside the input. */
+  bool is_stream = file_is_standard_stream(destination) || starts_with(destination, "/dev/");
+  if (options->output.runtime_header)
+    options->output.runtime_header =
+        runtime_header_spelling(batch->arena, options->output.runtime_header, is_stream ? name : destination);
+  return options;
 }
 
 static int process_file(Batch *batch, const char *path, ProgressLine *progress) {
@@ -94,12 +146,12 @@ static int process_file(Batch *batch, const char *path, ProgressLine *progress) 
   const char *name = !file_is_standard_stream(path)     ? path
                      : options->command.assume_filename ? options->command.assume_filename
                                                         : "<stdin>";
-  Outcome *outcome = optimize_named_file(options, path, name);
+  Outcome *outcome = optimize_named_file(options_for_file(batch, path, name), path, name);
   progress_clear(progress);
   print_diagnostics(&outcome->diagnostics, options->command.quiet);
   int status = (int)outcome->status;
   if (status == LOOPGP_OK && batch->only_analyzes) status = print_analysis(outcome);
-  if (status == LOOPGP_OK && !batch->only_analyzes) collect_output(batch, path, outcome);
+  if (status == LOOPGP_OK && writes_c(batch)) collect_output(batch, path, outcome);
   if (options->command.reports.count)
     PUSH(batch->arena, batch->reported, outcome);
   else
@@ -133,6 +185,8 @@ static int run_batch(const Invocation *invocation, bool only_analyzes) {
   int status = check_usage(&batch, files);
   if (status == LOOPGP_OK) status = check_destinations(&batch);
   if (status != LOOPGP_OK) return status;
+  status = plan_runtime_header(&batch);
+  if (status != LOOPGP_OK && !options.command.check) return status;
 
   ProgressLine progress;
   progress_attach(&progress, &options);
@@ -144,7 +198,7 @@ static int run_batch(const Invocation *invocation, bool only_analyzes) {
   }
   if (status == LOOPGP_OK)
     status = write_everything(&batch);
-  else if (files.count > 1 && !only_analyzes)
+  else if (files.count > 1 && writes_c(&batch))
     fprintf(stderr, "loopgp: note: %d of %d files failed, so nothing was written [summary]\n", failures,
             files.count);
   for (int k = 0; k < batch.reported.count; k++) loopgp_result_free(batch.reported.items[k]);

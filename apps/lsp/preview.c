@@ -18,10 +18,11 @@ static Bits cheap_operators(Bits operators) {
 
 const Outcome *preview(const Work *work, const Place *place, const char *program) {
   Options *options = COPY(work->arena, Options, work->options);
+  options->input.build_directory = work->document->parsed.build_directory;
   options->input.first_line = place->lines.first;
   options->input.last_line = place->lines.last;
   options->search.apply = program;
-  options->output.only_predicts = options->output.keeps_details = true;
+  options->output.only_predicts = options->output.keeps_details = options->output.leaves_edits = true;
   options->evidence.verify = options->evidence.tune = false;
   options->search.checkpoints = NULL;
   options->search.evaluations = PREVIEW_EVALUATIONS;

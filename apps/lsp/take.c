@@ -2,7 +2,6 @@
 #include "apps/lsp/edits.h"
 #include "apps/lsp/offers.h"
 #include "apps/lsp/position.h"
-#include "emit/text/restore.h"
 #include "report/report.h"
 
 #include <string.h>
@@ -32,16 +31,24 @@ static Taken taken_edits(const Work *work, Edits edits, const char *note) {
                  note};
 }
 
-static Taken restore(const Work *work, Lines lines) {
-  Edits edits = restore_edits(work->arena, work->document->source, lines.first, lines.last, NULL);
-  return edits.count ? taken_edits(work, edits, NULL) : (Taken){NULL, "found nothing to restore"};
-}
-
 static const char *last_problem(const Outcome *outcome) {
   for (int k = outcome->diagnostics.list.count - 1; k >= 0; k--)
     if (outcome->diagnostics.list.items[k].severity != SEVERITY_NOTE)
       return outcome->diagnostics.list.items[k].text;
   return NULL;
+}
+
+static Taken restore(const Work *work, Lines lines) {
+  const Source *source = work->document->source;
+  Options options = *work->options;
+  options.input = (InputOptions){.first_line = lines.first, .last_line = lines.last};
+  options.output.restore = true;
+  Outcome *outcome = optimize_buffer(&options, source->path, source->bytes, source->length);
+  const char *problem = last_problem(outcome);
+  Taken taken = {NULL, problem ? arena_string(work->arena, problem) : "found nothing to restore"};
+  if (outcome->edits.count) taken = taken_edits(work, outcome->edits, NULL);
+  loopgp_result_free(outcome);
+  return taken;
 }
 
 /* The command's summary on one line, without the places and names that its messages have. */

@@ -1,7 +1,7 @@
 """Hover and code actions."""
 import json
 
-from tests.apps.lsp.client import MODERN, OPTIMIZE, RESTORE, STEP, Client, apply_edits, position_of
+from tests.apps.lsp.client import MODERN, OPTIMIZE, PLAIN, RESTORE, STEP, Client, apply_edits, position_of
 from tests.apps.lsp.sample import NEST_MIDDLE, NEST_START, SOURCE, SampleTest, with_crlf
 from tests.support.endtoend import LOOPGP, TARGET
 
@@ -34,10 +34,26 @@ class Optimize(ServerTest):
             client.take(action)
             self.assert_only_the_nest_changed(source, client.text)
             self.assertIn("-fopenmp", client.sent("window/showMessage")[-1]["message"])
-            self.assertIn("already-optimized", self.verdict(client, NEST_START + "; i < n"))
+            original = client.text.partition("loopgp original")[2]
+            self.assertIn("already-optimized", self.verdict(client, original[original.index(NEST_START):]))
 
             client.take(client.action("loopgp begin: L", "Restore"))
             self.assertEqual(client.text, source)
+
+    def test_a_stale_nest_is_made_anew_and_an_edited_one_stays(self):
+        source = "void f(int n, double *a) {\n  for (int i = 0; i < n; i++) a[i] /= 3;\n}\n"
+        client = self.start(source)
+        client.take(client.action("for (int i", "Optimize"))
+        head, _, tail = client.text.rpartition("for (int i = 0; i < n; i++) a[i] /= 3")
+        client.change(head + "for (int j = 0; j < n; j++) a[j] /= 7" + tail)
+        client.take(client.action("for (int j = 0; j < n; j++) a[j] /= 7", "Optimize"))
+        self.assertEqual((client.text.count("loopgp original"), client.text.count("/= 3")), (1, 0))
+        self.loopgp("--check", "-", stdin=client.text)
+
+        client.change(client.text.replace("/= 7", "/= 9", 1))
+        restore = client.action("loopgp begin: L", "Restore")
+        self.assertNotIn("edit", client.result("codeAction/resolve", restore))
+        self.assertIn("was edited", client.sent("window/showMessage")[-1]["message"])
 
     def test_the_result_is_the_commands(self):
         client = self.start(SOURCE)
@@ -59,7 +75,7 @@ class Optimize(ServerTest):
         self.assert_only_the_nest_changed(SOURCE, client.text)
 
     def test_a_client_that_cannot_resolve_gets_edits_at_once(self):
-        client = self.start(SOURCE, capabilities={})
+        client = self.start(SOURCE, capabilities=PLAIN)
         actions = client.actions(NEST_START, workDoneToken=5)
         self.assertEqual({action["kind"] for action in actions}, {OPTIMIZE, STEP})
         self.assertTrue(all(action["edit"]["changes"][client.uri] for action in actions))
