@@ -10,7 +10,7 @@ enum { HEAVY_EFFORT = 400 };
 void chain_begin(ChainBuilder *builder, Worker *worker) {
   builder->worker = worker;
   builder->focus = ~(Bits)0;
-  builder->ration = RATION_ANY;
+  builder->budget = BUDGET_ANY;
   builder->analysis = (Analysis){0};
   chain_clear(builder);
 }
@@ -27,9 +27,9 @@ static bool is_paid_for(const ChainBuilder *builder, uint64_t key) {
   return key == builder->analysis.step || table_get(&builder->worker->space->analysed, key);
 }
 
-static void spend_ration(ChainBuilder *builder, Analysis analysis) {
+static void spend_budget(ChainBuilder *builder, Analysis analysis) {
   builder->analysis = analysis;
-  builder->ration = RATION_NONE;
+  builder->budget = BUDGET_NONE;
 }
 
 /* isl's scheduler takes as long when it fails, and on heavy statements that a step has revised, longer than a
@@ -38,32 +38,32 @@ static bool pay_for_schedule(ChainBuilder *builder, State state, Step step) {
   const Body *body = state.nest->body;
   uint64_t key = step_hash(hash_mix(body->hash, nest_at(state.nest, state.cursor)->statements), step);
   if (is_paid_for(builder, key)) return true;
-  if (builder->ration == RATION_NONE || !operator_at(step.op)->may_apply(&state)) return false;
+  if (builder->budget == BUDGET_NONE || !operator_at(step.op)->may_apply(&state)) return false;
   int effort = analysis_effort(body);
   if (effort > HEAVY_EFFORT && body->hash != builder->worker->space->original->body->hash) return false;
-  spend_ration(builder, (Analysis){key, key, effort});
+  spend_budget(builder, (Analysis){key, key, effort});
   return true;
 }
 
-static const Transition *revise_within_ration(ChainBuilder *builder, State state, Step step) {
+static const Transition *revise_within_budget(ChainBuilder *builder, State state, Step step) {
   const Tree *loop = nest_at(state.nest, state.cursor);
   uint64_t key = step_hash(hash_mix(hash_mix(state.nest->body->hash, loop->statements), loop->sources), step);
   bool is_free = is_paid_for(builder, key);
-  if (!is_free && builder->ration == RATION_NONE) return NULL;
+  if (!is_free && builder->budget == BUDGET_NONE) return NULL;
   const Transition *transition = worker_transform(builder->worker, state, step);
   if (!transition || is_free) return transition;
   const Body *body = transition->after.nest->body;
   /* Lifting again is done anew for each loop, even where the statements come out the same. */
   uint64_t work = transition->opens ? key : body->hash;
   int analyses = transition->opens ? ANALYSES_PER_LIFTING : body->hash != state.nest->body->hash;
-  spend_ration(builder, (Analysis){key, work, analyses * analysis_effort(body)});
+  spend_budget(builder, (Analysis){key, work, analyses * analysis_effort(body)});
   return transition;
 }
 
-static const Transition *transform_within_ration(ChainBuilder *builder, State state, Step step) {
+static const Transition *transform_within_budget(ChainBuilder *builder, State state, Step step) {
   const Space *space = builder->worker->space;
-  if (builder->ration != RATION_ANY && operator_at(step.op)->changes_body) {
-    if (step.op != space->schedule) return revise_within_ration(builder, state, step);
+  if (builder->budget != BUDGET_ANY && operator_at(step.op)->changes_body) {
+    if (step.op != space->schedule) return revise_within_budget(builder, state, step);
     if (!bits_has(space->transformations, step.op) || !pay_for_schedule(builder, state, step)) return NULL;
   }
   return worker_transform(builder->worker, state, step);
@@ -79,7 +79,7 @@ static bool stays_in_focus(const ChainBuilder *builder, const Transition *transi
 
 bool chain_apply(ChainBuilder *builder, Cursor cursor, Step step) {
   if (builder->count == MAX_LINKS || !cursor.depth) return false;
-  const Transition *transition = transform_within_ration(builder, (State){builder->state.nest, cursor}, step);
+  const Transition *transition = transform_within_budget(builder, (State){builder->state.nest, cursor}, step);
   if (!transition || !stays_in_focus(builder, transition)) return false;
   builder->links[builder->count++] = (Link){step,   transition->solved, transition->site,
                                             cursor, transition->opens,  builder->state.nest->hash};

@@ -23,21 +23,21 @@ typedef struct {
 } Chain;
 
 /* How many steps that need a new analysis a builder may still take. */
-typedef enum { RATION_ANY, RATION_ONE, RATION_NONE } Ration;
+typedef enum { BUDGET_ANY, BUDGET_ONE, BUDGET_NONE } AnalysisBudget;
 
 /* A chain that is being built, and where it stands. */
 typedef struct {
   Worker *worker;
   Bits focus; /* it transforms only loops over these statements of the original */
-  Ration ration;
-  Analysis analysis; /* that it spent its ration on */
+  AnalysisBudget budget;
+  Analysis analysis; /* that it spent its budget on */
   State state;
   int count;
   Link links[MAX_LINKS];
 } ChainBuilder;
 
 void chain_begin(ChainBuilder *builder, Worker *worker);
-/* Drops the links, and keeps the focus and the ration. */
+/* Drops the links, and keeps the focus and the budget. */
 void chain_clear(ChainBuilder *builder);
 static inline Chain chain_built(const ChainBuilder *builder) {
   return (Chain){builder->links, builder->count};

@@ -18,7 +18,7 @@ typedef struct {
   int *demes;     /* of each child */
   bool has_union; /* the first child joins the best programs of the parts */
   double analysis_chance;
-} Brood;
+} Offspring;
 
 /* Founders are drawn afresh until this many have been tried. */
 static int deme_capacity(const Run *run) {
@@ -80,16 +80,17 @@ static void breed_in_deme(const Run *run, const Deme *deme, int index, ChainBuil
 }
 
 static void breed(const void *context, int index, ChainBuilder *builder, Individual *child) {
-  const Brood *brood = context;
-  const Run *run = brood->run;
+  const Offspring *offspring = context;
+  const Run *run = offspring->run;
   int64_t serial = run->children + index;
   random_seed(builder->worker->random, hash_mix(run->seed, (uint64_t)serial));
-  if (brood->has_union && !index) {
+  if (offspring->has_union && !index) {
     join_parts(run, builder);
     return;
   }
-  builder->ration = random_chance(builder->worker->random, brood->analysis_chance) ? RATION_ONE : RATION_NONE;
-  breed_in_deme(run, &run->demes[brood->demes[index]], (int)(serial % INT32_MAX), builder, child);
+  builder->budget =
+      random_chance(builder->worker->random, offspring->analysis_chance) ? BUDGET_ONE : BUDGET_NONE;
+  breed_in_deme(run, &run->demes[offspring->demes[index]], (int)(serial % INT32_MAX), builder, child);
 }
 
 /* The joined parts would crowd out programs that fuse or tile across parts, so those get a head start. */
@@ -108,20 +109,21 @@ static double analysis_chance(const Run *run, int count) {
 }
 
 /* A deme's share of the children falls each time that it starts afresh in vain. */
-static Brood plan_brood(const Run *run, int count) {
+static Offspring plan_offspring(const Run *run, int count) {
   Worker *worker = run->space->workers;
-  Brood brood = {run, count, NEW_ARRAY(worker->young, int, count), run->deme_count > 1 && run->children};
+  Offspring offspring = {run, count, NEW_ARRAY(worker->young, int, count),
+                         run->deme_count > 1 && run->children};
   double *weights = NEW_ARRAY(worker->young, double, run->deme_count);
   for (int i = 0; i < run->deme_count; i++) {
     double failures = 1 + run->demes[i].fruitless;
     weights[i] = run->demes[i].worth / (failures * failures);
   }
-  brood.analysis_chance = analysis_chance(run, count);
+  offspring.analysis_chance = analysis_chance(run, count);
   random_seed(worker->random, hash_mix(~run->seed, (uint64_t)run->children));
   for (int i = 0; run->deme_count > 1 && i < count; i++)
-    brood.demes[i] = random_weighted(worker->random, weights, run->deme_count);
-  if (brood.has_union) brood.demes[0] = welcomes_union(run) ? 0 : -1;
-  return brood;
+    offspring.demes[i] = random_weighted(worker->random, weights, run->deme_count);
+  if (offspring.has_union) offspring.demes[0] = welcomes_union(run) ? 0 : -1;
+  return offspring;
 }
 
 static bool gains(const Survival *survival, const Individual *after, const Individual *before) {
@@ -137,15 +139,15 @@ static void reseed_if_stale(const Run *run, Deme *deme) {
   deme->fruitless++;
 }
 
-static void renew_deme(Run *run, Deme *deme, const Brood *brood, const Individual *children) {
+static void renew_deme(Run *run, Deme *deme, const Offspring *offspring, const Individual *children) {
   Population old = deme->population;
   int elites =
       old.count < run->options.elites || deme->age < deme_capacity(run) ? old.count : run->options.elites;
-  Individual *candidates = NEW_ARRAY(run->space->workers->young, Individual, elites + brood->count);
+  Individual *candidates = NEW_ARRAY(run->space->workers->young, Individual, elites + offspring->count);
   if (elites) memcpy(candidates, old.members, (size_t)elites * sizeof *candidates);
   int count = elites;
-  for (int i = 0; i < brood->count; i++)
-    if (brood->demes[i] == deme - run->demes) candidates[count++] = children[i];
+  for (int i = 0; i < offspring->count; i++)
+    if (offspring->demes[i] == deme - run->demes) candidates[count++] = children[i];
   Survival survival = {.capacity = deme_capacity(run),
                        .per_order =
                            run->options.kind == SEARCH_GP ? PER_ORDER + deme_capacity(run) / 64 : INT32_MAX,
@@ -164,13 +166,13 @@ static void renew_deme(Run *run, Deme *deme, const Brood *brood, const Individua
 }
 
 static bool run_generation(Run *run, int count) {
-  Brood brood = plan_brood(run, count);
+  Offspring offspring = plan_offspring(run, count);
   Individual *children = NEW_ARRAY(run->space->workers->young, Individual, count);
   int known = run->space->scored.count;
-  brood_raise(run->space, children, count, breed, &brood);
+  breed_children(run->space, children, count, breed, &offspring);
   run->stalled = run_admit(run, run->spare, children, count) ? 0 : run->stalled + 1;
   run->barren = run->space->scored.count > known ? 0 : run->barren + 1;
-  for (int i = 0; i < run->deme_count; i++) renew_deme(run, &run->demes[i], &brood, children);
+  for (int i = 0; i < run->deme_count; i++) renew_deme(run, &run->demes[i], &offspring, children);
   run->children += count;
   bool goes_on = run_record(run, children, count);
   Arena *old = run->living;

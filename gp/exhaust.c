@@ -59,7 +59,7 @@ static bool expand(Run *run, Chain chain, Frontier *next) {
     int count = fork.options.count < BATCH ? fork.options.count : BATCH;
     if (count > run_evaluations_left(run)) count = (int)run_evaluations_left(run);
     Individual children[BATCH];
-    brood_raise(run->space, children, count, breed_option, &fork);
+    breed_children(run->space, children, count, breed_option, &fork);
     for (int i = 0; i < count; i++)
       if (children[i].is_new) PUSH(run->living, *next, individual_copy(run->living, &children[i]));
     fork.options.items += count;

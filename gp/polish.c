@@ -36,7 +36,7 @@ static void search_line(Run *run, int link, int argument) {
   int count = left < line.choices.value_count ? (int)left : line.choices.value_count;
   if (count <= 0) return;
   Individual children[MOST_ARGUMENT_VALUES];
-  brood_raise(run->space, children, count, breed_on_line, &line);
+  breed_children(run->space, children, count, breed_on_line, &line);
   run_admit(run, run->living, children, count);
   space_end_generation(run->space);
 }

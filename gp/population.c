@@ -66,7 +66,7 @@ static void raise_batch(Space *space, Batch *batch, int count) {
   }
 }
 
-void brood_raise(Space *space, Individual *children, int count, Breeder *breeder, const void *context) {
+void breed_children(Space *space, Individual *children, int count, Breeder *breeder, const void *context) {
   Batch batch = {breeder, context, children};
   for (; batch.first < count; batch.first += BATCH) {
     space_trim(space);

@@ -23,13 +23,13 @@ typedef struct {
   int count;
 } Population;
 
-/* Builds child `index` in `draft`, and sets its genome if it has one. It runs on any thread. */
+/* Builds child `index` in `builder`, and sets its genome if it has one. It runs on any thread. */
 typedef void Breeder(const void *context, int index, ChainBuilder *builder, Individual *child);
 
 /* Builds and scores `count` children, with at most that many evaluations. They last until
  * space_end_generation.
  */
-void brood_raise(Space *space, Individual *children, int count, Breeder *breeder, const void *context);
+void breed_children(Space *space, Individual *children, int count, Breeder *breeder, const void *context);
 
 Individual individual_copy(Arena *arena, const Individual *individual);
 

@@ -20,7 +20,7 @@ static void breed_nothing(const void *context, int index, ChainBuilder *builder,
 /* The empty program is the one to beat. Returns its cost. */
 static double enter_original(Run *run) {
   Individual empty;
-  brood_raise(run->space, &empty, 1, breed_nothing, NULL);
+  breed_children(run->space, &empty, 1, breed_nothing, NULL);
   run_admit(run, run->living, &empty, 1);
   for (int i = 0; i < run->deme_count; i++) run->demes[i].best = run->hall.members[0];
   return empty.cost;

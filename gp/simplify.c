@@ -101,7 +101,7 @@ static void drop_steps(Simplifier *simplifier) {
 /* Another way to the same nest is not worth a new analysis. */
 static void begin_detour(const Simplifier *simplifier, ChainBuilder *builder) {
   chain_begin(builder, simplifier->space->workers);
-  builder->ration = RATION_NONE;
+  builder->budget = BUDGET_NONE;
 }
 
 static bool adopt_if_same_nest(Simplifier *simplifier, const ChainBuilder *builder) {

@@ -30,7 +30,7 @@ FlatNest *flat_nest_new(Arena *arena, const Nest *nest) {
   flat->body = nest->body;
   flat->region = nest->body->region;
   flat->loops = NEW_ARRAY(arena, LaidLoop, tree_loop_count(nest->root));
-  flat->courses = NEW_ARRAY(arena, Course, nest->body->dependences.count);
+  flat->courses = NEW_ARRAY(arena, DependenceLevels, nest->body->dependences.count);
   int position = 0;
   lay_children(flat, nest->root, -1, (Place){0}, &position);
   return flat;
@@ -60,19 +60,19 @@ static Signs masked(Signs signs, Bits live) { return (Signs){signs.negative & li
 
 /* Within a run, the iterations of the jammed loops come innermost. Returns what even they leave unordered. */
 static Bits trace_jams(const Place *place, const Dependence *d, const Signs *signs, Bits live,
-                       Course *course) {
+                       DependenceLevels *course) {
   FOR_EACH_BIT (depth, place->jams)
     if ((signs[depth].negative | signs[depth].positive) & live) course->lanes |= (uint16_t)bit(depth);
   FOR_EACH_BIT (depth, place->jams) live = dependence_narrow(d, live, masked(signs[depth], live));
   return live;
 }
 
-static bool trace(FlatNest *flat, const Dependence *d, Course *course) {
+static bool trace(FlatNest *flat, const Dependence *d, DependenceLevels *course) {
   const Place *source = &flat->places[d->source], *target = &flat->places[d->target];
   int common = flat_common_depth(flat, d->source, d->target);
   Signs signs[MAX_NEST_DEPTH];
   Bits live = d->all, stepwise = d->all;
-  *course = (Course){0};
+  *course = (DependenceLevels){0};
   for (int depth = 0; depth < common && live; depth++) {
     LaidLoop *loop = &flat->loops[source->loops[depth]];
     Signs here = signs[depth] = signs_in(loop->tree, d, live);

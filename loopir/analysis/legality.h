@@ -29,7 +29,7 @@ typedef struct {
   uint16_t reached; /* loops that some pair enters together, taking jammed loops one iteration at a time */
   uint16_t lanes;   /* jammed loops in which some pair differs within one step of their common run */
   bool is_tied;     /* some pair lies in one iteration of all common loops */
-} Course;
+} DependenceLevels;
 
 typedef struct {
   const Nest *nest;
@@ -38,7 +38,7 @@ typedef struct {
   LaidLoop *loops; /* in preorder */
   int loop_count;
   Place places[MAX_STATEMENTS];
-  Course *courses; /* by dependence */
+  DependenceLevels *courses; /* by dependence */
 } FlatNest;
 
 /* The nest must be within MAX_NEST_DEPTH and MAX_NEST_LOOPS. */

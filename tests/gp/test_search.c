@@ -339,14 +339,14 @@ static void scheduling_is_paid_for_once(void **state) {
   Space *space = space_of(arena, TWO_PRODUCTS);
   ChainBuilder builder;
   chain_begin(&builder, space->workers);
-  builder.ration = RATION_ONE;
+  builder.budget = BUDGET_ONE;
   chain_run(&builder, parsed(arena, "L1 Schedule"));
   assert_int_equal(builder.count, 1);
   space_add_analysis(space, builder.analysis);
   assert_int_equal(space->analysis_effort, analysis_effort(space->original->body));
 
   chain_begin(&builder, space->workers);
-  builder.ration = RATION_NONE;
+  builder.budget = BUDGET_NONE;
   chain_run(&builder, parsed(arena, "L4 Interchange Schedule L1 Interchange Schedule"));
   assert_string_equal(program_print(arena, chain_program(arena, space->workers, chain_built(&builder))),
                       "L4 Interchange L1 Interchange Schedule");
