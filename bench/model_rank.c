@@ -1,6 +1,7 @@
 /* How well do the models rank what the search shows them? For the dearest region of each function, this times
    nests from the search's own generations, and prints Spearman's correlation of predicted cost and seconds.
  */
+#include "apps/library/option_table.h"
 #include "apps/research/learn/judge.h"
 #include "apps/research/learn/train.h"
 #include "apps/research/sheet.h"
