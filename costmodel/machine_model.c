@@ -5,6 +5,7 @@
 #include "costmodel/lines.h"
 #include "costmodel/placement.h"
 #include "costmodel/small_work.h"
+#include "costmodel/tuning.h"
 #include "loopir/analysis/short_loops.h"
 #include "loopir/tree.h"
 
@@ -12,12 +13,6 @@
 #include <pthread.h>
 
 static const double REQUIRED_GAIN = 1.3, LENGTH_PENALTY = 0.004;
-/* The price of one iteration of a loop that is not innermost, and the work below which new loops only add
- * overhead. */
-static const double OUTER_ITERATION_CYCLES = 3, SERIAL_THRESHOLD_INSTANCES = 2000;
-static const double UNROLLED_CALLEE_SHARE = 0.08;
-/* gcc gives up vectorizing where it would have to test more pairs of arrays for overlap. */
-enum { COMPILER_ALIAS_TESTS = 10 };
 /* Nested unrolling has no bound of its own, and the price of lines must stay finite. */
 enum { MOST_LINES = 20000 };
 
@@ -43,7 +38,7 @@ static bool compiler_vectorizes(const Survey *survey, const Kernel *kernel) {
       touches += is_first;
     }
   }
-  return writes * (touches - writes) <= 2 * COMPILER_ALIAS_TESTS;
+  return writes * (touches - writes) <= COMPILER_ALIAS_TESTS;
 }
 
 /* The cheapest way to run the kernel on one core; `lanes` gets the loop that is vectorized, or -1. */
@@ -69,7 +64,7 @@ static double best_core_cycles(const Survey *survey, const Machine *machine, con
         !core_features(survey, machine, kernel, depth, &features))
       continue;
     double cycles = core_cycles(machine, &features);
-    if (cycles < 0.9 * best) best = cycles, *lanes = depth;
+    if (cycles < VECTOR_COST_LIMIT * best) best = cycles, *lanes = depth;
   }
   return best;
 }
@@ -94,14 +89,15 @@ static double testing_cycles(const Survey *survey, const Kernel *kernel) {
   const Passage *passage = &survey->passes[heaviest];
   bool shares_loop = bits_has(place->run, heaviest) && kernel->inner >= 0;
   if (!shares_loop) return passage->entries[place->depth];
-  if (!kernel->is_minor) return 4 * passage->entries[place->depth - 1];
+  if (!kernel->is_minor) return SUNK_TEST_CYCLES * passage->entries[place->depth - 1];
   /* Blocks in which it has an instance are not full, so their other instances take the general code too. */
   double spoiled = 0, block = 1;
   FOR_EACH_BIT (d, kernel->jams & ~survey->bases[kernel->leader].pivots)
     block *= flat_tree(survey->flat, heaviest, d)->jam;
   if (kernel->jams)
-    spoiled = passage->edge_share * passage->instances + 3 * block * survey->passes[kernel->leader].instances;
-  return 4 * passage->entries[place->depth - 1] + spoiled;
+    spoiled = passage->edge_share * passage->instances +
+              SPOILED_INSTANCE_CYCLES * block * survey->passes[kernel->leader].instances;
+  return SUNK_TEST_CYCLES * passage->entries[place->depth - 1] + spoiled;
 }
 
 static bool is_flat(const Kernel *kernel, int lanes) {
@@ -227,7 +223,8 @@ static double machine_cost(const Fitness *self, Arena *scratch, const Nest *nest
   Model *model = self->data;
   if (plan) {
     int heaviest = body_heaviest(nest->body, nest->root->statements);
-    double instances = fmin(SERIAL_THRESHOLD_INSTANCES, floor(nest->body->shapes[heaviest].instances / 2));
+    double instances = fmin(SERIAL_THRESHOLD_INSTANCES,
+                            floor(nest->body->shapes[heaviest].instances * LARGEST_THRESHOLD_SHARE));
     *plan = (Plan){
         .work = {heaviest, bits_below(nest_region(nest)->statements[heaviest].domain.depth), instances},
         .vector_bytes = model->machine.vector_bytes};

@@ -1,16 +1,10 @@
 #include "costmodel/placement.h"
 
+#include "costmodel/tuning.h"
 #include "loopir/analysis/threading.h"
 #include "loopir/tree.h"
 
 #include <math.h>
-
-/* Threads never quite add up; a dynamic schedule takes a lock for each chunk; and sleeping workers must be
- * woken. */
-static const double EFFICIENCY = 0.94, CHUNK_CYCLES = 150, WAKING_FORKS = 8;
-/* Threads start only for this many times the price of starting them. */
-static const double WORTHWHILE = 12;
-static const double CHUNK_TARGET_CYCLES = 20000, CHUNK_TARGET_BYTES = 512;
 
 typedef struct {
   const Survey *survey;
@@ -111,30 +105,32 @@ static bool may_collapse(const Placer *p, const Site *site, const Reductions *re
 /* The cycles of one entry, without the price of meeting. */
 static double shared_cycles(const Placer *p, const Site *site, const Reductions *reductions, LoopPlan *plan) {
   double cores = p->machine->cores, trips = ceil(site->trips), stride = written_stride(p, site);
-  if (trips < 4 * cores && fmod(trips, cores) != 0 && may_collapse(p, site, reductions)) {
+  if (trips < SHARES_PER_CORE * cores && fmod(trips, cores) != 0 && may_collapse(p, site, reductions)) {
     plan->collapses = true;
     trips *= ceil(site->passage->trips[site->depth + 1]);
   }
   bool is_uneven =
       bits_has(site->passage->uneven, site->depth) && (site->passage->uneven >> (site->depth + 1));
   FOR_EACH_BIT (s, site->tree->statements)
-    is_uneven |= p->survey->op_counts[s].has_loop && site->cycles / trips > 1000;
+    is_uneven |= p->survey->op_counts[s].has_loop && site->cycles / trips > UNEVEN_ITERATION_CYCLES;
   double unfilled = plan->collapses ? 0 : site->passage->unfilled[site->depth];
   double share = fmin(1, ceil(trips / cores) / (trips - unfilled)), extra = 0;
   plan->threads = is_uneven ? THREADS_DYNAMIC : THREADS_BLOCKS;
   if (is_uneven) {
     double wanted = fmax(CHUNK_TARGET_CYCLES * trips / site->cycles, CHUNK_TARGET_BYTES / stride);
-    plan->chunk = (int)exp2(floor(log2(fmax(1, fmin(fmin(wanted, 1024), trips / (4 * cores))))));
-    share = fmin(1, 1 / cores + 0.6 * plan->chunk / trips * (cores - 1) / cores);
+    plan->chunk =
+        (int)exp2(floor(log2(fmax(1, fmin(fmin(wanted, LARGEST_CHUNK), trips / (SHARES_PER_CORE * cores))))));
+    share = fmin(1, 1 / cores + IDLE_CHUNK_SHARE * plan->chunk / trips * (cores - 1) / cores);
     extra = trips / plan->chunk / cores * CHUNK_CYCLES;
   }
   /* Threads whose shares are a few lines wide keep taking those lines from each other. */
   double share_bytes = stride * (is_uneven ? plan->chunk : trips / cores);
-  double sharing = 1 + fmin(3, 0.5 * p->machine->line_bytes / share_bytes);
+  double sharing = 1 + fmin(MOST_FALSE_SHARING, FALSE_SHARING_FACTOR * p->machine->line_bytes / share_bytes);
   for (int r = 0; r < reductions->count; r++)
-    extra += 20.0 * cores * (double)(reductions->items[r].length + 1);
+    extra += REDUCTION_CYCLES * cores * (double)(reductions->items[r].length + 1);
   return fmax(site->cycles * share * sharing / EFFICIENCY, site->memory_cycles) + extra +
-         (site->entries < 2 ? 0 : migration_cycles(p, site, is_uneven ? 0.5 : 0.05));
+         (site->entries < 2 ? 0
+                            : migration_cycles(p, site, is_uneven ? DYNAMIC_MIGRATION : STATIC_MIGRATION));
 }
 
 static double wavefront_cycles(const Placer *p, const Site *site) {
@@ -150,9 +146,10 @@ static double wavefront_cycles(const Placer *p, const Site *site) {
                site->tree->tile / child->tile;
   }
   double width = rows * columns / waves, cores = p->machine->cores;
-  double rounds = fmax(1, width / cores + 0.5 * (cores - 1) / cores);
+  double rounds = fmax(1, width / cores + IDLE_ROUND_SHARE * (cores - 1) / cores);
   return fmax(site->cycles * fmin(1, rounds / width) / EFFICIENCY, site->memory_cycles) +
-         waves * (p->machine->barrier_cycles + CHUNK_CYCLES * rounds) + migration_cycles(p, site, 0.4);
+         waves * (p->machine->barrier_cycles + CHUNK_CYCLES * rounds) +
+         migration_cycles(p, site, WAVEFRONT_MIGRATION);
 }
 
 static void set_threshold(const Placer *p, const Site *site, double meeting_cycles, Placement *placement) {
@@ -162,7 +159,8 @@ static void set_threshold(const Placer *p, const Site *site, double meeting_cycl
     for (int c = 0; c < MAX_COUNTERS; c++) counters |= (Bits)(basis->steps[d][c] != 0) << c;
   double instances = site->passage->instances / site->entries;
   placement->threshold = (WorkThreshold){
-      site->statement, counters, ceil(instances * fmin(0.5, WORTHWHILE * meeting_cycles / site->cycles))};
+      site->statement, counters,
+      ceil(instances * fmin(LARGEST_THRESHOLD_SHARE, WORTHWHILE * meeting_cycles / site->cycles))};
   placement->threshold_weight = site->cycles * site->entries;
 }
 
@@ -230,7 +228,7 @@ Placement place_threads(const Survey *survey, const Machine *machine, const Pric
   Placer p = {survey, machine, prices, plans};
   Site site = site_of(&p, loop);
   bool is_forced = site.tree->is_wavefront && loop_may_wavefront(survey->flat, loop);
-  if (!is_forced && (machine->cores < 2 || site.cycles < 2 * machine->barrier_cycles))
+  if (!is_forced && (machine->cores < 2 || site.cycles < LEAST_THREADED_BARRIERS * machine->barrier_cycles))
     return (Placement){site.cycles * site.entries};
   Placement inside = place_inside(&p, &site);
   LoopPlan plan = {0};
@@ -248,6 +246,7 @@ Placement place_threads(const Survey *survey, const Machine *machine, const Pric
   if (!is_forced && here.cycles >= inside.cycles) return inside;
   clear_plans(&p, loop);
   plans[loop] = plan;
-  set_threshold(&p, &site, site.entries < 2 ? machine->fork_cycles : machine->barrier_cycles / 2, &here);
+  set_threshold(&p, &site,
+                site.entries < 2 ? machine->fork_cycles : machine->barrier_cycles * HELD_TEAM_MEETING, &here);
   return here;
 }

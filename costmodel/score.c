@@ -1,20 +1,8 @@
-/* From counts to cycles. Every weight of the machine model that is not in the machine description stands
- * here. */
+/* From counts to cycles. */
 #include "costmodel/features.h"
+#include "costmodel/tuning.h"
 
 #include <math.h>
-
-static const double LOOP_STEP_INSTRUCTIONS = 2, LOOP_ENTRY_CYCLES = 8, VECTOR_LOOP_ENTRY_CYCLES = 40,
-                    EDGE_CYCLES = 1.2, COMFORTABLE_COPIES = 16;
-/* The part of the window that can hold instructions whose operands are not ready. */
-static const double WAITING_SHARE = 0.4;
-/* Registers that a compiler needs for values in passing. */
-static const double SPARE_REGISTERS = 3;
-/* Misses that are under way at once where no prefetcher helps. */
-static const double MISSES_IN_FLIGHT = 7, PAGE_WALK_CYCLES = 22, FIRST_TLB_MISS_CYCLES = 4,
-                    CYCLES_PER_FRESH_BYTE = 0.8;
-/* The share of the lesser of two limits that shows on top of the greater. */
-static const double UNHIDDEN_SHARE = 0.45, PORT_CONFLICT_SHARE = 0.15;
 
 static double instruction_count(const Instructions *i) {
   return i->operations[WORK_ADD] + i->operations[WORK_MULTIPLY] + i->operations[WORK_DIVIDE] +
@@ -27,38 +15,41 @@ static double issue_cycles(const Machine *machine, const Instructions *i, double
   /* Where there are four ports, half add and half multiply. */
   double own_ports = ports > 3 ? ports / 2 : ports;
   const double limits[] = {fmax(operations[WORK_ADD], operations[WORK_MULTIPLY]) / own_ports,
-                           (operations[WORK_ADD] + operations[WORK_MULTIPLY] + operations[WORK_INTEGER] / 2 +
-                            i->shuffles + i->stores) /
+                           (operations[WORK_ADD] + operations[WORK_MULTIPLY] +
+                            operations[WORK_INTEGER] * INTEGER_PORT_SHARE + i->shuffles + i->stores) /
                                ports,
                            operations[WORK_DIVIDE] * machine->divide_cycles,
-                           i->shuffles / (ports > 3 ? 1.5 : 1),
+                           i->shuffles / (ports > 3 ? WIDE_CORE_SHUFFLES : 1),
                            i->loads / machine->loads_per_cycle,
                            i->stores / machine->stores_per_cycle,
                            (instruction_count(i) + overhead) / machine->issue_width};
   double most = 0;
   for (int l = 0; l < COUNT_OF(limits); l++) most = fmax(most, limits[l]);
-  return most + PORT_CONFLICT_SHARE * (i->loads / machine->loads_per_cycle + overhead / 2) +
+  return most +
+         PORT_CONFLICT_SHARE * (i->loads / machine->loads_per_cycle + overhead * OVERHEAD_CONFLICT_SHARE) +
          operations[WORK_OPAQUE];
 }
 
 double core_cycles(const Machine *machine, const CoreFeatures *f) {
   Instructions step = f->step;
   double room = machine->vector_registers - SPARE_REGISTERS - f->live_registers, spills = fmax(0, -room);
-  step.loads += 2 * spills + (f->held_operands > room - SPARE_REGISTERS ? f->held_operands : 0);
-  step.stores += 2 * spills;
+  step.loads += MOVES_PER_SPILL * spills + (f->held_operands > room - SPARE_REGISTERS ? f->held_operands : 0);
+  step.stores += MOVES_PER_SPILL * spills;
   double issue = issue_cycles(machine, &step, LOOP_STEP_INSTRUCTIONS * (1 - f->saved_loop_steps));
   /* The chains of short loops that follow each other overlap. */
   double exposed =
       f->chains_continue
           ? 1
-          : fmin(1, 0.3 + f->steps_per_entry * (instruction_count(&step) + LOOP_STEP_INSTRUCTIONS) /
-                              machine->window);
+          : fmin(1, LEAST_EXPOSED_CHAIN + f->steps_per_entry *
+                                              (instruction_count(&step) + LOOP_STEP_INSTRUCTIONS) /
+                                              machine->window);
   /* Instructions that wait fill the core's queues, so only a few short steps overlap their inner chains. */
   double unshared = fmin(1, instruction_count(&step) / (WAITING_SHARE * machine->window));
   double chain = fmax(f->chain_cycles * exposed, f->copy_chain_cycles * unshared),
          per_step = fmax(issue, chain) + PORT_CONFLICT_SHARE * fmin(issue, chain);
   /* Long bodies outgrow the decoded-instruction cache and the address registers. */
-  per_step *= 1 + fmin(1, pow(fmax(0, f->copies - COMFORTABLE_COPIES) / COMFORTABLE_COPIES, 2) / 4);
+  per_step *=
+      1 + fmin(1, pow(fmax(0, f->copies - COMFORTABLE_COPIES) / COMFORTABLE_COPIES, 2) * LONG_BODY_SLOWDOWN);
   double per_entry = issue_cycles(machine, &f->entry, 0) + (f->is_vector_loop ? VECTOR_LOOP_ENTRY_CYCLES
                                                             : f->steps_per_entry > 1 ? LOOP_ENTRY_CYCLES
                                                                                      : 1);

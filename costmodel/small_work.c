@@ -1,11 +1,8 @@
 #include "costmodel/small_work.h"
 
-#include <math.h>
+#include "costmodel/tuning.h"
 
-/* A program's first team must also create its threads, which only this much work repays. */
-static const double FIRST_TEAM_FORKS = 200;
-/* The work that repays the page faults of new buffers, and the short loops at the borders of skewed tiles. */
-static const double BUFFER_CYCLES = 3e5, SKEWED_TILE_CYCLES = 5e6;
+#include <math.h>
 
 static Bits all_counters(const Survey *survey, int statement) {
   return bits_below(survey->flat->region->statements[statement].domain.depth);
@@ -21,7 +18,7 @@ static WorkThreshold share_of_work(const Survey *survey, int statement, double s
     Range range = estimate_range(&survey->flat->body->shapes[statement], &counter);
     box *= floor(range.high - range.low + 1);
   }
-  return (WorkThreshold){statement, counters, ceil(fmin(0.5, share) * box)};
+  return (WorkThreshold){statement, counters, ceil(fmin(LARGEST_THRESHOLD_SHARE, share) * box)};
 }
 
 WorkThreshold team_threshold(const Survey *survey, const Machine *machine, int statement,

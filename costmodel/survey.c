@@ -1,5 +1,6 @@
 #include "costmodel/survey.h"
 
+#include "costmodel/tuning.h"
 #include "loopir/tree.h"
 
 #include <math.h>
@@ -170,7 +171,7 @@ static void add_touches(Survey *survey, const Kernel *kernel, int s, const Housi
     for (int d = 0; d < array->dimension_count && !housing; d++)
       touch.strides[d] = polynomial_value(&array->strides[d], flat->body->estimates);
     /* Rows behind a table of pointers lie anywhere. */
-    if (array->kind == ARRAY_ROWS) touch.strides[0] = 8008;
+    if (array->kind == ARRAY_ROWS) touch.strides[0] = ROW_DISTANCE_BYTES;
     touch.packed_at = reference_packed_at(flat, kernel, &touch.reference);
     PUSH(survey->arena, survey->passes[s].touches, touch);
   }

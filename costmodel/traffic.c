@@ -1,16 +1,12 @@
 /* Traffic from footprints: a cache keeps what one iteration of a loop touches if that fits, so each execution
    of the outermost such loop draws its footprint once from further out. */
 #include "costmodel/features.h"
+#include "costmodel/tuning.h"
 
 #include <math.h>
 
-/* The caches, then the last TLB and the first, which has about the same size in all of today's cores. */
+/* The caches, then the last TLB and the first. */
 enum { TLB = CACHE_LEVELS, FIRST_TLB, LEVELS };
-enum { FIRST_TLB_ENTRIES = 64 };
-/* How many interleaved streams a prefetcher follows; and the elements that an index of unknown range picks
- * from. */
-static const double PREFETCH_STREAMS = 24, UNKNOWN_EXTENT = 65536;
-static const double WRITE_BACK_FACTOR = 1.4;
 
 typedef struct {
   double pieces, piece_bytes; /* runs of neighbouring bytes */
@@ -67,7 +63,8 @@ static double spread_of(const Tracer *t, const Group *group, int dimension, doub
   const Body *body = t->survey->flat->body;
   bool has_loop = sweeps(t, group);
   if (!subscript->has_low || !subscript->has_high)
-    return fmin(UNKNOWN_EXTENT, 8 * instances * (has_loop ? 8 : 1)) - 8;
+    return fmin(UNKNOWN_EXTENT, UNKNOWN_INDEX_SPREAD * instances * (has_loop ? UNKNOWN_SWEEP : 1)) -
+           UNKNOWN_INDEX_SPREAD;
   Affine width = affine_add(&subscript->high, -1, &subscript->low);
   double spread = fmax(0, affine_value(&width, body->shapes[group->statement].centre.at, body->estimates));
   return has_loop && (affine_counters(&subscript->low) || !reference->access->node)
@@ -137,7 +134,7 @@ static double amount(const Footprint *f, int level) { return level >= TLB ? f->p
 static double capacity(const Machine *machine, int level) {
   if (level >= TLB) return level == TLB ? machine->tlb_entries : FIRST_TLB_ENTRIES;
   /* A shared cache also holds what other cores and programs use. */
-  return (double)machine->caches[level].bytes * (machine->caches[level].is_shared ? 0.3 : 1);
+  return (double)machine->caches[level].bytes * (machine->caches[level].is_shared ? SHARED_CACHE_SHARE : 1);
 }
 
 /* Pieces a large power of two apart fall into few sets of a cache. */
@@ -240,7 +237,8 @@ static void trace(const Tracer *t, int loop, const double shares[LEVELS]) {
   t->loop_bytes[loop] = whole[CACHE_LEVELS - 1];
   for (int level = 0; level < LEVELS; level++) {
     /* Replacement is not perfect, so the hits fade out around the capacity. */
-    double fit = fmin(1, fmax(0, (1.3 - iteration[level] / capacity(t->machine, level)) / 0.7));
+    double fit = fmin(
+        1, fmax(0, (LAST_HIT_CAPACITY - iteration[level] / capacity(t->machine, level)) / FADING_CAPACITY));
     here[level] = shares[level] * fit;
     deeper[level] = shares[level] - here[level];
   }

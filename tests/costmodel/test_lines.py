@@ -26,6 +26,8 @@ void f(int n) {
 }
 """
 
+FAST_PATH = r"loopgp begin(?: function)?:.*?// loopgp (?:original|end)"
+
 CASES = [(PRODUCT, "L1"),
          (PRODUCT, "L1 Distribute Post Tile(64,64,64)"),
          (PRODUCT, "L3 Unroll(8)"),
@@ -47,7 +49,7 @@ class Lines(EndToEndTest):
             done = self.loopgp("in.c", "--target=avx2", "--apply", program, "--explain")
             self.assertNotIn("did nothing", done.stderr)
             estimated.append(int(re.findall(r"about (\d+) lines", done.stderr)[-1]))
-            blocks = re.findall(r"loopgp begin(?: function)?:.*?// loopgp (?:original|end)", done.stdout, re.S)
+            blocks = re.findall(FAST_PATH, done.stdout, re.S)
             emitted.append(sum(block.count("\n") for block in blocks))
         pairs = list(zip(estimated, emitted))
         self.assertGreater(correlation(*([math.log(n) for n in side] for side in (estimated, emitted))), 0.85,
