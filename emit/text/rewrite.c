@@ -295,7 +295,7 @@ static bool write_fast_path(RewriteText *block, const Nest *nest, const Plan *pl
   const EmitOptions *options = block->options;
   Code code = code_for(arena, block->region);
   FastPathOptions wishes = {.work = thresholds(nest, plan, options),
-                            .may_outline = false && !options->stays_in_place && !options->line_directives,
+                            .may_outline = !options->stays_in_place && !options->line_directives,
                             .may_stand_alone = options->plain_if_unguarded && !options->on_fast_path,
                             .first_statement =
                                 options->on_fast_path ? node_text(arena, NULL, options->on_fast_path) : NULL};
