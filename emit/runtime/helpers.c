@@ -41,6 +41,7 @@ static const char *const NAMES[] = {[HELPER_MIN] = "loopgp_min",
                                     [HELPER_THREAD] = "loopgp_thread",
                                     [HELPER_THREAD_LIMIT] = "loopgp_most_threads",
                                     [HELPER_THREADS] = "loopgp_threads",
+                                    [HELPER_KEEPS_ERRNO] = "LOOPGP_WORKERS_KEEP_ERRNO",
                                     [HELPER_JOIN] = "loopgp_join"};
 
 /* Parts of the header. A section needs only earlier ones. */

@@ -257,6 +257,14 @@ LOOPGP_HELPER void *loopgp_new_block(void *earlier_, double bytes_) {
 #endif
 #endif
 
+/*@ LOOPGP_WORKERS_KEEP_ERRNO */
+/* Except on x86, libgomp's barriers may overwrite a thread's errno. */
+#if defined __x86_64__ || defined __clang__ || defined __NO_MATH_ERRNO__
+#define LOOPGP_WORKERS_KEEP_ERRNO 1
+#else
+#define LOOPGP_WORKERS_KEEP_ERRNO 0
+#endif
+
 /*@ loopgp_thread loopgp_most_threads loopgp_threads loopgp_join: LOOPGP_HELPER loopgp_errno */
 #if LOOPGP_FAST && !defined LOOPGP_C
 #undef loopgp_thread

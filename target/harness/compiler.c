@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "parser/flag_table.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -22,35 +23,11 @@ static bool is_same_file(Arena *arena, const char *directory, const char *word, 
   return file_is_same(word, path);
 }
 
-/* Drops what chooses outputs, or would turn a harmless remark about the harness into an error. */
-static Words usable_flags(Arena *arena, const CompilerOptions *options, const char *source_path) {
-  static const char *const with_value[] = {"-o", "-MF", "-MT", "-MQ", "-MJ", "-x", NULL};
-  static const char *const alone[] = {"-c", "-S", "-E", "-shared", "-fsyntax-only", "-pedantic-errors", NULL};
-  Words flags = {0};
-  for (int f = 0; f < options->flag_count; f++) {
-    const char *flag = options->flags[f];
-    if (is_among(flag, with_value)) {
-      f++;
-    } else if (!is_among(flag, alone) && !starts_with(flag, "-M") && !starts_with(flag, "-Werror") &&
-               !starts_with(flag, "-Wp,-M") && !starts_with(flag, "-save-temps") &&
-               !starts_with(flag, "-flto") && !is_same_file(arena, options->directory, flag, source_path)) {
-      PUSH(arena, flags, flag);
-    }
-  }
-  return flags;
-}
-
-static Words machine_flags(Arena *arena, Words flags) {
-  Words kept = {0};
-  for (int f = 0; f < flags.count; f++) {
-    const char *flag = flags.items[f];
-    bool has_value = is_among(flag, (const char *[]){"-target", "--sysroot", "-mllvm", NULL});
-    if (has_value && f + 1 < flags.count)
-      words_append(arena, &kept, &flags.items[f++], 2);
-    else if (starts_with(flag, "-m") || starts_with(flag, "--target=") || starts_with(flag, "--sysroot="))
-      PUSH(arena, kept, flag);
-  }
-  return kept;
+/* Not what chooses outputs, or would turn a harmless remark about the harness into an error. */
+static bool is_usable(const Flag *flag) {
+  return !(flag->traits & (FLAG_OUTPUT | FLAG_STAGE | FLAG_LANGUAGE | FLAG_NO_CODE | FLAG_DEPENDENCIES |
+                           FLAG_REPORT | FLAG_CODE_LISTING | FLAG_PRECOMPILED)) &&
+         !word_matches(flag->text, "-shared -pedantic-errors -Werror* -flto* -save-temps*");
 }
 
 static const char *folder_of(Arena *arena, const char *path) {
@@ -61,16 +38,17 @@ static const char *folder_of(Arena *arena, const char *path) {
   return folder;
 }
 
-static bool is_link_input(Words flags, int index) {
-  const char *flag = flags.items[index], *extension = strrchr(flag, '.');
-  if (*flag == '-') return starts_with(flag, "-l") && flag[2];
-  if (index && starts_with(flags.items[index - 1], "-i")) return false;
-  return extension && is_among(extension, (const char *[]){".c", ".o", ".a", ".so", NULL});
-}
-
-static void add_flags(Arena *arena, Compiler *compiler, const CompilerOptions *options, const char *path) {
-  Words given = usable_flags(arena, options, path), *flags = &compiler->flags;
-  compiler->machine_flags = machine_flags(arena, given);
+static bool add_flags(Arena *arena, Compiler *compiler, const CompilerOptions *options, const char *path,
+                      Diagnostics *diagnostics) {
+  Words words = {0}, given = {0}, *flags = &compiler->flags;
+  Flags read = {0};
+  words_append(arena, &words, options->flags, options->flag_count);
+  if (!flags_read(arena, words, options->directory, &read, diagnostics)) return false;
+  for (const Flag *flag = read.list.items; flag < read.list.items + read.list.count; flag++) {
+    if (!is_usable(flag) || is_same_file(arena, options->directory, flag->text, path)) continue;
+    flag_spell(arena, flag, flag->traits & (FLAG_INPUT | FLAG_LINK_INPUT) ? &compiler->link_inputs : &given);
+    if (flag->traits & FLAG_MACHINE) flag_spell(arena, flag, &compiler->machine_flags);
+  }
   words_append(arena, flags, (const char *[]){"-iquote", folder_of(arena, path)}, 2);
   if (!any_starts_with(given, "-O") && !any_starts_with(compiler->cc, "-O")) {
     PUSH(arena, *flags, options->is_for_size ? "-Os" : "-O3");
@@ -78,13 +56,11 @@ static void add_flags(Arena *arena, Compiler *compiler, const CompilerOptions *o
     if (!compiler->runner.count && !names_machine && !options->is_for_size)
       PUSH(arena, *flags, "-march=native");
   }
-  for (int f = 0; f < given.count; f++) {
-    Words *words = is_link_input(given, f) ? &compiler->link_inputs : flags;
-    PUSH(arena, *words, given.items[f]);
-  }
+  words_append(arena, flags, given.items, given.count);
   /* The results are promised equal under these rules only. */
   static const char *const rules[] = {"-fno-fast-math", "-ffp-contract=off", "-w"};
   words_append(arena, flags, rules, COUNT_OF(rules));
+  return true;
 }
 
 static bool read_command(Arena *arena, const char *option, const char *text, Words *words,
@@ -116,7 +92,7 @@ const Compiler *compiler_new(Arena *arena, const CompilerOptions *options, const
   if (!read_command(arena, "--cc", cc && (*cc || options->cc) ? cc : "cc", &compiler->cc, diagnostics) ||
       (options->runner && !read_command(arena, "--runner", options->runner, &compiler->runner, diagnostics)))
     return NULL;
-  add_flags(arena, compiler, options, source_path);
+  if (!add_flags(arena, compiler, options, source_path, diagnostics)) return NULL;
   compiler->directory = options->directory;
   compiler->seconds = compile_seconds();
   compiler->folder = scratch_folder_new(arena);
