@@ -38,8 +38,27 @@ static bool is_balanced(const Token *tokens, int count) {
   return !depth;
 }
 
+static bool may_start_statement(const Token *token) {
+  return token->kind == TOKEN_NAME ? !token_is(token, "else") : word_is_among(token->text, "{ ( * ++ --");
+}
+
+static bool has_several_statements(const Token *tokens, int count) {
+  for (int t = 0, depth = 0, open_dos = 0; t + 1 < count; t++) {
+    const Token *token = &tokens[t];
+    depth += depth_change(token) + token_is(token, "(") - token_is(token, ")");
+    open_dos += !depth && token_is(token, "do");
+    if (depth || !(token_is(token, ";") || token_is(token, "}"))) continue;
+    if (open_dos && token_is(token + 1, "while"))
+      open_dos--;
+    else if (may_start_statement(token + 1))
+      return true;
+  }
+  return false;
+}
+
 /* The braces that are open at the original's marker close just before the end marker. */
-static bool find_original(Arena *scratch, const Source *source, Span marker, MarkedBlock *block) {
+static bool find_original(Arena *scratch, const Source *source, Span marker, bool is_branch,
+                          MarkedBlock *block) {
   block->original_marker = block->code.end = marker.begin;
   Tokens code = code_tokens(scratch, source, block->code);
   Tokens rest = code_tokens(scratch, source, (Span){marker.end, block->end_marker});
@@ -59,6 +78,7 @@ static bool find_original(Arena *scratch, const Source *source, Span marker, Mar
   uint32_t last_line = start_of_line(source, text.end);
   if (is_line_directive(source, last_line)) text.end = before_space(source, last_line);
   block->original = text;
+  block->needs_braces = is_branch && open && has_several_statements(rest.items, count);
   return true;
 }
 
@@ -83,7 +103,8 @@ static MarkedBlock block_between(Arena *scratch, const Source *source, const Mar
                        .words_before = begin->shared_words,
                        .words_after = end->shared_words,
                        .name = begin->name};
-  if (block.kind != BLOCK_NEST || (original && find_original(scratch, source, original->span, &block)))
+  if (block.kind != BLOCK_NEST ||
+      (original && find_original(scratch, source, original->span, begin->starts_branch, &block)))
     return block;
   return (MarkedBlock){block.kind, block.span, .is_damaged = true};
 }

@@ -19,6 +19,8 @@ typedef struct MarkedBlock {
   bool is_damaged; /* a marker or a brace is missing, and only `span` is known */
   /* What loopgp wrote, and for a nest the user's text after that and the braces that follow it. */
   Span code, original, closers;
+  bool needs_braces; /* it is the branch of an `if`, say, and an edit has made several statements of its
+                        original */
   uint32_t original_marker, end_marker; /* where their comments start */
   Stamp stamp;
   Span stamp_place; /* with the space before it; empty if there is none */

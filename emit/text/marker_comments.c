@@ -99,16 +99,23 @@ Markers markers_find(Arena *arena, const Source *source) {
   Arena *scratch = arena_new();
   Lexer lexer = lexer_over(scratch, source, (Span){0, source->length});
   Paragraph paragraph = {0};
+  bool starts_branch = false, is_directive = false;
   for (bool goes_on = true; goes_on;) {
     Token token = lexer_next(&lexer);
     goes_on = token.kind != TOKEN_END;
     if (token.kind == TOKEN_COMMENT) {
       add_words(scratch, source, token.span, &paragraph);
-    } else if (paragraph.count) {
+      continue;
+    }
+    if (paragraph.count) {
+      int first = markers.count;
       for (int w = 0; w < LONGEST_MARKER; w++) PUSH(scratch, paragraph, (Word){""});
       read_paragraph(arena, source, &paragraph, &markers);
+      for (int m = first; m < markers.count; m++) markers.items[m].starts_branch = starts_branch;
       paragraph.count = 0;
     }
+    if (token.starts_line) is_directive = token_opens_directive(&token);
+    if (!is_directive) starts_branch = word_is_among(token.text, ") else do");
   }
   arena_free(scratch);
   return markers;

@@ -12,7 +12,8 @@ typedef struct {
   uint32_t comment; /* where the comment of its first word starts */
   /* Its comments, less an opening marker's first or an end marker's last if that has other text too. */
   Span span;
-  Span shared_words; /* its part of such a comment */
+  Span shared_words;  /* its part of such a comment */
+  bool starts_branch; /* the code before it ends in `)`, `else` or `do` */
   /* As in MarkedBlock. */
   BlockKind opens;
   const char *name;

@@ -111,6 +111,10 @@ static bool would_swallow_more(const Restoring *r, Span original) {
   return last->kind == TOKEN_END || last->span.end < original.end;
 }
 
+static void insert_text(Restoring *r, uint32_t offset, const char *text) {
+  PUSH(r->arena, r->edits, (Edit){{offset, offset}, text});
+}
+
 static void restore_nest(Restoring *r, const MarkedBlock *block) {
   const Source *source = r->source;
   Span original = block->original;
@@ -122,8 +126,15 @@ static void restore_nest(Restoring *r, const MarkedBlock *block) {
   if (!ends_line(source, block->span.end) && ends_line(source, original.end) &&
       would_swallow_more(r, original))
     original.end = after_line_end(source, original.end);
-  remove_lines(r, block, (Span){line_start < 0 ? block->span.begin : (uint32_t)line_start, original.begin});
+  uint32_t begin = line_start < 0 ? block->span.begin : (uint32_t)line_start;
+  const char *margin = margin_at(source, block->end_marker);
+  margin = arena_substring(r->arena, margin, strspn(margin, " \t"));
+  if (block->needs_braces)
+    insert_text(r, begin, line_start < 0 ? "{ " : arena_format(r->arena, "%s{%s", margin, source->newline));
+  remove_lines(r, block, (Span){begin, original.begin});
   remove_inset(r, block, original);
+  if (block->needs_braces)
+    insert_text(r, original.end, arena_format(r->arena, "%s%s}", source->newline, margin));
   remove_lines(r, block, (Span){original.end, block->span.end});
 }
 
@@ -162,9 +173,13 @@ const Source *restore_by_blanking(Arena *arena, const Source *source, MarkedBloc
   blanked->bytes = bytes;
   Arena *scratch = arena_new();
   for (int b = 0; b < blocks.count; b++) {
+    const MarkedBlock *block = &blocks.items[b];
     if (!goes[b]) continue;
-    blank_out(scratch, source, blocks.items[b].code, bytes);
-    blank_out(scratch, source, blocks.items[b].closers, bytes);
+    blank_out(scratch, source, block->code, bytes);
+    blank_out(scratch, source, block->closers, bytes);
+    if (!block->needs_braces) continue;
+    bytes[code_tokens(scratch, source, block->code).items[0].span.begin] = '{';
+    bytes[block->closers.begin] = '}';
   }
   arena_free(scratch);
   return blanked;

@@ -187,6 +187,13 @@ class Renewing(StaleTest):
         plain = SOURCE.replace("a[k] += b[k] * 5", call)
         self.assertEqual(text.partition("void second")[2], plain.partition("void second")[2])
 
+    def test_a_statement_added_to_a_branch_stays_in_it(self):
+        source = ("#include <stdio.h>\ndouble a[9];\nvoid f(int n) {\n  if (n > 5)\n"
+                  "    for (int i = 0; i < n; i++) a[i] += 5;\n}\n"
+                  'int main(void) { f(9); f(2); printf("%g", a[0]); }\n')
+        changed = replace_last(self.rewritten(source), "a[i] += 5;", "a[i] += 5;\n      a[0] += 1;")
+        self.assertEqual(self.command(self.build(self.rewritten(changed), "renewed")).stdout, "6")
+
     def test_places_are_those_of_the_file_as_it_was_read(self):
         changed = replace_last(replace_last(self.marked, "/= 3", "/= 4"), "* 5", "* 6")
         run = self.optimize(changed, *QUICK, name="k.c")
