@@ -8,13 +8,16 @@ const Source *source_new(Arena *arena, const char *path, const char *bytes, size
   source->newline = "\n";
   LIST(uint32_t) starts = {0};
   PUSH(arena, starts, 0);
+  int line_feeds = 0;
   for (uint32_t at = 0; at < length; at++) {
     if (bytes[at] != '\n' && bytes[at] != '\r') continue;
     bool is_pair = bytes[at] == '\r' && bytes[at + 1] == '\n';
-    if (starts.count == 1 && bytes[at] == '\r') source->newline = is_pair ? "\r\n" : "\r";
     at += is_pair;
+    if (bytes[at] == '\n' && !line_feeds++ && is_pair) source->newline = "\r\n";
     PUSH(arena, starts, at + 1);
   }
+  /* A few stray ones, as in a comment, do not make CR the file's line end. */
+  if (starts.count - 1 > 2 * line_feeds) source->newline = "\r";
   source->line_starts = starts.items;
   source->line_count = starts.count;
   return source;

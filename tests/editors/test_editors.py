@@ -64,11 +64,12 @@ class Vim(Editor, SampleTest):
         self.run_at(words, "LoopGP --restore")
 
     def test_lone_carriage_returns_do_not_shift_the_lines(self):
-        comment = "/*" + " more\r" * 12 + " */\r\n"
+        comment = "/*" + " more\r" * 12 + " */\n"
         self.write(NAME, comment + TEXT)
         self.run_at(NEST_MIDDLE, "LoopGP")
         self.assertIn("loopgp begin: ", self.read(NAME).split("for (int i = 0")[0])
         self.assertIn(comment, self.read(NAME))
+        self.assertEqual(self.read(NAME).count("\r"), 12)
 
     def test_an_error_leaves_the_buffer_alone(self):
         self.write(NAME, TEXT + "?\n")
