@@ -14,7 +14,6 @@ typedef struct {
   Words environment;       /* "NAME=value", over our own */
   const char *directory;   /* NULL for ours */
   double seconds;          /* of wall time; 0 for no limit */
-  bool allows_for_load;    /* that limit grows on a busy machine */
   size_t memory_bytes;     /* of writable memory in each process; 0 for no limit */
   bool shares_streams;     /* it uses our three streams; else it reads nothing and its output is captured */
   const char *lent_folder; /* or NULL */

@@ -7,12 +7,6 @@
 
 typedef Words Arguments;
 
-static inline Arguments arguments_split(Arena *arena, const char *command) {
-  Words words = {0};
-  words_split(arena, command, &words);
-  return words;
-}
-
 /* Both return false after an error. */
 /* All flags in the order in which they take effect, with response files, -Wp, and the like opened. */
 bool arguments_flatten(Arena *arena, CompileFlags flags, Arguments *arguments, Diagnostics *diagnostics);

@@ -25,13 +25,32 @@ static int check_usage(const Options *options, Words command) {
   return LOOPGP_BAD_USAGE;
 }
 
+/* Whole lines, since a build's log mixes them with those of other commands. */
+static bool print_progress(void *context, const LoopgpProgress *progress) {
+  Arena *arena = context;
+  const char *text =
+      progress->line
+          ? arena_format(arena, "loopgp is still optimizing `%s`; %.0f%% of the file's loops are done",
+                         progress->function, 100 * progress->fraction)
+          : "loopgp is still reading and analysing the file";
+  Diagnostics diagnostics = {.arena = arena};
+  diagnose(&diagnostics, SEVERITY_NOTE, progress->path, (Position){progress->line, progress->line != 0},
+           "progress", "%s", text);
+  print_diagnostics(&diagnostics, false);
+  return true;
+}
+
 int run_cc(const Invocation *invocation) {
   const Options *options = invocation->options;
   Words command = {invocation->arguments.items, invocation->arguments.count};
   int status = check_usage(options, command);
   if (status != LOOPGP_OK) return status;
   Text messages = text_new(options->arena);
-  ProcessResult result = launcher_run(options->arena, options, command, &messages);
+  Options watched = *options;
+  if (!options->command.quiet) loopgp_options_on_progress(&watched, print_progress, options->arena);
+  ProcessResult result = launcher_run(options->arena, &watched, command, &messages);
+  fwrite(result.output, 1, result.output_length, stdout);
+  fputs(result.errors, stderr);
   fputs(messages.bytes, stderr);
   if (result.end == PROCESS_EXITED) return result.code;
   fprintf(stderr, "loopgp: error: %s [compiler]\n",

@@ -1,162 +1,152 @@
 #include "apps/launcher/command_line.h"
 
 #include "base/file.h"
-#include "base/limits.h"
 
-#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
-/* Lists of shell patterns. */
-static const char WRAPPERS[] = "ccache sccache distcc icecc */ccache */sccache */distcc */icecc";
-static const char WITH_VALUE[] =
-    "-o --output -x -M[FTQJ] -[IDULlTuzBeAF] -include -include-pch -imacros -isystem -iquote -idirafter "
-    "-isysroot -iprefix -iwithprefix -iwithprefixbefore -imultilib -ivfsoverlay --sysroot -target -arch "
-    "-Xlinker -Xassembler -Xpreprocessor -Xclang -mllvm --param -aux-info -dumpbase -dumpbase-ext -dumpdir "
-    "-specs -wrapper -framework --serialize-diagnostics --config -rpath --include --imacros --specs "
-    "-resource-dir";
-static const char SIDE_OUTPUTS[] = "-M* -Wp,-M* -save-temps* --save-temps* --serialize-diagnostics -aux-info "
-                                   "--write-*dependencies -P -v -H";
-static const char MACHINE[] = "-m* -target --target=* --sysroot* -isysroot* -arch -B* -specs* --specs=* "
-                              "--gcc-* --config* -static -static-pie -nostdlib -nodefaultlibs -ffreestanding "
-                              "-fuse-ld=*";
-static const char WITHOUT_CODE[] = "- -E -M -MM -fsyntax-only -### --version --help* -print-* --print-* "
-                                   "-dumpversion -dumpmachine --analyze --preprocess -cc1 -fpreprocessed";
-
+static const char WRAPPERS[] = "ccache sccache distcc icecc";
 static const char HEADERS[] = "*.h *.H *.hh *.hp *.hpp *.HPP *.hxx *.h++ *.tcc";
 
-static const struct {
-  const char *flags, *why;
-  bool needs_link;
-} OBSTACLES[] = {
-    {"--coverage -coverage -ftest-coverage -fcoverage-mapping",
-     "coverage is counted on the loops as written"},
-    {"-fprofile-arcs -fprofile-generate* -fprofile-use* -fprofile-instr-* -fbranch-probabilities",
-     "a profile is taken of the loops as written"},
-    {"-frounding-math -ffp-model=strict -ffp-exception-behavior=strict",
-     "threads would not share the floating-point environment"},
-    {"-fsingle-precision-constant -funsigned-bitfields -fexec-charset=* -fsso-struct=* -mms-bitfields "
-     "-malign-double",
-     "loopgp cannot read C as this flag has it"},
-    {"-gsplit-dwarf*", "split debug information needs a compilation of its own, with -c",
-     .needs_link = true}};
+static bool is_regular_file(const char *path) {
+  struct stat status;
+  return stat(path, &status) == 0 && S_ISREG(status.st_mode);
+}
 
-static bool matches(Arena *arena, const char *word, const char *patterns) {
-  for (char *rest = arena_string(arena, patterns); rest;)
-    if (fnmatch(strsep(&rest, " "), word, 0) == 0) return true;
+/* Of a flag such as -oFILE, whose name has so many characters, or of its long form. */
+static const char *value_of(const Flag *flag, size_t name_length) {
+  if (flag->traits & FLAG_TAKES_WORD) return flag->value ? flag->value : "";
+  return flag->text[1] == '-' ? strchr(flag->text, '=') + 1 : flag->text + name_length;
+}
+
+/* Returns whether the linker would get it. A header is precompiled, and not linked, also without -c. */
+static bool note_input(CommandLine *line, CommandPart *part) {
+  const char *path = part->flag.text;
+  bool goes_by_name = strcmp(part->language, "none") == 0;
+  bool is_c = goes_by_name ? word_matches(path, "*.c") : strcmp(part->language, "c") == 0;
+  line->is_opaque |= file_is_stream(path); /* a pipe can be read only once */
+  if (!is_c && !is_regular_file(path)) {
+    part->flag.traits = 0; /* it must be the value of an option that we do not know */
+    return false;
+  }
+  line->input_count++;
+  part->is_c_source = is_c && is_regular_file(path);
+  return !(goes_by_name ? word_matches(path, HEADERS) : word_matches(part->language, "*-header"));
+}
+
+static void note_flag(CommandLine *line, Flag *flag) {
+  const char *text = flag->text, *equals = strchr(text, '=');
+  /* A flag that lacks its value would swallow what we append. */
+  line->is_opaque |= (flag->traits & FLAG_NO_CODE) || ((flag->traits & FLAG_TAKES_WORD) && !flag->value);
+  line->is_partial_link |= strcmp(text, "-r") == 0;
+  if (!flag->traits && equals && is_regular_file(equals + 1)) flag->traits = FLAG_UNTRACKED;
+  if (flag->traits & FLAG_STAGE) line->links = false;
+  if (flag->traits & FLAG_OUTPUT) line->output = value_of(flag, strlen("-o"));
+  if (word_matches(text, "-ffreestanding -fhosted")) line->is_freestanding = text[2] == 'f';
+  if (word_matches(text, "-fopenmp -fopenmp=* -fno-openmp")) line->has_openmp = text[2] == 'o';
+  if (word_matches(text, "-fopenmp-simd -fno-openmp-simd")) line->has_openmp_simd = text[2] == 'o';
+}
+
+static void read_parts(Arena *arena, CommandLine *line, const Flags *flags) {
+  const char *language = "none";
+  bool has_linker_input = false;
+  for (int f = 0; f < flags->list.count; f++) {
+    CommandPart part = {flags->list.items[f], language};
+    if (part.flag.traits & FLAG_INPUT)
+      has_linker_input |= note_input(line, &part);
+    else
+      note_flag(line, &part.flag);
+    if (part.flag.traits & FLAG_LANGUAGE) language = value_of(&part.flag, strlen("-x"));
+    line->traits |= part.flag.traits;
+    PUSH(arena, line->parts, part);
+  }
+  line->is_opaque |= !has_linker_input && !(line->links && (line->traits & FLAG_LINK_INPUT));
+  line->is_opaque |= line->output && file_is_stream(line->output);
+}
+
+static bool has_flag(const CommandLine *line, const char *patterns) {
+  for (int p = 0; p < line->parts.count; p++)
+    if (word_matches(line->parts.items[p].flag.text, patterns)) return true;
   return false;
 }
 
-static bool is_special_file(const char *path) {
-  struct stat status;
-  return file_is_standard_stream(path) || strncmp(path, "/dev/std", strlen("/dev/std")) == 0 ||
-         (stat(path, &status) == 0 && !S_ISREG(status.st_mode));
-}
-
-static bool open_response_files(Arena *arena, Words given, Words *flat, int *opened) {
-  for (int w = 0; w < given.count; w++) {
-    const char *word = given.items[w];
-    if (*word != '@') {
-      PUSH(arena, *flat, word);
-      continue;
-    }
-    Text text = text_new(arena);
-    Words inner = {0};
-    if (++*opened > LIMIT_RESPONSE_FILES || is_special_file(word + 1) ||
-        !file_read(word + 1, LIMIT_SOURCE_BYTES, &text, &(Diagnostics){.arena = arena}) ||
-        !words_split(arena, text.bytes, &inner) || !open_response_files(arena, inner, flat, opened))
-      return false;
-  }
-  return true;
-}
-
-static Role role_of(Arena *arena, const char *word, const char *language) {
-  if (*word != '-') {
-    bool is_c = strcmp(language, "none") == 0 ? matches(arena, word, "*.c") : strcmp(language, "c") == 0;
-    struct stat status;
-    /* What names no file must be the value of an option that we do not know. */
-    if (stat(word, &status) != 0 || S_ISDIR(status.st_mode)) return is_c ? ROLE_OTHER_INPUT : ROLE_FLAG;
-    return is_c && !is_special_file(word) ? ROLE_C_SOURCE : ROLE_OTHER_INPUT;
-  }
-  if (matches(arena, word, "-c -S --compile --assemble")) return ROLE_STAGE;
-  if (matches(arena, word, "-o* --output --output=*")) return ROLE_OUTPUT;
-  if (matches(arena, word, "-x*")) return ROLE_LANGUAGE;
-  if (matches(arena, word, SIDE_OUTPUTS)) return ROLE_SIDE_OUTPUT;
-  return matches(arena, word, MACHINE) ? ROLE_MACHINE : ROLE_FLAG;
-}
-
-static void note_flag(Arena *arena, CommandLine *line, const char *flag) {
-  line->is_opaque |= matches(arena, flag, WITHOUT_CODE);
-  line->is_partial_link |= matches(arena, flag, "-r");
-  line->chooses_contraction |= matches(arena, flag, "-ffp-contract=* -ffp-model=* -ffast-math -Ofast");
-  if (matches(arena, flag, "-ffreestanding -fhosted")) line->is_freestanding = flag[2] == 'f';
-  if (matches(arena, flag, "-fopenmp -fopenmp=* -fno-openmp")) line->has_openmp = flag[2] == 'o';
-}
-
-/* A header is precompiled, and not linked, also without -c. */
-static bool is_header(Arena *arena, const char *word, const char *language) {
-  return strcmp(language, "none") == 0 ? matches(arena, word, HEADERS) : matches(arena, language, "*-header");
+static const char *obstacle_of(const CommandLine *line, const Flag *flag) {
+  if ((flag->traits & FLAG_CODE_LISTING) && line->links)
+    return "its extra files need a compilation of their own, with -c";
+  if ((flag->traits & FLAG_PRECOMPILED) && !has_flag(line, "-include -include[!-]*"))
+    return "loopgp cannot read a precompiled header; name its text too, with -include";
+  return flag->obstacle;
 }
 
 static const char *find_obstacle(Arena *arena, const CommandLine *line) {
-  Words flags = command_line_select(arena, line, ROLES_OF_FLAGS);
-  for (int o = 0; o < COUNT_OF(OBSTACLES); o++)
-    for (int f = 0; f < flags.count && (line->links || !OBSTACLES[o].needs_link); f++)
-      if (matches(arena, flags.items[f], OBSTACLES[o].flags))
-        return arena_format(arena, "%s (%s)", OBSTACLES[o].why, flags.items[f]);
+  for (int p = 0; p < line->parts.count; p++) {
+    const Flag *flag = &line->parts.items[p].flag;
+    const char *why = obstacle_of(line, flag);
+    if (why) return arena_format(arena, "%s (%s)", why, flag->text);
+  }
   return NULL;
 }
 
-static void read_arguments(Arena *arena, CommandLine *line, Words flat) {
-  const char *language = "none";
-  bool has_input = false;
-  for (int w = 0; w < flat.count; w++) {
-    const char *word = flat.items[w];
-    Role role = role_of(arena, word, language);
-    PUSH(arena, line->words, (CommandWord){word, role, language});
-    if (role & (ROLE_C_SOURCE | ROLE_OTHER_INPUT)) {
-      has_input |= !is_header(arena, word, language);
-      line->is_opaque |= is_special_file(word); /* a pipe can be read only once */
-      continue;
-    }
-    note_flag(arena, line, word);
-    const char *value = strlen(word) > 2 ? word + 2 : "";
-    if (matches(arena, word, WITH_VALUE)) {
-      if (w + 1 == flat.count) { /* it would swallow what we append */
-        line->is_opaque = true;
-        return;
-      }
-      value = flat.items[++w];
-      PUSH(arena, line->words, (CommandWord){value, role, language});
-    }
-    if (role == ROLE_STAGE) line->links = false;
-    if (role == ROLE_LANGUAGE) language = value;
-    if (role == ROLE_OUTPUT) line->is_opaque |= is_special_file(value);
+static const char *with_suffix(Arena *arena, const char *path, const char *suffix) {
+  const char *dot = strrchr(file_name(path), '.');
+  return arena_format(arena, "%.*s%s", (int)(dot ? (size_t)(dot - path) : strlen(path)), path, suffix);
+}
+
+static void find_outputs(Arena *arena, CommandLine *line) {
+  int named = 0;
+  for (int p = 0; p < line->parts.count; p++) {
+    const Flag *flag = &line->parts.items[p].flag;
+    if (line->parts.items[p].is_c_source && !line->output)
+      line->output = with_suffix(arena, file_name(flag->text), has_flag(line, "-S --assemble") ? ".s" : ".o");
+    if (!starts_with(flag->text, "-MF") && !(flag->via && word_matches(flag->text, "-MD -MMD"))) continue;
+    line->dependency_file = value_of(flag, strlen("-MF"));
+    named++;
   }
-  line->is_opaque |= !has_input;
+  if (!has_flag(line, "-MD -MMD"))
+    line->dependency_file = NULL;
+  else if (!named && line->output)
+    line->dependency_file = with_suffix(arena, line->output, ".d");
+  if (named > 1 || (line->dependency_file && file_is_stream(line->dependency_file)))
+    line->traits |= FLAG_UNTRACKED;
 }
 
 CommandLine command_line_read(Arena *arena, Words given) {
   CommandLine line = {.links = true};
-  int first = 0;
-  do PUSH(arena, line.words, (CommandWord){given.items[first], ROLE_COMPILER});
-  while (++first < given.count && matches(arena, given.items[first - 1], WRAPPERS) &&
-         *given.items[first] != '-');
-  Words flat = {0};
-  int opened = 0;
-  line.is_opaque =
-      !open_response_files(arena, (Words){given.items + first, given.count - first}, &flat, &opened);
+  int first = 1;
+  while (first < given.count && word_matches(file_name(given.items[first - 1]), WRAPPERS) &&
+         !word_matches(given.items[first], "[-@]* *.[co]"))
+    first++;
+  words_append(arena, &line.program, given.items, first);
+  words_append(arena, &line.arguments, given.items + first, given.count - first);
+  Flags flags;
+  line.is_opaque = !flags_read(arena, line.arguments, NULL, &flags, &(Diagnostics){.arena = arena});
   /* Under these gcc appends to a dependency file in every run. */
   line.is_opaque |= getenv("DEPENDENCIES_OUTPUT") || getenv("SUNPRO_DEPENDENCIES");
-  read_arguments(arena, &line, flat);
+  line.has_quoted_backslash = flags.has_quoted_backslash;
+  read_parts(arena, &line, &flags);
   line.obstacle = find_obstacle(arena, &line);
+  if (!line.links && line.input_count == 1)
+    find_outputs(arena, &line);
+  else
+    line.output = NULL;
+  if (flags.has_end_of_flags) {
+    line.arguments = (Words){0};
+    command_line_take_all_but(arena, &line, 0, &line.arguments);
+  }
   return line;
 }
 
-Words command_line_select(Arena *arena, const CommandLine *line, unsigned roles) {
-  Words words = {0};
-  for (int w = 0; w < line->words.count; w++)
-    if (line->words.items[w].role & roles) PUSH(arena, words, line->words.items[w].text);
-  return words;
+const char *command_line_compiler(const CommandLine *line) {
+  return line->program.items[line->program.count - 1];
+}
+
+void command_line_take(Arena *arena, const CommandLine *line, unsigned traits, Words *words) {
+  for (int p = 0; p < line->parts.count; p++)
+    if (line->parts.items[p].flag.traits & traits) flag_spell(arena, &line->parts.items[p].flag, words);
+}
+
+void command_line_take_all_but(Arena *arena, const CommandLine *line, unsigned traits, Words *words) {
+  for (int p = 0; p < line->parts.count; p++)
+    if (!(line->parts.items[p].flag.traits & traits)) flag_spell(arena, &line->parts.items[p].flag, words);
 }

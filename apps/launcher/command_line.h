@@ -1,41 +1,41 @@
-/* A command line of gcc or clang, word by word. */
+/* What a command of gcc or clang does. */
 #ifndef LOOPGP_APPS_LAUNCHER_COMMAND_LINE_H
 #define LOOPGP_APPS_LAUNCHER_COMMAND_LINE_H
 
-#include "base/process.h"
+#include "parser/flag_table.h"
 
-/* An option's value has the role of the option. */
-typedef enum {
-  ROLE_COMPILER = 1 << 0, /* with a wrapper before it, such as ccache */
-  ROLE_FLAG = 1 << 1,
-  ROLE_MACHINE = 1 << 2,     /* a flag that chooses the target, or its libraries */
-  ROLE_LANGUAGE = 1 << 3,    /* -x */
-  ROLE_STAGE = 1 << 4,       /* -c, -S */
-  ROLE_OUTPUT = 1 << 5,      /* -o */
-  ROLE_SIDE_OUTPUT = 1 << 6, /* dependency files and the like */
-  ROLE_C_SOURCE = 1 << 7,
-  ROLE_OTHER_INPUT = 1 << 8
-} Role;
-
-enum { ROLES_OF_FLAGS = ROLE_FLAG | ROLE_MACHINE };
+/* The flags that say where code comes from and goes to. The others say how it is compiled. */
+enum {
+  FLAGS_OF_FILES = FLAG_INPUT | FLAG_LANGUAGE | FLAG_STAGE | FLAG_OUTPUT | FLAG_DEPENDENCIES | FLAG_REPORT |
+                   FLAG_CODE_LISTING | FLAG_PRECOMPILED
+};
 
 typedef struct {
-  const char *text;
-  Role role;
+  Flag flag;
   const char *language; /* of the -x in force */
-} CommandWord;
+  bool is_c_source;
+} CommandPart;
 
 typedef struct {
-  LIST(CommandWord) words; /* with response files opened */
+  Words program;           /* the compiler, after any wrappers such as ccache */
+  Words arguments;         /* as given, but so that flags may be added after them */
+  LIST(CommandPart) parts; /* the same, with response files opened */
+  unsigned traits;         /* of all parts */
+  int input_count;         /* of files */
   bool is_opaque;          /* it makes no code, or none that could be made a second time */
   bool links;
   bool is_partial_link; /* -r, which takes no libraries */
-  bool has_openmp, chooses_contraction, is_freestanding;
+  bool has_openmp, has_openmp_simd, is_freestanding, has_quoted_backslash;
   const char *obstacle; /* why its flags rule out any rewrite, or NULL */
+  /* Known only of a command that compiles one file and does not link; either may be NULL. */
+  const char *output, *dependency_file;
 } CommandLine;
 
 CommandLine command_line_read(Arena *arena, Words given);
-/* The words that have one of `roles`, in order. */
-Words command_line_select(Arena *arena, const CommandLine *line, unsigned roles);
+/* The compiler without its wrappers. */
+const char *command_line_compiler(const CommandLine *line);
+/* These append the parts that have any of the traits, and those that have none of them. */
+void command_line_take(Arena *arena, const CommandLine *line, unsigned traits, Words *words);
+void command_line_take_all_but(Arena *arena, const CommandLine *line, unsigned traits, Words *words);
 
 #endif

@@ -4,8 +4,16 @@
 
 #include "apps/launcher/cache.h"
 #include "apps/launcher/command_line.h"
+#include "base/process.h"
+#include "base/table.h"
 #include "driver/options.h"
 #include "driver/outcome.h"
+
+/* What a link needs for threads. Both are empty if the compiler has no OpenMP runtime for this target. */
+typedef struct {
+  Words runtime; /* with the folders to find it in */
+  Words support; /* what the compiler's threaded code and loopgp's helpers may call */
+} ThreadLibraries;
 
 typedef struct {
   Arena *arena;
@@ -13,9 +21,9 @@ typedef struct {
   CommandLine line;
   Words contraction;   /* -ffp-contract=off, unless the command has made its own choice */
   const char *scratch; /* a folder; NULL if none could be made */
+  CacheFolder cache;
   Text *messages;
-  bool has_probed;
-  Words openmp_libraries; /* see openmp_libraries */
+  const ThreadLibraries *libraries; /* NULL until thread_libraries has looked */
 } Launch;
 
 typedef struct {
@@ -25,44 +33,79 @@ typedef struct {
 
 /* A C source of the command. */
 typedef struct {
-  int index; /* among the command's words */
+  const CommandPart *part;
   const char *path;
   const char *failure; /* why the original is compiled, or NULL */
 
-  Text bytes, preprocessed;
+  Text bytes;       /* as loopgp gets them: with blanks for the OpenMP directives that are switched off */
+  Table predefined; /* see predefined_macro */
   LIST(SeenFile) inputs; /* it and its own headers */
+  Words all_paths;       /* of those, and of the system's headers */
+  CacheKey stamps;       /* their sizes and dates */
   CacheKey key;          /* of the file and all that it includes */
-  bool is_clang;
-  bool mentions_openmp;   /* so -fopenmp would change what it means */
+  bool has_loops;
+  bool has_hidden_openmp; /* a directive that is switched off, and could not be blanked */
+  bool has_unseen_input;  /* so the key does not tell what the object holds */
   bool includes_upward;   /* it or one of its headers may name a file through `..` */
   const char *serial_why; /* why it gets no OpenMP, or NULL */
 
+  Machine machine;
   CacheEntry result;
   bool is_cached;
+  const char *object; /* that a link takes in its place, or NULL */
 } LaunchedFile;
 
-/* Each of these three returns false after setting the file's failure. A survey may also set it and succeed.
- */
-/* survey.c: reads the file, and runs the compiler's preprocessor on it. */
+/* survey.c */
+/* Reads the file, and runs the compiler's preprocessor on it. Returns false after setting the file's failure;
+   it may also set that and succeed. */
 bool survey_file(const Launch *launch, LaunchedFile *file);
-/* optimize.c: gets the file's result, from the cache or from a search. */
-bool optimize_launched_file(Launch *launch, LaunchedFile *file);
-/* stand_in.c: writes the new text, and appends the words that compile it as if it were the original. */
-bool stand_in_write(Launch *launch, LaunchedFile *file, Words *words);
-
-/* survey.c: whether the file or one of its own headers has changed since the survey. */
+/* The text of a macro that the compiler or its flags define, or NULL. */
+const char *predefined_macro(const LaunchedFile *file, const char *name);
+/* Whether the text of the file or of one of its own headers has changed since the survey. */
 bool file_was_edited(Arena *arena, const LaunchedFile *file);
-/* survey.c: the file that a line such as `# 1 "name.h" 1 3` of the preprocessor's names; else no path. */
-typedef struct {
-  const char *path;
-  bool enters, is_system;
-} LineMarker;
-LineMarker line_marker_read(Arena *arena, const char *line);
+/* Whether it or any header may have been. */
+bool file_was_touched(const LaunchedFile *file);
 
-/* macros.c: why the rewrites may mean something else to the compiler than they did to loopgp, or NULL. */
-const char *macro_obstacle(Arena *arena, const LaunchedFile *file, const Outcome *outcome);
+/* optimize.c. The first two return false after setting the file's failure. */
+/* Gets the file's result if the cache has it. */
+bool recall_result(Launch *launch, LaunchedFile *file, CacheKey build_key);
+/* Gets it from the cache or from a search. */
+bool obtain_result(Launch *launch, LaunchedFile *file);
+void store_result(const Launch *launch, const LaunchedFile *file);
 
-/* openmp.c: what to add to a link for the OpenMP runtime; empty if the compiler has none for this target. */
-Words openmp_libraries(Launch *launch);
+/* search.c: fills the file's result, or returns false after setting its failure. */
+bool search_file(const Launch *launch, LaunchedFile *file);
+
+/* stand_in.c: writes the new text, and completes a command so that it compiles that as if it were the
+   original. Returns false after setting the file's failure. */
+bool stand_in_write(const Launch *launch, LaunchedFile *file, Command *command);
+
+/* object.c */
+/* Compiles the file's rewrite, if it gets one, to `object` or, for NULL, to where the command would. Returns
+   false if what stood there must be made again. */
+bool compile_rewrite(Launch *launch, LaunchedFile *file, const char *object);
+/* Takes the file's object from the cache, or runs `original`, which writes `object`, and replaces that by the
+   rewrite. Returns how the original compiled, with what the compiler printed. */
+ProcessResult compile_through_cache(Launch *launch, LaunchedFile *file, const Command *original,
+                                    const char *object);
+
+/* compiler.c */
+/* A command that so far has only the compiler, without its wrappers. */
+Command compiler_alone(const Launch *launch);
+/* The same with the flags that say how code is compiled. */
+Command compiler_with_flags(const Launch *launch);
+/* Appends what keeps the compiler's messages in colour on a terminal, although we capture them. */
+void add_colour_flag(const Launch *launch, Words *words);
+
+/* openmp.c */
+const ThreadLibraries *thread_libraries(Launch *launch);
+/* Appends what any link needs for threads. */
+void add_thread_libraries(Launch *launch, Words *words);
+/* Appends what switches the rewrite's directives on. The command's own flags must follow. */
+void add_openmp_macros(const Launch *launch, const LaunchedFile *file, Words *words);
+
+/* directives.c: puts blanks for the file's own OpenMP directives, unless the command switches them on.
+   Returns for each line, from 1, whether a directive on it is then gone or loopgp's own. */
+const bool *blank_directives(const Launch *launch, const Source *source, Text *bytes);
 
 #endif

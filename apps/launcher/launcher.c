@@ -1,5 +1,5 @@
-/* The command first runs on the original sources, which gives the user's own diagnostics, dependency files
-   and exit status. Only then is the code of each rewritten file made again, silently. */
+/* Where the cache can stand in for the compiler, each source goes through it, and a link takes the objects.
+   Any other command first runs as it is, and the code of each rewritten file is then made again. */
 #include "apps/launcher/launcher.h"
 
 #include "apps/launcher/launch.h"
@@ -10,24 +10,17 @@
 
 typedef LIST(LaunchedFile) Files;
 
-static bool is_rewritten(const LaunchedFile *file) { return !file->failure && file->result.rewritten; }
-
 static void append(const Launch *launch, Words *words, Words more) {
   words_append(launch->arena, words, more.items, more.count);
-}
-
-static void add_libraries(Launch *launch, Words *words) {
-  const CommandLine *line = &launch->line;
-  if (line->links && !line->is_partial_link && !line->has_openmp)
-    append(launch, words, openmp_libraries(launch));
 }
 
 static Files survey_sources(Launch *launch) {
   Files files = {0};
   bool is_understood = false;
-  for (int w = 0; w < launch->line.words.count; w++) {
-    if (launch->line.words.items[w].role != ROLE_C_SOURCE) continue;
-    LaunchedFile file = {w, launch->line.words.items[w].text};
+  for (int p = 0; p < launch->line.parts.count; p++) {
+    const CommandPart *part = &launch->line.parts.items[p];
+    if (!part->is_c_source) continue;
+    LaunchedFile file = {part, part->flag.text};
     if (launch->scratch)
       is_understood |= survey_file(launch, &file);
     else
@@ -40,80 +33,128 @@ static Files survey_sources(Launch *launch) {
   return files;
 }
 
-static const char *object_of(const Launch *launch, const LaunchedFile *file) {
-  return arena_format(launch->arena, "%s/%d.o", launch->scratch, file->index);
+static Command original_command(Launch *launch, bool shares_streams) {
+  Command command = {.shares_streams = shares_streams};
+  append(launch, &command.words, launch->line.program);
+  if (!shares_streams) add_colour_flag(launch, &command.words);
+  append(launch, &command.words, launch->line.arguments);
+  append(launch, &command.words, launch->contraction);
+  add_thread_libraries(launch, &command.words);
+  return command;
 }
 
-/* Returns NULL, or how it failed. */
-static const char *run_silently(const Launch *launch, Words words) {
-  Command command = {words};
-  PUSH(launch->arena, command.words, "-w");
-  ProcessResult result = process_run(launch->arena, &command);
-  return process_succeeded(&result) ? NULL : compiler_failure(launch->arena, &command, &result);
+static ProcessResult run_original(Launch *launch) {
+  Command command = original_command(launch, true);
+  return process_run(launch->arena, &command);
 }
 
-/* Without a link to follow, this replaces the output of the first run. Returns false if it may have damaged
-   that. */
-static bool compile_rewritten(Launch *launch, LaunchedFile *file) {
-  Arena *arena = launch->arena;
+static ProcessResult give_up(Launch *launch, Files files, const char *why) {
+  for (int f = 0; f < files.count; f++)
+    if (!files.items[f].failure && files.items[f].result.text.length) files.items[f].failure = why;
+  return run_original(launch);
+}
+
+static ProcessResult compile_only(Launch *launch, Files files) {
   const CommandLine *line = &launch->line;
-  Words words = command_line_select(arena, line, ROLE_COMPILER);
-  /* Only the first header can be a precompiled one, and gcc crashes on one that was made without -fopenmp. */
-  words_add(arena, &words, "-include", "/dev/null", NULL);
-  append(launch, &words,
-         command_line_select(arena, line, ROLES_OF_FLAGS | (line->links ? 0 : ROLE_STAGE | ROLE_OUTPUT)));
-  if (line->links) words_add(arena, &words, "-c", "-o", object_of(launch, file), NULL);
-  append(launch, &words, launch->contraction);
-  if (file->result.uses_openmp && !line->has_openmp)
-    PUSH(arena, words, file->result.uses_threads ? "-fopenmp" : "-fopenmp-simd");
-  if (!stand_in_write(launch, file, &words)) return true;
-  const char *failure = run_silently(launch, words);
-  if (failure) file->failure = arena_format(arena, "the rewritten file does not compile: %s", failure);
-  return !failure || line->links;
+  if (line->output && files.count == 1 && !files.items[0].failure && !(line->traits & FLAG_UNTRACKED)) {
+    Command original = original_command(launch, false);
+    return compile_through_cache(launch, &files.items[0], &original, line->output);
+  }
+  ProcessResult result = run_original(launch);
+  for (int f = 0; f < files.count && process_succeeded(&result); f++)
+    if (!compile_rewrite(launch, &files.items[f], NULL))
+      return give_up(launch, files, "another file of this command failed");
+  return result;
 }
 
-static const char *link_rewritten(Launch *launch, Files files) {
+static const char *object_of(const Launch *launch, int index) {
+  return arena_format(launch->arena, "%s/%d.o", launch->scratch, index);
+}
+
+/* clang remarks on the flags of a link when it only compiles, and the other way round. */
+static void allow_unused_flags(const Launch *launch, const LaunchedFile *file, Words *words) {
+  if (predefined_macro(file, "__clang__")) PUSH(launch->arena, *words, "-Qunused-arguments");
+}
+
+/* The command with each file's object, if it has one, in its place. */
+static Command link_command(Launch *launch, Files files) {
   Arena *arena = launch->arena;
-  Words words = {0};
-  for (int w = 0, f = 0; w < launch->line.words.count; w++) {
-    const CommandWord *word = &launch->line.words.items[w];
-    const LaunchedFile *file = word->role == ROLE_C_SOURCE ? &files.items[f++] : NULL;
-    if (file && is_rewritten(file))
-      words_add(arena, &words, "-x", "none", object_of(launch, file), "-x", word->language, NULL);
-    else if (word->role != ROLE_SIDE_OUTPUT)
-      PUSH(arena, words, word->text);
-  }
-  append(launch, &words, launch->contraction);
-  add_libraries(launch, &words);
-  return run_silently(launch, words);
-}
-
-/* Outputs made of the text as it was would look newer than the edit, and so stay for good. */
-static bool has_stale_rewrite(const Launch *launch, Files files) {
-  for (int f = 0; f < files.count; f++)
-    if (is_rewritten(&files.items[f]) && file_was_edited(launch->arena, &files.items[f])) {
-      files.items[f].failure = "it or a header was edited meanwhile";
-      return true;
+  Command command = compiler_alone(launch);
+  Words *words = &command.words;
+  add_colour_flag(launch, words);
+  const char *language = "none";
+  for (int p = 0, f = 0; p < launch->line.parts.count; p++) {
+    const CommandPart *part = &launch->line.parts.items[p];
+    const LaunchedFile *file = part->is_c_source ? &files.items[f++] : NULL;
+    const char *object = file ? file->object : NULL, *wanted = object ? "none" : part->language;
+    if ((part->flag.traits & FLAG_INPUT) && strcmp(language, wanted) != 0) {
+      language = wanted;
+      words_add(arena, words, "-x", language, NULL);
     }
-  return false;
+    if (object) {
+      allow_unused_flags(launch, file, words);
+      PUSH(arena, *words, object);
+    } else if (!(part->flag.traits & (FLAG_LANGUAGE | FLAG_DEPENDENCIES | FLAG_REPORT))) {
+      flag_spell(arena, &part->flag, words);
+    }
+  }
+  append(launch, words, launch->contraction);
+  add_thread_libraries(launch, words);
+  return command;
 }
 
-/* Returns false if the outputs must be made from the originals again. */
-static bool replace_outputs(Launch *launch, Files files) {
-  bool is_intact = true, has_objects = false;
-  for (int f = 0; f < files.count && is_intact; f++) {
-    LaunchedFile *file = &files.items[f];
-    if (file->failure || !optimize_launched_file(launch, file) || !is_rewritten(file)) continue;
-    is_intact = compile_rewritten(launch, file);
-    has_objects |= launch->line.links && is_rewritten(file);
-  }
-  const char *failure = has_objects ? link_rewritten(launch, files) : NULL;
-  if (is_intact && !failure && !has_stale_rewrite(launch, files)) return true;
+/* Returns NULL, or why the command must run as it is. */
+static const char *link_objects(Launch *launch, Files files, ProcessResult *result) {
+  Arena *arena = launch->arena;
+  Command command = link_command(launch, files);
+  *result = process_run(arena, &command);
+  if (!process_succeeded(result))
+    return arena_format(arena, "the rewrite does not link: %s", compiler_failure(arena, &command, result));
   for (int f = 0; f < files.count; f++)
-    if (!files.items[f].failure)
-      files.items[f].failure = failure ? arena_format(launch->arena, "the rewrite does not link: %s", failure)
-                                       : "another file of this command failed";
-  return false;
+    if (files.items[f].object && file_was_edited(arena, &files.items[f]))
+      return "a source or a header was edited meanwhile";
+  return NULL;
+}
+
+static ProcessResult link_through_cache(Launch *launch, Files files) {
+  Arena *arena = launch->arena;
+  Text errors = text_new(arena);
+  for (int f = 0; f < files.count; f++) {
+    LaunchedFile *file = &files.items[f];
+    if (file->failure) continue;
+    Command original = compiler_alone(launch);
+    add_colour_flag(launch, &original.words);
+    command_line_take_all_but(arena, &launch->line, FLAGS_OF_FILES, &original.words);
+    append(launch, &original.words, launch->contraction);
+    allow_unused_flags(launch, file, &original.words);
+    const char *object = object_of(launch, f);
+    words_add(arena, &original.words, "-c", "-o", object, "-xc", file->path, NULL);
+    ProcessResult result = compile_through_cache(launch, file, &original, object);
+    if (!process_succeeded(&result)) return give_up(launch, files, "another file of this command failed");
+    file->object = object;
+    text_add(&errors, result.errors);
+  }
+  ProcessResult result;
+  const char *failure = link_objects(launch, files, &result);
+  if (failure) return give_up(launch, files, failure);
+  text_add(&errors, result.errors);
+  result.errors = errors.bytes;
+  return result;
+}
+
+static ProcessResult compile_and_link(Launch *launch, Files files) {
+  bool has_loops = false, has_objects = false;
+  for (int f = 0; f < files.count; f++) has_loops |= files.items[f].has_loops && !files.items[f].failure;
+  if (!has_loops) return run_original(launch);
+  if (!(launch->line.traits & (FLAG_UNTRACKED | FLAG_DEPENDENCIES | FLAG_PRECOMPILED)))
+    return link_through_cache(launch, files);
+  ProcessResult result = run_original(launch), silent;
+  for (int f = 0; f < files.count && process_succeeded(&result); f++) {
+    compile_rewrite(launch, &files.items[f], object_of(launch, f));
+    has_objects |= files.items[f].object != NULL;
+  }
+  const char *failure = has_objects ? link_objects(launch, files, &silent) : NULL;
+  return failure ? give_up(launch, files, failure) : result;
 }
 
 static void add_note(const Launch *launch, const LaunchedFile *file, const char *name, const char *text) {
@@ -139,8 +180,8 @@ static void tell_of(const Launch *launch, const LaunchedFile *file) {
   }
   const CacheEntry *result = &file->result;
   bool is_verbose = options->launcher.verbose || options->output.explain;
-  text_add(launch->messages, result->warnings);
-  if (is_verbose) text_add(launch->messages, result->analysis);
+  text_add_bytes(launch->messages, result->warnings.bytes, result->warnings.length);
+  if (is_verbose) text_add_bytes(launch->messages, result->analysis.bytes, result->analysis.length);
   if (options->command.quiet || (!result->rewritten && !is_verbose)) return;
   add_note(launch, file, "summary",
            arena_format(arena, "loopgp rewrote %d region%s%s", result->rewritten,
@@ -154,19 +195,14 @@ static void tell_of(const Launch *launch, const LaunchedFile *file) {
 
 ProcessResult launcher_run(Arena *arena, const Options *options, Words command, Text *messages) {
   Launch launch = {arena, options, command_line_read(arena, command), .messages = messages};
-  Command original = {.shares_streams = true};
-  append(&launch, &original.words, command);
-  if (launch.line.is_opaque) return process_run(arena, &original);
+  if (launch.line.is_opaque) return process_run(arena, &(Command){command, .shares_streams = true});
 
   launch.scratch = scratch_folder_new(arena);
+  launch.cache = cache_open(arena, options->launcher.cache_directory, options->launcher.cache_megabytes);
   /* Files that stay get it too, or else a program's results would depend on which files were rewritten. */
-  if (!launch.line.chooses_contraction) PUSH(arena, launch.contraction, "-ffp-contract=off");
+  if (!(launch.line.traits & FLAG_SETS_CONTRACTION)) PUSH(arena, launch.contraction, "-ffp-contract=off");
   Files files = survey_sources(&launch);
-  append(&launch, &original.words, launch.contraction);
-  add_libraries(&launch, &original.words);
-  ProcessResult result = process_run(arena, &original);
-  if (!process_succeeded(&result)) return result;
-  if (!replace_outputs(&launch, files)) result = process_run(arena, &original);
-  for (int f = 0; f < files.count; f++) tell_of(&launch, &files.items[f]);
+  ProcessResult result = launch.line.links ? compile_and_link(&launch, files) : compile_only(&launch, files);
+  for (int f = 0; f < files.count && process_succeeded(&result); f++) tell_of(&launch, &files.items[f]);
   return result;
 }

@@ -6,8 +6,9 @@
 #include "base/text.h"
 #include "driver/options.h"
 
-/* The compiler prints to our streams; loopgp's own lines are added to `messages`. Returns how the compiler
-   ended. `command` must not be empty, and the caller must have no other threads. */
+/* Returns how the compiler ended, with whatever it has not printed to our streams itself. loopgp's own lines
+   are added to `messages`. The options' progress callback is called only during a long search, and seldom.
+   `command` must not be empty, and the caller must have no other threads. */
 ProcessResult launcher_run(Arena *arena, const Options *options, Words command, Text *messages);
 
 #endif

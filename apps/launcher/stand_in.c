@@ -5,8 +5,10 @@
 
 #include <dirent.h>
 #include <errno.h>
-#include <stdlib.h>
+#include <fcntl.h>
+#include <inttypes.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static const char BYTE_ORDER_MARK[] = "\xef\xbb\xbf";
@@ -41,17 +43,20 @@ static bool write_text(Arena *arena, const LaunchedFile *file, const char *path)
       text_add_char(&text, *c);
   text_add(&text, "\"\n");
   size_t mark = strlen(BYTE_ORDER_MARK);
-  if (strncmp(file->result.text, BYTE_ORDER_MARK, mark) != 0) mark = 0;
-  text_add_bytes(&text, file->result.text + mark, file->result.length - mark);
-  return file_write(path, text.bytes, text.length, &(Diagnostics){.arena = arena});
+  if (strncmp(file->result.text.bytes, BYTE_ORDER_MARK, mark) != 0) mark = 0;
+  text_add_bytes(&text, file->result.text.bytes + mark, file->result.text.length - mark);
+  struct stat original; /* whose date is __TIMESTAMP__ */
+  return file_write(path, text.bytes, text.length, &(Diagnostics){.arena = arena}) &&
+         stat(file->path, &original) == 0 &&
+         utimensat(AT_FDCWD, path, (struct timespec[]){original.st_atim, original.st_mtim}, 0) == 0;
 }
 
 /* What the command's own -f`kind`-prefix-map and -ffile-prefix-map make of `path`: maps do not compose. */
 static const char *as_mapped(const Launch *launch, const char *kind, const char *path) {
   const char *options[] = {"-ffile-prefix-map=", arena_format(launch->arena, "-f%s-prefix-map=", kind)};
-  for (int w = launch->line.words.count - 1; w >= 0; w--)
+  for (int w = launch->line.parts.count - 1; w >= 0; w--)
     for (int o = 0; o < COUNT_OF(options); o++) {
-      const char *word = launch->line.words.items[w].text;
+      const char *word = launch->line.parts.items[w].flag.text;
       if (strncmp(word, options[o], strlen(options[o])) != 0) continue;
       const char *old = word + strlen(options[o]), *equals = strrchr(old, '=');
       if (equals && strncmp(path, old, (size_t)(equals - old)) == 0)
@@ -68,25 +73,33 @@ static void add_map(const Launch *launch, Words *words, const char *from, const 
             arena_format(arena, "-fdebug-prefix-map=%s=%s", from, as_mapped(launch, "debug", to)), NULL);
 }
 
-bool stand_in_write(Launch *launch, LaunchedFile *file, Words *words) {
+/* The path that the compiler is given gets into the object under -flto and the sanitizers, whatever the
+   prefix maps say. So it is the same in every run, and differs between files. */
+bool stand_in_write(const Launch *launch, LaunchedFile *file, Command *command) {
   Arena *arena = launch->arena;
   const char *name = file_name(file->path);
   const char *spelled = arena_substring(arena, file->path, (size_t)(name - file->path));
-  char *real = realpath(*spelled ? spelled : ".", NULL);
+  const char *real = file_real_path(arena, *spelled ? spelled : ".");
   const char *folder = real ? arena_format(arena, "%s%s", real, real[1] ? "/" : "") : NULL;
-  free(real);
-  const char *mirror = arena_format(arena, "%s/%d", launch->scratch, file->index);
+  command->lent_folder =
+      arena_format(arena, "%s/%td", launch->scratch, file->part - launch->line.parts.items);
+  const char *mirror = arena_format(arena, "%s/root", command->lent_folder);
   const char *path = folder ? arena_format(arena, "%s%s%s", mirror, folder, name) : NULL;
+  const char *alias = arena_format(arena, "%016" PRIx64, hash_string(file->path));
   if (path) make_parent_folders(arena, path);
   /* The text comes first: written later, it would go through a link to the original. */
   if (!path || !write_text(arena, file, path) ||
-      !link_surroundings(arena, mirror, folder, file->includes_upward)) {
+      !link_surroundings(arena, mirror, folder, file->includes_upward) ||
+      symlink(arena_format(arena, "%s%s", mirror, folder),
+              arena_format(arena, "%s/%s", command->lent_folder, alias)) != 0) {
     file->failure = arena_format(arena, "cannot set up the rewritten file: %s", strerror(errno));
     return false;
   }
-  add_map(launch, words, arena_format(arena, "%s%s", mirror, folder),
-          file->is_clang && !*spelled ? "./" : spelled);
-  add_map(launch, words, path, file->path);
-  words_add(arena, words, "-xc", path, NULL);
+  const char *seen_folder = arena_format(arena, LENT_FOLDER "/%s/", alias);
+  const char *seen_path = arena_format(arena, "%s%s", seen_folder, name);
+  add_map(launch, &command->words, seen_folder,
+          predefined_macro(file, "__clang__") && !*spelled ? "./" : spelled);
+  add_map(launch, &command->words, seen_path, file->path);
+  words_add(arena, &command->words, "-xc", seen_path, NULL);
   return true;
 }

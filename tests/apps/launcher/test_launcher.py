@@ -2,6 +2,7 @@
 import os
 import platform
 import shlex
+import subprocess
 import time
 import unittest
 
@@ -162,12 +163,87 @@ class Commands(LauncherTest):
         self.write("src/scale.c", KERNEL + '_Static_assert((char)-1 > 0, "char is unsigned");\n')
         self.assertIn("rewrote 1 region", self.cc("aarch64-linux-gnu-gcc", "-c", "src/scale.c").stderr)
 
-    def test_dormant_openmp_stays_off(self):
-        self.write("src/scale.h", "#ifdef _OPENMP\n#error switched on\n#endif\n" + HEADER)
-        self.assertIn("[no-threads]", self.cc("gcc", "src/main.c", "src/scale.c", "-o", "program",
-                                              options=["--verbose"]).stderr)
-        self.assertFalse(self.has_threads("program"))
-        self.assertEqual(self.output_of("./program"), self.expected())
+    def assert_threads_and_same_results(self, *flags, cc="gcc"):
+        self.cc(cc, *flags, "src/main.c", "src/scale.c", "-o", "program")
+        self.assertTrue(self.has_threads("program"))
+        self.assertEqual(self.output_of("./program"), self.expected(*flags, cc=cc))
+
+    def test_the_file_sees_the_macros_of_the_command(self):
+        self.write("src/scale.h", "#if defined _OPENMP || defined _REENTRANT != WANTED\n"
+                   "#error\n#endif\n" + HEADER)
+        for flags in [["-DWANTED=0"], ["-DWANTED=1", "-pthread"], ["-DWANTED=1", "-D_REENTRANT"]]:
+            with self.subTest(flags):
+                self.assert_threads_and_same_results(*flags)
+
+    def test_dormant_directives_stay_off(self):
+        self.write("src/scale.c", KERNEL + "#include <stdio.h>\n"
+                   "__attribute__((constructor)) static void once(void) {\n"
+                   "  # pragma /* two */ omp parallel \\\n    num_threads(2)\n"
+                   '  printf("%d\\n", __LINE__);\n}\n')
+        for compiler in ["gcc", "clang-19"]:
+            with self.subTest(compiler):
+                self.assert_threads_and_same_results(cc=compiler)
+
+    def test_flags_reach_the_rewritten_file_as_they_reach_the_original(self):
+        self.write("src/scale.c", KERNEL + "#include <stdio.h>\n"
+                   "__attribute__((constructor)) static void tell(void) { puts(WORD __TIMESTAMP__); }\n")
+        self.write("src/scale.h", '#ifndef WORD\n#define WORD "none"\n#endif\n' + HEADER)
+        os.utime(self.folder / "src/scale.c", (0, 1e9))
+        self.write("flags", "'-DWORD=\"a\\\\tb\"'")
+        for flag in ["@flags", '-Wp,-MMD,scale.d,-DWORD="list"']:
+            with self.subTest(flag):
+                self.assert_threads_and_same_results(flag)
+
+    def test_inputs_after_two_dashes(self):
+        self.cc("clang-19", "-Werror", "-o", "program", "--", "src/main.c", "src/scale.c")
+        self.assertTrue(self.has_threads("program"))
+
+    def test_a_link_of_libraries_only(self):
+        self.cc("gcc", "-c", "src/main.c", "src/scale.c")
+        self.command("ar", "rcs", "liball.a", "main.o", "scale.o")
+        for words in [["-L.", "-lall"], ["-Wl,liball.a"], ["-Xlinker", "liball.a"]]:
+            self.cc("gcc", *words, "-o", "program")
+            self.assertTrue(self.has_threads("program"))
+
+    def test_a_link_gets_the_library_of_atomics(self):
+        self.write("wide.c", "_Atomic long double sum;\nint main(void) { sum += 1; return 0; }\n")
+        for flags in [[], ["-fopenmp"]]:
+            self.cc("clang-19", *flags, "wide.c")
+
+    def test_a_precompiled_header_as_cmake_names_it_to_clang(self):
+        self.write("first.h", "#define EXTRA 2\n")
+        self.write("src/scale.c", KERNEL.replace("FACTOR", "EXTRA"))
+        self.command("clang-19", "-xc-header", "first.h", "-o", "first.h.pch")
+        precompiled = ["-Xclang", "-include-pch", "-Xclang", "first.h.pch"]
+        self.cc("clang-19", *precompiled, "-Xclang", "-include", "-Xclang", "first.h", "-c", "src/scale.c")
+        self.assertTrue(self.has_threads("scale.o"))
+        self.assertIn("name its text", self.cc("clang-19", *precompiled, "-c", "src/scale.c").stderr)
+
+    def test_saved_assembly_is_that_of_the_object(self):
+        self.cc("gcc", "-save-temps", "-c", "src/scale.c")
+        self.assertIn("GOMP_parallel", self.read("scale.s"))
+        self.assert_kept("-save-temps", "-save-temps")
+
+    def test_objects_repeat_without_the_cache(self):
+        for words in ["gcc -flto -frandom-seed=1", "clang-19 -flto=thin"]:
+            objects = set()
+            for cache in ["one", "two"]:
+                done = self.cc(*words.split(), "-c", "src/scale.c", options=["--cache-dir", cache])
+                self.assertIn("rewrote 1 region [", done.stderr)
+                objects.add(self.read("scale.o"))
+            self.assertEqual(len(objects), 1, words)
+
+    def test_a_long_run_says_so(self):
+        compiler = self.write("waiting-gcc", '#!/bin/sh\n[ "$1" != -dumpmachine ] || read -r _ < gate\n'
+                                             'exec gcc "$@"\n')
+        compiler.chmod(0o755)
+        os.mkfifo(self.folder / "gate")
+        with subprocess.Popen([LOOPGP, "cc", *OPTIONS, compiler, "-c", "src/scale.c"], cwd=self.folder,
+                              env={**os.environ, **self.env}, stderr=subprocess.PIPE, text=True) as run:
+            first = run.stderr.readline()
+            self.write("gate", "go\n")
+            self.assertIn("rewrote 1 region", run.stderr.read())
+        self.assertRegex(first, r"^src/scale.c: note: loopgp is still .*\[progress]")
 
     def test_a_compiler_without_openmp(self):
         done = self.cc(self.wrapper("*-fopenmp*"), "src/main.c", "src/scale.c", "-o", "program")
@@ -206,16 +282,18 @@ class Commands(LauncherTest):
                     self.write("src/scale.h",
                                HEADER + choice.format(condition) + "#define OUTER(i) NEXT(i)\n" + callee)
                     self.write("src/scale.c", KERNEL.replace("in[i + 1]", use))
-                    self.assert_kept("`NEXT`", *flags)
+                    self.cc("gcc", *flags, "src/main.c", "src/scale.c", "-o", "program")
+                    self.assertEqual(self.output_of("./program"), self.expected(*flags))
         self.write("src/scale.h", HEADER + choice.format("!__clang__") + "#define AT( a,b )  a##n [ (b) ]\n")
         self.write("src/scale.c", KERNEL.replace("in[i + 1]", "AT(i, i + 1)"))
         self.assertIn("rewrote 1 region", self.cc("gcc", "-c", "src/scale.c").stderr)
 
     def test_a_nest_that_depends_on_its_place(self):
         self.write("src/scale.h", HEADER + "#define HERE (__LINE__ + 1)\n")
-        for use, name in [("HERE", "__LINE__"), ("__COUNTER__", "__COUNTER__")]:
+        for use in ["HERE", "__COUNTER__"]:
             self.write("src/scale.c", KERNEL.replace("FACTOR", use))
-            self.assert_kept(name)
+            self.cc("gcc", "src/main.c", "src/scale.c", "-o", "program")
+            self.assertEqual(self.output_of("./program"), self.expected())
 
     def test_a_file_that_includes_itself(self):
         self.write("src/scale.c", '#ifndef AGAIN\n#define AGAIN\n#include "scale.c"\n#else\n'
@@ -245,10 +323,11 @@ class Commands(LauncherTest):
         self.assertEqual(self.output_of("./program"), self.expected())
 
     def test_no_threads_where_openmp_could_do_harm(self):
-        self.write("library/switch.h", "#ifdef _OPENMP\n#define LIBRARY_USES_THREADS\n#endif\n")
-        self.write("src/scale.c", "#ifdef LIBRARY\n#include <switch.h>\n#endif\n" + KERNEL)
+        self.write("library/team.h", 'static inline void team(void) { _Pragma("omp parallel") {} }\n')
+        self.write("src/scale.c", "#ifdef LIBRARY\n#include <team.h>\n#endif\n" + KERNEL)
         for flags in [["-ffreestanding"], ["-DLIBRARY", "-isystem", "library"]]:
-            self.assertIn("[no-threads]", self.cc("gcc", *flags, "-c", "src/scale.c").stderr)
+            done = self.cc("gcc", *flags, "-c", "src/scale.c", options=["--verbose"])
+            self.assertIn("[no-threads]", done.stderr)
             self.assertFalse(self.has_threads("scale.o"))
 
     def test_an_edit_during_the_run_leaves_no_stale_object(self):
@@ -306,16 +385,87 @@ class Cache(LauncherTest):
         self.is_hit()
         [entry] = self.entries()
         whole = entry.read_bytes()
-        self.assertTrue(whole.startswith(b"loopgp-cache 1\n"))
+        self.assertTrue(whole.startswith(b"loopgp-cache 2\n"))
         old, foreign = entry.with_name("0.loopgp"), entry.with_name("notes.txt")
         for path in [old, foreign]:
             path.touch()
             os.utime(path, (0, time.time() - 40 * 24 * 3600))
-        for damaged in [whole[:-9], whole.replace(b"FACTOR", b"FACTOX"), whole.replace(b" 1\n", b" 2\n", 1)]:
+        for damaged in [whole[:-9], whole.replace(b"FACTOR", b"FACTOX"), whole.replace(b" 2\n", b" 1\n", 1)]:
             entry.write_bytes(damaged)
             self.assertFalse(self.is_hit())
             self.assertEqual(entry.read_bytes(), whole)
         self.assertEqual((old.exists(), foreign.exists()), (False, True))
+
+    def logging_compiler(self):
+        path = self.write("logging-gcc", '#!/bin/sh\necho "$*" >> log\nexec gcc "$@"\n')
+        path.chmod(0o755)
+        return path
+
+    def compilations(self):
+        """Since the last call."""
+        lines = self.read("log").splitlines()
+        self.write("log", "")
+        return sum("scale.c" in line and "-E" not in line.split() for line in lines)
+
+    def test_a_hit_compiles_nothing_and_gives_the_same(self):
+        self.write("src/scale.c", KERNEL + "static int unused;\n")
+        compiler = self.logging_compiler()
+        for words, outputs in [("-MD -MP -c -o src/out.o", ["src/out.o", "src/out.d"]),
+                               ("-Wp,-MMD,deps -S", ["scale.s", "deps"]),
+                               ("src/main.c -o program", ["program"])]:
+            with self.subTest(words):
+                runs = []
+                for count in [2, 0]:
+                    done = self.cc(compiler, "-Wall", *words.split(), "src/scale.c", options=["-q"])
+                    self.assertEqual(self.compilations(), count)
+                    runs.append([done.stderr, *map(self.read, outputs)])
+                    self.command("rm", *outputs)
+                self.assertEqual(runs[0], runs[1])
+                self.assertEqual(runs[0][0], self.command("gcc", "-Wall", "-c", "src/scale.c").stderr)
+        self.cc(compiler, "-MD", "-MP", "-Wall", "-c", "src/scale.c", "-o", "other.o")
+        self.assertTrue(self.read("other.d").startswith("other.o:"))
+
+    def test_another_compiler_compiles_again(self):
+        compiler = self.logging_compiler()
+        for date in [1e9, 2e9]:
+            os.utime(compiler, (0, date))
+            self.cc(compiler, "-c", "src/scale.c")
+            self.assertEqual(self.compilations(), 2)
+
+    def test_what_the_preprocessor_does_not_show_is_not_cached(self):
+        self.write("src/scale.c", KERNEL + '__asm__(".data\\n.incbin \\"word\\"\\n.text");\n')
+        for word in ["first word", "second word"]:
+            self.write("word", word)
+            self.cc("gcc", "-c", "src/scale.c")
+            self.assertIn(word, self.read("scale.o"))
+
+    def test_a_file_without_loops_is_not_searched(self):
+        self.write("src/scale.c", '#include "show.h"\nconst char *word = "for"; /* while */\n')
+        self.cc(self.logging_compiler(), "-c", "src/scale.c")
+        self.assertNotIn("-dumpmachine", self.read("log"))
+        self.assertEqual(self.compilations(), 1)
+
+    def test_ccache_sees_only_the_original(self):
+        self.env["CCACHE_DIR"] = str(self.folder / "ccache")
+        for cache in ["one", "two"]:
+            self.cc("ccache", "gcc", "-c", "src/scale.c", options=["--cache-dir", cache])
+            self.assertTrue(self.has_threads("scale.o"))
+        rows = self.command("ccache", "--print-stats", env=self.env).stdout.splitlines()
+        counts = {name: int(count) for name, count in map(str.split, rows)}
+        self.assertEqual(counts["direct_cache_hit"] + counts["preprocessed_cache_hit"], 1)
+        self.assertEqual((counts["cache_miss"], counts.get("bad_input_file", 0)), (1, 0))
+
+    def test_the_size_limit_drops_what_was_used_longest_ago(self):
+        def build(number):
+            self.write("big.c", f"char big[300000] = {{{number}}};\n")
+            before = set(self.entries())
+            self.cc("gcc", "-c", "big.c", options=["--cache-size", "1"])
+            self.assertLessEqual(sum(entry.stat().st_size for entry in self.entries()), 1 << 20)
+            return set(self.entries()) - before
+
+        first, _, _, again, last = map(build, [1, 2, 3, 1, 4])
+        self.assertEqual(again, set())
+        self.assertEqual(set(self.entries()), first | last)
 
     def test_an_unusable_folder(self):
         done = self.cc("gcc", "-c", "src/scale.c", options=["--cache-dir", "src/main.c"])
