@@ -1,11 +1,10 @@
 """Rewrites fit into any text, draw no warnings, survive a second run, and can be undone to the byte."""
 import re
-import shutil
 
 from tests.support.endtoend import EndToEndTest
+from tests.support.tools import COMPILERS
 
 APPLY = ("--model", "steps", "--apply", "")
-COMPILERS = [cc for cc in ("gcc", "clang-19") if shutil.which(cc)]
 LOOP = "for (int i = 0; i < n; i++) a[i] += b[i];"
 HEAD = "(int n, double *a, const double *b)"
 
