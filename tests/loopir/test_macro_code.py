@@ -17,7 +17,7 @@ CODE = [
     ("a", "b", "b[i][0] = M[i - 1][0] + 1;"),
     ("half", "before", "s[i] = M(i) + 1;"),
     ("half(i)", "before(i)", "s[i] = M + 1;"),
-    ("x", "y", "int x = i, y = 2 * i; s[i] = M;"),
+    ("x", "y", "int x = i, y = 2 * i; s[i] = M + y;"),
     ("((void)0)", "s[0] += i", "s[i] = 1; M;"),
     ("", "s[0] += i", "s[i] = 1; M;"),
     ("", "s[0] += i;", "M s[i] = 1;"),
@@ -42,7 +42,8 @@ double f(int n) {{
   {start} i < n; i++) {{ {body} }}
   return 0;
 }}""")
-        run = self.optimize(source, "--function", "f", "--model", "steps", "--apply", "L1 Reverse")
+        run = self.optimize(source, "--function", "f", "--model", "steps", "--apply", "L1 Reverse",
+                            "--", *flags)
         self.assertNotEqual(run.text, source)
         self.assert_same_results(source, run.text, "-O2", flag, *flags, threads=())
 

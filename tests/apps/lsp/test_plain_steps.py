@@ -107,8 +107,8 @@ class PlainSteps(EndToEndTest):
     def test_what_the_proof_needs_is_still_tested(self):
         rows = "for (int i = 0; i < 4; i++) for (int j = 0; j < {}; j++) {};".format
         for size, nest, step, test in [
-            ("int", rows("N", "p[i * N + j] += 1"), "Interchange", "_Generic(N"),
-            ("int", rows("N", "a[i][j] += 1").replace("i < 4", "i < N"), "Reverse", "_Generic(N"),
+            ("int", rows("N", "p[i * N + j] += 1"), "Interchange", "loopgp_is_like(N"),
+            ("int", rows("N", "a[i][j] += 1").replace("i < 4", "i < N"), "Reverse", "loopgp_is_like(N"),
             ("int", rows("n", "p[i * m + j] += j"), "Interchange", "n <= m"),
             ("int", rows("4", "((char *)a[i])[8 * j + 8] += a[i][j] > 0"), "Interchange", "sizeof"),
             ("unsigned", rows("m - 1", "a[i][j] += 1").replace("int", "unsigned"), "Interchange", "m >= 2"),
