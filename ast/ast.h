@@ -241,8 +241,7 @@ typedef struct {
   int trivia_count;
   Table names;  /* by hash_string: every identifier in the file, every macro, every file-scope name */
   Table macros; /* by hash_string: every macro's name */
-  Table optional_macros;             /* likewise: those that a conditional directive may define or undefine */
-  LIST(MacroDefinition) definitions; /* each #define that took effect, but for those of system headers */
+  LIST(MacroDefinition) definitions; /* each #define outside system headers, skipped ones too */
   int standard;                      /* 1989, 1999, 2011, 2017 or 2023 */
   int long_bytes, pointer_bytes;
   bool reads_errno, touches_fenv;

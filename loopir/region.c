@@ -3,6 +3,8 @@
 #include "ast/node.h"
 #include "ast/print.h"
 
+#include <string.h>
+
 bool access_is_exact(const Region *region, const Access *access) {
   const Array *array = &region->arrays[access->array];
   if (array->kind == ARRAY_ANYWHERE) return false;
@@ -66,4 +68,11 @@ const Node *statement_resolve(Arena *arena, const Statement *statement, const No
                              node_cast(arena, binding->variable->type, binding->value));
   }
   return node;
+}
+
+bool is_declared_before(const Region *region, const Var *variable) {
+  for (int n = 0; n < region->generated_name_count; n++)
+    if (!strcmp(region->generated_names[n], variable->name)) return false;
+  if (!span_contains(region->function->span, variable->where)) return !var_is_automatic(variable);
+  return variable->where.begin < region->span.begin;
 }

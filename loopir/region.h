@@ -66,8 +66,9 @@ typedef struct {
      such as `sizeof a[0]`. In an array of structs the last dimension is the byte within one, with stride 1.
    */
   Polynomial strides[MAX_DIMENSIONS];
-  /* Dimensions, from 1, that C's types keep within one step of the dimension before. The others were
-     recovered from a flat subscript, and in a written array the guard must show that they fit. */
+  /* Dimensions, from 1, that come from C's types. In a written array they are proved to stay within one step
+     of the dimension before, or a Fact says so. The others were recovered from a flat subscript, and in a
+     written array the guard must show that they fit. */
   Bits typed_dimensions;
 
   /* A temporary is written before it is read in each iteration of the `private_depth` source loops around all
@@ -192,9 +193,11 @@ typedef struct Region {
   int fact_count;
   const Inspection *inspections;
   int inspection_count;
-  /* Conditions that are safe to evaluate first: a macro or a type is what the proof took it for. */
+  /* Conditions that are safe to evaluate first: a macro, a size or a value is what the proof took it for. */
   const Node *const *pins;
   int pin_count;
+  int number_pin_count; /* the first ones, which only fix a floating type or the type of a literal */
+  bool pins_code;       /* of a macro in the nest, which in another build may name any variable in scope */
   /* Expressions for `#if`, valid where the region starts: the proof holds only in builds where all are true.
    */
   const char *const *conditions;
@@ -220,6 +223,8 @@ const char *access_describe(Arena *arena, const Region *region, const Access *ac
 /* The statements with an access to `array`. */
 Bits array_users(const Region *region, int array);
 bool array_is_written(const Region *region, int array);
+/* Whether the variable is in scope where the region starts. */
+bool is_declared_before(const Region *region, const Var *variable);
 /* The source loop whose counter has index `depth`. */
 const SourceLoop *statement_loop(const Statement *statement, int depth);
 int statements_common_depth(const Statement *a, const Statement *b);

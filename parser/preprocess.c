@@ -121,6 +121,13 @@ static const char *joined(Arena *arena, Tokens tokens) {
   return text.bytes;
 }
 
+static void note_definition(Reader *reader, Tokens line) {
+  Arena *arena = reader->notes->arena;
+  const char *text = joined(reader->arena, (Tokens){line.items + 1, line.count - 1});
+  PUSH(arena, reader->notes->unit->definitions,
+       (MacroDefinition){arena_string(arena, line.items[0].text), arena_string(arena, text)});
+}
+
 static DirectivePlace place_of(Reader *reader, OpenFile *file, Span directive) {
   for (; file->counted < directive.begin; file->counted++)
     file->line += file->lexer.bytes[file->counted] == '\n';
@@ -187,6 +194,7 @@ static Token read_directive(Reader *reader, OpenFile *file) {
     record_conditional(&reader->recorder, name, line, file->ahead.span.begin < file->skipped_until,
                        place_of(reader, file, span));
   file->has_content = true;
+  if (is_definition && !file->is_system) note_definition(reader, line);
   if (is_definition || (!strcmp(name, "undef") && line.count))
     change_macro(reader, file, is_definition, line, is_skipped);
   if (is_include(name) && !file->is_standard) record_include(&reader->recorder, line);

@@ -13,8 +13,8 @@ static bool has_inexact_access(const Region *region) {
 }
 
 static bool is_implied(const Reliance *r, const MacroPin *pin) {
-  for (int p = 0; pin->is_weak && p < r->pins.count; p++)
-    if (r->pins.items[p].macro == pin->macro && !r->pins.items[p].is_weak) return true;
+  for (int p = 0; pin->kind == PIN_ANY_LITERAL && p < r->pins.count; p++)
+    if (r->pins.items[p].macro == pin->macro && r->pins.items[p].kind != PIN_ANY_LITERAL) return true;
   return false;
 }
 
@@ -25,8 +25,14 @@ static Region *configured(Reliance *r) {
   /* First, since the other pins may evaluate the macros. */
   region->pins = NULL;
   region->pin_count = 0;
-  for (int p = 0; p < r->pins.count; p++)
-    if (!is_implied(r, &r->pins.items[p])) edit_add_pin(&edit, r->pins.items[p].test);
+  for (PinKind kind = PIN_ANY_LITERAL; kind <= PIN_CODE; kind++) {
+    for (const MacroPin *pin = r->pins.items; pin < r->pins.items + r->pins.count; pin++) {
+      if (pin->kind != kind || is_implied(r, pin)) continue;
+      edit_add_pin(&edit, pin->test);
+      region->pins_code |= kind == PIN_CODE;
+    }
+    if (kind == PIN_NUMBER_TYPE) region->number_pin_count = region->pin_count;
+  }
   for (int p = 0; p < r->region->pin_count; p++) edit_add_pin(&edit, r->region->pins[p]);
   for (int c = 0; c < region->condition_count; c++) restate_add(&r->restater, region->conditions[c]);
   region->condition_count = r->restater.conditions.count;

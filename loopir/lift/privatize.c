@@ -5,7 +5,6 @@
 #include "ast/flow/words.h"
 #include "ast/node.h"
 #include "ast/print.h"
-#include "loopir/lift/pins.h"
 #include "loopir/lift/webs.h"
 
 #include <string.h>

@@ -23,10 +23,17 @@ typedef struct {
   bool is_member;
 } Use;
 
+typedef enum {
+  PIN_ANY_LITERAL, /* any other pin of the macro implies it */
+  PIN_NUMBER_TYPE,
+  PIN_WORDS, /* of a declaration, or outside the nest */
+  PIN_CODE
+} PinKind;
+
 typedef struct {
   const Lexeme *macro;
   const Node *test;
-  bool is_weak; /* any other pin of the macro implies it */
+  PinKind kind;
 } MacroPin;
 
 typedef struct {

@@ -1,8 +1,10 @@
 /* Chooses, for each macro, the test that lets most builds have the fast path. */
 #include "ast/build.h"
+#include "ast/flow/words.h"
 #include "loopir/lift/macro_pins.h"
 #include "loopir/lift/reliance.h"
 
+static const char TYPE_WORDS[] = "char short int long signed unsigned float double";
 static const char INLINE_WORDS[] = "inline __inline __inline__ __forceinline";
 
 typedef LIST(const MacroChange *) Definitions;
@@ -46,7 +48,8 @@ static bool admit_literals(Reliance *r, Use use, const MacroChange *present, Def
     test = either(r->arena, test, pin_expansion(r->arena, use.name, definitions.items[d]));
     reliance_use_tokens(r, definitions.items[d]->body, use.position, use.role);
   }
-  PUSH(r->scratch, r->pins, (MacroPin){use.name, test, use.role < ROLE_NEST});
+  PUSH(r->scratch, r->pins,
+       (MacroPin){use.name, test, use.role < ROLE_NEST ? PIN_ANY_LITERAL : PIN_NUMBER_TYPE});
   return true;
 }
 
@@ -84,8 +87,16 @@ static bool admit_decorations(Reliance *r, Use use, const MacroChange *present, 
     if (is_open && !has_pragma)
       test = either(r->arena, test, pin_expansion(r->arena, use.name, definitions.items[d]));
   }
-  if (test) PUSH(r->scratch, r->pins, (MacroPin){use.name, test});
+  if (test) PUSH(r->scratch, r->pins, (MacroPin){use.name, test, PIN_WORDS});
   return true;
+}
+
+static PinKind kind_of(Use use, const MacroChange *present) {
+  bool is_type = present->body.count > 0;
+  for (int t = 0; t < present->body.count; t++)
+    is_type &= words_in_text(TYPE_WORDS, present->body.items[t].lexeme->text);
+  if (is_type && definition_mentions(present, "float double")) return PIN_NUMBER_TYPE;
+  return is_type || use.role < ROLE_NEST ? PIN_WORDS : PIN_CODE;
 }
 
 /* Where two branches, such as those for gcc and for clang, say the same, a pin admits both. */
@@ -96,7 +107,7 @@ static bool admit_twins(Reliance *r, Use use, const MacroChange *present, Defini
     if (other == present || other->kind != CHANGE_SKIPPED ||
         !node_equal(test, pin_expansion(r->scratch, use.name, other)))
       continue;
-    PUSH(r->scratch, r->pins, (MacroPin){use.name, test});
+    PUSH(r->scratch, r->pins, (MacroPin){use.name, test, kind_of(use, present)});
     return true;
   }
   return false;
@@ -113,7 +124,7 @@ void reliance_fix_macro(Reliance *r, Use use, const MacroChange *present) {
   if (restate_macro(&r->restater, use.name, use.position)) return;
   const Node *test = is_own && can_pin(r, use) ? pin_expansion(r->arena, use.name, present) : NULL;
   if (test)
-    PUSH(r->scratch, r->pins, (MacroPin){use.name, test});
+    PUSH(r->scratch, r->pins, (MacroPin){use.name, test, kind_of(use, present)});
   else if (can_pin(r, use) && !(present && present->defines) &&
            lexeme_changes_until(use.name, r->restater.valid.first) ==
                lexeme_changes_until(use.name, use.position))
