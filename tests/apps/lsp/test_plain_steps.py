@@ -110,7 +110,7 @@ class PlainSteps(EndToEndTest):
             ("int", rows("N", "p[i * N + j] += 1"), "Interchange", "loopgp_is_like(N"),
             ("int", rows("N", "a[i][j] += 1").replace("i < 4", "i < N"), "Reverse", "loopgp_is_like(N"),
             ("int", rows("n", "p[i * m + j] += j"), "Interchange", "n <= m"),
-            ("int", rows("4", "((char *)a[i])[8 * j + 8] += a[i][j] > 0"), "Interchange", "sizeof"),
+            ("int", rows("4", "((char *)a[i])[8 * j + 8] += a[i][j] > 0"), "Interchange", "(REAL)"),
             ("unsigned", rows("m - 1", "a[i][j] += 1").replace("int", "unsigned"), "Interchange", "m >= 2"),
         ]:
             with self.subTest(nest):
