@@ -356,17 +356,13 @@ def default(name, value):
 class NearMisses(Scalars):
     """The step has honest work in b[i][9], so a rewrite is written and run."""
 
-    def run_cases(self, step, work, cases, kept=()):
-        """In the cases named in `kept` a macro holds code, which keeps the whole loop."""
+    def run_cases(self, step, work, cases):
         for name, (body, before, top, *flags) in cases.items():
             with self.subTest(name):
                 identity = "static int id(int v) { return v; }\n"
                 source = program(in_loop(f"{work}\n{body}", before, identity + top))
                 run = self.optimize(source, "--function", "f", "--model", "steps", "--apply", f"L1 {step}")
-                if name in kept:
-                    self.assertEqual(run.reasons("f"), ["unsupported"])
-                else:
-                    self.assertIn(f"begin: L1 {step}", run.text)
+                self.assertIn(f"begin: L1 {step}", run.text)
                 self.assert_same_results(source, run.text, *flags, threads=())
 
     def test_fold_freezes_nothing_that_a_flag_can_change(self):
@@ -376,7 +372,7 @@ class NearMisses(Scalars):
             "empty macro": (use, "const int w = 4 MORE;", default("MORE", ""), "-DMORE=*2"),
             "assignment": (f"double w; SET; {use}", "", default("SET", "w = 5"), "-DSET=w=7"),
             "hook": (use, "int w = 5; HOOK;", default("HOOK", "(void)0"), "-DHOOK=w=7"),
-            "empty hook": (use, "int w = 5; HOOK;", default("HOOK", ""), "-DHOOK=w=7")}, kept=["assignment"])
+            "empty hook": (use, "int w = 5; HOOK;", default("HOOK", ""), "-DHOOK=w=7")})
 
     def test_reuse_relies_on_no_macro_or_typedef(self):
         self.run_cases("Reuse", "b[i][9] = a[i][9] * 3 + a[i][9] * 3;", {
@@ -385,7 +381,7 @@ class NearMisses(Scalars):
             "trap": ("int d = k[i][0] % 3; if (d) b[i][0] = 77 / d + 77 / d; b[i][1] = Q;", "",
                      default("Q", "(77 / d + 1)"), "-DQ=1"),
             "bit-field": ("v[i].u = -1 - i; unsigned long x = v[i].u << 9, y = ((v[i].u << 9) << 9);"
-                          "s[i] = x + y;", "", "struct { unsigned long u : 40; } v[40];")}, kept=["trap"])
+                          "s[i] = x + y;", "", "struct { unsigned long u : 40; } v[40];")})
 
     def test_inline_keeps_the_meaning_of_the_callee(self):
         bits = "struct bits { unsigned u : 3; } v[40];\n"
@@ -406,8 +402,7 @@ class NearMisses(Scalars):
                                   default("BODY", "{ return 4; }") + "static int g(void) BODY",
                                   "-DBODY={return 5;}"),
             "empty macro": ("s[i] = g(i);", "",
-                            default("MORE", "") + "static int g(int x) { return x MORE; }", "-DMORE=+1")},
-            kept=["macro around the call", "macro as the body", "empty macro"])
+                            default("MORE", "") + "static int g(int x) { return x MORE; }", "-DMORE=+1")})
 
 
 class AfterOtherSteps(Scalars):
