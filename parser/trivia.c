@@ -58,10 +58,17 @@ void note_macro(Notes *notes, const char *name) {
   add_name(notes, &notes->unit->macros, name);
 }
 
+/* They name errno and the floating-point environment, but leave both as one thread would. */
+static bool is_in_helpers(const Notes *notes) {
+  if (!notes->open_generated) return false;
+  const char *comment = notes->unit->source->bytes + notes->list.items[notes->open_generated - 1].span.begin;
+  return is_marker(comment, "begin helpers");
+}
+
 void note_token(Notes *notes, const Token *token) {
   Unit *unit = notes->unit;
   const char *text = token->text;
-  if (token->kind != TOKEN_NAME && token->kind != TOKEN_STRING) return;
+  if ((token->kind != TOKEN_NAME && token->kind != TOKEN_STRING) || is_in_helpers(notes)) return;
   for (int r = 0; r < COUNT_OF(FENV_REGISTERS); r++) unit->touches_fenv |= !!strstr(text, FENV_REGISTERS[r]);
   if (token->kind == TOKEN_STRING) {
     unit->reads_errno |= !!strstr(text, "%m");
