@@ -9,9 +9,11 @@ enum {
   TILE_LINES = 2,      /* the bounds that a tile gives to the loops of one kernel */
   WAVEFRONT_LINES = 6, /* its team, and the loop over the antidiagonals */
   BRANCH_LINES = 3,    /* between full blocks and the rest, or between kernels */
-  LANE_LINES = 7,      /* the loops that load, compute and store the lanes of a block */
+  LANE_LINES = 5,      /* the loops that load, compute and store the lanes of a block */
+  ROW_LINES = 4,       /* the loops over its rows, where the copies are not written out */
+  STRETCH_LINES = 8,   /* to find the full blocks around a statement that is sunk among them */
   HELD_LINES = 3,      /* to declare, load and store a value that stays in a register */
-  PACK_LINES = 11,     /* a buffer, and the loops that fill it */
+  PACK_LINES = 7,      /* a buffer, and the loops that fill it */
   BUFFER_LINES = 4     /* a temporary with several copies */
 };
 
@@ -45,6 +47,20 @@ static bool is_repeated(const Survey *survey, const Kernel *kernel, int statemen
   return false;
 }
 
+/* Whether the copies stay one loop over the rows of a register tile, as those of a matrix product do. */
+static bool forms_rows(const Survey *survey, const Kernel *kernel, int lanes, Bits copied) {
+  if (copied == kernel->jams || bits_count(copied) != 1 || kernel->inner < 0 ||
+      bits_count((Bits)flat_tree(survey->flat, kernel->leader, lanes)->jam) != 1)
+    return false;
+  FOR_EACH_BIT (s, kernel->statements)
+    for (int t = 0; t < survey->passes[s].touches.count; t++) {
+      const Reference *reference = &survey->passes[s].touches.items[t].reference;
+      bool is_row = (reference->varies & (kernel->jams | bit(kernel->inner))) == kernel->jams;
+      if (!reference_is_plain(reference) || (reference->access->writes && !is_row)) return false;
+    }
+  return true;
+}
+
 /* What a reference adds to the code for full blocks, in which the `copied` loops are written out. */
 static double reference_lines(const FlatNest *flat, const Kernel *kernel, const Touch *touch, Bits copied) {
   const Reference *reference = &touch->reference;
@@ -61,7 +77,11 @@ static double kernel_lines(const Survey *survey, const Kernel *kernel, int lanes
   const Place *place = &flat->places[kernel->leader];
   bool has_blocks = kernel->jams && !kernel->is_minor;
   Bits copied = kernel->jams & ~(lanes >= 0 ? bit(lanes) : 0);
-  double body = 0, lines = LOOP_LINES * bits_count(kernel->jams) + (lanes >= 0);
+  double body = 0, lines = bits_count(kernel->jams) + (lanes >= 0);
+  if (has_blocks && forms_rows(survey, kernel, lanes, copied)) {
+    lines += ROW_LINES;
+    copied = 0;
+  }
   FOR_EACH_BIT (s, kernel->statements) {
     body += statement_lines(flat->region, s);
     for (int t = 0; t < survey->passes[s].touches.count; t++) {
@@ -73,6 +93,7 @@ static double kernel_lines(const Survey *survey, const Kernel *kernel, int lanes
   }
   for (int d = 0; d < place->depth; d++) lines += flat_tree(flat, kernel->leader, d)->tile ? TILE_LINES : 0;
   if (kernel->statements != place->run) lines += BRANCH_LINES;
+  if (kernel->jams && kernel->is_minor) lines += STRETCH_LINES;
   if (has_blocks)
     lines += BRANCH_LINES + (kernel->inner >= 0 ? LOOP_LINES : 0) +
              (copied != kernel->jams ? LANE_LINES : 0) + body * jammed_copies(flat, kernel->leader, copied);

@@ -100,6 +100,14 @@ static double testing_cycles(const Survey *survey, const Kernel *kernel) {
   return SUNK_TEST_CYCLES * passage->entries[place->depth - 1] + spoiled;
 }
 
+static int skewed_loops(const FlatNest *flat, int statement) {
+  int count = 0;
+  for (int d = 0; d < flat->places[statement].depth; d++)
+    count +=
+        !flat_tree(flat, statement, d)->tile && bits_count(affine_counters(flat_row(flat, statement, d))) > 1;
+  return count;
+}
+
 static bool is_flat(const Kernel *kernel, int lanes) {
   return lanes >= 0 && !kernel->jams && lanes != kernel->inner;
 }
@@ -151,7 +159,8 @@ static void add_tree(const Machine *machine, Arena *scratch, FlatNest *flat, Bit
     core += outer_loop_cycles(&survey, kernel, lanes[k]) +
             (is_flat(kernel, lanes[k]) ? 0 : testing_cycles(&survey, kernel));
     in_cache += core;
-    serial += prices.cycles[kernel->leader] = overlapped_cycles(core, moving);
+    serial += prices.cycles[kernel->leader] =
+        overlapped_cycles(core, moving) * (1 + SKEWED_LOOP_SHARE * skewed_loops(flat, kernel->leader));
     if (total->appraisal) appraise_kernel(&survey, machine, kernel, lanes[k], traffic, total->appraisal);
   }
   const Place *place = &flat->places[bits_first(statements)];

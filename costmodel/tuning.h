@@ -7,6 +7,7 @@ static const double LOOP_STEP_INSTRUCTIONS = 2; /* to step and test a loop */
 static const double LOOP_ENTRY_CYCLES = 8;
 static const double VECTOR_LOOP_ENTRY_CYCLES = 40; /* with its remainders */
 static const double OUTER_ITERATION_CYCLES = 3;    /* of a loop that is not innermost */
+static const double SKEWED_LOOP_SHARE = 0.04;      /* more for bounds and addresses that keep shifting */
 static const double EDGE_CYCLES = 1.2;             /* more for an instance outside the full blocks */
 static const double INTEGER_PORT_SHARE = 0.5;      /* of integer operations that take a floating-point port */
 static const double WIDE_CORE_SHUFFLES = 1.5;      /* in a cycle, with four ports */
