@@ -5,8 +5,13 @@
 
 static BlockChoice survey(Outcome *outcome, const Unit *unit) {
   MarkedBlocks blocks = blocks_find(outcome->arena, outcome->source);
-  return (BlockChoice){blocks, block_states(outcome->arena, outcome->source, blocks, unit),
-                       NEW_ARRAY(outcome->arena, bool, blocks.count)};
+  BlockState *states = NEW_ARRAY(outcome->arena, BlockState, blocks.count);
+  for (int b = 0; b < blocks.count; b++) {
+    /* A hover cannot wait for the contexts of a whole file. */
+    bool matters = !outcome->options->output.only_predicts || block_is_selected(outcome, &blocks.items[b]);
+    states[b] = block_state(outcome->source, blocks, b, matters ? unit : NULL);
+  }
+  return (BlockChoice){blocks, states, NEW_ARRAY(outcome->arena, bool, blocks.count)};
 }
 
 void tell_of_block(Outcome *outcome, const BlockChoice *choice, int index, Severity severity,

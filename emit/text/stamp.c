@@ -47,14 +47,16 @@ static BlockState state_of(Arena *scratch, const Source *source, MarkedBlocks bl
   return now.context == block->stamp.context ? BLOCK_FRESH : BLOCK_NEW_CONTEXT;
 }
 
+BlockState block_state(const Source *source, MarkedBlocks blocks, int index, const Unit *unit) {
+  Arena *scratch = arena_new();
+  BlockState state = state_of(scratch, source, blocks, &blocks.items[index], unit);
+  arena_free(scratch);
+  return state;
+}
+
 const BlockState *block_states(Arena *arena, const Source *source, MarkedBlocks blocks, const Unit *unit) {
   BlockState *states = NEW_ARRAY(arena, BlockState, blocks.count);
-  Arena *scratch = arena_new();
-  for (int b = 0; b < blocks.count; b++) {
-    states[b] = state_of(scratch, source, blocks, &blocks.items[b], unit);
-    arena_reset(scratch);
-  }
-  arena_free(scratch);
+  for (int b = 0; b < blocks.count; b++) states[b] = block_state(source, blocks, b, unit);
   return states;
 }
 

@@ -23,7 +23,9 @@ static inline bool state_is_stale(BlockState state) {
   return state == BLOCK_NEW_ORIGINAL || state == BLOCK_NEW_CONTEXT || state == BLOCK_OF_OTHER_VERSION;
 }
 
-/* One for each of `blocks`, which are those of `source`. Without a `unit`, no context counts as new. */
+/* Of one, or of each, of `blocks`, which are those of `source`. Without a `unit`, no context counts as new.
+ */
+BlockState block_state(const Source *source, MarkedBlocks blocks, int index, const Unit *unit);
 const BlockState *block_states(Arena *arena, const Source *source, MarkedBlocks blocks, const Unit *unit);
 /* Whether a block was edited, or the function that holds its fast path. */
 bool block_has_edit(MarkedBlocks blocks, const BlockState *states, int index);

@@ -117,6 +117,10 @@ class Changes(StaleTest):
                 self.assertIn(0, self.stale_nests(self.marked))
                 self.assertNotIn(2, self.stale_nests(self.marked))
 
+    def test_a_fingerprint_is_the_same_everywhere(self):
+        """That of the original is the XXH32 of its tokens, each on a line."""
+        self.assertRegex(self.marked, r"b\[k\] \* 5;\s+(\}\s+)*// loopgp end v2:\w{8}:0b1988bb:\w{8}\n")
+
     def test_flags_that_change_the_language_count(self):
         self.assertEqual(self.stale_nests(self.marked, "--", "-fwrapv"), [0, 1, 2])
 

@@ -47,13 +47,16 @@ def with_crlf(text):
 class SampleTest(EndToEndTest):
     def assert_only_the_nest_changed(self, before, after):
         """The matrix product is rewritten, every other byte stays, and the results are the same."""
-        helpers = r"// loopgp begin[^\r\n]*helpers.*?// loopgp end\r?\n\r?\n"
-        rest = re.sub(helpers, "", after, count=1, flags=re.S)
+        rest = after
+        for kind in ("helpers", "function"):
+            block = rf"// loopgp begin {kind}.*?// loopgp end \S+\r?\n\r?\n"
+            rest = re.sub(block, "", rest, count=1, flags=re.S)
         head = before[:before.index(NEST_START)]
         tail = before[before.index(NEST_END) + len(NEST_END):]
         self.assertEqual(rest[:len(head)], head)
         self.assertEqual(rest[-len(tail):], tail)
-        self.assertRegex(rest[len(head):-len(tail)], r"(?s)^(//|/\*) loopgp begin.*omp parallel.*loopgp end")
+        self.assertRegex(rest[len(head):-len(tail)], r"(?s)^(//|/\*) loopgp begin.*loopgp end \S+( \*/)?$")
+        self.assertRegex(after, r"(?s)loopgp begin(:| function).*omp parallel.*loopgp original")
         self.assertEqual(after.count("\r\n"), after.count("\n") if "\r" in before else 0)
         self.assertEqual(after.count("\r"), after.count("\r\n"))
         self.assert_same_results(before, after, threads=(3,))
