@@ -46,6 +46,14 @@ class Neovim(Editor, SampleTest):
     def restore_at(self, words):
         self.take("Restore", words)
 
+    def test_a_lone_carriage_return_is_refused(self):
+        self.write(NAME, "/* a\rb */\n" + TEXT)
+        done = self.command("nvim", "--headless", "--clean", "-n", "--cmd",
+                            f"set runtimepath+={ROOT}/editors/nvim", NAME,
+                            "-c", f"lua require('loopgp').setup({{ cmd = {{ '{LOOPGP}', 'lsp' }} }})",
+                            "-c", "quit", env=self.environment)
+        self.assertIn("line 1 has a carriage return", done.stderr)
+
 
 class Vim(Editor, SampleTest):
     def run_at(self, words, *commands):

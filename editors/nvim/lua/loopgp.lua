@@ -13,7 +13,21 @@ end
 -- One server takes all buffers, since it finds each file's project by itself.
 local client_id
 
+-- For C and for the protocol, but not for Neovim, such a character ends a line, so edits would land elsewhere.
+local function line_with_carriage_return(buffer)
+  for number, line in ipairs(vim.api.nvim_buf_get_lines(buffer, 0, -1, false)) do
+    if line:find("\r.") then
+      return number
+    end
+  end
+end
+
 local function attach(buffer, config)
+  local line = line_with_carriage_return(buffer)
+  if line then
+    vim.notify("loopgp: line " .. line .. " has a carriage return inside; remove it and reload", vim.log.levels.WARN)
+    return
+  end
   if vim.lsp.start then
     vim.lsp.start(config, { bufnr = buffer })
     return

@@ -453,7 +453,7 @@ class Cache(LauncherTest):
         rows = self.command("ccache", "--print-stats", env=self.env).stdout.splitlines()
         counts = {name: int(count) for name, count in map(str.split, rows)}
         self.assertEqual(counts["direct_cache_hit"] + counts["preprocessed_cache_hit"], 1)
-        self.assertEqual((counts["cache_miss"], counts.get("bad_input_file", 0)), (1, 0))
+        self.assertEqual((counts["cache_miss"], counts["internal_error"]), (1, 0))
 
     def test_the_size_limit_drops_what_was_used_longest_ago(self):
         def build(number):
