@@ -5,7 +5,7 @@
    A comment with @ opens a section, and lists what that defines and, after the colon, what it needs. A
    rewritten file that does not include this header holds the sections that it uses. */
 #define LOOPGP_RUNTIME_VERSION 1
-/* NOLINTBEGIN(cppcoreguidelines-avoid-non-const-global-variables) */
+/* NOLINTBEGIN(cppcoreguidelines-avoid-non-const-global-variables,bugprone-integer-division) */
 
 /*@ LOOPGP_FAST */
 #ifndef LOOPGP_FAST
@@ -521,4 +521,4 @@ LOOPGP_HELPER void loopgp_join(int threads_) { (void)threads_; }
 #endif
 
 /*@ */
-/* NOLINTEND(cppcoreguidelines-avoid-non-const-global-variables) */
+/* NOLINTEND(cppcoreguidelines-avoid-non-const-global-variables,bugprone-integer-division) */

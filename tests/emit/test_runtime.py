@@ -157,6 +157,14 @@ class Compiles(EndToEndTest):
                 has_threads = "openmp" in flags and "NEVER" not in flags
                 self.assertEqual("pthread_sigmask" in symbols, has_threads, flags)
 
+    def test_beside_a_block_of_version_0_1(self):
+        self.write("all.c", EVERY_HELPER.replace("#define N 12", "#undef N\n#define N 12") +
+                   "#undef N\n#undef bytes\n#undef size\n")
+        marked = HERE.parent / "released" / "inputs" / "marked.c"
+        for first, second in ((marked, "all.c"), ("all.c", marked)):
+            self.write("both.c", f'#include "{first}"\n#include "{second}"\n')
+            self.command("gcc", "-Wall", "-Wextra", "-Werror", "-fopenmp", "-c", "both.c")
+
     def test_freestanding_needs_no_library(self):
         self.write("all.c", EVERY_HELPER)
         for cc in COMPILERS:
