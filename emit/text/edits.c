@@ -121,7 +121,8 @@ static void add_helpers(Editor *editor, const Function *first, Span users, uint6
   if (span_exists(earlier.span)) {
     replaced = with_empty_line(unit->source, earlier.span);
     bool serves = replaced.end <= users.begin && placement_covers(unit, replaced.end, users);
-    if (serves && (earlier.header || !(helpers & ~earlier.helpers))) return;
+    bool has_all = earlier.header || (!editor->options->runtime_header && !(helpers & ~earlier.helpers));
+    if (serves && has_all) return;
     /* A block that moves must still come before its earlier users, under their conditions. */
     if (replaced.begin < offset) offset = replaced.begin;
     if (replaced.end > users.end) users.end = replaced.end;

@@ -207,6 +207,16 @@ class Blocks(EndToEndTest):
                 half = self.optimize(source, *APPLY, *more, "--function", first).text
                 self.assert_one_block(self.optimize(half, *APPLY, *more).text, source, ["-DA"], ["-DB"])
 
+    def test_a_later_run_may_change_to_the_header(self):
+        source = function("f") + function("g")
+        half = self.optimize(source, *APPLY, "--function", "f").text
+        text = self.optimize(half, *APPLY, "--runtime-header", "runtime.h").text
+        self.assertNotIn("#define", text)
+        self.assertEqual(self.read("runtime.h"), HEADER.read_text())
+        self.assert_one_block(text, source, [])
+        self.write("runtime.h", re.sub(r"(VERSION \d+)", r"\g<1>0", HEADER.read_text()))
+        self.assertIn("another version", self.command("gcc", "-c", "out.c", status=1).stderr)
+
     def test_names_that_the_file_has_taken(self):
         source = ("#define bytes_ !\nint loopgp_allocate, loopgp_offset, base_, loopgp_threads;\n" +
                   function("f", rows=True) + function("g"))
