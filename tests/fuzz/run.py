@@ -6,7 +6,6 @@ again with coverage and sanitizers; everything else comes from the library of an
 """
 import argparse
 import re
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -22,7 +21,7 @@ def build(target: Path, build_folder: Path, program: Path) -> None:
     libraries += re.findall(r"(?m)^LIBCLANG_LIBRARY:\w+=(.*)$", (build_folder / "CMakeCache.txt").read_text())
     subprocess.run(
         [
-            shutil.which("clang-19") or "clang",
+            "clang-19",
             "-O1",
             "-g",
             "-fsanitize=fuzzer,address,undefined",

@@ -76,6 +76,10 @@ static const struct {
     {DIAGONAL, "L1 Reverse", REASON_DEPENDENCE},
     {PRODUCT, "L3 Reverse", REASON_FLOAT_REDUCTION},
     {KERNEL(FOR(i) FOR(j) "a[i][j] = a[i - 1][n - j];"), "L1 Tile(8,8)", REASON_DEPENDENCE},
+    /* Tiles on one wave would update the same count. */
+    {"void f(int n, double a[n][n], unsigned *restrict h) {" FOR(i)
+         FOR(j) "{ a[i][j] = a[i - 1][j] + a[i][j - 1]; h[i + j]++; } }",
+     "L1 Tile(8,8) Skew", REASON_NOT_APPLICABLE},
     {PRODUCT, "L1 Skew", REASON_NOT_APPLICABLE},
     {PRODUCT, "L1 Tile(8) Down Tile(16)", REASON_NOT_APPLICABLE},
     {KERNEL(FOR(i) "{ double s = 0;" FOR(k) "{ s += a[i - 1][k]; a[i][k] = s; } }"), "L1 Tile(8,8) Skew",

@@ -49,6 +49,19 @@ static void regions_are_sound_after_body_steps(void **state) {
     assert_null(region_verify(nest_region(nest_after(*state, SOURCE, programs[p]))));
 }
 
+/* The `else` has two pieces. The second is empty, and so leaves no last value. */
+static void a_temporary_does_not_hide_the_target_of_a_last_value(void **state) {
+  const Region *region = lift_text(*state, "double f(long n, long m, double *restrict a) {\n"
+                                           "  double t = 1;\n"
+                                           "  for (long k = 0; k < n; k++)\n"
+                                           "    for (long i = 0; i <= m + 1; i++)\n"
+                                           "      if (k <= m || i == n + 1) a[i] = 0;\n"
+                                           "      else { t = a[i]; a[i] = 1; }\n"
+                                           "  return t;\n"
+                                           "}\n");
+  assert_null(region_verify(region));
+}
+
 static void broken_accesses_are_found(void **state) {
   Copy c = copy(*state);
   c.access->array = c.region.array_count;
@@ -105,7 +118,8 @@ static void broken_loops_and_parameters_are_found(void **state) {
 
 int main(void) {
   const struct CMUnitTest tests[] = {
-      ARENA_TEST(regions_are_sound_after_body_steps), ARENA_TEST(broken_accesses_are_found),
+      ARENA_TEST(regions_are_sound_after_body_steps),
+      ARENA_TEST(a_temporary_does_not_hide_the_target_of_a_last_value), ARENA_TEST(broken_accesses_are_found),
       ARENA_TEST(broken_statements_are_found), ARENA_TEST(broken_loops_and_parameters_are_found)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

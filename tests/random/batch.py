@@ -7,8 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from .builds import HERE, Compiler, Setup, execute, must
-from .generator import Kernel, Run
-from .generator.kernel import Caller
+from .generator import Kernel
 from .sources import HEAD, Messages, Source, messages_by_unit, split_units, warning_kind
 
 # "compiler-fault": the build gets the original wrong as well.
@@ -38,12 +37,6 @@ class Outcome:
         self.program = re.findall(r"^program (.*)", report, re.M)[-1]
         for fault in re.findall(r"^fault (.*)", report, re.M):
             self.verdict, self.details = "checks-disagree", fault
-
-    @property
-    def runs(self) -> tuple[Run, ...]:
-        """Fold computes constants ahead, as a compiler may, whatever the caller's rounding mode."""
-        runs = self.pair.kernel.runs
-        return tuple(replace(run, caller=Caller()) for run in runs) if "Fold" in self.events else runs
 
     @property
     def has_failed(self) -> bool:
@@ -184,7 +177,8 @@ class Batch:
         must(execute(build.compiler.program, *flags, "-rdynamic", *objects, "-lm", "-o", program))
         jobs.write_text(
             "".join(
-                f"entry{suffix} entry{names[suffix]} {len(o.runs)} {' '.join(map(str, o.runs))}\n"
+                f"entry{suffix} entry{names[suffix]} {len(o.pair.kernel.runs)} "
+                f"{' '.join(map(str, o.pair.kernel.runs))}\n"
                 for suffix, o in pending.items()
             )
         )
@@ -195,7 +189,7 @@ class Batch:
             outcome = pending[suffix]
             outcome.fast_path_ran = fast_path_ran == "1"
             if verdict != "same":
-                place = f"on {threads} threads, with {outcome.runs[int(run)]}"
+                place = f"on {threads} threads, with {outcome.pair.kernel.runs[int(run)]}"
                 outcome.verdict = verdict
                 outcome.details = "\n".join([place, printed[:3000], *re.findall(r"SUMMARY: .*", printed)])
             elif outcome.fast_path_ran and is_never and "frame" not in outcome.events:

@@ -13,6 +13,7 @@ UNPACKED_LIBOMP = Path(LOOPGP).parent / "libomp"
 if UNPACKED_LIBOMP.is_dir():
     for variable in ("LIBRARY_PATH", "LD_LIBRARY_PATH"):
         os.environ[variable] = os.pathsep.join(filter(None, [str(UNPACKED_LIBOMP), os.environ.get(variable)]))
+    os.environ["CCC_OVERRIDE_OPTIONS"] = f"#^-idirafter{UNPACKED_LIBOMP}"  # omp.h, for clang and not for gcc
 
 
 def require(*names):

@@ -10,6 +10,7 @@ from .idioms import IDIOMS, idiom_depth, instantiate
 from .kernel import Kernel, Node, Run
 from .runs import new_runs
 from .statements import nest, statement
+from .surroundings import ERRORS
 
 __all__ = ["Configuration", "Kernel", "Node", "Run", "generate"]
 
@@ -96,7 +97,7 @@ def draw_kernel(rng: random.Random, seed: int, configuration: Configuration, is_
     context.is_c89 = context.chance(0.7 if is_scalar else 0.3)
     context.is_scalar = is_scalar
     context.switchiness = context.pick(0, 0, 0, 0.5, 1)
-    context.is_faulty = context.chance(0.1)
+    context.failing_call = context.pick(*ERRORS) if context.chance(0.1) else ""
     for name in "nmp"[: rng.choice((1, 2, 3, 3))]:
         context.sizes.append(new_size(context, name))
     return finish(context, seed, instantiate(context, idiom) if idiom else random_body(context))

@@ -56,7 +56,7 @@ class Context:
     is_c89: bool = False
     is_scalar: bool = False  # small, and mostly of statements for the scalar steps
     switchiness: float = 0  # scales the chance of code that an #if selects
-    is_faulty: bool = False  # it sets errno and exception flags
+    failing_call: str = ""  # only one kind, since loopgp does not keep the order of EDOM and ERANGE
     serial: int = 0
 
     @property

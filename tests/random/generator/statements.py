@@ -240,7 +240,7 @@ def build_dependent(context: Context, scope: Scope) -> Node | None:
         return None
     if context.chance(0.4 * context.switchiness):
         return context.pick(*SWITCHED)(context, scope)
-    if context.is_faulty and context.chance(0.5):
+    if context.failing_call and context.chance(0.5):
         return floating_fault(context, scope)
     if context.configuration.wraps and context.chance(0.25):
         return wrapping(context, scope)

@@ -6,13 +6,8 @@ from .forms import constant
 from .kernel import Node
 
 # Each compares its result, so that no NaN or infinity hides later differences. $ lies within -0.7 and 0.8.
-FAULTS = (
-    "sqrt($ + 0.6) > 0.5",
-    "log($ + 0.6) > -1",
-    "exp(1000 * $) > 2",
-    "1 / floor(4 * $) > 0.4",
-    "$ * 1e-300 * 1e-10 > 0",
-)
+ERRORS = ("sqrt($ + 0.63) > 0.5", "log($ + 0.63) > -1", "exp(1000 * $) > 2")
+EXCEPTIONS = ("1 / floor(4 * $) > 0.4", "$ * 1e-300 * 1e-10 > 0")
 
 
 def floating_fault(context: Context, scope: Scope) -> Node:
@@ -20,7 +15,8 @@ def floating_fault(context: Context, scope: Scope) -> Node:
     value = f"(double){element(context, scope)}"
     if context.is_integer:
         value = f"({element(context, scope)} % 15u * 0.1 - 0.7)"
-    return Node(f"{element(context, scope, 0)} += {context.pick(*FAULTS).replace('$', value)} ? 1u : 2u;")
+    test = context.pick(context.failing_call, context.failing_call, *EXCEPTIONS).replace("$", value)
+    return Node(f"{element(context, scope, 0)} += {test} ? 1u : 2u;")
 
 
 def wrapping(context: Context, scope: Scope) -> Node:
