@@ -27,7 +27,6 @@ def environment() -> dict[str, str]:
         "OMP_NUM_THREADS": "2",  # any value, so that a CPU quota does not cut the teams
         "OMP_WAIT_POLICY": "passive",
         "KMP_BLOCKTIME": "0",
-        "KMP_AFFINITY": "disabled",
         "ASAN_OPTIONS": "detect_leaks=0:detect_stack_use_after_return=0",
         "OMP_TOOL_LIBRARIES": str(archer()),
         "TSAN_OPTIONS": "ignore_noninstrumented_modules=1:halt_on_error=1",
