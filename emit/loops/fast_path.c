@@ -1,5 +1,6 @@
 #include "emit/loops/fast_path.h"
 
+#include "ast/flow/summary.h"
 #include "ast/rewrite/blocks.h"
 #include "emit/loops/loops.h"
 #include "emit/loops/tidy.h"
@@ -63,13 +64,24 @@ static const Node *last_buffer(const Assembly *a) {
   return a->loops.buffers.count ? a->loops.buffers.items[a->loops.buffers.count - 1].name : NULL;
 }
 
+static bool may_set_errno(const Region *region) {
+  for (int s = 0; s < region->statement_count; s++)
+    if (summary_of(region->statements[s].body).effects & EFFECT_SETS_ERRNO) return true;
+  return false;
+}
+
 static void add_team_size(const Assembly *a, Nodes *statements) {
   Arena *arena = a->code->arena;
-  const Node *threads = a->loops.threads, *pays = a->guard.team_condition;
+  const Node *threads = a->loops.threads, *wanted = NULL;
   if (!threads) return;
+  if (may_set_errno(a->region))
+    wanted = build_form(arena, type_int(), PRECEDENCE_POSTFIX, code_helper(a->code, HELPER_KEEPS_ERRNO),
+                        (Nodes){0});
+  if (a->guard.team_condition)
+    wanted = build_and(arena, wanted, call_helper(a->code, HELPER_PAYS, NODES(a->guard.team_condition)));
   const Node *call =
       call_helper(a->code, HELPER_THREADS,
-                  NODES(pays ? pays : build_int(arena, 1), build_int(arena, a->loops.stack_bytes)));
+                  NODES(wanted ? wanted : build_int(arena, 1), build_int(arena, a->loops.stack_bytes)));
   add(a, statements, build_declarator(arena, threads, "const int", threads->var->name, call));
 }
 

@@ -118,8 +118,19 @@ static const Node *rewrite(const Node *node, void *context) {
   return is_same ? node : other;
 }
 
+/* Two spellings of one place may both have become one local, and compilers warn of `x = x` and `x < x`. */
+static const Node *veil_twin(const Node *node, void *arena) {
+  bool is_pair =
+      (node->kind == NODE_ASSIGN && !node->op) || (node->kind == NODE_BINARY && op_gives_truth(node->op));
+  if (!is_pair || !node->original) return NULL;
+  const Node *left = node_without_conversions(node->kids[0]),
+             *right = node_without_conversions(node->kids[1]);
+  if (!node_equal(left, right) || (node->kind == NODE_ASSIGN && left->kind != NODE_VAR)) return NULL;
+  return node_with_kid(arena, node, 1, veiled(arena, node->kids[1]));
+}
+
 static const Node *rewritten(Instance *r, const Node *node) {
-  return node_rewrite(r->e->arena, node, rewrite, r);
+  return node_rewrite(r->e->arena, node_rewrite(r->e->arena, node, rewrite, r), veil_twin, r->e->arena);
 }
 
 const Node *access_node(Emitter *e, int statement, const Access *access) {

@@ -1,6 +1,7 @@
 #include "emit/text/emit.h"
 #include "tests/support/lift.h"
 #include "tests/support/parse.h"
+#include "tests/support/steps.h"
 #include "tests/support/unit.h"
 
 #include <string.h>
@@ -45,7 +46,7 @@ static void adds_no_braces_within_a_block(void **state) {
   Rewrite rewrite;
   const char *text = rewritten(*state, source, (EmitOptions){.plain_if_unguarded = true}, &rewrite);
   assert_non_null(strstr(text, "void f(void) {\n  for (int i = 0; "));
-  assert_non_null(strstr(text, "\n    a[i] = 1;\n  }\n}\n"));
+  assert_non_null(strstr(text, "i++)\n    a[i] = 1;\n}\n"));
 }
 
 static void keeps_the_markers_where_a_guard_is_needed(void **state) {
@@ -63,9 +64,38 @@ static void the_program_cannot_leave_its_comment(void **state) {
   assert_non_null(strstr(text, "if (1) {\n      flag = 7;\n"));
 }
 
+static void comments_stay_by_their_statements_and_loops(void **state) {
+  Arena *arena = *state;
+  const char *source = "double a[9][9], b[9][9];\n"
+                       "void f(void) {\n"
+                       "  for (int i = 0; i < 9; i++) {\n"
+                       "    /* each column */\n"
+                       "    for (int j = 0; j < 9; j++) {\n"
+                       "      // first\n"
+                       "      a[i][j] = 1; /* one */\n"
+                       "      b[i][j] = /* two */ 2;\n"
+                       "    }\n"
+                       "  }\n"
+                       "}\n";
+  const Nest *nest = nest_after(arena, source, "L1 Interchange");
+  for (int keeps_headers = 0; keeps_headers < 2; keeps_headers++) {
+    EmitOptions options = {.plain_if_unguarded = true, .keeps_headers = keeps_headers};
+    Rewrite rewrite;
+    assert_true(emit_rewrite(arena, nest, &(Plan){0}, "", &options, &rewrite, &(Refusal){0}));
+    assert_string_equal(rewrite.text, "  /* each column */\n"
+                                      "  for (int j = 0; j < 9; j++)\n"
+                                      "    for (int i = 0; i < 9; i++) {\n"
+                                      "      // first\n"
+                                      "      a[i][j] = 1; /* one */\n"
+                                      "      b[i][j] = /* two */ 2;\n"
+                                      "    }");
+  }
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {ARENA_TEST(writes_only_the_fast_path_where_no_guard_is_needed),
                                      ARENA_TEST(adds_no_braces_within_a_block),
+                                     ARENA_TEST(comments_stay_by_their_statements_and_loops),
                                      ARENA_TEST(keeps_the_markers_where_a_guard_is_needed),
                                      ARENA_TEST(the_program_cannot_leave_its_comment)};
   return cmocka_run_group_tests(tests, NULL, NULL);

@@ -90,12 +90,12 @@ class Text(EndToEndTest):
         self.assertNotRegex(text, r"(?<!\r)\n")
         self.assertNotRegex(text, r"\n +(for|if|\})")
         self.assertRegex(self.optimize(COMMENTED, *APPLY).text,
-                         r"\n {8}\} else \{\n {12}// loopgp original\n {12}for")
+                         r"\n {4}else\n#endif\n {4}// loopgp original\n {4}for")
 
     def test_helpers_stand_before_comments_and_attributes(self):
         text = self.optimize(COMMENTED, *APPLY).text
         self.assertTrue(text.startswith("#include <stddef.h>\n\n// loopgp begin helpers\n"), text)
-        self.assertIn("// loopgp end\n\n/* Adds b to a. */\n__attribute__((noinline))\nvoid add", text)
+        self.assertRegex(text, r"// loopgp end.*\n\n/\* Adds b to a. \*/\n__attribute__\(\(noinline\)\)\nvoid add")
 
     def test_helpers_are_shared_and_go_with_their_last_user(self):
         source = f"void f{HEAD} {{\n  {LOOP}\n}}\n\nvoid g{HEAD} {{\n  {LOOP}\n}}\n"
@@ -133,6 +133,6 @@ int last = __LINE__;
         self.optimize(source, *APPLY, "--line-directives", "--", "-Dinside(x)=x", "-Dafter(x)=x")
         expanded = self.command("gcc", "-E", "-P", "out.c").stdout
         self.assertEqual(re.findall(r"(?:first = |last = |after\()(\d+)", expanded), ["1", "103", "105"])
-        fast, original = re.findall(r"inside\((\d+)", expanded)
+        fast, original = re.findall(r"b\[i\] \* inside\((\d+)", expanded)
         self.assertIn(fast, ["102", "103"])
         self.assertEqual(original, "103")
