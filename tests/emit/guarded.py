@@ -3,7 +3,7 @@ from tests.support.endtoend import PRELUDE, EndToEndTest
 
 SANITIZE = ("-fsanitize=address,undefined,float-cast-overflow", "-fno-sanitize-recover=all")
 STRICT = ("-Wall", "-Wextra", "-Werror", "-Wno-unknown-pragmas",
-          "-Wno-unused-function", "-Wno-unused-variable")
+          "-Wno-unused-function", "-Wno-unused-variable", "-Wno-misleading-indentation")
 
 
 class GuardedTest(EndToEndTest):
@@ -17,7 +17,7 @@ class GuardedTest(EndToEndTest):
         options = ("--function", "kernel", "--model", "steps", "--apply", program, *options)
         text = self.optimize(source, *options).text
         self.assertIn("// loopgp original", text)
-        probed = text.replace("// loopgp original", "fell_back++;")
+        probed = text.replace("// loopgp original", "if (++fell_back)")
         expected = self.command(self.build(source, "original", "-O0", *flags)).stdout
         done = self.command(self.build(probed, "probed", "-O0", *SANITIZE, *STRICT, *flags))
         self.assertEqual(done.stdout, expected, text)

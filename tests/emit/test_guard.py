@@ -314,7 +314,7 @@ void typed(unsigned long n, short m, double (*a)[9], const double *b) {
         path = self.write("guards.c", text)
         for compiler in ("gcc", "clang-19"):
             for language in (("-std=c89", "-pedantic"), ("-x", "c++", "-std=c++11")):
-                self.command(compiler, *language, "-fsyntax-only", "-fopenmp", "-Wall", "-Wextra",
+                self.command(compiler, *language, "-fsyntax-only", "-fopenmp", "-Wall", "-Wextra", "-Wshadow",
                              "-Werror", path)
 
     def test_a_macro_that_turns_unsigned_takes_the_original(self):
