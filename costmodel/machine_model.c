@@ -41,6 +41,33 @@ static bool compiler_vectorizes(const Survey *survey, const Kernel *kernel) {
   return writes * (touches - writes) <= COMPILER_ALIAS_TESTS;
 }
 
+static bool stores_family(const Survey *survey, const Kernel *kernel, uint64_t family) {
+  FOR_EACH_BIT (s, kernel->statements)
+    for (int t = 0; t < survey->passes[s].touches.count; t++) {
+      const Reference *reference = &survey->passes[s].touches.items[t].reference;
+      if (reference->family == family && reference->access->writes) return true;
+    }
+  return false;
+}
+
+/* Whether each step loads a vector that straddles the one which the step before stored, as after a skew. A
+   core cannot forward such a store, and stalls for longer than the lanes save. */
+static bool reloads_shifted_vector(const Survey *survey, const Kernel *kernel, int lanes) {
+  if (kernel->inner < 0 || lanes == kernel->inner) return false;
+  int width = flat_tree(survey->flat, kernel->leader, lanes)->jam;
+  FOR_EACH_BIT (s, kernel->statements)
+    for (int t = 0; t < survey->passes[s].touches.count; t++) {
+      const Touch *touch = &survey->passes[s].touches.items[t];
+      const Access *access = touch->reference.access;
+      if (!access->reads || touch->lives_from >= 0) continue;
+      double element = (double)access->type->size, step = fabs(touch_stride(touch, kernel->inner));
+      if (fabs(touch_stride(touch, lanes)) == element && step > 0 && step < width * element &&
+          stores_family(survey, kernel, touch->reference.family))
+        return true;
+    }
+  return false;
+}
+
 /* The cheapest way to run the kernel on one core; `lanes` gets the loop that is vectorized, or -1. */
 static double best_core_cycles(const Survey *survey, const Machine *machine, const Kernel *kernel,
                                bool is_as_written, int *lanes) {
@@ -60,7 +87,7 @@ static double best_core_cycles(const Survey *survey, const Machine *machine, con
   if ((kernel->is_minor && kernel->jams) || (is_as_written && !compiler_vectorizes(survey, kernel)))
     return best;
   FOR_EACH_BIT (depth, options & survey->bases[kernel->leader].pivots) {
-    if (!kernel_may_vectorize(survey->flat, kernel, depth) ||
+    if (!kernel_may_vectorize(survey->flat, kernel, depth) || reloads_shifted_vector(survey, kernel, depth) ||
         !core_features(survey, machine, kernel, depth, &features))
       continue;
     double cycles = core_cycles(machine, &features);

@@ -65,6 +65,12 @@ static void lines_raise_the_required_gain_most_at_guessed_sizes(void **state) {
   assert_true(required[1] > required[0]);
 }
 
+static void a_vector_that_slides_over_its_own_stores_gets_no_lanes(void **state) {
+  const char *source = KERNEL(FOR(i, 2000) FOR(j, 2000) "{ x[j] += a[i][j]; b[0][i] += a[i][j]; }");
+  assert_int_equal(
+      plan_for(*state, "avx2", source, "L1 Tile(24,256) L2 Down Jam(4) Skew(1)").lanes[0].statements, 0);
+}
+
 static void too_many_accumulators_cost_more(void **state) {
   assert_true(cycles(*state, PRODUCT, "L1 Jam(16) Down Jam(16) Up Tile(96,96,128)") >
               1.3 * cycles(*state, PRODUCT, "L1 Jam(4) Down Jam(8) Up Tile(96,96,128)"));
@@ -141,6 +147,7 @@ int main(void) {
       ARENA_TEST(each_step_toward_a_register_tile_pays),
       ARENA_TEST(packing_a_column_pays_within_a_tile),
       ARENA_TEST(lines_raise_the_required_gain_most_at_guessed_sizes),
+      ARENA_TEST(a_vector_that_slides_over_its_own_stores_gets_no_lanes),
       ARENA_TEST(too_many_accumulators_cost_more),
       ARENA_TEST(blocks_that_straddle_tiles_cost_more),
       ARENA_TEST(buffers_and_skewed_tiles_wait_for_more_work),
