@@ -35,7 +35,7 @@ typedef enum {
   HELPER_THREAD_LIMIT, /* (): an upper bound on HELPER_THREADS */
   HELPER_THREADS,      /* (int pays, double stack_bytes): the int for each num_threads of one fast path */
   HELPER_KEEPS_ERRNO,  /* a constant: whether a nest that may set errno can have threads */
-  HELPER_JOIN          /* (threads): after the last region; brings errno and exception flags to the caller */
+  HELPER_JOIN          /* (threads): must follow it; brings errno and exception flags to the caller */
 } Helper;
 
 #endif

@@ -472,25 +472,37 @@ LOOPGP_HELPER int loopgp_most_threads(void) {
 /* Its OpenMP would start on entry to the first function with a team, and change errno and the flags there. */
 static __attribute__((__constructor__)) void loopgp_load(void) {
   const loopgp_word fp_ = loopgp_get_fp();
-  loopgp_most_threads(), loopgp_load_fp(fp_);
+  const int error_ = loopgp_errno;
+  loopgp_omp_get_level();
+  loopgp_load_fp(fp_), loopgp_errno = error_;
 }
+/* It also clears the flags when the outermost team of one ends, so put one around the whole fast path. */
+extern int loopgp_omp_id(void *) __asm__("__kmpc_global_thread_num");
+extern void loopgp_begin_alone(void *, int) __asm__("__kmpc_serialized_parallel");
+extern void loopgp_end_alone(void *, int) __asm__("__kmpc_end_serialized_parallel");
+#define loopgp_alone() (loopgp_begin_alone(0, loopgp_omp_id(0)), 1)
+#define loopgp_join_alone(fp)                                                                                \
+  (fp = loopgp_get_fp(), loopgp_end_alone(0, loopgp_omp_id(0)), loopgp_load_fp(fp))
+#else
+#define loopgp_alone() 1
+#define loopgp_join_alone(fp) ((void)0)
 #endif
-/* How many threads a fast path may use. They take on the caller's floating-point state. */
+/* How many threads a fast path may use. They take on the caller's floating-point state until the join. */
 LOOPGP_HELPER int loopgp_threads(int pays_, double stack_bytes_) {
   const loopgp_word fp_ = loopgp_get_fp();
   const int error_ = loopgp_errno, wanted_ = loopgp_most_threads(), self_ = loopgp_self();
   int owner_ = 0, cancel_ = 0, k_;
   if (!pays_ || wanted_ < 2 || loopgp_fp_traps(fp_) || loopgp_omp_get_level() || loopgp_omp_get_dynamic())
-    return 1;
+    return loopgp_alone();
   __atomic_compare_exchange_n(&loopgp_team.owner_, &owner_, self_, 0, __ATOMIC_ACQUIRE, __ATOMIC_ACQUIRE);
-  if (owner_ && owner_ != self_) return 1;
+  if (owner_ && owner_ != self_) return loopgp_alone();
   if (loopgp_team.wanted_ != wanted_) {
     loopgp_pthread_setcancelstate(1, &cancel_);
     loopgp_team.size_ = loopgp_start(loopgp_team.wanted_ = wanted_);
     loopgp_pthread_setcancelstate(cancel_, &cancel_);
     loopgp_load_fp(fp_), loopgp_errno = error_;
   }
-  if (loopgp_team.size_ < 2 || 2 * stack_bytes_ + 32768 > (double)loopgp_team.stack_) return 1;
+  if (loopgp_team.size_ < 2 || 2 * stack_bytes_ + 32768 > (double)loopgp_team.stack_) return loopgp_alone();
   for (k_ = 0; k_ < loopgp_team.size_; k_++) loopgp_team.fp_[k_] = fp_, loopgp_team.errors_[k_] = 0;
   loopgp_trade(loopgp_team.size_);
   *loopgp_team.errors_ = loopgp_errno = error_;
@@ -500,7 +512,10 @@ LOOPGP_HELPER int loopgp_threads(int pays_, double stack_bytes_) {
 LOOPGP_HELPER void loopgp_join(int threads_) {
   loopgp_word fp_ = 0;
   int error_, k_;
-  if (threads_ < 2) return;
+  if (threads_ < 2) {
+    loopgp_join_alone(fp_);
+    return;
+  }
   error_ = *loopgp_team.errors_;
   loopgp_trade(threads_);
   for (k_ = 0; k_ < threads_; k_++) {

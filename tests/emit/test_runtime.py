@@ -89,6 +89,8 @@ class Threads(EndToEndTest):
                 self.link(cc)
                 self.assert_unnoticed()
                 self.assertEqual(self.sees("errors"), ERRORS)
+                self.assertEqual(self.sees("errors", OMP_NUM_THREADS="1"), ERRORS.replace("3:", "1:"))
+                self.assertEqual(self.sees("forks_first", KMP_AFFINITY="disabled"), "3")
                 self.assertEqual(self.sees("forks"), "3 3 1 1")
                 self.assertEqual(self.sees("forks_after_own_team"), "1")
                 self.assertEqual(self.sees("traps"), "1 3")

@@ -51,6 +51,8 @@ static void forks(void) {
   say_in_child(other_logs);
 }
 
+static void forks_first(void) { say_in_child(logs); }
+
 static void forks_after_own_team(void) {
 #pragma omp parallel
   sched_yield();
@@ -175,6 +177,6 @@ int main(int count, char **words) {
   TRIAL(plugin);
 #else
   TRIAL(once); TRIAL(forks); TRIAL(forks_after_own_team); TRIAL(signals); TRIAL(modes); TRIAL(errors);
-  TRIAL(traps); TRIAL(exits); TRIAL(callers); TRIAL(stacks); TRIAL(no_processes);
+  TRIAL(traps); TRIAL(exits); TRIAL(callers); TRIAL(stacks); TRIAL(no_processes); TRIAL(forks_first);
 #endif
 }
