@@ -125,4 +125,31 @@ MUTATIONS = (
         "",
         focus=("--macros", "1", "--matching", "FLAG|STEP"),
     ),
+    Mutation(
+        "recorded-conditions",
+        "emit/text/rewrite.c",
+        'text_format(&line, " && %s", region->conditions[c]);',
+        "continue;",
+        focus=("--macros", "1", "--matching", "#if"),
+    ),
+    Mutation(
+        "rows-left",
+        "loopir/lift/delinearize.c",
+        "  row_limits_commit(l, limits);",
+        "",
+        focus=("--matching", r"\)\[[2-5]\]"),
+    ),
+    Mutation(
+        "signed-wrapping",
+        "loopir/lift/arithmetic.c",
+        "!type->is_signed || modes->wraps",
+        "!type->is_signed",
+    ),
+    Mutation(
+        "errno-and-flags",
+        "emit/loops/fast_path.c",
+        "call_helper(a->code, HELPER_JOIN, NODES(a->loops.threads))",
+        "a->loops.threads",
+        "threads",
+    ),
 )

@@ -28,7 +28,8 @@ ELEMENT_TYPES = (
 )
 GREATEST_SIZES = {1: 65, 2: 37, 3: 19, 4: 9}  # by depth, so that every run is short
 # A kernel with more accesses times depth costs as much as ten others, so only a share of those is kept.
-MOST_USUAL_WEIGHT, LARGE_SHARE = 27, 0.1
+# One of the heaviest can cost as much as a whole batch.
+MOST_USUAL_WEIGHT, LARGE_SHARE, MOST_WEIGHT = 27, 0.1, 60
 MOST_DRAWS = 5000
 
 
@@ -103,9 +104,12 @@ def draw_kernel(rng: random.Random, seed: int, configuration: Configuration, is_
     return finish(context, seed, instantiate(context, idiom) if idiom else random_body(context))
 
 
-def is_large(kernel: Kernel) -> bool:
-    depth, text = kernel.function.depth(), "".join(kernel.function.lines())
-    return depth > 3 or depth * len(re.findall(r"\w\[|\(\*\(", text)) > MOST_USUAL_WEIGHT
+def share_kept(kernel: Kernel) -> float:
+    depth = kernel.function.depth()
+    weight = depth * len(re.findall(r"\w\[|\(\*\(", str(kernel.function)))
+    if weight > MOST_WEIGHT:
+        return 0
+    return LARGE_SHARE if depth > 3 or weight > MOST_USUAL_WEIGHT else 1
 
 
 def generate(seed: int, configuration: Configuration, is_scalar: bool = False, pattern: str = "") -> Kernel:
@@ -114,6 +118,6 @@ def generate(seed: int, configuration: Configuration, is_scalar: bool = False, p
     for _ in range(MOST_DRAWS):
         kernel = draw_kernel(rng, seed, configuration, is_scalar)
         text = kernel.header + kernel.text("")
-        if re.search(pattern, text) and (not is_large(kernel) or rng.random() < LARGE_SHARE):
+        if re.search(pattern, text) and rng.random() < share_kept(kernel):
             return kernel
     raise ValueError(f"no function holds {pattern!r}")
