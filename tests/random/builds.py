@@ -88,6 +88,7 @@ class Build:
 LITERAL = Compiler("gcc", ("-frounding-math", "-fopenmp"))
 VECTORIZED = ("-O3", "-march=native", "-fopenmp")
 SANITIZED = ("-fsanitize=address,undefined", "-fno-sanitize-recover=all")
+CXX_FLAGS = ("-fsyntax-only", "-fopenmp", "-xc++", "-Werror=vla")  # C++ has no variable-length arrays
 BUILDS = {
     "simulated": Build(LITERAL, (1, 2, 5), simulates_threads=True),
     "optimized": Build(Compiler("gcc", VECTORIZED), (3,), simulates_threads=True),
@@ -146,5 +147,5 @@ class Setup:
             if (program, has_openmp) != (own.program, own.has_openmp)
         ]
         if self.cxx_compiler:
-            readers.append(Compiler(self.cxx_compiler, ("-fsyntax-only", "-fopenmp", "-xc++")))
+            readers.append(Compiler(self.cxx_compiler, CXX_FLAGS))
         return readers

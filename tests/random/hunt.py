@@ -33,6 +33,7 @@ SCALAR_STEPS = "Inline,Fold,Reuse,Unroll"
 ROTATION = """
     simulated undefined simulated optimized simulated races simulated threads simulated simulated
     simulated undefined simulated clang     simulated races simulated threads simulated simulated
+    simulated simulated simulated simulated simulated simulated simulated threads simulated simulated
 """.split()
 # Shares of the batches.
 WRAPPING, WITH_FILE_MACROS, READ_AS_CXX, SEEN_OTHERWISE = 0.15, 0.25, 0.25, 0.2
