@@ -42,7 +42,7 @@ include(cmake/Embed.cmake)
 file(GLOB machine_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} costmodel/machines/*)
 file(GLOB harness_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} target/harness/runtime/*)
 embed_files(loopgp_core ${machine_files} ${harness_files} emit/runtime/loopgp_runtime.h
-            report/html/style.css costmodel/learned/data/learned.json)
+            emit/runtime/loopgp_profile.h report/html/style.css costmodel/learned/data/learned.json)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS apps/cli/*.c)
 add_executable(loopgp ${cli_sources})

@@ -31,6 +31,7 @@ typedef struct {
 typedef struct {
   bool explain, line_directives, restore;
   bool force;                 /* drop edits to a fast path */
+  bool records_profile;       /* write probes in place of rewrites */
   const char *runtime_header; /* what the output includes in place of a block of helpers, or NULL */
   /* No option sets the rest. */
   bool only_checks;         /* each block that is not fresh is an error, and nothing else is done */
@@ -62,7 +63,8 @@ typedef struct {
   LIST(NamedSize) sizes;
   double trip_count, overhead;
   const struct Weights *weights;
-  LIST(const struct LineCounts *) profiles;
+  LIST(const struct LineCounts *) profiles; /* from gcov */
+  const struct Profile *recorded;           /* all other profiles, merged; or NULL */
 } FitnessOptions;
 
 typedef struct {

@@ -92,6 +92,8 @@ typedef struct LoopgpResult {
   Sizer *sizer;                    /* NULL but under --model size */
   const struct Weights *weights;   /* NULL until a trained model needs them */
   LIST(FrameOutcome) frames;
+  LIST(struct MeasuredNest) measured; /* under --profile */
+  int probe_count;                    /* of nests, under --profile-generate */
   Edits edits;
   const char *text; /* the new file */
   size_t length;

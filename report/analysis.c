@@ -143,8 +143,16 @@ static void add_functions_of(Text *out, const Outcome *file, bool in_detail) {
 }
 
 void report_analysis(Text *out, const Outcome *file) {
+  if (file->options->output.records_profile) {
+    report_summary(out, file);
+    return;
+  }
+  report_ranking(out, file);
   if (!file->functions.count) text_format(out, "%s: no loops\n", file->source->path);
   add_functions_of(out, file, false);
 }
 
-void report_explanation(Text *out, const Outcome *file) { add_functions_of(out, file, true); }
+void report_explanation(Text *out, const Outcome *file) {
+  report_ranking(out, file);
+  add_functions_of(out, file, true);
+}

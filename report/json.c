@@ -1,4 +1,5 @@
 #include "driver/models.h"
+#include "driver/profile.h"
 #include "report/report.h"
 
 #include <jansson.h>
@@ -102,12 +103,25 @@ static json_t *loop_json(Arena *scratch, const Source *source, const LoopOutcome
   return object;
 }
 
-static json_t *function_json(Arena *scratch, const Source *source, const FunctionOutcome *function) {
+static json_t *measured_json(const NestRecord *record) {
+  json_t *sizes = json_object();
+  for (int k = 0; record->sizes && k < record->site.size_count; k++)
+    json_object_set_new(sizes, record->site.size_names[k], json_integer(record->sizes[k]));
+  return json_pack("{s:I, s:f, s:o}", "calls", (json_int_t)fmin(record->calls, 9e18), "seconds",
+                   record->seconds, "sizes", sizes);
+}
+
+static json_t *function_json(Arena *scratch, const Outcome *file, const FunctionOutcome *function) {
+  const Source *source = file->source;
   json_t *regions = json_array(), *loops = json_array();
   for (int k = 0; k < function->regions.count; k++)
     json_array_append_new(regions, region_json(scratch, source, &function->regions.items[k]));
-  for (int k = 0; k < function->loops.count; k++)
-    json_array_append_new(loops, loop_json(scratch, source, &function->loops.items[k]));
+  for (int k = 0; k < function->loops.count; k++) {
+    json_t *loop = loop_json(scratch, source, &function->loops.items[k]);
+    const NestRecord *record = profile_of_loop(file, function, k + 1);
+    if (record) json_object_set_new(loop, "profile", measured_json(record));
+    json_array_append_new(loops, loop);
+  }
   return json_pack("{s:o, s:o, s:o, s:o}", "name", report_json_text(scratch, function->function->name),
                    "file", report_json_text(scratch, source->path), "regions", regions, "loops", loops);
 }
@@ -149,8 +163,7 @@ void report_json(Text *out, const Outcome *const *files, int count) {
   json_t *functions = json_array();
   for (int f = 0; f < count; f++)
     for (int k = 0; k < files[f]->functions.count; k++)
-      json_array_append_new(functions,
-                            function_json(scratch, files[f]->source, &files[f]->functions.items[k]));
+      json_array_append_new(functions, function_json(scratch, files[f], &files[f]->functions.items[k]));
   const Options *options = files[0]->options;
   json_t *report = json_pack("{s:i, s:s, s:s, s:s, s:I, s:o, s:i, s:o}", "format", JSON_FORMAT, "version",
                              loopgp_version(), "model", model_at(options->fitness.model)->name, "search",

@@ -22,6 +22,8 @@ void report_write(Text *out, const ReportFormat *format, const Outcome *const *f
 
 /* A line for each nest, and the flags to compile with. */
 void report_summary(Text *out, const Outcome *file);
+/* Under --profile, the nests by their measured time. */
+void report_ranking(Text *out, const Outcome *file);
 /* Each function's tree of loops, with verdicts and obstacles. */
 void report_analysis(Text *out, const Outcome *file);
 /* The analysis, and each region's nest before and after. */

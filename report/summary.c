@@ -18,7 +18,7 @@ static bool is_routine(Reason reason) {
   return reason == REASON_UNKNOWN_CALL || reason == REASON_EARLY_EXIT ||
          reason == REASON_UNKNOWN_TRIP_COUNT || reason == REASON_VOLATILE || reason == REASON_USER_OPENMP ||
          reason == REASON_SWITCHED_OFF || reason == REASON_ALREADY_OPTIMIZED || reason == REASON_NO_GAIN ||
-         reason == REASON_NO_SAVING;
+         reason == REASON_NO_SAVING || reason == REASON_COLD;
 }
 
 static bool lists_all(const Outcome *file) {
@@ -122,6 +122,9 @@ void report_summary(Text *out, const Outcome *file) {
   int nests = tally.rewritten + tally.kept;
   if (file->options->output.restore)
     text_add(&text, file->edits.count ? "restored the original loops" : "found nothing to restore");
+  else if (file->probe_count)
+    text_format(&text, "added probes to %d loop nest%s; run the program, then pass --profile loopgp.profile",
+                file->probe_count, file->probe_count == 1 ? "" : "s");
   else if (!nests)
     text_add(&text, "found no loops to work on");
   else

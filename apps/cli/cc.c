@@ -3,6 +3,7 @@
 #include "apps/cli/terminal.h"
 #include "apps/launcher/launcher.h"
 #include "driver/driver.h"
+#include "driver/profile.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -18,6 +19,7 @@ static int check_usage(const Options *options, Words command) {
       options->command.reports.count)
     return usage_error("`loopgp cc` writes only what the compiler does, so it takes none of -i, --diff, "
                        "--restore and --report");
+  if (profile_conflict(options)) return usage_error("%s", profile_conflict(options));
   Machine machine;
   Diagnostics diagnostics = {.arena = options->arena};
   if (driver_machine(options->arena, options, &machine, &diagnostics)) return LOOPGP_OK;

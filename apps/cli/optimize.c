@@ -45,6 +45,9 @@ static int check_usage(const Batch *batch, Strings files) {
     return usage_error(
         "--check changes nothing, so it takes none of analyze, -o, -i, --diff, --report, --restore "
         "and --apply");
+  if (options->output.records_profile && (!writes_c(batch) || options->output.restore))
+    return usage_error(
+        "--profile-generate writes a program, so it takes none of analyze, --check and --restore");
   if (destinations > 1) return usage_error("choose one of -o, -i and --diff");
   if (options->output.restore && options->search.apply)
     return usage_error("choose one of --restore and --apply");

@@ -25,9 +25,9 @@ static int check_usage(const Invocation *invocation) {
       options->search.checkpoints)
     return usage_error("`loopgp train` takes none of -i, -p, --diff, --restore, --apply, --verify, --tune, "
                        "--report, --grammar and --checkpoint");
-  if (options->fitness.weights || options->fitness.profiles.count || options->freedom.reassociate ||
-      options->freedom.no_privatize || options->freedom.alias ||
-      options->search.operators != bits_below(operator_count()))
+  if (options->fitness.weights || options->fitness.profiles.count || options->fitness.recorded ||
+      options->output.records_profile || options->freedom.reassociate || options->freedom.no_privatize ||
+      options->freedom.alias || options->search.operators != bits_below(operator_count()))
     return usage_error(
         "samples do not record --weights, --profile, --reassociate, --no-privatize, --alias or --ops, "
         "so `loopgp train` takes none of them");

@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/limits.h"
 #include "driver/driver.h"
+#include "driver/profile.h"
 #include "report/report.h"
 
 #include <string.h>
@@ -28,6 +29,11 @@ static CacheKey result_key(const Launch *launch, const LaunchedFile *file) {
   CacheKey key = file->key;
   cache_key_add_string(&key, words_quote(arena, compiler_with_flags(launch).words));
   add_settings(arena, &key, launch->options);
+  /* A profile may be too large for add_settings, or have grown since it was read. It knows files by path. */
+  const Profile *profile = launch->options->fitness.recorded;
+  if (profile) cache_key_add(&key, (const char *)&profile->hash, sizeof profile->hash);
+  if (profile || launch->options->output.records_profile)
+    cache_key_add_string(&key, profile_file_name(arena, file->path));
   cache_key_add_string(&key, machine_print(arena, &file->machine));
   cache_key_add_string(&key, file->serial_why ? "serial" : "openmp");
   return key;

@@ -1,8 +1,9 @@
-/* Setters for the options of the learned models. */
+/* Setters for the options that name files for the models. */
 #include "apps/library/option_table.h"
 
 #include "base/file.h"
 #include "costmodel/learned/weights.h"
+#include "costmodel/profile.h"
 
 enum { LARGEST_FILE = 1 << 26 };
 
@@ -19,9 +20,14 @@ const char *add_profile(Options *options, const Option *option, const char *valu
   (void)option;
   Diagnostics faults = {options->arena};
   Text text = text_new(options->arena);
-  const LineCounts *counts = NULL;
-  if (file_read(value, LARGEST_FILE, &text, &faults))
-    counts = line_counts_parse(options->arena, value, text.bytes, &faults);
-  if (counts) PUSH(options->arena, options->fitness.profiles, counts);
+  if (!file_read(value, LARGEST_FILE, &text, &faults)) return option_file_fault(value, &faults);
+  if (looks_like_profile(text.bytes)) {
+    const Profile *merged =
+        profile_parse(options->arena, options->fitness.recorded, value, text.bytes, text.length, &faults);
+    if (merged) options->fitness.recorded = merged;
+  } else {
+    const LineCounts *counts = line_counts_parse(options->arena, value, text.bytes, &faults);
+    if (counts) PUSH(options->arena, options->fitness.profiles, counts);
+  }
   return option_file_fault(value, &faults);
 }

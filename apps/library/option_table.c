@@ -70,7 +70,8 @@ static const Option OPTIONS[] = {
   {"Fitness", "trip-count", 0, "N", "iterations of every loop under --model steps (default: 100)", REAL(fitness.trip_count, 1, 1e9)},
   {"Fitness", "overhead", 0, "N", "cost of a parallel loop under --model steps (default: 10)", REAL(fitness.overhead, 0, 1e12)},
   {"Fitness", "weights", 0, "FILE", "what `loopgp train` wrote, for --model learned or corrected (default: the shipped)", set_weights},
-  {"Fitness", "profile", 0, "FILE", "a .gcov file, whose counts weigh the statements for those models; may be repeated", add_profile},
+  {"Fitness", "profile", 0, "FILE", "take sizes and times from this profile, or for those models counts from a .gcov file; may be repeated", add_profile},
+  {"Fitness", "profile-generate", 0, NULL, "rewrite nothing, and make the program record a profile in $LOOPGP_PROFILE or loopgp.profile", SWITCH(output.records_profile)},
 
   {"Freedom", "alias", 0, "MODE", "whether arrays are tested for overlap (default: checked)", CHOICE(freedom.alias, alias_choice)},
   {"Freedom", "reassociate", 0, NULL, "let floating-point sums change their order, and so their last bits", SWITCH(freedom.reassociate)},

@@ -28,9 +28,9 @@ const LineCounts *line_counts_parse(Arena *arena, const char *path, const char *
        row = strtok_r(NULL, "\r\n", &rest))
     read_row(arena, row, counts);
   if (counts->file && counts->lines.count) return counts;
-  diagnose(
-      diagnostics, SEVERITY_ERROR, path, (Position){0}, "bad-profile",
-      "this holds no counts of lines; build with --coverage, run, and give the .gcov file that gcov writes");
+  diagnose(diagnostics, SEVERITY_ERROR, path, (Position){0}, "bad-profile",
+           "this is no profile, or a damaged one; record one with --profile-generate, or for the learned "
+           "models build with --coverage, run, and give the .gcov file that gcov writes");
   return NULL;
 }
 

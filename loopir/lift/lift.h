@@ -14,6 +14,8 @@ struct LiftOptions {
   bool assume_no_alias;
   const NamedSize *sizes; /* from --param */
   int size_count;
+  const struct MeasuredSize *measured; /* from --profile */
+  int measured_count;
   int first_line, last_line; /* from --lines: only nests that touch them; both 0 for all */
 };
 

@@ -3,6 +3,7 @@
 #define LOOPGP_LOOPIR_LIFT_LIFTER_H
 
 #include "loopir/lift/state.h"
+#include "loopir/lift/trivia.h"
 
 /* attempt.c */
 typedef struct {
@@ -194,14 +195,5 @@ void plan_inspections(Lifter *l, Reference *const *references, int count, const 
 /* assemble.c, merge.c */
 void assemble_region(Lifter *l, Region *region);
 void merge_drafts(Lifter *l);
-
-/* trivia.c */
-/* Fills `why` if something other than code, comments and hints lies in `span`. */
-bool span_is_plain(Arena *arena, const Unit *unit, Span span, Refusal *why);
-/* Fills `why` if `span` begins in one of the `closed` parts of the file, which are in order. */
-bool span_is_open(Arena *arena, const Unit *unit, const Trivia *const *closed, int count, Span span,
-                  Refusal *why);
-/* Moves `span->begin` before the loop's hint pragmas; false if another pragma may apply to it. */
-bool span_take_pragmas(Arena *arena, const Unit *unit, Span *span, Refusal *why);
 
 #endif

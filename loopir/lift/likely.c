@@ -5,6 +5,7 @@
 #include "ast/flow/words.h"
 #include "ast/node.h"
 #include "loopir/lift/lift.h"
+#include "loopir/lift/measured.h"
 
 #include <math.h>
 #include <string.h>
@@ -194,6 +195,8 @@ static double given_value(const Frame *frame, const Node *node) {
   const char *name = node->var ? node->var->name : node->field ? node->field->name : node->name;
   double value = named_size(search, node->macro);
   if (isnan(value)) value = named_size(search, name);
+  if (isnan(value) && node->kind == NODE_VAR && frame->function == region->function)
+    value = measured_value(region, name);
   for (int p = 0; search->assumed && isnan(value) && p < region->parameter_count; p++)
     if (node_equal(node, region->parameters[p].value.expression)) value = search->assumed[p];
   return value;

@@ -2,6 +2,7 @@
 
 #include "ast/node.h"
 #include "loopir/lift/likely.h"
+#include "loopir/lift/measured.h"
 #include "loopir/trips.h"
 
 #include <math.h>
@@ -178,7 +179,8 @@ const Parameter *sizes_estimate(Arena *arena, const Region *region) {
   Parameter *parameters = COPY_ARRAY(arena, Parameter, region->parameters, region->parameter_count);
   Sizes sizes = {.region = region};
   for (int p = 0; p < region->parameter_count; p++) {
-    sizes.values[p] = likely_value(region, parameters[p].value.expression, NULL);
+    sizes.values[p] = measured_parameter(arena, region, p);
+    if (isnan(sizes.values[p])) sizes.values[p] = likely_value(region, parameters[p].value.expression, NULL);
     /* Lifting knows the values of the expressions that it wrote itself. */
     if (isnan(sizes.values[p]) && !parameters[p].is_guess && parameters[p].estimate != 0)
       sizes.values[p] = parameters[p].estimate;

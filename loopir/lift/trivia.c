@@ -1,4 +1,3 @@
-/* The directives and markers that limit where a region may lie. */
 #include "ast/flow/words.h"
 #include "ast/preprocessing.h"
 #include "loopir/lift/lifter.h"

@@ -1,0 +1,16 @@
+/* The directives and markers that limit where a region may lie. */
+#ifndef LOOPGP_LOOPIR_LIFT_TRIVIA_H
+#define LOOPGP_LOOPIR_LIFT_TRIVIA_H
+
+#include "ast/ast.h"
+#include "ast/refusal.h"
+
+/* Fills `why` if something other than code, comments and hints lies in `span`. */
+bool span_is_plain(Arena *arena, const Unit *unit, Span span, Refusal *why);
+/* Fills `why` if `span` begins in one of the `closed` parts of the file, which are in order. */
+bool span_is_open(Arena *arena, const Unit *unit, const Trivia *const *closed, int count, Span span,
+                  Refusal *why);
+/* Moves `span->begin` before the loop's hint pragmas; false if another pragma may apply to it. */
+bool span_take_pragmas(Arena *arena, const Unit *unit, Span *span, Refusal *why);
+
+#endif
