@@ -1,4 +1,4 @@
-/* Distribute: one loop for each strongly connected set of statements. */
+/* Distribute (loop fission): one loop for each strongly connected set of statements. */
 #include "loopir/analysis/legality.h"
 #include "loopir/analysis/obstacle.h"
 #include "loopir/ops/step.h"

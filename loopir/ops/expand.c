@@ -1,5 +1,5 @@
-/* Expand: let a scalar accumulate straight into the element that it ends up in, or else give the loop's
-   temporaries one copy for each iteration. */
+/* Expand (scalar expansion): let a scalar accumulate straight into the element that it ends up in, or else
+   give the loop's temporaries one copy for each iteration. */
 #include "ast/flow/effects.h"
 #include "ast/node.h"
 #include "loopir/analysis/revision.h"

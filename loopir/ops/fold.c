@@ -1,4 +1,4 @@
-/* Fold: fold and propagate constants in the loop's body. */
+/* Fold (constant folding): fold and propagate constants in the loop's body. */
 #include "loopir/ops/relift.h"
 
 static bool may_fold(const State *state) { return relift_may_apply(state, "Fold", fold_constants); }

@@ -1,4 +1,4 @@
-/* Fusion: merge the loop with its next sibling, which may be a bare statement. */
+/* Fusion (loop fusion): merge the loop with its next sibling, which may be a bare statement. */
 #include "loopir/analysis/band.h"
 #include "loopir/ops/step.h"
 

@@ -1,4 +1,4 @@
-/* Inline: replace the calls under the loop by their callees' bodies, whose loops join the nest. */
+/* Inline (inlining): replace the calls under the loop by their callees' bodies, whose loops join the nest. */
 #include "loopir/ops/relift.h"
 
 static bool may_inline(const State *state) { return relift_may_apply(state, "Inline", inline_calls); }

@@ -1,4 +1,4 @@
-/* Interchange: swap the loop with one further in. */
+/* Interchange (loop interchange): swap the loop with one further in. */
 #include "loopir/analysis/band.h"
 #include "loopir/analysis/obstacle.h"
 #include "loopir/ops/step.h"

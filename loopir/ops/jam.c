@@ -1,4 +1,5 @@
-/* Jam: run several iterations of the loop together in the innermost statements. */
+/* Jam (unroll-and-jam, register tiling): run several iterations of the loop together in the innermost
+   statements. */
 #include "loopir/analysis/band.h"
 #include "loopir/ops/step.h"
 

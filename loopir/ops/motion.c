@@ -1,6 +1,6 @@
-/* Motion: compute before the loop what all its iterations compute alike. What moves runs only for the values
-   of the outer counters at which the statement had an instance, so a loop of no trips still loads and divides
-   nothing. */
+/* Motion (loop-invariant code motion): compute before the loop what all its iterations compute alike. What
+   moves runs only for the values of the outer counters at which the statement had an instance, so a loop of
+   no trips still loads and divides nothing. */
 #include "ast/flow/effects.h"
 #include "ast/flow/library.h"
 #include "ast/node.h"

@@ -1,5 +1,5 @@
-/* Pack: copy the operands that the loop reuses into buffers, in the order in which its jammed kernels read
- * them. */
+/* Pack (array packing): copy the operands that the loop reuses into buffers, in the order in which its jammed
+   kernels read them. */
 #include "loopir/analysis/kernel.h"
 #include "loopir/ops/step.h"
 

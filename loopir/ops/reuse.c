@@ -1,4 +1,5 @@
-/* Reuse: remove full and partial redundancies from the loop's body. */
+/* Reuse (common subexpression and partial redundancy elimination): compute once what the loop's body computes
+   twice. */
 #include "loopir/ops/relift.h"
 
 static bool may_reuse(const State *state) { return relift_may_apply(state, "Reuse", reuse_values); }

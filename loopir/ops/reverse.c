@@ -1,4 +1,4 @@
-/* Reverse: run the loop backwards. */
+/* Reverse (loop reversal): run the loop backwards. */
 #include "loopir/ops/step.h"
 
 static bool may_reverse(const State *state) { return state->cursor.depth > 0; }

@@ -1,4 +1,5 @@
-/* Schedule: take the order that isl's scheduler finds for an outermost loop, for later steps to build on. */
+/* Schedule (affine scheduling): take the order that isl's scheduler finds for an outermost loop, for later
+   steps to build on. */
 #include "loopir/ops/step.h"
 
 #include <isl/schedule.h>

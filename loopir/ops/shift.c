@@ -1,4 +1,4 @@
-/* Shift: delay the next sibling just enough for Fusion. */
+/* Shift (loop alignment): delay the next sibling just enough for Fusion. */
 #include "loopir/analysis/legality.h"
 #include "loopir/analysis/obstacle.h"
 #include "loopir/ops/step.h"

@@ -1,4 +1,4 @@
-/* Skew: add multiples of outer loops to inner ones; over tile loops, ask for a wavefront. */
+/* Skew (loop skewing): add multiples of outer loops to inner ones; over tile loops, ask for a wavefront. */
 #include "loopir/analysis/band.h"
 #include "loopir/analysis/obstacle.h"
 #include "loopir/analysis/threading.h"

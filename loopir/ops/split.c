@@ -1,4 +1,4 @@
-/* Split: cut the iteration space where the statements change character. */
+/* Split (index-set splitting, peeling): cut the iteration space where the statements change character. */
 #include "loopir/analysis/revision.h"
 #include "loopir/ops/step.h"
 

@@ -1,5 +1,5 @@
-/* Tile: put tile loops around the band that starts here. The loops inside keep their shape, so only the tile
-   loops are skewed and shifted where the dependences call for it. */
+/* Tile (tiling, cache blocking): put tile loops around the band that starts here. The loops inside keep their
+   shape, so only the tile loops are skewed and shifted where the dependences call for it. */
 #include "loopir/analysis/band.h"
 #include "loopir/analysis/obstacle.h"
 #include "loopir/ops/step.h"

@@ -1,4 +1,4 @@
-/* Unroll: write the loop's body several times over. */
+/* Unroll (loop unrolling): write the loop's body several times over. */
 #include "loopir/ops/step.h"
 
 enum { MAX_FULL_COPIES = 16, USUAL_FACTOR = 4 };
