@@ -2,7 +2,6 @@
  */
 #include "ast/print.h"
 #include "emit/loops/emitter.h"
-#include "loopir/lift/pins.h"
 
 #include <string.h>
 

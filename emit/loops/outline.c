@@ -56,6 +56,7 @@ static bool has_own_attributes(Arena *arena, const Unit *unit, const Function *f
 bool region_may_be_outlined(const Region *region) {
   const Function *function = region->function;
   const Unit *unit = region->unit;
+  if (region->pins_code) return false;
   /* An inline function with external linkage may not call a static one. */
   if ((function->is_inline && !function->is_static) || table_get(&unit->macros, hash_string("static")))
     return false;

@@ -8,7 +8,6 @@
 #include "emit/loops/rearrange_conditions.h"
 #include "emit/loops/source_header.h"
 #include "loopir/analysis/storage.h"
-#include "loopir/lift/pins.h"
 #include "loopir/sets.h"
 #include "loopir/tree.h"
 

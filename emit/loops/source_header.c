@@ -2,7 +2,6 @@
 
 #include "ast/flow/effects.h"
 #include "ast/node.h"
-#include "loopir/lift/pins.h"
 
 static bool is_counter(const Node *node, const SourceLoop *loop) {
   node = node ? node_without_conversions(node) : NULL;

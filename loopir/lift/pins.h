@@ -1,1 +1,0 @@
-#include "loopir/region.h"
