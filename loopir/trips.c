@@ -98,3 +98,9 @@ double domain_instances(const Domain *domain, const double *parameters, Bits cou
   }
   return product;
 }
+
+bool domain_is_optional(const Domain *domain) {
+  for (int c = 0; c < domain->constraint_count; c++)
+    if (!affine_counters(&domain->constraints[c])) return true;
+  return false;
+}

@@ -50,4 +50,7 @@ Point domain_trips(const Domain *domain, const double *parameters);
 /* The product of the trip counts of `counters`; zero if any loop is empty. */
 double domain_instances(const Domain *domain, const double *parameters, Bits counters);
 
+/* Whether an `if` on the parameters alone stands around it. */
+bool domain_is_optional(const Domain *domain);
+
 #endif

@@ -1,5 +1,6 @@
 /* The order of the guard's tests. */
 #include "emit/guard/array_extent.h"
+#include "loopir/trips.h"
 
 enum { ISL_OPERATIONS = 5000000 };
 
@@ -39,24 +40,18 @@ static void require_idle_assert(Builder *builder) {
                                     build_unary(arena, OP_NOT, name)));
 }
 
-/* Whether an `if` on the parameters alone stands around the statement. */
-static bool is_optional(const Statement *statement) {
-  for (int c = 0; c < statement->domain.constraint_count; c++)
-    if (!affine_counters(&statement->domain.constraints[c])) return true;
-  return false;
+static void require_point(Builder *builder, const Domain *domain) {
+  builder->goal = "its loops run";
+  require_values(builder,
+                 isl_set_remove_divs(where_not_empty(isl_set_from_basic_set(domain_set(builder, domain)))));
 }
 
 /* Where the busiest statement never runs there is little to gain, and knowing that it runs shortens the rest.
  */
 static void require_running(Builder *builder, const Statement *busiest) {
-  if (!busiest || is_optional(busiest)) return;
+  if (!busiest || domain_is_optional(&busiest->domain)) return;
   isl_set *runs = where_not_empty(isl_set_from_basic_set(domain_set(builder, &busiest->domain)));
-  if (is_known(builder, isl_set_complement(isl_set_copy(runs)))) {
-    isl_set_free(runs);
-    return;
-  }
-  builder->goal = "its loops run";
-  require_values(builder, isl_set_remove_divs(runs));
+  if (!is_known(builder, isl_set_complement(runs))) require_point(builder, &busiest->domain);
 }
 
 /* The fast path may evaluate any parameter up front, and must not overflow in the bounds that it makes of
@@ -114,6 +109,7 @@ static Attempt add_conditions(Builder *builder, const LoopNeeds *needs, Threshol
   require_pins(builder, needs);
   if (region->lacks_asserts) require_idle_assert(builder);
   require_facts(builder, true);
+  if (needs->running) require_point(builder, needs->running);
   int before = builder->safety_count;
   if (demands_running) require_running(builder, busiest);
   int running_count = builder->safety_count - before;

@@ -3,14 +3,15 @@
 #define LOOPGP_EMIT_GUARD_NEEDS_H
 
 #include "ast/node.h"
-#include "loopir/affine.h"
+#include "loopir/region.h"
 
 /* What the loops need from the code around them. */
 typedef struct {
   /* For each parameter, the magnitude up to which no generated bound overflows; 0 if the loops do not use it.
    */
   int64_t parameter_limits[MAX_PARAMETERS];
-  Nodes pins; /* conditions, safe to evaluate first */
+  Nodes pins;            /* conditions, safe to evaluate first */
+  const Domain *running; /* they take for granted that it has a point, unless it is NULL */
   bool uses_openmp, uses_threads;
 } LoopNeeds;
 

@@ -5,12 +5,12 @@
 enum { MAX_STACK_BYTES = 32 << 10, SLICE_PADDING = 64 };
 
 Extent extent_of(Emitter *e, isl_set *values, bool is_outside) {
-  isl_set *anywhere = kept(e, isl_set_universe(isl_space_params(isl_set_get_space(values))));
   isl_set *hull = kept(e, isl_set_coalesce(isl_set_remove_divs(isl_set_copy(values))));
   e->is_outside = is_outside;
-  Sum low = values_extreme(e, hull, anywhere, false, 1), high = values_extreme(e, hull, anywhere, true, 1);
+  Sum low = values_extreme(e, hull, e->given, false, 1), high = values_extreme(e, hull, e->given, true, 1);
   e->is_outside = false;
-  return (Extent){low, sum_offset(sum_add(e->arena, high, -1, low), 1)};
+  bool may_be_empty = !implies(e->given, kept(e, isl_set_params(isl_set_copy(hull))));
+  return (Extent){low, sum_offset(sum_add(e->arena, high, -1, low), 1), may_be_empty};
 }
 
 static bool is_on_threads(const Emitter *e, int loop) {
@@ -19,16 +19,18 @@ static bool is_on_threads(const Emitter *e, int loop) {
   return false;
 }
 
-static Sum at_least_one(Emitter *e, Sum extent) {
-  return sum_extreme(e->arena, ATOM_MAX, extent, sum_constant(1));
+static Sum at_least_one(Emitter *e, const Extent *extent) {
+  bool is_positive = extent->extent.count && !extent->may_be_empty;
+  return is_positive ? extent->extent : sum_extreme(e->arena, ATOM_MAX, extent->extent, sum_constant(1));
 }
 
 /* The product of the extents plus `padding`, in `type` unless it is a constant. */
-static const Node *element_count(Emitter *e, const Sum *extents, int count, const Type *type, int padding) {
+static const Node *element_count(Emitter *e, const Extent *extents, int count, const Type *type,
+                                 int padding) {
   const Node *product = NULL;
   int64_t constant = 1;
   for (int d = 0; d < count; d++) {
-    Sum extent = at_least_one(e, extents[d]);
+    Sum extent = at_least_one(e, &extents[d]);
     if (!extent.count && constant * extent.constant < INT32_MAX / 2) {
       constant *= extent.constant;
       continue;
@@ -46,7 +48,7 @@ static const Node *as_type(Emitter *e, const Type *type, const Node *node) {
   return type_equal(node->type, type) ? node : build_cast(e->arena, type, type->canonical, node);
 }
 
-static const Node *heap_bytes(Emitter *e, const Buffer *buffer, const Sum *outside) {
+static const Node *heap_bytes(Emitter *e, const Buffer *buffer, const Extent *outside) {
   Arena *arena = e->arena;
   const Node *size = build_form(arena, type_other(), PRECEDENCE_UNARY,
                                 arena_format(arena, "sizeof(%s)", buffer->element_type), (Nodes){0});
@@ -62,12 +64,12 @@ static const Node *pointer_name(Emitter *e, const char *name) {
   return build_name(e->arena, type_other(), name);
 }
 
-void buffer_place(Emitter *e, Buffer *buffer, const Sum *outside, int home, bool may_use_stack) {
+void buffer_place(Emitter *e, Buffer *buffer, const Extent *outside, int home, bool may_use_stack) {
   double elements = 1;
   bool is_fixed = true;
   for (int d = 0; d < buffer->dimension_count; d++) {
-    is_fixed &= !outside[d].count;
-    elements *= (double)outside[d].constant;
+    is_fixed &= !outside[d].extent.count;
+    elements *= (double)outside[d].extent.constant;
   }
   if (may_use_stack && is_fixed && elements >= 1 &&
       elements * (double)buffer->element->size <= MAX_STACK_BYTES) {
@@ -88,9 +90,7 @@ static const Node *own_slice(Emitter *e, const Buffer *buffer) {
   const Node *all = pointer_name(e, buffer->heap_name);
   if (!e->is_in_team) return all;
   const Type *wide = type_integer(8, true);
-  Sum extents[COUNT_OF(buffer->dimensions)];
-  for (int d = 0; d < buffer->dimension_count; d++) extents[d] = buffer->dimensions[d].extent;
-  const Node *length = element_count(e, extents, buffer->dimension_count, wide, SLICE_PADDING);
+  const Node *length = element_count(e, buffer->dimensions, buffer->dimension_count, wide, SLICE_PADDING);
   const Node *thread = build_call(e->arena, type_int(), code_helper(e->code, HELPER_THREAD), (Nodes){0});
   return build_binary(e->arena, OP_ADD, all,
                       build_binary(e->arena, OP_MUL, as_type(e, wide, length), thread));

@@ -16,6 +16,7 @@
 
 typedef struct {
   Sum low, extent;
+  bool may_be_empty;
 } Extent;
 
 /* Room for values, on the stack if it is small and of fixed size, and else in the heap. */
@@ -90,6 +91,7 @@ typedef struct {
   LIST(OwnName) own_names;
   LIST(Scanned) scanned;
   Comments comments;
+  isl_set *given;   /* the parameter values with which the loops start */
   isl_set *too_low; /* from guard_too_low, once it is needed */
 
   const Type *index_type;
@@ -220,13 +222,15 @@ typedef LIST(Replacement) Replacements;
 Sum affine_sum(Emitter *e, int statement, const Affine *a);
 /* One of the statement's accesses, on its own. */
 const Node *access_node(Emitter *e, int statement, const Access *access);
-void emit_instance(Emitter *e, int statement, Replacements replacements);
+/* One instance of each, in order, in the present block. `replacements` is by statement, or NULL. One of
+   several copies in a block declares no bindings if it can do without. */
+void emit_instances(Emitter *e, Bits statements, const Replacements *replacements, bool is_copy);
 
 /* buffer.c */
 /* Takes one-dimensional values that depend on the parameters alone. */
 Extent extent_of(Emitter *e, isl_set *values, bool is_outside);
 /* Chooses stack or heap. `outside` are the extents as they can be computed before the loops. */
-void buffer_place(Emitter *e, Buffer *buffer, const Sum *outside, int home, bool may_use_stack);
+void buffer_place(Emitter *e, Buffer *buffer, const Extent *outside, int home, bool may_use_stack);
 void buffer_declare(Emitter *e, const Buffer *buffer);
 /* The subscripts are taken relative to each dimension's `low`. */
 const Node *buffer_element(Emitter *e, const Buffer *buffer, const Sum *subscripts);

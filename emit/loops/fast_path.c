@@ -97,7 +97,7 @@ static void add_loops(const Assembly *a, Nodes *statements) {
 /* Keeps compilers from warning of directives where OpenMP is off, and of names that a macro forced on us. */
 static const Node *quietly(const Assembly *a, Nodes statements) {
   Arena *arena = a->code->arena;
-  const Node *block = tidy_block(arena, a->region->unit, build_block(arena, statements));
+  const Node *block = tidy_block(arena, a->region, build_block(arena, statements));
   bool has_directives = a->loops.needs.uses_openmp, hides = a->loops.hides_names;
   Nodes lines = {0};
   if (hides) add_line(a, &lines, "#pragma GCC diagnostic push\n#pragma GCC diagnostic ignored \"-Wshadow\"");
@@ -166,6 +166,8 @@ static bool assemble_outlined(const Assembly *a, FastPath *path) {
 
 static bool prepare(Assembly *a, const Nest *nest, const Plan *plan, LoopStyle style, FastPath *path,
                     Refusal *why) {
+  WorkThreshold work = a->options->work.fast_path;
+  if (work.instances > 0 && work.statement >= 0) style.busiest = &a->region->statements[work.statement];
   if (!emit_loops(a->code, nest, plan, style, &a->loops, why) ||
       !guard_build(a->code, a->region, &a->loops.needs, a->options->work, &a->guard, why))
     return false;

@@ -1,7 +1,9 @@
 /* One instance of a statement: its own text, with counters, temporaries and held values put in. */
+#include "ast/flow/effects.h"
 #include "ast/node.h"
 #include "ast/print.h"
 #include "emit/loops/emitter.h"
+#include "emit/loops/uses.h"
 #include "loopir/analysis/square_roots.h"
 
 #include <string.h>
@@ -33,7 +35,8 @@ typedef struct {
   int statement;
   Replacements replacements;
   bool keeps_counters;
-  Bits veiled; /* counters, by depth, whose values the compiler's warnings must not see */
+  bool spells_bindings; /* their values stand in place of their names */
+  Bits veiled;          /* counters, by depth, whose values the compiler's warnings must not see */
 } Instance;
 
 static const Node *converted(Emitter *e, const Type *type, const Node *value, const Type *value_type) {
@@ -54,7 +57,9 @@ static const Node *veiled(Arena *arena, const Node *value) {
   return build_form(arena, value->type, PRECEDENCE_POSTFIX, "((void)0, `0)", NODES(value));
 }
 
-static const Node *variable_node(const Instance *r, const Var *var) {
+static const Node *rewrite(const Node *node, void *context);
+
+static const Node *variable_node(Instance *r, const Var *var) {
   Emitter *e = r->e;
   const Statement *statement = &e->region->statements[r->statement];
   for (const SourceLoop *loop = statement->loop; loop; loop = loop->parent)
@@ -63,8 +68,11 @@ static const Node *variable_node(const Instance *r, const Var *var) {
       const Node *value = counter_node(e, r->statement, loop);
       return bits_has(r->veiled, loop->depth) ? veiled(e->arena, value) : value;
     }
-  for (int b = 0; b < statement->binding_count; b++)
-    if (statement->bindings[b].variable == var) return build_name(e->arena, var->type, own_name(e, var));
+  for (int b = 0; b < statement->binding_count; b++) {
+    if (statement->bindings[b].variable != var) continue;
+    if (!r->spells_bindings) return build_name(e->arena, var->type, own_name(e, var));
+    return node_rewrite(e->arena, node_cast(e->arena, var->type, statement->bindings[b].value), rewrite, r);
+  }
   FOR_EACH_BIT (p, r->keeps_counters ? 0 : e->plan->fixed_parameters)
     if (node_without_conversions(e->region->parameters[p].value.expression)->var == var)
       return converted(e, var->type, sum_node(e, parameter_sum(e, p)), type_int());
@@ -85,8 +93,6 @@ static const Node *element_node(const Instance *r, const Access *access) {
   if (!temporary || !temporary->buffer || (variable && variable->type->kind != TYPE_ARRAY)) return NULL;
   return temporary_node(r->e, temporary, r->statement, access);
 }
-
-static const Node *rewrite(const Node *node, void *context);
 
 /* A root that cannot set errno, in the form that compilers vectorize; else NULL. */
 static const Node *quiet_root(Instance *r, const Node *node) {
@@ -162,9 +168,9 @@ static const Node *bound_statement(Instance *r) {
   parts[first] = rewritten(r, statement->body);
   for (int b = statement->binding_count - 1; b >= 0; b--) {
     const Var *variable = statement->bindings[b].variable;
-    bool is_needed = node_mentions(statement->body, variable);
-    for (int later = b + 1; later < statement->binding_count; later++)
-      is_needed |= node_mentions(statement->bindings[later].value, variable);
+    bool is_needed = false;
+    for (const Node **part = parts + first; part < end && !r->spells_bindings; part++)
+      is_needed |= mentions_name(*part, own_name(e, variable));
     if (is_needed && !(parts[--first] = binding_declaration(r, &statement->bindings[b]))) return NULL;
   }
   const Node *block = build_block(e->arena, (Nodes){parts + first, (int)(end - parts) - first});
@@ -248,17 +254,100 @@ static bool may_keep_counters(const Instance *r) {
   return !r->replacements.count;
 }
 
-void emit_instance(Emitter *e, int statement, Replacements replacements) {
-  Instance instance = {e, statement, replacements};
-  node_visit(e->region->statements[statement].body, find_veiled, &instance);
-  const Node *body = bound_statement(&instance);
-  if (!body && may_keep_counters(&instance)) {
-    instance.keeps_counters = true;
-    body = bound_statement(&instance);
-    if (body) body = with_counters(e, statement, body);
+static bool leaves_bindings_alone(const Statement *statement) {
+  for (int b = 0; b < statement->binding_count; b++) {
+    const Var *variable = statement->bindings[b].variable;
+    if (variable->is_address_taken || node_assigns(statement->body, variable) ||
+        flow_hides(statement->body, statement->bindings[b].value))
+      return false;
   }
-  if (body)
-    comments_around(&e->comments, statement, body, &e->statements);
-  else
-    emitter_fail(e, "a statement cannot be rewritten inside its macro");
+  return true;
+}
+
+static bool is_tested(const Node *node, const Var *variable) {
+  if (!node) return false;
+  if ((node->op >= OP_DIV && node->op <= OP_LOGICAL_OR) || node->kind == NODE_IF ||
+      node->kind == NODE_CONDITIONAL || node->kind == NODE_SWITCH)
+    return node_mentions(node, variable);
+  for (int k = 0; k < node->kid_count; k++)
+    if (is_tested(node->kids[k], variable)) return true;
+  return false;
+}
+
+/* A value in place of a name could make a test or a divisor look absurd to a compiler's warnings. */
+static bool tests_binding(const Statement *statement) {
+  for (int b = 0; b < statement->binding_count; b++)
+    if (is_tested(statement->body, statement->bindings[b].variable)) return true;
+  return false;
+}
+
+/* A block that ends in the statement; NULL if it cannot be written. */
+static const Node *instance_block(Instance *instance, bool is_copy) {
+  const Statement *statement = &instance->e->region->statements[instance->statement];
+  node_visit(statement->body, find_veiled, instance);
+  instance->spells_bindings = is_copy && !tests_binding(statement) && leaves_bindings_alone(statement);
+  const Node *block = instance->spells_bindings ? bound_statement(instance) : NULL;
+  instance->spells_bindings = false;
+  if (!block) block = bound_statement(instance);
+  if (block || !may_keep_counters(instance)) return block;
+  instance->keeps_counters = true;
+  block = bound_statement(instance);
+  return block
+             ? build_block(instance->e->arena, NODES(with_counters(instance->e, instance->statement, block)))
+             : NULL;
+}
+
+static const Node *declaration_of(Nodes declarations, const char *name) {
+  for (int d = 0; d < declarations.count; d++)
+    if (!strcmp(declarations.items[d]->kids[0]->var->name, name)) return declarations.items[d];
+  return NULL;
+}
+
+/* Whether the blocks can stand as one, with each binding declared once: no name has two meanings. */
+static bool may_share_bindings(Emitter *e, Bits statements, const Node *const *blocks) {
+  Nodes shared = {0};
+  FOR_EACH_BIT (s, statements) {
+    if (!leaves_bindings_alone(&e->region->statements[s])) return false;
+    for (int k = 0; k < blocks[s]->kid_count - 1; k++) {
+      const Node *own = blocks[s]->kids[k]->kids[0], *earlier = declaration_of(shared, own->var->name);
+      if (earlier && (strcmp(earlier->kids[0]->name, own->name) != 0 ||
+                      !node_equal(earlier->kids[0]->kids[0], own->kids[0])))
+        return false;
+      if (!earlier) PUSH(e->scratch, shared, blocks[s]->kids[k]);
+    }
+  }
+  FOR_EACH_BIT (s, statements) {
+    VariableUses uses = free_variables(e->scratch, blocks[s]);
+    for (int d = 0; d < shared.count; d++) {
+      const char *name = shared.items[d]->kids[0]->var->name;
+      if (find_use(uses, name) || declares_name(blocks[s]->kids[blocks[s]->kid_count - 1], name))
+        return false;
+    }
+  }
+  return true;
+}
+
+void emit_instances(Emitter *e, Bits statements, const Replacements *replacements, bool is_copy) {
+  const Node *blocks[MAX_STATEMENTS];
+  FOR_EACH_BIT (s, statements) {
+    blocks[s] =
+        instance_block(&(Instance){e, s, replacements ? replacements[s] : (Replacements){0}}, is_copy);
+    if (!blocks[s]) {
+      emitter_fail(e, "a statement cannot be rewritten inside its macro");
+      return;
+    }
+  }
+  bool shares = may_share_bindings(e, statements, blocks);
+  Nodes declared = {0};
+  FOR_EACH_IN_ORDER (s, e->flat, statements) {
+    const Node *block = blocks[s];
+    int last = block->kid_count - 1;
+    for (int k = 0; shares && k < last; k++) {
+      if (declaration_of(declared, block->kids[k]->kids[0]->var->name)) continue;
+      PUSH(e->scratch, declared, block->kids[k]);
+      put(e, block->kids[k]);
+    }
+    comments_around(&e->comments, s, shares ? build_block(e->arena, NODES(block->kids[last])) : block,
+                    &e->statements);
+  }
 }

@@ -1,4 +1,5 @@
 #include "emit/loops/emitter.h"
+#include "loopir/trips.h"
 
 #include <isl/ast_build.h>
 #include <math.h>
@@ -35,6 +36,21 @@ static void pin_fixed_parameters(Emitter *e) {
   }
 }
 
+/* Knowing that the busiest statement runs spares the loops their tests for empty ranges. */
+static isl_set *given_values(Emitter *e) {
+  int count = e->region->parameter_count;
+  isl_set *given = isl_set_universe(isl_space_params(sets_space(e->isl, count, 0)));
+  const Domain *domain = e->style.busiest ? &e->style.busiest->domain : NULL;
+  if (domain && !domain_is_optional(domain)) {
+    e->result->needs.running = domain;
+    isl_set *runs = isl_set_params(isl_set_from_basic_set(sets_domain(e->isl, count, domain)));
+    given = isl_set_intersect(given, isl_set_remove_divs(runs));
+  }
+  FOR_EACH_BIT (p, e->plan->fixed_parameters)
+    given = isl_set_fix_si(given, isl_dim_param, (unsigned)p, (int)e->flat->body->estimates[p]);
+  return kept(e, given);
+}
+
 static void declare_parameters(Emitter *e) {
   e->is_outside = true;
   for (int p = 0; p < e->region->parameter_count; p++)
@@ -51,6 +67,7 @@ static int64_t deepest_stack(const Region *region) {
 
 static const Node *all_loops(Emitter *e) {
   pin_fixed_parameters(e);
+  e->given = given_values(e);
   prepare_statements(e);
   if (!e->has_failed) temporaries_prepare(e);
   if (!e->has_failed) blocks_prepare(e);

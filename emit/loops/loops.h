@@ -10,6 +10,7 @@
 typedef struct {
   bool is_outlined;      /* they will stand in a function of their own, out of sight of the user's locals */
   bool carries_comments; /* no original will stand beside them */
+  const Statement *busiest; /* unless NULL, the guard will demand that it has enough work */
 } LoopStyle;
 
 /* A buffer on the heap, which the loops expect under `name`. */

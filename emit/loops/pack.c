@@ -73,7 +73,7 @@ static void size_buffer(Emitter *e, Packing *packing) {
   int s = packing->reference.statement;
   Dimensions dimensions = dimensions_of(e, packing);
   Buffer *buffer = &packing->buffer;
-  Sum outside[MAX_AXES];
+  Extent outside[MAX_AXES];
   for (int i = 0; i < dimensions.count; i++) {
     int depth = dimensions.depths[i], stride = tree_stride(flat_tree(e->flat, s, depth)),
         tile = tile_of(e, packing, depth);
@@ -83,13 +83,13 @@ static void size_buffer(Emitter *e, Packing *packing) {
       isl_set *values = isl_set_project_out(isl_set_copy(packing->blocks->space), isl_dim_set,
                                             (unsigned)position + 1, (unsigned)after);
       values = kept(e, isl_set_project_out(values, isl_dim_set, 0, (unsigned)position));
-      outside[i] = extent_of(e, values, true).extent;
+      outside[i] = extent_of(e, values, true);
       buffer->dimensions[i] = extent_of(e, values, false);
       continue;
     }
     int size = i < dimensions.loop_count ? flat_tree(e->flat, s, tile)->tile : 0;
-    outside[i] = sum_constant(i < dimensions.loop_count ? size / stride + (size % stride != 0) : stride);
-    buffer->dimensions[i] = (Extent){sum_constant(0), outside[i]};
+    Sum extent = sum_constant(i < dimensions.loop_count ? size / stride + (size % stride != 0) : stride);
+    buffer->dimensions[i] = outside[i] = (Extent){.extent = extent};
   }
   const Access *access = packing->reference.access;
   const char *stem = array_stem(e, access->array, "operand");

@@ -125,17 +125,16 @@ static void emit_copy(const Tile *tile, int copy) {
   enter_copy(tile, copy);
   Nodes outer = scope_open(e);
   declare_local(e, tile->blocks->kernel.statements);
-  FOR_EACH_IN_ORDER (s, e->flat, tile->blocks->kernel.statements) {
-    Replacements replacements = {0};
-    for (int i = 0; i < tile->references.count; i++) {
-      const Reference *reference = &tile->references.items[i];
-      if (reference->statement != s || !reference_is_plain(reference)) continue;
-      const Slot *slot = slot_held(tile, i, copy == EACH_ROW ? 0 : copy);
-      const Node *node = slot ? slot_node(tile, slot) : packed_node(e, tile->blocks, reference);
-      if (node) PUSH(e->arena, replacements, (Replacement){reference->access->node, node});
-    }
-    emit_instance(e, s, replacements);
+  Replacements *replacements = NEW_ARRAY(e->scratch, Replacements, e->region->statement_count);
+  for (int i = 0; i < tile->references.count; i++) {
+    const Reference *reference = &tile->references.items[i];
+    if (!reference_is_plain(reference)) continue;
+    const Slot *slot = slot_held(tile, i, copy == EACH_ROW ? 0 : copy);
+    const Node *node = slot ? slot_node(tile, slot) : packed_node(e, tile->blocks, reference);
+    if (node)
+      PUSH(e->scratch, replacements[reference->statement], (Replacement){reference->access->node, node});
   }
+  emit_instances(e, tile->blocks->kernel.statements, replacements, copy != EACH_ROW && tile->copy_count > 1);
   put(e, scope_close(e, outer));
 }
 

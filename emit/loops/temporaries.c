@@ -50,8 +50,8 @@ static bool is_indexed_by_element(const Array *array) {
   return !array->variable || array->variable->type->kind == TYPE_ARRAY;
 }
 
-static void add_dimension(Emitter *e, Buffer *buffer, Sum *outside, isl_set *values) {
-  outside[buffer->dimension_count] = extent_of(e, values, true).extent;
+static void add_dimension(Emitter *e, Buffer *buffer, Extent *outside, isl_set *values) {
+  outside[buffer->dimension_count] = extent_of(e, values, true);
   buffer->dimensions[buffer->dimension_count++] = extent_of(e, values, false);
 }
 
@@ -91,7 +91,7 @@ static void prepare_buffer(Emitter *e, Temporary *temporary) {
     emitter_fail(e, "a temporary's type cannot be written for its copies");
     return;
   }
-  Sum outside[COUNT_OF(buffer->dimensions)];
+  Extent outside[COUNT_OF(buffer->dimensions)];
   int user = body_heaviest(e->flat->body, lifetime->users);
   for (Bits rest = temporary->housing.open; rest;) {
     int slowest = bits_first(rest);
@@ -104,8 +104,9 @@ static void prepare_buffer(Emitter *e, Temporary *temporary) {
       add_dimension(e, buffer, outside, dimension_values(e, lifetime, slowest));
       continue;
     }
-    outside[buffer->dimension_count] = sum_constant(tree_stride(e->flat->loops[window].tree));
-    buffer->dimensions[buffer->dimension_count] = (Extent){sum_constant(0), outside[buffer->dimension_count]};
+    outside[buffer->dimension_count] =
+        (Extent){.extent = sum_constant(tree_stride(e->flat->loops[window].tree))};
+    buffer->dimensions[buffer->dimension_count] = outside[buffer->dimension_count];
     buffer->dimension_count++;
   }
   for (int d = 0; is_indexed_by_element(array) && d < array->dimension_count; d++)

@@ -11,6 +11,7 @@
 typedef struct {
   Arena *arena;
   const Unit *unit;
+  bool keeps_braces; /* another -D may turn a macro into several statements */
 } Tidier;
 
 static const Node *tidy(const Tidier *t, const Node *node);
@@ -144,9 +145,9 @@ static const Node *braced(const Tidier *t, const Node *node) {
   return !node || node->kind == NODE_BLOCK ? node : build_block(t->arena, NODES(node));
 }
 
-static const Node *unbraced(const Node *block) {
+static const Node *unbraced(const Tidier *t, const Node *block) {
   const Node *only = is_generated(block, NODE_BLOCK) && block->kid_count == 1 ? block->kids[0] : NULL;
-  return only && ends_plainly(only) ? only : block;
+  return only && !t->keeps_braces && ends_plainly(only) ? only : block;
 }
 
 static const Node *tidy_if(const Tidier *t, const Node *node) {
@@ -155,7 +156,7 @@ static const Node *tidy_if(const Tidier *t, const Node *node) {
   if (is_generated(condition, NODE_INTEGER) && !condition->name) return condition->value ? then : otherwise;
   if (is_empty(otherwise)) {
     if (is_empty(then) && !node_has_effects(condition)) return NULL;
-    return build_if(t->arena, condition, unbraced(then), NULL);
+    return build_if(t->arena, condition, unbraced(t, then), NULL);
   }
   if (is_generated(otherwise, NODE_BLOCK) && otherwise->kid_count == 1 && otherwise->kids[0]->kind == NODE_IF)
     otherwise = otherwise->kids[0];
@@ -166,7 +167,7 @@ static const Node *tidy_for(const Tidier *t, const Node *node) {
   const Node *test = node->kids[1], *body = braced(t, node->kids[3]);
   const Var *counter = test && test->kind == NODE_BINARY ? test->kids[0]->var : NULL;
   if (is_empty(body) && counter && counter->is_generated) return NULL;
-  return build_for(t->arena, node->kids[0], test, node->kids[2], unbraced(body));
+  return build_for(t->arena, node->kids[0], test, node->kids[2], unbraced(t, body));
 }
 
 static const Node *tidy_pragma(const Tidier *t, const Node *node) {
@@ -184,6 +185,6 @@ static const Node *tidy(const Tidier *t, const Node *node) {
   return is_generated(node, NODE_PRAGMA) ? tidy_pragma(t, node) : node;
 }
 
-const Node *tidy_block(Arena *arena, const Unit *unit, const Node *block) {
-  return tidy_statements(&(Tidier){arena, unit}, block);
+const Node *tidy_block(Arena *arena, const Region *region, const Node *block) {
+  return tidy_statements(&(Tidier){arena, region->unit, region->pins_code}, block);
 }

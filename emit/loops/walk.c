@@ -37,12 +37,13 @@ static bool is_shut_out(Emitter *e, int statement, isl_set *where) {
 static void emit_alike(Emitter *e, Bits *rest, isl_set *const *conditions, isl_set *context) {
   isl_set *shared = conditions[flat_next(e->flat, *rest, -1)];
   const Node *condition = condition_node(e, shared, context);
-  Nodes outer = scope_open(e);
+  Bits alike = 0;
   do {
-    int s = flat_next(e->flat, *rest, -1);
-    emit_instance(e, s, (Replacements){0});
-    *rest &= ~bit(s);
+    alike |= bit(flat_next(e->flat, *rest, -1));
+    *rest &= ~alike;
   } while (*rest && isl_set_is_equal(shared, conditions[flat_next(e->flat, *rest, -1)]) == isl_bool_true);
+  Nodes outer = scope_open(e);
+  emit_instances(e, alike, NULL, false);
   put_if(e, condition, scope_close(e, outer), NULL);
 }
 
@@ -350,11 +351,4 @@ static void emit_body(Emitter *e, int loop, isl_set *context, bool mixes_full_bl
   put(e, scope_close(e, outer));
 }
 
-void emit_root(Emitter *e) {
-  isl_set *anywhere =
-      kept(e, isl_set_universe(isl_space_params(sets_space(e->isl, e->region->parameter_count, 0))));
-  FOR_EACH_BIT (p, e->plan->fixed_parameters)
-    anywhere = kept(e, isl_set_fix_si(isl_set_copy(anywhere), isl_dim_param, (unsigned)p,
-                                      (int)e->flat->body->estimates[p]));
-  emit_body(e, -1, anywhere, false);
-}
+void emit_root(Emitter *e) { emit_body(e, -1, e->given, false); }

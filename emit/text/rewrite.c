@@ -191,7 +191,7 @@ static const Node *choice(Arena *arena, const FastPath *path) {
   const Node *condition = path->condition ? path->condition : build_int(arena, 1), *body = path->body;
   if (!body)
     return build_form(arena, NULL, PRECEDENCE_COMMA, "if (`0)", NODES(build_unary(arena, OP_NOT, condition)));
-  if (body->kid_count == 1 && body->kids[0]->kind == NODE_EXPRESSION)
+  if (body->kid_count == 1 && body->kids[0]->kind == NODE_EXPRESSION && path->outlined.name)
     return build_form(arena, NULL, PRECEDENCE_COMMA, "if (`0)\n\t`1\nelse", NODES(condition, body->kids[0]));
   return build_form(arena, NULL, PRECEDENCE_COMMA, "if (`0) `1 else", NODES(condition, body));
 }
@@ -201,6 +201,7 @@ static bool is_one_plain_statement(const Region *region) {
   const Unit *unit = region->unit;
   for (int t = trivia_before(unit, region->span.begin); t < trivia_before(unit, region->span.end); t++)
     if (unit->trivia[t].kind != TRIVIA_COMMENT) return false;
+  if (region->pins_code) return false;
   const Node *node = region->roots[0]->original ? region->roots[0]->original : region->roots[0];
   if (region->root_count > 1 || !node_is_loop(node)) return false;
   while (node && (node->kind == NODE_FOR || node->kind == NODE_WHILE)) node = node->kids[node->kid_count - 1];
@@ -282,7 +283,7 @@ static const Node *unguarded_rearrangement(Arena *arena, const Nest *nest) {
   if (!loops || !guard_build(&code, rearranged_region(arena, region), &(LoopNeeds){0},
                              (Thresholds){{.statement = -1}}, &guard, NULL))
     return NULL;
-  return guard.condition ? NULL : tidy_block(arena, region->unit, loops);
+  return guard.condition ? NULL : tidy_block(arena, region, loops);
 }
 
 static const char *sentence(Arena *arena, const Nest *nest, const Plan *plan) {

@@ -1,10 +1,12 @@
-"""The output reads as a maintainer wants it: short, in a function of its own, with names and comments in place."""
+"""The output reads as a maintainer wants it: short, in a function of its own, and free of warnings."""
 import re
 
 from tests.support.endtoend import PRELUDE, ROOT, EndToEndTest
 from tests.support.tools import COMPILERS
 
 STEPS = ("--model", "steps", "--apply")
+THIRDS = "void f(int n, double *a) {\n  for (int i = 0; i < n; i++) a[i] /= 3;\n}\n"
+ALWAYS = "-DLOOPGP_ALWAYS"
 WARNINGS = ("-Wall", "-Wextra", "-Wshadow", "-Werror")
 
 
@@ -110,9 +112,10 @@ class Readable(EndToEndTest):
             with self.subTest(target):
                 text = self.optimize(source, "--target", target, "--runtime-header", "loopgp_runtime.h",
                                      "--", f"-I{ROOT}/examples").text
-                lines = [re.search(r"\nvoid multiply\(.*?\n}", file, re.S)[0].count("\n") for file in (source, text)]
+                before, after = (re.search(r"\nvoid multiply\(.*?\n}", file, re.S)[0]
+                                 for file in (source, text))
                 self.assertLessEqual(text.count("\n") - source.count("\n"), 80)
-                self.assertLessEqual(lines[1] - lines[0], 12)
+                self.assertLessEqual(after.count("\n") - before.count("\n"), 12)
                 self.assertRegex(text, r"// Fast path: .*tiles of \d+x\d+")
                 self.assertIn("const double *loopgp_restrict a", text)
 
@@ -124,19 +127,20 @@ class Readable(EndToEndTest):
 \t\t\t\ttemperature[row_number * cells_on_a_side + column] +=
 \t\t\t\t    temperature[(row_number - 1) * cells_on_a_side + column] / sizeof "a, b";
 }""", "f(5, 37, x[0])")
-        text = self.optimize(source, *STEPS, "L1 Skew Jam(2) Tile(4,8,8)" + " Down Up" * 20, "--function", "f").text
+        steps = "L1 Skew Jam(2) Tile(4,8,8)" + " Down Up" * 20
+        text = self.optimize(source, *STEPS, steps, "--function", "f").text
         self.assertLessEqual(max(len(line.expandtabs()) for line in text.splitlines()), 120)
         self.assert_same_results(source, text, threads=(3,))
 
     def test_the_switches_choose_the_path(self):
-        source = program("void f(int n, double *a) {\n  for (int i = 0; i < n; i++) a[i] /= 3;\n}", "f(9, x[0])")
+        source = program(THIRDS, "f(9, x[0])")
         text = self.optimize(source, "--function", "f", "--param", "n=1e7").text
         marked = re.sub(r"(LOOPGP_OMP_BEGIN\n)(?=    const int threads)", r'\1puts("fast");', text)
-        for flags, is_fast in (((), False), (("-DLOOPGP_ALWAYS",), True), (("-DLOOPGP_ALWAYS", "-DLOOPGP_NEVER"), False)):
-            with self.subTest(flags):
+        for flags, is_fast in (([], False), ([ALWAYS], True), ([ALWAYS, "-DLOOPGP_NEVER"], False)):
+            with self.subTest(flags=flags):
                 self.assertEqual("fast" in self.command(self.build(marked, "marked", *flags)).stdout, is_fast)
 
     def test_a_macro_with_a_keywords_name_keeps_the_loop(self):
-        run = self.optimize("#define long int\nvoid f(int n, double *a) {\n  for (int i = 0; i < n; i++) a[i] /= 3;\n}\n")
+        run = self.optimize("#define long int\n" + THIRDS)
         self.assertEqual(run.verdicts("f"), ["kept"])
         self.assertIn("the macro `long`", run.function("f")["loops"][0]["reason"])

@@ -95,7 +95,7 @@ class Text(EndToEndTest):
     def test_helpers_stand_before_comments_and_attributes(self):
         text = self.optimize(COMMENTED, *APPLY).text
         self.assertTrue(text.startswith("#include <stddef.h>\n\n// loopgp begin helpers\n"), text)
-        self.assertRegex(text, r"// loopgp end.*\n\n/\* Adds b to a. \*/\n__attribute__\(\(noinline\)\)\nvoid add")
+        self.assertRegex(text, r"// loopgp end \S+\n\n/\* Adds b to a. \*/\n__attribute__.*\nvoid add")
 
     def test_helpers_are_shared_and_go_with_their_last_user(self):
         source = f"void f{HEAD} {{\n  {LOOP}\n}}\n\nvoid g{HEAD} {{\n  {LOOP}\n}}\n"
