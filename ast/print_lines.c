@@ -3,7 +3,7 @@
 #include <limits.h>
 #include <string.h>
 
-enum { TAB_STOP = 8, LEAST_ROOM = 40 };
+enum { TAB_STOP = 8, LEAST_ROOM = 40, LATE_ASSIGNMENT = 8 };
 
 static const char CONTINUATION[] = "    ";
 
@@ -67,7 +67,8 @@ static const char *best_break(Openings open, const char *line, const char *end, 
     if (at - line > room) return best ? best : at;
     /* A comment stays on its statement's line, and a brace on its header's. */
     if (starts_with(at, " //") || starts_with(at, " /*")) return NULL;
-    int cost = break_cost(&open, at);
+    /* Nothing is gained where the rest would have to be broken again at an operator. */
+    int cost = break_cost(&open, at) + (at[-1] == '=' && end - at > room ? LATE_ASSIGNMENT : 0);
     if (at[1] == '{' || cost > least) continue;
     least = cost;
     best = at;

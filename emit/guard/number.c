@@ -77,6 +77,9 @@ const Node *number_comparison(Builder *builder, Number a, Op op, double limit) {
   const Node *node = number_node(builder, a);
   if (!limit && is_own(node, NODE_BINARY, OP_SUB))
     return build_binary(builder->arena, op, node->kids[0], node->kids[1]);
+  /* A floating literal would convert the integer, which may raise FE_INEXACT. */
+  if (!a.is_double && node->type->size == 8 && fabs(limit) > INT32_MAX && fabs(limit) < NUMBER_REACH)
+    return build_binary(builder->arena, op, node, build_int(builder->arena, (int64_t)limit));
   return build_binary(builder->arena, op, node, number_literal(builder->arena, limit, !a.is_double));
 }
 
@@ -162,6 +165,15 @@ static Number number_parameter(Builder *builder, int parameter) {
   return with_known_range(builder, a, &linear);
 }
 
+/* A 64-bit value that a double cannot hold would raise FE_INEXACT, which the program might test. */
+static void require_exact(Builder *builder, int parameter) {
+  const Node *node = node_without_conversions(builder->region->parameters[parameter].value.expression);
+  if (node->type->size < 8 || node->kind == NODE_INTEGER || parameter_is_sizeof(builder, parameter)) return;
+  parameter_prepare(builder, parameter);
+  require_limit(builder, parameter, -1, (int64_t)small);
+  require_limit(builder, parameter, 1, (int64_t)small);
+}
+
 static int linear_terms(Builder *builder, const Linear *linear, Number terms[MAX_PARAMETERS + 1]) {
   int count = 0;
   FOR_EACH_BIT (p, linear_parameters(linear))
@@ -173,6 +185,8 @@ static int linear_terms(Builder *builder, const Linear *linear, Number terms[MAX
 
 Number number_linear(Builder *builder, const Linear *linear) {
   Number terms[MAX_PARAMETERS + 1];
+  Bits parameters = linear_parameters(linear);
+  FOR_EACH_BIT (p, bits_count(parameters) > 1 ? parameters : 0) require_exact(builder, p);
   int count = linear_terms(builder, linear, terms);
   if (may_cancel(terms, count)) {
     /* A limit on a parameter, unlike one on a term, is remembered for later sums. */
@@ -192,6 +206,7 @@ Number number_polynomial(Builder *builder, const Polynomial *polynomial) {
   for (int t = 0; t < polynomial->term_count; t++) {
     const Monomial *term = &polynomial->terms[t];
     terms[t] = number_constant((double)term->coefficient);
+    for (int f = 0; f < term->degree; f++) require_exact(builder, term->factors[f]);
     for (int f = 0; f < term->degree; f++)
       terms[t] = number_product(builder, terms[t], number_parameter(builder, term->factors[f]));
   }

@@ -45,6 +45,9 @@ static const Node *element_count(Emitter *e, const Extent *extents, int count, c
 }
 
 static const Node *as_type(Emitter *e, const Type *type, const Node *node) {
+  if (type == type_double() && node->kind == NODE_INTEGER)
+    return build_real(e->arena, (double)node->value,
+                      arena_format(e->arena, "%lld.0", (long long)node->value));
   return type_equal(node->type, type) ? node : build_cast(e->arena, type, type->canonical, node);
 }
 

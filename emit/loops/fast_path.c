@@ -148,9 +148,7 @@ static bool assemble_outlined(const Assembly *a, FastPath *path) {
   for (int b = 0; b < a->loops.buffers.count; b++)
     add(a, &inside, buffer_declaration(a, b, "const ", allocation(a, b)));
   if (may_fail)
-    add(a, &inside,
-        build_if(arena, build_unary(arena, OP_NOT, last_buffer(a)), build_return(arena, build_int(arena, 0)),
-                 NULL));
+    add(a, &inside, build_form(arena, NULL, PRECEDENCE_COMMA, "if (!@0) return 0;", NODES(last_buffer(a))));
   add_team_size(a, &inside);
   add_loops(a, &inside);
   if (!outline(a->code, region, quietly(a, inside), may_fail, &path->outlined)) return false;

@@ -57,8 +57,11 @@ void put_loop(Emitter *e, Directive directive, LoopControl control, const Node *
   const Node *loop =
       build_for(arena, initial, build_binary(arena, control.comparison, variable, control.bound),
                 step_node(arena, variable, control.step), body);
-  if (directive.macro) put(e, build_form(arena, NULL, PRECEDENCE_COMMA, directive.macro, (Nodes){0}));
-  put(e, directive.words ? build_pragma(arena, directive.words, directive.clauses, loop) : loop);
+  if (directive.words) loop = build_pragma(arena, directive.words, directive.clauses, loop);
+  if (directive.macro)
+    loop =
+        build_form(arena, NULL, PRECEDENCE_COMMA, arena_format(arena, "%s `0", directive.macro), NODES(loop));
+  put(e, loop);
   put(e, scope_close(e, outer));
 }
 

@@ -165,25 +165,10 @@ static void declare(Emitter *e, const Temporary *temporary) {
     put(e, build_declaration(e->arena, temporary_node(e, temporary, 0, NULL), declaration, NULL));
 }
 
-/* A copy whose readers run elsewhere would draw a warning that it is only set. */
-static bool is_read_by(const Emitter *e, int array, Bits statements) {
-  FOR_EACH_BIT (s, statements)
-    for (int a = 0; a < e->region->statements[s].access_count; a++) {
-      const Access *access = &e->region->statements[s].accesses[a];
-      if (access->array == array && access->reads && !access->writes) return true;
-    }
-  return false;
-}
-
 void declare_local(Emitter *e, Bits statements) {
-  const Temporary *end = e->temporaries + e->flat->body->lifetimes.count;
-  for (const Temporary *temporary = e->temporaries; temporary < end; temporary++)
-    if (temporary->housing.is_local && (temporary->lifetime->users & statements)) declare(e, temporary);
-  for (const Temporary *temporary = e->temporaries; temporary < end; temporary++) {
-    Bits users = temporary->lifetime->users & statements;
-    if (temporary->housing.is_local && users && !is_read_by(e, temporary->lifetime->array, users))
-      put(e, build_discard(e->arena, build_name(e->arena, type_other(), temporary->name)));
-  }
+  for (int i = 0; i < e->flat->body->lifetimes.count; i++)
+    if (e->temporaries[i].housing.is_local && (e->temporaries[i].lifetime->users & statements))
+      declare(e, &e->temporaries[i]);
 }
 
 bool houses_any(const Emitter *e, int home) {

@@ -106,6 +106,18 @@ static void settle_declarations(const Tidier *t, Nodes *list) {
   }
 }
 
+/* A copy whose readers run elsewhere would draw a warning that it is only set. */
+static void discard_unread(const Tidier *t, Nodes *list) {
+  for (int s = 0, count = list->count; s < count; s++) {
+    const Node *declarator = sole_declarator(list->items[s]);
+    if (!declarator || declarator->name[0] == '*') continue;
+    int use = s + 1;
+    while (use < list->count && !reads_name(list->items[use], declarator->var->name)) use++;
+    if (use == list->count)
+      PUSH(t->arena, *list, build_discard(t->arena, node_var(t->arena, declarator->var)));
+  }
+}
+
 static const Node *bare_declarator(const Node *statement) {
   if (!is_generated(statement, NODE_DECLARATIONS)) return NULL;
   const Node *first = statement->kids[0];
@@ -129,6 +141,7 @@ static void join_declarations(const Tidier *t, Nodes *list) {
 static const Node *tidy_statements(const Tidier *t, const Node *block) {
   Nodes list = without_needless_blocks(t, block);
   settle_declarations(t, &list);
+  discard_unread(t, &list);
   join_declarations(t, &list);
   return block_of(t->arena, t->unit, list);
 }
@@ -160,6 +173,8 @@ static const Node *tidy_if(const Tidier *t, const Node *node) {
   }
   if (is_generated(otherwise, NODE_BLOCK) && otherwise->kid_count == 1 && otherwise->kids[0]->kind == NODE_IF)
     otherwise = otherwise->kids[0];
+  else if (otherwise->kid_count == 1 && otherwise->kids[0]->kind == NODE_FOR)
+    otherwise = unbraced(t, otherwise);
   return build_if(t->arena, condition, then, otherwise);
 }
 
@@ -182,6 +197,10 @@ static const Node *tidy(const Tidier *t, const Node *node) {
   if (is_generated(node, NODE_BLOCK)) return tidy_statements(t, node);
   if (is_generated(node, NODE_IF)) return tidy_if(t, node);
   if (is_generated(node, NODE_FOR)) return tidy_for(t, node);
+  if (is_generated(node, NODE_FORM) && node->kid_count == 1 && node->kids[0]->kind == NODE_FOR) {
+    const Node *loop = tidy(t, node->kids[0]);
+    return loop ? build_form(t->arena, NULL, PRECEDENCE_COMMA, node->name, NODES(loop)) : NULL;
+  }
   return is_generated(node, NODE_PRAGMA) ? tidy_pragma(t, node) : node;
 }
 

@@ -67,6 +67,26 @@ bool mentions_name(const Node *code, const char *name) {
   return false;
 }
 
+static bool target_reads_name(const Node *target, const char *name) {
+  bool is_member = target->kind == NODE_MEMBER && !target->is_arrow;
+  if (target->kind == NODE_INDEX && mentions_name(target->kids[1], name)) return true;
+  if (target->kind == NODE_INDEX || target->kind == NODE_PAREN || is_member ||
+      (target->kind == NODE_CAST && target->is_implicit))
+    return target_reads_name(target->kids[0], name);
+  return target->kind != NODE_VAR && mentions_name(target, name);
+}
+
+bool reads_name(const Node *code, const char *name) {
+  if (!code || !node_is_statement(code) || code->kind == NODE_TEXT) return mentions_name(code, name);
+  const Node *effect = code->kind == NODE_EXPRESSION ? node_without_parens(code->kids[0]) : NULL;
+  if (effect && flow_target(effect))
+    return target_reads_name(flow_target(effect), name) ||
+           (effect->kid_count > 1 && mentions_name(effect->kids[1], name));
+  for (int k = 0; k < code->kid_count; k++)
+    if (reads_name(code->kids[k], name)) return true;
+  return false;
+}
+
 bool declares_name(const Node *code, const char *name) {
   if (!code) return false;
   if (code->kind == NODE_DECLARE && !strcmp(code->var->name, name)) return true;

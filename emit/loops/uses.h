@@ -16,6 +16,8 @@ VariableUses free_variables(Arena *arena, const Node *code);
 const VariableUse *find_use(VariableUses uses, const char *name);
 /* Whether a variable, a callee, or a word in text that the tree keeps whole has the name. */
 bool mentions_name(const Node *code, const char *name);
+/* Whether the code does more with the name than store to it, or to its elements or members. */
+bool reads_name(const Node *code, const char *name);
 bool declares_name(const Node *code, const char *name);
 
 #endif

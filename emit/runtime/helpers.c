@@ -166,9 +166,7 @@ static bool header_fits(Arena *arena, const Unit *unit) {
 static void add_include(Text *text, const char *header) {
   static const char VERSION[] = "LOOPGP_RUNTIME_VERSION";
   long version = strtol(strstr(header_text, VERSION) + strlen(VERSION), NULL, 10);
-  text_format(text, "#include \"%s\"\n#if %s != %ld\n", header, VERSION, version);
-  text_add(text,
-           "#error \"another version of loopgp wrote that header: run loopgp on this file again\"\n#endif\n");
+  text_format(text, "#define LOOPGP_RUNTIME_WANTED %ld\n#include \"%s\"\n", version, header);
 }
 
 static bool has_external_inline_function(const Unit *unit) {

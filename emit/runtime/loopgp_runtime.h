@@ -5,6 +5,9 @@
    A comment with @ opens a section, and lists what that defines and, after the colon, what it needs. A
    rewritten file that does not include this header holds the sections that it uses. */
 #define LOOPGP_RUNTIME_VERSION 1
+#if defined LOOPGP_RUNTIME_WANTED && LOOPGP_RUNTIME_WANTED != LOOPGP_RUNTIME_VERSION
+#error "another version of loopgp wrote this header: run loopgp again on the file that includes it"
+#endif
 /* NOLINTBEGIN(cppcoreguidelines-avoid-non-const-global-variables,bugprone-integer-division) */
 
 /*@ LOOPGP_FAST */

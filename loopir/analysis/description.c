@@ -47,6 +47,21 @@ static const char *name_at(const Describer *d, int depth) {
   return nest_counter_name(d->flat->nest, loop_at(d, depth));
 }
 
+static void describe_body(Describer *d) {
+  const Region *region = d->flat->region;
+  bool is_rewritten = false, is_split = false;
+  for (int r = 0; r < region->root_count; r++) is_rewritten |= region->roots[r]->original != NULL;
+  for (int a = 0; a < region->statement_count; a++)
+    for (int b = 0; b < a; b++) {
+      const Statement *one = &region->statements[a], *other = &region->statements[b];
+      is_split |= one->loop == other->loop && span_exists(one->body->span) &&
+                  !memcmp(&one->body->span, &other->body->span, sizeof(Span));
+    }
+  if (is_rewritten) say(d, "body simplified");
+  if (is_split) say(d, "special cases split off");
+  if (d->flat->nest->expanded) say(d, "temporaries expanded");
+}
+
 static void describe_grouping(Describer *d) {
   const Region *region = d->flat->region;
   bool is_fused = false, is_distributed = false;
@@ -161,8 +176,7 @@ const char *rewrite_describe(Arena *arena, const Nest *nest, const Plan *plan) {
   flat_trace(flat, nest->root->statements);
   int busiest = body_heaviest(nest->body, nest->root->statements);
   Describer d = {scratch, flat, plan, busiest, flat->places[busiest].depth};
-  for (int r = 0; r < flat->region->root_count && !d.clauses.count; r++)
-    if (flat->region->roots[r]->original) say(&d, "body simplified");
+  describe_body(&d);
   describe_grouping(&d);
   describe_order(&d);
   describe_tiles(&d);

@@ -14,27 +14,29 @@ PROGRAM = PRELUDE + """
 #define REAL double
 #endif
 REAL a[16][16], b[16][16];
-double flat[256];
+double flat[256], other[256];
 
-void kernel(SIZE n, SIZE m, double *restrict p, double s) {
+void kernel(SIZE n, SIZE m, double *restrict p, double *restrict q, double s) {
   NEST
 }
 
 int main(void) {
   static const int sizes[][2] = {{7, 5}, {3, 12}, {1, 1}, {0, 4}, {4, 0}, {0, INT_MIN}};
   for (int k = 0; k < 256; k++) a[k / 16][k % 16] = k % 7, b[k / 16][k % 16] = k % 5, flat[k] = k;
-  for (int k = 0; k < 6; k++) kernel(sizes[k][0], sizes[k][1], flat, 0.3);
-  show(a), show(b), show(flat);
+  for (int k = 0; k < 6; k++) kernel(sizes[k][0], sizes[k][1], flat, other, 0.3);
+  show(a), show(b), show(flat), show(other);
   return 0;
 }
 """
 BODY = "{ a[i][j] = b[i][j] * (s + 1); b[i][j] += i; }"
+# Nothing shows that j stays within a row of `a` unless its bound is a number, so the others use flat arrays.
+FLAT_BODY = "{ q[i * m + j] = p[i * m + j] * (s + 1); p[i * m + j] += i; }"
 NESTS = [
-    ("int", f"int i, j; for (i = 1; i < N - 1; i++) for (j = 0; j < N; ++j) {BODY}"),
-    ("int", f"for (int i = 0; i < n; i++) for (int j = 1; j < m - 1; j++) {BODY}"),
-    ("int", f"for (int i = n - 1; i >= 0; i--) for (int j = 0; j <= m; j += 1) {BODY}"),
+    ("int", f"int i, j; for (i = 1; i < N - 1; i++) for (j = 0; j < 9; ++j) {BODY}"),
+    ("int", f"for (int i = 0; i < n; i++) for (int j = 1; j < m - 1; j++) {FLAT_BODY}"),
+    ("int", f"for (int i = n - 1; i >= 0; i--) for (int j = 0; j < m; j += 1) {FLAT_BODY}"),
     ("size_t", "for (size_t i = 0; i < n; i++) for (size_t j = 0; j < m; j++) "
-               "{ REAL t = p[i * m + j]; p[i * m + j] = t * t; a[i][j] += s; }"),
+               "{ REAL t = p[i * m + j]; p[i * m + j] = t * t; q[i * m + j] += s; }"),
 ]
 REORDERINGS = ("Interchange", "Distribute", "Fusion", "Reverse", "Motion")
 
@@ -73,14 +75,14 @@ class PlainSteps(EndToEndTest):
     def test_the_result_holds_under_other_macros(self):
         client = self.start(*NESTS[0])
         before = client.text
-        self.assertIn("for (j = 0; j < N; ++j) { for (i = 1; i < N - 1; i++) {",
+        self.assertIn("for (j = 0; j < 9; ++j) for (i = 1; i < N - 1; i++) {",
                       self.take(client, "Interchange"))
         for flags in [["-DN=12u", "-DREAL=float"], ["-DN=7.5"], ["-DN=-3"]]:
             self.assert_same(before, client.text, *flags)
 
     def test_a_header_that_could_overflow_runs_only_where_it_did(self):
-        for step, loop, start in [("Interchange", 0, "if (n > 0) { for (int j = 1; j < m - 1; j++)"),
-                                  ("Reverse", 1, "if (m > 2) { for (int j = m - 2; j >= 1; j--)"),
+        for step, loop, start in [("Interchange", 0, "if (n > 0) for (int j = 1; j < m - 1; j++)"),
+                                  ("Reverse", 1, "if (m > 2) for (int j = m - 2; j >= 1; j--)"),
                                   ("Motion", 1, "if (m > 2) { invariant =")]:
             client = self.start(*NESTS[1])
             before = client.text
