@@ -148,15 +148,14 @@ static bool common_header(const Writer *w, const Tree *tree, int depth, LoopHead
 }
 
 typedef struct {
-  const Node *first, *bound, *step;
-  Op comparison;
+  const Node *first, *test, *step;
   bool is_harmless;
 } Control;
 
 /* `inside` has the loop's own counter in scope, as C has it in a header. */
 static Control source_control(const Writer *w, const Spot *inside, int s, const LoopHeader *header) {
-  return (Control){node_at(w, inside, s, header->first), node_at(w, inside, s, header->bound),
-                   node_at(w, inside, s, header->step), header->comparison,
+  return (Control){node_at(w, inside, s, header->first), node_at(w, inside, s, header->test),
+                   node_at(w, inside, s, header->step),
                    header_is_harmless(header, inside->counters[inside->depth - 1])};
 }
 
@@ -178,10 +177,12 @@ static Control reversed_control(const Writer *w, const Spot *spot, int s, const 
   const Node *low = build_int(w->arena, least.constant),
              *high = is_literal ? build_int(w->arena, offset) : operand;
   if (!is_literal && offset) high = build_binary(w->arena, OP_SUB, operand, build_int(w->arena, -offset));
-  const Node *step = build_unary(w->arena, loop->is_downward ? OP_POST_INCREMENT : OP_POST_DECREMENT,
-                                 node_var(w->arena, loop->counter));
-  return loop->is_downward ? (Control){low, high, step, OP_LT, is_harmless}
-                           : (Control){high, low, step, OP_GE, is_harmless};
+  const Node *counter = node_var(w->arena, loop->counter);
+  const Node *step =
+      build_unary(w->arena, loop->is_downward ? OP_POST_INCREMENT : OP_POST_DECREMENT, counter);
+  if (loop->is_downward)
+    return (Control){low, build_binary(w->arena, OP_LT, counter, high), step, is_harmless};
+  return (Control){high, build_binary(w->arena, OP_GE, counter, low), step, is_harmless};
 }
 
 static const Node *body_at(const Writer *w, Spot spot, int loop);
@@ -208,7 +209,7 @@ static const Node *loop_at(const Writer *w, Spot spot, int index) {
   inside.counters[inside.depth++] = loop->counter;
   bool is_reversed = runs_downward(w, s, depth) != loop->is_downward;
   Control control = source_control(w, &inside, s, &header);
-  if (!control.first || !control.bound || !control.step) return NULL;
+  if (!control.first || !control.test || !control.step) return NULL;
   if (is_reversed) control = reversed_control(w, &spot, s, loop);
   const Node *initial =
       control.first ? initial_statement(w, loop->counter, header.declares, control.first) : NULL;
@@ -228,9 +229,7 @@ static const Node *loop_at(const Writer *w, Spot spot, int index) {
   inside.known = within(w, spot, part_of(w, s, &loop->domain, bit(loop->depth), 0)).known;
   const Node *body = body_at(w, inside, index);
   if (!body) return NULL;
-  const Node *test =
-      build_binary(w->arena, control.comparison, node_var(w->arena, loop->counter), control.bound);
-  PUSH(w->arena, statements, build_for(w->arena, initial, test, control.step, body));
+  PUSH(w->arena, statements, build_for(w->arena, initial, control.test, control.step, body));
   return block_if(w, condition, statements);
 }
 

@@ -58,8 +58,8 @@ bool header_read(const Region *region, const SourceLoop *loop, LoopHeader *heade
   if (!test || test->kind != NODE_BINARY || !is_counter(test->kids[0], loop)) return false;
   bool heads_for_bound =
       loop->is_downward ? test->op == OP_GT || test->op == OP_GE : test->op == OP_LT || test->op == OP_LE;
-  *header = (LoopHeader){first_value(loop), test->kids[1], node->kids[2], test->op,
-                         !is_declared_before(region, loop->counter)};
+  *header = (LoopHeader){first_value(loop), test,     test->kids[1],
+                         node->kids[2],     test->op, !is_declared_before(region, loop->counter)};
   return heads_for_bound && has_two_ends(loop) && steps_only_counter(header->step, loop) &&
          is_plain_arithmetic(region, loop, header->first) && is_plain_arithmetic(region, loop, header->bound);
 }

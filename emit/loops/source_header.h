@@ -5,7 +5,7 @@
 #include "loopir/region.h"
 
 typedef struct {
-  const Node *first, *bound, *step;
+  const Node *first, *test, *bound, *step;
   Op comparison;
   bool declares; /* the counter */
 } LoopHeader;

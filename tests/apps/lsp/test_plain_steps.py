@@ -83,7 +83,7 @@ class PlainSteps(EndToEndTest):
     def test_a_header_that_could_overflow_runs_only_where_it_did(self):
         for step, loop, start in [("Interchange", 0, "if (n > 0) for (int j = 1; j < m - 1; j++)"),
                                   ("Reverse", 1, "if (m > 2) for (int j = m - 2; j >= 1; j--)"),
-                                  ("Motion", 1, "if (m > 2) { invariant =")]:
+                                  ("Motion", 1, "if (m > 2) invariant =")]:
             client = self.start(*NESTS[1])
             before = client.text
             self.assertIn(start, self.take(client, step, loop))
