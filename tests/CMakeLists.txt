@@ -28,6 +28,6 @@ set_property(TEST cli_files_e2e cli_usage_e2e driver_reasons_e2e report_reports_
                   lsp_protocol_e2e random_found_e2e research_headroom_e2e target_simulate_e2e
              APPEND PROPERTY LABELS sanitize)
 
-# The tool behind the random tests; see docs/testing.md.
+# The tool behind the random tests; see docs/contributing/testing.md.
 add_executable(random_rewrite random/rewrite.c random/draw.c)
 target_link_libraries(random_rewrite PRIVATE loopgp_core)

@@ -8,7 +8,7 @@
 #include <jansson.h>
 
 /* Returns the file's outcome under the empty program. If its status is LOOPGP_OK, `*document` is what
-   docs/experiments.md describes, and lives as long as the outcome. */
+   docs/research/experiments.md describes, and lives as long as the outcome. */
 Outcome *headroom_measure(const Options *options, const char *path, json_t **document);
 void headroom_write_text(Text *out, const json_t *document);
 

@@ -1,5 +1,5 @@
 /* An experiment: every run that a plan asks for, the folder that keeps their records, and the tables made of
-   them. docs/experiments.md describes the formats. */
+   them. docs/research/experiments.md describes the formats. */
 #ifndef LOOPGP_APPS_RESEARCH_EXPERIMENT_EXPERIMENT_H
 #define LOOPGP_APPS_RESEARCH_EXPERIMENT_EXPERIMENT_H
 

@@ -13,7 +13,7 @@ class Examples(EndToEndTest):
         self.loopgp("experiment", EXAMPLES / "steps.json", "-o", "out")
         found = {row["function"]: row for row in json.loads(self.read("out/results.json"))["functions"]}
         shown = re.findall(r"\| `(\w+)` \| (\d+) \| (\d+) \| (\S+)% \| `(.*)` \|",
-                           (ROOT / "docs/experiments.md").read_text())
+                           (ROOT / "docs/research/experiments.md").read_text())
         self.assertEqual([row[0] for row in shown], list(found))
         for name, before, after, reduction, program in shown:
             self.assertEqual(int(before), found[name]["cost_before"])
