@@ -12,17 +12,6 @@
 #include "driver/size.h"
 #include "emit/text/stamp.h"
 
-static void optimize_functions(Outcome *outcome, const Script *script) {
-  Job job = {.options = outcome->options, .outcome = outcome, .script = script};
-  for (int k = 0; k < outcome->functions.count; k++)
-    job.loops_in_all += outcome->functions.items[k].function->loop_count;
-  for (int k = 0; k < outcome->functions.count && outcome->status == LOOPGP_OK; k++) {
-    job.function = &outcome->functions.items[k];
-    optimize_function(&job);
-    job.loops_before += job.function->loops.count;
-  }
-}
-
 static Edits edits_of_rewrites(Outcome *outcome, const char *runtime_header) {
   LIST(Rewrite) rewrites = {0};
   for (int f = 0; f < outcome->functions.count; f++) {

@@ -1,14 +1,17 @@
-/* One function: which of its regions, and which parts of those, are tried. */
+/* One region of a function: which parts of it are tried. */
 #include "driver/job.h"
-#include "driver/settings.h"
+#include "loopir/lift/refine.h"
+
+#include <stdatomic.h>
 
 /* The parts of one region may together take the searches of this many times its loops. */
-enum { PART_EFFORT_PER_LOOP = 4 };
+enum { PART_LOOPS_PER_LOOP = 4 };
 
 /* What a part inherits from the regions around it. */
 typedef struct {
   bool is_in_scored_region; /* which has given the loops better reasons, and which --apply would pick */
-  int *effort;              /* loops that may still be searched */
+  int *loops_left;          /* that may still be searched */
+  bool is_part;
 } Context;
 
 static bool visit_region(const Job *job, const Region *region, Context context);
@@ -19,8 +22,7 @@ static bool keeps_details(const Job *job) {
   return job->options->output.keeps_details || job->options->output.explain || job->options->evidence.verify;
 }
 
-/* Frees `arena` now, or with the outcome if details in it are to be kept. */
-static void release(const Job *job, Arena *arena) {
+void job_release(const Job *job, Arena *arena) {
   if (keeps_details(job))
     arena_defer(job->outcome->arena, free_arena, arena);
   else
@@ -50,20 +52,36 @@ static RegionOutcome lasting_copy(const Job *job, RegionOutcome region) {
   return region;
 }
 
-static void keep_unmodelled(const Job *job, const Lifted *lifted, bool overrides) {
+void keep_unmodelled(const Job *job, const Lifted *lifted, bool overrides) {
   for (int k = 0; k < lifted->kept.count; k++)
     verdict_keep_loop(job, lifted->kept.items[k].loop, &lifted->kept.items[k].why, overrides);
+}
+
+/* Charges for the operations since the last time. What --apply names is always done. */
+static bool has_analysis_left(const Job *job, const Region *region) {
+  job->effort->analysis -= atomic_exchange(region->options->operations, 0);
+  return job->script || job->effort->analysis > 0;
+}
+
+static bool keep_if_spent(const Job *job, const Region *region, Context context) {
+  if (has_analysis_left(job, region)) return false;
+  Refusal why = {REASON_LIMIT, .text = "the budget for analysis was spent on heavier or enclosing nests"};
+  verdicts_keep_region(NULL, job, region, &why, !context.is_in_scored_region);
+  return true;
 }
 
 /* This and visit_region return whether anything was rewritten. */
 static bool visit_parts(const Job *job, const Region *region, Context context) {
   if (job->outcome->status != LOOPGP_OK) return false;
+  /* Its loops have their reasons, and lifting the parts takes analysis too. */
+  if (!has_analysis_left(job, region)) return false;
   Arena *arena = arena_new();
   Lifted parts = lift_parts(arena, region);
   keep_unmodelled(job, &parts, !context.is_in_scored_region);
   bool changed = false;
+  context.is_part = true;
   for (int k = 0; k < parts.regions.count; k++) changed |= visit_region(job, parts.regions.items[k], context);
-  release(job, arena);
+  job_release(job, arena);
   return changed;
 }
 
@@ -88,7 +106,7 @@ static RegionEnd try_region(const Job *job, const Region *region, Context contex
   }
   verdicts_from_region(arena, job, result, !context.is_in_scored_region);
   *result = lasting_copy(job, *result);
-  release(job, arena);
+  job_release(job, arena);
   return end;
 }
 
@@ -98,33 +116,29 @@ static bool visit_region(const Job *job, const Region *region, Context context) 
   if (job->script) {
     if (!is_named_by_script(job, result.loops)) return false;
     if (script_names_part_of(job->script, result.loops)) return visit_parts(job, region, context);
-  } else if (context.is_in_scored_region && *context.effort < region->loop_count) {
+  } else if (context.is_in_scored_region && *context.loops_left < region->loop_count) {
     return false;
   }
+  if (context.is_part && keep_if_spent(job, region, context)) return false;
 
   RegionEnd end = try_region(job, region, context, &result);
   if (end == REGION_UNUSABLE) return visit_parts(job, region, context);
-  if (context.is_in_scored_region && end != REGION_NEGLIGIBLE) *context.effort -= region->loop_count;
+  if (context.is_in_scored_region && end != REGION_NEGLIGIBLE) *context.loops_left -= region->loop_count;
   if (end == REGION_KEPT && !job->script) {
     int count_before = job->function->regions.count;
-    if (visit_parts(job, region, (Context){true, context.effort})) return true;
+    if (visit_parts(job, region, (Context){true, context.loops_left})) return true;
     job->function->regions.count = count_before; /* the whole stands for parts that gained nothing either */
   }
   PUSH(job->outcome->arena, job->function->regions, result);
   return result.is_rewritten;
 }
 
-void optimize_function(const Job *job) {
-  verdicts_start(job);
+void optimize_with_parts(const Job *job, const Region *region) {
+  int loops_left = PART_LOOPS_PER_LOOP * region->loop_count;
+  Context context = {false, &loops_left};
+  if (keep_if_spent(job, region, context)) return;
   Arena *arena = arena_new();
-  LiftOptions options = driver_lift_options(job->options);
-  Lifted lifted =
-      lift_function(arena, job->outcome->unit, job->function->function, COPY(arena, LiftOptions, &options));
-  keep_unmodelled(job, &lifted, true);
-  for (int k = 0; k < lifted.regions.count; k++) {
-    int effort = PART_EFFORT_PER_LOOP * lifted.regions.items[k]->loop_count;
-    visit_region(job, lifted.regions.items[k], (Context){false, &effort});
-  }
-  release(job, arena);
-  verdicts_finish(job);
+  visit_region(job, region_refine(arena, region), context);
+  job->effort->analysis -= atomic_exchange(region->options->operations, 0);
+  job_release(job, arena);
 }

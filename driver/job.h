@@ -2,6 +2,7 @@
 #ifndef LOOPGP_DRIVER_JOB_H
 #define LOOPGP_DRIVER_JOB_H
 
+#include "driver/effort.h"
 #include "driver/outcome.h"
 #include "driver/replay.h"
 
@@ -10,11 +11,20 @@ typedef struct {
   Outcome *outcome;
   const Script *script; /* from --apply, or NULL */
   FunctionOutcome *function;
-  int loops_before, loops_in_all; /* of the selected functions, for progress */
+  double progress; /* the share of the file that is done */
+  /* Of the region in hand, which its parts share. */
+  double weight;
+  Effort *effort;
 } Job;
 
-/* driver/function.c: fills `job->function`, of which only `function` is set. */
-void optimize_function(const Job *job);
+/* driver/agenda.c: fills the outcome's functions, of which only `function` is set. `script` may be NULL. */
+void optimize_functions(Outcome *outcome, const Script *script);
+
+/* driver/function.c. Tries a region of `job->function` that is not yet refined, and then its parts. */
+void optimize_with_parts(const Job *job, const Region *region);
+/* Frees `arena` now, or with the outcome if details in it are to be kept. */
+void job_release(const Job *job, Arena *arena);
+void keep_unmodelled(const Job *job, const Lifted *lifted, bool overrides);
 
 typedef enum {
   REGION_UNUSABLE,   /* it cannot be guarded or analysed, and has no details */

@@ -31,8 +31,7 @@ static bool report_progress(void *context, int generation, double best_cost) {
                              .function = job->function->function->name,
                              .line = source_position(job->outcome->source, work->result->span.begin).line,
                              .generation = generation,
-                             .fraction = (double)(job->loops_before + work->result->loops.first - 1) /
-                                         job->loops_in_all};
+                             .fraction = job->progress};
   if (job->outcome->status == LOOPGP_OK && !job->options->progress(job->options->progress_context, &progress))
     job->outcome->status = LOOPGP_CANCELLED;
   return job->outcome->status == LOOPGP_OK;
@@ -191,6 +190,21 @@ static void warn_of_search(const RegionJob *work, const SearchOptions *options, 
         "the exhaustive search ran out of evaluations; raise --evaluations, or lower --max-length or --ops");
 }
 
+/* What isl does in a search depends on how its threads interleave, so the search's own count stands for it.
+ */
+static SearchResult search_within_budget(const RegionJob *work, SearchOptions options) {
+  const RegionDetails *details = work->details;
+  Effort *effort = work->job->effort;
+  int64_t allowed = effort_for_search(*effort, work->job->weight, details->original);
+  options.most_operations = allowed > 0 ? allowed : 1;
+  _Atomic int64_t *operations = details->region->options->operations;
+  int64_t before = *operations;
+  SearchResult found = search(work->arena, details->original, details->fitness, &options);
+  *operations = before;
+  effort->search -= found.operations;
+  return found;
+}
+
 static RegionEnd search_region(RegionJob *work) {
   const Job *job = work->job;
   RegionOutcome *result = work->result;
@@ -204,7 +218,7 @@ static RegionEnd search_region(RegionJob *work) {
   options.progress = report_progress;
   options.progress_context = work;
   SearchResult *found = &work->details->search;
-  *found = search(work->arena, work->details->original, work->details->fitness, &options);
+  *found = search_within_budget(work, options);
   warn_of_search(work, &options, found);
   result->evaluations = found->evaluations;
   result->history.items = found->history.items;

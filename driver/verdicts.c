@@ -118,6 +118,12 @@ static Refusal reason_in_kept_region(Arena *scratch, const RegionOutcome *region
   return why;
 }
 
+static const char *budget_note(const RegionOutcome *region) {
+  if (region->details->search.extent == EXTENT_SHORTENED) return "the budget allowed only a short search";
+  return region->is_rewritten ? "the budget allowed no search, so the nest keeps its order"
+                              : "the budget allowed no search, so only the nest's own order was tried";
+}
+
 void verdicts_from_region(Arena *scratch, const Job *job, const RegionOutcome *region, bool overrides) {
   const RegionDetails *details = region->details;
   for (int k = 0; k < details->region->loop_count; k++) {
@@ -128,6 +134,8 @@ void verdicts_from_region(Arena *scratch, const Job *job, const RegionOutcome *r
                           : VERDICT_KEPT;
     Refusal why = region->is_rewritten ? reason_in_rewrite(scratch, job, region, loop, verdict)
                                        : reason_in_kept_region(scratch, region, loop);
+    if (details->search.extent != EXTENT_FULL)
+      why.text = arena_format(scratch, "%s; %s", why.text, budget_note(region));
     set_verdict(job, loop, verdict, &why, overrides || region->is_rewritten);
   }
 }

@@ -20,9 +20,6 @@ void chain_clear(ChainBuilder *builder) {
   builder->count = 0;
 }
 
-/* Lifting finds the lifetimes of temporaries too, which takes longer than their dependences. */
-enum { ANALYSES_PER_LIFTING = 4 };
-
 static bool is_paid_for(const ChainBuilder *builder, uint64_t key) {
   return key == builder->analysis.step || table_get(&builder->worker->space->analysed, key);
 }
@@ -40,7 +37,8 @@ static bool pay_for_schedule(ChainBuilder *builder, State state, Step step) {
   if (is_paid_for(builder, key)) return true;
   if (builder->budget == BUDGET_NONE || !operator_at(step.op)->may_apply(&state)) return false;
   int effort = analysis_effort(body);
-  if (effort > HEAVY_EFFORT && body->hash != builder->worker->space->original->body->hash) return false;
+  const Space *space = builder->worker->space;
+  if (effort > HEAVY_EFFORT && (space->is_frugal || body->hash != space->original->body->hash)) return false;
   spend_budget(builder, (Analysis){key, key, effort});
   return true;
 }

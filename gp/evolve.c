@@ -3,6 +3,7 @@
 #include "gp/checkpoint.h"
 #include "gp/engine.h"
 
+#include <math.h>
 #include <string.h>
 #include <time.h>
 
@@ -105,7 +106,9 @@ static double analysis_chance(const Run *run, int count) {
   double each = analysis_effort(space->original->body);
   double left = FIRST_ANALYSES * each + EFFORT_PER_CHILD * (double)(run->children + count) -
                 (double)space->analysis_effort;
-  return left / each * CHILDREN_PER_ANALYSIS / count;
+  double affordable = (double)(run->most_analysis_effort - space->analysis_effort);
+  if (affordable < ANALYSES_PER_LIFTING * each) return 0;
+  return fmin(left, affordable) / each * CHILDREN_PER_ANALYSIS / count;
 }
 
 /* A deme's share of the children falls each time that it starts afresh in vain. */

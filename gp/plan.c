@@ -17,6 +17,11 @@ enum {
   BARREN_CHILDREN = 2000
 };
 
+/* What the parts of a search cost, in operations. An effort is that of analysis_effort. */
+enum { OPERATIONS_PER_CHILD = 80, EFFORT_PER_OPERATION = 8, OPERATIONS_PER_EFFORT = 100 };
+
+enum { INTRICATE_EFFORT = 1500, LEAST_CHILDREN = 24 };
+
 static int64_t clamp(int64_t value, int64_t least, int64_t greatest) {
   return value < least ? least : value > greatest ? greatest : value;
 }
@@ -83,6 +88,24 @@ static uint64_t hash_text(uint64_t hash, const Region *region) {
   return hash_mix(hash, 0);
 }
 
+bool search_is_intricate(const Nest *nest) { return analysis_effort(nest->body) > INTRICATE_EFFORT; }
+
+/* Each child traces the dependences a few times. */
+static int64_t operations_per_child(const Nest *nest) {
+  return OPERATIONS_PER_CHILD + analysis_effort(nest->body) / EFFORT_PER_OPERATION;
+}
+
+int64_t run_operations(const Run *run) {
+  const Space *space = run->space;
+  return run->children * operations_per_child(space->original) +
+         space->analysis_effort * OPERATIONS_PER_EFFORT;
+}
+
+static bool is_rationed(const SearchOptions *options, const Fitness *fitness) {
+  return options->most_operations && options->evaluations <= 0 && options->generations <= 0 &&
+         options->population <= 0 && options->kind != SEARCH_EXHAUSTIVE && !fitness->is_slow;
+}
+
 /* A limit that the user gives replaces the default ones, so that searches can be compared at equal effort. */
 static void plan_budget(Run *run, int worth, bool is_slow) {
   SearchOptions *options = &run->options;
@@ -110,6 +133,19 @@ static void plan_budget(Run *run, int worth, bool is_slow) {
                          : (int)clamp(expected * 2 / 3 / options->population, 3, 100);
 }
 
+/* A third of the operations are for new analyses. The others make a small search with a population to suit
+   it, which finds more than the start of a large one. */
+static void plan_rationed_budget(Run *run, int worth, const Nest *nest) {
+  int64_t operations = run->options.most_operations,
+          children = operations / 3 * 2 / operations_per_child(nest);
+  int64_t usual = clamp(worth, 1, MOST_EVALUATIONS);
+  plan_budget(run, (int)clamp(children, 1, usual), false);
+  run->most_analysis_effort = operations / 3 / OPERATIONS_PER_EFFORT;
+  if (children < usual) run->extent = EXTENT_SHORTENED;
+  if (children < LEAST_CHILDREN) run->extent = EXTENT_NONE;
+  run->most_children = run->extent == EXTENT_NONE ? 0 : clamp(children, 0, run->most_children);
+}
+
 static void plan_breeding(SearchOptions *options) {
   bool is_gp = options->kind == SEARCH_GP;
   if (options->tournament <= 0) options->tournament = 3;
@@ -131,7 +167,12 @@ void run_plan(Run *run, Arena *arena, const Nest *original, const Fitness *fitne
     options->grammar = grammar_default(arena, options->operators);
   if (options->kind == SEARCH_GE) options->operators &= options->grammar->operators;
   run->seed = hash_text(hash_mix(0, options->seed), nest_region(original));
-  plan_budget(run, plan_demes(run, arena, original), fitness->is_slow);
+  int worth = plan_demes(run, arena, original);
+  run->most_analysis_effort = INT64_MAX;
+  if (is_rationed(options, fitness))
+    plan_rationed_budget(run, worth, original);
+  else
+    plan_budget(run, worth, fitness->is_slow);
   plan_breeding(options);
   /* Measured times are too noisy to tell a part's share, and the other engines are kept plain. */
   if (options->kind != SEARCH_GP || fitness->is_slow) run->deme_count = 1;

@@ -24,6 +24,8 @@ typedef struct {
   SearchOptions options; /* with every default filled in */
   uint64_t seed;
   int64_t most_children; /* which ends a search that finds few new nests */
+  int64_t most_analysis_effort;
+  SearchExtent extent;
   int most_barren;       /* generations, which end one that finds none */
   Arena *living, *spare; /* the individuals are in the first, and move to the second in each generation */
   Deme *demes;
@@ -38,6 +40,8 @@ typedef struct {
 /* Sets the demes, and every option that was left to its default. */
 void run_plan(Run *run, Arena *arena, const Nest *original, const Fitness *fitness,
               const SearchOptions *given);
+
+int64_t run_operations(const Run *run);
 
 /* Evolves until a limit is reached. Returns false if the progress callback ended it. */
 bool run_evolve(Run *run);

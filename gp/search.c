@@ -96,12 +96,15 @@ SearchResult search(Arena *arena, const Nest *original, const Fitness *fitness,
   Run run = {.living = arena_new(), .spare = arena_new()};
   run_plan(&run, own, original, fitness, options);
   run.space = space_new(own, original, fitness, &run.options);
+  run.space->is_frugal = run.extent != EXTENT_FULL;
   SearchResult result = {.cost_before = enter_original(&run)};
   if (options->kind == SEARCH_EXHAUSTIVE)
     result.is_complete = run_exhaust(&run);
   else if (run_evolve(&run) && options->kind == SEARCH_GP)
     run_polish(&run);
   result.evaluations = run.space->scored.count;
+  result.extent = run.extent;
+  result.operations = run_operations(&run);
   add_winners(arena, &run, &result);
   for (int i = 0; i < run.history.count; i++) PUSH(arena, result.history, run.history.items[i]);
   if (run.checkpoint_problem) result.checkpoint_problem = arena_string(arena, run.checkpoint_problem);

@@ -18,8 +18,11 @@ typedef struct {
   uint64_t seed; /* mixed with the region's own text */
   int population, generations;
   int64_t evaluations; /* distinct nests to score at most, apart from those that simplifying needs */
-  int jobs;            /* all cores by default */
-  Bits operators;      /* those allowed, by index; moves always are */
+  /* Shortens a search that would take more operations than this, unless its size is given or its fitness is
+     slow. 0 is no limit. */
+  int64_t most_operations;
+  int jobs;       /* all cores by default */
+  Bits operators; /* those allowed, by index; moves always are */
   const Machine *machine;
 
   Selection selection;
@@ -53,6 +56,9 @@ typedef struct {
   int distinct_nests;
 } Generation;
 
+/* What `most_operations` left of a search. After none, the winner is the empty program. */
+typedef enum { EXTENT_FULL, EXTENT_SHORTENED, EXTENT_NONE } SearchExtent;
+
 typedef struct {
   /* A few distinct nests, best first once length and lines are priced; never empty. Before them stands the
    * one with the fewest lines among those whose cost is alike to that of the first. */
@@ -62,12 +68,17 @@ typedef struct {
   LIST(Generation) history;
   bool is_complete;               /* an exhaustive search saw every program within its budget */
   const char *checkpoint_problem; /* why its file could not be read or written, or NULL */
+  SearchExtent extent;
+  int64_t operations; /* an estimate, from the counts of children and analyses */
 } SearchResult;
 
 /* What steps are told of the target, for running a program outside a search. The arenas are left unset. */
 Attempt search_attempt(const Machine *machine, Bits operators);
 
 SearchResult search(Arena *arena, const Nest *original, const Fitness *fitness, const SearchOptions *options);
+
+/* Whether the nest has so many dependences that a search of the usual size would take long. */
+bool search_is_intricate(const Nest *nest);
 
 /* As --search takes it; NULL past the last. */
 const char *search_kind_name(int index);

@@ -50,12 +50,17 @@ static bool adopt_if_better(Simplifier *simplifier, const ChainBuilder *builder)
   return true;
 }
 
+static void begin_variant(const Simplifier *simplifier, ChainBuilder *builder) {
+  chain_begin(builder, simplifier->space->workers);
+  if (simplifier->space->is_frugal) builder->budget = BUDGET_NONE;
+}
+
 /* The later links find their loops again. */
 static bool drop_link(Simplifier *simplifier, int index, Match match) {
   Chain chain = simplifier->chain;
   if (index >= chain.count) return false;
   ChainBuilder builder;
-  chain_begin(&builder, simplifier->space->workers);
+  begin_variant(simplifier, &builder);
   chain_follow_all(&builder, chain, 0, index, match);
   chain_follow_all(&builder, chain, index + 1, chain.count, match);
   return adopt_if_better(simplifier, &builder);
@@ -67,7 +72,7 @@ static bool drop_pair(Simplifier *simplifier, int first) {
   for (int second = first + 1; second < chain.count; second++) {
     if (chain.links[first].step.op != chain.links[second].step.op) continue;
     ChainBuilder builder;
-    chain_begin(&builder, simplifier->space->workers);
+    begin_variant(simplifier, &builder);
     chain_follow_all(&builder, chain, 0, first, MATCH_SOURCE);
     chain_follow_all(&builder, chain, first + 1, second, MATCH_SOURCE);
     chain_follow_all(&builder, chain, second + 1, chain.count, MATCH_SOURCE);
@@ -81,7 +86,7 @@ static bool drop_step(Simplifier *simplifier, int index) {
   Program program = simplifier->program;
   if (index >= program.count) return false;
   ChainBuilder builder;
-  chain_begin(&builder, simplifier->space->workers);
+  begin_variant(simplifier, &builder);
   chain_run(&builder, (Program){program.steps, index});
   chain_run(&builder, (Program){program.steps + index + 1, program.count - index - 1});
   return adopt_if_better(simplifier, &builder);

@@ -35,6 +35,9 @@ typedef struct {
   int effort;
 } Analysis;
 
+/* Lifting finds the lifetimes of temporaries too, which takes longer than their dependences. */
+enum { ANALYSES_PER_LIFTING = 4 };
+
 /* The generators of its dependences, with which the time to find them grows. */
 int analysis_effort(const Body *body);
 
@@ -45,6 +48,7 @@ struct Space {
   double line_price;
   Attempt attempt; /* without its arenas */
   Bits transformations;
+  bool is_frugal; /* simplifying takes no new analysis, and no heavy nest is scheduled */
   int up, down, pre, post, schedule, distribute; /* operators' indices */
   Worker *workers;
   int worker_count;

@@ -135,7 +135,7 @@ static Attempt build(Code *code, const Region *region, const LoopNeeds *needs, T
         (Refusal){REASON_LIMIT, region->span, .text = "its run-time test is too hard to derive"};
   isl_basic_set_free(builder.known);
   arena_free(builder.sets);
-  isl_ctx_free(builder.isl);
+  sets_context_free(builder.isl, region);
   return attempt;
 }
 

@@ -1,5 +1,7 @@
 #include "loopir/analysis/dependence.h"
 
+#include "base/table.h"
+
 #include <isl/constraint.h>
 #include <isl/val.h>
 #include <string.h>
@@ -11,20 +13,6 @@ enum {
   MAX_ACCESS_PAIRS = 20000,
   OPERATIONS_PER_QUERY = 200000
 };
-
-static bool same_subscript(const Subscript *a, const Subscript *b) {
-  return a->has_low == b->has_low && a->has_high == b->has_high &&
-         (!a->has_low || affine_equal(&a->low, &b->low)) &&
-         (!a->has_high || affine_equal(&a->high, &b->high));
-}
-
-bool accesses_alike(const Region *region, const Access *a, const Access *b) {
-  if (a->array != b->array || a->reads != b->reads || a->writes != b->writes || a->update != b->update)
-    return false;
-  for (int d = 0; d < region->arrays[a->array].dimension_count; d++)
-    if (!same_subscript(&a->subscripts[d], &b->subscripts[d])) return false;
-  return true;
-}
 
 static isl_basic_map *same_place(isl_ctx *context, const Region *region, const Dependence *d) {
   const Statement *source = &region->statements[d->source], *target = &region->statements[d->target];
@@ -128,15 +116,22 @@ static bool find_generators(Arena *arena, isl_basic_map *pairs, Dependence *d) {
 }
 
 typedef struct {
-  Arena *arena;
+  Arena *arena, *scratch;
   isl_ctx *context;
   const Region *region;
   Dependences *found;
   int pairs, intricate;
+  uint64_t iterations[MAX_STATEMENTS];
+  Table solved; /* a Solution for each hash of a pair */
 } Finder;
 
+/* The dependences that one pair of accesses gave. Long statements repeat a few pairs many times. */
+typedef struct {
+  int first, count, intricate;
+} Solution;
+
 static bool add_level(Finder *f, isl_basic_map *same, Dependence d) {
-  isl_ctx_reset_operations(f->context);
+  sets_count_operations(f->context, f->region);
   isl_basic_map *pairs = ordered_at_level(isl_basic_map_copy(same), f->region, &d);
   if (isl_basic_map_is_empty(pairs) == isl_bool_true) {
     isl_basic_map_free(pairs);
@@ -145,7 +140,7 @@ static bool add_level(Finder *f, isl_basic_map *same, Dependence d) {
   if (!find_generators(f->arena, isl_basic_map_detect_equalities(pairs), &d)) {
     if (++f->intricate > MAX_INTRICATE) return false;
     /* Too intricate: take every pair at this level. */
-    isl_ctx_reset_operations(f->context);
+    sets_count_operations(f->context, f->region);
     isl_basic_map *any = isl_basic_map_universe(isl_basic_map_get_space(same));
     if (!find_generators(f->arena, ordered_at_level(any, f->region, &d), &d)) return false;
   }
@@ -153,21 +148,50 @@ static bool add_level(Finder *f, isl_basic_map *same, Dependence d) {
   return f->found->count <= MAX_DEPENDENCES;
 }
 
-static bool add_pair(Finder *f, Dependence d) {
-  if (++f->pairs > MAX_ACCESS_PAIRS) return false;
-  const Array *array = &f->region->arrays[d.array];
-  int common = statements_common_depth(&f->region->statements[d.source], &f->region->statements[d.target]);
-  int first = array->is_temporary ? array->private_depth : 0,
-      last = d.source < d.target ? common : common - 1;
-  if (first > common) first = common;
-  if (first > last) return true;
-  isl_ctx_reset_operations(f->context);
+static bool add_levels(Finder *f, Dependence d, int first, int last) {
+  sets_count_operations(f->context, f->region);
   isl_basic_map *same = same_place(f->context, f->region, &d);
   bool ok = same != NULL;
   if (ok && isl_basic_map_is_empty(same) != isl_bool_true)
     for (d.level = first; ok && d.level <= last; d.level++) ok = add_level(f, same, d);
   isl_basic_map_free(same);
   return ok;
+}
+
+static bool add_solved(Finder *f, Dependence d, const Solution *solution) {
+  for (int i = 0; i < solution->count; i++) {
+    Dependence known = f->found->items[solution->first + i];
+    d.level = known.level;
+    d.generators = known.generators;
+    d.all = known.all;
+    d.vertices = known.vertices;
+    d.distances = known.distances;
+    d.distance_count = known.distance_count;
+    d.parameters = known.parameters;
+    PUSH(f->arena, *f->found, d);
+  }
+  f->intricate += solution->intricate;
+  return f->intricate <= MAX_INTRICATE && f->found->count <= MAX_DEPENDENCES;
+}
+
+static bool add_pair(Finder *f, Dependence d, const Access *from, const Access *to) {
+  if (++f->pairs > MAX_ACCESS_PAIRS) return false;
+  const Array *array = &f->region->arrays[d.array];
+  int common = statements_common_depth(&f->region->statements[d.source], &f->region->statements[d.target]);
+  int first = array->is_temporary ? array->private_depth : 0,
+      last = d.source < d.target ? common : common - 1;
+  if (first > common) first = common;
+  if (first > last || accesses_are_apart(f->region, from, to)) return true;
+  uint64_t key = hash_mix(hash_mix(f->iterations[d.source], f->iterations[d.target]),
+                          access_pair_hash(f->region, from, to));
+  key = hash_mix(hash_mix(hash_mix(key, (uint64_t)first), (uint64_t)last), (uint64_t)common);
+  const Solution *known = table_get(&f->solved, key);
+  if (known) return add_solved(f, d, known);
+  int found_before = f->found->count, intricate_before = f->intricate;
+  if (!add_levels(f, d, first, last)) return false;
+  Solution solution = {found_before, f->found->count - found_before, f->intricate - intricate_before};
+  table_put(f->scratch, &f->solved, key, COPY(f->scratch, Solution, &solution));
+  return true;
 }
 
 typedef LIST(int) Indices;
@@ -197,7 +221,7 @@ static bool add_statements(Finder *f, const Indices *distinct, int source, int t
       d.array = from->array;
       d.is_flow = from->writes && to->reads;
       d.commutes = from->update != UPDATE_NONE && from->update == to->update;
-      if (!add_pair(f, d)) return false;
+      if (!add_pair(f, d, from, to)) return false;
     }
   return true;
 }
@@ -216,17 +240,34 @@ static bool inherit(Finder *f, const Inheritance *inheritance, int source, int t
   return true;
 }
 
+static void find_twins(Arena *scratch, Dependences *dependences) {
+  Table firsts = {0};
+  for (int i = 0; i < dependences->count; i++) {
+    Dependence *d = &dependences->items[i];
+    uint64_t ends = hash_mix(hash_mix(d->commutes, (uint64_t)d->source), (uint64_t)d->target);
+    uint64_t key = hash_mix(ends, (uintptr_t)d->generators);
+    const Dependence *first = table_get(&firsts, key);
+    if (!first) table_put(scratch, &firsts, key, d);
+    d->twin = first ? first->twin : i;
+  }
+}
+
 bool dependences_find(Arena *arena, const Region *region, const Inheritance *inheritance,
                       Dependences *dependences) {
-  Finder finder = {arena, sets_context_new(OPERATIONS_PER_QUERY), region, dependences, 0};
+  Finder finder = {arena, arena_new(), sets_context_new(OPERATIONS_PER_QUERY), region, dependences, 0};
   Indices distinct[MAX_STATEMENTS];
   int count = region->statement_count;
-  for (int s = 0; s < count; s++) distinct[s] = distinct_accesses(arena, region, &region->statements[s]);
+  for (int s = 0; s < count; s++) {
+    distinct[s] = distinct_accesses(finder.scratch, region, &region->statements[s]);
+    finder.iterations[s] = iterations_hash(&region->statements[s]);
+  }
   bool ok = true;
   for (int source = 0; ok && source < count; source++)
     for (int target = 0; ok && target < count; target++)
       ok = inherit(&finder, inheritance, source, target) || add_statements(&finder, distinct, source, target);
-  isl_ctx_free(finder.context);
+  find_twins(finder.scratch, dependences);
+  sets_context_free(finder.context, region);
+  arena_free(finder.scratch);
   return ok;
 }
 
@@ -234,15 +275,22 @@ static bool same_parameters(const Affine *a, const Affine *b) {
   return a == b || !memcmp(a->parameter, b->parameter, sizeof a->parameter);
 }
 
-static int64_t counter_gap(const Generator *g, const Affine *source, const Affine *target) {
+/* A row seldom has more than one or two counters. */
+static Bits used_counters(const Affine *source, const Affine *target) {
+  Bits used = 0;
+  for (int c = 0; c < MAX_COUNTERS; c++) used |= (Bits)((source->counter[c] | target->counter[c]) != 0) << c;
+  return used;
+}
+
+static int64_t counter_gap(const Generator *g, const Affine *source, const Affine *target, Bits used) {
   int64_t gap = (int64_t)g->weight * (target->constant - source->constant);
-  for (int c = 0; c < MAX_COUNTERS; c++)
+  FOR_EACH_BIT (c, used)
     gap += (int64_t)g->target[c] * target->counter[c] - (int64_t)g->source[c] * source->counter[c];
   return gap;
 }
 
 int64_t generator_gap(const Generator *generator, const Affine *source, const Affine *target) {
-  int64_t gap = counter_gap(generator, source, target);
+  int64_t gap = counter_gap(generator, source, target, bits_below(MAX_COUNTERS));
   if (!same_parameters(source, target))
     for (int p = 0; p < MAX_PARAMETERS; p++)
       gap += (int64_t)generator->parameter[p] * (target->parameter[p] - source->parameter[p]);
@@ -256,10 +304,11 @@ Signs dependence_signs(const Dependence *dependence, Bits live, const Affine *so
     if (affine_parameters(&difference) & ~dependence->parameters) return (Signs){live, live};
   }
   Signs signs = {0};
-  if (is_plain && !memcmp(source->counter, target->counter, sizeof source->counter)) {
+  Bits used = used_counters(source, target);
+  if (is_plain && (source == target || !memcmp(source->counter, target->counter, sizeof source->counter))) {
     for (int i = 0; i < dependence->distance_count; i++) {
       Bits group = dependence->distances[i] & live;
-      int64_t gap = group ? counter_gap(&dependence->generators[bits_first(group)], source, target) : 0;
+      int64_t gap = group ? counter_gap(&dependence->generators[bits_first(group)], source, target, used) : 0;
       signs.negative |= gap < 0 ? group : 0;
       signs.positive |= gap > 0 ? group : 0;
     }
@@ -269,7 +318,7 @@ Signs dependence_signs(const Dependence *dependence, Bits live, const Affine *so
     int g = bits_first(rest);
     const Generator *generator = &dependence->generators[g];
     int64_t gap =
-        is_plain ? counter_gap(generator, source, target) : generator_gap(generator, source, target);
+        is_plain ? counter_gap(generator, source, target, used) : generator_gap(generator, source, target);
     signs.negative |= (Bits)(gap < 0) << g;
     signs.positive |= (Bits)(gap > 0) << g;
   }

@@ -2,6 +2,7 @@
 #ifndef LOOPGP_LOOPIR_ANALYSIS_DEPENDENCE_H
 #define LOOPGP_LOOPIR_ANALYSIS_DEPENDENCE_H
 
+#include "loopir/access_pair.h"
 #include "loopir/sets.h"
 
 /* Homogeneous coordinates: a vertex has a positive weight, a ray has none, and a line is two rays. */
@@ -23,6 +24,8 @@ typedef struct {
   const Bits *distances;
   int distance_count;
   Bits parameters; /* those that the polyhedron constrains */
+  /* The first dependence, perhaps this one, that orders the same instances in the same way. */
+  int twin;
 } Dependence;
 
 typedef LIST(Dependence) Dependences;
@@ -38,7 +41,6 @@ bool dependences_find(Arena *arena, const Region *region, const Inheritance *inh
                       Dependences *dependences);
 /* The exact relation, from the source's counters to the target's. */
 isl_basic_map *dependence_relation(isl_ctx *context, const Region *region, const Dependence *dependence);
-bool accesses_alike(const Region *region, const Access *a, const Access *b);
 
 typedef struct {
   Bits negative, positive;

@@ -81,7 +81,7 @@ static int common_axes(const Checker *c, const Dependence *d) {
 }
 
 static bool dependence_holds(const Checker *c, const Dependence *d) {
-  isl_ctx_reset_operations(c->context);
+  sets_count_operations(c->context, c->flat->region);
   isl_basic_map *relation = dependence_relation(c->context, c->flat->region, d);
   relation = isl_basic_map_apply_domain(relation, isl_basic_map_copy(c->orders[d->source]));
   relation = isl_basic_map_apply_range(relation, isl_basic_map_copy(c->orders[d->target]));
@@ -98,6 +98,11 @@ static bool dependence_holds(const Checker *c, const Dependence *d) {
   return holds;
 }
 
+/* Whether an earlier dependence has shown it. Updates may be reduced in one array and not in another. */
+static bool is_implied(const Dependences *all, int index) {
+  return all->items[index].twin != index && !all->items[index].commutes;
+}
+
 bool nest_check_exactly(Arena *arena, const Nest *nest, const Plan *plan, Refusal *why) {
   Checker checker = {sets_context_new(OPERATIONS_PER_DEPENDENCE), flat_nest_new(arena, nest), plan};
   const Region *region = checker.flat->region;
@@ -108,9 +113,10 @@ bool nest_check_exactly(Arena *arena, const Nest *nest, const Plan *plan, Refusa
   }
   const Dependences *all = &nest->body->dependences;
   int held = 0;
-  while (held < all->count && dependence_holds(&checker, &all->items[held])) held++;
+  while (held < all->count && (is_implied(all, held) || dependence_holds(&checker, &all->items[held])))
+    held++;
   for (int s = 0; s < region->statement_count; s++) isl_basic_map_free(checker.orders[s]);
-  isl_ctx_free(checker.context);
+  sets_context_free(checker.context, region);
   if (held < all->count)
     obstacle_describe(arena, region, &all->items[held], "the new order could not be proved: ", why);
   return held == all->count;

@@ -97,9 +97,14 @@ static bool trace(FlatNest *flat, const Dependence *d, DependenceLevels *course)
 
 const Dependence *flat_trace(FlatNest *flat, Bits statements) {
   const Dependences *all = &flat->body->dependences;
-  for (int i = 0; i < all->count; i++)
-    if (dependence_within(&all->items[i], statements) && !trace(flat, &all->items[i], &flat->courses[i]))
-      return &all->items[i];
+  for (int i = 0; i < all->count; i++) {
+    const Dependence *d = &all->items[i];
+    if (!dependence_within(d, statements)) continue;
+    if (d->twin != i)
+      flat->courses[i] = flat->courses[d->twin];
+    else if (!trace(flat, d, &flat->courses[i]))
+      return d;
+  }
   return NULL;
 }
 

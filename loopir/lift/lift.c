@@ -12,7 +12,7 @@ enum { MAX_NESTS = 8, MAX_JOINT_STATEMENTS = 24, MAX_BETWEEN = 12 };
 typedef struct {
   Arena *arena, *scratch;
   Surroundings around;
-  bool joins_nests;
+  bool joins_nests, defers_refining;
   Lifted lifted;
 } Finder;
 
@@ -157,8 +157,9 @@ typedef struct {
 } Run;
 
 static void finish_run(Finder *finder, Run *run) {
-  if (run->attempt.region)
-    PUSH(finder->arena, finder->lifted.regions, region_refine(finder->arena, run->attempt.region));
+  const Region *region = run->attempt.region;
+  if (region && !finder->defers_refining) region = region_refine(finder->arena, region);
+  if (region) PUSH(finder->arena, finder->lifted.regions, region);
   for (int k = 0; k < run->attempt.kept_count; k++)
     PUSH(finder->arena, finder->lifted.kept, run->attempt.kept[k]);
   *run = (Run){0};
@@ -207,6 +208,7 @@ static void search(Finder *finder, const Node *const *nodes, int count, bool are
 Lifted lift_function(Arena *arena, const Unit *unit, const Function *function, const LiftOptions *options) {
   if (!function->loop_count) return (Lifted){0};
   Finder finder = finder_new(arena, unit, function, options);
+  finder.defers_refining = options->defers_refining;
   search(&finder, &function->body, 1, false);
   return finder_finish(&finder);
 }

@@ -16,7 +16,9 @@ struct LiftOptions {
   int size_count;
   const struct MeasuredSize *measured; /* from --profile */
   int measured_count;
-  int first_line, last_line; /* from --lines: only nests that touch them; both 0 for all */
+  int first_line, last_line;   /* from --lines: only nests that touch them; both 0 for all */
+  bool defers_refining;        /* lift_function leaves region_refine to its caller */
+  _Atomic int64_t *operations; /* a count of the work on these regions, or NULL; see sets_count_operations */
 };
 
 /* The last --param of that name, or NULL. Either argument may be NULL. */

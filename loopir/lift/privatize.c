@@ -268,7 +268,7 @@ void privatize_variables(RegionEdit *edit) {
     if (naming != NAMING_HIDDEN) webs_find(edit->arena, context, region, a, is_plain_scalar, &webs);
   }
   privatize_webs(edit, context, webs);
-  isl_ctx_free(context);
+  sets_context_free(context, region);
 }
 
 static bool rewrites_same_elements(const Region *region, const Statement *statement, int array) {
@@ -333,5 +333,5 @@ void privatize_scratch(RegionEdit *edit) {
     if (frees_a_loop(context, region, &candidates.items[w], candidates))
       PUSH(edit->arena, chosen, candidates.items[w]);
   privatize_webs(edit, context, chosen);
-  isl_ctx_free(context);
+  sets_context_free(context, region);
 }

@@ -3,6 +3,8 @@
 #include "ast/flow/effects.h"
 #include "ast/flow/liveness.h"
 #include "ast/node.h"
+#include "base/table.h"
+#include "loopir/access_pair.h"
 #include "loopir/lift/region_edit.h"
 
 #include <isl/constraint.h>
@@ -71,6 +73,13 @@ static Effect effect_of(const Region *region, const Web *web, int statement, int
                   access->writes && (access->is_certain || !passage.survives)};
 }
 
+static bool repeats_earlier(const Region *region, const Statement *statement, int index) {
+  const Access *access = &statement->accesses[index];
+  for (const Access *earlier = statement->accesses; earlier < access; earlier++)
+    if (earlier->is_certain == access->is_certain && accesses_alike(region, earlier, access)) return true;
+  return false;
+}
+
 static isl_union_flow *compute_flow(isl_ctx *context, const Region *region, const Web *all) {
   isl_union_map *reads = isl_union_map_empty_ctx(context), *certain = isl_union_map_copy(reads);
   isl_union_map *possible = isl_union_map_copy(reads), *order = isl_union_map_copy(reads);
@@ -78,6 +87,7 @@ static isl_union_flow *compute_flow(isl_ctx *context, const Region *region, cons
     order = add_for_statement(order, source_order(context, region, s), s);
     for (int a = 0; a < region->statements[s].access_count; a++) {
       Effect effect = effect_of(region, all, s, a);
+      if ((effect.reads || effect.writes) && repeats_earlier(region, &region->statements[s], a)) continue;
       if (effect.reads) reads = add_for_statement(reads, elements(context, region, s, a), s);
       if (effect.overwrites)
         certain = add_for_statement(certain, elements(context, region, s, a), s);
@@ -148,7 +158,7 @@ void webs_find(Arena *arena, isl_ctx *context, const Region *region, int array, 
                Webs *webs) {
   Web all = {.array = array, .is_plain_scalar = is_plain_scalar, .statements = array_users(region, array)};
   Partition partition = {.region = region};
-  isl_ctx_reset_operations(context);
+  sets_count_operations(context, region);
   if (!partition_statements(context, &all, &partition)) return;
   FOR_EACH_BIT (first, all.statements) {
     if (bits_first(partition.web[first]) != first) continue;
@@ -263,7 +273,7 @@ static isl_set *cover(Arena *arena, const Region *region, Web *web, LastValue la
 }
 
 bool web_find_last_values(Arena *arena, isl_ctx *context, const Region *region, Web *web) {
-  isl_ctx_reset_operations(context);
+  sets_count_operations(context, region);
   isl_map *writes = timed_writes(context, region, web);
   if (!writes) return false;
   isl_set *missing = isl_map_range(isl_map_copy(writes));
@@ -297,22 +307,46 @@ static bool meet_across(const SourceLoop *loop, isl_map *a, isl_map *b) {
   return meet;
 }
 
+typedef struct {
+  Arena *arena;
+  isl_ctx *context;
+  const Region *region;
+  const SourceLoop *loop;
+  Table tested; /* the pairs that do not meet, by their hash */
+} CarryTest;
+
+static bool meets_write(CarryTest *test, int writer, int index, int other) {
+  const Region *region = test->region;
+  const Statement *statement = &region->statements[other];
+  const Access *write = &region->statements[writer].accesses[index];
+  uint64_t domains = hash_mix(iterations_hash(&region->statements[writer]), iterations_hash(statement));
+  for (int a = 0; a < statement->access_count; a++) {
+    const Access *access = &statement->accesses[a];
+    if (access->array != write->array || (write->update && write->update == access->update) ||
+        accesses_are_apart(region, write, access))
+      continue;
+    uint64_t key = hash_mix(domains, access_pair_hash(region, write, access));
+    if (table_get(&test->tested, key)) continue;
+    if (meet_across(test->loop, elements_by_iteration(test->context, region, test->loop, writer, index),
+                    elements_by_iteration(test->context, region, test->loop, other, a)))
+      return true;
+    table_put(test->arena, &test->tested, key, access);
+  }
+  return false;
+}
+
 bool loop_carries(isl_ctx *context, const Region *region, const SourceLoop *loop, int array,
                   Bits statements) {
   statements &= loop_statements(region, loop);
-  isl_ctx_reset_operations(context);
+  sets_count_operations(context, region);
+  CarryTest test = {arena_new(), context, region, loop};
+  bool carries = false;
   FOR_EACH_BIT (s, statements)
-    for (int w = 0; w < region->statements[s].access_count; w++) {
+    for (int w = 0; w < region->statements[s].access_count && !carries; w++) {
       const Access *write = &region->statements[s].accesses[w];
       if (write->array != array || !write->writes) continue;
-      FOR_EACH_BIT (t, statements)
-        for (int a = 0; a < region->statements[t].access_count; a++) {
-          const Access *other = &region->statements[t].accesses[a];
-          if (other->array == array && !(write->update && write->update == other->update) &&
-              meet_across(loop, elements_by_iteration(context, region, loop, s, w),
-                          elements_by_iteration(context, region, loop, t, a)))
-            return true;
-        }
+      FOR_EACH_BIT (t, statements) carries = carries || meets_write(&test, s, w, t);
     }
-  return false;
+  arena_free(test.arena);
+  return carries;
 }

@@ -1,0 +1,87 @@
+/* The regions of all selected functions, heaviest first, each with its share of the file's budget. */
+#include "driver/job.h"
+#include "driver/settings.h"
+
+#include <stdlib.h>
+
+typedef struct {
+  FunctionOutcome *function;
+  const Region *region;
+  double weight;
+} Item;
+
+typedef LIST(Item) Agenda;
+
+static int compare_places(Span a, Span b) { return (a.begin > b.begin) - (a.begin < b.begin); }
+
+static int heaviest_first(const void *first, const void *second) {
+  const Item *a = first, *b = second;
+  if (a->weight != b->weight) return a->weight > b->weight ? -1 : 1;
+  return compare_places(a->region->span, b->region->span);
+}
+
+static int in_source_order(const void *first, const void *second) {
+  return compare_places(((const RegionOutcome *)first)->span, ((const RegionOutcome *)second)->span);
+}
+
+static void free_arena(void *arena) { arena_free(arena); }
+
+/* Refining needs isl, so it waits for the region's turn. */
+static void add_function(Arena *arena, const Job *job, const Table *call_counts, Agenda *agenda) {
+  verdicts_start(job);
+  Arena *own = arena_new();
+  LiftOptions options = driver_lift_options(job->options);
+  options.defers_refining = true;
+  options.operations = NEW(own, _Atomic int64_t);
+  Lifted lifted =
+      lift_function(own, job->outcome->unit, job->function->function, COPY(own, LiftOptions, &options));
+  keep_unmodelled(job, &lifted, true);
+  for (int k = 0; k < lifted.regions.count; k++) {
+    const Region *region = lifted.regions.items[k];
+    PUSH(arena, *agenda, (Item){job->function, region, region_weight(call_counts, region)});
+  }
+  if (lifted.regions.count)
+    arena_defer(arena, free_arena, own);
+  else
+    arena_free(own);
+}
+
+static void work_through(Job job, Agenda agenda) {
+  double claims_left = 0;
+  for (int k = 0; k < agenda.count; k++) claims_left += effort_claim(agenda.items[k].weight);
+  Effort file = effort_for_file();
+  for (int k = 0; k < agenda.count && job.outcome->status == LOOPGP_OK; k++) {
+    const Item *item = &agenda.items[k];
+    Effort given = effort_for_region(file, effort_claim(item->weight), claims_left), left = given;
+    claims_left -= effort_claim(item->weight);
+    job.function = item->function;
+    job.progress = (double)k / agenda.count;
+    job.weight = item->weight;
+    job.effort = &left;
+    optimize_with_parts(&job, item->region);
+    file.analysis -= given.analysis - left.analysis;
+    file.search -= given.search - left.search;
+  }
+}
+
+void optimize_functions(Outcome *outcome, const Script *script) {
+  Job job = {.options = outcome->options, .outcome = outcome, .script = script};
+  Arena *arena = arena_new();
+  Table call_counts = call_counts_guess(arena, outcome->unit);
+  Agenda agenda = {0};
+  for (int k = 0; k < outcome->functions.count; k++) {
+    job.function = &outcome->functions.items[k];
+    add_function(arena, &job, &call_counts, &agenda);
+  }
+  /* A script has no budget, and its warnings read best in the file's order. */
+  if (!script && agenda.count) qsort(agenda.items, (size_t)agenda.count, sizeof(Item), heaviest_first);
+  work_through(job, agenda);
+  for (int k = 0; k < outcome->functions.count; k++) {
+    job.function = &outcome->functions.items[k];
+    if (job.function->regions.count)
+      qsort(job.function->regions.items, (size_t)job.function->regions.count, sizeof(RegionOutcome),
+            in_source_order);
+    verdicts_finish(&job);
+  }
+  job_release(&job, arena);
+}
