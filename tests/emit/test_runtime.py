@@ -93,6 +93,11 @@ class Threads(EndToEndTest):
                 self.assertEqual(self.sees("forks_first", KMP_AFFINITY="disabled"), "3")
                 self.assertEqual(self.sees("forks"), "3 3 1 1")
                 self.assertEqual(self.sees("forks_after_own_team"), "1")
+                self.assertEqual(self.sees("daemons"), "3 1 1")
+                self.assertEqual(self.sees("first_calls"), "1 1 1 1 1 1")
+                self.assertEqual(self.sees("timeouts"), "1 3")
+                self.assertEqual(self.sees("least_stack"), "3")
+                self.assertEqual(self.sees("late_limits"), "3 3 1 3")
                 self.assertEqual(self.sees("traps"), "1 3")
                 self.assertEqual(self.sees("exits"), "3 3 3 1")
                 self.assertEqual(self.sees("callers"), "0 1")
@@ -118,6 +123,7 @@ class Threads(EndToEndTest):
             self.command(cc, "-fopenmp", "-DNAME=plugin_logs", "-fPIC", "-shared", "kernel.c", "-lm",
                          "-o", "plugin.so")
             self.assertEqual(self.sees("plugin", OMP_WAIT_POLICY="active", OMP_NUM_THREADS="2"), "2 2 2 0")
+            self.assertEqual(self.sees("plugin_then_exit", runner="timeout -s KILL 20"), "3 3 3 0")
 
     def test_stubs_of_the_program(self):
         for name, value in (("thread_num", 0), ("num_threads", 1), ("max_threads", 1)):

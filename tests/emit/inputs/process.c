@@ -167,6 +167,56 @@ static void no_processes(void) {
   say(run(logs));
 }
 
+static void plugin_then_exit(void) {
+  plugin();
+  pthread_exit(0);
+}
+
+static void *say_errno_kept(void *unused) {
+  errno = EINTR;
+  feclearexcept(FE_ALL_EXCEPT);
+  logs(out, in, 0);
+  say(errno == EINTR && !fetestexcept(FE_ALL_EXCEPT));
+  return unused;
+}
+
+static void first_calls(void) {
+  for (int i = 0; i < N; i++) in[i] = 1;
+  for (int round = 0; round < 2; round++) {
+    if (!fork()) _exit(!!say_errno_kept(0));
+    wait(0);
+    pthread_t thread;
+    pthread_create(&thread, 0, say_errno_kept, 0);
+    pthread_join(thread, 0);
+    say_errno_kept(0);
+  }
+}
+
+static void daemons(void) {
+  say(run(logs));
+  if (daemon(1, 1)) exit(1);
+  alarm(20);
+  say(run(logs));
+  say(run(other_logs));
+}
+
+static void least_stack(void) { run_thread(PTHREAD_STACK_MIN); }
+
+static void late_limits(void) {
+  say(run(logs));
+  no_processes();
+  say(run(other_logs));
+  setrlimit(RLIMIT_AS, &(struct rlimit){1 << 20, 1 << 20});
+  say(run(logs));
+}
+
+static void timeouts(void) {
+  signal(SIGALRM, _exit);
+  say(run(logs));
+  signal(SIGALRM, SIG_IGN);
+  say(run(logs));
+}
+
 static void once(void) { say(run(logs)); }
 
 int main(int count, char **words) {
@@ -174,9 +224,10 @@ int main(int count, char **words) {
   for (int i = 0; i < N; i++) in[i] = i + 2;
   alarm(60);
 #ifdef HOST
-  TRIAL(plugin);
+  TRIAL(plugin); TRIAL(plugin_then_exit);
 #else
   TRIAL(once); TRIAL(forks); TRIAL(forks_after_own_team); TRIAL(signals); TRIAL(modes); TRIAL(errors);
   TRIAL(traps); TRIAL(exits); TRIAL(callers); TRIAL(stacks); TRIAL(no_processes); TRIAL(forks_first);
+  TRIAL(first_calls); TRIAL(daemons); TRIAL(least_stack); TRIAL(late_limits); TRIAL(timeouts);
 #endif
 }
