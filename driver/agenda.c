@@ -1,5 +1,6 @@
 /* The regions of all selected functions, heaviest first, each with its share of the file's budget. */
 #include "driver/job.h"
+#include "driver/profile.h"
 #include "driver/settings.h"
 
 #include <stdlib.h>
@@ -26,11 +27,19 @@ static int in_source_order(const void *first, const void *second) {
 
 static void free_arena(void *arena) { arena_free(arena); }
 
+/* A training run may be short, so only its shares count. They are of a run so long that hot nests come before
+   those whose weight is a guess. */
+static double weight_of(const Job *job, const Table *call_counts, const Region *region) {
+  const double cycles_in_run = 1e14, share = profile_share(job->outcome, region);
+  return share < 0 ? region_weight(call_counts, region) : 1 + share * cycles_in_run;
+}
+
 /* Refining needs isl, so it waits for the region's turn. */
 static void add_function(Arena *arena, const Job *job, const Table *call_counts, Agenda *agenda) {
   verdicts_start(job);
   Arena *own = arena_new();
   LiftOptions options = driver_lift_options(job->options);
+  profile_add_sizes(own, job->outcome, &options);
   options.defers_refining = true;
   options.operations = NEW(own, _Atomic int64_t);
   Lifted lifted =
@@ -38,7 +47,7 @@ static void add_function(Arena *arena, const Job *job, const Table *call_counts,
   keep_unmodelled(job, &lifted, true);
   for (int k = 0; k < lifted.regions.count; k++) {
     const Region *region = lifted.regions.items[k];
-    PUSH(arena, *agenda, (Item){job->function, region, region_weight(call_counts, region)});
+    PUSH(arena, *agenda, (Item){job->function, region, weight_of(job, call_counts, region)});
   }
   if (lifted.regions.count)
     arena_defer(arena, free_arena, own);

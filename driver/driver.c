@@ -6,6 +6,7 @@
 #include "driver/evidence.h"
 #include "driver/job.h"
 #include "driver/marked.h"
+#include "driver/profile.h"
 #include "driver/renewal.h"
 #include "driver/result.h"
 #include "driver/selection.h"
@@ -28,7 +29,7 @@ static Edits edits_of_rewrites(Outcome *outcome, const char *runtime_header) {
 static bool options_agree(Outcome *outcome) {
   const Options *options = outcome->options;
   const Model *model = model_at(options->fitness.model);
-  const char *conflict = NULL;
+  const char *conflict = profile_conflict(options);
   if (options->evidence.tune && model->is_for_size)
     conflict = "--tune chooses by time and --model size by bytes; drop one of them";
   if (options->search.grammar && options->search.kind != SEARCH_GE)
@@ -53,6 +54,11 @@ static void optimize(Outcome *outcome) {
     outcome->status = LOOPGP_BAD_USAGE;
     return;
   }
+  if (options->output.records_profile) {
+    instrument_functions(outcome);
+    return;
+  }
+  profile_attach(outcome);
   optimize_functions(outcome, options->search.apply ? &script : NULL);
   if (outcome->status != LOOPGP_OK) return;
   if (options->search.apply) warn_of_unused_segments(outcome, &script);

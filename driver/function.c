@@ -1,5 +1,6 @@
 /* One region of a function: which parts of it are tried. */
 #include "driver/job.h"
+#include "driver/profile.h"
 #include "loopir/lift/refine.h"
 
 #include <stdatomic.h>
@@ -70,6 +71,13 @@ static bool keep_if_spent(const Job *job, const Region *region, Context context)
   return true;
 }
 
+static bool keep_if_cold(const Job *job, const Region *region) {
+  Refusal why;
+  if (job->script || !profile_finds_cold(job->outcome->arena, job->outcome, region, &why)) return false;
+  verdicts_keep_region(NULL, job, region, &why, true);
+  return true;
+}
+
 /* This and visit_region return whether anything was rewritten. */
 static bool visit_parts(const Job *job, const Region *region, Context context) {
   if (job->outcome->status != LOOPGP_OK) return false;
@@ -119,7 +127,7 @@ static bool visit_region(const Job *job, const Region *region, Context context) 
   } else if (context.is_in_scored_region && *context.loops_left < region->loop_count) {
     return false;
   }
-  if (context.is_part && keep_if_spent(job, region, context)) return false;
+  if (context.is_part && (keep_if_cold(job, region) || keep_if_spent(job, region, context))) return false;
 
   RegionEnd end = try_region(job, region, context, &result);
   if (end == REGION_UNUSABLE) return visit_parts(job, region, context);
@@ -136,7 +144,7 @@ static bool visit_region(const Job *job, const Region *region, Context context) 
 void optimize_with_parts(const Job *job, const Region *region) {
   int loops_left = PART_LOOPS_PER_LOOP * region->loop_count;
   Context context = {false, &loops_left};
-  if (keep_if_spent(job, region, context)) return;
+  if (keep_if_cold(job, region) || keep_if_spent(job, region, context)) return;
   Arena *arena = arena_new();
   visit_region(job, region_refine(arena, region), context);
   job->effort->analysis -= atomic_exchange(region->options->operations, 0);

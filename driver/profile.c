@@ -164,7 +164,8 @@ static bool measure_region(const Outcome *outcome, const Region *region, NestRec
 
 double profile_share(const Outcome *outcome, const Region *region) {
   NestRecord sum;
-  return measure_region(outcome, region, &sum) ? sum.share : -1;
+  if (!measure_region(outcome, region, &sum)) return -1;
+  return sum.is_cold ? 0 : sum.share;
 }
 
 bool profile_finds_cold(Arena *arena, const Outcome *outcome, const Region *region, Refusal *why) {

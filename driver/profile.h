@@ -26,7 +26,7 @@ uint32_t profile_fingerprint(const Source *source, Span span);
 void profile_attach(Outcome *outcome);
 /* Gives `options` the recorded sizes. */
 void profile_add_sizes(Arena *arena, const Outcome *outcome, LiftOptions *options);
-/* The region's share of the time of all nests of the program; negative if it was not measured. */
+/* The region's share of the time of all nests of the program: 0 if cold, negative if not measured. */
 double profile_share(const Outcome *outcome, const Region *region);
 /* Fills `why` if the region is not worth a search. */
 bool profile_finds_cold(Arena *arena, const Outcome *outcome, const Region *region, Refusal *why);
