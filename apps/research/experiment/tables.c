@@ -3,8 +3,8 @@
 
 #include "apps/research/sheet.h"
 #include "base/file.h"
+#include "base/uri.h"
 
-#include <ctype.h>
 #include <math.h>
 #include <string.h>
 
@@ -148,13 +148,10 @@ static void add_tsv(const Experiment *experiment, Files *files, const char *name
 }
 
 static void add_plot(const Experiment *experiment, Files *files, int file) {
-  Text name = text_new(experiment->arena), plot = text_new(experiment->arena);
-  text_add(&name, "plots/");
-  for (const unsigned char *at = (const unsigned char *)experiment->files.items[file].name; *at; at++)
-    text_format(&name, isalnum(*at) || strchr("-_.", *at) ? "%c" : "%%%02X", *at);
-  text_add(&name, ".svg");
+  const char *name = percent_encoded(experiment->arena, experiment->files.items[file].name, "-_.");
+  Text plot = text_new(experiment->arena);
   plot_convergence(&plot, experiment, file);
-  add_file(experiment, files, name.bytes, &plot);
+  add_file(experiment, files, arena_format(experiment->arena, "plots/%s.svg", name), &plot);
 }
 
 static void write_summary(Text *out, const Experiment *experiment, json_t *by_file, json_t *by_variant) {
