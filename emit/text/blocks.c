@@ -97,6 +97,7 @@ static MarkedBlock block_between(Arena *scratch, const Source *source, const Mar
   MarkedBlock block = {begin->opens,
                        {begin->span.begin, end->span.end},
                        .code = {begin->span.end, end->comment},
+                       .begin_marker = begin->comment,
                        .end_marker = end->comment,
                        .stamp = end->stamp,
                        .stamp_place = end->stamp_place,

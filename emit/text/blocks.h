@@ -21,7 +21,7 @@ typedef struct MarkedBlock {
   Span code, original, closers;
   bool needs_braces; /* it is the branch of an `if`, say, and an edit has made several statements of its
                         original */
-  uint32_t original_marker, end_marker; /* where their comments start */
+  uint32_t begin_marker, original_marker, end_marker; /* where their comments start */
   Stamp stamp;
   Span stamp_place; /* with the space before it; empty if there is none */
   /* Words of the two outer markers that share a comment with other text, and so lie outside `span`. */

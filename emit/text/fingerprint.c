@@ -27,6 +27,17 @@ uint32_t fingerprint_tokens(Tokens tokens, uint32_t seed) {
   return hash;
 }
 
+uint32_t fingerprint_comments(const Source *source, Span span, uint32_t from, uint32_t seed) {
+  Text text = text_new(arena_new());
+  Lexer lexer = lexer_over(text.arena, source, span);
+  for (Token token = lexer_next(&lexer); token.kind != TOKEN_END; token = lexer_next(&lexer))
+    for (uint32_t at = token.span.begin; token.kind == TOKEN_COMMENT && at < token.span.end; at++)
+      if (at >= from && !strchr(" \t\r\n/*\\", source->bytes[at])) text_add_char(&text, source->bytes[at]);
+  uint32_t hash = XXH32(text.bytes, text.length, seed);
+  arena_free(text.arena);
+  return hash;
+}
+
 /* The context is written out in words, so that no address and no value of an enum enters the hash. The tokens
    of a function show the code that `#if` leaves out, and its tree shows headers and macros. */
 typedef struct {

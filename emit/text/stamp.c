@@ -17,10 +17,19 @@ static bool has_code_in(const Node *node, Span span) {
   return span_contains(span, node->where);
 }
 
+/* A comment that the user adds anywhere but in the original would go with the block, and so is an edit. */
+static uint32_t fingerprint_generated(Arena *scratch, const Source *source, const MarkedBlock *block,
+                                      uint32_t seed) {
+  Span head = {block->begin_marker, block->kind == BLOCK_NEST ? block->original.begin : block->code.end};
+  seed = fingerprint_comments(source, head, block->words_before.begin, seed);
+  if (block->kind == BLOCK_NEST) seed = fingerprint_comments(source, block->closers, 0, seed);
+  return fingerprint_tokens(code_tokens(scratch, source, block->code), seed);
+}
+
 /* A nest takes in the stamp of its function, so that it goes with no other. */
 static Stamp stamp_of_text(Arena *scratch, const Source *source, const MarkedBlock *block) {
   uint32_t callee = block->function ? block->function->stamp.code : 0;
-  return (Stamp){STAMP_VERSION, fingerprint_tokens(code_tokens(scratch, source, block->code), callee),
+  return (Stamp){STAMP_VERSION, fingerprint_generated(scratch, source, block, callee),
                  fingerprint_tokens(code_tokens(scratch, source, block->original), 0)};
 }
 

@@ -243,6 +243,13 @@ class Edits(StaleTest):
         self.assert_edit_is_safe(edited, line_of(edited, "loopgp begin:"), SOURCE, *QUICK)
         self.assertEqual(self.read("k.c"), self.marked)
 
+    def test_a_comment_outside_the_original(self):
+        for old in ("a[k] += b[k] * 5;", "// loopgp original", "#if LOOPGP_FAST"):
+            with self.subTest(old):
+                head, name, tail = self.marked.partition("void second")
+                edited = head + name + tail.replace(old, f"{old} // Keep this.", 1)
+                self.assert_edit_is_safe(edited, line_of(edited, "loopgp begin:"), SOURCE, *QUICK)
+
     def test_an_edit_to_a_long_fast_path(self):
         self.write("k.c", PRODUCT)
         marked = self.loopgp("k.c", *LONG).stdout
