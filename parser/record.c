@@ -159,7 +159,10 @@ void record_conditional(Recorder *recorder, const char *keyword, Tokens line, bo
   if (!group) return;
   int position = add_mention(recorder, (Mention){0});
   bool is_evaluated = opens || (recorder->is_skipping && !recorder->has_taken);
-  if (!opens && !closes) group->guard = NULL;
+  if (!opens && !closes) {
+    group->guard = NULL;
+    table_put(recorder->scratch, &recorder->branched, (uintptr_t)group, group);
+  }
   if (is_evaluated && line.count && !word_is_among(keyword, "else endif"))
     add_test(recorder, keyword, line, !skips, position);
   /* A group that is entered has a parent whose present branch was taken. */
@@ -188,7 +191,7 @@ static void note_body(Recorder *recorder, MacroChange *change, const Macro *macr
 
 static bool is_guard_definition(const Recorder *recorder, const Lexeme *name, const Macro *macro) {
   const IfGroup *group = recorder->group;
-  if (!group || group->stretch.first + 1 != recorder->mentions.count || recorder->skipped_groups ||
+  if (!group || table_get(&recorder->branched, (uintptr_t)group) || recorder->skipped_groups ||
       !group->tests.count || macro->is_function_like)
     return false;
   const IfTest *test = &group->tests.items[0];

@@ -21,6 +21,7 @@ typedef struct {
   LIST(IfGroup *) groups;
   LIST(RecordedMacro) macros;
   Table lexemes;
+  Table branched; /* by address: the groups that have reached an #elif or #else */
   IfGroup *group;
   bool is_skipping, has_taken; /* the present branch of `group`; that or an earlier one */
   int skipped_groups;          /* that are open inside the skipped text */

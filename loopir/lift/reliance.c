@@ -9,6 +9,11 @@ enum { LONGEST_DECORATION = 64 }; /* in tokens */
 
 static const char TYPEOF_WORDS[] = "typeof __typeof __typeof__ typeof_unqual __auto_type _BitInt";
 static const char CONTROL_WORDS[] = "if for while switch return case goto asm __asm __asm__ setjmp";
+/* Names that are neither the user's variables nor code, whichever compiler defines them. */
+static const char BUILT_IN_VALUES[] =
+    "stdout stderr __func__ __FILE__ __LINE__ __VERSION__ _OPENMP __GNUC__ __GNUC_MINOR__ "
+    "__GNUC_PATCHLEVEL__ "
+    "__clang_major__ __clang_minor__ __clang_patchlevel__ __clang_version__";
 
 static bool is_new(Reliance *r, const void *subject, int position, Role role) {
   uint64_t key = hash_mix(hash_mix((uintptr_t)subject, (uint64_t)position), role);
@@ -66,8 +71,7 @@ static bool is_own_macro(const Lexeme *name) {
   return false;
 }
 
-/* Whether the group holds only whole statements that call functions, and that name no variable of the user'r.
- */
+/* Whether the group holds only whole statements that call functions and name none of the user's variables. */
 static bool only_calls(const Reliance *r, const IfGroup *group) {
   const Mention *mentions = r->preprocessing->mentions;
   int before = group->stretch.first;
@@ -80,10 +84,9 @@ static bool only_calls(const Reliance *r, const IfGroup *group) {
     if (is_punctuator_of(&mentions[at], "{}") ||
         (!mentions[at + 1].lexeme && !is_punctuator_of(&mentions[at], ";")))
       return false;
-    bool is_harmless =
-        is_punctuator_of(&mentions[at + 1], "(") || words_in_text("stdout stderr", lexeme->text);
-    if (lexeme->is_name &&
-        (!is_harmless || is_own_macro(lexeme) || words_in_text(CONTROL_WORDS, lexeme->text)))
+    if (!lexeme->is_name || words_in_text(BUILT_IN_VALUES, lexeme->text)) continue;
+    if (!is_punctuator_of(&mentions[at + 1], "(") || is_own_macro(lexeme) ||
+        words_in_text(CONTROL_WORDS, lexeme->text))
       return false;
   }
   return true;

@@ -60,6 +60,10 @@ static void what_the_proof_does_not_use_needs_nothing(void **state) {
       {ARRAYS "void f(void) {\n#ifdef TALK\nputs(\"go\");\n#endif\n" LOOP("a[i] = 1;") "}", ""},
       {ARRAYS "#ifndef __clang__\n__attribute__((noinline))\n#endif\nvoid f(void) {" LOOP("a[i] = 1;") "}",
        ""},
+      {ARRAYS "void f(void) {\n#ifdef __clang__\nprintf(\"%d\", __clang_major__);\n#else\nprintf(\"%d\", "
+              "__GNUC__);\n"
+              "#endif\n" LOOP("a[i] = 1;") "}",
+       ""},
       {"#ifndef NO_F\n" NEST("a[i] = 1;") "#endif\n", ""},
       {"#ifdef __cplusplus\nextern \"C\" {\n#endif\n" NEST("a[i] = 1;") "#ifdef __cplusplus\n}\n#endif\n",
        ""},
@@ -124,6 +128,9 @@ static void macros_that_change_on_the_way_are_followed(void **state) {
        "!defined Y && !defined W"},
       {"#ifndef T\n#define T double\n#endif\nT c[99];\n#undef T\n" NEST("c[i] = 1;"), "configuration"},
       {"#ifndef T_DEFINED\n#define T_DEFINED\ntypedef int t;\n#endif\n" NEST("a[i] = (t)b[i];"), ""},
+      {"#ifndef T_DEFINED\ntypedef int t;\n#define T_DEFINED\n#endif\n" NEST("a[i] = (t)b[i];"), ""},
+      {"#ifdef W\ntypedef long t;\n#else\ntypedef int t;\n#define W\n#endif\n" NEST("a[i] = (t)b[i];"),
+       "configuration"},
       {NEST("a[i] = __COUNTER__;"), "configuration"},
   };
   check(CASES, COUNT_OF(CASES));
