@@ -1,5 +1,6 @@
 #include "loopir/analysis/verdict.h"
 
+#include "ast/flow/thread_obstacle.h"
 #include "loopir/analysis/obstacle.h"
 #include "loopir/analysis/threading.h"
 
@@ -63,6 +64,8 @@ bool loop_is_independent(Arena *arena, const Nest *original, int number, Refusal
   if (flat->region->unit->modes.sanitizes_threads && !loop->carries)
     return refuse(arena, why, REASON_THREAD_STATE, flat->region->span,
                   "ThreadSanitizer cannot see into the OpenMP library, and would report races");
+  const char *in_file = loop->carries ? NULL : unit_thread_obstacle(flat->region->unit);
+  if (in_file) return refuse(arena, why, REASON_THREAD_STATE, flat->region->span, "%s", in_file);
   FOR_EACH_BIT (s, loop->tree->statements)
     if (flat->region->statements[s].stays_on_thread && !loop->carries)
       return refuse(

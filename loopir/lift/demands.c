@@ -1,6 +1,7 @@
 #include "loopir/lift/demands.h"
 
 #include "ast/flow/summary.h"
+#include "ast/flow/thread_obstacle.h"
 
 #include <string.h>
 
@@ -47,4 +48,11 @@ void demand_stack(RegionEdit *edit) {
     for (Statement *form = &edit->statements[s]; form; form = statement_own_interior(edit->arena, form))
       form->stack_bytes = bytes;
   }
+}
+
+void demand_own_thread(RegionEdit *edit) {
+  if (!unit_thread_obstacle(edit->region.unit)) return;
+  for (int s = 0; s < edit->region.statement_count; s++)
+    for (Statement *form = &edit->statements[s]; form; form = statement_own_interior(edit->arena, form))
+      form->stays_on_thread = true;
 }

@@ -9,5 +9,7 @@
 void demand_known_callees(Arena *arena, Region *region, const Region *replaced);
 /* Fills each statement's `stack_bytes`. */
 void demand_stack(RegionEdit *edit);
+/* Keeps every statement on the caller's thread if the rest of the file needs that. */
+void demand_own_thread(RegionEdit *edit);
 
 #endif

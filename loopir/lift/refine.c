@@ -14,5 +14,6 @@ const Region *region_refine(Arena *arena, const Region *region) {
   /* Last, since it pays only in loops that neither scalars nor updates hold back. */
   if (!region->options->no_privatize) privatize_scratch(&edit);
   demand_stack(&edit);
+  demand_own_thread(&edit);
   return COPY(arena, Region, &edit.region);
 }

@@ -128,6 +128,15 @@ class Callees(EndToEndTest):
     def test_thread_sanitizer_gets_no_threads(self):
         self.assertNotIn("omp parallel", self.optimize(SQUARE, "--", "-fsanitize=thread").text)
 
+    def test_a_file_whose_threads_or_handlers_would_notice_gets_no_threads(self):
+        headers = "#include <setjmp.h>\n#include <signal.h>\nsigjmp_buf back;\n"
+        jump = headers + "void leave(int number) { siglongjmp(back, number); }\n"
+        for start, is_threaded in ((headers + "int is_stop(int number) { return number == SIGINT; }\n", True),
+                                   (jump, True),
+                                   (jump + "void prepare(void) { signal(SIGINT, leave); }\n", False),
+                                   ("int own;\n#pragma omp threadprivate(own)\n", False)):
+            self.assertEqual("omp parallel" in self.optimize(start + SQUARE).text, is_threaded, start)
+
     def test_a_callees_loop_is_priced_at_its_trip_count(self):
         source = """static unsigned stir(unsigned v, int rounds) {
           for (int r = 0; r < rounds; r++) v = v * v %% 1009 + 1;
