@@ -1,7 +1,5 @@
 #include "loopir/sets.h"
 
-#include "loopir/lift/lift.h"
-
 #include <isl/constraint.h>
 #include <isl/local_space.h>
 #include <isl/options.h>
@@ -14,33 +12,6 @@ isl_ctx *sets_context_new(unsigned long operations) {
   isl_options_set_on_error(context, ISL_ON_ERROR_CONTINUE);
   isl_ctx_set_max_operations(context, operations);
   return context;
-}
-
-/* isl does not tell its count, but refuses to allocate once that has reached the limit, so bisection finds
-   it. The probes count too, which adds a few. */
-static unsigned long operations_so_far(isl_ctx *context) {
-  unsigned long limit = isl_ctx_get_max_operations(context), low = 0, high = limit;
-  while (high - low > 1) {
-    unsigned long middle = low + (high - low) / 2;
-    isl_ctx_set_max_operations(context, middle);
-    char *probe = isl_alloc_type(context, char);
-    *(probe ? &high : &low) = middle;
-    free(probe);
-  }
-  isl_ctx_set_max_operations(context, limit);
-  isl_ctx_reset_error(context);
-  return low;
-}
-
-void sets_count_operations(isl_ctx *context, const Region *region) {
-  if (region->options && region->options->operations)
-    *region->options->operations += (int64_t)operations_so_far(context);
-  isl_ctx_reset_operations(context);
-}
-
-void sets_context_free(isl_ctx *context, const Region *region) {
-  sets_count_operations(context, region);
-  isl_ctx_free(context);
 }
 
 isl_space *sets_space(isl_ctx *context, int parameter_count, int depth) {

@@ -12,10 +12,6 @@
 
 /* A context for one thread that stays silent on errors and fails after `operations` steps of work. */
 isl_ctx *sets_context_new(unsigned long operations);
-/* Adds the context's operations to the count in the region's options, and lets it start afresh. */
-void sets_count_operations(isl_ctx *context, const Region *region);
-/* Counts them likewise. */
-void sets_context_free(isl_ctx *context, const Region *region);
 
 /* The unnamed space of `depth` counters. */
 isl_space *sets_space(isl_ctx *context, int parameter_count, int depth);

@@ -1,5 +1,6 @@
 /* The order of the guard's tests. */
 #include "emit/guard/array_extent.h"
+#include "loopir/lift/operations.h"
 #include "loopir/trips.h"
 
 enum { ISL_OPERATIONS = 5000000 };
@@ -135,7 +136,7 @@ static Attempt build(Code *code, const Region *region, const LoopNeeds *needs, T
         (Refusal){REASON_LIMIT, region->span, .text = "its run-time test is too hard to derive"};
   isl_basic_set_free(builder.known);
   arena_free(builder.sets);
-  sets_context_free(builder.isl, region);
+  operations_count_and_free(builder.isl, region);
   return attempt;
 }
 

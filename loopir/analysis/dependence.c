@@ -1,6 +1,7 @@
 #include "loopir/analysis/dependence.h"
 
 #include "base/table.h"
+#include "loopir/lift/operations.h"
 
 #include <isl/constraint.h>
 #include <isl/val.h>
@@ -131,7 +132,7 @@ typedef struct {
 } Solution;
 
 static bool add_level(Finder *f, isl_basic_map *same, Dependence d) {
-  sets_count_operations(f->context, f->region);
+  operations_count(f->context, f->region);
   isl_basic_map *pairs = ordered_at_level(isl_basic_map_copy(same), f->region, &d);
   if (isl_basic_map_is_empty(pairs) == isl_bool_true) {
     isl_basic_map_free(pairs);
@@ -140,7 +141,7 @@ static bool add_level(Finder *f, isl_basic_map *same, Dependence d) {
   if (!find_generators(f->arena, isl_basic_map_detect_equalities(pairs), &d)) {
     if (++f->intricate > MAX_INTRICATE) return false;
     /* Too intricate: take every pair at this level. */
-    sets_count_operations(f->context, f->region);
+    operations_count(f->context, f->region);
     isl_basic_map *any = isl_basic_map_universe(isl_basic_map_get_space(same));
     if (!find_generators(f->arena, ordered_at_level(any, f->region, &d), &d)) return false;
   }
@@ -149,7 +150,7 @@ static bool add_level(Finder *f, isl_basic_map *same, Dependence d) {
 }
 
 static bool add_levels(Finder *f, Dependence d, int first, int last) {
-  sets_count_operations(f->context, f->region);
+  operations_count(f->context, f->region);
   isl_basic_map *same = same_place(f->context, f->region, &d);
   bool ok = same != NULL;
   if (ok && isl_basic_map_is_empty(same) != isl_bool_true)
@@ -266,7 +267,7 @@ bool dependences_find(Arena *arena, const Region *region, const Inheritance *inh
     for (int target = 0; ok && target < count; target++)
       ok = inherit(&finder, inheritance, source, target) || add_statements(&finder, distinct, source, target);
   find_twins(finder.scratch, dependences);
-  sets_context_free(finder.context, region);
+  operations_count_and_free(finder.context, region);
   arena_free(finder.scratch);
   return ok;
 }

@@ -3,6 +3,7 @@
 #include "loopir/analysis/obstacle.h"
 #include "loopir/analysis/order.h"
 #include "loopir/analysis/threading.h"
+#include "loopir/lift/operations.h"
 
 enum { OPERATIONS_PER_DEPENDENCE = 400000 };
 
@@ -81,7 +82,7 @@ static int common_axes(const Checker *c, const Dependence *d) {
 }
 
 static bool dependence_holds(const Checker *c, const Dependence *d) {
-  sets_count_operations(c->context, c->flat->region);
+  operations_count(c->context, c->flat->region);
   isl_basic_map *relation = dependence_relation(c->context, c->flat->region, d);
   relation = isl_basic_map_apply_domain(relation, isl_basic_map_copy(c->orders[d->source]));
   relation = isl_basic_map_apply_range(relation, isl_basic_map_copy(c->orders[d->target]));
@@ -116,7 +117,7 @@ bool nest_check_exactly(Arena *arena, const Nest *nest, const Plan *plan, Refusa
   while (held < all->count && (is_implied(all, held) || dependence_holds(&checker, &all->items[held])))
     held++;
   for (int s = 0; s < region->statement_count; s++) isl_basic_map_free(checker.orders[s]);
-  sets_context_free(checker.context, region);
+  operations_count_and_free(checker.context, region);
   if (held < all->count)
     obstacle_describe(arena, region, &all->items[held], "the new order could not be proved: ", why);
   return held == all->count;

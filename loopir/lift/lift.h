@@ -18,7 +18,7 @@ struct LiftOptions {
   int measured_count;
   int first_line, last_line;   /* from --lines: only nests that touch them; both 0 for all */
   bool defers_refining;        /* lift_function leaves region_refine to its caller */
-  _Atomic int64_t *operations; /* a count of the work on these regions, or NULL; see sets_count_operations */
+  _Atomic int64_t *operations; /* a count of the work on these regions, or NULL; see operations.h */
 };
 
 /* The last --param of that name, or NULL. Either argument may be NULL. */

@@ -5,6 +5,7 @@
 #include "ast/flow/words.h"
 #include "ast/node.h"
 #include "ast/print.h"
+#include "loopir/lift/operations.h"
 #include "loopir/lift/webs.h"
 
 #include <string.h>
@@ -268,7 +269,7 @@ void privatize_variables(RegionEdit *edit) {
     if (naming != NAMING_HIDDEN) webs_find(edit->arena, context, region, a, is_plain_scalar, &webs);
   }
   privatize_webs(edit, context, webs);
-  sets_context_free(context, region);
+  operations_count_and_free(context, region);
 }
 
 static bool rewrites_same_elements(const Region *region, const Statement *statement, int array) {
@@ -333,5 +334,5 @@ void privatize_scratch(RegionEdit *edit) {
     if (frees_a_loop(context, region, &candidates.items[w], candidates))
       PUSH(edit->arena, chosen, candidates.items[w]);
   privatize_webs(edit, context, chosen);
-  sets_context_free(context, region);
+  operations_count_and_free(context, region);
 }

@@ -5,6 +5,7 @@
 #include "ast/node.h"
 #include "base/table.h"
 #include "loopir/access_pair.h"
+#include "loopir/lift/operations.h"
 #include "loopir/lift/region_edit.h"
 
 #include <isl/constraint.h>
@@ -158,7 +159,7 @@ void webs_find(Arena *arena, isl_ctx *context, const Region *region, int array, 
                Webs *webs) {
   Web all = {.array = array, .is_plain_scalar = is_plain_scalar, .statements = array_users(region, array)};
   Partition partition = {.region = region};
-  sets_count_operations(context, region);
+  operations_count(context, region);
   if (!partition_statements(context, &all, &partition)) return;
   FOR_EACH_BIT (first, all.statements) {
     if (bits_first(partition.web[first]) != first) continue;
@@ -273,7 +274,7 @@ static isl_set *cover(Arena *arena, const Region *region, Web *web, LastValue la
 }
 
 bool web_find_last_values(Arena *arena, isl_ctx *context, const Region *region, Web *web) {
-  sets_count_operations(context, region);
+  operations_count(context, region);
   isl_map *writes = timed_writes(context, region, web);
   if (!writes) return false;
   isl_set *missing = isl_map_range(isl_map_copy(writes));
@@ -338,7 +339,7 @@ static bool meets_write(CarryTest *test, int writer, int index, int other) {
 bool loop_carries(isl_ctx *context, const Region *region, const SourceLoop *loop, int array,
                   Bits statements) {
   statements &= loop_statements(region, loop);
-  sets_count_operations(context, region);
+  operations_count(context, region);
   CarryTest test = {arena_new(), context, region, loop};
   bool carries = false;
   FOR_EACH_BIT (s, statements)
