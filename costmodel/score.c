@@ -53,6 +53,7 @@ double core_cycles(const Machine *machine, const CoreFeatures *f) {
   double per_entry = issue_cycles(machine, &f->entry, 0) + (f->is_vector_loop ? VECTOR_LOOP_ENTRY_CYCLES
                                                             : f->steps_per_entry > 1 ? LOOP_ENTRY_CYCLES
                                                                                      : 1);
+  if (f->copies > 1 && f->steps_per_entry > 1) per_entry += BLOCK_ENTRY_CYCLES;
   return f->entries * (per_entry + f->steps_per_entry * per_step) +
          f->packing_moves / machine->stores_per_cycle +
          f->edge_instances * (issue_cycles(machine, &f->edge, LOOP_STEP_INSTRUCTIONS) + EDGE_CYCLES);

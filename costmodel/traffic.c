@@ -134,7 +134,9 @@ static double amount(const Footprint *f, int level) { return level >= TLB ? f->p
 static double capacity(const Machine *machine, int level) {
   if (level >= TLB) return level == TLB ? machine->tlb_entries : FIRST_TLB_ENTRIES;
   /* A shared cache also holds what other cores and programs use. */
-  return (double)machine->caches[level].bytes * (machine->caches[level].is_shared ? SHARED_CACHE_SHARE : 1);
+  double own_share = level ? OUTER_CACHE_SHARE : 1;
+  return (double)machine->caches[level].bytes *
+         (machine->caches[level].is_shared ? SHARED_CACHE_SHARE : own_share);
 }
 
 /* Pieces a large power of two apart fall into few sets of a cache. */

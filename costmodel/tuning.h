@@ -6,12 +6,13 @@
 static const double LOOP_STEP_INSTRUCTIONS = 2; /* to step and test a loop */
 static const double LOOP_ENTRY_CYCLES = 8;
 static const double VECTOR_LOOP_ENTRY_CYCLES = 40; /* with its remainders */
-static const double OUTER_ITERATION_CYCLES = 3;    /* of a loop that is not innermost */
-static const double SKEWED_LOOP_SHARE = 0.04;      /* more for bounds and addresses that keep shifting */
-static const double EDGE_CYCLES = 1.2;             /* more for an instance outside the full blocks */
-static const double INTEGER_PORT_SHARE = 0.5;      /* of integer operations that take a floating-point port */
-static const double WIDE_CORE_SHUFFLES = 1.5;      /* in a cycle, with four ports */
-static const double PORT_CONFLICT_SHARE = 0.15;    /* of a lesser limit that shows on top of the greatest */
+static const double BLOCK_ENTRY_CYCLES = 20;    /* more, while the first loads of held values are under way */
+static const double OUTER_ITERATION_CYCLES = 3; /* of a loop that is not innermost */
+static const double SKEWED_LOOP_SHARE = 0.04;   /* more for bounds and addresses that keep shifting */
+static const double EDGE_CYCLES = 1.2;          /* more for an instance outside the full blocks */
+static const double INTEGER_PORT_SHARE = 0.5;   /* of integer operations that take a floating-point port */
+static const double WIDE_CORE_SHUFFLES = 1.5;   /* in a cycle, with four ports */
+static const double PORT_CONFLICT_SHARE = 0.15; /* of a lesser limit that shows on top of the greatest */
 static const double OVERHEAD_CONFLICT_SHARE = 0.5; /* of a loop's own instructions that conflict so */
 static const double SPARE_REGISTERS = 3;           /* that a compiler needs for values in passing */
 static const double MOVES_PER_SPILL = 2;           /* loads, and as many stores */
@@ -38,12 +39,14 @@ static const double PAGE_WALK_CYCLES = 22;
 static const double CYCLES_PER_FRESH_BYTE = 0.8; /* that the system maps and clears */
 static const double WRITE_BACK_FACTOR = 1.4;     /* on the bytes of what is written */
 static const double SHARED_CACHE_SHARE = 0.3;    /* that other cores and programs leave */
-static const double LAST_HIT_CAPACITY = 1.3;     /* the footprint, over a cache's size, at which hits end */
-static const double FADING_CAPACITY = 0.7;       /* the range below that, over which they fade */
-static const double UNKNOWN_EXTENT = 65536;      /* elements that an index of unknown range picks from */
-static const double UNKNOWN_INDEX_SPREAD = 8;    /* elements between the picks of such an index */
-static const double UNKNOWN_SWEEP = 8;           /* picks of one instance that has a loop */
-static const double ROW_DISTANCE_BYTES = 8008;   /* between rows behind a table of pointers */
+static const double OUTER_CACHE_SHARE =
+    0.7; /* of a private cache beyond the first, where pages fall unevenly */
+static const double LAST_HIT_CAPACITY = 1.3;   /* the footprint, over a cache's size, at which hits end */
+static const double FADING_CAPACITY = 0.7;     /* the range below that, over which they fade */
+static const double UNKNOWN_EXTENT = 65536;    /* elements that an index of unknown range picks from */
+static const double UNKNOWN_INDEX_SPREAD = 8;  /* elements between the picks of such an index */
+static const double UNKNOWN_SWEEP = 8;         /* picks of one instance that has a loop */
+static const double ROW_DISTANCE_BYTES = 8008; /* between rows behind a table of pointers */
 /* Of the lesser of work and traffic that shows on top of the greater. */
 static const double UNHIDDEN_SHARE = 0.45;
 
