@@ -1,5 +1,6 @@
 #include "driver/marked.h"
 
+#include "ast/flow/words.h"
 #include "driver/selection.h"
 #include "emit/text/restore.h"
 
@@ -115,11 +116,19 @@ static bool settle_edits(Outcome *outcome, const BlockChoice *choice) {
   return drops_helpers;
 }
 
+/* The user has deleted its nest, and perhaps a type or a variable that it names. */
+static bool is_abandoned_function(const Source *source, const BlockChoice *choice, int index) {
+  const MarkedBlock *block = &choice->blocks.items[index];
+  return block->kind == BLOCK_FUNCTION && choice->states[index] == BLOCK_FRESH &&
+         !words_in_span(source->bytes, (Span){block->span.end, source->length}, block->name);
+}
+
 BlockChoice choose_stale_blocks(Outcome *outcome) {
   BlockChoice choice = survey(outcome, outcome->unit);
   bool drops_helpers = settle_edits(outcome, &choice), any_goes = false;
   for (int b = 0; b < choice.blocks.count && outcome->status == LOOPGP_OK; b++) {
     const MarkedBlock *block = &choice.blocks.items[b];
+    any_goes |= is_abandoned_function(outcome->source, &choice, b) && block_is_selected(outcome, block);
     if (!block_is_nest(block)) continue;
     if (block_has_edit(choice.blocks, choice.states, b))
       choice.goes[b] = outcome->options->output.force && block_is_selected(outcome, block);

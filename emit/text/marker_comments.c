@@ -93,6 +93,22 @@ static void read_paragraph(Arena *arena, const Source *source, const Paragraph *
   }
 }
 
+/* A block that opens and ends within one paragraph has been commented out. */
+static void drop_blocks_without_code(Markers *markers, int first) {
+  int kept = first, begin = -1;
+  for (int m = first; m < markers->count; m++) {
+    Marker marker = markers->items[m];
+    if (marker.kind == MARKS_END && begin >= 0) {
+      kept = begin;
+      begin = -1;
+      continue;
+    }
+    if (marker.kind == MARKS_BEGIN) begin = kept;
+    markers->items[kept++] = marker;
+  }
+  markers->count = kept;
+}
+
 Markers markers_find(Arena *arena, const Source *source) {
   Markers markers = {0};
   if (!memmem(source->bytes, source->length, "loopgp", strlen("loopgp"))) return markers;
@@ -111,6 +127,7 @@ Markers markers_find(Arena *arena, const Source *source) {
       int first = markers.count;
       for (int w = 0; w < LONGEST_MARKER; w++) PUSH(scratch, paragraph, (Word){""});
       read_paragraph(arena, source, &paragraph, &markers);
+      drop_blocks_without_code(&markers, first);
       for (int m = first; m < markers.count; m++) markers.items[m].starts_branch = starts_branch;
       paragraph.count = 0;
     }

@@ -1,5 +1,6 @@
 #include "emit/text/stamp.h"
 
+#include "emit/runtime/helpers.h"
 #include "emit/text/code_tokens.h"
 #include "emit/text/compose.h"
 #include "emit/text/fingerprint.h"
@@ -40,6 +41,27 @@ static Tokens generated_tokens(Arena *scratch, const Source *source, const Marke
   return tokens;
 }
 
+static bool includes_header(Arena *scratch, const Source *source, const MarkedBlock *helpers) {
+  Tokens tokens = code_tokens(scratch, source, helpers->code);
+  for (int t = 1; t < tokens.count; t++)
+    if (tokens.items[t].kind == TOKEN_STRING && token_is(&tokens.items[t - 1], "include")) return true;
+  return false;
+}
+
+/* As after its function was moved up, or into another file. */
+static bool lacks_helpers(Arena *scratch, const Unit *unit, MarkedBlocks blocks, const MarkedBlock *nest) {
+  const MarkedBlock *first = nest->function ? nest->function : nest;
+  uint64_t missing =
+      helpers_named_in(scratch, unit, first->code) | helpers_named_in(scratch, unit, nest->code);
+  for (const MarkedBlock *block = blocks.items; block < first && missing; block++) {
+    if (block->is_damaged) return false;
+    if (block->kind != BLOCK_HELPERS) continue;
+    missing &= ~helpers_named_in(scratch, unit, block->code);
+    if (missing && includes_header(scratch, unit->source, block)) return false;
+  }
+  return missing;
+}
+
 static BlockState state_of(Arena *scratch, const Source *source, MarkedBlocks blocks,
                            const MarkedBlock *block, const Unit *unit) {
   if (block->is_damaged) return BLOCK_DAMAGED;
@@ -51,6 +73,7 @@ static BlockState state_of(Arena *scratch, const Source *source, MarkedBlocks bl
   if (!unit) return BLOCK_FRESH;
   const Function *function = function_around(unit, block->span.begin);
   if (!function || !has_code_in(function->body, block->original)) return BLOCK_NOT_COMPILED;
+  if (lacks_helpers(scratch, unit, blocks, block)) return BLOCK_NEW_CONTEXT;
   now.context =
       fingerprint_context(unit, blocks, function, block->original, generated_tokens(scratch, source, block));
   return now.context == block->stamp.context ? BLOCK_FRESH : BLOCK_NEW_CONTEXT;

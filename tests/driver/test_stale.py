@@ -169,6 +169,13 @@ class Changes(StaleTest):
         self.assertEqual((whole.count("loopgp original"), whole.count(block)), (3, 1))
         self.assertEqual(self.problems(whole), [])
 
+    def test_blocks_that_are_commented_out_are_none(self):
+        self.write("k.c", PRODUCT)
+        head, marker, tail = self.loopgp("k.c", *LONG).stdout.partition("// loopgp begin function")
+        for rest in (re.sub(r"(?m)^", "// ", marker + tail), f"/*\n{marker}{tail}*/\n"):
+            with self.subTest(rest[:2]):
+                self.assertEqual((self.problems(head + rest), self.rewritten(head + rest)), ([], head + rest))
+
     def test_a_nest_that_is_not_compiled_stays(self):
         text = self.marked.replace("void second(", "#ifdef SECOND\nvoid second(") + "#endif\n"
         self.assertEqual((self.problems(text), self.rewritten(text)), ([], text))
@@ -190,6 +197,21 @@ class Renewing(StaleTest):
         text = self.rewritten(replace_last(self.marked, "a[k] += b[k] * 5", call))
         plain = SOURCE.replace("a[k] += b[k] * 5", call)
         self.assertEqual(text.partition("void second")[2], plain.partition("void second")[2])
+
+    def test_a_function_that_has_left_its_helpers(self):
+        rest, name, tail = self.marked.partition("void second")
+        for place, text in {"alone": name + tail, "above": name + tail + rest}.items():
+            with self.subTest(place):
+                self.assertEqual(self.stale_nests(text), [0])
+                renewed = self.rewritten(text)
+                self.assertEqual((self.problems(renewed), renewed.count("loopgp begin helpers")), ([], 1))
+                self.command("gcc", "-fsyntax-only", "-fopenmp", "-Wundef", "-Werror", "k.c")
+
+    def test_a_long_fast_path_goes_with_a_deleted_function(self):
+        self.write("k.c", "int other;\n" + PRODUCT)
+        marked = self.loopgp("k.c", *LONG).stdout
+        self.assertIn("loopgp begin function", marked)
+        self.assertEqual(self.rewritten(marked[:marked.rindex("void multiply(")]), "int other;\n")
 
     def test_a_statement_added_to_a_branch_stays_in_it(self):
         source = ("#include <stdio.h>\ndouble a[9];\nvoid f(int n) {\n  if (n > 5)\n"
