@@ -164,6 +164,23 @@ typedef struct {
   bool takes_addresses;
 } Survey;
 
+static bool is_store(CXCursor cursor) {
+  if (cursor.kind == CXCursor_BinaryOperator)
+    return clang_getCursorBinaryOperatorKind(cursor) == CXBinaryOperator_Assign;
+  if (cursor.kind != CXCursor_UnaryOperator) return cursor.kind == CXCursor_CompoundAssignOperator;
+  enum CXUnaryOperatorKind op = clang_getCursorUnaryOperatorKind(cursor);
+  return op >= CXUnaryOperator_PostInc && op <= CXUnaryOperator_PreDec;
+}
+
+/* No node shows a store such as that in `int a[n++]`, so the local counts as one that anything may change. */
+static void note_hidden_store(Converter *converter, CXCursor store) {
+  CXCursor target = cursor_children(converter->scratch, store).items[0];
+  while (target.kind == CXCursor_ParenExpr) target = cursor_children(converter->scratch, target).items[0];
+  if (target.kind != CXCursor_DeclRefExpr) return;
+  Var *var = &convert_var(converter, clang_getCursorReferenced(target))->var;
+  var->is_address_taken |= var_is_automatic(var);
+}
+
 static enum CXChildVisitResult survey_cursor(CXCursor cursor, CXCursor parent, CXClientData data) {
   (void)parent;
   Survey *survey = data;
@@ -171,6 +188,7 @@ static enum CXChildVisitResult survey_cursor(CXCursor cursor, CXCursor parent, C
   survey->takes_addresses |= cursor.kind == CXCursor_GCCAsmStmt ||
                              (cursor.kind == CXCursor_UnaryOperator &&
                               clang_getCursorUnaryOperatorKind(cursor) == CXUnaryOperator_AddrOf);
+  if (is_store(cursor)) note_hidden_store(converter, cursor);
   if (cursor.kind == CXCursor_LabelRef || cursor.kind == CXCursor_LabelStmt) {
     Node *label = cursor.kind == CXCursor_LabelRef
                       ? node_new(converter->arena, NODE_GOTO, NULL, NULL, 0)

@@ -146,6 +146,11 @@ static void convert_body(Converter *converter, FunctionEntry *entry) {
     entry->valid = stream_validity(converter->stream, (Range){name, converter->at}, entry->valid);
     if (is_main) function->span = definition_span(converter, entry->definition, converter->at);
   }
+  for (int p = 0; p < function->parameter_count; p++) {
+    CXCursor parameter = clang_Cursor_getArgument(entry->definition, (unsigned)p);
+    /* Its lengths are evaluated on entry, and may change an earlier parameter. */
+    if (type_is_variable(clang_getCursorType(parameter))) convert_unknown(converter, parameter, NULL, NULL);
+  }
   complete(function->body, (Context){is_main ? &function->loop_count : NULL});
 }
 

@@ -130,3 +130,14 @@ void kernel(int n, int k, struct cell *c) {
             text = self.optimize(source % (bound, array), *STEPS, "").text
             self.assertIn("omp parallel", text)
             self.assertEqual(">= 8.0 *" in text or ">= (N)" in text, is_tested, text)
+
+    def test_a_length_that_an_array_size_changes_is_tested(self):
+        source = """void f(int n, double v[][n]%s) {
+          %s
+          for (int i = 0; i < n; i++) for (int j = 0; j < n; j++) v[i][j] += i;
+        }"""
+        for parameter, statement, is_tested in ((", int w[n + 1]", "int u[n];", False),
+                                                (", int w[n++]", "", True), ("", "int u[(n) += 2];", True),
+                                                ("", "typedef int U[n = n + 1];", True)):
+            text = self.optimize(source % (parameter, statement), *STEPS, "").text
+            self.assertEqual("omp parallel" in text and ">= 8.0 *" not in text, not is_tested, text)

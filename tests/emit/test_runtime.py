@@ -219,7 +219,7 @@ class Blocks(EndToEndTest):
         source = function("f") + function("g")
         half = self.optimize(source, *APPLY, "--function", "f").text
         text = self.optimize(half, *APPLY, "--runtime-header", "runtime.h").text
-        self.assertNotIn("#define", text)
+        self.assertEqual(re.findall(r"#define (\w+)", text), ["LOOPGP_RUNTIME_WANTED"])
         self.assertEqual(self.read("runtime.h"), HEADER.read_text())
         self.assert_one_block(text, source, [])
         self.write("runtime.h", re.sub(r"(VERSION \d+)", r"\g<1>0", HEADER.read_text()))

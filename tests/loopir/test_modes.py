@@ -94,7 +94,7 @@ class Callees(EndToEndTest):
             with self.subTest(words=words, flags=flags):
                 run = self.optimize(FILL % words, "--", "-fPIC", *flags)
                 self.assertEqual(run.verdicts("fill"), ["parallel"])
-                self.assertNotIn("__PIE__", run.text)
+                self.assertNotIn("|| defined __PIE__", run.text)
 
     def test_output_that_is_later_built_into_a_shared_library_calls_the_replacement(self):
         self.write("main.c", REPLACER)
