@@ -40,7 +40,6 @@ static bool takes_only_numbers(const Function *function) {
 static bool can_enter(Lifter *l, const Node *call) {
   const Function *function = call->function;
   const char *obstacle = NULL;
-  Refusal inside;
   if (function->is_from_system && l->unit->modes.is_freestanding && !library_is_builtin(function))
     obstacle = "may be any function under -ffreestanding or -fno-builtin";
   else if (!function->body)
@@ -57,8 +56,7 @@ static bool can_enter(Lifter *l, const Node *call) {
     obstacle = "is recursive";
   else if (l->frame && l->frame->call_depth == MAX_CALL_DEPTH)
     obstacle = "lies too deep in a chain of calls";
-  else if (span_exists(function->span) && !span_is_plain(l->arena, l->unit, function->span, &inside) &&
-           inside.reason != REASON_SWITCHED_OFF)
+  else if (span_exists(function->span) && span_has_directive(l->unit, function->span))
     obstacle = "has a directive in its body";
   if (obstacle)
     give_up(l, REASON_UNKNOWN_CALL, call, "%s calls `%s`, which %s", walked_code(l), function->name,

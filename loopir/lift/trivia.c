@@ -23,7 +23,7 @@ static bool refuse_trivia(Arena *arena, const Unit *unit, const Trivia *trivia, 
   return false;
 }
 
-bool span_is_plain(Arena *arena, const Unit *unit, Span span, Refusal *why) {
+static const Trivia *first_obstacle(const Unit *unit, Span span, bool will_be_changed) {
   Stretch stretch = preprocessing_stretch(unit->preprocessing, span);
   const Mention *first = &unit->preprocessing->mentions[stretch.first],
                 *last = first + (stretch.end - stretch.first - 1);
@@ -31,11 +31,18 @@ bool span_is_plain(Arena *arena, const Unit *unit, Span span, Refusal *why) {
        t < unit->trivia_count && unit->trivia[t].span.begin < span.end; t++) {
     TriviaKind kind = unit->trivia[t].kind;
     bool is_whole_group = kind == TRIVIA_CONDITIONAL && first->group == last->group;
-    if (kind != TRIVIA_COMMENT && kind != TRIVIA_HINT_PRAGMA && !is_whole_group)
-      return refuse_trivia(arena, unit, &unit->trivia[t], why);
+    if (!will_be_changed && (kind == TRIVIA_OFF || kind == TRIVIA_GENERATED)) continue;
+    if (kind != TRIVIA_COMMENT && kind != TRIVIA_HINT_PRAGMA && !is_whole_group) return &unit->trivia[t];
   }
-  return true;
+  return NULL;
 }
+
+bool span_is_plain(Arena *arena, const Unit *unit, Span span, Refusal *why) {
+  const Trivia *obstacle = first_obstacle(unit, span, true);
+  return !obstacle || refuse_trivia(arena, unit, obstacle, why);
+}
+
+bool span_has_directive(const Unit *unit, Span span) { return first_obstacle(unit, span, false) != NULL; }
 
 bool span_is_open(Arena *arena, const Unit *unit, const Trivia *const *closed, int count, Span span,
                   Refusal *why) {

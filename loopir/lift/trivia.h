@@ -7,6 +7,8 @@
 
 /* Fills `why` if something other than code, comments and hints lies in `span`. */
 bool span_is_plain(Arena *arena, const Unit *unit, Span span, Refusal *why);
+/* For code that is only read, in which `loopgp off` and the blocks of earlier runs do not matter. */
+bool span_has_directive(const Unit *unit, Span span);
 /* Fills `why` if `span` begins in one of the `closed` parts of the file, which are in order. */
 bool span_is_open(Arena *arena, const Unit *unit, const Trivia *const *closed, int count, Span span,
                   Refusal *why);

@@ -198,6 +198,13 @@ class Renewing(StaleTest):
         plain = SOURCE.replace("a[k] += b[k] * 5", call)
         self.assertEqual(text.partition("void second")[2], plain.partition("void second")[2])
 
+    def test_a_nest_whose_callee_has_a_block(self):
+        source = ("static void row(double *y) {\n  for (int j = 0; j < 900; j++) y[j] /= 3;\n}\n"
+                  "double a[900][900];\nvoid all(void) {\n  for (int i = 0; i < 800; i++) row(a[i]);\n}\n")
+        renewed = self.rewritten(replace_last(self.rewritten(source), "i < 800", "i < 700"))
+        self.assertEqual(renewed.count("loopgp original"), 2)
+        self.assertEqual(renewed, self.rewritten(source.replace("i < 800", "i < 700")))
+
     def test_a_function_that_has_left_its_helpers(self):
         rest, name, tail = self.marked.partition("void second")
         for place, text in {"alone": name + tail, "above": name + tail + rest}.items():
