@@ -3,7 +3,7 @@
 #include <limits.h>
 #include <string.h>
 
-enum { TAB_STOP = 8, LEAST_ROOM = 40, LATE_ASSIGNMENT = 8 };
+enum { TAB_STOP = 8, LEAST_ROOM = 24, SHORTEST_LINE = 8, LATE_ASSIGNMENT = 8 };
 
 static const char CONTINUATION[] = "    ";
 
@@ -55,6 +55,8 @@ static int break_cost(const Openings *open, const char *blank) {
   static const char *const LOOSEST_FIRST[] = {";", ",", "|", "?:", "&", "=", "<>", "+-", "*/%"};
   int rank = 0;
   while (rank < COUNT_OF(LOOSEST_FIRST) && !strchr(LOOSEST_FIRST[rank], blank[-1])) rank++;
+  /* Between two words, as in a declaration, is worse than within parentheses. */
+  if (rank == COUNT_OF(LOOSEST_FIRST) && blank[-1] != ')') rank *= 3;
   return (open->parentheses + open->brackets) * COUNT_OF(LOOSEST_FIRST) + rank;
 }
 
@@ -63,7 +65,7 @@ static const char *best_break(Openings open, const char *line, const char *end, 
   const char *best = NULL;
   int least = INT_MAX;
   for (const char *at = line; at < end && end - line > room; at = scan(&open, at, end)) {
-    if (*at != ' ' || open.in_comment || open.quote || at - line < room / 4 || at[-1] == ' ') continue;
+    if (*at != ' ' || open.in_comment || open.quote || at - line < SHORTEST_LINE || at[-1] == ' ') continue;
     if (at - line > room) return best ? best : at;
     /* A comment stays on its statement's line, and a brace on its header's. */
     if (starts_with(at, " //") || starts_with(at, " /*")) return NULL;
@@ -79,7 +81,8 @@ static const char *best_break(Openings open, const char *line, const char *end, 
 static void add_broken(Text *text, const char *margin, const char *line, const char *end, Openings *open,
                        const char *newline, bool may_break) {
   bool is_directive = *line == '#';
-  for (const char *indent = margin;; indent = arena_format(text->arena, "%s%s", margin, CONTINUATION)) {
+  int first_depth = -1;
+  for (const char *indent = margin;;) {
     int room = WIDEST_LINE - line_width(indent) - (is_directive ? (int)strlen(" \\") : 0);
     const char *cut = may_break ? best_break(*open, line, end, room < LEAST_ROOM ? LEAST_ROOM : room) : NULL;
     const char *stop = cut ? cut : end;
@@ -89,6 +92,11 @@ static void add_broken(Text *text, const char *margin, const char *line, const c
     while (line < stop) line = scan(open, line, stop);
     if (!cut) return;
     line = cut + 1;
+    /* A break within a part of the line goes further in than one between its parts. */
+    int depth = open->parentheses + open->brackets;
+    if (first_depth < 0 || depth < first_depth) first_depth = depth;
+    indent =
+        arena_format(text->arena, "%s%s%s", margin, CONTINUATION, depth > first_depth ? CONTINUATION : "");
   }
 }
 

@@ -165,6 +165,7 @@ void require_limit(Builder *builder, int parameter, int sign, int64_t limit) {
   if (is_known_nonnegative(builder, &slack)) return;
   /* A round limit reads better, and one this low also keeps sums exact. */
   const int64_t generous = 1000000000000, billion = 1000000000;
+  for (int64_t unit = 10; limit <= billion && limit >= unit; unit *= 10) slack.constant = limit / unit * unit;
   if (limit > billion) slack.constant = limit > generous ? generous : limit / billion * billion;
   require_nonnegative(builder, slack);
 }

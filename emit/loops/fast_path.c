@@ -3,6 +3,7 @@
 #include "ast/flow/summary.h"
 #include "ast/rewrite/blocks.h"
 #include "emit/loops/loops.h"
+#include "emit/loops/movable.h"
 #include "emit/loops/tidy.h"
 #include "emit/loops/uses.h"
 #include "loopir/tree.h"
@@ -87,7 +88,10 @@ static void add_team_size(const Assembly *a, Nodes *statements) {
 
 static void add_loops(const Assembly *a, Nodes *statements) {
   Arena *arena = a->code->arena;
-  add(a, statements, name_repeats(arena, a->code->names, a->loops.block));
+  const Node *loops = a->loops.block;
+  /* What the loops declare could hide a variable from the epilogue. */
+  if (a->region->epilogue_count) add(a, statements, loops);
+  for (int k = 0; !a->region->epilogue_count && k < loops->kid_count; k++) add(a, statements, loops->kids[k]);
   if (a->loops.threads)
     add(a, statements, build_statement(arena, call_helper(a->code, HELPER_JOIN, NODES(a->loops.threads))));
   if (last_buffer(a))
@@ -108,9 +112,10 @@ static const Node *quietly(const Assembly *a, Nodes statements) {
   return build_block(arena, lines);
 }
 
-static bool is_used_by_epilogue(const Region *region, const Node *declarations) {
-  for (int s = 0; s < region->epilogue_count; s++)
-    if (mentions_name(region->epilogue[s], declarations->kids[0]->var->name)) return true;
+static bool is_used_by_epilogue(const Region *region, const Node *statement) {
+  for (int s = 0; s < region->epilogue_count && statement->kind == NODE_DECLARATIONS; s++)
+    for (int d = 0; d < statement->kid_count; d++)
+      if (mentions_name(region->epilogue[s], statement->kids[d]->var->name)) return true;
   return false;
 }
 
@@ -136,22 +141,34 @@ static void assemble_in_place(const Assembly *a, FastPath *path) {
   path->body = quietly(a, statements);
 }
 
-static bool assemble_outlined(const Assembly *a, FastPath *path) {
+static void add_exit_unless(const Assembly *a, Nodes *statements, const Node *condition) {
+  Arena *arena = a->code->arena;
+  add(a, statements,
+      build_form(arena, NULL, PRECEDENCE_COMMA, "if (`0) return 0;",
+                 NODES(build_unary(arena, OP_NOT, condition))));
+}
+
+/* With `takes_guard`, the function starts by testing it. */
+static bool assemble_outlined(const Assembly *a, FastPath *path, bool takes_guard) {
   Arena *arena = a->code->arena;
   const Region *region = a->region;
-  bool may_fail = last_buffer(a) != NULL;
+  bool may_fail = takes_guard || last_buffer(a);
   Nodes inside = {0}, after = {0};
-  for (int p = 0; p < region->prologue_count; p++) {
-    if (is_used_by_epilogue(region, region->prologue[p])) return false;
-    add(a, &inside, region->prologue[p]);
-  }
+  for (int s = 0; takes_guard && s < path->setup.count; s++) add(a, &inside, path->setup.items[s]);
+  if (takes_guard) add_exit_unless(a, &inside, path->condition);
+  for (int p = 0; p < region->prologue_count; p++) add(a, &inside, region->prologue[p]);
+  for (int s = 0; s < inside.count; s++)
+    if (is_used_by_epilogue(region, inside.items[s])) return false;
   for (int b = 0; b < a->loops.buffers.count; b++)
     add(a, &inside, buffer_declaration(a, b, "const ", allocation(a, b)));
-  if (may_fail)
-    add(a, &inside, build_form(arena, NULL, PRECEDENCE_COMMA, "if (!@0) return 0;", NODES(last_buffer(a))));
+  if (last_buffer(a)) add_exit_unless(a, &inside, last_buffer(a));
   add_team_size(a, &inside);
   add_loops(a, &inside);
   if (!outline(a->code, region, quietly(a, inside), may_fail, &path->outlined)) return false;
+  if (takes_guard) {
+    path->setup = (Nodes){0};
+    path->condition = NULL;
+  }
   if (a->options->first_statement) add(a, &after, a->options->first_statement);
   if (may_fail)
     path->condition = build_and(arena, path->condition, path->outlined.call);
@@ -169,6 +186,7 @@ static bool prepare(Assembly *a, const Nest *nest, const Plan *plan, LoopStyle s
   if (!emit_loops(a->code, nest, plan, style, &a->loops, why) ||
       !guard_build(a->code, a->region, &a->loops.needs, a->options->work, &a->guard, why))
     return false;
+  a->loops.block = name_repeats(a->code->arena, a->code->names, a->loops.block);
   *path = (FastPath){a->guard.setup, a->guard.condition, .uses_openmp = a->loops.needs.uses_openmp,
                      .uses_threads = a->loops.needs.uses_threads};
   path->is_guarded = path->condition || a->loops.buffers.count || a->region->condition_count;
@@ -195,9 +213,10 @@ bool fast_path_build(Code *code, const Nest *nest, const Plan *plan, const FastP
   Code own = trial_code(code, region, &trial);
   Assembly a = {&own, region, options};
   bool is_done = false;
-  if (options->may_outline && !options->may_stand_alone && is_long(nest) && region_may_be_outlined(region)) {
+  if (options->may_outline && !options->may_stand_alone && is_long(nest) && region_may_move(region)) {
     if (!prepare(&a, nest, plan, (LoopStyle){.is_outlined = true}, path, why)) return false;
-    is_done = assemble_outlined(&a, path);
+    /* A guard that takes the address of a local must stay where that is. */
+    is_done = (path->condition && assemble_outlined(&a, path, true)) || assemble_outlined(&a, path, false);
     if (!is_done) own = trial_code(code, region, &trial);
   }
   if (!is_done) {

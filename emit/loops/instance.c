@@ -135,8 +135,22 @@ static const Node *veil_twin(const Node *node, void *arena) {
   return node_with_kid(arena, node, 1, veiled(arena, node->kids[1]));
 }
 
+/* A counter's cast keeps its value, which is all that a whole subscript needs. */
+static const Node *drop_subscript_cast(const Node *node, void *arena) {
+  const Node *index = node->kind == NODE_INDEX && !node->is_reversed ? node->kids[1] : NULL;
+  if (!index || index->kind != NODE_CAST || !index->name || span_exists(index->where) || !node->original)
+    return NULL;
+  if (node_without_conversions(node->original->kids[1])->kind != NODE_VAR ||
+      index->kids[0]->type->kind != TYPE_INTEGER)
+    return NULL;
+  const Node *kids[] = {node_rewrite(arena, node->kids[0], drop_subscript_cast, arena), index->kids[0]};
+  return node_with_kids(arena, node, kids);
+}
+
 static const Node *rewritten(Instance *r, const Node *node) {
-  return node_rewrite(r->e->arena, node_rewrite(r->e->arena, node, rewrite, r), veil_twin, r->e->arena);
+  Arena *arena = r->e->arena;
+  node = node_rewrite(arena, node_rewrite(arena, node, rewrite, r), drop_subscript_cast, arena);
+  return node_rewrite(arena, node, veil_twin, arena);
 }
 
 const Node *access_node(Emitter *e, int statement, const Access *access) {

@@ -3,107 +3,25 @@
 #include "ast/flow/liveness.h"
 #include "ast/flow/words.h"
 #include "ast/print.h"
-#include "emit/loops/uses.h"
+#include "emit/loops/movable.h"
 
 #include <ctype.h>
 #include <string.h>
 
 enum { LARGEST_RECORD = 64 };
 
-typedef struct {
-  const Region *region;
-  bool is_found;
-} Search;
-
 static bool is_local(const Region *region, const Var *variable) {
   return var_is_automatic(variable) || span_contains(region->function->span, variable->where);
-}
-
-/* A type or a function that is declared in the user's function is unknown before it. */
-static bool find_local_declaration(const Node *node, void *context) {
-  Search *search = context;
-  bool declares_other = node->kind == NODE_UNKNOWN && node->name && starts_with(node->name, "declaration");
-  bool is_extern = node->kind == NODE_DECLARE && node->var->storage == STORAGE_GLOBAL;
-  search->is_found |= (declares_other || is_extern) && node->where.begin < search->region->span.end;
-  return true;
-}
-
-/* An assert names its function. */
-static bool find_own_name(const Node *node, void *context) {
-  Search *search = context;
-  search->is_found |= node->kind == NODE_ASSERT || node->kind == NODE_UNKNOWN ||
-                      (node->kind == NODE_STRING && !(node->name && strchr(node->name, '"')));
-  return true;
-}
-
-static bool changes_code_generation(const char *text) {
-  static const char *const ATTRIBUTES[] = {"target", "optimize", "sanitize", "section", "instrument"};
-  for (int a = 0; a < COUNT_OF(ATTRIBUTES); a++)
-    if (strstr(text, ATTRIBUTES[a])) return strstr(text, "__attribute") || strstr(text, "[");
-  return false;
-}
-
-static bool has_own_attributes(Arena *arena, const Unit *unit, const Function *function) {
-  const char *head =
-      source_text(arena, unit->source, (Span){function->span.begin, function->body->where.begin});
-  for (int d = 0; d < unit->definitions.count; d++)
-    if (changes_code_generation(unit->definitions.items[d].text) &&
-        words_in_text(head, unit->definitions.items[d].name))
-      return true;
-  return changes_code_generation(head);
-}
-
-bool region_may_be_outlined(const Region *region) {
-  const Function *function = region->function;
-  const Unit *unit = region->unit;
-  if (region->pins_code) return false;
-  /* An inline function with external linkage may not call a static one. */
-  if ((function->is_inline && !function->is_static) || table_get(&unit->macros, hash_string("static")))
-    return false;
-  for (int t = trivia_before(unit, function->span.begin); t < trivia_before(unit, region->span.end); t++)
-    if (unit->trivia[t].kind == TRIVIA_DIRECTIVE) return false;
-  Search search = {region};
-  node_visit(function->body, find_local_declaration, &search);
-  for (int s = 0; s < region->statement_count; s++)
-    node_visit(region->statements[s].body, find_own_name, &search);
-  Arena *scratch = arena_new();
-  search.is_found |= has_own_attributes(scratch, unit, function);
-  arena_free(scratch);
-  return !search.is_found;
 }
 
 typedef struct {
   Code *code;
   const Region *region;
-  LIST(const Var *) locals; /* all that the user's function has outside the region */
+  Variables locals;
   VariableUses passed;
   bool may_restrict;
   Nodes parameters, arguments, loads, stores;
 } Outliner;
-
-static bool collect_local(const Node *node, void *context) {
-  Outliner *o = context;
-  if (node->kind == NODE_DECLARE && node->where.begin < o->region->span.begin)
-    PUSH(o->code->arena, o->locals, node->var);
-  return true;
-}
-
-/* Text that the tree keeps whole, such as `sizeof a`, may name a local that is not passed. */
-static bool hides_local(const Outliner *o, const Node *node) {
-  if (!node) return false;
-  bool is_text = node->kind == NODE_DECLARE || node->kind == NODE_CAST || node->kind == NODE_INTEGER ||
-                 node->kind == NODE_TEXT;
-  for (int l = 0; is_text && l < o->locals.count; l++) {
-    const char *name = o->locals.items[l]->name;
-    if (node->var && !strcmp(node->var->name, name)) continue;
-    if ((node->name && words_in_text(node->name, name)) ||
-        (node->specifiers && words_in_text(node->specifiers, name)))
-      return true;
-  }
-  for (int k = 0; k < node->kid_count; k++)
-    if (hides_local(o, node->kids[k])) return true;
-  return false;
-}
 
 /* Passing a variable that has no value yet would draw a warning. */
 static bool is_set_before(const Node *node, Span region, const Var *variable) {
@@ -261,10 +179,7 @@ static const char *outlined_name(Code *code, const Region *region) {
 }
 
 bool outline(Code *code, const Region *region, const Node *body, bool may_fail, Outlined *outlined) {
-  Outliner o = {code, region, .may_restrict = true};
-  const Function *function = region->function;
-  for (int p = 0; p < function->parameter_count; p++) PUSH(code->arena, o.locals, function->parameters[p]);
-  node_visit(function->body, collect_local, &o);
+  Outliner o = {code, region, locals_before(code->arena, region), .may_restrict = true};
   VariableUses uses = free_variables(code->arena, body);
   /* The guard has shown that the arrays are apart, which says nothing of a pointer that leads to none. */
   for (int u = 0; u < uses.count; u++) {
@@ -272,7 +187,7 @@ bool outline(Code *code, const Region *region, const Node *body, bool may_fail, 
     if (use->variable->type->kind == TYPE_POINTER)
       o.may_restrict &= !use->is_written && is_base(region, use->variable);
   }
-  if (hides_local(&o, body) || !pass_all(&o, uses)) return false;
+  if (code_hides_local(code->arena, region, body, uses) || !pass_all(&o, uses)) return false;
   outlined->name = outlined_name(code, region);
   outlined->call = build_call(code->arena, type_int(), outlined->name, o.arguments);
   outlined->definition = definition(&o, outlined->name, body, may_fail);

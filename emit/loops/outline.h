@@ -11,8 +11,6 @@ typedef struct {
   const Node *definition, *call;
 } Outlined;
 
-/* Whether the region's statements would mean the same before their function. */
-bool region_may_be_outlined(const Region *region);
 /* With `may_fail`, `body` may return 0, and the function returns 1 after it. Returns false if a variable
    cannot be passed. */
 bool outline(Code *code, const Region *region, const Node *body, bool may_fail, Outlined *outlined);

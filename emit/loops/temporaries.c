@@ -76,6 +76,12 @@ static void forbid_shared_lanes(Emitter *e, const Temporary *temporary) {
   }
 }
 
+/* Whether a part of the type would follow a variable's name, as in `double (*p)[4]`. */
+static bool has_declarator_suffix(const Type *type) {
+  while (type->kind == TYPE_POINTER) type = type->element;
+  return type->kind == TYPE_ARRAY || type->kind == TYPE_OTHER;
+}
+
 static void prepare_buffer(Emitter *e, Temporary *temporary) {
   const Lifetime *lifetime = temporary->lifetime;
   const Array *array = &e->region->arrays[lifetime->array];
@@ -86,7 +92,7 @@ static void prepare_buffer(Emitter *e, Temporary *temporary) {
   buffer->name = temporary->name;
   buffer->element = element;
   buffer->element_type = is_number ? element->canonical : type_declare(e->arena, element, "");
-  if (!buffer->element_type || strchr(buffer->element_type, '(') ||
+  if (!buffer->element_type || has_declarator_suffix(element) ||
       (is_indexed_by_element(array) && !has_one_element_type(e, lifetime, element))) {
     emitter_fail(e, "a temporary's type cannot be written for its copies");
     return;

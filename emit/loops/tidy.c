@@ -106,11 +106,16 @@ static void settle_declarations(const Tidier *t, Nodes *list) {
   }
 }
 
+/* A pointer into a buffer, through which a store is a use. */
+static bool is_slice(const Node *declarator) {
+  return declarator->var->type->kind == TYPE_OTHER && declarator->kids[0];
+}
+
 /* A copy whose readers run elsewhere would draw a warning that it is only set. */
 static void discard_unread(const Tidier *t, Nodes *list) {
   for (int s = 0, count = list->count; s < count; s++) {
     const Node *declarator = sole_declarator(list->items[s]);
-    if (!declarator || declarator->name[0] == '*') continue;
+    if (!declarator || is_slice(declarator)) continue;
     int use = s + 1;
     while (use < list->count && !reads_name(list->items[use], declarator->var->name)) use++;
     if (use == list->count)
@@ -127,7 +132,8 @@ static const Node *bare_declarator(const Node *statement) {
 static void join_declarations(const Tidier *t, Nodes *list) {
   for (int s = list->count - 1; s > 0; s--) {
     const Node *before = list->items[s - 1], *after = list->items[s];
-    if (!bare_declarator(before) || !bare_declarator(after) || strchr(before->kids[0]->specifiers, '*') ||
+    if (!bare_declarator(before) || !bare_declarator(after) ||
+        before->kids[0]->var->type->kind == TYPE_OTHER || after->kids[0]->var->type->kind == TYPE_OTHER ||
         strcmp(before->kids[0]->specifiers, after->kids[0]->specifiers) != 0)
       continue;
     Nodes declarators = {0};

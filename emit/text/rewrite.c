@@ -25,6 +25,7 @@
 #include "emit/text/plain.h"
 #include "loopir/analysis/description.h"
 
+#include <math.h>
 #include <string.h>
 
 /* The text so far that takes a region's place. */
@@ -259,8 +260,16 @@ static void write_plain(RewriteText *block, const Node *loops) {
     text_truncate(&block->text, block->text.length - strlen(newline));
 }
 
+/* An estimate has no more than two digits. */
+static WorkThreshold rounded(WorkThreshold work) {
+  double unit = 1;
+  while (isfinite(work.instances) && work.instances >= 100 * unit) unit *= 10;
+  if (unit > 1) work.instances = floor(work.instances / unit) * unit;
+  return work;
+}
+
 static Thresholds thresholds(const Nest *nest, const Plan *plan, const EmitOptions *options) {
-  if (options->min_work < 0) return (Thresholds){plan->work, plan->team_work, nest};
+  if (options->min_work < 0) return (Thresholds){rounded(plan->work), rounded(plan->team_work), nest};
   return (Thresholds){{-1, bits_below(MAX_COUNTERS), (double)options->min_work}};
 }
 

@@ -1,5 +1,6 @@
 #include "loopir/analysis/description.h"
 
+#include "ast/node.h"
 #include "base/text.h"
 #include "loopir/analysis/kernel.h"
 #include "loopir/tree.h"
@@ -47,6 +48,21 @@ static const char *name_at(const Describer *d, int depth) {
   return nest_counter_name(d->flat->nest, loop_at(d, depth));
 }
 
+static bool count_call(const Node *node, void *count) {
+  *(int *)count += node->kind == NODE_CALL && !node->function->is_from_system && span_exists(node->where);
+  return true;
+}
+
+static bool has_inlined_calls(const Region *region) {
+  int before = 0, after = 0;
+  for (int r = 0; r < region->root_count; r++) {
+    node_visit(region->roots[r]->original ? region->roots[r]->original : region->roots[r], count_call,
+               &before);
+    node_visit(region->roots[r], count_call, &after);
+  }
+  return after < before;
+}
+
 static void describe_body(Describer *d) {
   const Region *region = d->flat->region;
   bool is_rewritten = false, is_split = false;
@@ -57,7 +73,7 @@ static void describe_body(Describer *d) {
       is_split |= one->loop == other->loop && span_exists(one->body->span) &&
                   !memcmp(&one->body->span, &other->body->span, sizeof(Span));
     }
-  if (is_rewritten) say(d, "body simplified");
+  if (is_rewritten) say(d, has_inlined_calls(region) ? "calls inlined" : "body simplified");
   if (is_split) say(d, "special cases split off");
   if (d->flat->nest->expanded) say(d, "temporaries expanded");
 }
@@ -75,7 +91,7 @@ static void describe_grouping(Describer *d) {
                   region->statements[b].domain.depth > before;
       is_distributed |= shared < before;
     }
-  if (is_distributed) say(d, "statements in separate loops");
+  if (is_distributed) say(d, "loops split");
   if (is_fused) say(d, "loops fused");
 }
 
@@ -96,7 +112,7 @@ static void describe_order(Describer *d) {
     is_permuted |= counter < previous;
     previous = counter;
   }
-  if (is_permuted) say(d, arena_format(d->arena, "loop order %s", joined(d->arena, order, "-", "-")));
+  if (is_permuted) say(d, arena_format(d->arena, "loop order (%s)", joined(d->arena, order, ", ", ", ")));
   SAY_OF(d, "%s reversed", reversed);
   SAY_OF(d, "%s skewed", skewed);
 }
@@ -115,11 +131,14 @@ static void describe_tiles(Describer *d) {
 
 static void describe_kernel(Describer *d, const Basis *bases, const Kernel *kernel) {
   Words sizes = {0}, names = {0}, packed = {0};
-  FOR_EACH_BIT (depth, kernel->jams) {
-    PUSH(d->arena, sizes, arena_format(d->arena, "%d", loop_at(d, depth)->jam));
-    PUSH(d->arena, names, name_at(d, depth));
-  }
   const LanePlan *lanes = &d->plan->lanes[kernel->leader];
+  /* Rows before lanes, as in the array that holds them. */
+  for (int are_lanes = 0; are_lanes < 2; are_lanes++)
+    FOR_EACH_BIT (depth, kernel->jams) {
+      if ((lanes->statements && lanes->depth == depth) != are_lanes) continue;
+      PUSH(d->arena, sizes, arena_format(d->arena, "%d", loop_at(d, depth)->jam));
+      PUSH(d->arena, names, name_at(d, depth));
+    }
   bool holds_results = false;
   FOR_EACH_BIT (s, kernel->statements) {
     const Statement *statement = &d->flat->region->statements[s];

@@ -73,6 +73,26 @@ IN_PLACE = {
   for (int i = 0; i < n; i++)
     for (int j = 0; j < n; j++) a[i * n + j] += sizeof pad;
 }""", "f(33, x[0])"),
+    "the size of a local, in a macro": ("""#define BYTES sizeof(w)
+void f(int n, double *a) {
+  double w[4] = {1, 2, 3, 4};
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < n; j++) a[i * n + j] *= w[1] / BYTES;
+}""", "f(33, x[0])"),
+    "the function's name": ("""void f(int n, double *a) {
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < n; j++) a[i * n + j] *= sizeof(__func__);
+}""", "f(33, x[0])"),
+    "a constant of the result's type": ("""enum { THREE = 3 } f(int n, double *a) {
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < n; j++) a[i * n + j] *= THREE;
+  return THREE;
+}""", "f(33, x[0])"),
+    "an attribute of the prototype": ("""__attribute__((section(".text.own"))) void f(int n, double *a);
+void f(int n, double *a) {
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < n; j++) a[i * n + j] /= 3;
+}""", "f(33, x[0])"),
     "a counter inside a macro": ("""#define CELL a[i * n + j]
 void f(int n, double *a) {
   enum { TWO = 2 };
