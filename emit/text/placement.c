@@ -3,6 +3,7 @@
 #include "emit/text/indentation.h"
 
 #include "ast/flow/words.h"
+#include "loopir/lift/trivia.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -35,13 +36,6 @@ static uint32_t first_token(const Unit *unit, uint32_t begin) {
     if (!isspace((unsigned char)bytes[at])) first = at;
   }
   return first;
-}
-
-/* 1 for a directive that opens a group, -1 for #endif, and 0 for one between. */
-static int group_change(const Unit *unit, const Trivia *directive) {
-  const char *word = unit->source->bytes + directive->span.begin;
-  while (*word && !isalpha((unsigned char)*word)) word++;
-  return !strncmp(word, "if", 2) ? 1 : !strncmp(word, "endif", 5) ? -1 : 0;
 }
 
 bool placement_covers(const Unit *unit, uint32_t offset, Span later) {

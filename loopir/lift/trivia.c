@@ -3,6 +3,7 @@
 #include "loopir/lift/lifter.h"
 
 #include <ctype.h>
+#include <string.h>
 
 static bool mentions(const Unit *unit, Span span, const char *word) {
   return words_in_span(unit->source->bytes, span, word);
@@ -62,9 +63,17 @@ static bool is_blank(const Unit *unit, uint32_t begin, uint32_t end) {
   return begin >= end;
 }
 
+int group_change(const Unit *unit, const Trivia *directive) {
+  const char *word = unit->source->bytes + directive->span.begin;
+  while (*word && !isalpha((unsigned char)*word)) word++;
+  return !strncmp(word, "if", 2) ? 1 : !strncmp(word, "endif", 5) ? -1 : 0;
+}
+
 bool span_take_pragmas(Arena *arena, const Unit *unit, Span *span, Refusal *why) {
   uint32_t at = span->begin;
   bool is_cut_off = false;
+  int depth = 0;             /* of the groups whose #endif has been passed */
+  const Trivia *hint = NULL; /* that the span has yet to take in */
   for (int t = trivia_before(unit, at) - 1; t >= 0 && is_blank(unit, unit->trivia[t].span.end, at); t--) {
     const Trivia *trivia = &unit->trivia[t];
     at = trivia->span.begin;
@@ -74,12 +83,17 @@ bool span_take_pragmas(Arena *arena, const Unit *unit, Span *span, Refusal *why)
     if (trivia->kind == TRIVIA_OFF || trivia->kind == TRIVIA_GENERATED) break;
     bool is_pragma = mentions(unit, trivia->span, "pragma") || mentions(unit, trivia->span, "_Pragma");
     if (trivia->kind == TRIVIA_HINT_PRAGMA && !is_cut_off)
-      span->begin = at;
+      hint = trivia;
+    else if (trivia->kind == TRIVIA_CONDITIONAL && (depth || group_change(unit, trivia) < 0))
+      depth -= group_change(unit, trivia);
     else if (is_pragma && !mentions(unit, trivia->span, "diagnostic") &&
              !mentions(unit, trivia->span, "STDC"))
       return refuse_trivia(arena, unit, &(Trivia){TRIVIA_DIRECTIVE, trivia->span}, why);
     else
       is_cut_off = true;
+    if (!hint || depth || is_cut_off) continue;
+    span->begin = at;
+    hint = NULL;
   }
-  return true;
+  return !hint || refuse_trivia(arena, unit, &(Trivia){TRIVIA_DIRECTIVE, hint->span}, why);
 }

@@ -65,6 +65,20 @@ class Builds(EndToEndTest):
                 with self.subTest(cc=cc, flags=flags):
                     self.assertEqual(self.has_fast_path(cc, *flags), is_fast)
 
+    def test_each_compiler_may_have_its_own_loop_hint(self):
+        hints = ("#ifdef __clang__\n#pragma clang loop unroll(disable)\n#elif defined __GNUC__\n"
+                 "#pragma GCC ivdep\n#endif /* hints */\n")
+        source = ("void f(int n, double *a) {\n  if (n > 2)\n%s"
+                  "    for (int i = 0; i < n; i++) a[i] /= 3;\n}\n")
+        self.threaded(source % hints)
+        for cc in COMPILERS:
+            self.assertTrue(self.has_fast_path(cc, "-Wall", "-Werror"), cc)
+        self.loopgp("--check", "out.c")
+        self.assertEqual(self.loopgp("--restore", "out.c").stdout, source % hints)
+        for more in ("#define OWN 1\n", "n++;\n"):
+            run = self.optimize(source % hints.replace("#pragma", more + "#pragma", 1), "--apply", "")
+            self.assertIn("[directive]", run.messages)
+
     def test_an_if_inside_the_nest_or_a_callee(self):
         source = program("""
 static double term(int i) {
