@@ -85,11 +85,12 @@ class Manual(EndToEndTest):
         self.assertEqual(without_figures(self.shell("! " + check).stderr), without_figures(stale))
         self.write("statistics.c", text)
         self.shell(restore)
-        shown, = blocks_of(WALKTHROUGH, "c")
+        shown, guard = blocks_of(WALKTHROUGH, "c")
         replayed = self.loopgp("statistics.c", "--target", "avx2", "--function", "column_totals",
                                "--min-work", "auto", "--apply", re.search(r"begin: (.*)", shown)[1]).stdout
         function = re.search(r"^void column_totals.*?^}", replayed, re.S | re.M)[0]
         self.assertEqual(without_figures(function), without_figures(shown))
+        self.assertIn(" ".join(without_figures(guard)), " ".join(without_figures(replayed)))
 
     def test_man_page(self):
         page = self.loopgp("manual").stdout
