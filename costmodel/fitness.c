@@ -6,7 +6,7 @@
 
 /* How many more lines a gain of ALIKE_COSTS pays for. One at guessed sizes may not be there at the real ones,
  * so it pays for fewer. */
-enum { LINES_AT_KNOWN_SIZES = 200, LINES_AT_GUESSED_SIZES = 6 };
+enum { LINES_AT_KNOWN_SIZES = 32, LINES_AT_GUESSED_SIZES = 6 };
 
 double fitness_line_price(const Fitness *fitness, const Nest *original) {
   if (!fitness->lines) return 0;

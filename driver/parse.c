@@ -5,6 +5,8 @@
 #include "emit/text/restore.h"
 #include "emit/text/stamp.h"
 
+#include <string.h>
+
 static const bool *blocks_to_hide(Arena *arena, const Source *source, MarkedBlocks blocks,
                                   bool ignores_edits) {
   const BlockState *states = block_states(arena, source, blocks, NULL);
@@ -62,6 +64,21 @@ static void add_flag(Arena *arena, CompileFlags *flags, const char *flag) {
   flags->flag_count = all.count;
 }
 
+void add_recommended_machine(Arena *arena, const Options *options, CompileFlags *flags) {
+#ifdef __x86_64__
+  static const char *const MARCHES[][2] = {
+      {"host", "-march=native"}, {"avx2", "-march=x86-64-v3"}, {"avx512", "-march=x86-64-v4"}};
+  bool is_whole_command = flags->directory || options->input.parser_flag_count;
+  for (int k = 0; k < flags->flag_count; k++)
+    is_whole_command |= starts_with(flags->flags[k], "-m") || starts_with(flags->flags[k], "-O") ||
+                        strstr(flags->flags[k], "-target") || flags->flags[k][0] == '@';
+  for (int m = 0; m < COUNT_OF(MARCHES) && !is_whole_command; m++)
+    if (!strcmp(options->fitness.target, MARCHES[m][0])) add_flag(arena, flags, MARCHES[m][1]);
+#else
+  (void)arena, (void)options, (void)flags;
+#endif
+}
+
 const Unit *driver_parse(Outcome *outcome, const Source *source) {
   const OutputOptions *output = &outcome->options->output;
   bool is_for_size = model_at(outcome->options->fitness.model)->is_for_size && !output->restore;
@@ -69,6 +86,7 @@ const Unit *driver_parse(Outcome *outcome, const Source *source) {
   const Unit *unit = NULL;
   if (driver_flags(outcome->arena, outcome->options, source->path, &flags, &outcome->diagnostics) &&
       (!is_for_size || size_parser_flags(outcome, &flags))) {
+    if (!is_for_size) add_recommended_machine(outcome->arena, outcome->options, &flags);
     if (output->omits_openmp) add_flag(outcome->arena, &flags, "-U_OPENMP");
     unit = parse_originals(outcome->arena, source, flags, output->force || output->only_checks,
                            &outcome->diagnostics);

@@ -10,6 +10,8 @@
    code, and stays unless `ignores_edits`. */
 const Unit *parse_originals(Arena *arena, const Source *source, CompileFlags flags, bool ignores_edits,
                             Diagnostics *diagnostics);
+/* With no word on the machine, `#ifdef __AVX2__` is read as the recommended compile line will read it. */
+void add_recommended_machine(Arena *arena, const Options *options, CompileFlags *flags);
 /* Parses a version of the outcome's file in that way. Returns NULL after an error, and sets the status. */
 const Unit *driver_parse(Outcome *outcome, const Source *source);
 

@@ -106,8 +106,8 @@ Parsed project_parse(Arena *arena, const Options *options, const Source *source)
   for (int k = 0; k < lookup.flags.flag_count; k++) PUSH(arena, all, lookup.flags.flags[k]);
   for (int k = 0; k < options->input.flags.count; k++) PUSH(arena, all, options->input.flags.items[k]);
   Diagnostics diagnostics = {.arena = arena};
-  const Unit *unit = parse_originals(
-      arena, source, (CompileFlags){all.items, all.count, lookup.flags.directory, lookup.flags.target},
-      options->output.force, &diagnostics);
+  CompileFlags flags = {all.items, all.count, lookup.flags.directory, lookup.flags.target};
+  add_recommended_machine(arena, options, &flags);
+  const Unit *unit = parse_originals(arena, source, flags, options->output.force, &diagnostics);
   return (Parsed){unit, unit ? NULL : first_error(arena, &diagnostics), lookup.build_directory};
 }

@@ -22,6 +22,14 @@ const Node *number_literal(Arena *arena, double value, bool as_double) {
   return build_int(arena, (int64_t)value);
 }
 
+const Node *number_limit(Arena *arena, const Node *value, double limit, bool as_double) {
+  const Node *literal = number_literal(arena, limit, as_double);
+  if (literal->kind != NODE_FLOAT || value->type->kind != TYPE_INTEGER || value->type->size < 8)
+    return literal;
+  /* A 64-bit value that a double cannot hold would raise FE_INEXACT, which the program might test. */
+  return build_real(arena, limit, arena_format(arena, "%sL", literal->name));
+}
+
 Number number_negate(Number a) {
   return (Number){a.form, a.node, !a.is_negated, a.is_double, -a.high, -a.low};
 }
@@ -77,10 +85,7 @@ const Node *number_comparison(Builder *builder, Number a, Op op, double limit) {
   const Node *node = number_node(builder, a);
   if (!limit && is_own(node, NODE_BINARY, OP_SUB))
     return build_binary(builder->arena, op, node->kids[0], node->kids[1]);
-  /* A floating literal would convert the integer, which may raise FE_INEXACT. */
-  if (!a.is_double && node->type->size == 8 && fabs(limit) > INT32_MAX && fabs(limit) < NUMBER_REACH)
-    return build_binary(builder->arena, op, node, build_int(builder->arena, (int64_t)limit));
-  return build_binary(builder->arena, op, node, number_literal(builder->arena, limit, !a.is_double));
+  return build_binary(builder->arena, op, node, number_limit(builder->arena, node, limit, !a.is_double));
 }
 
 Number number_product(Builder *builder, Number a, Number b) {
@@ -165,7 +170,7 @@ static Number number_parameter(Builder *builder, int parameter) {
   return with_known_range(builder, a, &linear);
 }
 
-/* A 64-bit value that a double cannot hold would raise FE_INEXACT, which the program might test. */
+/* Before it is converted to a double; see number_limit. */
 static void require_exact(Builder *builder, int parameter) {
   const Node *node = node_without_conversions(builder->region->parameters[parameter].value.expression);
   if (node->type->size < 8 || node->kind == NODE_INTEGER || parameter_is_sizeof(builder, parameter)) return;

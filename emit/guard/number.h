@@ -36,6 +36,8 @@ const Node *number_node(Builder *builder, Number a);
 const Node *number_double_node(Builder *builder, Number a);
 /* A literal that is valid in any C. */
 const Node *number_literal(Arena *arena, double value, bool as_double);
+/* The same, to compare with `value`. */
+const Node *number_limit(Arena *arena, const Node *value, double limit, bool as_double);
 /* `op` is OP_LE or OP_GE. */
 const Node *number_comparison(Builder *builder, Number a, Op op, double limit);
 

@@ -89,7 +89,7 @@ static const Node *limit_condition(Builder *builder, int parameter, const Linear
   bool is_plain = parameter_fixed_type(builder, parameter) || (limit >= is_lower && limit < INT8_MAX);
   const Node *value = parameter_node(builder, parameter);
   if (is_lower && limit == 1) return build_binary(arena, OP_GT, value, build_int(arena, 0));
-  return build_binary(arena, is_lower ? OP_GE : OP_LE, value, number_literal(arena, limit, !is_plain));
+  return build_binary(arena, is_lower ? OP_GE : OP_LE, value, number_limit(arena, value, limit, !is_plain));
 }
 
 /* `lesser <= greater`, or `lesser < greater`, if C compares their types without a surprise. */

@@ -4,6 +4,7 @@
 #include "ast/print.h"
 #include "emit/loops/emitter.h"
 #include "emit/loops/uses.h"
+#include "emit/loops/veils.h"
 #include "loopir/analysis/square_roots.h"
 
 #include <string.h>
@@ -51,10 +52,6 @@ static const Node *counter_node(Emitter *e, int statement, const SourceLoop *loo
   /* A literal is an int, however wide the loops count. */
   bool is_narrow = value->kind == NODE_INTEGER && !value->name;
   return converted(e, loop->counter->type, value, is_narrow ? type_int() : e->index_type);
-}
-
-static const Node *veiled(Arena *arena, const Node *value) {
-  return build_form(arena, value->type, PRECEDENCE_POSTFIX, "((void)0, `0)", NODES(value));
 }
 
 static const Node *rewrite(const Node *node, void *context);
@@ -124,17 +121,6 @@ static const Node *rewrite(const Node *node, void *context) {
   return is_same ? node : other;
 }
 
-/* Two spellings of one place may both have become one local, and compilers warn of `x = x` and `x < x`. */
-static const Node *veil_twin(const Node *node, void *arena) {
-  bool is_pair =
-      (node->kind == NODE_ASSIGN && !node->op) || (node->kind == NODE_BINARY && op_gives_truth(node->op));
-  if (!is_pair || !node->original) return NULL;
-  const Node *left = node_without_conversions(node->kids[0]),
-             *right = node_without_conversions(node->kids[1]);
-  if (!node_equal(left, right) || (node->kind == NODE_ASSIGN && left->kind != NODE_VAR)) return NULL;
-  return node_with_kid(arena, node, 1, veiled(arena, node->kids[1]));
-}
-
 /* A counter's cast keeps its value, which is all that a whole subscript needs. */
 static const Node *drop_subscript_cast(const Node *node, void *arena) {
   const Node *index = node->kind == NODE_INDEX && !node->is_reversed ? node->kids[1] : NULL;
@@ -150,7 +136,7 @@ static const Node *drop_subscript_cast(const Node *node, void *arena) {
 static const Node *rewritten(Instance *r, const Node *node) {
   Arena *arena = r->e->arena;
   node = node_rewrite(arena, node_rewrite(arena, node, rewrite, r), drop_subscript_cast, arena);
-  return node_rewrite(arena, node, veil_twin, arena);
+  return veil_absurdities(arena, node);
 }
 
 const Node *access_node(Emitter *e, int statement, const Access *access) {

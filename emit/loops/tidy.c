@@ -87,6 +87,18 @@ static const Node *first_value(const Tidier *t, const Node *statement, const cha
   return is_plain && node_print(t->arena, t->unit, value) ? value : NULL;
 }
 
+/* Compilers cannot tell that a scalar set in a loop or a branch is set whenever a later statement reads it.
+ */
+static bool seems_unset(const Tidier *t, const Var *var, Nodes list, int use) {
+  TypeKind kind = var->type->kind;
+  bool may_be_counter = kind == TYPE_INTEGER && t->unit->standard < 1999;
+  if (kind < TYPE_BOOL || kind > TYPE_POINTER || var->type->is_enum || may_be_counter) return false;
+  if (list.items[use]->kind == NODE_BLOCK || list.items[use]->kind == NODE_EXPRESSION) return false;
+  while (++use < list.count)
+    if (reads_name(list.items[use], var->name)) return true;
+  return false;
+}
+
 /* Goes backward, since a declaration that is dropped may have been the only use of an earlier one. */
 static void settle_declarations(const Tidier *t, Nodes *list) {
   for (int s = list->count - 1; s >= 0; s--) {
@@ -98,7 +110,11 @@ static void settle_declarations(const Tidier *t, Nodes *list) {
       if (!declarator->kids[0] || !node_has_effects(declarator->kids[0])) remove_at(list, s);
       continue;
     }
-    const Node *value = declarator->kids[0] ? NULL : first_value(t, list->items[use], declarator->var->name);
+    if (declarator->kids[0]) continue;
+    if (!strchr(declarator->name, '[') && seems_unset(t, declarator->var, *list, use))
+      list->items[s] = build_declarator(t->arena, node_var(t->arena, declarator->var), declarator->specifiers,
+                                        declarator->name, build_int(t->arena, 0));
+    const Node *value = first_value(t, list->items[use], declarator->var->name);
     if (!value || (t->unit->standard < 1999 && !are_declarations(*list, s, use))) continue;
     list->items[use] = build_declarator(t->arena, node_var(t->arena, declarator->var), declarator->specifiers,
                                         declarator->name, value);
@@ -188,7 +204,9 @@ static const Node *tidy_for(const Tidier *t, const Node *node) {
   const Node *test = node->kids[1], *body = braced(t, node->kids[3]);
   const Var *counter = test && test->kind == NODE_BINARY ? test->kids[0]->var : NULL;
   if (is_empty(body) && counter && counter->is_generated) return NULL;
-  return build_for(t->arena, node->kids[0], test, node->kids[2], unbraced(t, body));
+  const Node *only = is_generated(body, NODE_BLOCK) && body->kid_count == 1 ? body->kids[0] : NULL;
+  bool is_choice = is_generated(only, NODE_IF) && only->kid_count > 2 && only->kids[2];
+  return build_for(t->arena, node->kids[0], test, node->kids[2], is_choice ? only : unbraced(t, body));
 }
 
 static const Node *tidy_pragma(const Tidier *t, const Node *node) {

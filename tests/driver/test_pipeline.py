@@ -61,7 +61,7 @@ int main(int count, char **words) {
 }
 """
         run = self.optimize(source, "--function", "product", "--ops", "Interchange")
-        marked = run.text.replace("const int threads_pay", 'puts("fast");\nconst int threads_pay')
+        marked = run.text.replace("const int threads =", 'puts("fast");\nconst int threads =')
         program = self.build(marked, "product", "-fopenmp")
         for size, threads in ((90, 1), (400, 2)):
             printed = self.command(program, size, env={"OMP_NUM_THREADS": "2"}).stdout

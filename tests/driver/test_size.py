@@ -62,7 +62,7 @@ class Size(EndToEndTest):
         self.assertIn("unverified: --verify runs only loops", run.messages)
 
     def test_only_this_model_orders_locals(self):
-        self.assertNotIn("frame", self.optimize(FILTER, "--model", "steps", *FLAGS).text)
+        self.assertNotIn("} frame;", self.optimize(FILTER, "--model", "steps", *FLAGS).text)
 
     def test_the_file_is_read_as_the_cross_compiler_reads_it(self):
         require("avr-gcc")

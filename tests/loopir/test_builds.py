@@ -65,6 +65,11 @@ class Builds(EndToEndTest):
                 with self.subTest(cc=cc, flags=flags):
                     self.assertEqual(self.has_fast_path(cc, *flags), is_fast)
 
+    def test_a_test_of_the_instruction_set_is_read_as_the_recommended_line_reads_it(self):
+        self.threaded("#ifdef __SSE4_2__\n#define AT(v, k) v[k + 1]\n#endif\n#include <stdio.h>\n" + PORTABLE)
+        for cc in COMPILERS:
+            self.assertTrue(self.has_fast_path(cc), cc)
+
     def test_each_compiler_may_have_its_own_loop_hint(self):
         hints = ("#ifdef __clang__\n#pragma clang loop unroll(disable)\n#elif defined __GNUC__\n"
                  "#pragma GCC ivdep\n#endif /* hints */\n")

@@ -1,4 +1,6 @@
 """Temporaries, reductions and the scalar steps, judged by running what comes out."""
+import re
+
 from tests.support.endtoend import PRELUDE, EndToEndTest
 
 STRICT = ("-Wall", "-Wextra", "-Werror", "-Wno-unknown-pragmas", "-Wno-maybe-uninitialized",
@@ -31,7 +33,8 @@ class Scalars(EndToEndTest):
         source = program(definitions, result)
         run = self.optimize(source, "--function", "f", "--model", "steps", "--apply", steps, *options)
         self.assert_same_results(source, run.text, *STRICT, *flags, threads=(3,))
-        run.fast = run.text.partition("loopgp begin")[2].partition("loopgp original")[0]
+        outlined = re.findall(r"loopgp begin function.*?loopgp end", run.text, re.S)
+        run.fast = "".join(re.findall(r"loopgp begin(:.*?)loopgp original", run.text, re.S)[:1] + outlined)
         return run
 
 

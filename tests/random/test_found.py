@@ -77,6 +77,25 @@ TRIVIAL_IN_A_COPY = """void kernel@(unsigned n, unsigned m, unsigned *a, unsigne
   }
 }"""
 
+ABSURD_IN_A_COPY = """void kernel@(int n, unsigned (*restrict a)[6], unsigned char *restrict b) {
+  for (int r = 1; r < n; r++)
+    for (int i = 0; i < 3; i++) {
+      b[r + 3 * i] += a[r][i - 1] + a[r][i + 4];
+      if (a[0][0] == 7) b[r] = i * 1073741824 + n;
+      if (a[0][1] == 7) b[r] = i * 200;
+    }
+}"""
+
+FAR_FROM_ZERO = """void kernel@(long n, long base, unsigned *a) {
+  for (long j = 1; j < n; j++)
+    for (long k = base + 1; k < base + n; k++) a[j * 12 + (k - base)] += a[(j - 1) * 12 + (k - base)];
+}"""
+
+SET_IN_A_BRANCH = """void kernel@(int n, double *restrict a, const double *restrict b) {
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < i; j++) a[j] += b[i] / 3 * a[i];
+}"""
+
 FALLING_THROUGH = """void kernel@(int n, double *a, double *b) {
   for (int i = 0; i < n; i++)
     switch (i % 4) {
@@ -134,6 +153,16 @@ class Found(EndToEndTest):
 
     def test_a_counter_with_a_known_value_draws_no_warning(self):
         self.assertEqual(self.verdict(TRIVIAL_IN_A_COPY, "9, 4, p[0], p[1]", "bits", "L1 Unroll(3)"), "same")
+
+    def test_a_constant_that_overflows_or_leaves_its_row_draws_no_warning(self):
+        self.assertEqual(self.verdict(ABSURD_IN_A_COPY, "9, p[0], p[1]", "bits", "L2 Unroll(3)"), "same")
+
+    def test_a_guard_on_a_huge_bound_raises_no_exception_flag(self):
+        self.assertEqual(self.verdict(FAR_FROM_ZERO, "9, 0x7fffffffffffff01, p[0]", "bits", "L1 Tile(4,4)"), "same")
+
+    def test_a_value_hoisted_under_a_test_does_not_seem_unset(self):
+        verdict = self.verdict(SET_IN_A_BRANCH, "9, p[0], p[1]", "double", "L2 Motion", "optimized")
+        self.assertEqual(verdict, "same")
 
     def test_a_bound_that_goes_unused_is_not_declared(self):
         program = "L1 Schedule Unroll(4) L2 Distribute"

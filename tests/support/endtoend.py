@@ -120,7 +120,7 @@ class EndToEndTest(unittest.TestCase):
         threaded = self.build(optimized, "threaded", "-fopenmp", *flags, cc=cc)
         for count in threads:
             self.assertEqual(self.output_on(count, threaded), expected, f"on {count} threads:\n{optimized}")
-        if any(flag.startswith(("-O", "-march", "-fsanitize")) for flag in flags):
+        if any(str(flag).startswith(("-O", "-march", "-fsanitize")) for flag in flags):
             return  # the test has chosen its build
         vectorized = self.build(optimized, "vectorized", "-fopenmp", *flags, *VECTORIZED, cc=cc)
         actual = self.output_on(max(threads, default=1), vectorized)
