@@ -29,7 +29,7 @@ typedef struct {
   const char *path, *function;
   int line;        /* where the region being searched starts */
   int generation;  /* 0 before its search */
-  double fraction; /* of the file's selected loops that are done */
+  double fraction; /* of the file's selected regions that are done */
 } LoopgpProgress;
 
 /* Called on the thread that started the run. Returning false cancels the run. */

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Checks that each folder and subfolder includes only those before it, and that only parser/ sees libclang."""
+"""Checks that each folder and subfolder includes only those before it, and only parser/ sees libclang."""
 import re
 import sys
 from collections.abc import Iterator

@@ -73,12 +73,29 @@ static bool is_literal(const Node *node) {
   return node->kind == NODE_INTEGER && !node->is_symbolic && !node->macro && !node->is_macro_fragment;
 }
 
+/* Such as `(long)u / 2`, whose sign gcc warns of testing. */
+static bool is_widened_unsigned(const Node *node) {
+  if (node->kind == NODE_PAREN) return is_widened_unsigned(node->kids[0]);
+  if (node->kind == NODE_CAST) {
+    const Type *from = node->kids[0]->type;
+    return from->kind == TYPE_INTEGER && !from->is_signed && !from->is_enum && from->size > 1 &&
+           from->size < node->type->size;
+  }
+  if (node->kind != NODE_BINARY || (node->op != OP_DIV && node->op != OP_REM && node->op != OP_SHR))
+    return false;
+  const Node *right = node_without_conversions(node->kids[1]);
+  return is_literal(right) && right->value > 0 && is_widened_unsigned(node->kids[0]);
+}
+
 isl_basic_set *parameters_by_type(const Builder *builder) {
   isl_basic_set *set = isl_basic_set_universe(sets_space(builder->isl, builder->region->parameter_count, 0));
   for (int p = 0; p < builder->region->parameter_count; p++) {
     if (is_literal(expression_of(builder, p))) set = with_value(builder, set, p);
     if (!parameter_is_sizeof(builder, p)) {
-      set = with_type(builder, set, p, parameter_fixed_type(builder, p));
+      const Type *type = parameter_fixed_type(builder, p);
+      set = with_type(builder, set, p, type);
+      if (type && is_widened_unsigned(expression_of(builder, p)))
+        set = with_limit(builder, set, p, -1, isl_val_zero(builder->isl));
       continue;
     }
     /* No row or element takes terabytes. */

@@ -96,6 +96,13 @@ SET_IN_A_BRANCH = """void kernel@(int n, double *restrict a, const double *restr
     for (int j = 0; j < i; j++) a[j] += b[i] / 3 * a[i];
 }"""
 
+EVERY_OTHER = """void kernel@(unsigned m, unsigned ld, double *a, double *b) {
+  for (unsigned i = 1; i < m; i += 2) {
+    double t = 0.25 * a[(i + 3) * ld + 3];
+    b[i] += t;
+  }
+}"""
+
 FALLING_THROUGH = """void kernel@(int n, double *a, double *b) {
   for (int i = 0; i < n; i++)
     switch (i % 4) {
@@ -158,7 +165,11 @@ class Found(EndToEndTest):
         self.assertEqual(self.verdict(ABSURD_IN_A_COPY, "9, p[0], p[1]", "bits", "L2 Unroll(3)"), "same")
 
     def test_a_guard_on_a_huge_bound_raises_no_exception_flag(self):
-        self.assertEqual(self.verdict(FAR_FROM_ZERO, "9, 0x7fffffffffffff01, p[0]", "bits", "L1 Tile(4,4)"), "same")
+        verdict = self.verdict(FAR_FROM_ZERO, "9, 0x7fffffffffffff01, p[0]", "bits", "L1 Tile(4,4)")
+        self.assertEqual(verdict, "same")
+
+    def test_the_sign_of_an_unsigned_trip_count_is_not_tested(self):
+        self.assertEqual(self.verdict(EVERY_OTHER, "9, 3, p[0], p[1]", "double", "L1 Distribute"), "same")
 
     def test_a_value_hoisted_under_a_test_does_not_seem_unset(self):
         verdict = self.verdict(SET_IN_A_BRANCH, "9, p[0], p[1]", "double", "L2 Motion", "optimized")

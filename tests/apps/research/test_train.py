@@ -120,6 +120,7 @@ int main(int count, char **words) { f(4 * count, 400 * count); return !words; }
     def test_options_that_would_be_ignored_or_unreadable_are_refused(self):
         self.write("in.c", PRODUCT)
         self.assertIn("take --model learned",
-                      self.loopgp("in.c", "--weights", ROOT / "costmodel/learned/data/learned.json", status=2).stderr)
+                      self.loopgp("in.c", "--weights", ROOT / "costmodel/learned/data/learned.json",
+                                  status=2).stderr)
         self.assertIn("must be JSON", self.loopgp("in.c", "--weights", "in.c", status=2).stderr)
         self.assertIn("--coverage", self.loopgp("in.c", "--profile", "in.c", status=2).stderr)
