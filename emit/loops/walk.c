@@ -252,7 +252,7 @@ static void emit_axis(Emitter *e, Bits statements, int position, isl_set *contex
                  .mixes_full_blocks = mixes_full_blocks};
   const LoopPlan *plan = &e->plan->loops[level.axis.loop];
   const Tree *tree = e->flat->loops[level.axis.loop].tree;
-  isl_set *values[MAX_STATEMENTS], *cells[MAX_CELLS];
+  isl_set *values[MAX_STATEMENTS] = {0}, *cells[MAX_CELLS];
   FOR_EACH_BIT (s, statements) values[s] = axis_values(e, e->spaces[s], position);
   bool is_loop = level.axis.kind == AXIS_LOOP;
   Scan scan = {.position = position,
