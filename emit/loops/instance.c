@@ -136,7 +136,7 @@ static const Node *drop_subscript_cast(const Node *node, void *arena) {
 static const Node *rewritten(Instance *r, const Node *node) {
   Arena *arena = r->e->arena;
   node = node_rewrite(arena, node_rewrite(arena, node, rewrite, r), drop_subscript_cast, arena);
-  return veil_absurdities(arena, node);
+  return veil_absurdities(r->e, node);
 }
 
 const Node *access_node(Emitter *e, int statement, const Access *access) {

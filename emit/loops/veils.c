@@ -13,15 +13,18 @@ static bool fits(long double value, const Type *type) {
   return type->is_signed ? value >= -range / 2 && value < range / 2 : value >= 0 && value < range;
 }
 
-static long double value_of(const Node *node);
+static long double value_of(const Emitter *e, const Node *node);
 
 /* What the operation gives in unbounded integers; NAN if it is no constant. */
-static long double exact_value(const Node *node) {
+static long double exact_value(const Emitter *e, const Node *node) {
   if (node->kind == NODE_INTEGER) return (long double)node->value;
-  if (node->kind == NODE_PAREN || node->kind == NODE_CAST) return value_of(node->kids[0]);
-  if (node->kind == NODE_UNARY && node->op == OP_NEGATE) return -value_of(node->kids[0]);
+  for (int p = 0; node->kind == NODE_VAR && p < e->region->parameter_count; p++)
+    if (e->parameter_locals[p] && node_equal(node, e->parameter_locals[p]))
+      return value_of(e, e->region->parameters[p].value.expression);
+  if (node->kind == NODE_PAREN || node->kind == NODE_CAST) return value_of(e, node->kids[0]);
+  if (node->kind == NODE_UNARY && node->op == OP_NEGATE) return -value_of(e, node->kids[0]);
   if (node->kind != NODE_BINARY) return NAN;
-  long double left = value_of(node->kids[0]), right = isnan(left) ? NAN : value_of(node->kids[1]);
+  long double left = value_of(e, node->kids[0]), right = isnan(left) ? NAN : value_of(e, node->kids[1]);
   if (isnan(right)) return NAN;
   switch (node->op) {
   case OP_ADD: return left + right;
@@ -35,27 +38,27 @@ static long double exact_value(const Node *node) {
   }
 }
 
-static long double value_of(const Node *node) {
+static long double value_of(const Emitter *e, const Node *node) {
   if (!node->type || node->type->kind != TYPE_INTEGER) return NAN;
-  long double value = exact_value(node), range = ldexpl(1, 8 * (int)node->type->size);
+  long double value = exact_value(e, node), range = ldexpl(1, 8 * (int)node->type->size);
   if (isnan(value) || fits(value, node->type)) return value;
   return node->type->is_signed ? NAN : value - floorl(value / range) * range;
 }
 
-static bool overflows(const Node *node) {
+static bool overflows(const Emitter *e, const Node *node) {
   bool is_checked = node->kind == NODE_BINARY ? node->type->is_signed && node->op != OP_DIV
                                               : node->kind == NODE_CAST && !node->name &&
                                                     node->type->size < node->kids[0]->type->size;
   if (!is_checked || node->type->kind != TYPE_INTEGER) return false;
-  long double value = exact_value(node);
+  long double value = exact_value(e, node);
   return !isnan(value) && !fits(value, node->type);
 }
 
-static bool leaves_row(const Node *node) {
+static bool leaves_row(const Emitter *e, const Node *node) {
   if (node->kind != NODE_INDEX) return false;
   const Type *row = node_without_conversions(node->kids[0])->type;
   if (!row || row->kind != TYPE_ARRAY) return false;
-  long double index = value_of(node->kids[1]);
+  long double index = value_of(e, node->kids[1]);
   return index < 0 || (row->length && index >= (long double)row->length);
 }
 
@@ -80,16 +83,18 @@ static const Node *wrapped(Arena *arena, const Node *node) {
   return build_cast(arena, node->type, node->type->canonical, value);
 }
 
-static const Node *veil_absurdity(const Node *node, void *arena) {
+static const Node *veil_absurdity(const Node *node, void *context) {
+  Emitter *e = context;
+  Arena *arena = e->arena;
   if (!node->original) return NULL;
   if (has_twins(node)) return node_with_kid(arena, node, 1, veiled(arena, node->kids[1]));
-  if (overflows(node)) return wrapped(arena, node);
-  if (!leaves_row(node)) return NULL;
-  const Node *row = veil_absurdities(arena, node->kids[0]);
+  if (overflows(e, node)) return wrapped(arena, node);
+  if (!leaves_row(e, node)) return NULL;
+  const Node *row = veil_absurdities(e, node->kids[0]);
   return node_with_kid(arena, node, 0,
                        build_form(arena, row->type, PRECEDENCE_POSTFIX, "(`0 + 0)", NODES(row)));
 }
 
-const Node *veil_absurdities(Arena *arena, const Node *node) {
-  return node_rewrite(arena, node, veil_absurdity, arena);
+const Node *veil_absurdities(Emitter *e, const Node *node) {
+  return node_rewrite(e->arena, node, veil_absurdity, e);
 }

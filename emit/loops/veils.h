@@ -3,10 +3,10 @@
 #ifndef LOOPGP_EMIT_LOOPS_VEILS_H
 #define LOOPGP_EMIT_LOOPS_VEILS_H
 
-#include "ast/node.h"
+#include "emit/loops/emitter.h"
 
 const Node *veiled(Arena *arena, const Node *value);
 /* Veils what rewriting has made into `x = x`, a constant that overflows, or a subscript outside its row. */
-const Node *veil_absurdities(Arena *arena, const Node *node);
+const Node *veil_absurdities(Emitter *e, const Node *node);
 
 #endif
