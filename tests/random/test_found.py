@@ -103,6 +103,11 @@ EVERY_OTHER = """void kernel@(unsigned m, unsigned ld, double *a, double *b) {
   }
 }"""
 
+LAST_OF_A_LONG_ROW = """void kernel@(double (*restrict a)[2], double *restrict b) {
+  for (size_t l = 0; l < SIZE; l++)
+    for (size_t i = 0; i < MIN(SIZE, SIZE + 2); i++) b[l] += 3 * a[l][i];
+}"""
+
 FALLING_THROUGH = """void kernel@(int n, double *a, double *b) {
   for (int i = 0; i < n; i++)
     switch (i % 4) {
@@ -174,6 +179,9 @@ class Found(EndToEndTest):
     def test_a_value_hoisted_under_a_test_does_not_seem_unset(self):
         verdict = self.verdict(SET_IN_A_BRANCH, "9, p[0], p[1]", "double", "L2 Motion", "optimized")
         self.assertEqual(verdict, "same")
+
+    def test_a_constant_bound_that_leaves_a_row_draws_no_warning(self):
+        self.assertEqual(self.verdict(LAST_OF_A_LONG_ROW, "p[0], p[1]", "double", "L2 Split(2)"), "same")
 
     def test_a_bound_that_goes_unused_is_not_declared(self):
         program = "L1 Schedule Unroll(4) L2 Distribute"
