@@ -83,14 +83,17 @@ static bool may_hold_in_this_build(const Builder *builder) {
   return !is_empty;
 }
 
-static void require_ranges(Builder *builder) {
+/* Returns whether rows took a test. */
+static bool require_ranges(Builder *builder) {
   const Region *region = builder->region;
   bool could_hold = may_hold_in_this_build(builder);
   require_facts(builder, false);
+  int before = builder->safety_count;
   for (int a = 0; a < region->array_count; a++) require_fit(builder, a);
   if (could_hold && !may_hold_in_this_build(builder))
     builder_fail(builder, REASON_UNSUPPORTED, region->span,
                  "with the sizes of this build, a subscript may leave its row or its arithmetic may wrap");
+  return builder->safety_count > before;
 }
 
 typedef struct {
@@ -117,12 +120,13 @@ static Attempt add_conditions(Builder *builder, const LoopNeeds *needs, Threshol
   require_parameters(builder, needs);
   /* A range may take an inspection, which small work should be spared. */
   if (region->inspection_count) require_work(builder, busiest, thresholds);
-  require_ranges(builder);
+  bool tests_rows = require_ranges(builder);
   if (!region->inspection_count) require_work(builder, busiest, thresholds);
   const Node *team = needs->uses_threads ? team_condition(builder, thresholds) : NULL;
   require_no_overlap(builder, has_threshold ? busiest : NULL);
   Attempt attempt = {builder_finish(builder), builder->failure, builder->safety_count, running_count};
   attempt.guard.team_condition = team;
+  attempt.guard.tests_rows = tests_rows;
   return attempt;
 }
 

@@ -145,6 +145,8 @@ void put(Emitter *e, const Node *statement);
 /* Returns the block that was open, for scope_close, which returns the new one without putting it. */
 Nodes scope_open(Emitter *e);
 const Node *scope_close(Emitter *e, Nodes outer);
+/* Keeps the compiler from restructuring the loop around it. */
+void put_keep_loop(Emitter *e);
 void put_assignment(Emitter *e, const Node *target, const Node *value);
 /* `declarator` holds the name, as "*const p" does. */
 void put_declaration(Emitter *e, const char *specifiers, const char *declarator, const Node *name,

@@ -215,8 +215,10 @@ bool fast_path_build(Code *code, const Nest *nest, const Plan *plan, const FastP
   bool is_done = false;
   if (options->may_outline && !options->may_stand_alone && is_long(nest) && region_may_move(region)) {
     if (!prepare(&a, nest, plan, (LoopStyle){.is_outlined = true}, path, why)) return false;
-    /* A guard that takes the address of a local must stay where that is. */
-    is_done = (path->condition && assemble_outlined(&a, path, true)) || assemble_outlined(&a, path, false);
+    /* A guard that takes the address of a local must stay where that is. So does a test of rows: gcc 12
+       wrongly interchanges a bare original whose rows overlap, and the guard's branches put it off. */
+    bool may_move = path->condition && !a.guard.tests_rows;
+    is_done = (may_move && assemble_outlined(&a, path, true)) || assemble_outlined(&a, path, false);
     if (!is_done) own = trial_code(code, region, &trial);
   }
   if (!is_done) {

@@ -158,9 +158,7 @@ static const Node *one_step(const Tile *tile) {
   Emitter *e = tile->e;
   Nodes outer = scope_open(e);
   declare_slots(tile, HELD_FOR_STEP);
-  if (tile->lane_count && tile->blocks->kernel.inner >= 0)
-    put(e, build_statement(e->arena, build_call(e->arena, type_other(),
-                                                code_helper(e->code, HELPER_KEEP_LOOP), (Nodes){0})));
+  if (tile->lane_count && tile->blocks->kernel.inner >= 0) put_keep_loop(e);
   if (tile->row_name)
     put_counted_loop(e, (Directive){.macro = code_helper(e->code, HELPER_UNROLL)}, tile->row_name,
                      tile->copy_count, all_lanes(tile));

@@ -19,6 +19,11 @@ const Node *scope_close(Emitter *e, Nodes outer) {
 
 const Node *index_name(Emitter *e, const char *name) { return build_name(e->arena, e->index_type, name); }
 
+void put_keep_loop(Emitter *e) {
+  const char *name = code_helper(e->code, HELPER_KEEP_LOOP);
+  put(e, build_statement(e->arena, build_call(e->arena, type_other(), name, (Nodes){0})));
+}
+
 void put_assignment(Emitter *e, const Node *target, const Node *value) {
   put(e, build_statement(e->arena, build_assign(e->arena, OP_NONE, target, value)));
 }

@@ -23,6 +23,10 @@ static long double exact_value(const Emitter *e, const Node *node) {
       return value_of(e, e->region->parameters[p].value.expression);
   if (node->kind == NODE_PAREN || node->kind == NODE_CAST) return value_of(e, node->kids[0]);
   if (node->kind == NODE_UNARY && node->op == OP_NEGATE) return -value_of(e, node->kids[0]);
+  if (node->kind == NODE_CONDITIONAL && node->kid_count == 3) {
+    long double test = value_of(e, node->kids[0]);
+    return isnan(test) ? NAN : value_of(e, node->kids[test != 0 ? 1 : 2]);
+  }
   if (node->kind != NODE_BINARY) return NAN;
   long double left = value_of(e, node->kids[0]), right = isnan(left) ? NAN : value_of(e, node->kids[1]);
   if (isnan(right)) return NAN;
@@ -34,6 +38,10 @@ static long double exact_value(const Emitter *e, const Node *node) {
   case OP_REM: return right != 0 ? fmodl(left, right) : NAN;
   case OP_SHL: return right >= 0 && right < 64 ? ldexpl(left, (int)right) : NAN;
   case OP_SHR: return right >= 0 && right < 64 ? floorl(ldexpl(left, -(int)right)) : NAN;
+  case OP_LT: return left < right;
+  case OP_LE: return left <= right;
+  case OP_GT: return left > right;
+  case OP_GE: return left >= right;
   default: return NAN;
   }
 }

@@ -331,6 +331,27 @@ static void emit_loop(Emitter *e, int loop, isl_set *context) {
   put(e, scope_close(e, outer));
 }
 
+static bool has_run_time_stride(const Region *region, const Array *array) {
+  for (const Polynomial *stride = array->strides; stride < array->strides + array->dimension_count; stride++)
+    for (const Monomial *term = stride->terms; term < stride->terms + stride->term_count; term++)
+      for (int f = 0; f < term->degree; f++)
+        if (node_without_conversions(region->parameters[term->factors[f]].value.expression)->kind !=
+            NODE_INTEGER)
+          return true;
+  return false;
+}
+
+/* gcc 12 misreads dependences through a stride that is no constant, and then jams or interchanges loops that
+   must keep their order. */
+static bool misleads_gcc(const Emitter *e, int loop) {
+  const Dependences *all = &e->flat->body->dependences;
+  for (int i = 0; loop >= 0 && !e->flat->loops[loop].tree->tile && i < all->count; i++)
+    if (flat_turns_back(e->flat, loop, i) &&
+        has_run_time_stride(e->region, &e->region->arrays[all->items[i].array]))
+      return true;
+  return false;
+}
+
 static void emit_body(Emitter *e, int loop, isl_set *context, bool mixes_full_blocks) {
   const Tree *tree = loop < 0 ? e->flat->nest->root : e->flat->loops[loop].tree;
   Nodes outer = scope_open(e);
@@ -348,6 +369,7 @@ static void emit_body(Emitter *e, int loop, isl_set *context, bool mixes_full_bl
       c += bits_count(run);
     }
   }
+  if (misleads_gcc(e, loop)) put_keep_loop(e);
   put(e, scope_close(e, outer));
 }
 

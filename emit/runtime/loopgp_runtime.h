@@ -37,7 +37,7 @@
 
 /*@ loopgp_keep_loop */
 #ifdef __GNUC__
-/* Emits nothing, but keeps the compiler from unrolling a register tile until it spills. */
+/* Emits nothing, but keeps the compiler from unrolling, jamming or interchanging the loop. */
 #define loopgp_keep_loop() __asm__ __volatile__("")
 #else
 #define loopgp_keep_loop() ((void)0)

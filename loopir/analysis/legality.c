@@ -56,6 +56,17 @@ static Signs signs_in(const Tree *loop, const Dependence *d, Bits live) {
   return dependence_signs(d, live, tree_row(loop, d->source), tree_row(loop, d->target));
 }
 
+bool flat_turns_back(const FlatNest *flat, int loop, int dependence) {
+  const Dependence *d = &flat->body->dependences.items[dependence];
+  int depth = flat->loops[loop].depth;
+  if (!dependence_within(d, flat->loops[loop].tree->statements) ||
+      !bits_has(flat->courses[dependence].carried, depth))
+    return false;
+  while (++depth < flat_common_depth(flat, d->source, d->target))
+    if (signs_in(flat_tree(flat, d->source, depth), d, d->all).negative) return true;
+  return false;
+}
+
 static Signs masked(Signs signs, Bits live) { return (Signs){signs.negative & live, signs.positive & live}; }
 
 /* Within a run, the iterations of the jammed loops come innermost. Returns what even they leave unordered. */

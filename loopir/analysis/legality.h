@@ -49,6 +49,9 @@ FlatNest *flat_nest_new(Arena *arena, const Nest *nest);
 const Dependence *flat_trace(FlatNest *flat, Bits statements);
 int flat_common_depth(const FlatNest *flat, int a, int b);
 
+/* Whether the loop carries `dependence`, which may run backward in a loop further in. */
+bool flat_turns_back(const FlatNest *flat, int loop, int dependence);
+
 /* The statement among these that comes next in the text after `previous`, or first for -1; -1 if none does.
    Steps reorder statements, so their indices do not tell. */
 int flat_next(const FlatNest *flat, Bits statements, int previous);

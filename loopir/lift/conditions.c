@@ -102,11 +102,32 @@ static Test test_kind(Lifter *l, const Node *node) {
   return nonzero(l, value.poly, value);
 }
 
+static bool is_literal_zero(const Node *node) {
+  while (node->kind == NODE_CAST || node->kind == NODE_PAREN) node = node->kids[0];
+  return node->kind == NODE_INTEGER && !node->value;
+}
+
+/* With a variable's value put in, a test may read `0 <= u` for an unsigned u, of which gcc warns. */
+static const Node *without_sign_test(const Node *node, void *arena) {
+  if (node->macro) return node;
+  if (node->kind != NODE_BINARY || node->op < OP_LT || node->op > OP_GE) return NULL;
+  bool is_at_least = node->op == OP_LE || node->op == OP_GE;
+  int side = node->op == OP_GE || node->op == OP_LT;
+  const Node *zero = node->kids[side], *value = node->kids[!side];
+  const Type *type = node_without_conversions(value)->type;
+  if (!is_literal_zero(zero) || !is_integer(type) || type->is_signed) return NULL;
+  const Node *either =
+      node_binary(arena, OP_LOGICAL_OR, node->type, node_binary(arena, OP_GT, node->type, value, zero),
+                  node_binary(arena, OP_EQ, node->type, value, zero));
+  return is_at_least ? either : node_unary(arena, OP_NOT, node->type, either);
+}
+
 /* An invariant condition of any shape is convex as a parameter of its own. */
 static Test as_flag(Lifter *l, Test test) {
   const Type *plain = type_integer(4, true);
   Value flag = test.value;
-  const Node *arms[] = {flag.node, node_integer(l->arena, plain, 1), node_integer(l->arena, plain, 0)};
+  const Node *arms[] = {node_rewrite(l->arena, flag.node, without_sign_test, l->arena),
+                        node_integer(l->arena, plain, 1), node_integer(l->arena, plain, 0)};
   flag.node = node_new(l->arena, NODE_CONDITIONAL, plain, arms, 3);
   int id = symbol_for(l, &flag);
   if (id == NO_SYMBOL) return test;

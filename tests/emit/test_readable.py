@@ -139,6 +139,13 @@ class Readable(EndToEndTest):
                 self.assertRegex(text, r"// Fast path: .*tiles of \d+x\d+")
                 self.assertIn("const double *loopgp_restrict a", text)
 
+    def test_rows_that_overlap_are_tested_beside_the_original(self):
+        text = self.check("""void f(int n, int m, int pitch, double *a, double *restrict b) {
+  for (int j = 0; j < m; j++)
+    for (int i = 0; i < n; i++) a[i * pitch + j] = 0.5 * a[i * pitch + j] + b[i * 40 + j];
+}""", "f(30, 30, 29, x[0], y[0])")
+        self.assertIn("m <= pitch", text[text.index("// loopgp begin: L1"):])
+
     def test_long_lines_are_broken(self):
         source = program("""void f(int number_of_steps, int cells_on_a_side, double *temperature) {
 \tfor (int step_number = 0; step_number < number_of_steps; step_number++)

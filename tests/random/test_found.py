@@ -108,6 +108,24 @@ LAST_OF_A_LONG_ROW = """void kernel@(double (*restrict a)[2], double *restrict b
     for (size_t i = 0; i < MIN(SIZE, SIZE + 2); i++) b[l] += 3 * a[l][i];
 }"""
 
+BACKWARD_IN_A_ROW = """struct cell@ { unsigned x, y; };
+void kernel@(long n, long width, unsigned (*restrict b)[width], long ld, struct cell@ *a) {
+  for (long k = n - 1; k >= -1; k--) {
+    for (long r = 0; r <= n; r++) b[k + 1][r] += a[(k + 2) * ld + r + 1].y;
+    for (long i = 0; i < n; i++) a[(k + 1) * ld + i].x = 5 * b[k + 1][i + 1] + 3 * a[(k + 2) * ld + i + 2].x;
+  }
+}"""
+
+ZERO_AGAINST_UNSIGNED = """void kernel@(unsigned m, unsigned p, double *a) {
+  for (unsigned i = 0; i < 7; i++) {
+    unsigned short j = 0;
+    if (j < m + 2 && j <= p + 1) do {
+      a[i * 20 + j] /= 3;
+      j += 2;
+    } while (j < m + 2 && j <= p + 1);
+  }
+}"""
+
 FALLING_THROUGH = """void kernel@(int n, double *a, double *b) {
   for (int i = 0; i < n; i++)
     switch (i % 4) {
@@ -137,13 +155,13 @@ CONTRADICTION_IN_A_COPY = """void kernel@(int n, int m, unsigned (*a)[20], unsig
 
 
 class Found(EndToEndTest):
-    def verdict(self, function, arguments, fill, program, build="simulated"):
+    def verdict(self, function, arguments, fill, program, build="simulated", model="steps"):
         entry = f"void entry@(const long *v, void *const *p) {{ (void)v; kernel@({arguments}); }}"
         kernel = Kernel(
             0, "", Node(function), entry, (Run((), ((fill, 2000), (fill, 2000)), ((0, 0), (1, 0))),)
         )
         batch = Batch(test_random.TOOL, self.folder, Setup(build))
-        return batch.run([Pair(kernel, 0, ("model=steps", "min-work=0"), program)])[0].verdict
+        return batch.run([Pair(kernel, 0, (f"model={model}", "min-work=0"), program)])[0].verdict
 
     def test_a_subscript_in_a_stepped_variable_is_not_loaded_ahead(self):
         self.assertEqual(self.verdict(STEPPED_COUNTER, "12, 13, p[0]", "float", "L2 Jam(2)"), "same")
@@ -182,6 +200,14 @@ class Found(EndToEndTest):
 
     def test_a_constant_bound_that_leaves_a_row_draws_no_warning(self):
         self.assertEqual(self.verdict(LAST_OF_A_LONG_ROW, "p[0], p[1]", "double", "L2 Split(2)"), "same")
+
+    def test_gcc_does_not_jam_a_loop_that_distribution_has_laid_bare(self):
+        arguments = "*(volatile int[]){3}, *(volatile int[]){4}, p[0], *(volatile int[]){5}, p[1]"
+        verdict = self.verdict(BACKWARD_IN_A_ROW, arguments, "bits", "L1 Distribute", "optimized", "machine")
+        self.assertEqual(verdict, "same")
+
+    def test_a_start_of_zero_is_not_compared_with_an_unsigned_bound(self):
+        self.assertEqual(self.verdict(ZERO_AGAINST_UNSIGNED, "9, 12, p[0]", "double", "L1 Tile(5)"), "same")
 
     def test_a_bound_that_goes_unused_is_not_declared(self):
         program = "L1 Schedule Unroll(4) L2 Distribute"
