@@ -3,9 +3,12 @@
 #include "ast/build.h"
 
 #include <math.h>
+#include <string.h>
+
+static const char VEIL[] = "((void)0, `0)";
 
 const Node *veiled(Arena *arena, const Node *value) {
-  return build_form(arena, value->type, PRECEDENCE_POSTFIX, "((void)0, `0)", NODES(value));
+  return build_form(arena, value->type, PRECEDENCE_POSTFIX, VEIL, NODES(value));
 }
 
 static bool fits(long double value, const Type *type) {
@@ -21,7 +24,8 @@ static long double exact_value(const Emitter *e, const Node *node) {
   for (int p = 0; node->kind == NODE_VAR && p < e->region->parameter_count; p++)
     if (e->parameter_locals[p] && node_equal(node, e->parameter_locals[p]))
       return value_of(e, e->region->parameters[p].value.expression);
-  if (node->kind == NODE_PAREN || node->kind == NODE_CAST) return value_of(e, node->kids[0]);
+  bool is_veil = node->kind == NODE_FORM && !strcmp(node->name, VEIL);
+  if (node->kind == NODE_PAREN || node->kind == NODE_CAST || is_veil) return value_of(e, node->kids[0]);
   if (node->kind == NODE_UNARY && node->op == OP_NEGATE) return -value_of(e, node->kids[0]);
   if (node->kind == NODE_CONDITIONAL && node->kid_count == 3) {
     long double test = value_of(e, node->kids[0]);

@@ -83,6 +83,7 @@ ABSURD_IN_A_COPY = """void kernel@(int n, unsigned (*restrict a)[6], unsigned ch
       b[r + 3 * i] += a[r][i - 1] + a[r][i + 4];
       if (a[0][0] == 7) b[r] = i * 1073741824 + n;
       if (a[0][1] == 7) b[r] = i * 200;
+      if (i != 1) b[r] += a[r][i - 1] / (i - 1);
     }
 }"""
 
