@@ -36,7 +36,8 @@ file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS ${library_patterns})
 list(FILTER library_sources EXCLUDE REGEX "/target/harness/runtime/[^/]*$") # programs of their own
 add_library(loopgp_core STATIC ${library_sources})
 target_include_directories(loopgp_core PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
-target_link_libraries(loopgp_core PUBLIC LibClang PkgConfig::ISL PkgConfig::GSL PkgConfig::JANSSON PkgConfig::LIBELF Threads::Threads m)
+target_link_libraries(loopgp_core PUBLIC LibClang PkgConfig::ISL PkgConfig::GSL PkgConfig::JANSSON PkgConfig::LIBELF
+                      PkgConfig::XXHASH Threads::Threads m)
 
 include(cmake/Embed.cmake)
 file(GLOB machine_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} costmodel/machines/*)

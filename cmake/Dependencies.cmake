@@ -5,7 +5,6 @@ pkg_check_modules(GSL REQUIRED IMPORTED_TARGET gsl)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 pkg_check_modules(LIBELF REQUIRED IMPORTED_TARGET libelf)
 pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash>=0.8)
-link_libraries(PkgConfig::XXHASH)
 
 # Older versions of libclang cannot tell an operator's kind or a token's place in a macro.
 set(llvm_hints ${LLVM_ROOT})

@@ -205,7 +205,9 @@ static const Node *tidy_for(const Tidier *t, const Node *node) {
   const Var *counter = test && test->kind == NODE_BINARY ? test->kids[0]->var : NULL;
   if (is_empty(body) && counter && counter->is_generated) return NULL;
   const Node *only = is_generated(body, NODE_BLOCK) && body->kid_count == 1 ? body->kids[0] : NULL;
-  bool is_choice = is_generated(only, NODE_IF) && only->kid_count > 2 && only->kids[2];
+  const Node *inner = only;
+  while (is_generated(inner, NODE_FOR)) inner = inner->kids[3];
+  bool is_choice = is_generated(inner, NODE_IF) && inner->kid_count > 2 && inner->kids[2];
   return build_for(t->arena, node->kids[0], test, node->kids[2], is_choice ? only : unbraced(t, body));
 }
 

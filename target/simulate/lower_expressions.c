@@ -1,5 +1,7 @@
 #include "target/simulate/lowerer.h"
 
+#include "ast/build.h"
+
 #include <string.h>
 
 static Operand convert(Lowerer *l, const Type *to, Scalar from, Operand value) {
@@ -54,7 +56,20 @@ static Operand move_pointer(Lowerer *l, Op op, const Type *pointer, Operand addr
   return add_binary(l, op, SCALAR_U64, address, scaled_by_size(l, count, pointer->element));
 }
 
+/* A guard compares a 64-bit bound with a `long double` limit, for which doubles do as well. */
+static const Node *as_double(Arena *arena, const Node *node) {
+  if (node->type->kind != TYPE_FLOAT || node->type->size <= 8) return node;
+  if (node->kind == NODE_FLOAT) return build_real(arena, node->real, "");
+  if (node->kind == NODE_UNARY && node->op == OP_NEGATE && node->kids[0]->kind == NODE_FLOAT)
+    return build_real(arena, -node->kids[0]->real, "");
+  bool is_integer = node->kind == NODE_CAST && node->kids[0]->type->kind == TYPE_INTEGER;
+  return is_integer ? node_cast(arena, type_double(), node->kids[0]) : node;
+}
+
 static Operand lower_binary(Lowerer *l, const Node *node) {
+  if (node->op == OP_LE || node->op == OP_GE)
+    node = node_with_kids(
+        l->arena, node, NODES(as_double(l->arena, node->kids[0]), as_double(l->arena, node->kids[1])).items);
   const Type *left = node->kids[0]->type, *right = node->kids[1]->type;
   if (node->op == OP_LOGICAL_AND || node->op == OP_LOGICAL_OR) return lower_truth(l, node);
   if (node->op == OP_COMMA) {

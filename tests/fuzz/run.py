@@ -16,7 +16,7 @@ ROOT = HERE.parents[1]
 
 def build(target: Path, build_folder: Path, program: Path) -> None:
     sources = re.findall(r"\S+\.c\b", target.read_text().partition("Instruments:")[2].partition("*/")[0])
-    packages = ("isl", "gsl", "jansson", "libelf")
+    packages = ("isl", "gsl", "jansson", "libelf", "libxxhash")
     libraries = subprocess.check_output(["pkg-config", "--libs", *packages], text=True).split()
     libraries += re.findall(r"(?m)^LIBCLANG_LIBRARY:\w+=(.*)$", (build_folder / "CMakeCache.txt").read_text())
     subprocess.run(
