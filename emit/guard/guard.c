@@ -83,7 +83,8 @@ static bool may_hold_in_this_build(const Builder *builder) {
   return !is_empty;
 }
 
-/* Returns whether rows took a test. */
+/* Returns whether rows took a test, and all written arrays are flat. gcc must see the limits of a typed row
+   from the fast path, or it warns of branches that they rule out. */
 static bool require_ranges(Builder *builder) {
   const Region *region = builder->region;
   bool could_hold = may_hold_in_this_build(builder);
@@ -93,6 +94,8 @@ static bool require_ranges(Builder *builder) {
   if (could_hold && !may_hold_in_this_build(builder))
     builder_fail(builder, REASON_UNSUPPORTED, region->span,
                  "with the sizes of this build, a subscript may leave its row or its arithmetic may wrap");
+  for (int a = 0; a < region->array_count; a++)
+    if (array_is_written(region, a) && region->arrays[a].typed_dimensions) return false;
   return builder->safety_count > before;
 }
 

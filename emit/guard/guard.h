@@ -14,7 +14,7 @@ typedef struct {
   Nodes setup;
   const Node *condition;      /* NULL if it always holds */
   const Node *team_condition; /* whether threads pay, once `condition` has held; NULL if they always do */
-  bool tests_rows;            /* the original may run on rows that overlap */
+  bool tests_rows;            /* the original may run on flat rows that overlap */
 } Guard;
 
 typedef struct {

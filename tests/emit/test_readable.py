@@ -146,6 +146,13 @@ class Readable(EndToEndTest):
 }""", "f(30, 30, 29, x[0], y[0])")
         self.assertIn("m <= pitch", text[text.index("// loopgp begin: L1"):])
 
+    def test_the_limits_of_a_typed_row_are_tested_beside_the_fast_path(self):
+        text = self.check("""void f(int n, int m, int pitch, double *restrict a, double (*restrict b)[40]) {
+  for (int j = 0; j < m; j++)
+    for (int i = 0; i < n; i++) a[i * pitch + j] += b[i][j] *= 3;
+}""", "f(30, 30, 31, x[0], y)")
+        self.assertIn("if (!f_fast(", text)
+
     def test_long_lines_are_broken(self):
         source = program("""void f(int number_of_steps, int cells_on_a_side, double *temperature) {
 \tfor (int step_number = 0; step_number < number_of_steps; step_number++)
