@@ -38,6 +38,9 @@ struct Fitness {
   /* About how many lines the nest's fast path takes. Searches put a price on them, which is no part of the
      cost. Called like `cost`. NULL for a model under which lines are free. */
   int (*lines)(const Fitness *self, Arena *scratch, const Nest *nest);
+  /* For a model that is also told the first program to reach a nest: a search calls this in place of `cost`.
+   */
+  double (*program_cost)(const Fitness *self, Arena *scratch, const Nest *nest, Program program);
 };
 
 /* Costs within this ratio are alike, and the program with fewer lines wins. */

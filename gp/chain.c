@@ -1,5 +1,6 @@
 #include "gp/chain.h"
 
+#include "gp/scored.h"
 #include "loopir/analysis/body.h"
 
 #include <math.h>
@@ -206,8 +207,10 @@ static Route chain_route(Worker *worker, Chain chain) {
 double chain_score(Worker *worker, Chain chain, const Nest *nest) {
   const Fitness *fitness = worker->space->fitness;
   Route route = fitness->route_cost ? chain_route(worker, chain) : (Route){nest};
+  Program program = fitness->program_cost ? chain_program(worker->young, worker, chain) : (Program){0};
   arena_reset(worker->scratch);
-  double cost = fitness_cost(fitness, worker->scratch, route, NULL);
+  double cost = fitness->program_cost ? fitness->program_cost(fitness, worker->scratch, nest, program)
+                                      : fitness_cost(fitness, worker->scratch, route, NULL);
   return isnan(cost) ? INFINITY : cost;
 }
 
@@ -220,6 +223,7 @@ double chain_cost(const ChainBuilder *builder) {
   if (!score) {
     score = space_add_score(space, nest->hash);
     score->cost = chain_score(builder->worker, chain_built(builder), nest);
+    if (space->log) scored_add_chain(builder, score->cost);
   }
   return score->cost;
 }

@@ -2,6 +2,8 @@
 #include "gp/checkpoint.h"
 
 #include "base/file.h"
+#include "gp/scored.h"
+#include "gp/start.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -29,7 +31,10 @@ static uint64_t fingerprint(Arena *arena, const Run *run) {
   for (int i = 0; i < region->parameter_count; i++)
     hash = hash_bytes(hash, &region->parameters[i].estimate, sizeof(double));
   hash = hash_mix(hash_mix(hash, (uint64_t)region->loops[0]->number), (uint64_t)run->most_children);
-  return hash_grammar(hash, options->grammar);
+  for (int k = 0; k < options->objectives.count; k++)
+    hash = hash_mix(hash, hash_string(options->objectives.items[k].name));
+  if (space->log) hash = hash_mix(hash, sizeof(ScoredProgram));
+  return hash_grammar(starts_hash(hash, options->starts, options->start_count), options->grammar);
 }
 
 static const char *path_of(Arena *arena, const Run *run) {
@@ -90,6 +95,21 @@ static void transfer_population(Stream *stream, Population *population) {
   for (int i = 0; i < population->count; i++) transfer_individual(stream, &population->members[i]);
 }
 
+static void transfer_log(Stream *stream, Space *space) {
+  for (int i = 0, count = transfer_count(stream, space->log->programs.count); i < count; i++) {
+    ScoredProgram entry = stream->is_reading ? (ScoredProgram){0} : space->log->programs.items[i];
+    Program *program = &entry.program;
+    program->count = transfer_count(stream, program->count);
+    program->steps = transfer_array(stream, program->steps, (size_t)program->count * sizeof(Step));
+    TRANSFER(stream, entry.nest);
+    TRANSFER(stream, entry.generation);
+    TRANSFER(stream, entry.cost);
+    TRANSFER(stream, entry.point);
+    if (stream->is_reading) scored_add(space, entry);
+  }
+}
+
+/* gp/start_checkpoint.c reads as far as the first deme's population, of any version's checkpoints. */
 static void transfer_run(Stream *stream, Run *run) {
   TRANSFER(stream, run->children);
   TRANSFER(stream, run->stalled);
@@ -118,6 +138,7 @@ static void transfer_run(Stream *stream, Run *run) {
     if (i == space->scored.count) space_add_score(space, score.nest);
     space->scored.items[i]->cost = score.cost;
   }
+  if (space->log) transfer_log(stream, space);
 }
 
 /* Lines follow from a chain, so the file does not hold them. */

@@ -147,8 +147,8 @@ static void plan_rationed_budget(Run *run, int worth, const Nest *nest) {
 }
 
 static void plan_breeding(SearchOptions *options) {
-  bool is_gp = options->kind == SEARCH_GP;
-  if (options->tournament <= 0) options->tournament = 3;
+  bool is_gp = options->kind == SEARCH_GP || options->kind == SEARCH_NSGA;
+  if (options->tournament <= 0) options->tournament = options->kind == SEARCH_NSGA ? 2 : 3;
   if (options->crossover_rate == 0) options->crossover_rate = is_gp ? 0.2 : 0.5;
   if (options->mutation_rate == 0) options->mutation_rate = 0.9;
   if (!options->elites) options->elites = is_gp ? options->population : (options->population + 3) / 4;

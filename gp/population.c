@@ -1,5 +1,7 @@
 #include "gp/population.h"
 
+#include "gp/scored.h"
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -64,6 +66,7 @@ static void raise_batch(Space *space, Batch *batch, int count) {
     else if (!judges_routes)
       children[i].cost = score->cost;
   }
+  if (space->log) scored_add_children(space, children, batch->nests, count);
 }
 
 void breed_children(Space *space, Individual *children, int count, Breeder *breeder, const void *context) {

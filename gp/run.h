@@ -43,6 +43,9 @@ void run_plan(Run *run, Arena *arena, const Nest *original, const Fitness *fitne
 
 int64_t run_operations(const Run *run);
 
+/* Scores the options' starts and gives them to the demes. Returns how many nests they led to. */
+int run_start(Run *run);
+void run_nsga(Run *run);
 /* Evolves until a limit is reached. Returns false if the progress callback ended it. */
 bool run_evolve(Run *run);
 /* Returns whether it saw every program. */

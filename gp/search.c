@@ -1,6 +1,7 @@
 #include "gp/search.h"
 
 #include "gp/run.h"
+#include "gp/scored.h"
 #include "gp/simplify.h"
 
 Attempt search_attempt(const Machine *machine, Bits operators) {
@@ -97,9 +98,15 @@ SearchResult search(Arena *arena, const Nest *original, const Fitness *fitness,
   run_plan(&run, own, original, fitness, options);
   run.space = space_new(own, original, fitness, &run.options);
   run.space->is_frugal = run.extent != EXTENT_FULL;
+  if (options->keeps_scored || options->objectives.count)
+    run.space->log = scored_log_new(own, options->objectives);
   SearchResult result = {.cost_before = enter_original(&run)};
+  if (options->start_count && options->kind != SEARCH_EXHAUSTIVE) result.starts_taken = run_start(&run);
+  if (run.space->log) run.space->log->history = &run.history.count;
   if (options->kind == SEARCH_EXHAUSTIVE)
     result.is_complete = run_exhaust(&run);
+  else if (options->kind == SEARCH_NSGA)
+    run_nsga(&run);
   else if (run_evolve(&run) && options->kind == SEARCH_GP)
     run_polish(&run);
   result.evaluations = run.space->scored.count;
@@ -107,6 +114,7 @@ SearchResult search(Arena *arena, const Nest *original, const Fitness *fitness,
   result.operations = run_operations(&run);
   add_winners(arena, &run, &result);
   for (int i = 0; i < run.history.count; i++) PUSH(arena, result.history, run.history.items[i]);
+  if (run.space->log) result.scored = scored_copy(arena, run.space->log);
   if (run.checkpoint_problem) result.checkpoint_problem = arena_string(arena, run.checkpoint_problem);
   arena_free(run.living);
   arena_free(run.spare);
@@ -119,6 +127,7 @@ const char *search_kind_name(int index) {
                                       [SEARCH_GE] = "ge",
                                       [SEARCH_GA] = "ga",
                                       [SEARCH_RANDOM] = "random",
-                                      [SEARCH_EXHAUSTIVE] = "exhaustive"};
+                                      [SEARCH_EXHAUSTIVE] = "exhaustive",
+                                      [SEARCH_NSGA] = "nsga2"};
   return index < COUNT_OF(NAMES) ? NAMES[index] : NULL;
 }

@@ -3,14 +3,16 @@
 #define LOOPGP_GP_SEARCH_H
 
 #include "costmodel/fitness.h"
+#include "gp/pareto.h"
 #include "grammar/bnf.h"
-#include "grammar/program.h"
 
-typedef enum { SEARCH_GP, SEARCH_GE, SEARCH_GA, SEARCH_RANDOM, SEARCH_EXHAUSTIVE } SearchKind;
+typedef enum { SEARCH_GP, SEARCH_GE, SEARCH_GA, SEARCH_RANDOM, SEARCH_EXHAUSTIVE, SEARCH_NSGA } SearchKind;
 typedef enum { SELECTION_TOURNAMENT, SELECTION_ROULETTE } Selection;
 
 /* For an option whose zero means its default: a rate of 0, no elites, or no stop on stall. */
 enum { SEARCH_NONE = -1 };
+
+typedef struct Start Start; /* see gp/start.h */
 
 /* Zero picks the default, which grows with the region. */
 typedef struct {
@@ -35,6 +37,10 @@ typedef struct {
   int keep;               /* how many candidates the result holds at most */
   /* An existing folder where the search saves its state in a file of its own, and from which it resumes. */
   const char *checkpoints;
+  const Start *starts; /* not for SEARCH_EXHAUSTIVE */
+  int start_count;
+  bool keeps_scored;
+  Objectives objectives; /* which SEARCH_NSGA needs; with any, the scored programs are kept */
 
   /* Called between generations on the caller's thread; returning false ends the search. May be NULL. */
   bool (*progress)(void *context, int generation, double best_cost);
@@ -69,7 +75,9 @@ typedef struct {
   bool is_complete;               /* an exhaustive search saw every program within its budget */
   const char *checkpoint_problem; /* why its file could not be read or written, or NULL */
   SearchExtent extent;
-  int64_t operations; /* an estimate, from the counts of children and analyses */
+  int64_t operations;    /* an estimate, from the counts of children and analyses */
+  int starts_taken;      /* the distinct nests that the starts led to */
+  ScoredPrograms scored; /* if they were kept */
 } SearchResult;
 
 /* What steps are told of the target, for running a program outside a search. The arenas are left unset. */

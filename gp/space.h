@@ -13,6 +13,7 @@
 enum { MEMO_SHARDS = 32 };
 
 typedef struct Space Space;
+typedef struct ScoredLog ScoredLog; /* see gp/scored.h */
 
 /* What one thread needs. */
 typedef struct {
@@ -63,6 +64,7 @@ struct Space {
   Table analysed; /* the steps and the work of every Analysis so far */
   LIST(Analysis) analyses;
   int64_t analysis_effort;
+  ScoredLog *log; /* or NULL */
 };
 
 typedef struct {
