@@ -5,9 +5,6 @@
 #include <math.h>
 
 enum { SLOT_TABLE_SIZE = 512, MAX_COUNTED_COPIES = 32 };
-/* A value carried through memory that the compiler cannot keep in a register waits for its own store. */
-static const double STORE_FORWARD_CYCLES = 7;
-static const double ADDRESS_INSTRUCTIONS = 4, BLOCK_TEST_INSTRUCTIONS = 10, REMAINDER_INSTRUCTIONS = 12;
 
 typedef struct {
   const Survey *survey;
@@ -19,6 +16,7 @@ typedef struct {
   double lane_vectors; /* vectors that the lanes fill */
   double copy_count;
   CoreFeatures *features;
+  const CostWeights *w;
   uint64_t seen[SLOT_TABLE_SIZE];
   int seen_count;
 } Counter;
@@ -101,11 +99,11 @@ static void add_moves(const Counter *c, const Touch *touch, double places, bool 
     moves *= c->lane_vectors;
     if (stride == -element) into->shuffles += moves;
     if (fabs(stride) != element) {
-      into->shuffles += moves * (c->width - 1);
+      into->shuffles += moves * (c->width - 1) * c->w->lane_shuffles;
       moves *= c->width;
     } else if (touch->packed_at < 0) {
       /* Vectors that are not aligned straddle cache lines. */
-      moves *= 1 + 0.5 * c->width * element / c->machine->line_bytes;
+      moves *= 1 + c->w->straddling_moves * c->width * element / c->machine->line_bytes;
     }
   }
   *(is_write ? &into->stores : &into->loads) += moves;
@@ -119,7 +117,8 @@ static void count_packing(Counter *c, const Touch *touch) {
   in_place.packed_at = -1;
   bool is_contiguous =
       c->lanes >= 0 && touch_stride(&in_place, c->lanes) == (double)touch->reference.access->type->size;
-  c->features->packing_moves += is_contiguous ? 1.5 * elements / c->width : 1.3 * elements;
+  c->features->packing_moves +=
+      is_contiguous ? c->w->packed_vector_moves * elements / c->width : c->w->packed_element_moves * elements;
 }
 
 static bool is_family_written(const Counter *c, uint64_t family) {
@@ -163,7 +162,7 @@ static void count_touch(Counter *c, const Touch *touch) {
     features->entry.stores += 2 * (reads + writes) * vectors;
   }
   if (c->kernel->jams && c->kernel->inner >= 0)
-    features->entry.operations[WORK_INTEGER] += ADDRESS_INSTRUCTIONS * fmax(reads, writes);
+    features->entry.operations[WORK_INTEGER] += c->w->address_instructions * fmax(reads, writes);
   if (is_held && !access->writes) features->held_operands += reads * vectors;
   if (!is_held && c->copy_count > 1 && reads && !(reference->varies & c->copied))
     features->live_registers += vectors;
@@ -238,7 +237,7 @@ static void count_chains(Counter *c) {
       cycles = fmin(cycles, 2);
     else if (touch && read->type->kind == TYPE_FLOAT && bits_has(touch->reference.varies, along) &&
              (kernel->jams || bits_count(kernel->statements) > 1))
-      cycles += STORE_FORWARD_CYCLES;
+      cycles += c->w->store_forward_cycles;
     /* Copies that feed the same place lengthen its chain. */
     Bits apart = touch ? touch->reference.varies & ~bit(along) : 0;
     const Array *array = &flat->region->arrays[d->array];
@@ -308,9 +307,9 @@ static void count_unrolling(const Counter *c) {
   if (!factor) return;
   double trips = fmax(1, features->steps_per_entry), left_over = fmin(1, (factor - 1) / 2.0 / trips);
   /* A core that runs out of order hides most of a loop's own instructions already. */
-  features->saved_loop_steps = 0.4 * (1 - left_over) * (1 - 1.0 / factor);
+  features->saved_loop_steps = c->w->unrolled_step_share * (1 - left_over) * (1 - 1.0 / factor);
   features->copies *= factor;
-  features->entry.operations[WORK_INTEGER] += REMAINDER_INSTRUCTIONS;
+  features->entry.operations[WORK_INTEGER] += c->w->remainder_instructions;
   Reductions reductions;
   if (!find_partials(flat, flat->places[kernel->leader].run, kernel->inner, &reductions)) return;
   double partials = fmin(factor, MAX_PARTIALS);
@@ -323,8 +322,15 @@ bool core_features(const Survey *survey, const Machine *machine, const Kernel *k
                    CoreFeatures *features) {
   Kernel effective = *kernel;
   if (kernel->is_minor) effective.jams = 0;
-  Counter c = {survey, machine, &effective,          lanes, effective.jams & ~(lanes >= 0 ? bit(lanes) : 0),
-               1,      1,       .features = features};
+  Counter c = {survey,
+               machine,
+               &effective,
+               lanes,
+               effective.jams & ~(lanes >= 0 ? bit(lanes) : 0),
+               1,
+               1,
+               .features = features,
+               .w = machine->weights};
   *features = (CoreFeatures){0};
   if (lanes >= 0 && !choose_vectors(&c)) return false;
   c.copy_count = multiplicity(&c, c.copied);
@@ -336,7 +342,7 @@ bool core_features(const Survey *survey, const Machine *machine, const Kernel *k
   }
   count_chains(&c);
   count_copy_chains(&c);
-  features->entry.operations[WORK_INTEGER] += BLOCK_TEST_INSTRUCTIONS * bits_count(effective.jams);
+  features->entry.operations[WORK_INTEGER] += c.w->block_test_instructions * bits_count(effective.jams);
 
   const Passage *passage = &survey->passes[kernel->leader];
   double edge_share = !kernel->jams ? 0 : kernel->is_minor ? 1 : passage->edge_share, block = 1;
@@ -347,7 +353,8 @@ bool core_features(const Survey *survey, const Machine *machine, const Kernel *k
   features->steps_per_entry = trips;
   /* A compiler finishes a vector loop with half a vector, and then with scalars. */
   features->is_vector_loop = lanes >= 0 && lanes == kernel->inner;
-  if (features->is_vector_loop) features->steps_per_entry = fmin(trips, trips / c.width + c.width / 4 + 0.5);
+  if (features->is_vector_loop)
+    features->steps_per_entry = fmin(trips, trips / c.width + c.width * c.w->remainder_vectors + 0.5);
   count_unrolling(&c);
   return true;
 }

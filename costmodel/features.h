@@ -52,6 +52,6 @@ double core_cycles(const Machine *machine, const CoreFeatures *features);
 double unrolled_cycles(const Machine *machine, const CoreFeatures *features, double instances);
 double traffic_cycles(const Machine *machine, const TrafficFeatures *features);
 /* The two overlap, but not fully. */
-double overlapped_cycles(double core, double traffic);
+double overlapped_cycles(const Machine *machine, double core, double traffic);
 
 #endif

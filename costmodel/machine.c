@@ -4,6 +4,7 @@
 #include "base/text.h"
 
 #include <errno.h>
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -54,6 +55,22 @@ static bool load_file(Arena *arena, const char *path, Machine *machine, Diagnost
   fclose(file);
   if (error) return refuse_target(arena, path, error, diagnostics);
   return machine_parse(arena, path, json, length, machine, diagnostics);
+}
+
+void machine_set_compiler(Machine *machine, Downstream compiler) {
+  /* Only x86 has vectors beyond the compilers' default, and 32 registers only with the widest. */
+  enum { NARROW_REGISTERS = 16 };
+  machine->compiler = compiler;
+  machine->weights = cost_weights(compiler.family);
+  if (!compiler.vector_bytes || compiler.vector_bytes >= machine->vector_bytes) return;
+  machine->divide_cycles = machine_divide_cycles(machine, compiler.vector_bytes);
+  machine->vector_bytes = compiler.vector_bytes;
+  if (machine->vector_registers > NARROW_REGISTERS) machine->vector_registers = NARROW_REGISTERS;
+}
+
+double machine_divide_cycles(const Machine *machine, double bytes) {
+  double narrowest = fmin(machine->divide_cycles, machine->weights->narrow_divide_cycles);
+  return fmax(narrowest, machine->divide_cycles * bytes / machine->vector_bytes);
 }
 
 bool machine_load(Arena *arena, const char *target, Machine *machine, Diagnostics *diagnostics) {

@@ -3,6 +3,7 @@
 #define LOOPGP_COSTMODEL_MACHINE_H
 
 #include "base/diagnostic.h"
+#include "costmodel/tuning.h"
 
 enum { CACHE_LEVELS = 3 };
 
@@ -29,7 +30,17 @@ typedef struct {
   double memory_latency_cycles;
   double memory_bytes_per_cycle, all_cores_memory_bytes_per_cycle;
   double fork_cycles, barrier_cycles; /* with spinning workers */
+  /* No description holds these; see machine_set_compiler. */
+  Downstream compiler;
+  const CostWeights *weights;
 } Machine;
+
+/* Leaves the machine only the vectors and registers that the compiler may use. Until then it has the usual
+ * one. */
+void machine_set_compiler(Machine *machine, Downstream compiler);
+
+/* Between independent divisions of that many bytes of doubles. */
+double machine_divide_cycles(const Machine *machine, double bytes);
 
 /* This host: detected cores, caches and vectors, and typical figures for the rest. Measures nothing. */
 Machine machine_host(void);

@@ -195,7 +195,7 @@ bool machine_parse(Arena *arena, const char *path, const char *json, size_t leng
     return false;
   }
   Reader reader = {arena, path, diagnostics};
-  Machine result = {0};
+  Machine result = {.compiler = downstream_usual(), .weights = cost_weights(COMPILER_GCC)};
   read_machine(&reader, root, &result);
   json_decref(root);
   if (!reader.has_failed) *machine = result;

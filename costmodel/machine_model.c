@@ -12,7 +12,6 @@
 #include <math.h>
 #include <pthread.h>
 
-static const double REQUIRED_GAIN = 1.3, LENGTH_PENALTY = 0.004;
 /* Nested unrolling has no bound of its own, and the price of lines must stay finite. */
 enum { MOST_LINES = 20000 };
 
@@ -38,7 +37,7 @@ static bool compiler_vectorizes(const Survey *survey, const Kernel *kernel) {
       touches += is_first;
     }
   }
-  return writes * (touches - writes) <= COMPILER_ALIAS_TESTS;
+  return writes * (touches - writes) <= survey->weights->compiler_alias_tests;
 }
 
 static bool stores_family(const Survey *survey, const Kernel *kernel, uint64_t family) {
@@ -82,7 +81,7 @@ static double best_core_cycles(const Survey *survey, const Machine *machine, con
   /* Where it inlines everything, a compiler may do as well with a callee's short loops. */
   FOR_EACH_BIT (s, is_as_written ? kernel->statements : 0)
     if (survey->op_counts[s].has_loop && statement_has_short_sweeps(survey->flat->body, s))
-      return best * UNROLLED_CALLEE_SHARE;
+      return best * survey->weights->unrolled_callee_share;
   Bits options = kernel->jams | (kernel->inner >= 0 ? bit(kernel->inner) : 0);
   if ((kernel->is_minor && kernel->jams) || (is_as_written && !compiler_vectorizes(survey, kernel)))
     return best;
@@ -91,7 +90,7 @@ static double best_core_cycles(const Survey *survey, const Machine *machine, con
         !core_features(survey, machine, kernel, depth, &features))
       continue;
     double cycles = core_cycles(machine, &features);
-    if (cycles < VECTOR_COST_LIMIT * best) best = cycles, *lanes = depth;
+    if (cycles < survey->weights->vector_cost_limit * best) best = cycles, *lanes = depth;
   }
   return best;
 }
@@ -103,7 +102,7 @@ static double outer_loop_cycles(const Survey *survey, const Kernel *kernel, int 
   if (lanes >= 0 && !kernel->jams) depth = lanes;
   for (int d = 0; d < depth; d++)
     if (d != kernel->inner) iterations += passage->entries[d + 1];
-  return OUTER_ITERATION_CYCLES * iterations;
+  return survey->weights->outer_iteration_cycles * iterations;
 }
 
 /* A statement that is sunk into an inner loop it does not belong to is tested for in each of its entries. */
@@ -116,15 +115,15 @@ static double testing_cycles(const Survey *survey, const Kernel *kernel) {
   const Passage *passage = &survey->passes[heaviest];
   bool shares_loop = bits_has(place->run, heaviest) && kernel->inner >= 0;
   if (!shares_loop) return passage->entries[place->depth];
-  if (!kernel->is_minor) return SUNK_TEST_CYCLES * passage->entries[place->depth - 1];
+  if (!kernel->is_minor) return survey->weights->sunk_test_cycles * passage->entries[place->depth - 1];
   /* Blocks in which it has an instance are not full, so their other instances take the general code too. */
   double spoiled = 0, block = 1;
   FOR_EACH_BIT (d, kernel->jams & ~survey->bases[kernel->leader].pivots)
     block *= flat_tree(survey->flat, heaviest, d)->jam;
   if (kernel->jams)
     spoiled = passage->edge_share * passage->instances +
-              SPOILED_INSTANCE_CYCLES * block * survey->passes[kernel->leader].instances;
-  return SUNK_TEST_CYCLES * passage->entries[place->depth - 1] + spoiled;
+              survey->weights->spoiled_instance_cycles * block * survey->passes[kernel->leader].instances;
+  return survey->weights->sunk_test_cycles * passage->entries[place->depth - 1] + spoiled;
 }
 
 static int skewed_loops(const FlatNest *flat, int statement) {
@@ -165,7 +164,7 @@ static void appraise_kernel(const Survey *survey, const Machine *machine, const 
 /* Adds the price of one child of the root, and its part of the plan. */
 static void add_tree(const Machine *machine, Arena *scratch, FlatNest *flat, Bits statements,
                      bool is_as_written, Plan *plan, Total *total) {
-  Survey survey = survey_new(scratch, flat, statements);
+  Survey survey = survey_new(scratch, machine->weights, flat, statements);
   Prices prices;
   TrafficFeatures traffic[MAX_STATEMENTS];
   int lanes[MAX_STATEMENTS];
@@ -187,13 +186,14 @@ static void add_tree(const Machine *machine, Arena *scratch, FlatNest *flat, Bit
             (is_flat(kernel, lanes[k]) ? 0 : testing_cycles(&survey, kernel));
     in_cache += core;
     serial += prices.cycles[kernel->leader] =
-        overlapped_cycles(core, moving) * (1 + SKEWED_LOOP_SHARE * skewed_loops(flat, kernel->leader));
+        overlapped_cycles(machine, core, moving) *
+        (1 + machine->weights->skewed_loop_share * skewed_loops(flat, kernel->leader));
     if (total->appraisal) appraise_kernel(&survey, machine, kernel, lanes[k], traffic, total->appraisal);
   }
   const Place *place = &flat->places[bits_first(statements)];
   Placement placement = {serial};
   if (!is_as_written && place->depth)
-    placement = place_threads(&survey, machine, &prices, place->loops[0],
+    placement = place_threads(&survey, machine, &prices, place->loops[0], NULL,
                               plan ? plan->loops : NEW_ARRAY(scratch, LoopPlan, flat->loop_count));
   total->cycles += placement.cycles;
   total->lines += estimate_lines(&survey, lanes);
@@ -258,9 +258,10 @@ static double inspection_cycles(const Machine *machine, const Body *body) {
 static double machine_cost(const Fitness *self, Arena *scratch, const Nest *nest, Plan *plan) {
   Model *model = self->data;
   if (plan) {
+    const CostWeights *w = model->machine.weights;
     int heaviest = body_heaviest(nest->body, nest->root->statements);
-    double instances = fmin(SERIAL_THRESHOLD_INSTANCES,
-                            floor(nest->body->shapes[heaviest].instances * LARGEST_THRESHOLD_SHARE));
+    double instances = fmin(w->serial_threshold_instances,
+                            floor(nest->body->shapes[heaviest].instances * w->largest_threshold_share));
     *plan = (Plan){
         .work = {heaviest, bits_below(nest_region(nest)->statements[heaviest].domain.depth), instances},
         .vector_bytes = model->machine.vector_bytes};
@@ -307,7 +308,14 @@ const Fitness *machine_fitness(Arena *arena, const Machine *machine) {
   model->arena = arena_new();
   pthread_mutex_init(&model->lock, NULL);
   arena_defer(arena, model_free, model);
-  Fitness fitness = {"machine",     "cycles",       machine_cost,  machine_serial_cost,   machine_explain,
-                     REQUIRED_GAIN, LENGTH_PENALTY, .data = model, .lines = machine_lines};
+  Fitness fitness = {"machine",
+                     "cycles",
+                     machine_cost,
+                     machine_serial_cost,
+                     machine_explain,
+                     machine->weights->required_gain,
+                     machine->weights->length_penalty,
+                     .data = model,
+                     .lines = machine_lines};
   return COPY(arena, Fitness, &fitness);
 }

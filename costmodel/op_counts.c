@@ -10,12 +10,10 @@
 #include <math.h>
 
 enum { MAX_NODES = 20000, HEAVY_VOLUME = 100000, HEAVY_CYCLES = 1000000 };
-/* Typical cycles, and the trips of a loop of which nothing is known. */
-static const double BRANCH = 3, LIBRARY_CALL = 35, SHORT_LIBRARY_CALL = 6, INTEGER_DIVISION = 7,
-                    LOOP_ENTRY = 12, LEAST_LOOP_ITERATION = 2, UNKNOWN_TRIPS = 24;
 
 typedef struct {
   Arena *arena;
+  const CostWeights *w;
   const Body *body;
   const Statement *statement;
   int index; /* of the statement */
@@ -85,8 +83,9 @@ static Origin read_node(Reader *r, const Node *node);
 
 static double library_cycles(const Reader *r, const Function *callee) {
   LibraryFunction known = library_function(callee);
-  if (known.effect == LIBRARY_COPIES || known.effect == LIBRARY_FILLS) return LOOP_ENTRY + r->volume / 4;
-  return known.lowering == LOWERED_SHORT ? SHORT_LIBRARY_CALL : LIBRARY_CALL;
+  if (known.effect == LIBRARY_COPIES || known.effect == LIBRARY_FILLS)
+    return r->w->inner_loop_entry_cycles + r->volume / 4;
+  return known.lowering == LOWERED_SHORT ? r->w->short_library_call_cycles : r->w->library_call_cycles;
 }
 
 /* One that may fail must stay a call, which sets errno. */
@@ -119,7 +118,7 @@ static void read_operation(Reader *r, const Node *node, Origin source) {
     read_call(r, node, source);
   } else if (kind == WORK_INTEGER && (node->op == OP_DIV || node->op == OP_REM) &&
              node_without_conversions(node->kids[1])->kind != NODE_INTEGER) {
-    add_opaque(r, INTEGER_DIVISION, source);
+    add_opaque(r, r->w->integer_division_cycles, source);
   } else {
     bool is_wide = type->kind == TYPE_COMPLEX || type->size > 8;
     /* Compilers keep arithmetic that may trap behind its condition, and so out of vectors. */
@@ -139,7 +138,7 @@ static double iteration_cycles(Reader *r, const Node *loop) {
   r->loop_depth++;
   for (int k = 0; k < loop->kid_count; k++) read_node(r, loop->kids[k]);
   r->loop_depth--;
-  double iteration = fmax(r->opaque, LEAST_LOOP_ITERATION);
+  double iteration = fmax(r->opaque, r->w->least_inner_iteration_cycles);
   r->opaque = before;
   return iteration;
 }
@@ -147,16 +146,16 @@ static double iteration_cycles(Reader *r, const Node *loop) {
 static double likely_trips(Reader *r, const Node *loop) {
   double trips = inner_trips(r->body, r->index, r->chain, loop);
   r->has_unknown_trips |= isnan(trips);
-  if (isnan(trips)) return UNKNOWN_TRIPS;
+  if (isnan(trips)) return r->w->unknown_trips;
   /* A search or an iteration to convergence seldom reaches its limit. */
-  return loop_may_end_early(loop) ? fmin(trips, sqrt(trips * UNKNOWN_TRIPS)) : trips;
+  return loop_may_end_early(loop) ? fmin(trips, sqrt(trips * r->w->unknown_trips)) : trips;
 }
 
 static double loop_cycles(Reader *r, const Node *loop) {
   if (r->counts_by_volume) return iteration_cycles(r, loop);
   double trips = likely_trips(r, loop);
   bool is_unrolled = r->loop_depth && trips <= MAX_SHORT_TRIPS;
-  return (is_unrolled ? 0 : LOOP_ENTRY) + trips * iteration_cycles(r, loop);
+  return (is_unrolled ? 0 : r->w->inner_loop_entry_cycles) + trips * iteration_cycles(r, loop);
 }
 
 static void read_loop(Reader *r, const Node *loop) {
@@ -168,7 +167,7 @@ static void read_loop(Reader *r, const Node *loop) {
   if (is_outermost && r->has_unknown_trips && r->volume > 1) {
     r->nodes = nodes;
     r->counts_by_volume = true;
-    cycles = LOOP_ENTRY + r->volume * iteration_cycles(r, loop);
+    cycles = r->w->inner_loop_entry_cycles + r->volume * iteration_cycles(r, loop);
     r->counts_by_volume = false;
   }
   r->ops->has_loop = true;
@@ -233,9 +232,9 @@ static Origin read_node(Reader *r, const Node *node) {
   source.is_pinned |= node->kind == NODE_INDEX || node->op == OP_DEREFERENCE;
   if (node->kind == NODE_INDEX && (r->loop_depth || r->call_depth)) add_work(r, WORK_INTEGER, 1, source);
   if (node->kind == NODE_SWITCH || node->kind == NODE_ASSERT || node->kind == NODE_CONTINUE)
-    add_opaque(r, BRANCH, (Origin){~(Bits)0});
+    add_opaque(r, r->w->branch_instructions, (Origin){~(Bits)0});
   else if (branches)
-    add_work(r, WORK_INTEGER, BRANCH, (Origin){~(Bits)0});
+    add_work(r, WORK_INTEGER, r->w->branch_instructions, (Origin){~(Bits)0});
   else
     read_operation(r, node, source);
   return source;
@@ -246,9 +245,10 @@ static double chain_weight(const LatencyPath *chain) {
          chain->counts[WORK_INTEGER] + chain->counts[WORK_OPAQUE];
 }
 
-static void read_chains(const Statement *statement, const Node *node, LatencyPath above,
-                        LatencyPath *chains) {
+static void read_chains(const Reader *r, const Node *node, LatencyPath above) {
   if (!node) return;
+  const Statement *statement = r->statement;
+  LatencyPath *chains = r->ops->chains;
   for (int a = 0; a < statement->access_count; a++)
     if (statement->accesses[a].node == node && statement->accesses[a].reads &&
         chain_weight(&above) > chain_weight(&chains[a]))
@@ -256,8 +256,8 @@ static void read_chains(const Statement *statement, const Node *node, LatencyPat
   WorkKind kind = kind_of(node);
   /* A comparison and the choice that it decides are one instruction. */
   if (kind != WORK_KIND_COUNT && (node->op < OP_LT || node->op > OP_NE))
-    above.counts[kind] += kind == WORK_OPAQUE ? LIBRARY_CALL / 2 : 1;
-  for (int k = 0; k < node->kid_count; k++) read_chains(statement, node->kids[k], above, chains);
+    above.counts[kind] += kind == WORK_OPAQUE ? r->w->library_call_cycles / 2 : 1;
+  for (int k = 0; k < node->kid_count; k++) read_chains(r, node->kids[k], above);
 }
 
 static double volume_of(const Body *body, int index) {
@@ -281,8 +281,14 @@ static double volume_of(const Body *body, int index) {
   return most;
 }
 
+typedef struct {
+  const Body *body;
+  const CostWeights *weights;
+} Request;
+
 static const void *read_profiles(Arena *arena, void *context) {
-  const Body *body = context;
+  const Request *request = context;
+  const Body *body = request->body;
   OpCounts *op_counts = NEW_ARRAY(arena, OpCounts, body->region->statement_count);
   for (int s = 0; s < body->region->statement_count; s++) {
     const Statement *statement = &body->region->statements[s];
@@ -290,14 +296,19 @@ static const void *read_profiles(Arena *arena, void *context) {
                               .vectorizes = !bits_has(body->fragile, s)};
     op_counts[s].volume = volume_of(body, s);
     op_counts[s].short_counters = short_counters(body, s);
-    read_node(&(Reader){arena, body, statement, s, &op_counts[s], op_counts[s].volume}, statement->body);
-    read_chains(statement, statement->body, (LatencyPath){0}, op_counts[s].chains);
+    Reader reader = {arena, request->weights, body, statement, s, &op_counts[s], op_counts[s].volume};
+    read_node(&reader, statement->body);
+    read_chains(&reader, statement->body, (LatencyPath){0});
   }
   return op_counts;
 }
 
-const OpCounts *op_counts_of(const Body *body) {
-  return body_cached(body, hash_string("profiles"), read_profiles, (void *)body);
+const OpCounts *op_counts_of(const Body *body, const CostWeights *w) {
+  /* A fit tries many weights on one body. */
+  const double used[] = {w->branch_instructions, w->library_call_cycles, w->integer_division_cycles,
+                         w->inner_loop_entry_cycles, w->least_inner_iteration_cycles};
+  return body_cached(body, hash_bytes(hash_string("op counts"), used, sizeof used), read_profiles,
+                     &(Request){body, w});
 }
 
 static bool find_call(const Node *node, void *found) {
@@ -312,7 +323,7 @@ static bool is_heavy(const OpCounts *ops) {
 }
 
 bool calls_heavy_function(const Body *body) {
-  const OpCounts *op_counts = op_counts_of(body);
+  const OpCounts *op_counts = op_counts_of(body, cost_weights(COMPILER_GCC));
   bool found = false;
   for (int s = 0; s < body->region->statement_count; s++)
     if (is_heavy(&op_counts[s])) node_visit(body->region->statements[s].body, find_call, &found);

@@ -2,6 +2,7 @@
 #ifndef LOOPGP_COSTMODEL_OP_COUNTS_H
 #define LOOPGP_COSTMODEL_OP_COUNTS_H
 
+#include "costmodel/tuning.h"
 #include "loopir/analysis/body.h"
 
 typedef enum {
@@ -34,7 +35,7 @@ typedef struct {
 } OpCounts;
 
 /* One for each of the body's statements, cached in it. */
-const OpCounts *op_counts_of(const Body *body);
+const OpCounts *op_counts_of(const Body *body, const CostWeights *weights);
 /* Whether a statement calls a function that does so much work that it is better optimized where it stands. */
 bool calls_heavy_function(const Body *body);
 

@@ -10,7 +10,9 @@ typedef struct {
   const Survey *survey;
   const Machine *machine;
   const Prices *prices;
+  const LoopPlan *given;
   LoopPlan *plans;
+  const CostWeights *w;
 } Placer;
 
 /* A loop in the terms of its heaviest statement. */
@@ -105,32 +107,35 @@ static bool may_collapse(const Placer *p, const Site *site, const Reductions *re
 /* The cycles of one entry, without the price of meeting. */
 static double shared_cycles(const Placer *p, const Site *site, const Reductions *reductions, LoopPlan *plan) {
   double cores = p->machine->cores, trips = ceil(site->trips), stride = written_stride(p, site);
-  if (trips < SHARES_PER_CORE * cores && fmod(trips, cores) != 0 && may_collapse(p, site, reductions)) {
+  if (trips < p->w->shares_per_core * cores && fmod(trips, cores) != 0 && may_collapse(p, site, reductions)) {
     plan->collapses = true;
     trips *= ceil(site->passage->trips[site->depth + 1]);
   }
   bool is_uneven =
       bits_has(site->passage->uneven, site->depth) && (site->passage->uneven >> (site->depth + 1));
   FOR_EACH_BIT (s, site->tree->statements)
-    is_uneven |= p->survey->op_counts[s].has_loop && site->cycles / trips > UNEVEN_ITERATION_CYCLES;
+    is_uneven |= p->survey->op_counts[s].has_loop && site->cycles / trips > p->w->uneven_iteration_cycles;
   double unfilled = plan->collapses ? 0 : site->passage->unfilled[site->depth];
   double share = fmin(1, ceil(trips / cores) / (trips - unfilled)), extra = 0;
   plan->threads = is_uneven ? THREADS_DYNAMIC : THREADS_BLOCKS;
   if (is_uneven) {
-    double wanted = fmax(CHUNK_TARGET_CYCLES * trips / site->cycles, CHUNK_TARGET_BYTES / stride);
-    plan->chunk =
-        (int)exp2(floor(log2(fmax(1, fmin(fmin(wanted, LARGEST_CHUNK), trips / (SHARES_PER_CORE * cores))))));
-    share = fmin(1, 1 / cores + IDLE_CHUNK_SHARE * plan->chunk / trips * (cores - 1) / cores);
-    extra = trips / plan->chunk / cores * CHUNK_CYCLES;
+    double wanted = fmax(p->w->chunk_target_cycles * trips / site->cycles, p->w->chunk_target_bytes / stride);
+    plan->chunk = (int)exp2(floor(
+        log2(fmax(1, fmin(fmin(wanted, p->w->largest_chunk), trips / (p->w->shares_per_core * cores))))));
+    share = fmin(1, 1 / cores + p->w->idle_chunk_share * plan->chunk / trips * (cores - 1) / cores);
+    extra = trips / plan->chunk / cores * p->w->chunk_cycles;
   }
   /* Threads whose shares are a few lines wide keep taking those lines from each other. */
   double share_bytes = stride * (is_uneven ? plan->chunk : trips / cores);
-  double sharing = 1 + fmin(MOST_FALSE_SHARING, FALSE_SHARING_FACTOR * p->machine->line_bytes / share_bytes);
+  double sharing =
+      1 + fmin(p->w->most_false_sharing, p->w->false_sharing_factor * p->machine->line_bytes / share_bytes);
   for (int r = 0; r < reductions->count; r++)
-    extra += REDUCTION_CYCLES * cores * (double)(reductions->items[r].length + 1);
-  return fmax(site->cycles * share * sharing / EFFICIENCY, site->memory_cycles) + extra +
-         (site->entries < 2 ? 0
-                            : migration_cycles(p, site, is_uneven ? DYNAMIC_MIGRATION : STATIC_MIGRATION));
+    extra += p->w->reduction_cycles * cores * (double)(reductions->items[r].length + 1);
+  return fmax(site->cycles * share * sharing / p->w->busy_share, site->memory_cycles) + extra +
+         (site->entries < 2
+              ? 0
+              : migration_cycles(p, site,
+                                 is_uneven ? p->w->dynamic_migration_share : p->w->static_migration_share));
 }
 
 static double wavefront_cycles(const Placer *p, const Site *site) {
@@ -146,10 +151,10 @@ static double wavefront_cycles(const Placer *p, const Site *site) {
                site->tree->tile / child->tile;
   }
   double width = rows * columns / waves, cores = p->machine->cores;
-  double rounds = fmax(1, width / cores + IDLE_ROUND_SHARE * (cores - 1) / cores);
-  return fmax(site->cycles * fmin(1, rounds / width) / EFFICIENCY, site->memory_cycles) +
-         waves * (p->machine->barrier_cycles + CHUNK_CYCLES * rounds) +
-         migration_cycles(p, site, WAVEFRONT_MIGRATION);
+  double rounds = fmax(1, width / cores + p->w->idle_round_share * (cores - 1) / cores);
+  return fmax(site->cycles * fmin(1, rounds / width) / p->w->busy_share, site->memory_cycles) +
+         waves * (p->machine->barrier_cycles + p->w->chunk_cycles * rounds) +
+         migration_cycles(p, site, p->w->wavefront_migration_share);
 }
 
 static void set_threshold(const Placer *p, const Site *site, double meeting_cycles, Placement *placement) {
@@ -158,9 +163,10 @@ static void set_threshold(const Placer *p, const Site *site, double meeting_cycl
   FOR_EACH_BIT (d, basis->pivots & ~bits_below(site->depth))
     for (int c = 0; c < MAX_COUNTERS; c++) counters |= (Bits)(basis->steps[d][c] != 0) << c;
   double instances = site->passage->instances / site->entries;
-  placement->threshold = (WorkThreshold){
-      site->statement, counters,
-      ceil(instances * fmin(LARGEST_THRESHOLD_SHARE, WORTHWHILE * meeting_cycles / site->cycles))};
+  placement->threshold =
+      (WorkThreshold){site->statement, counters,
+                      ceil(instances * fmin(p->w->largest_threshold_share,
+                                            p->w->worthwhile * meeting_cycles / site->cycles))};
   placement->threshold_weight = site->cycles * site->entries;
 }
 
@@ -197,7 +203,7 @@ static Placement place_inside(const Placer *p, const Site *site) {
   Bits bare = site->tree->statements;
   double meetings = 0;
   for (int child = site->index + 1; child < flat->loops[site->index].end; child = flat->loops[child].end) {
-    Placement inner = place_threads(p->survey, p->machine, p->prices, child, p->plans);
+    Placement inner = place_threads(p->survey, p->machine, p->prices, child, p->given, p->plans);
     double cycles = best.cycles + inner.cycles;
     if (inner.threshold_weight > best.threshold_weight) best = inner;
     best.cycles = cycles;
@@ -217,18 +223,20 @@ static Placement place_inside(const Placer *p, const Site *site) {
   if (p->plans[site->index].holds_team)
     best.cycles += site->entries * p->machine->fork_cycles -
                    meetings * fmax(0, p->machine->fork_cycles - p->machine->barrier_cycles);
-  if (best.cycles <= site->cycles * site->entries) return best;
+  if (p->given || best.cycles <= site->cycles * site->entries) return best;
   clear_plans(p, site->index);
   best = (Placement){site->cycles * site->entries};
   return best;
 }
 
 Placement place_threads(const Survey *survey, const Machine *machine, const Prices *prices, int loop,
-                        LoopPlan *plans) {
-  Placer p = {survey, machine, prices, plans};
+                        const LoopPlan *given, LoopPlan *plans) {
+  Placer p = {survey, machine, prices, given, plans, machine->weights};
   Site site = site_of(&p, loop);
-  bool is_forced = site.tree->is_wavefront && loop_may_wavefront(survey->flat, loop);
-  if (!is_forced && (machine->cores < 2 || site.cycles < LEAST_THREADED_BARRIERS * machine->barrier_cycles))
+  if (given && !given[loop].threads) return place_inside(&p, &site);
+  bool is_forced = given || (site.tree->is_wavefront && loop_may_wavefront(survey->flat, loop));
+  if (!is_forced &&
+      (machine->cores < 2 || site.cycles < p.w->least_threaded_barriers * machine->barrier_cycles))
     return (Placement){site.cycles * site.entries};
   Placement inside = place_inside(&p, &site);
   LoopPlan plan = {0};
@@ -242,11 +250,13 @@ Placement place_threads(const Survey *survey, const Machine *machine, const Pric
     plan.threads = THREADS_WAVEFRONT;
     cycles = wavefront_cycles(&p, &site);
   }
-  Placement here = {(cycles + machine->fork_cycles) * site.entries + WAKING_FORKS * machine->fork_cycles};
+  Placement here = {(cycles + machine->fork_cycles) * site.entries +
+                    p.w->waking_forks * machine->fork_cycles};
   if (!is_forced && here.cycles >= inside.cycles) return inside;
   clear_plans(&p, loop);
   plans[loop] = plan;
   set_threshold(&p, &site,
-                site.entries < 2 ? machine->fork_cycles : machine->barrier_cycles * HELD_TEAM_MEETING, &here);
+                site.entries < 2 ? machine->fork_cycles : machine->barrier_cycles * p.w->held_team_meeting,
+                &here);
   return here;
 }

@@ -18,8 +18,9 @@ typedef struct {
   WorkThreshold threshold;
 } Placement;
 
-/* Fills the entries of `plans` for the loop and those under it. */
+/* Fills the entries of `plans` for the loop and those under it. Unless `given` is NULL, the loops that have
+   threads there get them, and no others. */
 Placement place_threads(const Survey *survey, const Machine *machine, const Prices *prices, int loop,
-                        LoopPlan *plans);
+                        const LoopPlan *given, LoopPlan *plans);
 
 #endif

@@ -18,12 +18,14 @@ static WorkThreshold share_of_work(const Survey *survey, int statement, double s
     Range range = estimate_range(&survey->flat->body->shapes[statement], &counter);
     box *= floor(range.high - range.low + 1);
   }
-  return (WorkThreshold){statement, counters, ceil(fmin(LARGEST_THRESHOLD_SHARE, share) * box)};
+  return (WorkThreshold){statement, counters,
+                         ceil(fmin(survey->weights->largest_threshold_share, share) * box)};
 }
 
 WorkThreshold team_threshold(const Survey *survey, const Machine *machine, int statement,
                              double core_cycles) {
-  return share_of_work(survey, statement, FIRST_TEAM_FORKS * machine->fork_cycles / core_cycles);
+  return share_of_work(survey, statement,
+                       survey->weights->first_team_forks * machine->fork_cycles / core_cycles);
 }
 
 /* With a jammed loop, the skew also serves the core, at any size. */
@@ -39,8 +41,8 @@ WorkThreshold fast_path_threshold(const Survey *survey, WorkThreshold work, bool
                                   double core_cycles) {
   if (!bits_has(survey->statements, work.statement) || work.counters != all_counters(survey, work.statement))
     return work;
-  double needed = has_only_skewed_tiles(survey->flat, work.statement) ? SKEWED_TILE_CYCLES
-                  : has_buffers                                       ? BUFFER_CYCLES
+  double needed = has_only_skewed_tiles(survey->flat, work.statement) ? survey->weights->skewed_tile_cycles
+                  : has_buffers                                       ? survey->weights->buffer_cycles
                                                                       : 0;
   work.instances =
       fmax(work.instances, share_of_work(survey, work.statement, needed / core_cycles).instances);

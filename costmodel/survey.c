@@ -171,18 +171,19 @@ static void add_touches(Survey *survey, const Kernel *kernel, int s, const Housi
     for (int d = 0; d < array->dimension_count && !housing; d++)
       touch.strides[d] = polynomial_value(&array->strides[d], flat->body->estimates);
     /* Rows behind a table of pointers lie anywhere. */
-    if (array->kind == ARRAY_ROWS) touch.strides[0] = ROW_DISTANCE_BYTES;
+    if (array->kind == ARRAY_ROWS) touch.strides[0] = survey->weights->row_distance_bytes;
     touch.packed_at = reference_packed_at(flat, kernel, &touch.reference);
     PUSH(survey->arena, survey->passes[s].touches, touch);
   }
 }
 
-Survey survey_new(Arena *arena, FlatNest *flat, Bits statements) {
+Survey survey_new(Arena *arena, const CostWeights *weights, FlatNest *flat, Bits statements) {
   const Body *body = flat->body;
   int count = bits_last(statements) + 1;
   Survey survey = {arena,
                    flat,
-                   op_counts_of(body),
+                   weights,
+                   op_counts_of(body, weights),
                    statements,
                    NEW_ARRAY(arena, Basis, count),
                    NEW_ARRAY(arena, Passage, count)};

@@ -30,6 +30,7 @@ typedef struct {
 typedef struct {
   Arena *arena;
   FlatNest *flat;
+  const CostWeights *weights;
   const OpCounts *op_counts;
   Bits statements;
   Basis *bases;    /* by statement */
@@ -38,7 +39,7 @@ typedef struct {
 } Survey;
 
 /* `statements` are those of one child of the root. */
-Survey survey_new(Arena *arena, FlatNest *flat, Bits statements);
+Survey survey_new(Arena *arena, const CostWeights *weights, FlatNest *flat, Bits statements);
 /* The bytes that one iteration of the loop at `depth` moves the reference by. */
 double touch_stride(const Touch *touch, int depth);
 /* Whether a bound of the statement's loops is only a guess. */

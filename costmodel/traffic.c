@@ -27,6 +27,7 @@ typedef struct {
 typedef struct {
   const Survey *survey;
   const Machine *machine;
+  const CostWeights *w;
   LIST(Group) groups;
   TrafficFeatures *features;
   double *loop_bytes;
@@ -63,8 +64,9 @@ static double spread_of(const Tracer *t, const Group *group, int dimension, doub
   const Body *body = t->survey->flat->body;
   bool has_loop = sweeps(t, group);
   if (!subscript->has_low || !subscript->has_high)
-    return fmin(UNKNOWN_EXTENT, UNKNOWN_INDEX_SPREAD * instances * (has_loop ? UNKNOWN_SWEEP : 1)) -
-           UNKNOWN_INDEX_SPREAD;
+    return fmin(t->w->unknown_extent,
+                t->w->unknown_index_spread * instances * (has_loop ? t->w->unknown_sweep : 1)) -
+           t->w->unknown_index_spread;
   Affine width = affine_add(&subscript->high, -1, &subscript->low);
   double spread = fmax(0, affine_value(&width, body->shapes[group->statement].centre.at, body->estimates));
   return has_loop && (affine_counters(&subscript->low) || !reference->access->node)
@@ -125,18 +127,19 @@ static void measure_group(const Tracer *t, Group *group) {
   for (int d = depth; d >= 0; d--) group->at[d] = footprint_at(t, group, d);
   /* A stream goes on through outer loops until there are too many of them at once. */
   int d = depth;
-  while (d > 0 && group->at[d].pieces <= PREFETCH_STREAMS) d--;
+  while (d > 0 && group->at[d].pieces <= t->w->prefetch_streams) d--;
   group->burst_bytes = group->at[d].bytes / group->at[d].pieces;
 }
 
 static double amount(const Footprint *f, int level) { return level >= TLB ? f->pages : f->bytes; }
 
 static double capacity(const Machine *machine, int level) {
-  if (level >= TLB) return level == TLB ? machine->tlb_entries : FIRST_TLB_ENTRIES;
+  const CostWeights *w = machine->weights;
+  if (level >= TLB) return level == TLB ? machine->tlb_entries : w->first_tlb_entries;
   /* A shared cache also holds what other cores and programs use. */
-  double own_share = level ? OUTER_CACHE_SHARE : 1;
+  double own_share = level ? w->outer_cache_share : 1;
   return (double)machine->caches[level].bytes *
-         (machine->caches[level].is_shared ? SHARED_CACHE_SHARE : own_share);
+         (machine->caches[level].is_shared ? w->shared_cache_share : own_share);
 }
 
 /* Pieces a large power of two apart fall into few sets of a cache. */
@@ -222,7 +225,7 @@ static void charge(const Tracer *t, Bits statements, int depth, const double wei
     double entries = shares[g] * t->survey->passes[group->statement].entries[depth];
     for (int level = 0; level < CACHE_LEVELS; level++) {
       double bytes = weights[level] * entries * group->at[depth].bytes;
-      features->missed_bytes[level] += bytes * (group->writes ? WRITE_BACK_FACTOR : 1);
+      features->missed_bytes[level] += bytes * (group->writes ? t->w->write_back_factor : 1);
       features->missed_bursts[level] += bytes / burst_at(t, group, depth);
     }
     features->page_walks += weights[TLB] * entries * group->at[depth].pages;
@@ -239,8 +242,8 @@ static void trace(const Tracer *t, int loop, const double shares[LEVELS]) {
   t->loop_bytes[loop] = whole[CACHE_LEVELS - 1];
   for (int level = 0; level < LEVELS; level++) {
     /* Replacement is not perfect, so the hits fade out around the capacity. */
-    double fit = fmin(
-        1, fmax(0, (LAST_HIT_CAPACITY - iteration[level] / capacity(t->machine, level)) / FADING_CAPACITY));
+    double fit = fmin(1, fmax(0, (t->w->last_hit_capacity - iteration[level] / capacity(t->machine, level)) /
+                                     t->w->fading_capacity));
     here[level] = shares[level] * fit;
     deeper[level] = shares[level] - here[level];
   }
@@ -283,7 +286,7 @@ void traffic_add(TrafficFeatures *sum, const TrafficFeatures *more) {
 
 void traffic_features(const Survey *survey, const Machine *machine, TrafficFeatures *by_statement,
                       double *loop_bytes) {
-  Tracer t = {survey, machine, .features = by_statement, .loop_bytes = loop_bytes};
+  Tracer t = {survey, machine, machine->weights, .features = by_statement, .loop_bytes = loop_bytes};
   FOR_EACH_BIT (s, survey->statements) {
     by_statement[s] = (TrafficFeatures){0};
     for (int i = 0, first = t.groups.count; i < survey->passes[s].touches.count; i++)

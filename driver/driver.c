@@ -54,6 +54,12 @@ static void optimize(Outcome *outcome) {
     outcome->status = LOOPGP_BAD_USAGE;
     return;
   }
+  Downstream compiler;
+  if (!driver_downstream(outcome->arena, options, outcome->source->path, &compiler, &outcome->diagnostics)) {
+    outcome->status = LOOPGP_BAD_INPUT;
+    return;
+  }
+  machine_set_compiler(&outcome->machine, compiler);
   if (options->output.records_profile) {
     instrument_functions(outcome);
     return;

@@ -4,6 +4,7 @@
 
 #include "base/bits.h"
 #include "base/diagnostic.h"
+#include "costmodel/downstream.h"
 #include "loopgp.h"
 #include "loopir/lift/lift.h"
 
@@ -59,6 +60,7 @@ typedef struct {
 typedef struct {
   int model; /* an index for model_at */
   const char *target;
+  const Downstream *compiler; /* from a launcher, which knows it best; or NULL */
   int64_t threads;
   LIST(NamedSize) sizes;
   double trip_count, overhead;

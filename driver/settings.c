@@ -2,6 +2,7 @@
 
 #include "base/team.h"
 #include "costmodel/op_counts.h"
+#include "parser/flag_table.h"
 
 #include <string.h>
 
@@ -22,6 +23,25 @@ bool driver_flags(Arena *arena, const Options *options, const char *path, Compil
 bool driver_machine(Arena *arena, const Options *options, Machine *machine, Diagnostics *diagnostics) {
   if (!machine_load(arena, options->fitness.target, machine, diagnostics)) return false;
   if (options->fitness.threads) machine->cores = (int)options->fitness.threads;
+  return true;
+}
+
+bool driver_downstream(Arena *arena, const Options *options, const char *path, Downstream *compiler,
+                       Diagnostics *diagnostics) {
+  if (options->fitness.compiler) {
+    *compiler = *options->fitness.compiler;
+    return true;
+  }
+  CompileFlags flags;
+  Flags read = {0};
+  Words words = {0}, opened = {0};
+  const char *command = options->evidence.cc;
+  if (!driver_flags(arena, options, path, &flags, diagnostics)) return false;
+  if (command) words_split(arena, command, &words);
+  words_append(arena, &words, flags.flags, flags.flag_count);
+  if (!flags_read(arena, words, flags.directory, &read, diagnostics)) return false;
+  for (int f = 0; f < read.list.count; f++) PUSH(arena, opened, read.list.items[f].text);
+  *compiler = downstream_read(compiler_family_of(command ? command : flags.compiler), opened, false);
   return true;
 }
 

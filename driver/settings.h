@@ -10,6 +10,10 @@ bool driver_flags(Arena *arena, const Options *options, const char *path, Compil
                   Diagnostics *diagnostics);
 /* --target, with --threads as its cores. Returns false after an error. */
 bool driver_machine(Arena *arena, const Options *options, Machine *machine, Diagnostics *diagnostics);
+/* The compiler that will build `path`: the launcher's, or else that of --cc or the database, with the file's
+   flags. Returns false after an error. */
+bool driver_downstream(Arena *arena, const Options *options, const char *path, Downstream *compiler,
+                       Diagnostics *diagnostics);
 int driver_jobs(const Options *options);
 LiftOptions driver_lift_options(const Options *options);
 SearchOptions driver_search_options(const Options *options, const Machine *machine);

@@ -44,7 +44,8 @@ static CompileFlags flags_of(Arena *arena, CXCompileCommand command, const char 
     else if (!starts_with(word, "--driver-mode="))
       PUSH(arena, words, word);
   }
-  return (CompileFlags){words.items, words.count, arena_string(arena, directory), .target = target};
+  return (CompileFlags){words.items, words.count, arena_string(arena, directory), .target = target,
+                        .compiler = arena_string(arena, compiler)};
 }
 
 /* Runs in a process of its own, since libclang prints its errors. Asked for one file, it would invent a

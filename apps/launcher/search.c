@@ -40,6 +40,19 @@ static void add_configuration_flags(Arena *arena, const LaunchedFile *file, Opti
     loopgp_options_add_flag(options, arena_format(arena, "-fgnuc-version=%s.%s.%s", major, minor, patch));
 }
 
+/* Its macros also tell of a compiler with another name, and of flags that a wrapper adds. */
+static const Downstream *downstream_of(Arena *arena, const LaunchedFile *file, Words flags) {
+  Downstream compiler =
+      downstream_read(predefined_macro(file, "__clang__") ? COMPILER_CLANG : COMPILER_GCC, flags, true);
+  if (!compiler.level && predefined_macro(file, "__OPTIMIZE__"))
+    compiler = downstream_read(compiler.family, flags, false);
+  if (predefined_macro(file, "__AVX512F__") || !predefined_macro(file, "__SSE2__"))
+    compiler.vector_bytes = 0;
+  else
+    compiler.vector_bytes = predefined_macro(file, "__AVX__") ? 32 : 16;
+  return COPY(arena, Downstream, &compiler);
+}
+
 static Options search_options(const Launch *launch, const LaunchedFile *file) {
   Arena *arena = launch->arena;
   Options options = *launch->options;
@@ -58,6 +71,7 @@ static Options search_options(const Launch *launch, const LaunchedFile *file) {
   Words flags = {0};
   command_line_take_all_but(arena, &launch->line, FLAGS_OF_FILES, &flags);
   for (int f = 0; f < flags.count; f++) loopgp_options_add_flag(&options, flags.items[f]);
+  options.fitness.compiler = downstream_of(arena, file, flags);
   return options;
 }
 

@@ -77,7 +77,8 @@ void count_outline(Arena *scratch, const Scales *scales, const Nest *nest, bool 
   memset(outline, 0, OUTLINE_COUNT * sizeof *outline);
   for (int c = 0; c < nest->root->child_count; c++) {
     if (!tree_is_loop(nest->root->children[c])) continue;
-    Survey survey = survey_new(scratch, flat, nest->root->children[c]->statements);
+    Survey survey =
+        survey_new(scratch, cost_weights(COMPILER_GCC), flat, nest->root->children[c]->statements);
     for (const Kernel *kernel = survey.kernels.items; kernel < survey.kernels.items + survey.kernels.count;
          kernel++)
       FOR_EACH_BIT (s, kernel->statements) {
