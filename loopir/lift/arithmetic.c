@@ -2,7 +2,7 @@
    Fact only where its result is relied on. So is signed arithmetic under -fwrapv or -ftrapv. Otherwise that
    is exact, since overflow is undefined; but as the output may yet be built with -fwrapv, the places where
    programs count on wrapping are checked too: hashes, conditions and dividends. */
-#include "loopir/lift/lifter.h"
+#include "loopir/lift/quotients.h"
 
 #include <stdlib.h>
 
@@ -104,12 +104,14 @@ static void bound_toward_zero(Lifter *l, int id, const Poly *dividend) {
 }
 
 /* `i / step` is below `n` where `i` is below `n * step`. */
-static void bound_by_factor(Lifter *l, int id, const Poly *dividend, const Poly *divisor) {
+static bool bound_by_factor(Lifter *l, int id, const Poly *dividend, const Poly *divisor) {
   const Poly *end = poly_linear(l->scratch, 1, bound_of(l, dividend, SIDE_HIGH, l->state.path, 0), 1);
   const Poly *factor, *rest;
   int symbol = poly_as_symbol(divisor);
-  if (end && symbol != NO_SYMBOL && poly_split(l->scratch, end, symbol, &factor, &rest) && !rest->count)
-    symbol_bound(l, id, SIDE_HIGH, poly_linear(l->scratch, 1, factor, -1), 1);
+  if (!end || symbol == NO_SYMBOL || !poly_split(l->scratch, end, symbol, &factor, &rest) || rest->count)
+    return false;
+  symbol_bound(l, id, SIDE_HIGH, poly_linear(l->scratch, 1, factor, -1), 1);
+  return true;
 }
 
 static Value divide(Lifter *l, Value left, Value right, const Type *type) {
@@ -121,16 +123,23 @@ static Value divide(Lifter *l, Value left, Value right, const Type *type) {
   if (result.poly || l->rehearsals || !demand_at_least(l, right.poly, 0, &result.needs)) return result;
   int id = symbol_new(l, type);
   result.poly = poly_symbol(l->scratch, id);
-  if (!proves(l, left.poly, l->state.path)) {
+  const Path *path = assume_forward_strides(l, left.poly, &result.needs);
+  if (!proves(l, left.poly, path)) {
     bound_toward_zero(l, id, left.poly);
-    return result;
+    const Symbol *quotient = symbol_at(l, id);
+    /* An offset of unknown sign is most likely meant to be positive. */
+    if (quotient->bound_count[SIDE_LOW] || !poly_is_invariant(bound_of(l, left.poly, SIDE_LOW, path, 0)) ||
+        !demand_at_least(l, left.poly, 0, &result.needs))
+      return result;
+    symbol_at(l, id)->bound_count[SIDE_HIGH] = 0;
   }
   if (is_positive_constant(right.poly)) {
     int64_t divisor = poly_constant_term(right.poly);
     symbol_bound(l, id, SIDE_LOW, poly_linear(l->scratch, 1, left.poly, 1 - divisor), divisor);
     symbol_bound(l, id, SIDE_HIGH, left.poly, divisor);
   }
-  bound_by_factor(l, id, left.poly, right.poly);
+  if (!bound_by_factor(l, id, left.poly, right.poly))
+    bound_by_greatest_quotient(l, id, left.poly, right.poly, path, &result.needs);
   symbol_bound(l, id, SIDE_LOW, poly_constant(l->scratch, 0), 1);
   symbol_bound(l, id, SIDE_HIGH, left.poly, 1);
   return result;

@@ -3,7 +3,7 @@
 #include "ast/print.h"
 #include "base/text.h"
 #include "loopir/lift/demands.h"
-#include "loopir/lift/lifter.h"
+#include "loopir/lift/shared_buffers.h"
 
 enum { MAX_ATTEMPTS = 24, MAX_EFFORT = 400000 };
 
@@ -105,6 +105,7 @@ static void walk(Lifter *l, Region *region) {
   }
   l->initial_clock = l->clock;
   lift_sequence(l, roots, region->root_count);
+  if (!l->has_failed) find_shared_buffers(l);
   if (!l->has_failed) write_epilogue(l);
   if (!l->has_failed) assemble_region(l, region);
   if (!l->has_failed) demand_known_callees(l->arena, region, l->around->replaced);

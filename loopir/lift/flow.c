@@ -35,20 +35,26 @@ static void run_return(Lifter *l, const Node *node) {
   jump(l, &frame->returns, node);
 }
 
-/* A store that both branches make is certain. The later one is marked, since reads may come before either. */
-static void promote_common_stores(Lifter *l, int first, int middle, const Path *on_then, const Path *on_else,
-                                  const Path *path) {
+static bool is_worth_promoting(const Reference *reference) {
+  if (!reference->writes) return reference->type->kind == TYPE_POINTER && reference->address.poly;
+  return reference->address.base->kind == ARRAY_VARIABLE && poly_is_constant(reference->address.poly);
+}
+
+static bool are_same_access(const Reference *a, const Reference *b) {
+  return a->address.base == b->address.base && a->size == b->size && a->reads == b->reads &&
+         a->writes == b->writes && poly_equal(a->address.poly, b->address.poly) &&
+         values_share_row(&a->address, &b->address);
+}
+
+/* The later one is marked, since reads may come before either. */
+void promote_common_accesses(Lifter *l, int first, int middle, const Path *on_then, const Path *on_else,
+                             const Path *path) {
   for (int b = middle; b < l->references.count && spend_effort(l, (middle - first) / 8); b++) {
     Reference *second = l->references.items[b];
-    if (!second->writes || second->path != on_else || second->address.base->kind != ARRAY_VARIABLE ||
-        !poly_is_constant(second->address.poly))
-      continue;
+    if (second->path != on_else || !is_worth_promoting(second)) continue;
     for (int a = first; a < middle; a++) {
       const Reference *other = l->references.items[a];
-      if (other->writes && other->path == on_then && other->address.base == second->address.base &&
-          other->size == second->size && poly_equal(other->address.poly, second->address.poly) &&
-          other->reads == second->reads)
-        second->path = path;
+      if (other->path == on_then && are_same_access(other, second)) second->path = path;
     }
   }
 }
@@ -66,7 +72,7 @@ static void run_if(Lifter *l, const Node *node) {
   assume_cases(l, &test.no, &test);
   const Path *on_else = l->state.path;
   run_statement(l, node->kid_count > 2 ? node->kids[2] : NULL);
-  promote_common_stores(l, first, middle, on_then, on_else, otherwise.path);
+  promote_common_accesses(l, first, middle, on_then, on_else, otherwise.path);
   bool both_go_on = then.is_reachable && l->state.is_reachable;
   l->state = state_join(l, then, l->state, &test);
   if (both_go_on) rejoin(l, otherwise.path, jumps);
@@ -83,13 +89,15 @@ static void run_switch(Lifter *l, const Node *node) {
   const Node *body = node->kids[1];
   const Node *const *items = body->kind == NODE_BLOCK ? body->kids : &body;
   int count = body->kind == NODE_BLOCK ? body->kid_count : 1;
+  bool has_default = false;
   for (int k = 0; k < count; k++) {
     const Node *item = items[k];
     if (item->kind == NODE_CASE) l->state = state_join(l, l->state, state_copy(l, &entry), NULL);
-    while (item && item->kind == NODE_CASE) item = item->kids[1];
+    for (; item && item->kind == NODE_CASE; item = item->kids[1]) has_default |= !item->kids[0];
     run_statement(l, item);
   }
-  l->state = state_join(l, state_join(l, l->state, l->breaks.state, NULL), entry, NULL);
+  l->state = state_join(l, l->state, l->breaks.state, NULL);
+  if (!has_default || !l->state.is_reachable) l->state = state_join(l, l->state, entry, NULL);
   l->breaks = outer;
   rejoin(l, path, jumps);
 }

@@ -49,6 +49,25 @@ static const Poly *progress(Lifter *l, const Induction *moved, const Poly *start
   return poly_is_invariant(added) ? added : NULL;
 }
 
+/* After `p = start + j` at the end of each iteration, p has j's step, if it also began one step back. */
+static const Poly *step_by_reset(Lifter *l, const Loop *loop, const Induction *reset, const Poly **starts) {
+  const Slot *slot = slot_of(&l->state, reset->variable);
+  const Value *before = &reset->before.value;
+  if (!slot || !l->state.is_reachable || slot->value.base != before->base || slot->value.row != before->row)
+    return NULL;
+  const Poly *next = slot->value.poly, *first = next;
+  for (int m = 0; m < loop->moved.count; m++) {
+    const Induction *other = &loop->moved.items[m];
+    if (!other->step) continue;
+    const Poly *start = other->before.value.poly;
+    next = poly_substitute(l->scratch, next, poly_as_symbol(starts[m]), start);
+    first = poly_substitute(l->scratch, first, poly_as_symbol(starts[m]),
+                            poly_add(l->scratch, start, -1, other->step));
+  }
+  const Poly *step = poly_add(l->scratch, next, -1, first);
+  return poly_equal(first, before->poly) && poly_is_invariant(step) ? step : NULL;
+}
+
 static void find_steps(Lifter *l, Loop *loop) {
   State saved = state_copy(l, &l->state);
   Frame frame = l->frame ? *l->frame : (Frame){0};
@@ -68,10 +87,14 @@ static void find_steps(Lifter *l, Loop *loop) {
   for (int m = 0; m < loop->moved.count; m++)
     loop->moved.items[m].before_test = progress(l, &loop->moved.items[m], starts[m]);
   if (loop->node->kind == NODE_DO) evaluate_test(l, loop->condition);
-  for (int m = 0; m < loop->moved.count; m++) {
-    Induction *moved = &loop->moved.items[m];
+  FOR_EACH_MOVED(moved, loop) {
     if (!knows_lesson(l, LESSON_IRREGULAR, variable_key(moved->variable)))
-      moved->step = progress(l, moved, starts[m]);
+      moved->step = progress(l, moved, starts[moved - loop->moved.items]);
+  }
+  FOR_EACH_MOVED(moved, loop) {
+    if (!moved->step && !knows_lesson(l, LESSON_IRREGULAR, variable_key(moved->variable)) &&
+        !node_mentions(loop->condition, moved->variable->var))
+      moved->step = step_by_reset(l, loop, moved, starts);
     if (!moved->step) continue;
     moved->is_wrapped =
         moved->before.value.is_wrapped || slot_of(&l->state, moved->variable)->value.is_wrapped;
@@ -374,7 +397,7 @@ void loop_open(Lifter *l, Loop *loop, const Node *node) {
       l->references.count = references;
     else
       assume_cases(l, &test.yes, &test);
-    if (!loop->is_counted) note_row(l, loop, test.comparison);
+    if (!loop->is_affine) note_row(l, loop, test.comparison);
   }
   loop->inside = l->state.path;
 }

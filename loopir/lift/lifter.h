@@ -54,6 +54,10 @@ const Path *path_with(Lifter *l, const Path *path, const Poly *constraint, Need 
 const Path *path_implying(Lifter *l, const Path *path, const Poly *constraint, Need *needs);
 const Path *path_deeper(Lifter *l, const Path *path);
 const Path *path_common(const Path *a, const Path *b);
+/* Whether `path` is exact, and holds wherever `known` does unless that is NULL. */
+static inline bool path_is_weaker(const Path *path, const Path *known) {
+  return path->is_exact && (!known || path_common(path, known) == path);
+}
 /* Adds `constraint`, as several where it compares with a minimum or a maximum; false if there is no room. */
 bool clause_add_convex(Lifter *l, Clause *clause, const Poly *constraint);
 const Path *path_with_clause(Lifter *l, const Path *path, const Clause *clause, Need *needs);
@@ -112,6 +116,8 @@ Base *base_of_pointer(Lifter *l, int symbol);
 Value locate_place(Lifter *l, const Node *node);
 Value decay_array(Lifter *l, Value place, const Node *array);
 Value pointer_add(Lifter *l, Value pointer, const Type *type, int sign, Value index, const Type *index_type);
+/* Whether two pointers from one base are in the same row, or in none. */
+bool values_share_row(const Value *a, const Value *b);
 /* In bytes. */
 Value pointer_difference(Lifter *l, Value a, Value b, const Type *type);
 /* Records an access, and returns it unless nothing outside the statement can see it. */
@@ -145,6 +151,10 @@ bool call_library(Lifter *l, const Node *call, const Value *arguments, Value *re
 
 /* flow.c */
 void run_statement(Lifter *l, const Node *node);
+/* A store to a variable, or a load of a pointer, that both branches make is certain on `path`. The references
+   of one branch start at `first`, and those of the other at `middle`. */
+void promote_common_accesses(Lifter *l, int first, int middle, const Path *on_then, const Path *on_else,
+                             const Path *path);
 /* Runs the body with its own landings for break and continue, and returns that of break. */
 Landing run_loop_body(Lifter *l, const Node *body);
 

@@ -158,8 +158,12 @@ static const Poly *base_distance(Lifter *l, const Base *to, const Base *from, co
 
 static Need *need_element_size(Lifter *l, const Base *base);
 
+bool values_share_row(const Value *a, const Value *b) {
+  return a->row == b->row || poly_equal(a->row, b->row);
+}
+
 Value pointer_difference(Lifter *l, Value a, Value b, const Type *type) {
-  if (!a.base || !b.base || (a.row != b.row && !poly_equal(a.row, b.row))) return (Value){0};
+  if (!a.base || !b.base || !values_share_row(&a, &b)) return (Value){0};
   Value difference = {.poly = poly_add(l->scratch, a.poly, -1, b.poly),
                       .needs = need_both(l, a.needs, b.needs)};
   difference.needs = need_both(l, difference.needs, need_element_size(l, a.base));
@@ -319,7 +323,7 @@ Reference *record_access(Lifter *l, Value address, const Node *node, const Type 
   if (reference->size <= 0)
     give_up(l, REASON_UNSUPPORTED, node, "the size of `%s` is not known", quote_node(l, node));
   if (l->rehearsals) return reference;
-  if (!base->touched_on && l->state.path->is_exact && poly_is_constant(address.poly) &&
+  if (path_is_weaker(l->state.path, base->touched_on) && poly_is_constant(address.poly) &&
       poly_constant_term(address.poly) >= 0 && poly_constant_term(address.poly) < base->element->size)
     base->touched_on = l->state.path;
   PUSH(l->scratch, l->references, reference);

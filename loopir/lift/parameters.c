@@ -1,5 +1,5 @@
 /* From symbols and polynomials to the region's parameters, domains and facts. */
-#include "loopir/lift/lifter.h"
+#include "loopir/lift/safe_loads.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -34,6 +34,7 @@ Invariant to_invariant(Lifter *l, int id) {
   const Path *path = symbol->evaluated_on ? symbol->evaluated_on
                      : symbol->holder     ? symbol->holder->touched_on
                                           : NULL;
+  if (!symbol->inspection.element) path = weakest_safe_path(l, symbol->node, path);
   if (!path || symbol->is_being_numbered) {
     learn_lesson(l, LESSON_VARIANT, node_hash(symbol->node));
     give_up(l, REASON_UNSUPPORTED, symbol->node, "`%s` cannot be evaluated before the loop",

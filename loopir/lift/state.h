@@ -251,6 +251,8 @@ typedef enum {
   LESSON_VARIANT,   /* of an expression: the guard cannot evaluate it */
   LESSON_CHANGING,  /* of a base: loads from it are not invariant */
   LESSON_PINNED,    /* of a constant: it is needed by value */
+  LESSON_ANCHOR,    /* of a pointer: another one is placed relative to it */
+  LESSON_ANCHORED,  /* of that other one, and of the pair */
   LESSON_LIVE,      /* from here on, facts about a variable that call for no new attempt */
   LESSON_DEAD,
   LESSON_INSIDE

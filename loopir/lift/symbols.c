@@ -57,7 +57,9 @@ int symbol_for(Lifter *l, const Value *value) {
   int id = intern(l, value->node);
   Symbol *symbol = symbol_at(l, id);
   symbol->is_risky |= value->is_risky;
-  if (l->rehearsals || symbol->evaluated_on) return id;
+  if (l->rehearsals || (symbol->evaluated_on && (!symbol->is_risky || symbol->evaluated_on == l->state.path ||
+                                                 !path_is_weaker(l->state.path, symbol->evaluated_on))))
+    return id;
   symbol->needs = value->needs;
   if (l->state.path->is_exact) symbol->evaluated_on = l->state.path;
   return id;

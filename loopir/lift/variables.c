@@ -1,6 +1,6 @@
 /* The variables whose values the walk follows. */
 #include "ast/flow/effects.h"
-#include "loopir/lift/lifter.h"
+#include "loopir/lift/shared_buffers.h"
 
 #include <string.h>
 
@@ -105,7 +105,7 @@ Value variable_entry_value(Lifter *l, Variable *variable, const Node *node) {
     value.needs = need_new(l, (Need){.kind = NEED_ENTRY, .variable = variable});
   else if (is_integer(node->type))
     pin_small_constant(l, &value);
-  return value_complete(l, value, variable->var->type);
+  return place_in_shared_buffer(l, variable, value_complete(l, value, variable->var->type));
 }
 
 Value variable_read(Lifter *l, Variable *variable, const Node *node) {

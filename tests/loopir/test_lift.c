@@ -177,8 +177,10 @@ static void recovers_dimensions(void **state) {
        {"may read b[i + 1..n - 1]"}},
       {"void f(int n, float *restrict a, float *b) { for (int i = 0; i < n; i++) a[i] = b[i]; }",
        {"a[4] restrict"}},
-      {"void f(int n, float *restrict a) { float *b = a + 1; for (int i = 0; i < n; i++) a[i] = b[i]; }",
-       {"!restrict"}},
+      {"void f(int n, float *restrict a) { float *b = a + n; for (int i = 0; i < n; i++) a[i] = b[i]; }",
+       {"!restrict", "!pin"}},
+      {"void f(int n, float *a) { float *b = a + 1; for (int i = 0; i < n; i++) a[i] = b[i]; }",
+       {"read a[i + 1]", "pin b == a + 1"}},
   };
   check_cases(*state,
               "struct pair { float a, b; }; struct bits { unsigned a : 3, b : 5; };\n"
