@@ -191,9 +191,11 @@ struct Node {
   bool is_reversed;  /* a NODE_INDEX written as `i[a]` */
   bool is_respelled; /* its text, or that of a kid, has a loop's variable under sizeof or typeof */
 
-  int loop_number;   /* of a loop in a function of the main file: 1, 2, ... in preorder; else 0. `do {} while
-                        (0)` has none */
-  bool has_user_omp; /* a statement under the user's own OpenMP or OpenACC directive */
+  int loop_number; /* of a loop in a function of the main file: 1, 2, ... in preorder; else 0. `do {} while
+                      (0)` has none */
+  /* The user's own OpenMP or OpenACC directive applies to this very statement, and is more than a hint. */
+  bool has_user_omp;
+  const struct OmpDirective *directive; /* see ast/openmp.h; never NULL with `has_user_omp` */
 };
 
 struct Function {
@@ -215,8 +217,9 @@ struct Function {
 
 typedef enum {
   TRIVIA_COMMENT,
-  TRIVIA_HINT_PRAGMA, /* harmless to drop from a rewritten copy: scop, GCC unroll, GCC ivdep, clang loop */
+  TRIVIA_HINT_PRAGMA, /* harmless to drop from a rewritten copy: scop, GCC unroll, GCC ivdep, omp simd */
   TRIVIA_CONDITIONAL, /* #if and its kin, one entry a directive */
+  TRIVIA_LINE,        /* #line */
   TRIVIA_DIRECTIVE,   /* any other directive or _Pragma */
   TRIVIA_OFF,         /* from `// loopgp off` through `// loopgp on` */
   TRIVIA_GENERATED    /* from `// loopgp begin` through `// loopgp end`, in either style of comment */
@@ -225,6 +228,8 @@ typedef enum {
 typedef struct {
   TriviaKind kind;
   Span span;
+  int openmp_count; /* how many directives it gives that apply to the next statement */
+  bool is_inert;    /* it applies to no statement, as `#pragma omp barrier` does not */
 } Trivia;
 
 typedef struct {

@@ -1,5 +1,6 @@
 /* The regions of all selected functions, heaviest first, each with its share of the file's budget. */
 #include "driver/job.h"
+#include "driver/models.h"
 #include "driver/profile.h"
 #include "driver/settings.h"
 
@@ -34,6 +35,13 @@ static double weight_of(const Job *job, const Table *call_counts, const Region *
   return share < 0 ? region_weight(call_counts, region) : 1 + share * cycles_in_run;
 }
 
+/* Not where the result would have no threads of its own in a build that gives the original some. */
+static bool may_replace_directives(const Job *job) {
+  const OutputOptions *output = &job->options->output;
+  return !output->plain_if_unguarded && !output->omits_openmp && job->outcome->machine.cores > 1 &&
+         !model_at(job->options->fitness.model)->is_for_size;
+}
+
 /* Refining needs isl, so it waits for the region's turn. */
 static void add_function(Arena *arena, const Job *job, const Table *call_counts, Agenda *agenda) {
   verdicts_start(job);
@@ -41,6 +49,8 @@ static void add_function(Arena *arena, const Job *job, const Table *call_counts,
   LiftOptions options = driver_lift_options(job->options);
   profile_add_sizes(own, job->outcome, &options);
   options.defers_refining = true;
+  options.enters_openmp = true;
+  options.takes_directives = may_replace_directives(job);
   options.operations = NEW(own, _Atomic int64_t);
   Lifted lifted =
       lift_function(own, job->outcome->unit, job->function->function, COPY(own, LiftOptions, &options));

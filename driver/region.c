@@ -1,6 +1,7 @@
 /* One region: from candidates, searched or given, to the first that passes every check. */
 #include "driver/settings.h"
 
+#include "ast/openmp.h"
 #include "driver/evidence.h"
 #include "driver/job.h"
 #include "driver/models.h"
@@ -246,6 +247,15 @@ static RegionEnd apply_script(const RegionJob *work) {
   return write_winner(work, &work->result->why) ? REGION_REWRITTEN : REGION_KEPT;
 }
 
+/* The original runs on the user's threads. Either figure errs in its favour: perfect scaling, and the best
+   plan for its own order if that shares out the same loop. */
+static double cost_under_directive(const RegionJob *work) {
+  const RegionOutcome *result = work->result;
+  double scaled = result->serial_cost / work->job->outcome->machine.cores;
+  bool is_alike = work->details->plan.loops[0].threads != THREADS_NONE;
+  return is_alike && result->serial_cost > 0 ? fmax(scaled, result->cost_before) : scaled;
+}
+
 static bool prepare(const RegionJob *work, const Region *region) {
   RegionDetails *details = work->details;
   RegionOutcome *result = work->result;
@@ -263,6 +273,8 @@ static bool prepare(const RegionJob *work, const Region *region) {
     result->serial_cost = fitness->serial_cost(fitness, work->arena, details->original);
   adopt(work, (Program){0});
   result->cost_before = result->cost_after;
+  if (region->directive && region->directive->is_on && !fitness->is_slow)
+    result->serial_cost = cost_under_directive(work);
   return true;
 }
 

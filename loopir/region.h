@@ -179,6 +179,9 @@ typedef struct Region {
   Span span; /* whole statements, with the hint pragmas before the first; it declares nothing used later */
   const Node *const *roots; /* those statements */
   int root_count;
+  /* The user's `parallel for` on the only root, which `span` then includes; else NULL. */
+  const struct OmpDirective *directive;
+  bool is_in_team; /* it stands inside a construct of the user's, and so starts no threads */
 
   const Parameter *parameters;
   int parameter_count;

@@ -36,6 +36,7 @@ typedef struct {
   bool is_outermost;           /* read from a file, and not part of a macro's argument */
   bool is_spent;               /* named its own macro, so it is never expanded */
   bool is_pasted;
+  bool is_skipped; /* a pragma in a branch that is not taken */
   bool may_change; /* comes from an object-like macro that -D could redefine */
 } Token;
 

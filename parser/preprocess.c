@@ -172,11 +172,11 @@ static Token read_directive(Reader *reader, OpenFile *file) {
 
   bool is_conditional = word_is_among(name, "if ifdef ifndef elif elifdef elifndef else endif");
   bool is_pragma = !strcmp(name, "pragma") && !file->is_system;
-  if (file->inclusion == MAIN_FILE)
+  if (file->inclusion == MAIN_FILE && !is_pragma)
     note_trivia(reader->notes,
-                is_conditional                      ? TRIVIA_CONDITIONAL
-                : is_pragma && pragma_is_hint(line) ? TRIVIA_HINT_PRAGMA
-                                                    : TRIVIA_DIRECTIVE,
+                is_conditional         ? TRIVIA_CONDITIONAL
+                : strcmp(name, "line") ? TRIVIA_DIRECTIVE
+                                       : TRIVIA_LINE,
                 span);
   reader->conditionals += is_conditional;
   bool is_definition = !strcmp(name, "define") && line.count;
@@ -186,7 +186,10 @@ static Token read_directive(Reader *reader, OpenFile *file) {
   if (is_definition && (!is_skipped || !file->is_system)) note_macro(reader->notes, line.items[0].text);
   if (is_pragma) {
     note_popped_macro(reader, line);
-    return (Token){TOKEN_PRAGMA, joined(reader->arena, line), .file = file->inclusion};
+    Token pragma = {TOKEN_PRAGMA, joined(reader->arena, line), .file = file->inclusion,
+                    .group = reader->recorder.group, .is_skipped = is_skipped};
+    if (file->inclusion == MAIN_FILE) note_pragma_trivia(reader->notes, (Tokens){&pragma, 1}, span, false);
+    return pragma;
   }
 
   if (is_conditional && !is_skipped) follow_conditional(reader, file, span);
@@ -293,18 +296,16 @@ static void predefine(Reader *reader, Cursors top_level, Arguments arguments) {
   }
 }
 
-/* A pragma that a macro gives is trivia as wide as the whole use; a hint among code is no trivia at all. */
+/* A pragma that a macro gives is trivia as wide as the whole use. */
 static void note_pragmas(Reader *reader, Tokens output, bool has_code) {
-  bool has_hint = false, has_other = false;
+  Tokens pragmas = {0};
   for (int t = 0; t < output.count; t++) {
     if (output.items[t].kind != TOKEN_PRAGMA) continue;
-    Tokens pragma = lexer_split(reader->arena, output.items[t].text);
-    note_pragma(reader->notes, pragma);
-    *(pragma_is_hint(pragma) ? &has_hint : &has_other) = true;
+    note_pragma(reader->notes, lexer_split(reader->arena, output.items[t].text));
+    PUSH(reader->arena, pragmas, output.items[t]);
   }
   const MacroUse *use = output.items[0].use;
-  if (use && span_exists(use->text) && (has_other || (has_hint && !has_code)))
-    note_trivia(reader->notes, has_other ? TRIVIA_DIRECTIVE : TRIVIA_HINT_PRAGMA, use->text);
+  if (use && span_exists(use->text)) note_pragma_trivia(reader->notes, pragmas, use->text, has_code);
 }
 
 static void add_expansion(Reader *reader, const Token *origin, Tokens output) {
@@ -325,6 +326,7 @@ const Preprocessed *preprocess(Arena *scratch, CXTranslationUnit translation, Cu
   Preprocessed *result = NEW(scratch, Preprocessed);
   result->macros = macros_new(scratch);
   result->stream = stream_new(scratch, &result->macros);
+  result->stream.ignores_openmp = notes->unit->modes.ignores_openmp;
   Reader reader = {scratch,
                    translation,
                    result,

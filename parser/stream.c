@@ -51,9 +51,12 @@ static void add_word(Stream *stream, const Token *origin, const Token *token) {
        (Word){token->text, written->group, written->conditionals, token->kind, piece, .file = origin->file,
               .offset = origin->span.begin, .follows_space = token->follows_space,
               .empty_macro = token->may_change ? NULL : stream->next_empty_macro,
-              .may_change = token->may_change || follows_empty, .follows_omp = stream->next_follows_omp,
+              .may_change = token->may_change || follows_empty,
+              .follows_omp = stream->next_follows_wrapper || stream->next_pragmas.count,
+              .follows_wrapper = stream->next_follows_wrapper, .pragmas = stream->next_pragmas,
               .follows_simd = stream->next_follows_simd});
-  stream->next_follows_omp = stream->next_follows_simd = stream->next_may_change = false;
+  stream->next_pragmas = (Tokens){0};
+  stream->next_follows_wrapper = stream->next_follows_simd = stream->next_may_change = false;
   stream->next_empty_macro = NULL;
 }
 
@@ -83,7 +86,7 @@ static void close_use(Stream *stream) {
   bool is_alone = piece->use->is_object_like && !stream->next_may_change && stream->levels.count == 1;
   stream->next_empty_macro = is_alone ? macro->name : NULL;
   stream->next_may_change |= piece->use->is_object_like && !macro->is_from_system;
-  stream->next_follows_omp |= may_wrap_omp(macro);
+  stream->next_follows_wrapper |= may_wrap_omp(macro) && !stream->ignores_openmp;
 }
 
 void stream_add(Stream *stream, const Token *origin, Tokens tokens) {
@@ -92,7 +95,8 @@ void stream_add(Stream *stream, const Token *origin, Tokens tokens) {
     if (token->kind == TOKEN_PRAGMA) {
       top_level(stream)->has_pragma = true;
       Tokens pragma = lexer_split(stream->arena, token->text);
-      stream->next_follows_omp |= pragma_applies_omp(pragma);
+      if (stream->ignores_openmp && pragma_is_openmp(pragma)) continue;
+      if (pragma_applies_omp(pragma)) PUSH(stream->arena, stream->next_pragmas, *token);
       stream->next_follows_simd |= pragma_declares_simd(pragma);
     } else if (!token->use) {
       add_word(stream, origin, token);

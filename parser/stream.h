@@ -22,8 +22,10 @@ typedef struct {
   uint32_t offset;         /* there, of the word or of the outermost macro use that gave it */
   const char *empty_macro; /* one such just before it, if that is the only reason why it may change */
   bool follows_space, may_change;
-  bool follows_omp;  /* an OpenMP or OpenACC directive applies to what starts here */
-  bool follows_simd; /* `#pragma omp declare simd` does */
+  bool follows_omp;     /* an OpenMP or OpenACC directive applies to what starts here */
+  bool follows_simd;    /* `#pragma omp declare simd` does */
+  bool follows_wrapper; /* a macro that is empty, but by its name may give a directive in another build */
+  Tokens pragmas;       /* those that apply */
 } Word;
 
 /* A word, or a macro use that holds the pieces of its expansion. */
@@ -53,7 +55,9 @@ typedef struct {
   LIST(int) open_brackets;
   LIST(Level) levels;
   int run_count;
-  bool next_follows_omp, next_follows_simd, next_may_change;
+  bool ignores_openmp;
+  bool next_follows_wrapper, next_follows_simd, next_may_change;
+  Tokens next_pragmas;
   const char *next_empty_macro;
 } Stream;
 

@@ -1,5 +1,7 @@
 #include "parser/trivia.h"
 
+#include "parser/openmp.h"
+
 #include <stdlib.h>
 
 static const char ERRNO_READERS[] = "errno __errno_location perror err warn verr vwarn";
@@ -93,8 +95,11 @@ void note_pragma(Notes *notes, Tokens pragma) {
   }
 }
 
-bool pragma_is_hint(Tokens pragma) {
-  return word_at(pragma, 0,
+bool pragma_is_openmp(Tokens pragma) { return word_at(pragma, 0, "omp"); }
+
+static bool pragma_is_hint(Tokens pragma) {
+  return openmp_is_hint(pragma) ||
+         word_at(pragma, 0,
                  "scop endscop unroll nounroll unroll_and_jam nounroll_and_jam ivdep vector novector") ||
          (word_at(pragma, 0, "GCC") && word_at(pragma, 1, "unroll nounroll ivdep novector")) ||
          (word_at(pragma, 0, "clang") && word_at(pragma, 1, "loop"));
@@ -107,6 +112,20 @@ bool pragma_applies_omp(Tokens pragma) {
 
 bool pragma_declares_simd(Tokens pragma) {
   return word_at(pragma, 0, "omp") && word_at(pragma, 1, "declare") && word_at(pragma, 2, "simd");
+}
+
+/* A hint among code is no trivia at all. */
+void note_pragma_trivia(Notes *notes, Tokens pragmas, Span span, bool has_code) {
+  Trivia trivia = {TRIVIA_HINT_PRAGMA, span, .is_inert = !has_code};
+  for (int p = 0; p < pragmas.count; p++) {
+    Tokens pragma = lexer_split(notes->arena, pragmas.items[p].text);
+    bool is_off = notes->unit->modes.ignores_openmp && pragma_is_openmp(pragma);
+    if (!is_off && !pragma_is_hint(pragma)) trivia.kind = TRIVIA_DIRECTIVE;
+    trivia.openmp_count += !is_off && pragma_applies_omp(pragma);
+    trivia.is_inert &= pragma_is_openmp(pragma) && word_at(pragma, 1, "barrier flush taskwait taskyield");
+  }
+  if (pragmas.count && (trivia.kind == TRIVIA_DIRECTIVE || !has_code))
+    PUSH(notes->arena, notes->list, trivia);
 }
 
 /* By position; a stretch comes before the comment that opens it. */

@@ -17,6 +17,8 @@ typedef struct {
 
 /* Each takes a span of the main file. */
 void note_trivia(Notes *notes, TriviaKind kind, Span span);
+/* For a directive, or a macro use, that gives these pragmas. */
+void note_pragma_trivia(Notes *notes, Tokens pragmas, Span span, bool has_code);
 void note_comment(Notes *notes, const Token *comment);
 /* For any token of the user's own code. */
 void note_token(Notes *notes, const Token *token);
@@ -27,7 +29,7 @@ void note_pragma(Notes *notes, Tokens pragma);
 void notes_finish(Notes *notes);
 
 /* These take the tokens after the word `pragma`. */
-bool pragma_is_hint(Tokens pragma);
+bool pragma_is_openmp(Tokens pragma);
 bool pragma_applies_omp(Tokens pragma);
 bool pragma_declares_simd(Tokens pragma);
 

@@ -1,6 +1,8 @@
 /* Finds the functions to convert, and adds what only a whole body can tell. */
 #include "parser/convert.h"
 
+#include "ast/openmp.h"
+
 static void note_linkage(Converter *converter, CXCursor declaration, const char *name) {
   CXPrintingPolicy policy = clang_getCursorPrintingPolicy(declaration);
   clang_PrintingPolicy_setProperty(policy, CXPrintingPolicy_TerseOutput, 1);
@@ -71,9 +73,14 @@ static bool is_counted_loop(const Node *node) {
   return condition->kind != NODE_INTEGER || condition->value;
 }
 
+static bool is_innermost_loop(const Node *node) {
+  return node->kind == NODE_FOR && node->kids[3] && !node_contains(node->kids[3], NODE_FOR) &&
+         !node_contains(node->kids[3], NODE_WHILE);
+}
+
 typedef struct {
   int *loop_count; /* NULL outside the main file */
-  bool is_in_macro, is_under_omp, is_subscripted;
+  bool is_in_macro, is_subscripted;
   Span where;
 } Context;
 
@@ -86,8 +93,7 @@ static void complete(const Node *finished, Context context) {
   context.where = node->where;
   node->is_macro_fragment &= !context.is_in_macro;
   context.is_in_macro |= node->macro != NULL;
-  context.is_under_omp |= node->has_user_omp;
-  node->has_user_omp = context.is_under_omp && node_is_statement(node);
+  if (node->has_user_omp && node->directive->is_hint && is_innermost_loop(node)) node->has_user_omp = false;
   bool decays = node->kind == NODE_CAST && node->is_implicit && node->kids[0]->type->kind == TYPE_ARRAY;
   if (node->op == OP_ADDRESS || (decays && !context.is_subscripted)) take_address(node->kids[0]);
   context.is_subscripted = node->kind == NODE_INDEX || (node->kind == NODE_PAREN && context.is_subscripted);

@@ -4,6 +4,7 @@
 #include "ast/print.h"
 #include "base/limits.h"
 #include "base/text.h"
+#include "parser/openmp.h"
 
 const Word *word_at(const Converter *converter, int at) {
   static const Word END = {"", .kind = TOKEN_END};
@@ -82,7 +83,9 @@ static void place_node(const Converter *converter, Range range, Node *node) {
   node->argument_uses = place.argument_uses;
   node->where = span_exists(place.span) ? place.span : stream_origin(converter->stream, range);
   if (node_is_statement(node)) {
-    node->has_user_omp = word_at(converter, range.first)->follows_omp;
+    const Word *word = word_at(converter, range.first);
+    node->has_user_omp = word->follows_omp;
+    if (word->follows_omp) node->directive = openmp_read(converter->arena, converter->notes->unit, word);
     node->span.begin = place.lead;
   }
   if (!can_be_copied(converter, range, node)) node->span = (Span){0};

@@ -201,7 +201,8 @@ static bool may_gain_value(const Walk *walk, const Node *node) {
 static bool follow(Walk *walk, const Node *node, bool held) {
   if (!node) return held;
   if (walk->is_read || (!held && !may_gain_value(walk, node))) return false;
-  held = follow_kind(walk, node, held);
+  /* What a construct assigns may be a thread's own copy, or be assigned by one thread only. */
+  held = follow_kind(walk, node, held) || (held && node->has_user_omp);
   walk->found_start |= node == walk->start;
   return held || node == walk->start;
 }
@@ -221,6 +222,19 @@ Passage flow_passage(const Node *statement, const Var *variable) {
   return (Passage){walk.is_read, survives || walk.is_read};
 }
 
+/* In a directive of OpenMP, a list of private or shared variables reads none of them. */
+static bool directive_reads(const char *bytes, const Trivia *directive, const char *name) {
+  Span rest = directive->span, word;
+  if (!directive->openmp_count) return words_in_span(bytes, rest, name);
+  while (words_next(bytes, &rest, &word)) {
+    if (words_in_span(bytes, word, name)) return true;
+    const char *end = memchr(bytes + rest.begin, ')', rest.end - rest.begin);
+    if (end && (words_in_span(bytes, word, "private") || words_in_span(bytes, word, "shared")))
+      rest.begin = (uint32_t)(end - bytes);
+  }
+  return false;
+}
+
 bool flow_is_named_in_hidden_code(const Unit *unit, const Function *function, const char *name) {
   const char *bytes = unit->source->bytes;
   uint32_t opened = 0;
@@ -228,12 +242,15 @@ bool flow_is_named_in_hidden_code(const Unit *unit, const Function *function, co
   for (int t = trivia_before(unit, function->span.begin);
        t < unit->trivia_count && unit->trivia[t].span.begin < function->span.end; t++) {
     Span span = unit->trivia[t].span;
-    if (unit->trivia[t].kind == TRIVIA_DIRECTIVE && words_in_span(bytes, span, name)) return true;
-    if (unit->trivia[t].kind != TRIVIA_CONDITIONAL) continue;
+    if (unit->trivia[t].kind == TRIVIA_DIRECTIVE && directive_reads(bytes, &unit->trivia[t], name))
+      return true;
+    bool is_conditional = unit->trivia[t].kind == TRIVIA_CONDITIONAL;
+    if (!is_conditional && (!unit->trivia[t].openmp_count || unit->trivia[t].kind != TRIVIA_DIRECTIVE))
+      continue;
     if (depth > 0 && words_in_span(bytes, (Span){opened, span.begin}, name)) return true;
     opened = span.end;
     Span word;
-    if (!words_next(bytes, &span, &word)) continue;
+    if (!is_conditional || !words_next(bytes, &span, &word)) continue;
     if (!strncmp(bytes + word.begin, "endif", 5))
       depth -= depth > 0;
     else if (!strncmp(bytes + word.begin, "if", 2) || !depth)

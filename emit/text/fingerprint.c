@@ -1,5 +1,6 @@
 #include "emit/text/fingerprint.h"
 
+#include "ast/openmp.h"
 #include "ast/syntax.h"
 #include "base/text.h"
 #include "emit/text/code_tokens.h"
@@ -188,7 +189,7 @@ static void add_node(Context *c, const Node *node, bool is_pinned) {
   if (node->field) text_format(text, " .%s", node->field->name);
   if (node->function) add_callee(c, node->function);
   add_flag(text, op_is_postfix(node->op), "after");
-  add_flag(text, node->has_user_omp, "omp");
+  if (node->has_user_omp) text_format(text, " omp %s", node->directive->text);
   for (int k = 0; k < node->kid_count; k++) add_node(c, node->kids[k], is_pinned);
   text_add_char(text, ')');
 }

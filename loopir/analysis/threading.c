@@ -121,7 +121,8 @@ bool statements_stay_on_thread(const Region *region, Bits statements) {
 }
 
 static bool may_share(const Region *region, Bits statements) {
-  return !region->unit->modes.sanitizes_threads && !statements_stay_on_thread(region, statements);
+  return !region->unit->modes.sanitizes_threads && !region->is_in_team &&
+         !statements_stay_on_thread(region, statements);
 }
 
 bool loop_may_thread(const FlatNest *flat, int loop, Reductions *reductions) {

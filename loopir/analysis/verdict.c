@@ -61,6 +61,9 @@ bool loop_is_independent(Arena *arena, const Nest *original, int number, Refusal
   Reductions reductions;
   if (loop_may_thread(flat, index, &reductions)) return true;
   const LaidLoop *loop = &flat->loops[index];
+  if (flat->region->is_in_team && !loop->carries)
+    return refuse(arena, why, REASON_INSIDE_PARALLEL, (Span){0},
+                  "its iterations are independent, but it is under an OpenMP directive of your own");
   if (flat->region->unit->modes.sanitizes_threads && !loop->carries)
     return refuse(arena, why, REASON_THREAD_STATE, flat->region->span,
                   "ThreadSanitizer cannot see into the OpenMP library, and would report races");

@@ -1,8 +1,10 @@
 /* Finds the regions of a function: each loop alone first, then runs of neighbours that lose nothing together.
  */
+#include "ast/openmp.h"
 #include "ast/print.h"
 #include "loopir/lift/configuration.h"
 #include "loopir/lift/lifter.h"
+#include "loopir/lift/openmp.h"
 #include "loopir/lift/refine.h"
 
 #include <string.h>
@@ -12,13 +14,14 @@ enum { MAX_NESTS = 8, MAX_JOINT_STATEMENTS = 24, MAX_BETWEEN = 12 };
 typedef struct {
   Arena *arena, *scratch;
   Surroundings around;
-  bool joins_nests, defers_refining;
+  bool joins_nests, defers_refining, has_openmp;
   Lifted lifted;
 } Finder;
 
 static void note_pointer_uses(Finder *finder, const Node *node, bool is_dereferenced, bool is_addressed) {
   Surroundings *around = &finder->around;
   if (!node) return;
+  finder->has_openmp |= node->has_user_omp;
   if (node->kind == NODE_DECLARE)
     table_put(finder->scratch, &around->local_names, hash_string(node->var->name), node);
   if (node->kind == NODE_DECLARE && node->kid_count && node->kids[0])
@@ -77,11 +80,13 @@ static Attempt try_roots(Finder *finder, const Node *const *roots, int count) {
            "the loop is only a part of what a macro expands to");
     return refused;
   }
-  if (!span_is_plain(finder->arena, around->unit, place.span, &refused.why) ||
-      !span_take_pragmas(finder->arena, around->unit, &place.span, &refused.why))
+  if ((finder->has_openmp && !openmp_place(finder->arena, &place, &refused.why)) ||
+      !span_take_directives(finder->arena, around->unit, &place.span,
+                            place.directive ? place.directive->count : 0, &refused.why))
     return refused;
   Attempt attempt = lift_roots(finder->arena, around, &place);
   if (!attempt.region) return attempt;
+  if (place.directive && !openmp_clauses_hold(finder->arena, attempt.region, &refused.why)) return refused;
   attempt.region = region_configure(finder->arena, attempt.region, &refused.why);
   return attempt.region ? attempt : refused;
 }
@@ -107,7 +112,7 @@ static bool keep_if_off_limits(Finder *finder, const Node *node) {
       !span_is_open(finder->arena, around->unit, around->closed.items, around->closed.count, node->where,
                     &why))
     why.where = node->where;
-  else if (node->has_user_omp)
+  else if (node->has_user_omp && !around->options->enters_openmp)
     refuse(finder->arena, &why, REASON_USER_OPENMP, node->where,
            "it is under an OpenMP directive of your own");
   else if (node->loop_number && !is_selected(finder, node))
@@ -232,7 +237,9 @@ const Region *lift_again(Arena *arena, const Region *region, const Node *const *
                   region->options,
                   region->span,
                   COPY_ARRAY(arena, const Node *, roots, root_count),
-                  root_count};
+                  root_count,
+                  region->directive,
+                  region->is_in_team};
   Attempt attempt = lift_roots(arena, &finder.around, &place);
   finder_finish(&finder);
   if (!attempt.region && why) *why = attempt.why;

@@ -12,6 +12,8 @@ typedef struct {
 struct LiftOptions {
   bool reassociate, no_privatize;
   bool assume_no_alias;
+  bool enters_openmp;     /* loops inside the user's OpenMP constructs may be regions */
+  bool takes_directives;  /* and so may the loop of a `parallel for` */
   const NamedSize *sizes; /* from --param */
   int size_count;
   const struct MeasuredSize *measured; /* from --profile */

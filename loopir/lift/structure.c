@@ -340,7 +340,8 @@ static void lift_loop(Lifter *l, const Node *node) {
 }
 
 static void lift_node(Lifter *l, const Node *node) {
-  if (node->has_user_omp) give_up(l, REASON_USER_OPENMP, node, "an OpenMP directive applies inside the loop");
+  if (node->has_user_omp && node->directive != l->place->directive)
+    give_up(l, REASON_USER_OPENMP, node, "an OpenMP directive applies inside the loop");
   if (node->kind == NODE_BLOCK)
     lift_sequence(l, node->kids, node->kid_count);
   else if (node->kind == NODE_IF)

@@ -24,7 +24,8 @@ static bool refuse_trivia(Arena *arena, const Unit *unit, const Trivia *trivia, 
   return false;
 }
 
-static const Trivia *first_obstacle(const Unit *unit, Span span, bool will_be_changed) {
+/* `own` is the index of a directive that is none, or -1. */
+static const Trivia *first_obstacle(const Unit *unit, Span span, bool will_be_changed, int own) {
   Stretch stretch = preprocessing_stretch(unit->preprocessing, span);
   const Mention *first = &unit->preprocessing->mentions[stretch.first],
                 *last = first + (stretch.end - stretch.first - 1);
@@ -33,17 +34,19 @@ static const Trivia *first_obstacle(const Unit *unit, Span span, bool will_be_ch
     TriviaKind kind = unit->trivia[t].kind;
     bool is_whole_group = kind == TRIVIA_CONDITIONAL && first->group == last->group;
     if (!will_be_changed && (kind == TRIVIA_OFF || kind == TRIVIA_GENERATED)) continue;
-    if (kind != TRIVIA_COMMENT && kind != TRIVIA_HINT_PRAGMA && !is_whole_group) return &unit->trivia[t];
+    if (t != own && kind != TRIVIA_COMMENT && kind != TRIVIA_HINT_PRAGMA && kind != TRIVIA_LINE &&
+        !is_whole_group)
+      return &unit->trivia[t];
   }
   return NULL;
 }
 
 bool span_is_plain(Arena *arena, const Unit *unit, Span span, Refusal *why) {
-  const Trivia *obstacle = first_obstacle(unit, span, true);
+  const Trivia *obstacle = first_obstacle(unit, span, true, -1);
   return !obstacle || refuse_trivia(arena, unit, obstacle, why);
 }
 
-bool span_has_directive(const Unit *unit, Span span) { return first_obstacle(unit, span, false) != NULL; }
+bool span_has_directive(const Unit *unit, Span span) { return first_obstacle(unit, span, false, -1) != NULL; }
 
 bool span_is_open(Arena *arena, const Unit *unit, const Trivia *const *closed, int count, Span span,
                   Refusal *why) {
@@ -69,7 +72,7 @@ int group_change(const Unit *unit, const Trivia *directive) {
   return !strncmp(word, "if", 2) ? 1 : !strncmp(word, "endif", 5) ? -1 : 0;
 }
 
-bool span_take_pragmas(Arena *arena, const Unit *unit, Span *span, Refusal *why) {
+static bool take_pragmas(Arena *arena, const Unit *unit, Span *span, int *directives, Refusal *why) {
   uint32_t at = span->begin;
   bool is_cut_off = false;
   int depth = 0;             /* of the groups whose #endif has been passed */
@@ -82,11 +85,13 @@ bool span_take_pragmas(Arena *arena, const Unit *unit, Span *span, Refusal *why)
       continue;
     if (trivia->kind == TRIVIA_OFF || trivia->kind == TRIVIA_GENERATED) break;
     bool is_pragma = mentions(unit, trivia->span, "pragma") || mentions(unit, trivia->span, "_Pragma");
-    if (trivia->kind == TRIVIA_HINT_PRAGMA && !is_cut_off)
+    bool is_own = trivia->openmp_count && trivia->openmp_count <= *directives && !is_cut_off;
+    if (is_own) *directives -= trivia->openmp_count;
+    if (is_own || (trivia->kind == TRIVIA_HINT_PRAGMA && !is_cut_off))
       hint = trivia;
     else if (trivia->kind == TRIVIA_CONDITIONAL && (depth || group_change(unit, trivia) < 0))
       depth -= group_change(unit, trivia);
-    else if (is_pragma && !mentions(unit, trivia->span, "diagnostic") &&
+    else if (is_pragma && !trivia->is_inert && !mentions(unit, trivia->span, "diagnostic") &&
              !mentions(unit, trivia->span, "STDC"))
       return refuse_trivia(arena, unit, &(Trivia){TRIVIA_DIRECTIVE, trivia->span}, why);
     else
@@ -96,4 +101,23 @@ bool span_take_pragmas(Arena *arena, const Unit *unit, Span *span, Refusal *why)
     hint = NULL;
   }
   return !hint || refuse_trivia(arena, unit, &(Trivia){TRIVIA_DIRECTIVE, hint->span}, why);
+}
+
+bool span_take_pragmas(Arena *arena, const Unit *unit, Span *span, Refusal *why) {
+  return take_pragmas(arena, unit, span, &(int){0}, why);
+}
+
+bool span_take_directives(Arena *arena, const Unit *unit, Span *span, int count, Refusal *why) {
+  /* One macro may give both the directive and the loop's header. */
+  int own = trivia_before(unit, span->begin);
+  if (count && own < unit->trivia_count && unit->trivia[own].span.begin == span->begin &&
+      unit->trivia[own].openmp_count == 1)
+    count--;
+  else
+    own = -1;
+  const Trivia *obstacle = first_obstacle(unit, *span, true, own);
+  if (obstacle) return refuse_trivia(arena, unit, obstacle, why);
+  if (!take_pragmas(arena, unit, span, &count, why)) return false;
+  return !count ||
+         refuse(arena, why, REASON_USER_OPENMP, *span, "its OpenMP directive does not stand right before it");
 }

@@ -17,5 +17,7 @@ int group_change(const Unit *unit, const Trivia *directive);
 /* Moves `span->begin` before the loop's hint pragmas, and any #if around just those; false if another pragma
  * may apply to it. */
 bool span_take_pragmas(Arena *arena, const Unit *unit, Span *span, Refusal *why);
+/* Does what span_is_plain and span_take_pragmas do, for a loop that takes `count` OpenMP directives along. */
+bool span_take_directives(Arena *arena, const Unit *unit, Span *span, int count, Refusal *why);
 
 #endif
