@@ -76,7 +76,7 @@ void find_directives(Lowerer *l) {
   const Unit *unit = l->excerpt->unit;
   for (int t = 0; t < unit->trivia_count; t++) {
     TriviaKind kind = unit->trivia[t].kind;
-    if (kind != TRIVIA_COMMENT && kind != TRIVIA_DIRECTIVE) continue;
+    if (kind != TRIVIA_COMMENT && kind != TRIVIA_DIRECTIVE && kind != TRIVIA_HINT_PRAGMA) continue;
     const char *text = source_text(l->arena, unit->source, unit->trivia[t].span);
     if (kind == TRIVIA_COMMENT && strstr(text, MARKER_ORIGINAL)) directive_after(l, t)->is_fallback = true;
     if (!l->excerpt->uses_openmp || strcmp(next_word(l->arena, &text), "#pragma") != 0 ||

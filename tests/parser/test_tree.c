@@ -173,7 +173,10 @@ static void openmp_is_seen_in_any_spelling(void **state) {
                          "#ifdef _OPENMP\n#pragma omp parallel for\n#endif\n"
                          "for (;;) for (;;);\nOMP(for) for (;;);\nSIMD for (;;);\n"
                          "#pragma GCC unroll 2\nfor (;;);\n}");
-  for (int k = 0; k < 5; k++) assert_int_equal(find(unit, NODE_FOR, k)->has_user_omp, k < 4);
+  for (int k = 0; k < 5; k++) {
+    assert_int_equal(find(unit, NODE_FOR, k)->has_user_omp, k == 0 || k == 2);
+    assert_int_equal(find(unit, NODE_FOR, k)->directive != NULL, k != 1 && k != 4);
+  }
 }
 
 static void trivia_and_names_include_skipped_text(void **state) {
