@@ -1,5 +1,6 @@
 /* Expressions: their values, and the accesses that they make. */
 #include "loopir/lift/lifter.h"
+#include "loopir/lift/named_constants.h"
 
 #include <string.h>
 
@@ -312,7 +313,7 @@ Value evaluate_value(Lifter *l, const Node *node) {
     l->stays_on_thread = true;
     value.node = NULL;
   }
-  value = value_complete(l, value, node->type);
+  value = value_complete(l, with_named_constant(l, node, value), node->type);
   note_clamp(l, node, &value, first_reference);
   return value;
 }
