@@ -2,18 +2,14 @@
 
 #include "base/text.h"
 
-static const struct {
-  const char *name, *advice;
-} REASONS[REASON_COUNT] = {
-    {"none", NULL},
-#define REASON(symbol, name, advice) {name, advice},
+static const char *const NAMES[REASON_COUNT] = {
+    "none",
+#define REASON(symbol, name) name,
 #include "ast/reasons.def"
 #undef REASON
 };
 
-const char *reason_name(Reason reason) { return REASONS[reason].name; }
-
-const char *reason_advice(Reason reason) { return REASONS[reason].advice; }
+const char *reason_name(Reason reason) { return NAMES[reason]; }
 
 void *refuse(Arena *arena, Refusal *why, Reason reason, Span where, const char *format, ...) {
   if (!why) return NULL;

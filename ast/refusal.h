@@ -6,7 +6,7 @@
 
 typedef enum {
   REASON_NONE,
-#define REASON(symbol, name, advice) REASON_##symbol,
+#define REASON(symbol, name) REASON_##symbol,
 #include "ast/reasons.def"
 #undef REASON
   REASON_COUNT
@@ -18,9 +18,8 @@ typedef struct {
   const char *text;  /* in the user's own names, lower case, without a full stop */
 } Refusal;
 
-/* The stable name that messages show in brackets, and what would unblock the loop (or NULL). */
+/* The stable name that messages show in brackets. */
 const char *reason_name(Reason reason);
-const char *reason_advice(Reason reason);
 
 /* Fills `why` unless it is NULL, and returns NULL for the caller to pass on. */
 void *refuse(Arena *arena, Refusal *why, Reason reason, Span where, const char *format, ...)

@@ -3,6 +3,7 @@
 
 #include "base/file.h"
 #include "base/limits.h"
+#include "driver/advice.h"
 #include "driver/evidence.h"
 #include "driver/job.h"
 #include "driver/marked.h"
@@ -69,6 +70,7 @@ static void optimize(Outcome *outcome) {
   if (outcome->status != LOOPGP_OK) return;
   if (options->search.apply) warn_of_unused_segments(outcome, &script);
   if (options->output.only_predicts) return;
+  if (!options->search.apply) advise(outcome);
   /* The header may not have been written yet. */
   if (options->evidence.verify) verify_outcome(outcome, edits_of_rewrites(outcome, NULL));
   Edits edits = edits_of_rewrites(outcome, options->output.runtime_header);

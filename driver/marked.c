@@ -133,7 +133,8 @@ BlockChoice choose_stale_blocks(Outcome *outcome) {
     if (block_has_edit(choice.blocks, choice.states, b))
       choice.goes[b] = outcome->options->output.force && block_is_selected(outcome, block);
     else if (block_is_selected(outcome, block))
-      choice.goes[b] = drops_helpers || is_stale_nest(&choice, b);
+      choice.goes[b] =
+          drops_helpers || is_stale_nest(&choice, b) || outcome->options->output.renews_fresh_blocks;
     else if (is_stale_nest(&choice, b))
       tell_of_block(outcome, &choice, b, SEVERITY_WARNING, "it is not selected, and so stays");
     any_goes |= choice.goes[b];

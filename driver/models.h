@@ -20,6 +20,7 @@ typedef struct {
   const Fitness *(*create)(Arena *arena, const ModelInput *input, Refusal *why);
   double negligible_cost; /* a region whose serial cost is below this is not worth a search */
   bool is_for_size;       /* its rewrites are plain, and it orders locals too; see driver/size.h */
+  bool is_slow;           /* it compiles or runs code */
   bool is_trained;        /* it reads --weights and --profile */
 } Model;
 

@@ -7,6 +7,7 @@
 #include "costmodel/downstream.h"
 #include "loopgp.h"
 #include "loopir/lift/lift.h"
+#include "parser/parser.h"
 
 typedef LIST(const char *) Strings;
 
@@ -25,9 +26,13 @@ typedef struct {
   Strings flags;         /* the compiler's */
   int parser_flag_count; /* the first so many of `flags` are not for the downstream compiler */
   const char *build_directory;
+  const CompileFlags *known_flags; /* if not NULL, the file's flags in place of all of the above */
   Strings functions;
   int first_line, last_line;
 } InputOptions;
+
+/* Advice must be tried first, so a run that will not show it does without. */
+typedef enum { ADVICE_ALL, ADVICE_FOR_SUMMARY, ADVICE_NONE } AdviceWanted;
 
 typedef struct {
   bool explain, line_directives, restore;
@@ -35,6 +40,8 @@ typedef struct {
   bool records_profile;       /* write probes in place of rewrites */
   const char *runtime_header; /* what the output includes in place of a block of helpers, or NULL */
   /* No option sets the rest. */
+  AdviceWanted advice;
+  bool renews_fresh_blocks; /* a selected nest is made anew even if it is not stale */
   bool only_checks;         /* each block that is not fresh is an error, and nothing else is done */
   bool overwrites_input;    /* so an edit that cannot be seen would be lost */
   bool leaves_edits;        /* an edited block stays, with a warning, and the run goes on */

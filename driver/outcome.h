@@ -61,6 +61,7 @@ typedef struct {
   Verdict verdict;
   /* Always has a text. Its reason is REASON_NONE only where nothing holds the loop back. */
   Refusal why;
+  const char *advice; /* what a trial has shown to unblock it, or NULL */
 } LoopOutcome;
 
 typedef struct {

@@ -2,6 +2,7 @@
 #include "driver/settings.h"
 
 #include "ast/openmp.h"
+#include "driver/advice.h"
 #include "driver/evidence.h"
 #include "driver/job.h"
 #include "driver/models.h"
@@ -228,10 +229,11 @@ static RegionEnd search_region(RegionJob *work) {
   return job->options->evidence.tune ? write_fastest_candidate(work) : write_best_candidate(work);
 }
 
-static void warn_of_idle_step(const RegionJob *work, const StepOutcome *step) {
+static void warn_of_idle_step(const RegionJob *work, Program program, const Replay *run, int index) {
   Outcome *outcome = work->job->outcome;
+  const StepOutcome *step = &run->steps[index];
   Span where = span_exists(step->why.where) ? step->why.where : first_loop_place(work);
-  const char *advice = reason_advice(step->why.reason);
+  const char *advice = advise_on_step(work->arena, outcome, work->details->original, program, run, index);
   diagnose(&outcome->diagnostics, SEVERITY_WARNING, outcome->source->path,
            source_position(outcome->source, where.begin), reason_name(step->why.reason),
            "%s did nothing: %s%s%s", step_print(work->arena, step->solved), step->why.text,
@@ -242,7 +244,8 @@ static RegionEnd apply_script(const RegionJob *work) {
   Program program = script_select(work->arena, work->job->script, work->result->loops);
   Replay run = adopt(work, program);
   for (int k = 0; k < program.count; k++)
-    if (run.steps[k].why.text && run.steps[k].status != STEP_APPLIED) warn_of_idle_step(work, &run.steps[k]);
+    if (run.steps[k].why.text && run.steps[k].status != STEP_APPLIED)
+      warn_of_idle_step(work, program, &run, k);
   if (is_for_size(work) && !winner_shrinks(work, &work->result->why)) return REGION_KEPT;
   return write_winner(work, &work->result->why) ? REGION_REWRITTEN : REGION_KEPT;
 }

@@ -17,7 +17,7 @@ static void publish_loops(Outcome *outcome, const FunctionOutcome *function) {
     Reason reason = loop->why.reason;
     PUSH(outcome->arena, outcome->public_loops,
          (LoopgpLoop){function->function->name, loop->number, at.line, at.column, verdict_name(loop->verdict),
-                      loop->why.text, reason ? reason_name(reason) : NULL, reason_advice(reason)});
+                      loop->why.text, reason ? reason_name(reason) : NULL, loop->advice});
   }
 }
 

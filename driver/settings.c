@@ -8,7 +8,8 @@
 
 bool driver_flags(Arena *arena, const Options *options, const char *path, CompileFlags *flags,
                   Diagnostics *diagnostics) {
-  *flags = (CompileFlags){0};
+  *flags = options->input.known_flags ? *options->input.known_flags : (CompileFlags){0};
+  if (options->input.known_flags) return true;
   if (options->input.build_directory &&
       !compile_flags_from_database(arena, options->input.build_directory, path, flags, diagnostics))
     return false;

@@ -64,7 +64,7 @@ void verdict_keep_loop(const Job *job, const Node *loop, const Refusal *why, boo
 
 void verdicts_keep_region(Arena *scratch, const Job *job, const Region *region, const Refusal *why,
                           bool overrides) {
-  /* Where a dependence holds a loop back as well, `restrict` would be idle advice. */
+  /* A dependence that is proved says more than an overlap that cannot be ruled out. */
   const Nest *nest =
       why->reason == REASON_MAY_ALIAS ? nest_from_region(scratch, region, &(Refusal){0}) : NULL;
   for (int k = 0; k < region->loop_count; k++) {

@@ -7,6 +7,7 @@
 #include "parser/parser.h"
 
 #include <clang-c/CXCompilationDatabase.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -15,13 +16,14 @@
 enum { MEGABYTE = 1 << 20, READING_SECONDS = 30 };
 
 typedef struct {
-  const char *build_directory, *path; /* both absolute */
+  const char *build_directory, *path; /* both absolute; without a path, it asks for all C files */
   const char *folder;                 /* that libclang finds the database in */
 } Query;
 
 typedef struct {
   bool is_readable, is_found;
   CompileFlags flags;
+  Words files;
 } Answer;
 
 static const char *resolved(Arena *arena, const char *directory, const char *path) {
@@ -48,6 +50,14 @@ static CompileFlags flags_of(Arena *arena, CXCompileCommand command, const char 
                         .compiler = arena_string(arena, compiler)};
 }
 
+/* A file may have several commands. */
+static void list_file(Arena *shared, Arena *scratch, Table *seen, const char *file, Words *files) {
+  const char *extension = strrchr(file, '.');
+  if (!extension || strcmp(extension, ".c") != 0 || table_get(seen, hash_string(file))) return;
+  table_put(scratch, seen, hash_string(file), file);
+  PUSH(shared, *files, arena_string(shared, file));
+}
+
 /* Runs in a process of its own, since libclang prints its errors. Asked for one file, it would invent a
    command where it has none. */
 static const void *look_up(Arena *shared, const void *input) {
@@ -59,13 +69,16 @@ static const void *look_up(Arena *shared, const void *input) {
   answer->is_readable = database != NULL;
   CXCompileCommands commands = clang_CompilationDatabase_getAllCompileCommands(database);
   Arena *scratch = arena_new();
+  Table seen = {0};
   for (unsigned c = 0; c < clang_CompileCommands_getSize(commands) && !answer->is_found; c++) {
     CXCompileCommand command = clang_CompileCommands_getCommand(commands, c);
     const char *directory = resolved(scratch, query->build_directory,
                                      string_take(scratch, clang_CompileCommand_getDirectory(command)));
     const char *file =
         resolved(scratch, directory, string_take(scratch, clang_CompileCommand_getFilename(command)));
-    answer->is_found = strcmp(file, query->path) == 0 && clang_CompileCommand_getNumArgs(command);
+    if (!query->path) list_file(shared, scratch, &seen, file, &answer->files);
+    answer->is_found =
+        query->path && strcmp(file, query->path) == 0 && clang_CompileCommand_getNumArgs(command);
     if (answer->is_found) answer->flags = flags_of(shared, command, directory);
   }
   return answer;
@@ -82,7 +95,7 @@ static const char *folder_for_clang(Arena *arena, const char *build_directory) {
 
 static const Answer *ask(Arena *arena, const char *build_directory, const char *path) {
   const char *here = resolved(arena, ".", ".");
-  Query query = {resolved(arena, here, build_directory), resolved(arena, here, path)};
+  Query query = {resolved(arena, here, build_directory), path ? resolved(arena, here, path) : NULL};
   query.folder = folder_for_clang(arena, query.build_directory);
   Allowance allowance = {(size_t)4 * LIMIT_SOURCE_BYTES, (size_t)LIMIT_PARSE_MEGABYTES * MEGABYTE,
                          READING_SECONDS};
@@ -90,22 +103,48 @@ static const Answer *ask(Arena *arena, const char *build_directory, const char *
   return isolate(arena, allowance, look_up, &query, &answer) == ISOLATE_DONE ? answer : NEW(arena, Answer);
 }
 
-bool compile_flags_from_database(Arena *arena, const char *build_directory, const char *path,
-                                 CompileFlags *flags, Diagnostics *diagnostics) {
+/* Returns NULL after an error. */
+static const Answer *read_database(Arena *arena, const char *build_directory, const char *path,
+                                   Diagnostics *diagnostics) {
   const char *database = arena_format(arena, "%s/" DATABASE_NAME, build_directory);
   if (access(database, R_OK) != 0) {
     diagnose(diagnostics, SEVERITY_ERROR, database, (Position){0}, "bad-database",
              "cannot open this file; CMake writes it with -DCMAKE_EXPORT_COMPILE_COMMANDS=ON");
-    return false;
+    return NULL;
   }
   const Answer *answer = ask(arena, build_directory, path);
+  if (answer->is_readable) return answer;
+  diagnose(diagnostics, SEVERITY_ERROR, database, (Position){0}, "bad-database",
+           "not a list of compile commands; generate it again, or see what clang-check -p says of it");
+  return NULL;
+}
+
+bool compile_flags_from_database(Arena *arena, const char *build_directory, const char *path,
+                                 CompileFlags *flags, Diagnostics *diagnostics) {
+  const Answer *answer = read_database(arena, build_directory, path, diagnostics);
+  if (!answer) return false;
   if (answer->is_found)
     *flags = answer->flags;
-  else if (answer->is_readable)
-    diagnose(diagnostics, SEVERITY_ERROR, path, (Position){0}, "not-in-database",
-             "%s has no command for this file; leave out -p and pass its flags after --", database);
   else
-    diagnose(diagnostics, SEVERITY_ERROR, database, (Position){0}, "bad-database",
-             "not a list of compile commands; generate it again, or see what clang-check -p says of it");
+    diagnose(diagnostics, SEVERITY_ERROR, path, (Position){0}, "not-in-database",
+             "%s/" DATABASE_NAME " has no command for this file; leave out -p and pass its flags after --",
+             build_directory);
   return answer->is_found;
+}
+
+static int compare_paths(const void *a, const void *b) {
+  return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+Words files_in_database(Arena *arena, const char *build_directory, Diagnostics *diagnostics) {
+  const Answer *answer = read_database(arena, build_directory, NULL, diagnostics);
+  Words files = {0};
+  for (int k = 0; answer && k < answer->files.count; k++)
+    PUSH(arena, files, file_path_from_here(arena, answer->files.items[k]));
+  if (files.count)
+    qsort(files.items, (size_t)files.count, sizeof *files.items, compare_paths);
+  else if (answer)
+    diagnose(diagnostics, SEVERITY_ERROR, arena_format(arena, "%s/" DATABASE_NAME, build_directory),
+             (Position){0}, "bad-database", "it lists no C file");
+  return files;
 }

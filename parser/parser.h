@@ -4,6 +4,7 @@
 
 #include "ast/ast.h"
 #include "base/diagnostic.h"
+#include "base/shell_words.h"
 
 typedef struct {
   const char *const *flags; /* a compiler's, of gcc or clang; those that do not affect parsing are dropped */
@@ -20,5 +21,7 @@ const Unit *parse_unit(Arena *arena, const Source *source, CompileFlags flags, D
 /* Looks `path` up in `build_directory`/compile_commands.json. Returns false after an error. */
 bool compile_flags_from_database(Arena *arena, const char *build_directory, const char *path,
                                  CompileFlags *flags, Diagnostics *diagnostics);
+/* The `.c` files that it lists, each once and in the order of their paths; none after an error. */
+Words files_in_database(Arena *arena, const char *build_directory, Diagnostics *diagnostics);
 
 #endif

@@ -79,8 +79,7 @@ static void add_loop(Text *out, const Source *source, const LoopOutcome *loop) {
   if (loop->why.reason) text_format(out, " [%s]", reason_name(loop->why.reason));
   text_add_char(out, '\n');
   add_obstacle(out, source, indent, loop);
-  const char *advice = reason_advice(loop->why.reason);
-  if (advice) text_format(out, "%*sadvice: %s\n", indent, "", advice);
+  if (loop->advice) text_format(out, "%*sadvice: %s\n", indent, "", loop->advice);
 }
 
 static void add_indented(Text *out, const char *title, const char *lines) {

@@ -96,7 +96,7 @@ static json_t *loop_json(Arena *scratch, const Source *source, const LoopOutcome
   json_object_set_new(object, "verdict", json_string(verdict_name(loop->verdict)));
   json_object_set_new(object, "reason", report_json_text(scratch, loop->why.text));
   json_object_set_new(object, "reason_name", report_json_text(scratch, reason ? reason_name(reason) : NULL));
-  json_object_set_new(object, "advice", report_json_text(scratch, reason_advice(reason)));
+  json_object_set_new(object, "advice", report_json_text(scratch, loop->advice));
   json_object_set_new(object, "obstacle",
                       reason ? json_pack("{s:i, s:i}", "line", obstacle.line, "column", obstacle.column)
                              : json_null());

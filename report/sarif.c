@@ -1,11 +1,12 @@
 /* SARIF 2.1.0: a result with a fix for each rewritten region, and one without for each kept loop. */
-#include "report/report.h"
+#include "report/hotspots.h"
 
 #include "base/file.h"
 #include "base/uri.h"
 #include "base/utf16.h"
 
 #include <jansson.h>
+#include <math.h>
 #include <string.h>
 
 static const char SCHEMA[] =
@@ -15,6 +16,7 @@ static const char BYTE_ORDER_MARK[] = "\xef\xbb\xbf";
 typedef struct {
   Arena *arena;
   json_t *rules, *results;
+  Table shares; /* of each hotspot, by hotspot_key */
   const Outcome *file;
   bool is_unicode; /* else JSON cannot hold its text, and fixes are given in bytes */
 } Log;
@@ -125,11 +127,10 @@ static const Descriptor REORDERED = {
     "The compiler made less code of this function when its local variables were declared in another order.",
     "Apply the fix, or run loopgp -i --model size on the file."};
 
-static Descriptor rule_of_reason(Arena *arena, const char *name, const char *advice) {
-  const char *pointer = arena_format(arena, "See '%s' in docs/reasons.md of loopgp's manual.", name);
+static Descriptor rule_of_reason(Arena *arena, const char *name) {
   return (Descriptor){name, arena_format(arena, "A loop stays as it is (%s).", name),
                       arena_format(arena, "loopgp leaves this loop as it is, for the reason '%s'.", name),
-                      advice ? arena_format(arena, "%s %s", advice, pointer) : pointer};
+                      arena_format(arena, "See '%s' in docs/reasons.md of loopgp's manual.", name)};
 }
 
 /* Adds the rule on its first use. */
@@ -146,6 +147,10 @@ static int rule_index(const Log *log, Descriptor wanted) {
   return (int)index;
 }
 
+static uint64_t hotspot_key(const char *path, const char *function, int loop) {
+  return hash_mix(hash_mix(hash_string(path), hash_string(function)), (uint64_t)loop);
+}
+
 /* `loop` is the k of Lk, or 0. With the function's name it identifies the result while lines move. */
 static json_t *add_result(const Log *log, int rule, const Function *function, int loop, Span where,
                           const char *text) {
@@ -157,6 +162,8 @@ static json_t *add_result(const Log *log, int rule, const Function *function, in
                              rule, "level", "note", "message", message(log, text), "locations", place);
   json_object_set_new(result, "partialFingerprints",
                       json_pack("{s:o}", "functionAndLoop/v1", json_sprintf("%s:%d", name, loop)));
+  const double *share = table_get(&log->shares, hotspot_key(log->file->source->path, function->name, loop));
+  if (share) json_object_set_new(result, "rank", json_real(round(1e4 * *share) / 100));
   json_array_append_new(log->results, result);
   return result;
 }
@@ -188,9 +195,9 @@ static void add_frame(const Log *log, const FrameOutcome *frame) {
 }
 
 static void add_kept(const Log *log, const FunctionOutcome *function, const LoopOutcome *loop) {
-  const char *name = reason_name(loop->why.reason), *advice = reason_advice(loop->why.reason);
+  const char *name = reason_name(loop->why.reason), *advice = loop->advice;
   if (advice) advice = arena_format(log->arena, "To change that, %s.", advice);
-  int rule = rule_index(log, rule_of_reason(log->arena, name, advice));
+  int rule = rule_index(log, rule_of_reason(log->arena, name));
   const char *text = arena_format(log->arena, "In '%s', L%d is kept: %s.%s%s", function->function->name,
                                   loop->number, loop->why.text, advice ? " " : "", advice ? advice : "");
   json_t *result = add_result(log, rule, function->function, loop->number, loop->node->where, text);
@@ -224,6 +231,10 @@ static void add_function(const Log *log, const FunctionOutcome *function) {
 
 void report_sarif(Text *out, const Outcome *const *files, int count) {
   Log log = {arena_new(), json_array(), json_array()};
+  Hotspots hotspots = hotspots_of(log.arena, files, count);
+  for (const Hotspot *nest = hotspots.nests.items; nest < hotspots.nests.items + hotspots.nests.count; nest++)
+    table_put(log.arena, &log.shares, hotspot_key(nest->path, nest->function, nest->loop.number),
+              &nest->share);
   for (int f = 0; f < count; f++) {
     const Source *source = files[f]->source;
     log.file = files[f];

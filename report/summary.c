@@ -21,6 +21,13 @@ static bool is_routine(Reason reason) {
          reason == REASON_NO_SAVING || reason == REASON_COLD;
 }
 
+static bool reassociating_helps(const FunctionOutcome *function) {
+  for (int k = 0; k < function->loops.count; k++)
+    if (function->loops.items[k].why.reason == REASON_FLOAT_REDUCTION && function->loops.items[k].advice)
+      return true;
+  return false;
+}
+
 static bool lists_all(const Outcome *file) {
   int nests = 0;
   for (int f = 0; f < file->functions.count; f++)
@@ -77,8 +84,6 @@ static void add_function(Text *out, const Outcome *file, const FunctionOutcome *
       tally->rewritten++;
     } else if (loop->why.reason != REASON_NOT_SELECTED) {
       tally->kept++;
-      for (int inner = number + 1; inner <= last; inner++)
-        tally->reassociating_helps |= function->loops.items[inner - 1].why.reason == REASON_FLOAT_REDUCTION;
       if (!tally->lists_all && is_routine(loop->why.reason))
         tally->unlisted[loop->why.reason]++;
       else
@@ -86,8 +91,8 @@ static void add_function(Text *out, const Outcome *file, const FunctionOutcome *
                  arena_format(out->arena, "in '%s': L%d kept: %s", function->function->name, number,
                               loop->why.text));
     }
-    tally->reassociating_helps |= loop->why.reason == REASON_FLOAT_REDUCTION;
   }
+  tally->reassociating_helps |= reassociating_helps(function);
 }
 
 static void add_unlisted(Text *text, const Tally *tally) {
@@ -130,7 +135,7 @@ void report_summary(Text *out, const Outcome *file) {
   else
     text_format(&text, "rewrote %d of %d loop nest%s", tally.rewritten, nests, nests == 1 ? "" : "s");
   add_unlisted(&text, &tally);
-  if (tally.reassociating_helps) text_add(&text, "; --reassociate may allow more, if last bits may change");
+  if (tally.reassociating_helps) text_add(&text, "; --reassociate allows more, if last bits may change");
   if (file->frames.count)
     text_format(&text, "; ordered the locals of %d of %d function%s", ordered, file->frames.count,
                 file->frames.count == 1 ? "" : "s");

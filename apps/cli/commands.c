@@ -5,7 +5,7 @@
 /* clang-format off */
 static const Subcommand COMMANDS[] = {
   {"", "[options] FILE... [-- compiler flags]", "restructure and parallelize the loop nests of C files", run_optimize},
-  {"analyze", "[options] FILE... [-- compiler flags]", "print each loop's number, verdict and reason; change nothing", run_analyze},
+  {"analyze", "[options] [FILE...] [-- compiler flags]", "print each loop's verdict and reason, or with -p and no file, rank a project's nests", run_analyze},
   {"grammar", "[--ops A,B,...]", "print the grammar of --search ge, as a start for your own", run_grammar},
   {"simulate", "[options] FILE [-- compiler flags]", "run each nest before and after on a simulated machine, and compare", run_simulate},
   {"calibrate", "[-o FILE] [--cc COMMAND]", "measure this machine and write a description for --target", run_calibrate},

@@ -6,7 +6,7 @@
 #include "base/spelling.h"
 #include "driver/driver.h"
 #include "emit/runtime/helpers.h"
-#include "report/report.h"
+#include "report/hotspots.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -20,7 +20,8 @@ typedef struct {
   LIST(FileContents) writes;
   LIST(Outcome *) reported; /* kept only for --report */
   Text diff;
-  Text summary; /* it tells of rewritten files, so it waits for them */
+  Text summary;      /* it tells of rewritten files, so it waits for them */
+  Hotspots *project; /* NULL unless a whole project is analysed */
 } Batch;
 
 static bool writes_c(const Batch *batch) { return !batch->only_analyzes && !batch->options->command.check; }
@@ -36,6 +37,8 @@ static int check_for_mistyped_command(const char *word) {
 static int check_usage(const Batch *batch, Strings files) {
   const Options *options = batch->options;
   int destinations = (options->command.output != NULL) + options->command.in_place + options->command.diff;
+  if (!files.count && batch->only_analyzes)
+    return usage_error("no input file; name some, or a whole project with -p BUILD_DIR");
   if (!files.count) return usage_error("no input file; try `loopgp in.c -o out.c`, or see --help");
   if (!batch->only_analyzes && check_for_mistyped_command(files.items[0])) return LOOPGP_BAD_USAGE;
   if (batch->only_analyzes && (destinations || options->output.restore))
@@ -134,6 +137,8 @@ static const Options *options_for_file(const Batch *batch, const char *path, con
   const char *destination = destination_of(options, path);
   options->output.only_checks = options->command.check;
   options->output.leaves_edits = batch->only_analyzes;
+  if (!batch->only_analyzes && !options->output.explain && !options->command.reports.count)
+    options->output.advice = options->command.quiet ? ADVICE_NONE : ADVICE_FOR_SUMMARY;
   options->output.overwrites_input = !file_is_standard_stream(path) &&
                                      !file_is_standard_stream(destination) && file_is_same(path, destination);
   /* What goes to a stream most likely ends up beside the input. */
@@ -153,9 +158,11 @@ static int process_file(Batch *batch, const char *path, ProgressLine *progress) 
   progress_clear(progress);
   print_diagnostics(&outcome->diagnostics, options->command.quiet);
   int status = (int)outcome->status;
-  if (status == LOOPGP_OK && batch->only_analyzes) status = print_analysis(outcome);
+  if (status == LOOPGP_OK && batch->project) hotspots_add(batch->project, outcome);
+  if (status == LOOPGP_OK && batch->only_analyzes && (!batch->project || options->output.explain))
+    status = print_analysis(outcome);
   if (status == LOOPGP_OK && writes_c(batch)) collect_output(batch, path, outcome);
-  if (options->command.reports.count)
+  if (options->command.reports.count && status == LOOPGP_OK)
     PUSH(batch->arena, batch->reported, outcome);
   else
     loopgp_result_free(outcome);
@@ -180,12 +187,35 @@ static int write_everything(Batch *batch) {
   return ok ? LOOPGP_OK : LOOPGP_BAD_INPUT;
 }
 
+static int list_project(Batch *batch, Strings *files) {
+  Diagnostics diagnostics = {.arena = batch->arena};
+  Words listed = files_in_database(batch->arena, batch->options->input.build_directory, &diagnostics);
+  print_diagnostics(&diagnostics, false);
+  *files = (Strings){listed.items, listed.count, listed.count};
+  batch->project = COPY(batch->arena, Hotspots, &(Hotspots){batch->arena});
+  return listed.count ? LOOPGP_OK : LOOPGP_BAD_INPUT;
+}
+
+/* One file that cannot be read must not hide a whole project. */
+static int finish_project(Batch *batch, int failures) {
+  if (!batch->project->file_count) return LOOPGP_BAD_INPUT;
+  hotspots_rank(batch->project);
+  Text text = text_new(batch->arena);
+  report_project(&text, batch->project);
+  if (failures)
+    text_format(&batch->summary, "loopgp: note: %d of %d files failed, and %s left out [summary]\n", failures,
+                failures + batch->project->file_count, failures == 1 ? "is" : "are");
+  return print_output(&text) || write_everything(batch) || failures ? LOOPGP_BAD_INPUT : LOOPGP_OK;
+}
+
 static int run_batch(const Invocation *invocation, bool only_analyzes) {
   Options options = *invocation->options;
   Strings files = invocation->arguments;
   Batch batch = {options.arena, &options, only_analyzes, .diff = text_new(options.arena),
                  .summary = text_new(options.arena)};
-  int status = check_usage(&batch, files);
+  bool is_project = only_analyzes && !files.count && options.input.build_directory;
+  int status = is_project ? list_project(&batch, &files) : LOOPGP_OK;
+  if (status == LOOPGP_OK) status = check_usage(&batch, files);
   if (status == LOOPGP_OK) status = check_destinations(&batch);
   if (status != LOOPGP_OK) return status;
   status = plan_runtime_header(&batch);
@@ -194,12 +224,14 @@ static int run_batch(const Invocation *invocation, bool only_analyzes) {
   ProgressLine progress;
   progress_attach(&progress, &options);
   int failures = 0;
-  for (int k = 0; k < files.count; k++) {
+  for (int k = 0; k < files.count && !(is_project && status == LOOPGP_BAD_USAGE); k++) {
     int file_status = process_file(&batch, files.items[k], &progress);
     failures += file_status != LOOPGP_OK;
     if (file_status > status) status = file_status;
   }
-  if (status == LOOPGP_OK)
+  if (is_project && status != LOOPGP_BAD_USAGE)
+    status = finish_project(&batch, failures);
+  else if (status == LOOPGP_OK)
     status = write_everything(&batch);
   else if (files.count > 1 && writes_c(&batch))
     fprintf(stderr, "loopgp: note: %d of %d files failed, so nothing was written [summary]\n", failures,

@@ -54,7 +54,7 @@ static json_t *explain_loop(const Work *work, const Place *place) {
   const Outcome *outcome = preview(work, place, NULL);
   const LoopOutcome *loop = preview_loop(outcome, place);
   if (!loop) return NULL;
-  const char *bold = work->client->reads_markdown ? "**" : "", *advice = reason_advice(loop->why.reason);
+  const char *bold = work->client->reads_markdown ? "**" : "", *advice = loop->advice;
   Text text = text_new(work->arena);
   text_format(&text, "%sloopgp: L%d %s%s: ", bold, loop->number, verdict_name(loop->verdict), bold);
   add_prose(work, &text, loop->why.text);

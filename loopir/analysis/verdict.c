@@ -1,6 +1,7 @@
 #include "loopir/analysis/verdict.h"
 
 #include "ast/flow/thread_obstacle.h"
+#include "loopir/analysis/certainty.h"
 #include "loopir/analysis/obstacle.h"
 #include "loopir/analysis/threading.h"
 
@@ -32,22 +33,36 @@ Verdict loop_verdict(const Nest *original, const Nest *nest, const Plan *plan, i
   return is_vectorized || !stands_as_written(original, nest, number) ? VERDICT_RESTRUCTURED : VERDICT_KEPT;
 }
 
+/* Each proof takes isl's time, and only a message depends on it. */
+enum { MOST_PROOFS = 16 };
+
 /* A binding dependence says more than a floating-point sum, which an option can lift, or than a commuting
- * one. */
-static int weight_as_obstacle(const Region *region, const Dependence *d) {
+   one. Among those that bind, one that is proved says most. */
+enum { WEIGHT_COMMUTES = 0, WEIGHT_SUM = 2, WEIGHT_BINDS = 4, WEIGHT_PROVED = 6 };
+
+static int weight_as_obstacle(const Region *region, const Dependence *d, int to_beat, int *proofs_left) {
   const Access *from = &region->statements[d->source].accesses[d->source_access];
   const Access *to = &region->statements[d->target].accesses[d->target_access];
-  return (d->commutes ? 0 : from->is_float_update && to->is_float_update ? 2 : 4) + d->is_flow;
+  if (d->commutes) return WEIGHT_COMMUTES + d->is_flow;
+  if (from->is_float_update && to->is_float_update) return WEIGHT_SUM + d->is_flow;
+  if (!from->is_certain || !to->is_certain || to_beat >= WEIGHT_PROVED + d->is_flow || --*proofs_left < 0)
+    return WEIGHT_BINDS + d->is_flow;
+  DoubtKind doubt = dependence_doubt(region, d).kind;
+  if (doubt == DOUBT_OVERWRITTEN) return WEIGHT_PROVED;
+  return (doubt == DOUBT_NONE ? WEIGHT_PROVED : WEIGHT_BINDS) + d->is_flow;
 }
 
 static const Dependence *main_obstacle(const FlatNest *flat, const LaidLoop *loop) {
   const Dependence *worst = NULL;
   const Dependences *all = &flat->body->dependences;
-  for (int i = 0; i < all->count; i++) {
+  for (int i = 0, heaviest = -1, proofs_left = MOST_PROOFS; i < all->count; i++) {
     const Dependence *d = &all->items[i];
-    if (dependence_within(d, loop->tree->statements) && bits_has(flat->courses[i].carried, loop->depth) &&
-        (!worst || weight_as_obstacle(flat->region, d) > weight_as_obstacle(flat->region, worst)))
-      worst = d;
+    if (!dependence_within(d, loop->tree->statements) || !bits_has(flat->courses[i].carried, loop->depth))
+      continue;
+    int weight = weight_as_obstacle(flat->region, d, heaviest, &proofs_left);
+    if (weight <= heaviest) continue;
+    worst = d;
+    heaviest = weight;
   }
   return worst;
 }

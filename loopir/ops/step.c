@@ -75,7 +75,7 @@ static bool can_store(const Attempt *attempt, const FlatNest *flat, const Lifeti
   const char *name = flat->region->arrays[lifetime->array].name;
   Span where = flat->region->statements[bits_first(lifetime->users)].where;
   if (!lifetime_can_expand(flat->region, lifetime))
-    return refuse(attempt->arena, attempt->why, REASON_DEPENDENCE, where,
+    return refuse(attempt->arena, attempt->why, REASON_NOT_APPLICABLE, where,
                   "`%s` cannot be given a copy for each iteration", name);
   bool only_jammed = true;
   FOR_EACH_BIT (c, storage.open)

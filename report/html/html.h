@@ -18,6 +18,11 @@ void html_code(Text *out, Arena *scratch, const char *code, int first_line);
 /* The line on which `where` starts, with `where` and `other` marked as far as they are on it. */
 void html_quotation(Text *out, Arena *scratch, const Source *source, Span where, Span other);
 
+/* page.c. Nothing for no gain. */
+void html_gain(Text *out, Gain gain);
+/* hotspots.c. The heaviest nests that are rewritten, and those that are kept. */
+void html_hotspots(Text *out, Arena *scratch, const Outcome *const *files, int count);
+
 /* tree.c. Loops as nested boxes; `plan` may be NULL. */
 void html_tree(Text *out, Arena *scratch, const Nest *nest, const Plan *plan);
 /* curve.c. The best and the mean cost of each generation, of which there must be one. */

@@ -61,7 +61,7 @@ static void add_header(Text *out, Arena *scratch, const Outcome *file, const cha
   text_add(out, "</ul></header>\n");
 }
 
-static void add_gain(Text *out, Gain gain) {
+void html_gain(Text *out, Gain gain) {
   if (gain.factor) text_format(out, "<span class=\"gain\">%.1f× %s</span>", gain.factor, gain.basis);
 }
 
@@ -82,7 +82,7 @@ static void add_overview_row(Text *out, const Shown *shown, int id) {
       text_format(out, "<span class=\"tag %s\">%d %s</span> ", name, totals.loops[verdict], name);
   }
   text_add(out, "</td><td class=\"amount\">");
-  add_gain(out, totals.best);
+  html_gain(out, totals.best);
   text_add(out, "</td></tr>\n");
 }
 
@@ -98,7 +98,7 @@ static void add_obstacle(Text *out, const Shown *shown, const LoopOutcome *loop)
 
 static void add_loop(Text *out, const Shown *shown, const LoopOutcome *loop) {
   Arena *scratch = shown->scratch;
-  const char *verdict = verdict_name(loop->verdict), *advice = reason_advice(loop->why.reason);
+  const char *verdict = verdict_name(loop->verdict), *advice = loop->advice;
   text_format(out,
               "<li><div style=\"padding-left:%dem\"><b>L%d</b> <span class=\"note\">line %d</span></div>"
               "<div><span class=\"tag %s\">%s</span></div><div class=\"why\">%s",
@@ -107,7 +107,7 @@ static void add_loop(Text *out, const Shown *shown, const LoopOutcome *loop) {
               html_prose(scratch, loop->why.text));
   if (loop->why.reason) text_format(out, " <span class=\"note\">[%s]</span>", reason_name(loop->why.reason));
   if (loop->verdict == VERDICT_KEPT) add_obstacle(out, shown, loop);
-  if (advice) text_format(out, "<small>To change that, %s.</small>", html_escape(scratch, advice));
+  if (advice) text_format(out, "<small>To change that, %s.</small>", html_prose(scratch, advice));
   text_add(out, "</div></li>\n");
 }
 
@@ -119,7 +119,7 @@ static void add_region(Text *out, const Shown *shown) {
                                     : arena_format(shown->scratch, "Lines %d–%d", first, last);
   if (region->is_rewritten) {
     text_format(out, "<section class=\"region\"><h3>%s", lines);
-    add_gain(out, report_gain(region));
+    html_gain(out, report_gain(region));
     text_add(out, "</h3>\n");
     html_region(out, shown);
     text_add(out, "</section>\n");
@@ -168,6 +168,7 @@ void report_html(Text *out, const Outcome *const *files, int count) {
   add_header(out, scratch, files[0], title, &totals);
   text_add(out, "<main>\n");
   if (!functions) text_add(out, "<article><p>There are no loops to work on.</p></article>\n");
+  if (count > 1) html_hotspots(out, scratch, files, count);
   if (functions > 1) {
     text_add(out, "<nav><table><tr><th>Function</th><th>Loops</th><th class=\"amount\">Gain</th></tr>\n");
     for_each_function(out, files, count, add_overview_row);

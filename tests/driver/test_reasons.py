@@ -38,7 +38,7 @@ void f(int n, float *a) {
   for (int i = 0; i < n; i++) a[i] += a[i + gap];
 }"""
         self.assert_parallel(source % "")
-        self.assert_kept(source % "if (n > 9) gap = -1;", "dependence", "gap")
+        self.assert_kept(source % "if (n > 9) gap = -1;", "possible-dependence", "may .*; that depends on `gap`")
 
     def test_a_pointer_may_be_declared_with_an_empty_macro(self):
         source = """#define NEAR
@@ -55,14 +55,6 @@ void f(int n, float *a) { for (int i = 2; i < n; i++) blend(a, i); }""",
 static float pick(const float *table, float x) { return table[(long)x]; }
 void f(int n, float *a, const float *t) { for (int i = 0; i < n; i++) a[i] = pick(t, a[i]); }""",
                          "may-alias", r"^`table\[\(long\)x\]` in `pick` has a subscript .* overlap `a\[i\]`$")
-
-    def test_restrict_is_not_advised_where_it_would_not_help(self):
-        self.assert_kept("""
-int f(int n, float *to, const float *from) {
-  int used = 0;
-  for (int i = 0; i < n; i++) if (from[i] > 0) to[used++] = from[i];
-  return used;
-}""", "dependence", "`used` .* in an earlier iteration of L1")
 
     def test_a_counter_that_others_can_reach_is_named(self):
         loop = "for (i = 0; i < n; i++) a[i] = 0;"

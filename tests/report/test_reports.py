@@ -152,7 +152,7 @@ SARIF_OBJECTS = {
     "message": {"text": str},
     "result": {"message": "message", "locations": ("location",), "partialFingerprints": "fingerprints",
                "?ruleId": str, "?ruleIndex": int, "?level": str, "?fixes": ["fix"],
-               "?relatedLocations": ["location"]},
+               "?relatedLocations": ["location"], "?rank": float},
     "fingerprints": {"functionAndLoop/v1": str},
     "location": {"physicalLocation": "physical", "?logicalLocations": ["logical"], "?id": int,
                  "?message": "message"},
@@ -232,6 +232,8 @@ class Sarif(ReportTest):
                 self.assert_valid(item, kind[0], name)
         elif kind is str:
             self.assertTrue(isinstance(value, str) and value, name)
+        elif kind is float:
+            self.assertTrue(0 <= value <= 100, name)
         elif kind is int:
             self.assertIsInstance(value, int, name)
             self.assertGreaterEqual(value, 1 if name.endswith(("Line", "Column")) else 0, name)
