@@ -1,5 +1,7 @@
 #include "base/file.h"
 
+#include "base/table.h"
+
 #include "base/text.h"
 
 #include <errno.h>
@@ -215,6 +217,17 @@ static bool exist_as_one(const char *a, const char *b) {
   struct stat first, second;
   return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
          first.st_ino == second.st_ino;
+}
+
+uint64_t file_hash(const char *path) {
+  struct stat status;
+  FILE *file = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "rbe") : NULL;
+  if (!file) return 0;
+  uint64_t hash = 1;
+  char block[1 << 16];
+  while (!feof(file) && !ferror(file)) hash = hash_bytes(hash, block, fread(block, 1, sizeof block, file));
+  fclose(file);
+  return hash;
 }
 
 const char *file_name(const char *path) {

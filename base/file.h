@@ -25,6 +25,9 @@ bool file_write(const char *path, const char *bytes, size_t length, Diagnostics 
 /* Returns 0, or an errno. */
 int file_write_fully(int descriptor, const char *bytes, size_t length);
 
+/* Of its contents; 0 for what is no readable regular file. */
+uint64_t file_hash(const char *path);
+
 /* Absolute and without links; NULL if there is no such file. */
 const char *file_real_path(Arena *arena, const char *path);
 /* For a file under the working directory, its path from there without links, `.` or `..`; else `path`. */

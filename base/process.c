@@ -101,7 +101,7 @@ static _Noreturn void become(const Command *command, char **arguments, char **en
   if (!command->shares_streams) {
     dup2(channels[CHANNEL_OUTPUT], STDOUT_FILENO);
     dup2(channels[CHANNEL_ERRORS], STDERR_FILENO);
-    dup2(open("/dev/null", O_RDONLY), STDIN_FILENO);
+    dup2(open(command->input ? command->input : "/dev/null", O_RDONLY), STDIN_FILENO);
   }
   if (command->lent_folder) dup2(open(command->lent_folder, O_PATH | O_CLOEXEC), LENT_DESCRIPTOR);
   if (!setpgid(0, group) && (!command->directory || !chdir(command->directory)))

@@ -17,6 +17,7 @@ typedef struct {
   size_t memory_bytes;     /* of writable memory in each process; 0 for no limit */
   bool shares_streams;     /* it uses our three streams; else it reads nothing and its output is captured */
   const char *lent_folder; /* or NULL */
+  const char *input;       /* a file to read in place of nothing, or NULL */
 } Command;
 
 typedef enum { PROCESS_NOT_STARTED, PROCESS_EXITED, PROCESS_SIGNALLED, PROCESS_TIMED_OUT } ProcessEnd;

@@ -4,8 +4,8 @@
 #include "apps/library/option_table.h"
 #include "apps/research/learn/judge.h"
 #include "apps/research/learn/train.h"
-#include "apps/research/sheet.h"
 #include "report/report.h"
+#include "report/sheet.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -38,8 +38,7 @@ struct Fitness {
   /* About how many lines the nest's fast path takes. Searches put a price on them, which is no part of the
      cost. Called like `cost`. NULL for a model under which lines are free. */
   int (*lines)(const Fitness *self, Arena *scratch, const Nest *nest);
-  /* For a model that is also told the first program to reach a nest: a search calls this in place of `cost`.
-   */
+  /* For a model that is told the first program to reach a nest too. It overrules `cost` likewise. */
   double (*program_cost)(const Fitness *self, Arena *scratch, const Nest *nest, Program program);
 };
 
@@ -58,10 +57,12 @@ double price_of_lines(double line_price, int lines);
  */
 double fitness_required_gain(const Fitness *fitness, Arena *scratch, const Nest *original, const Nest *nest);
 
-/* The cost of a program, under either kind of model. */
+/* The cost of a program, under any kind of model. */
 static inline double fitness_cost(const Fitness *fitness, Arena *scratch, Route route, Plan *plan) {
-  if (!fitness->route_cost) return fitness->cost(fitness, scratch, route_end(route), plan);
+  if (!fitness->route_cost && !fitness->program_cost)
+    return fitness->cost(fitness, scratch, route_end(route), plan);
   if (plan) fitness->cost(fitness, scratch, route_end(route), plan);
+  if (fitness->program_cost) return fitness->program_cost(fitness, scratch, route_end(route), route.program);
   return fitness->route_cost(fitness, scratch, route);
 }
 

@@ -207,10 +207,9 @@ static Route chain_route(Worker *worker, Chain chain) {
 double chain_score(Worker *worker, Chain chain, const Nest *nest) {
   const Fitness *fitness = worker->space->fitness;
   Route route = fitness->route_cost ? chain_route(worker, chain) : (Route){nest};
-  Program program = fitness->program_cost ? chain_program(worker->young, worker, chain) : (Program){0};
+  if (fitness->program_cost) route.program = chain_program(worker->young, worker, chain);
   arena_reset(worker->scratch);
-  double cost = fitness->program_cost ? fitness->program_cost(fitness, worker->scratch, nest, program)
-                                      : fitness_cost(fitness, worker->scratch, route, NULL);
+  double cost = fitness_cost(fitness, worker->scratch, route, NULL);
   return isnan(cost) ? INFINITY : cost;
 }
 

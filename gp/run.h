@@ -35,6 +35,7 @@ typedef struct {
   int stalled, barren; /* generations since the last gain, and since the last new nest */
   LIST(Generation) history;
   const char *checkpoint_problem;
+  bool ties_arguments; /* see SearchResult */
 } Run;
 
 /* Sets the demes, and every option that was left to its default. */

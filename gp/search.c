@@ -111,6 +111,7 @@ SearchResult search(Arena *arena, const Nest *original, const Fitness *fitness,
     run_polish(&run);
   result.evaluations = run.space->scored.count;
   result.extent = run.extent;
+  result.ties_arguments = run.ties_arguments;
   result.operations = run_operations(&run);
   add_winners(arena, &run, &result);
   for (int i = 0; i < run.history.count; i++) PUSH(arena, result.history, run.history.items[i]);

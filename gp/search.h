@@ -73,6 +73,7 @@ typedef struct {
   int64_t evaluations;
   LIST(Generation) history;
   bool is_complete;               /* an exhaustive search saw every program within its budget */
+  bool ties_arguments;            /* but of those whose steps have unequal arguments, only some */
   const char *checkpoint_problem; /* why its file could not be read or written, or NULL */
   SearchExtent extent;
   int64_t operations;    /* an estimate, from the counts of children and analyses */

@@ -66,11 +66,13 @@ const Nest *program_run(Attempt attempt, Program program, const Nest *nest, Step
 
 Route route_of(Arena *arena, const Nest *original, const StepOutcome *outcomes, int count) {
   LIST(Leg) legs = {0};
+  LIST(Step) steps = {0};
   State state = {.nest = original};
   for (const StepOutcome *outcome = outcomes; outcome < outcomes + count; outcome++) {
     if (outcome->status == STEP_APPLIED && step_transforms(outcome->solved))
       PUSH(arena, legs, (Leg){state, outcome->solved, outcome->after.nest});
+    if (outcome->status == STEP_APPLIED) PUSH(arena, steps, outcome->solved);
     state = outcome->after;
   }
-  return (Route){original, legs.items, legs.count};
+  return (Route){original, legs.items, legs.count, {steps.items, steps.count}};
 }

@@ -62,6 +62,7 @@ typedef struct {
   const Nest *original;
   const Leg *legs;
   int count;
+  Program program; /* the steps that applied, with the moves; within a search only for Fitness.program_cost */
 } Route;
 
 /* From the `count` outcomes of program_run. */

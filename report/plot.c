@@ -25,7 +25,8 @@ typedef struct {
 } Canvas;
 
 static bool has_place(const Ruler *ruler, double value) {
-  return isfinite(value) && (ruler->scale == AXIS_FROM_ZERO ? value >= 0 : value > 0);
+  bool has_zero = ruler->scale == AXIS_FROM_ZERO || ruler->scale == AXIS_ZERO_THEN_LOGARITHMIC;
+  return isfinite(value) && (value > 0 || (value == 0 && has_zero));
 }
 
 static bool is_drawn(const Canvas *canvas, double x, double y) {
@@ -33,13 +34,14 @@ static bool is_drawn(const Canvas *canvas, double x, double y) {
 }
 
 static double pixel_of(const Ruler *ruler, double value) {
-  double share = ruler->scale == AXIS_FROM_ZERO ? value / ruler->high
-                                                : log(value / ruler->low) / log(ruler->high / ruler->low);
+  double share = ruler->scale == AXIS_FROM_ZERO
+                     ? value / ruler->high
+                     : log(fmax(1, value / ruler->low)) / log(ruler->high / ruler->low);
   return ruler->from + (ruler->to - ruler->from) * share;
 }
 
 static void include_value(Ruler *ruler, double value) {
-  if (!has_place(ruler, value)) return;
+  if (!has_place(ruler, value) || value == 0) return;
   ruler->low = fmin(ruler->low, value);
   ruler->high = fmax(ruler->high, value);
 }
@@ -52,6 +54,9 @@ static void settle_ends(Ruler *ruler) {
   } else if (ruler->scale == AXIS_POWERS_OF_TWO) {
     ruler->low = exp2(floor(log2(ruler->low)));
     ruler->high = fmax(2 * ruler->low, exp2(ceil(log2(ruler->high))));
+  } else if (ruler->scale == AXIS_ZERO_THEN_LOGARITHMIC) {
+    ruler->low = pow(10, floor(log10(ruler->low)) - 1);
+    ruler->high = pow(10, ceil(log10(ruler->high)));
   } else {
     double margin = fmax(pow(ruler->high / ruler->low, 0.06), 1.03);
     ruler->low /= margin;
@@ -88,7 +93,7 @@ static double round_up(double value) {
 static double tick_from(const Ruler *ruler, double value) {
   double ratio = ruler->scale == AXIS_FROM_ZERO ? 1 : ruler->high / ruler->low;
   if (ruler->scale == AXIS_POWERS_OF_TWO) return exp2(ceil(log2(value)));
-  if (ratio > 1000) {
+  if (ratio > 1000 || ruler->scale == AXIS_ZERO_THEN_LOGARITHMIC) {
     double decades = ceil(log10(ratio) / (2 * TICKS));
     return pow(10, decades * ceil(log10(value) / decades));
   }
@@ -100,8 +105,10 @@ static double tick_from(const Ruler *ruler, double value) {
 
 static int find_ticks(const Ruler *ruler, double ticks[MOST_TICKS]) {
   int count = 0;
-  for (double tick = tick_from(ruler, ruler->low); tick <= ruler->high && count < MOST_TICKS;
-       tick = tick_from(ruler, tick > 0 ? tick * (1 + 1e-6) : 0.5))
+  bool breaks = ruler->scale == AXIS_ZERO_THEN_LOGARITHMIC;
+  if (breaks) ticks[count++] = 0;
+  for (double tick = tick_from(ruler, breaks ? 2 * ruler->low : ruler->low);
+       tick <= ruler->high && count < MOST_TICKS; tick = tick_from(ruler, tick > 0 ? tick * (1 + 1e-6) : 0.5))
     ticks[count++] = tick;
   return count;
 }
@@ -165,12 +172,33 @@ static void add_dots(const Canvas *canvas, const Series *series, const char *col
   }
 }
 
+static void add_scatter(const Canvas *canvas, const Series *series, const char *colour, double key) {
+  const char *radius = series->kind == SERIES_CLOUD ? "1.5" : "4";
+  text_format(canvas->out, "<g fill=\"%s\">\n", series->kind == SERIES_CLOUD ? "#bbb" : colour);
+  for (int p = 0; p < series->points.count; p++) {
+    const PlotPoint *point = &series->points.items[p];
+    if (!is_drawn(canvas, point->x, point->y)) continue;
+    text_format(canvas->out, "<circle cx=\"%.1f\" cy=\"%.1f\" r=\"%s\">", pixel_of(&canvas->x, point->x),
+                pixel_of(&canvas->y, point->y), radius);
+    if (series->kind == SERIES_SCATTER && point->label)
+      text_format(canvas->out, "<title>%s</title>", html_escape(canvas->scratch, point->label));
+    text_add(canvas->out, "</circle>\n");
+  }
+  text_format(canvas->out, "<circle cx=\"%d\" cy=\"%.0f\" r=\"%s\"/>\n</g>\n", LEFT + 14, key - 4, radius);
+}
+
 /* Once the colours run out, they come again with wider gaps in the line. */
 static void add_series(const Canvas *canvas, int index) {
   const Series *series = &canvas->plot->series.items[index];
   bool is_guide = series->kind == SERIES_GUIDE;
   const char *colour = is_guide ? "#777" : COLOURS[index % COUNT_OF(COLOURS)];
   const char *name = html_escape(canvas->scratch, series->name);
+  double key = canvas->y.from + LINE_HEIGHT * (3 + index);
+  if (series->kind == SERIES_SCATTER || series->kind == SERIES_CLOUD) {
+    add_scatter(canvas, series, colour, key);
+    add_label(canvas, LEFT + 36, key, "start", name);
+    return;
+  }
   Text stroke = text_new(canvas->scratch), line = text_new(canvas->scratch);
   text_format(&stroke, "fill=\"none\" stroke=\"%s\" stroke-width=\"%d\" stroke-dasharray=\"6 %d\"", colour,
               is_guide ? 1 : 2, is_guide ? 4 : 3 * (index / COUNT_OF(COLOURS)));
@@ -181,15 +209,23 @@ static void add_series(const Canvas *canvas, int index) {
     add_point(&line, canvas, series->points.items[p].x, series->points.items[p].y);
   text_format(canvas->out, "<%s%s\" %s/>\n", is_guide ? "path d=\"M" : "polyline points=\"", line.bytes,
               stroke.bytes);
-  double key = canvas->y.from + LINE_HEIGHT * (3 + index);
   text_format(canvas->out, "<path d=\"M%d %.0fh28\" %s/>\n", LEFT, key - 4, stroke.bytes);
   add_label(canvas, LEFT + 36, key, "start", name);
 }
 
+typedef struct {
+  int width, top, bottom, height;
+} Frame;
+
+static Frame frame_for(const Plot *plot) {
+  Frame frame = plot->is_embedded ? (Frame){460, 12, 192} : (Frame){660, 40, 340};
+  frame.height = frame.bottom + LINE_HEIGHT * (2 + plot->series.count) + 10;
+  return frame;
+}
+
 void plot_svg(Text *out, Arena *scratch, const Plot *plot) {
-  int width = plot->is_embedded ? 460 : 660, top = plot->is_embedded ? 12 : 40;
-  int bottom = top + (plot->is_embedded ? 180 : 300);
-  int height = bottom + LINE_HEIGHT * (2 + plot->series.count) + 10;
+  Frame frame = frame_for(plot);
+  int width = frame.width, top = frame.top, bottom = frame.bottom, height = frame.height;
   Canvas canvas = {out, scratch, plot,
                    .x = {plot->x.scale, INFINITY, -INFINITY, .from = LEFT, .to = width - RIGHT_MARGIN},
                    .y = {plot->y.scale, INFINITY, -INFINITY, .from = bottom, .to = top}};
@@ -207,5 +243,18 @@ void plot_svg(Text *out, Arena *scratch, const Plot *plot) {
   }
   add_axes(&canvas);
   for (int s = 0; s < plot->series.count; s++) add_series(&canvas, s);
+  text_add(out, "</svg>\n");
+}
+
+void plot_grid_svg(Text *out, Arena *scratch, const Plot *plots, int count, int columns) {
+  Frame cell = frame_for(plots);
+  text_format(out, "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%d\">\n",
+              cell.width * columns, cell.height * ((count + columns - 1) / columns));
+  for (int k = 0; k < count; k++) {
+    text_format(out, "<g transform=\"translate(%d %d)\">\n", k % columns * cell.width,
+                k / columns * cell.height);
+    plot_svg(out, scratch, &plots[k]);
+    text_add(out, "</g>\n");
+  }
   text_add(out, "</svg>\n");
 }

@@ -3,8 +3,8 @@
 #include "apps/cli/commands.h"
 #include "apps/cli/terminal.h"
 #include "apps/library/option_table.h"
-#include "apps/research/sheet.h"
 #include "base/file.h"
+#include "report/sheet.h"
 
 #include <sched.h>
 #include <stdio.h>
@@ -109,8 +109,12 @@ static bool report_failures(const Experiment *experiment) {
 static bool conduct(Experiment *experiment, const Options *options, const Workload *workload) {
   const char *folder = options->command.output ? options->command.output
                                                : usual_folder(experiment->arena, experiment->plan_path);
-  if (!experiment_read_plan(experiment) || !knows_command(experiment) ||
-      !experiment_open(experiment, options->research.inputs, folder) ||
+  if (!experiment_read_plan(experiment) || !knows_command(experiment)) return false;
+  /* Now, and not after hours of runs. */
+  if (!options->research.shard) warn_of_few_seeds(experiment);
+  print_diagnostics(experiment->diagnostics, options->command.quiet);
+  experiment->diagnostics->list.count = 0;
+  if (!experiment_open(experiment, options->research.inputs, folder) ||
       !carry_out(experiment, options, *workload))
     return false;
   /* A shard's job is to leave records, also of failures. */

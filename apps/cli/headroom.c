@@ -2,9 +2,9 @@
 #include "apps/research/headroom.h"
 #include "apps/cli/commands.h"
 #include "apps/cli/terminal.h"
-#include "apps/research/sheet.h"
 #include "base/file.h"
 #include "report/report.h"
+#include "report/sheet.h"
 
 #include <string.h>
 

@@ -4,8 +4,8 @@
 #include "apps/cli/terminal.h"
 #include "apps/research/learn/invent.h"
 #include "apps/research/learn/judge.h"
-#include "apps/research/sheet.h"
 #include "base/file.h"
+#include "report/sheet.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,12 +1,12 @@
 #include "apps/research/headroom.h"
 
 #include "apps/library/option_table.h"
-#include "apps/research/sheet.h"
 #include "apps/research/statistics.h"
 #include "driver/driver.h"
 #include "driver/models.h"
 #include "driver/replay.h"
 #include "report/report.h"
+#include "report/sheet.h"
 
 #include <math.h>
 
@@ -74,8 +74,10 @@ static Sample repeat_search(const Study *study, SearchOptions options, int seeds
     least = fmin(least, best->cost);
     costs[sample.count] = best->cost;
     evaluations += (double)found.evaluations;
-    if (options.kind == SEARCH_EXHAUSTIVE)
+    if (options.kind == SEARCH_EXHAUSTIVE) {
       json_object_set_new(row, "complete", json_boolean(found.is_complete));
+      json_object_set_new(row, "tied_arguments", json_boolean(found.ties_arguments));
+    }
     arena_free(arena);
   }
   row_set_number(row, "evaluations", round(evaluations / seeds));
@@ -161,6 +163,8 @@ static void write_conclusions(Text *out, const json_t *region) {
     text_add(
         out,
         "The exhaustive search was cut short, so its best is no optimum; lower --max-length or --ops.\n");
+  if (json_is_true(json_object_get(exhaustive, "tied_arguments")))
+    text_add(out, "It tried every such program with square tiles, and other sizes only in the best few.\n");
 }
 
 void headroom_write_text(Text *out, const json_t *document) {

@@ -3,6 +3,7 @@
 #include "base/arena.h"
 
 #include <gsl/gsl_cdf.h>
+#include <gsl/gsl_sf_gamma.h>
 #include <gsl/gsl_sort_double.h>
 #include <gsl/gsl_statistics_double.h>
 #include <math.h>
@@ -107,6 +108,13 @@ RankTest rank_test(Sample a, Sample b) {
                                                  : normal_tails(ranks, count, a.count, fabs(excess));
   arena_free(arena);
   return (RankTest){p, 0.5 - excess / (2.0 * a.count * b.count)};
+}
+
+/* At best the samples do not overlap, which two of all the ways to choose one of them do. */
+int rank_test_least_size(int tests) {
+  int size = 1;
+  while (tests * 2 / gsl_sf_choose(2 * (unsigned)size, (unsigned)size) >= SIGNIFICANCE_LEVEL) size++;
+  return size;
 }
 
 void adjust_p_values(const double *p, int count, double *adjusted) {

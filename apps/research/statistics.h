@@ -32,6 +32,8 @@ typedef struct {
 
 /* The Mann-Whitney test of two independent samples: exact, also with ties, for up to 60 values in all. */
 RankTest rank_test(Sample a, Sample b);
+/* The fewest values in each of two samples with which one of so many such tests can be significant. */
+int rank_test_least_size(int tests);
 /* Holm's correction for `count` tests at once. A NAN is no test, and stays. */
 void adjust_p_values(const double *p, int count, double *adjusted);
 

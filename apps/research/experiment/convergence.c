@@ -2,9 +2,9 @@
    cost so far. Costs are relative to the empty program's, so that all models fit on one scale. */
 #include "apps/research/experiment/experiment.h"
 
-#include "apps/research/sheet.h"
 #include "apps/research/statistics.h"
 #include "report/plot.h"
+#include "report/sheet.h"
 
 #include <math.h>
 

@@ -87,6 +87,10 @@ bool experiment_write_tables(Experiment *experiment, Text *summary);
 json_t *summarize_files(const Experiment *experiment, json_t *results);
 json_t *summarize_variants(const Experiment *experiment, json_t *summary);
 
+/* warnings.c. What makes a plan's tables say less than they seem to: before the runs, and after them. */
+void warn_of_few_seeds(const Experiment *experiment);
+void warn_of_idle_functions(const Experiment *experiment);
+
 /* convergence.c. */
 void plot_convergence(Text *out, const Experiment *experiment, int file);
 

@@ -2,10 +2,10 @@
 #include "apps/library/option_table.h"
 #include "apps/research/experiment/experiment.h"
 
-#include "apps/research/sheet.h"
 #include "base/file.h"
 #include "base/spelling.h"
 #include "driver/options.h"
+#include "report/sheet.h"
 
 #include <string.h>
 
@@ -73,7 +73,7 @@ static bool add_option(const Experiment *experiment, const char *name, const jso
   const Option *option = option_find(name);
   if (!option) return fail(experiment, "%s", option_unknown_message(experiment->arena, name));
   if (strcmp(name, "seed") == 0) return fail(experiment, "give the seeds as \"seeds\", not as an option");
-  if (is_among(name, (const char *[]){"report", "checkpoint", "restore", "json", "plot", NULL}) ||
+  if (is_among(name, (const char *[]){"report", "export", "checkpoint", "restore", "json", "plot", NULL}) ||
       (option->command ? strcmp(option->command, experiment->command) != 0 : option->is_for_command_line))
     return fail(experiment, "a plan cannot set --%s", name);
   if (json_is_null(value)) return true;

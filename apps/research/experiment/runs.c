@@ -3,11 +3,11 @@
 #include "apps/library/option_table.h"
 #include "apps/research/experiment/experiment.h"
 
-#include "apps/research/sheet.h"
 #include "base/file.h"
 #include "base/table.h"
 #include "base/team.h"
 #include "driver/options.h"
+#include "report/sheet.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -23,6 +23,8 @@
 #include <unistd.h>
 
 enum { LONGEST_MESSAGES = 2000 };
+
+static const char FITNESS_COMMAND[] = "--model=command:";
 
 static bool fail_with_errno(Diagnostics *diagnostics, const char *path, const char *action) {
   diagnose(diagnostics, SEVERITY_ERROR, path, (Position){0}, "experiment-folder", "cannot %s: %s", action,
@@ -43,32 +45,32 @@ static bool resolve(const Experiment *experiment, const char *path, const char *
   return true;
 }
 
-/* 0 for what is no readable regular file. */
-static uint64_t hash_of_file(const char *path) {
-  struct stat status;
-  FILE *file = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "rbe") : NULL;
-  if (!file) return 0;
-  uint64_t hash = 1;
-  char block[1 << 16];
-  while (!feof(file) && !ferror(file)) hash = hash_bytes(hash, block, fread(block, 1, sizeof block, file));
-  fclose(file);
-  return hash;
+static uint64_t hash_of_input(const Experiment *experiment, const char *path, Table *known) {
+  Arena *arena = experiment->arena;
+  uint64_t *contents = table_get(known, hash_string(path));
+  if (!contents) {
+    contents = NEW(arena, uint64_t);
+    *contents = file_hash(*path == '/' ? path : arena_format(arena, "%s/%s", experiment->inputs, path));
+    table_put(arena, known, hash_string(path), contents);
+  }
+  return *contents;
 }
 
-/* Covers the source, and any grammar, machine description or model that an option names. */
+/* Covers the source, and any grammar, machine description, model or script that an option names. */
 static uint64_t hash_of_inputs(const Experiment *experiment, Words arguments, Table *known) {
   Arena *arena = experiment->arena;
   uint64_t hash = 0;
   for (int k = 1; k < arguments.count; k++) {
     const char *word = arguments.items[k], *equals = strchr(word, '=');
-    const char *path = *word == '-' && equals ? equals + 1 : word;
-    uint64_t *contents = table_get(known, hash_string(path));
-    if (!contents) {
-      contents = NEW(arena, uint64_t);
-      *contents = hash_of_file(*path == '/' ? path : arena_format(arena, "%s/%s", experiment->inputs, path));
-      table_put(arena, known, hash_string(path), contents);
+    Words paths = {0};
+    if (starts_with(word, FITNESS_COMMAND))
+      words_split(arena, word + strlen(FITNESS_COMMAND), &paths);
+    else
+      PUSH(arena, paths, *word == '-' && equals ? equals + 1 : word);
+    for (int p = 0; p < paths.count; p++) {
+      uint64_t contents = hash_of_input(experiment, paths.items[p], known);
+      if (contents) hash = hash_mix(hash, contents);
     }
-    if (*contents) hash = hash_mix(hash, *contents);
   }
   return hash;
 }
@@ -128,7 +130,7 @@ bool experiment_open(Experiment *experiment, const char *inputs, const char *fol
     return false;
   for (const char *const *part = (const char *[]){"runs", "work", "plots", NULL}; *part; part++)
     if (!make_folder(arena_format(arena, "%s/%s", folder, *part), experiment->diagnostics)) return false;
-  experiment->build_hash = hash_name(arena, hash_of_file(experiment->program));
+  experiment->build_hash = hash_name(arena, file_hash(experiment->program));
   list_runs(experiment);
   arena_defer(arena, release_records, experiment);
   return true;

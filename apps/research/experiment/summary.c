@@ -1,8 +1,8 @@
 /* The plan's figure over the seeds, and each variant against its reference. */
 #include "apps/research/experiment/experiment.h"
 
-#include "apps/research/sheet.h"
 #include "apps/research/statistics.h"
+#include "report/sheet.h"
 
 #include <math.h>
 #include <string.h>

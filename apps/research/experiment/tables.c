@@ -1,9 +1,9 @@
 /* From records to tables. Only timings.tsv depends on where and when the runs took place. */
 #include "apps/research/experiment/experiment.h"
 
-#include "apps/research/sheet.h"
 #include "base/file.h"
 #include "base/uri.h"
+#include "report/sheet.h"
 
 #include <math.h>
 #include <string.h>
@@ -185,6 +185,7 @@ bool experiment_write_tables(Experiment *experiment, Text *summary) {
                    sheet_keep(arena, json_array()), sheet_keep(arena, json_array())};
   for (int k = 0; k < experiment->runs.count; k++) add_run(&sheets, experiment, &experiment->runs.items[k]);
   warn_of_absent_figure(experiment, sheets.results);
+  warn_of_idle_functions(experiment);
   json_t *by_file = summarize_files(experiment, sheets.results);
   json_t *by_variant = summarize_variants(experiment, by_file);
   write_summary(summary, experiment, by_file, by_variant);

@@ -1,10 +1,10 @@
 #include "apps/research/learn/judge.h"
 
 #include "apps/research/learn/fit.h"
-#include "apps/research/sheet.h"
 #include "apps/research/statistics.h"
 #include "base/file.h"
 #include "base/team.h"
+#include "report/sheet.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 #include "apps/research/learn/samples.h"
 
-#include "apps/research/sheet.h"
 #include "base/file.h"
 #include "report/report.h"
+#include "report/sheet.h"
 
 #include <stdlib.h>
 #include <string.h>

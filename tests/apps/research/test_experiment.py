@@ -2,6 +2,7 @@
 import json
 import os
 import pty
+import re
 import statistics
 import subprocess
 import time
@@ -49,6 +50,32 @@ class Tables(ExperimentTest):
         self.assertEqual((second["against"], second["median"], second["chance_lower"]), ("none", 122, 1))
         self.assertAlmostEqual(second["p"], 2 / 924)
         self.assertEqual([results["variants"][0][key] for key in ("lower", "higher")], [1, 0])
+
+    def test_too_few_seeds_draw_a_warning(self):
+        """At best p is 2/70 with four seeds and 2/252 with five, and Holm multiplies it by the tests."""
+        for seeds, programs, needed in [(3, 2, 4), (4, 2, None), (4, 3, 5), (5, 3, None), (1, 1, None)]:
+            self.plan(STEPS, seeds=seeds, vary={"apply": ["", "L1 Distribute", "L1"][:programs]})
+            warnings = re.findall(r"at least (\d+) \[few-seeds\]", self.experiment().stderr)
+            self.assertEqual(warnings, [str(needed)] if needed else [])
+
+    def test_a_function_without_a_region_draws_one_warning(self):
+        self.write("split.c", SPLIT + "int more(void);\nvoid drain(void) { while (more()) {} }\n")
+        self.write("flat.c", "int x;\n")
+        self.plan(STEPS, seeds=2, files=["split.c", "flat.c"])
+        warnings = re.findall(r"warning: (.*) \[no-region\]", self.experiment().stderr)
+        self.assertEqual(len(warnings), 2)
+        self.assertIn("split: 'drain' has no region", warnings[0])
+        self.assertIn("flat: no selected function", warnings[1])
+
+    def test_ticks_are_round(self):
+        self.plan(files=["product.c"], options={"target": "avx2", "evaluations": 137})
+        self.experiment()
+        plot = ElementTree.parse(self.folder / "out/plots/product.svg")
+        ticks = [label.text for label in plot.iterfind(".//{*}text") if label.text[0].isdigit()]
+        self.assertEqual(ticks[:3], ["0", "50", "100"])
+        self.assertGreater(len(ticks), 4)
+        for tick in ticks[3:]:
+            self.assertRegex(tick, r"^(0\.0*)?[1-9]$")
 
     def test_axes_exclusions_and_units(self):
         self.plan(STEPS, exclude=[{"model": "machine", "size": "large"}],

@@ -24,6 +24,16 @@ class Headroom(ExperimentTest):
         again = self.optimize(self.read("split.c"), *STEPS[1:3], "--apply", region["searches"][2]["program"])
         self.assertEqual(again.function("split")["regions"][0]["cost_after"], 112)
 
+    def test_two_steps_on_a_product_are_exhausted(self):
+        options = "product.c", "--target", "avx2", "--seeds", "1", "--evaluations", "20", "--max-length"
+        text, region = self.headroom(*options, "2")
+        two = region["searches"][2]
+        self.assertEqual((two["complete"], two["tied_arguments"]), (True, True))
+        self.assertIn("square tiles", text)
+        one = self.headroom(*options, "1")[1]["searches"][2]
+        self.assertEqual((one["complete"], one["tied_arguments"]), (True, False))
+        self.assertLess(two["best"], one["best"])
+
     def test_a_significant_difference(self):
         self.write("idle.bnf", "<program> ::= L1 Fusion\n")
         text, region = self.headroom(*STEPS, "--grammar", "idle.bnf", "--seeds", "5")

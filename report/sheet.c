@@ -1,4 +1,4 @@
-#include "apps/research/sheet.h"
+#include "report/sheet.h"
 
 #include "report/report.h"
 

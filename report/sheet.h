@@ -1,7 +1,7 @@
 /* Tables as JSON: an array of rows, each an object. The columns are the keys that have a value in some row.
  */
-#ifndef LOOPGP_APPS_RESEARCH_SHEET_H
-#define LOOPGP_APPS_RESEARCH_SHEET_H
+#ifndef LOOPGP_REPORT_SHEET_H
+#define LOOPGP_REPORT_SHEET_H
 
 #include "base/text.h"
 
