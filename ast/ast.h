@@ -162,6 +162,9 @@ struct Node {
   const Var *var;
   const Field *field;
   const Function *function;
+  /* Of a call through a pointer: the functions of this file that it is likely to reach. Only a guess. */
+  const Function *const *targets;
+  int target_count;
   const char *name;
   int64_t value;
   double real;
@@ -206,7 +209,8 @@ struct Function {
   const Node *body; /* NULL if the file and its headers do not define it */
   Span span;        /* of the whole definition, if it is in the main file */
   int loop_count;
-  bool is_static, is_inline, is_variadic;
+  const char *signature; /* its type, spelled as a Type's `canonical` */
+  bool is_static, is_inline, is_variadic, never_returns;
   bool is_from_system;  /* a builtin, or declared in a system header and not defined by the user */
   bool is_replaceable;  /* another definition may win at link time (weak, ifunc), or the body's text would
                            mean something else where it is called (other macros are in force) */

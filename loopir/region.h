@@ -158,6 +158,7 @@ typedef struct {
   const FactTerm *terms;
   int term_count;
   int64_t low, high; /* INT64_MIN and INT64_MAX mean no limit */
+  bool is_check;     /* else the original may end early, and is not certain to evaluate anything after it */
 } Fact;
 
 /* A parameter that the guard computes by reading an index array: the least or the greatest value of

@@ -92,6 +92,14 @@ static const char *library_name(Converter *converter, const char *name, CXType s
   return arena_format(converter->arena, "%s%s%s", gains_prefix ? "c" : "", name, suffix);
 }
 
+/* The attribute is part of the type, and the keyword shows only in the declaration. */
+static bool is_declared_noreturn(Converter *converter, CXCursor declaration, const char *signature) {
+  if (strstr(signature, ") __attribute__((noreturn))")) return true;
+  if (!clang_Cursor_hasAttrs(declaration) || cursor_is_from_system(declaration)) return false;
+  return strstr(string_take(converter->scratch, clang_getCursorPrettyPrinted(declaration, NULL)),
+                "_Noreturn");
+}
+
 FunctionEntry *convert_function(Converter *converter, CXCursor declaration) {
   uint64_t key = cursor_identity(declaration);
   FunctionEntry *entry = table_get(&converter->functions, key);
@@ -108,6 +116,9 @@ FunctionEntry *convert_function(Converter *converter, CXCursor declaration) {
   Function *function = &entry->function;
   function->name = cursor_name(converter->arena, declaration);
   function->result = convert_type(converter, clang_getResultType(signature));
+  function->signature =
+      string_take(converter->arena, clang_getTypeSpelling(clang_getCanonicalType(signature)));
+  function->never_returns = !is_defined && is_declared_noreturn(converter, declaration, function->signature);
   function->is_static = clang_getCursorLinkage(declaration) == CXLinkage_Internal;
   function->is_inline = clang_Cursor_isFunctionInlined(declaration);
   function->is_variadic = signature.kind != CXType_FunctionNoProto && clang_Cursor_isVariadic(declaration);

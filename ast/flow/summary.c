@@ -1,6 +1,7 @@
 #include "ast/flow/summary.h"
 
 #include "ast/flow/effects.h"
+#include "ast/flow/fatal.h"
 #include "ast/flow/library.h"
 
 enum { MAX_CALLEES = 256 };
@@ -86,9 +87,16 @@ static void add_code(Walk *walk, const Node *code, EffectSummary *summary) {
     summary->effects |= EFFECT_WRITES_MEMORY;
   const Type *object = object_made_by(code);
   if (object) summary->stack_bytes = stack_with_object(summary->stack_bytes, object);
-  if (code->kind == NODE_UNKNOWN) add(summary, ANYTHING);
+  if (code->kind == NODE_UNKNOWN) add(summary, (EffectSummary){ANYTHING.effects});
+  if (code->kind == NODE_UNKNOWN && !code->target_count) add(summary, ANYTHING);
+  for (int t = 0; t < code->target_count; t++) add(summary, summarize_function(walk, code->targets[t]));
   if (code->kind == NODE_CALL) add(summary, summarize_function(walk, code->function));
-  for (int k = 0; k < code->kid_count; k++) add_code(walk, code->kids[k], summary);
+  int fatal = flow_fatal_branch(code);
+  for (int k = 0; k < code->kid_count; k++) {
+    int64_t bytes = summary->stack_bytes;
+    add_code(walk, code->kids[k], summary);
+    if (fatal && k == fatal) summary->stack_bytes = bytes;
+  }
 }
 
 EffectSummary summary_visit(const Node *code, void (*see)(const Node *node, void *context), void *context) {

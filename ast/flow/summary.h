@@ -19,7 +19,9 @@ typedef enum {
 /* It holds no pointer, and depends on no caller, so a function's can be stored and stand in for its body. */
 typedef struct {
   unsigned effects;
-  int64_t stack_bytes; /* a bound for locals and frames, even if every call is inlined */
+  /* A bound for locals and frames, even if every call is inlined. It holds where no fatal branch is taken and
+     pointers lead to their `targets`, as in any region. */
+  int64_t stack_bytes;
 } EffectSummary;
 
 EffectSummary summary_of(const Node *code);

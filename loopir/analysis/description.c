@@ -170,7 +170,7 @@ static void describe_jams(Describer *d) {
 }
 
 static void describe_plan(Describer *d) {
-  Words unrolled = {0}, threaded = {0}, diagonal = {0}, vectorized = {0};
+  Words unrolled = {0}, threaded = {0}, diagonal = {0}, vectorized = {0}, in_order = {0};
   for (int l = 0; l < d->flat->loop_count; l++) {
     const LaidLoop *loop = &d->flat->loops[l];
     const LoopPlan *plan = &d->plan->loops[l];
@@ -181,12 +181,15 @@ static void describe_plan(Describer *d) {
       add_word(d->arena, &diagonal, name);
     else if (plan->threads || outer->collapses)
       add_word(d->arena, &threaded, name);
+    if (plan->takes_turns)
+      add_word(d->arena, &in_order, plan->threads == THREADS_CYCLIC ? "accumulation" : "extremes");
     if (plan->is_simd) add_word(d->arena, &vectorized, name);
   }
   SAY_OF(d, "%s unrolled", unrolled);
   SAY_OF(d, "vectors over %s", vectorized);
   SAY_OF(d, "threads along the diagonals of %s", diagonal);
   SAY_OF(d, "threads over %s", threaded);
+  SAY_OF(d, "%s in order", in_order);
 }
 
 const char *rewrite_describe(Arena *arena, const Nest *nest, const Plan *plan) {

@@ -2,7 +2,7 @@
 
 #include "loopir/analysis/obstacle.h"
 #include "loopir/analysis/order.h"
-#include "loopir/analysis/threading.h"
+#include "loopir/analysis/turns.h"
 #include "loopir/lift/operations.h"
 
 enum { OPERATIONS_PER_DEPENDENCE = 400000 };
@@ -54,12 +54,27 @@ static bool is_reduced(const Checker *c, const Dependence *d, int loop, Bits sta
   return false;
 }
 
+static bool holds_by_turns(const Checker *c, const Dependence *d, isl_basic_set *pairs, int loop, int at,
+                           int shift) {
+  Turns turns;
+  const LoopPlan *plan = &c->plan->loops[loop];
+  if (!loop_may_take_turns(c->flat, loop, &turns) || plan->collapses ||
+      plan->threads != (turns.tail ? THREADS_CYCLIC : THREADS_BLOCKS))
+    return false;
+  for (int r = 0; r < turns.reductions.count; r++)
+    if (turns.reductions.items[r].array == d->array) return d->commutes;
+  if (turns_keep_order(&turns, d)) return d->commutes || never_greater(pairs, at, shift + at);
+  return never_differs(pairs, at, shift + at);
+}
+
 /* Whether the pairs that reach this axis together are safe on it. `shift` leads to the target's axes. */
 static bool axis_holds(const Checker *c, const Dependence *d, isl_basic_set *pairs, int at, int shift) {
   const Axes *axes = &c->axes[d->source];
   Axis axis = axes->items[at];
   const Tree *tree = c->flat->loops[axis.loop].tree;
   int lanes = common_lanes(c, d);
+  if (axis.kind == AXIS_LOOP && c->plan->loops[axis.loop].takes_turns)
+    return holds_by_turns(c, d, pairs, axis.loop, at, shift);
   if (axis.kind == AXIS_LOOP && is_shared_out(c, axis.loop))
     return is_reduced(c, d, axis.loop, tree->statements) || never_differs(pairs, at, shift + at);
   if (axis.kind == AXIS_LOOP && axis.loop == lanes && !tree->jam)
@@ -99,9 +114,12 @@ static bool dependence_holds(const Checker *c, const Dependence *d) {
   return holds;
 }
 
-/* Whether an earlier dependence has shown it. Updates may be reduced in one array and not in another. */
-static bool is_implied(const Dependences *all, int index) {
-  return all->items[index].twin != index && !all->items[index].commutes;
+/* Whether an earlier dependence has shown it. One array may be reduced, or hold an extreme, and another not.
+ */
+static bool is_implied(const Region *region, const Dependences *all, int index) {
+  const Dependence *d = &all->items[index];
+  int array = all->items[d->twin].array;
+  return d->twin != index && !d->commutes && (array == d->array || region->arrays[array].dimension_count);
 }
 
 bool nest_check_exactly(Arena *arena, const Nest *nest, const Plan *plan, Refusal *why) {
@@ -114,7 +132,8 @@ bool nest_check_exactly(Arena *arena, const Nest *nest, const Plan *plan, Refusa
   }
   const Dependences *all = &nest->body->dependences;
   int held = 0;
-  while (held < all->count && (is_implied(all, held) || dependence_holds(&checker, &all->items[held])))
+  while (held < all->count &&
+         (is_implied(region, all, held) || dependence_holds(&checker, &all->items[held])))
     held++;
   for (int s = 0; s < region->statement_count; s++) isl_basic_map_free(checker.orders[s]);
   operations_count_and_free(checker.context, region);

@@ -8,16 +8,18 @@ typedef enum {
   THREADS_NONE,
   THREADS_BLOCKS,   /* equal contiguous shares */
   THREADS_DYNAMIC,  /* for iterations of unequal work */
+  THREADS_CYCLIC,   /* one iteration for each thread, round and round */
   THREADS_WAVEFRONT /* with its only child, along their antidiagonals */
 } Threads;
 
 typedef struct {
   Threads threads;
-  int chunk;       /* for THREADS_DYNAMIC */
-  bool collapses;  /* its only child is shared out with it */
-  bool holds_team; /* a serial loop that all threads run, inside one parallel region */
-  bool is_flat;    /* with `is_simd`: the short loops inside it are unrolled in full */
-  bool is_simd;    /* an innermost loop, or a jammed one whose iterations are the lanes */
+  int chunk;        /* for THREADS_DYNAMIC */
+  bool collapses;   /* its only child is shared out with it */
+  bool takes_turns; /* for a tail if cyclic, and else for extremes; see loopir/analysis/turns.h */
+  bool holds_team;  /* a serial loop that all threads run, inside one parallel region */
+  bool is_flat;     /* with `is_simd`: the short loops inside it are unrolled in full */
+  bool is_simd;     /* an innermost loop, or a jammed one whose iterations are the lanes */
 } LoopPlan;
 
 /* The statements that run as vectors together with this one, if any, and the depth of the loop that gives the

@@ -82,19 +82,21 @@ static bool describe_reduction(const FlatNest *flat, Bits statements, const Depe
          (!reduction->length && !storage_of(flat, &flat->body->lifetimes.items[lifetime]).open);
 }
 
+bool reductions_add(const FlatNest *flat, Bits statements, const Dependence *d, Reductions *reductions) {
+  if (!d->commutes) return false;
+  for (int r = 0; r < reductions->count; r++)
+    if (reductions->items[r].array == d->array) return true;
+  return reductions->count < MAX_REDUCTIONS &&
+         describe_reduction(flat, statements, d, &reductions->items[reductions->count++]);
+}
+
 bool find_reductions(const FlatNest *flat, Bits statements, int depth, Reductions *reductions) {
   reductions->count = 0;
   const Dependences *all = &flat->body->dependences;
   for (int i = 0; i < all->count; i++) {
     const Dependence *d = &all->items[i];
     if (!dependence_within(d, statements) || !bits_has(flat->courses[i].carried, depth)) continue;
-    if (!d->commutes) return false;
-    int r = 0;
-    while (r < reductions->count && reductions->items[r].array != d->array) r++;
-    if (r < reductions->count) continue;
-    if (r == MAX_REDUCTIONS ||
-        !describe_reduction(flat, statements, d, &reductions->items[reductions->count++]))
-      return false;
+    if (!reductions_add(flat, statements, d, reductions)) return false;
   }
   return true;
 }
@@ -120,7 +122,7 @@ bool statements_stay_on_thread(const Region *region, Bits statements) {
   return false;
 }
 
-static bool may_share(const Region *region, Bits statements) {
+bool statements_may_share(const Region *region, Bits statements) {
   return !region->unit->modes.sanitizes_threads && !region->is_in_team &&
          !statements_stay_on_thread(region, statements);
 }
@@ -128,7 +130,8 @@ static bool may_share(const Region *region, Bits statements) {
 bool loop_may_thread(const FlatNest *flat, int loop, Reductions *reductions) {
   const LaidLoop *laid = &flat->loops[loop];
   reductions->count = 0;
-  return !laid->carries && !laid->tree->unroll && may_share(flat->region, laid->tree->statements) &&
+  return !laid->carries && !laid->tree->unroll &&
+         statements_may_share(flat->region, laid->tree->statements) &&
          (!laid->carries_update || find_reductions(flat, laid->tree->statements, laid->depth, reductions));
 }
 
@@ -137,5 +140,5 @@ bool loop_may_wavefront(const FlatNest *flat, int loop) {
   const Tree *child = tree_only_loop(laid->tree);
   /* One iteration of the outer loop is spread over waves and threads, so nothing can live in its body. */
   return child && child->tile && laid->tree->tile && laid->carries && !laid->is_tangled &&
-         may_share(flat->region, laid->tree->statements) && !loop_houses_temporary(flat, loop);
+         statements_may_share(flat->region, laid->tree->statements) && !loop_houses_temporary(flat, loop);
 }

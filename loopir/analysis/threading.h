@@ -20,6 +20,9 @@ typedef struct {
   int count;
 } Reductions;
 
+/* Adds the reduction for one dependence among `statements`. Returns false if there is none. */
+bool reductions_add(const FlatNest *flat, Bits statements, const Dependence *dependence,
+                    Reductions *reductions);
 /* Finds the reductions for the updates among `statements` that the loop at `depth` carries. Returns false if
    one of them cannot be reduced. */
 bool find_reductions(const FlatNest *flat, Bits statements, int depth, Reductions *reductions);
@@ -27,6 +30,8 @@ bool find_reductions(const FlatNest *flat, Bits statements, int depth, Reduction
 bool find_partials(const FlatNest *flat, Bits statements, int depth, Reductions *reductions);
 bool reductions_have_table(const Reductions *reductions);
 bool statements_stay_on_thread(const Region *region, Bits statements);
+/* Whether threads may run them at all. */
+bool statements_may_share(const Region *region, Bits statements);
 /* Fills `reductions` too. */
 bool loop_may_thread(const FlatNest *flat, int loop, Reductions *reductions);
 /* Whether the loop and its only child may be threaded along their antidiagonals. */

@@ -123,9 +123,14 @@ static Value enter(Lifter *l, const Node *call, const Value *arguments) {
 }
 
 Value evaluate_call(Lifter *l, const Node *call) {
-  const Function *function = call->function;
-  Value *arguments = NEW_ARRAY(l->scratch, Value, call->kid_count), result = {0};
+  Value *arguments = NEW_ARRAY(l->scratch, Value, call->kid_count);
   for (int k = 0; k < call->kid_count; k++) arguments[k] = evaluate_value(l, call->kids[k]);
+  return evaluate_call_with(l, call, arguments);
+}
+
+Value evaluate_call_with(Lifter *l, const Node *call, const Value *arguments) {
+  const Function *function = call->function;
+  Value result = {0};
   if (function->is_from_system && call_library(l, call, arguments, &result)) return result;
   if (!can_enter(l, call)) return result;
   if (!is_active(l->frame, function)) return enter(l, call, arguments);

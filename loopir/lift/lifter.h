@@ -144,6 +144,7 @@ void assume_cases(Lifter *l, const Cases *cases, const Test *test);
 
 /* calls.c, library.c */
 Value evaluate_call(Lifter *l, const Node *call);
+Value evaluate_call_with(Lifter *l, const Node *call, const Value *arguments);
 /* Whether a name that a callee uses means the same where the region starts. */
 bool callee_name_carries_over(Lifter *l, const Node *node);
 /* False if the function is not one of the standard library's that are understood. */

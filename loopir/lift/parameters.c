@@ -165,6 +165,7 @@ static bool to_fact(Lifter *l, const Need *need, Fact *fact) {
   }
   int skipped = count > 1 && affine_equal(&terms[0].factor, &(Affine){0});
   *fact = (Fact){to_domain(l, need->path), terms + skipped, count - skipped, need->low, need->high};
+  fact->is_check = need->is_check;
   return true;
 }
 
@@ -176,6 +177,7 @@ static bool is_within(const Path *inner, const Path *outer) {
 
 /* Whether `a` makes `b` needless. */
 static bool covers(const Need *a, const Need *b) {
+  if (b->is_check && !a->is_check) return false;
   return poly_equal(a->poly, b->poly) && a->low >= b->low && a->high <= b->high &&
          is_within(b->path, a->path);
 }

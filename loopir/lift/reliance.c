@@ -1,5 +1,6 @@
 #include "loopir/lift/reliance.h"
 
+#include "ast/flow/summary.h"
 #include "ast/flow/words.h"
 #include "loopir/lift/macro_pins.h"
 
@@ -203,6 +204,18 @@ static bool note_stack_array(const Node *node, void *context) {
   return enter_callee(node, context);
 }
 
+/* The nest does not name the functions that it reaches through pointers. */
+static void read_targets(const Node *node, void *context) {
+  Reliance *r = context;
+  for (int t = 0; t < node->target_count; t++) {
+    const Function *target = node->targets[t];
+    if (target->span.end > r->region->function->span.begin || !is_new(r, target, 0, ROLE_NEST)) continue;
+    node_visit(target->body, note_stack_array, r);
+    read_text(r, preprocessing_stretch(r->preprocessing, target->span), ROLE_NEST,
+              arena_format(r->scratch, "a part of `%s`", target->name));
+  }
+}
+
 void reliance_trace(Reliance *r) {
   const Preprocessing *preprocessing = r->preprocessing;
   const Region *region = r->region;
@@ -214,6 +227,7 @@ void reliance_trace(Reliance *r) {
   for (int k = 0; k < region->root_count; k++) node_visit(region->roots[k], enter_callee, r);
   restate_enclosing(&r->restater, preprocessing->mentions[nest.first].group);
   read_text(r, nest, ROLE_NEST, "code in the loop");
+  for (int k = 0; k < region->root_count; k++) summary_visit(region->roots[k], read_targets, r);
   read_text(r, (Stretch){function.first, body}, ROLE_DECLARATION, "a part of the function's head");
   read_text(r, (Stretch){body, nest.first}, ROLE_NEARBY, "code before the loop");
   read_text(r, (Stretch){nest.end, function.end}, ROLE_NEARBY, "code after the loop");

@@ -39,6 +39,7 @@ struct Need {
   const Node *pin;
   const Reference *load; /* nothing in the region writes there */
   Variable *variable;    /* keeps the value that it has when the region starts */
+  bool is_check;         /* as in Fact */
 };
 
 enum { MAX_CLAUSE = 8, MAX_PIECES = 4, MAX_BOUNDS = 4 };

@@ -33,6 +33,8 @@ typedef enum {
   CODE_JOIN,
   CODE_BARRIER,
   CODE_SHARE, /* starts to deal a iterations, in chunks of `immediate` or else in equal blocks */
+  CODE_CYCLE, /* the same, with one iteration for each thread, round and round */
+  CODE_AWAIT, /* the end of all earlier iterations of such a loop */
   CODE_TAKE   /* this thread's next iteration, or -1 */
 } Opcode;
 
@@ -51,6 +53,7 @@ typedef struct {
   int lane_bytes;    /* in a loop marked `simd`, the width of a lane; else 0 */
   bool is_subscript; /* part of the arithmetic of an address */
   bool ends_statement, is_atomic;
+  bool is_in_turn; /* under `omp ordered` */
   Span where;
 } Instruction;
 

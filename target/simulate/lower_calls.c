@@ -47,6 +47,9 @@ static Operand call_builtin(Lowerer *l, const Node *call, const char *name, cons
     return absolute_value(l, scalar_of(l, call->type), values[0]);
   if (!strcmp(name, "isnan") && call->kid_count)
     return add_binary(l, OP_NE, scalar_of(l, call->kids[0]->type), values[0], values[0]);
+  if ((!strcmp(name, "isgreater") || !strcmp(name, "isless")) && call->kid_count == 2)
+    return add_binary(l, strcmp(name, "isless") ? OP_GT : OP_LT, scalar_of(l, call->kids[0]->type), values[0],
+                      values[1]);
   if (!strcmp(name, "inf") || !strcmp(name, "inff") || !strcmp(name, "huge_val") ||
       !strcmp(name, "huge_valf"))
     return constant(scalar_from_real(scalar_of(l, call->type), __builtin_inf()));
@@ -78,7 +81,8 @@ Operand lower_call(Lowerer *l, const Node *call) {
   /* The simulated machine gives every team all of its cores, and runs the build that was parsed. */
   if (calls_helper(l, call, HELPER_THREAD)) return query_threads(l, CODE_THREAD_NUMBER);
   if (calls_helper(l, call, HELPER_THREAD_LIMIT)) return query_threads(l, CODE_THREAD_LIMIT);
-  if (calls_helper(l, call, HELPER_THREADS) || calls_helper(l, call, HELPER_JOIN)) return constant(1);
+  if (calls_helper(l, call, HELPER_THREADS)) return query_threads(l, CODE_THREAD_LIMIT);
+  if (calls_helper(l, call, HELPER_JOIN)) return constant(1);
   if (starts_with(name, HELPER_PREFIX "literal_kind")) return constant(1);
   if (!strcmp(name, "__builtin_strcmp") && is_within_helper(l, call, HELPER_SAME_TEXT)) return constant(0);
   if (starts_with(name, HELPER_PREFIX "errno_location")) return errno_address(l);

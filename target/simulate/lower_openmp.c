@@ -13,7 +13,7 @@ typedef struct {
 } ReductionClause;
 
 typedef struct {
-  bool is_fallback, is_parallel, is_for, is_simd, is_single, is_atomic, is_dynamic, collapses;
+  bool is_fallback, is_parallel, is_for, is_simd, is_single, is_atomic, is_dynamic, is_ordered, collapses;
   uint64_t chunk;
   LIST(ReductionClause) reductions;
   const char *unknown; /* the first word that is not understood */
@@ -31,7 +31,8 @@ static void read_clause(Arena *arena, Directive *d, const char *word, const char
     const char *word;
     bool *flag;
   } SWITCHES[] = {{"parallel", &d->is_parallel}, {"for", &d->is_for},       {"simd", &d->is_simd},
-                  {"single", &d->is_single},     {"atomic", &d->is_atomic}, {"dynamic", &d->is_dynamic}};
+                  {"single", &d->is_single},     {"atomic", &d->is_atomic}, {"dynamic", &d->is_dynamic},
+                  {"ordered", &d->is_ordered}};
   for (int s = 0; s < COUNT_OF(SWITCHES); s++) {
     if (strcmp(word, SWITCHES[s].word) != 0) continue;
     *SWITCHES[s].flag = true;
@@ -47,7 +48,7 @@ static void read_clause(Arena *arena, Directive *d, const char *word, const char
     if (!strcmp(next_word(arena, rest), "parallel")) next_word(arena, rest);
   } else if (!strcmp(word, "collapse") && !strcmp(next_word(arena, rest), "2")) {
     d->collapses = true;
-  } else if (d->is_dynamic && atoi(word) > 0) {
+  } else if ((d->is_dynamic || d->is_ordered) && atoi(word) > 0) {
     d->chunk = (uint64_t)atoi(word);
   } else if (strcmp(word, "schedule") != 0 && strcmp(word, "static") != 0 && !d->unknown) {
     d->unknown = word;
@@ -201,7 +202,8 @@ static void lower_dealt_iterations(Lowerer *l, const Directive *directive, const
                                    const Node *body) {
   Operand count = loops[0].count;
   if (directive->collapses) count = add_binary(l, OP_MUL, SCALAR_I64, count, loops[1].count);
-  Instruction *share = add_instruction(l, CODE_SHARE, in_register(l, count), NO_REGISTER);
+  Instruction *share =
+      add_instruction(l, directive->is_ordered ? CODE_CYCLE : CODE_SHARE, in_register(l, count), NO_REGISTER);
   share->immediate = !directive->is_dynamic ? 0 : directive->chunk ? directive->chunk : 1;
   int top = new_label(l), end = new_label(l);
   place_label(l, top);
@@ -258,6 +260,8 @@ static void mark_lanes(Lowerer *l, int first) {
 
 static void lower_construct(Lowerer *l, const Directive *directive, const Node *statement) {
   int first = l->body.count;
+  bool is_turn = directive->is_ordered && !directive->is_for;
+  if (is_turn) add_instruction(l, CODE_AWAIT, NO_REGISTER, NO_REGISTER);
   l->context.is_atomic = directive->is_atomic;
   if (directive->is_for)
     lower_shared_loop(l, directive, statement);
@@ -266,6 +270,7 @@ static void lower_construct(Lowerer *l, const Directive *directive, const Node *
   else
     lower_bare_statement(l, statement);
   l->context.is_atomic = false;
+  for (int k = first + 1; is_turn && k < l->body.count; k++) l->body.items[k].is_in_turn = true;
   if (directive->is_simd) mark_lanes(l, first);
 }
 

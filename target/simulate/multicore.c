@@ -9,6 +9,8 @@
 
 /* How far a thread may run ahead of the others, and what taking a dynamic chunk costs. */
 static const double SLICE_CYCLES = 200, CHUNK_CYCLES = 60;
+/* How often a thread looks whether its turn has come. */
+static const double POLL_CYCLES = 100;
 
 typedef struct {
   const Routine *routine;
@@ -26,6 +28,8 @@ typedef struct {
   int64_t statements;            /* since the last barrier */
   int64_t next, end, iterations; /* of a shared loop: what it holds, and how many there are in all */
   int64_t chunk;
+  bool is_cyclic;
+  int64_t present; /* the iteration of a cyclic loop that it has taken last */
 } Thread;
 
 typedef struct {
@@ -103,7 +107,8 @@ static void start_phase(Multicore *m, double time, double overhead) {
   m->undealt = 0;
   races_synchronize(&m->races);
   for (int t = 0; t < (m->is_in_team ? m->cores : 1); t++) {
-    m->threads[t].is_waiting = false;
+    m->threads[t].is_waiting = m->threads[t].is_cyclic = false;
+    m->threads[t].present = 0;
     core_wait(&m->threads[t].core, m->phase_start);
   }
 }
@@ -139,13 +144,35 @@ static void release_team(Multicore *m) {
 static void start_sharing(Multicore *m, Thread *thread, int64_t iterations, int64_t chunk) {
   int64_t team = m->is_in_team ? m->cores : 1, number = thread->core.number;
   int64_t each = iterations / team, spare = iterations % team;
+  thread->is_cyclic = false;
   thread->iterations = iterations;
   thread->chunk = m->is_in_team ? chunk : 0;
   thread->next = number * each + (number < spare ? number : spare);
   thread->end = thread->chunk ? thread->next : thread->next + each + (number < spare);
 }
 
+static void start_cycling(Thread *thread, int64_t iterations) {
+  thread->is_cyclic = true;
+  thread->chunk = 0;
+  thread->next = thread->core.number;
+  thread->end = iterations;
+}
+
+static void await_turn(Multicore *m, Thread *thread) {
+  for (int t = 0; m->is_in_team && t < m->cores; t++) {
+    if (m->threads[t].present >= thread->present) continue;
+    core_wait(&thread->core, fmax(thread->core.clock, thread->core.finish) + POLL_CYCLES);
+    thread->at--;
+    return;
+  }
+}
+
 static int64_t take_iteration(Multicore *m, Thread *thread) {
+  if (thread->is_cyclic) {
+    thread->present = thread->next;
+    thread->next += m->is_in_team ? m->cores : 1;
+    return thread->present < thread->end ? thread->present : -1;
+  }
   if (thread->next == thread->end && thread->chunk && m->undealt < thread->iterations) {
     thread->next = m->undealt;
     thread->end = m->undealt =
@@ -194,6 +221,8 @@ static void step(Multicore *m, Thread *thread) {
   case CODE_JOIN:
   case CODE_BARRIER: thread->is_waiting = m->is_in_team; break;
   case CODE_SHARE: start_sharing(m, thread, (int64_t)a.bits, (int64_t)instruction->immediate); break;
+  case CODE_CYCLE: start_cycling(thread, (int64_t)a.bits); break;
+  case CODE_AWAIT: await_turn(m, thread); break;
   case CODE_TAKE: result.bits = (uint64_t)take_iteration(m, thread); break;
   case CODE_THREAD_NUMBER: result.bits = (uint64_t)thread->core.number; break;
   default: break;

@@ -22,7 +22,7 @@ static Users joined(Users users, Users self) {
 }
 
 Conflict races_note(Races *races, int thread, const Instruction *access, uint64_t address) {
-  Users self = (Users)((thread + 1) | (access->is_atomic ? 0 : SOME_ARE_PLAIN));
+  Users self = (Users)((thread + 1) | (access->is_atomic || access->is_in_turn ? 0 : SOME_ARE_PLAIN));
   bool writes = access->code == CODE_STORE;
   Conflict conflict = {0};
   for (uint64_t at = address; at - address < (uint64_t)scalar_bytes(access->type); at++) {

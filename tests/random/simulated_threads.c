@@ -13,12 +13,13 @@ enum { MOST_THREADS = 8, STACK_BYTES = 1 << 21, MOST_OPEN_LOOPS = 1 << 12 };
 typedef unsigned long long Unsigned;
 
 typedef struct {
-  Unsigned start, step, iterations, chunk, chunks_left;
+  Unsigned start, step, iterations, chunk, chunks_left, turn;
 } Loop;
 
 typedef struct {
   ucontext_t context;
-  bool is_done;
+  bool is_done, awaits_turn;
+  Unsigned present;    /* its iteration of an ordered loop */
   long loops, singles; /* that it has met */
 } Thread;
 
@@ -63,6 +64,17 @@ static void run_thread(void) {
   threads[current].is_done = true;
 }
 
+/* Returns whether any thread had stopped for its turn, rather than at a barrier. */
+static bool resume_those_awaiting(void) {
+  bool any = false;
+  for (current = team_size - 1; current >= 0; current--) {
+    if (!threads[current].awaits_turn) continue;
+    any = true;
+    swapcontext(&scheduler, &threads[current].context);
+  }
+  return any;
+}
+
 /* `open_loops` is 1 for a combined construct, whose loop every thread is already in. */
 static void run_team(void (*body)(void *), void *data, unsigned size, long open_loops) {
   assert(!team_body && "parallel regions are nested");
@@ -82,6 +94,7 @@ static void run_team(void (*body)(void *), void *data, unsigned size, long open_
   }
   while (!threads[0].is_done) {
     for (current = team_size - 1; current >= 0; current--) swapcontext(&scheduler, &threads[current].context);
+    while (resume_those_awaiting()) continue;
     for (int i = 1; i < team_size; i++)
       assert(threads[i].is_done == threads[0].is_done && "only some threads reach a barrier");
   }
@@ -171,4 +184,34 @@ void GOMP_parallel_loop_nonmonotonic_dynamic(void (*body)(void *), void *data, u
   (void)flags;
   loops[0] = new_signed_loop(start, end, step, chunk);
   run_team(body, data, size, 1);
+}
+
+static Loop *present_loop(void) { return &loops[(threads[current].loops - 1) % MOST_OPEN_LOOPS]; }
+
+void GOMP_ordered_start(void) {
+  Thread *self = &threads[current];
+  while ((self->awaits_turn = present_loop()->turn != self->present)) GOMP_barrier();
+}
+
+void GOMP_ordered_end(void) {}
+
+static bool take_present(long *first, long *end) {
+  const Loop *loop = present_loop();
+  *first = (long)(loop->start + threads[current].present * loop->step);
+  *end = (long)((Unsigned)*first + loop->step);
+  return threads[current].present < loop->iterations;
+}
+
+bool GOMP_loop_ordered_static_start(long start, long end, long step, long chunk, long *first, long *last) {
+  assert(chunk == 1);
+  enter_loop(new_signed_loop(start, end, step, chunk));
+  threads[current].present = (Unsigned)current;
+  return take_present(first, last);
+}
+
+bool GOMP_loop_ordered_static_next(long *first, long *end) {
+  GOMP_ordered_start();
+  present_loop()->turn++;
+  threads[current].present += (Unsigned)team_size;
+  return take_present(first, end);
 }

@@ -1,0 +1,41 @@
+#include "ast/flow/fatal.h"
+
+#include "ast/flow/words.h"
+#include "ast/node.h"
+
+enum { MAX_WRAPPERS = 3 };
+
+static const char ENDINGS[] = "exit _exit _Exit quick_exit abort err errx longjmp siglongjmp pthread_exit "
+                              "MPI_Abort __assert_fail __builtin_abort __builtin_exit __builtin_trap";
+
+static bool ends_fatally(const Node *node, int wrappers) {
+  if (!node) return false;
+  switch (node->kind) {
+  case NODE_CALL:
+    if (node->function->never_returns) return true;
+    if (!node->function->body) return words_in_text(ENDINGS, node->function->name);
+    return wrappers < MAX_WRAPPERS && !node_contains(node->function->body, NODE_RETURN) &&
+           ends_fatally(node->function->body, wrappers + 1);
+  case NODE_DO: return !node->loop_number && ends_fatally(node->kids[1], wrappers);
+  case NODE_BINARY: return node->op == OP_COMMA && ends_fatally(node->kids[1], wrappers);
+  case NODE_PAREN:
+  case NODE_CAST:
+  case NODE_EXPRESSION:
+  case NODE_BLOCK:
+    for (int k = 0; k < node->kid_count; k++)
+      if (ends_fatally(node->kids[k], wrappers)) return true;
+    return false;
+  default: return false;
+  }
+}
+
+bool flow_is_fatal(const Node *statement) {
+  return ends_fatally(statement, 0) && !node_contains(statement, NODE_LABEL) &&
+         !node_contains(statement, NODE_CASE);
+}
+
+int flow_fatal_branch(const Node *node) {
+  if (node->kind != NODE_IF) return 0;
+  bool then = flow_is_fatal(node->kids[1]), otherwise = node->kid_count > 2 && flow_is_fatal(node->kids[2]);
+  return then == otherwise ? 0 : then ? 1 : 2;
+}

@@ -1,0 +1,13 @@
+/* Code that ends the program, as after a failed check. */
+#ifndef LOOPGP_AST_FLOW_FATAL_H
+#define LOOPGP_AST_FLOW_FATAL_H
+
+#include "ast/ast.h"
+
+/* Whether the statement ends in `exit`, `abort` or their kin, and no jump leads into it. That only tells that
+   it is not meant to run: no proof may rest on it. */
+bool flow_is_fatal(const Node *statement);
+/* The index among an `if`'s kids of its one fatal branch, or 0. */
+int flow_fatal_branch(const Node *node);
+
+#endif
