@@ -158,7 +158,7 @@ static void recovers_dimensions(void **state) {
        {"may read a["}},
       {"void f(int n, float *a, float *b) { for (int i = 0; i < n; i++) a[i] = b[(i + n - 1) % n] + b[i / "
        "2]; }",
-       {"may read b[0..n - 1]", "may read b[0..i]", "interior", "  read b[i - 1]"}},
+       {"may read b[0..n - 1]", "may read b[0..(((long)n - 1L) / 2L)]", "interior", "  read b[i - 1]"}},
       {"void f(int n, float *a, float *b) { for (int i = -n; i < n; i++) a[i] = b[i % 3] + b[i / 2]; }",
        {"may read b[-2..2]", "may read b[-n..n]"}},
       {"void f(int n, float *a, float *b) { for (int i = 0; i < n; i++) a[i] = b[limit(i - 2, n - 1)]; }",
