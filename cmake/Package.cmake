@@ -3,7 +3,8 @@ include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 
 # The interface's functions pull the rest of what they need out of the static library.
-add_library(loopgp_shared SHARED apps/library/option_table.c apps/library/options.c apps/library/results.c)
+add_library(loopgp_shared SHARED apps/library/option_table.c apps/library/options.c apps/library/results.c
+                                 apps/library/stepping.c)
 target_link_libraries(loopgp_shared PRIVATE loopgp_core)
 target_include_directories(loopgp_shared INTERFACE $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_options(loopgp_shared PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map)

@@ -2,6 +2,7 @@
 
 #include "costmodel/learned/models.h"
 #include "driver/evidence.h"
+#include "driver/own_fitness.h"
 #include "driver/simulate.h"
 #include "driver/size.h"
 
@@ -72,6 +73,13 @@ static const Model MODELS[] = {
      .is_trained = true},
     {"corrected", "the machine model's cycles, corrected by a network", create_corrected, NEGLIGIBLE_CYCLES,
      .is_trained = true},
+    {"command", "what your own program prints for each candidate, as --model command:PROGRAM; slow",
+     own_fitness, .is_slow = true, .finish = own_fitness_finish},
 };
 
-const Model *model_at(int index) { return index < COUNT_OF(MODELS) ? &MODELS[index] : NULL; }
+static const Model CALLBACK = {"callback", "", own_fitness, .is_slow = true, .finish = own_fitness_finish};
+
+const Model *model_at(int index) {
+  if (index == MODEL_CALLBACK) return &CALLBACK;
+  return index < COUNT_OF(MODELS) ? &MODELS[index] : NULL;
+}

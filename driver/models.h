@@ -3,7 +3,7 @@
 #define LOOPGP_DRIVER_MODELS_H
 
 #include "costmodel/fitness.h"
-#include "driver/options.h"
+#include "driver/outcome.h"
 
 /* All of it outlives the fitness. */
 typedef struct {
@@ -11,6 +11,8 @@ typedef struct {
   const Machine *machine;
   const Nest *original;
   LoopgpResult *outcome; /* whose status a model sets if its tools fail */
+  LoopRange loops;
+  bool names_range; /* programs start with it */
 } ModelInput;
 
 typedef struct {
@@ -22,7 +24,12 @@ typedef struct {
   bool is_for_size;       /* its rewrites are plain, and it orders locals too; see driver/size.h */
   bool is_slow;           /* it compiles or runs code */
   bool is_trained;        /* it reads --weights and --profile */
+  /* Called once the region is done; may be NULL. */
+  void (*finish)(const Fitness *fitness, Outcome *outcome);
 } Model;
+
+/* The index of a model that has no name on the command line. */
+enum { MODEL_CALLBACK = -1 };
 
 /* The first is the default. Returns NULL past the last. */
 const Model *model_at(int index);

@@ -4,6 +4,7 @@
 
 #include "base/bits.h"
 #include "base/diagnostic.h"
+#include "base/shell_words.h"
 #include "costmodel/downstream.h"
 #include "loopgp.h"
 #include "loopir/lift/lift.h"
@@ -62,6 +63,10 @@ typedef struct {
   double crossover_rate, mutation_rate;
   const struct Grammar *grammar;
   const char *checkpoints;
+  struct Start *starts;
+  int start_count;
+  Bits objectives; /* by their indices for objective_name */
+  bool keeps_scored;
 } EngineOptions;
 
 typedef struct {
@@ -74,6 +79,11 @@ typedef struct {
   const struct Weights *weights;
   LIST(const struct LineCounts *) profiles; /* from gcov */
   const struct Profile *recorded;           /* all other profiles, merged; or NULL */
+  Words command;
+  uint64_t command_hash; /* of its words and the files that they name */
+  LoopgpFitnessCallback callback;
+  void *callback_context;
+  double seconds; /* for one run of either; 0 for no limit */
 } FitnessOptions;
 
 typedef struct {
@@ -90,7 +100,7 @@ typedef struct {
 
 /* The pipeline reads none of the next five. */
 typedef struct {
-  const char *assume_filename, *output;
+  const char *assume_filename, *output, *export;
   Strings reports;
   bool in_place, diff, check, quiet, help, version;
 } CommandOptions;

@@ -34,6 +34,13 @@ typedef struct {
   double cost, seconds; /* `seconds` is 0 if it could not be timed */
 } TunedProgram;
 
+/* A step of --apply that did nothing. */
+typedef struct {
+  int index; /* among the steps that the program has for the region, from 0 */
+  const char *step, *reason, *advice;
+  Reason kind;
+} RefusedStep;
+
 typedef struct {
   Span span;
   LoopRange loops;
@@ -49,9 +56,10 @@ typedef struct {
   LIST(TunedProgram) tuned;               /* in the model's order */
   Verification verification;
   LIST(Generation) history;
-  Rewrite rewrite;              /* if `is_rewritten` */
-  Refusal why;                  /* if not */
-  const RegionDetails *details; /* NULL unless kept */
+  LIST(RefusedStep) refused_steps; /* in the outcome's arena */
+  Rewrite rewrite;                 /* if `is_rewritten` */
+  Refusal why;                     /* if not */
+  const RegionDetails *details;    /* NULL unless kept */
 } RegionOutcome;
 
 typedef struct {
@@ -81,6 +89,24 @@ typedef struct {
   Verification verification;          /* never passed */
 } FrameOutcome;
 
+typedef struct {
+  const char *program; /* as --apply takes it */
+  int generation;
+  double cost;
+  ParetoPoint point;
+  bool is_on_front;
+} ProgramRecord;
+
+/* A search that kept what it scored. That of a part stays, even if the whole region stands for it. */
+typedef struct {
+  const char *function, *unit;
+  LoopRange loops;
+  Objective objectives[MAX_OBJECTIVES]; /* only their names and units */
+  int objective_count;
+  LIST(ProgramRecord) programs; /* in the order of their scoring */
+  Indices front;
+} SearchRecord;
+
 typedef struct LoopgpResult {
   Arena *arena;
   const Options *options;
@@ -93,8 +119,10 @@ typedef struct LoopgpResult {
   Sizer *sizer;                    /* NULL but under --model size */
   const struct Weights *weights;   /* NULL until a trained model needs them */
   LIST(FrameOutcome) frames;
-  LIST(struct MeasuredNest) measured; /* under --profile */
-  int probe_count;                    /* of nests, under --profile-generate */
+  LIST(SearchRecord) searches;
+  LIST(const struct Subject *) subjects; /* the regions, of a file that was opened for stepping */
+  LIST(struct MeasuredNest) measured;    /* under --profile */
+  int probe_count;                       /* of nests, under --profile-generate */
   Edits edits;
   const char *text; /* the new file */
   size_t length;

@@ -6,6 +6,7 @@
 #include "driver/evidence.h"
 #include "driver/job.h"
 #include "driver/models.h"
+#include "driver/searches.h"
 #include "loopir/analysis/description.h"
 #include "loopir/analysis/exact.h"
 
@@ -75,6 +76,12 @@ static Replay adopt(const RegionJob *work, Program program) {
   return run;
 }
 
+/* A fitness of the user's is asked once for each nest, though the answer may come from a checkpoint. */
+static void adopt_candidate(const RegionJob *work, const Candidate *candidate) {
+  adopt(work, candidate->program);
+  if (work->details->fitness->program_cost) work->result->cost_after = candidate->cost;
+}
+
 /* What a message calls the region, as the subject of a verb in the singular. */
 static const char *region_title(const RegionJob *work) {
   const RegionOutcome *result = work->result;
@@ -114,7 +121,12 @@ static bool winner_gains(const RegionJob *work, Refusal *why) {
                                           work->details->winner);
   if (!isfinite(result->cost_after))
     return refuse(work->arena, why, REASON_LIMIT, first_loop_place(work), "the model cannot score the nest");
-  if (!must_gain(work) || result->serial_cost >= required * result->cost_after) return true;
+  if (!must_gain(work) || (result->serial_cost > 0 && result->serial_cost >= required * result->cost_after))
+    return true;
+  if (work->details->fitness->program_cost)
+    return refuse(work->arena, why, REASON_NO_GAIN, first_loop_place(work),
+                  "the fitness gives the best program found %.10g, against %.10g as written",
+                  result->cost_after, result->serial_cost);
   return refuse_small_gain(work, why, "predicted", result->serial_cost / result->cost_after, required);
 }
 
@@ -141,10 +153,10 @@ static RegionEnd write_best_candidate(const RegionJob *work) {
   for (int k = 0; k < found->best.count; k++) {
     /* The best candidate's failure is the one to tell. */
     Refusal later = {0}, *why = k ? &later : &work->result->why;
-    adopt(work, found->best.items[k].program);
+    adopt_candidate(work, &found->best.items[k]);
     if (winner_gains(work, why) && write_winner(work, why)) return REGION_REWRITTEN;
   }
-  if (found->best.count > 1) adopt(work, found->best.items[0].program);
+  if (found->best.count > 1) adopt_candidate(work, found->best.items);
   return REGION_KEPT;
 }
 
@@ -168,7 +180,7 @@ static RegionEnd write_fastest_candidate(const RegionJob *work) {
   if (!tuning.count) return write_best_candidate(work);
   note_times(work, &tuning);
   for (int k = 0; k < tuning.count; k++) {
-    adopt(work, work->details->search.best.items[tuning.fastest_first[k].candidate].program);
+    adopt_candidate(work, &work->details->search.best.items[tuning.fastest_first[k].candidate]);
     result->seconds_after = tuning.fastest_first[k].seconds;
     double gain = result->seconds_original / result->seconds_after;
     if (must_gain(work) && gain < MEASURED_GAIN) {
@@ -186,6 +198,13 @@ static void warn_of_search(const RegionJob *work, const SearchOptions *options, 
   if (found->checkpoint_problem)
     diagnose(&outcome->diagnostics, SEVERITY_WARNING, outcome->source->path, position, "checkpoint", "%s",
              found->checkpoint_problem);
+  if (options->start_count && !found->starts_taken && !work->names_range)
+    diagnose(&outcome->diagnostics, SEVERITY_NOTE, outcome->source->path, position, "cold-start",
+             "no step of --start-from applies to %s", region_title(work));
+  if (found->ties_arguments)
+    diagnose(&outcome->diagnostics, SEVERITY_NOTE, outcome->source->path, position, "incomplete-search",
+             "--evaluations is too low for every shape of tile, so only the best few programs got other than "
+             "square ones");
   if (options->kind == SEARCH_EXHAUSTIVE && !found->is_complete && outcome->status == LOOPGP_OK)
     diagnose(
         &outcome->diagnostics, SEVERITY_WARNING, outcome->source->path, position, "incomplete-search",
@@ -219,9 +238,12 @@ static RegionEnd search_region(RegionJob *work) {
   SearchOptions options = driver_region_search_options(job->options, &job->outcome->machine, work->details);
   options.progress = report_progress;
   options.progress_context = work;
+  options.objectives =
+      objectives_for(work->arena, job->options, &job->outcome->machine, work->details->fitness);
   SearchResult *found = &work->details->search;
   *found = search_within_budget(work, options);
   warn_of_search(work, &options, found);
+  searches_add(job->outcome, result, work->details, work->names_range, &options.objectives);
   result->evaluations = found->evaluations;
   result->history.items = found->history.items;
   result->history.count = found->history.count;
@@ -238,6 +260,10 @@ static void warn_of_idle_step(const RegionJob *work, Program program, const Repl
            source_position(outcome->source, where.begin), reason_name(step->why.reason),
            "%s did nothing: %s%s%s", step_print(work->arena, step->solved), step->why.text,
            advice ? "; " : "", advice ? advice : "");
+  Arena *lasting = outcome->arena;
+  PUSH(lasting, work->result->refused_steps,
+       (RefusedStep){index, step_print(lasting, step->solved), arena_string(lasting, step->why.text),
+                     advice ? arena_string(lasting, advice) : NULL, step->why.reason});
 }
 
 static RegionEnd apply_script(const RegionJob *work) {
@@ -266,8 +292,9 @@ static bool prepare(const RegionJob *work, const Region *region) {
   if (!emit_can_guard(work->arena, region, &result->why)) return false;
   details->original = nest_from_region(work->arena, region, &result->why);
   if (!details->original) return false;
-  ModelInput input = {work->job->options, &work->job->outcome->machine, details->original,
-                      work->job->outcome};
+  ModelInput input = {work->job->options, &work->job->outcome->machine,
+                      details->original,  work->job->outcome,
+                      result->loops,      work->names_range};
   const Fitness *fitness = model_at(input.options->fitness.model)->create(work->arena, &input, &result->why);
   if (!fitness) return false;
   details->fitness = fitness;
@@ -287,6 +314,8 @@ RegionEnd optimize_region(Arena *arena, const Job *job, const Region *region, bo
   result->program = result->description = "";
   if (!report_progress(&work, 0, 0) || !prepare(&work, region)) return REGION_UNUSABLE;
   RegionEnd end = job->script ? apply_script(&work) : search_region(&work);
+  const Model *model = model_at(job->options->fitness.model);
+  if (model->finish) model->finish(work.details->fitness, job->outcome);
   if (end == REGION_REWRITTEN) result->why = (Refusal){0};
   if (end == REGION_UNUSABLE) return end;
   result->details = work.details;

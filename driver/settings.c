@@ -78,6 +78,9 @@ SearchOptions driver_search_options(const Options *options, const Machine *machi
                          .max_length = (int)options->search.max_length,
                          .keep = options->evidence.tune ? (int)options->evidence.candidates : 0,
                          .checkpoints = options->search.checkpoints,
+                         .starts = options->search.starts,
+                         .start_count = options->search.start_count,
+                         .keeps_scored = options->search.keeps_scored,
                          .machine = machine};
 }
 

@@ -98,8 +98,10 @@ SearchResult search(Arena *arena, const Nest *original, const Fitness *fitness,
   run_plan(&run, own, original, fitness, options);
   run.space = space_new(own, original, fitness, &run.options);
   run.space->is_frugal = run.extent != EXTENT_FULL;
-  if (options->keeps_scored || options->objectives.count)
-    run.space->log = scored_log_new(own, options->objectives);
+  Objectives objectives = options->objectives;
+  if (options->kind == SEARCH_NSGA && !objectives.count)
+    objectives = (Objectives){{{"cost", fitness->unit}}, 1};
+  if (options->keeps_scored || objectives.count) run.space->log = scored_log_new(own, objectives);
   SearchResult result = {.cost_before = enter_original(&run)};
   if (options->start_count && options->kind != SEARCH_EXHAUSTIVE) result.starts_taken = run_start(&run);
   if (run.space->log) run.space->log->history = &run.history.count;

@@ -1,6 +1,6 @@
 /* Each function's loops as a tree, with the obstacles pointed out in the source. */
 #include "driver/replay.h"
-#include "report/report.h"
+#include "report/searches.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -149,6 +149,7 @@ void report_analysis(Text *out, const Outcome *file) {
   report_ranking(out, file);
   if (!file->functions.count) text_format(out, "%s: no loops\n", file->source->path);
   add_functions_of(out, file, false);
+  report_fronts(out, file);
 }
 
 void report_explanation(Text *out, const Outcome *file) {

@@ -1,6 +1,6 @@
 #include "driver/models.h"
 #include "driver/profile.h"
-#include "report/report.h"
+#include "report/searches.h"
 
 #include <jansson.h>
 #include <math.h>
@@ -56,6 +56,18 @@ static json_t *tuning_json(const RegionOutcome *region) {
                    region->seconds_after, "candidates", candidates);
 }
 
+static json_t *refused_json(Arena *scratch, const RegionOutcome *region) {
+  json_t *steps = json_array();
+  for (int k = 0; k < region->refused_steps.count; k++) {
+    const RefusedStep *step = &region->refused_steps.items[k];
+    json_array_append_new(steps, json_pack("{s:i, s:s, s:o, s:s, s:o}", "index", step->index, "step",
+                                           step->step, "reason", report_json_text(scratch, step->reason),
+                                           "reason_name", reason_name(step->kind), "advice",
+                                           report_json_text(scratch, step->advice)));
+  }
+  return steps;
+}
+
 static json_t *region_json(Arena *scratch, const Source *source, const RegionOutcome *region) {
   json_t *object = json_object();
   json_object_set_new(object, "lines",
@@ -63,6 +75,7 @@ static json_t *region_json(Arena *scratch, const Source *source, const RegionOut
                                 report_last_line(source, region->span)));
   json_object_set_new(object, "rewritten", json_boolean(region->is_rewritten));
   json_object_set_new(object, "program", report_json_text(scratch, region->program));
+  json_object_set_new(object, "refused_steps", refused_json(scratch, region));
   json_object_set_new(object, "description", report_json_text(scratch, region->description));
   json_object_set_new(object, "unit", report_json_text(scratch, region->cost_unit));
   json_object_set_new(object, "cost_serial",
@@ -172,6 +185,7 @@ void report_json(Text *out, const Outcome *const *files, int count) {
                              files[0]->machine.cores, "functions", functions);
   if (model_at(options->fitness.model)->is_for_size)
     json_object_set_new(report, "frames", frames_json(scratch, files, count));
+  report_add_searches(scratch, report, files, count);
   report_add_json(out, report);
   arena_free(scratch);
 }

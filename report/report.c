@@ -1,5 +1,7 @@
 #include "report/report.h"
 
+#include "report/searches.h"
+
 #include <string.h>
 #include <strings.h>
 
@@ -11,6 +13,9 @@ static const ReportFormat FORMATS[] = {
     {"json", .write_document = report_json},
     {"html", .write_document = report_html, .needs_details = true},
     {"sarif", .write_document = report_sarif},
+    {"tsv", .write_document = report_front_table, .needs_front = true},
+    {"svg", .write_document = report_front_plot, .needs_front = true},
+    {"scored", report_scored_of_file},
 };
 
 const ReportFormat *report_format_find(const char *name) {
@@ -50,7 +55,8 @@ void report_diagnostic(Text *out, const Diagnostic *diagnostic) {
 
 Gain report_gain(const RegionOutcome *region) {
   if (region->seconds_after > 0) return (Gain){region->seconds_original / region->seconds_after, "measured"};
-  if (region->serial_cost <= 0 || region->cost_after <= 0 || !strcmp(region->cost_unit, "bytes"))
+  if (region->serial_cost <= 0 || region->cost_after <= 0 || !strcmp(region->cost_unit, "bytes") ||
+      !strcmp(region->cost_unit, "points"))
     return (Gain){0};
   return (Gain){region->serial_cost / region->cost_after,
                 strcmp(region->cost_unit, "seconds") ? "predicted" : "measured"};

@@ -12,6 +12,7 @@ typedef struct {
   /* One document for all files, which --report writes to a file whose extension is `name`. */
   void (*write_document)(Text *out, const Outcome *const *files, int count);
   bool needs_details; /* it shows more where regions have their RegionDetails */
+  bool needs_front;   /* it shows only what a search for several objectives found */
 } ReportFormat;
 
 const ReportFormat *report_format_find(const char *name);

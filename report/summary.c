@@ -1,5 +1,5 @@
 /* A line for each nest. */
-#include "report/report.h"
+#include "report/searches.h"
 
 #include "driver/models.h"
 
@@ -51,7 +51,8 @@ static void add_rewritten(Text *out, const Outcome *file, const FunctionOutcome 
   else if (gain.factor)
     text_format(&text, "; %s %.1f times as fast", gain.basis, gain.factor);
   else
-    text_format(&text, "; %.10g %s, from %.10g", region->cost_after, region->cost_unit, region->cost_before);
+    text_format(&text, "; %.10g %s, from %.10g", region->cost_after, region->cost_unit,
+                region->serial_cost > 0 ? region->serial_cost : region->cost_before);
   Span where = function->loops.items[region->loops.first - 1].node->where;
   add_note(out, file, where, "rewritten", text.bytes);
   const Verification *check = &region->verification;
@@ -121,6 +122,7 @@ static bool add_frame(Text *out, const Outcome *file, const FrameOutcome *frame)
 void report_summary(Text *out, const Outcome *file) {
   Tally tally = {.lists_all = lists_all(file)};
   for (int k = 0; k < file->functions.count; k++) add_function(out, file, &file->functions.items[k], &tally);
+  report_fronts(out, file);
   int ordered = 0;
   for (int k = 0; k < file->frames.count; k++) ordered += add_frame(out, file, &file->frames.items[k]);
   Text text = text_new(out->arena);

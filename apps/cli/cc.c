@@ -16,9 +16,9 @@ static int check_usage(const Options *options, Words command) {
   if (options->input.flags.count || options->input.build_directory || options->command.output)
     return usage_error("the compiler comes before its flags, as in `loopgp cc gcc -Iinclude -o out in.c`");
   if (options->command.in_place || options->command.diff || options->output.restore ||
-      options->command.reports.count)
+      options->command.reports.count || options->command.export)
     return usage_error("`loopgp cc` writes only what the compiler does, so it takes none of -i, --diff, "
-                       "--restore and --report");
+                       "--restore, --report and --export");
   if (profile_conflict(options)) return usage_error("%s", profile_conflict(options));
   Machine machine;
   Diagnostics diagnostics = {.arena = options->arena};

@@ -18,6 +18,10 @@ static int check_usage(const Invocation *invocation) {
   if (options->search.kind == SEARCH_RANDOM || options->search.kind == SEARCH_EXHAUSTIVE)
     return usage_error("--search must name an evolving engine; random search always runs, and --max-length "
                        "adds the exhaustive one");
+  if (options->search.kind == SEARCH_NSGA || options->search.objectives || options->search.keeps_scored)
+    return usage_error(
+        "`loopgp headroom` compares best costs, so it takes none of --search nsga2, --objectives, "
+        "--export and --keep-scored");
   for (int k = 0; k < options->command.reports.count; k++) {
     const char *path = options->command.reports.items[k];
     if (strcmp(report_format_of_file(path)->name, "json") != 0 ||

@@ -91,7 +91,7 @@ static void add_option(Text *out, const Style *style, const Option *option) {
   if (option->value) text_format(&term, " %s", option->value);
   if (option->command) text_format(&meaning, "for loopgp %s: ", option->command);
   text_add(&meaning, option->help);
-  if (option->set == set_choice)
+  if (option->set == set_choice || option->set == set_model)
     text_format(&meaning, "; one of %s", option_choices(out->arena, option, ", "));
   style->entry(out, term.bytes, meaning.bytes);
 }

@@ -7,6 +7,7 @@
 #include "driver/driver.h"
 #include "emit/runtime/helpers.h"
 #include "report/hotspots.h"
+#include "report/searches.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -18,7 +19,7 @@ typedef struct {
   const Options *options;
   bool only_analyzes;
   LIST(FileContents) writes;
-  LIST(Outcome *) reported; /* kept only for --report */
+  LIST(Outcome *) reported; /* kept only for --report and --export */
   Text diff;
   Text summary;      /* it tells of rewritten files, so it waits for them */
   Hotspots *project; /* NULL unless a whole project is analysed */
@@ -32,6 +33,30 @@ static int check_for_mistyped_command(const char *word) {
   for (int k = 1; command_at(k); k++) spelling_consider(&guess, command_at(k)->name);
   if (!guess.nearest) return LOOPGP_OK;
   return usage_error("'%s' is neither a file nor a command; did you mean `loopgp %s`?", word, guess.nearest);
+}
+
+static int check_search_reports(const Options *options, Strings files) {
+  const char *export = options->command.export;
+  bool has_front = options->search.objectives || options->search.kind == SEARCH_NSGA;
+  bool searches = !options->search.apply && !options->output.restore && !options->command.check &&
+                  !options->output.records_profile;
+  if (!searches && (export || options->search.start_count || options->search.objectives))
+    return usage_error(
+        "this run does not search, so it takes none of --export, --start-from and --objectives");
+  for (int r = 0; r < options->command.reports.count; r++) {
+    const char *path = options->command.reports.items[r];
+    if (report_format_of_file(path)->needs_front && !has_front)
+      return usage_error(
+          "'%s' would show a Pareto front; add --objectives, or list all programs with --export", path);
+    if (export && file_is_same(export, path))
+      return usage_error("--export and --report both name '%s'", path);
+  }
+  for (int k = 0; export && k < files.count; k++)
+    if (file_is_same(export, files.items[k]))
+      return usage_error("--export would overwrite the input '%s'", files.items[k]);
+  if (export && options->command.output && file_is_same(export, options->command.output))
+    return usage_error("-o and --export both name '%s'", export);
+  return LOOPGP_OK;
 }
 
 static int check_usage(const Batch *batch, Strings files) {
@@ -68,7 +93,7 @@ static int check_usage(const Batch *batch, Strings files) {
   for (int r = 0; options->command.output && r < options->command.reports.count; r++)
     if (file_is_same(options->command.reports.items[r], options->command.output))
       return usage_error("-o and --report both name '%s'", options->command.output);
-  return LOOPGP_OK;
+  return check_search_reports(options, files);
 }
 
 /* So that a typing error does not cost a whole search. */
@@ -76,6 +101,7 @@ static int check_destinations(const Batch *batch) {
   const Options *options = batch->options;
   Diagnostics diagnostics = {.arena = batch->arena};
   if (options->command.output) file_check_writable(options->command.output, &diagnostics);
+  if (options->command.export) file_check_writable(options->command.export, &diagnostics);
   for (int k = 0; k < options->command.reports.count; k++)
     file_check_writable(options->command.reports.items[k], &diagnostics);
   print_diagnostics(&diagnostics, false);
@@ -162,7 +188,7 @@ static int process_file(Batch *batch, const char *path, ProgressLine *progress) 
   if (status == LOOPGP_OK && batch->only_analyzes && (!batch->project || options->output.explain))
     status = print_analysis(outcome);
   if (status == LOOPGP_OK && writes_c(batch)) collect_output(batch, path, outcome);
-  if (options->command.reports.count && status == LOOPGP_OK)
+  if ((options->command.reports.count || options->command.export) && status == LOOPGP_OK)
     PUSH(batch->arena, batch->reported, outcome);
   else
     loopgp_result_free(outcome);
@@ -179,6 +205,11 @@ static int write_everything(Batch *batch) {
     report_write(&text, report_format_of_file(path), (const Outcome *const *)batch->reported.items,
                  batch->reported.count);
     PUSH(batch->arena, batch->writes, (FileContents){path, text.bytes, text.length});
+  }
+  if (options->command.export) {
+    Text text = text_new(batch->arena);
+    report_scored(&text, (const Outcome *const *)batch->reported.items, batch->reported.count);
+    PUSH(batch->arena, batch->writes, (FileContents){options->command.export, text.bytes, text.length});
   }
   Diagnostics diagnostics = {.arena = batch->arena};
   bool ok = file_write_all(batch->writes.items, batch->writes.count, &diagnostics);

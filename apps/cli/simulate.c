@@ -13,8 +13,9 @@ static int check_usage(const Options *options, Strings files) {
   struct stat status;
   if (files.count != 1) return usage_error("`loopgp simulate` takes one input file");
   if (options->command.in_place || options->command.diff || options->output.restore ||
-      options->command.reports.count)
-    return usage_error("`loopgp simulate` takes none of -i, --diff, --restore and --report; see --json");
+      options->command.reports.count || options->command.export)
+    return usage_error(
+        "`loopgp simulate` takes none of -i, --diff, --restore, --report and --export; see --json");
   if (options->simulation.data_directory &&
       (stat(options->simulation.data_directory, &status) != 0 || !S_ISDIR(status.st_mode)))
     return usage_error("--data: '%s' is not a directory", options->simulation.data_directory);

@@ -21,10 +21,10 @@ static int check_usage(const Invocation *invocation) {
     return usage_error("name the model to write with -o FILE, or ask for --cross-validate");
   if (options->command.in_place || options->command.diff || options->output.restore ||
       options->search.apply || options->evidence.verify || options->evidence.tune ||
-      options->command.reports.count || options->input.build_directory || options->search.grammar ||
-      options->search.checkpoints)
+      options->command.reports.count || options->command.export || options->input.build_directory ||
+      options->search.grammar || options->search.checkpoints)
     return usage_error("`loopgp train` takes none of -i, -p, --diff, --restore, --apply, --verify, --tune, "
-                       "--report, --grammar and --checkpoint");
+                       "--report, --export, --grammar and --checkpoint");
   if (options->fitness.weights || options->fitness.profiles.count || options->fitness.recorded ||
       options->output.records_profile || options->freedom.reassociate || options->freedom.no_privatize ||
       options->freedom.alias || options->search.operators != bits_below(operator_count()))

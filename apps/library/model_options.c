@@ -1,11 +1,32 @@
-/* Setters for the options that name files for the models. */
+/* Setters for the model, and for the options that name files for it. */
 #include "apps/library/option_table.h"
 
 #include "base/file.h"
 #include "costmodel/learned/weights.h"
 #include "costmodel/profile.h"
 
+#include <string.h>
+
 enum { LARGEST_FILE = 1 << 26 };
+
+static const char *set_command(Options *options, const Option *option, const char *command) {
+  Words words = {0};
+  if (!words_split(options->arena, command, &words)) return "the command has an unfinished quotation";
+  if (!words.count) return "name the program too, as in command:./fitness.py";
+  options->fitness.command = words;
+  options->fitness.command_hash = 0;
+  for (int k = 0; k < words.count; k++)
+    options->fitness.command_hash = hash_mix(
+        hash_mix(options->fitness.command_hash, hash_string(words.items[k])), file_hash(words.items[k]));
+  return set_choice(options, option, "command");
+}
+
+const char *set_model(Options *options, const Option *option, const char *value) {
+  size_t length = strcspn(value, ":");
+  if (length == strlen("command") && !strncasecmp(value, "command", length))
+    return set_command(options, option, value + length + (value[length] == ':'));
+  return set_choice(options, option, value);
+}
 
 const char *set_weights(Options *options, const Option *option, const char *value) {
   (void)option;

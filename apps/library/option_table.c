@@ -1,6 +1,7 @@
 #include "apps/library/option_table.h"
 #include "base/limits.h"
 #include "driver/models.h"
+#include "driver/searches.h"
 #include "gp/search.h"
 
 static const char *selection_choice(int index) {
@@ -62,8 +63,13 @@ static const Option OPTIONS[] = {
   {"Search", "stall", 0, "N", "stop after N generations without a gain; 0 never stops", set_count_or_none, offsetof(Options, search.stall), 0, 1e6},
   {"Search", "max-length", 0, "N", "transformations in a program of --search exhaustive (default: 2)", INTEGER(search.max_length, 1, 64)},
   {"Search", "checkpoint", 0, "DIR", "save each search in DIR, and resume it from there", set_checkpoints, offsetof(Options, search.checkpoints)},
+  {"Search", "start-from", 0, "FILE|PROGRAM", "start with this program, or those of a list, report, export or checkpoint; may be repeated", add_starts},
+  {"Search", "objectives", 0, "A,B,...", "find the Pareto front over some of time, size and memory; implies --search nsga2", set_objectives, .choice = objective_name},
+  {"Search", "export", 0, "FILE", "write every program that was scored to FILE, as tab-separated values", set_export, offsetof(Options, command.export), COMMAND_LINE},
+  {"Search", "keep-scored", 0, NULL, "list every program that was scored in the JSON report", SWITCH(search.keeps_scored)},
 
-  {"Fitness", "model", 0, "MODEL", "what a program is scored by (default: machine)", CHOICE(fitness.model, model_choice)},
+  {"Fitness", "model", 0, "MODEL", "what a program is scored by (default: machine)", set_model, offsetof(Options, fitness.model), .choice = model_choice},
+  {"Fitness", "fitness-timeout", 0, "SECONDS", "how long your own fitness may take for one candidate; 0 is no limit (default: 60)", REAL(fitness.seconds, 0, 1e6)},
   {"Fitness", "target", 0, "NAME|FILE", "the machine to optimize for (default: host)", STRING(fitness.target)},
   {"Fitness", "threads", 0, "N", "the threads that the result will run on (default: the target's cores)", INTEGER(fitness.threads, 1, 65536)},
   {"Fitness", "param", 0, "NAME=N", "a typical value of a size, such as n=512; may be repeated", add_sizes},
@@ -119,6 +125,7 @@ LoopgpOptions *loopgp_options_new(void) {
                       .fitness.target = "host",
                       .fitness.trip_count = 100,
                       .fitness.overhead = 10,
+                      .fitness.seconds = 60,
                       .freedom.min_work = MIN_WORK_UNSET};
   return COPY(arena, Options, &defaults);
 }

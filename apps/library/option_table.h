@@ -33,6 +33,9 @@ const char *option_choices(Arena *arena, const Option *option, const char *separ
 /* For a setter that read a file: NULL, or the first of its errors as a message. */
 const char *option_file_fault(const char *path, const Diagnostics *faults);
 
+/* For a list of the option's names: adds their indices to `chosen`. Returns NULL, or what is wrong. */
+const char *option_read_choices(Arena *arena, const Option *option, const char *list, Bits *chosen);
+
 /* General setters, for fields of type bool, const char *, int64_t, double and int. */
 const char *set_switch(Options *options, const Option *option, const char *value);
 const char *set_string(Options *options, const Option *option, const char *value);
@@ -54,7 +57,12 @@ const char *set_count_or_none(Options *options, const Option *option, const char
 const char *set_rate(Options *options, const Option *option, const char *value);
 const char *set_grammar(Options *options, const Option *option, const char *value);
 const char *set_checkpoints(Options *options, const Option *option, const char *value);
+const char *set_objectives(Options *options, const Option *option, const char *value);
+const char *set_export(Options *options, const Option *option, const char *value);
+/* apps/library/start_options.c */
+const char *add_starts(Options *options, const Option *option, const char *value);
 /* apps/library/model_options.c */
+const char *set_model(Options *options, const Option *option, const char *value);
 const char *set_weights(Options *options, const Option *option, const char *value);
 const char *add_profile(Options *options, const Option *option, const char *value);
 

@@ -1,6 +1,7 @@
 #include "apps/library/option_table.h"
 
 #include "base/spelling.h"
+#include "driver/models.h"
 #include "driver/replay.h"
 #include "report/report.h"
 
@@ -31,6 +32,12 @@ void loopgp_options_add_flag(LoopgpOptions *options, const char *flag) {
 void loopgp_options_on_progress(LoopgpOptions *options, LoopgpProgressCallback callback, void *context) {
   options->progress = callback;
   options->progress_context = context;
+}
+
+void loopgp_options_set_fitness(LoopgpOptions *options, LoopgpFitnessCallback callback, void *context) {
+  options->fitness.model = callback ? MODEL_CALLBACK : 0;
+  options->fitness.callback = callback;
+  options->fitness.callback_context = context;
 }
 
 const Option *option_find(const char *name) {
@@ -108,6 +115,17 @@ static const char *find_choice(Arena *arena, const Option *option, const char *n
   }
   if (guess.nearest) return arena_format(arena, "unknown name '%s'; did you mean '%s'?", name, guess.nearest);
   return arena_format(arena, "unknown name '%s'; choose from %s", name, option_choices(arena, option, ", "));
+}
+
+const char *option_read_choices(Arena *arena, const Option *option, const char *list, Bits *chosen) {
+  Strings names = split_at_commas(arena, list);
+  for (int k = 0; k < names.count; k++) {
+    int index = 0;
+    const char *fault = find_choice(arena, option, names.items[k], &index);
+    if (fault) return fault;
+    *chosen |= bit(index);
+  }
+  return NULL;
 }
 
 const char *set_switch(Options *options, const Option *option, const char *value) {
@@ -213,15 +231,9 @@ const char *set_operators(Options *options, const Option *option, const char *va
   Bits allowed = 0;
   for (int k = 0; k < operator_count(); k++)
     if (operator_at(k)->is_move) allowed |= bit(k);
-  Strings names = split_at_commas(options->arena, value);
-  for (int k = 0; k < names.count; k++) {
-    int index = 0;
-    const char *fault = find_choice(options->arena, option, names.items[k], &index);
-    if (fault) return fault;
-    allowed |= bit(index);
-  }
-  options->search.operators = allowed;
-  return NULL;
+  const char *fault = option_read_choices(options->arena, option, value, &allowed);
+  if (!fault) options->search.operators = allowed;
+  return fault;
 }
 
 const char *set_program(Options *options, const Option *option, const char *value) {

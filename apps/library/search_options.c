@@ -41,6 +41,26 @@ const char *set_grammar(Options *options, const Option *option, const char *valu
   return option_file_fault(value, &faults);
 }
 
+const char *set_objectives(Options *options, const Option *option, const char *value) {
+  Bits chosen = 0;
+  const char *fault = option_read_choices(options->arena, option, value, &chosen);
+  if (fault) return fault;
+  if (bits_count(chosen) < 2)
+    return arena_format(options->arena, "name at least two of %s",
+                        option_choices(options->arena, option, ", "));
+  options->search.objectives = chosen;
+  if (!names_search(options) && !options->search.grammar) options->search.kind = SEARCH_NSGA;
+  return NULL;
+}
+
+const char *set_export(Options *options, const Option *option, const char *value) {
+  const char *dot = strrchr(file_name(value), '.');
+  if (dot && strcasecmp(dot, ".tsv") != 0)
+    return "it writes a table, so end the name in .tsv; --keep-scored puts the same in a JSON report";
+  options->search.keeps_scored = true;
+  return set_string(options, option, value);
+}
+
 const char *set_checkpoints(Options *options, const Option *option, const char *value) {
   const char *inside = arena_format(options->arena, "%s/.", value);
   if ((mkdir(value, S_IRWXU | S_IRWXG | S_IRWXO) && errno != EEXIST) || access(inside, W_OK))
