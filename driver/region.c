@@ -130,11 +130,19 @@ static bool winner_gains(const RegionJob *work, Refusal *why) {
   return refuse_small_gain(work, why, "predicted", result->serial_cost / result->cost_after, required);
 }
 
+/* By the machine model, whichever model has chosen the rewrite. */
+static double original_cycles(const RegionJob *work) {
+  const Fitness *fitness = machine_fitness(work->arena, &work->job->outcome->machine);
+  return fitness->serial_cost(fitness, work->arena, work->details->original);
+}
+
 static bool write_winner(const RegionJob *work, Refusal *why) {
   const RegionDetails *details = work->details;
   RegionOutcome *result = work->result;
   const char *program = script_print(work->arena, details->program, result->loops, work->names_range);
   EmitOptions options = emit_options(work);
+  if (options.min_work == MIN_WORK_AUTO && !work->job->options->output.only_predicts)
+    options.original_cycles = original_cycles(work);
   if (work->job->options->output.only_predicts)
     result->rewrite.text = "";
   else if (!nest_check_exactly(work->arena, details->winner, &details->plan, why) ||

@@ -57,7 +57,13 @@ static const Node *conjunction(const Builder *builder) {
   return all;
 }
 
+static void add_choice(Builder *builder) {
+  if (builder->choice) add_if_new(builder, builder->choice);
+  builder->choice = NULL;
+}
+
 void builder_run(Builder *builder, Nodes statements) {
+  add_choice(builder);
   Arena *arena = builder->arena;
   const Node *flag = builder_flag(builder), *verdict = conjunction(builder);
   if (!builder->stages.count)
@@ -81,7 +87,9 @@ const Node *builder_operand(Builder *builder, const Node *node) {
 }
 
 Guard builder_finish(Builder *builder) {
-  Guard guard = {builder->declarations, conjunction(builder)};
+  bool only_chooses = builder->choice && !conjunction(builder);
+  add_choice(builder);
+  Guard guard = {builder->declarations, conjunction(builder), .only_chooses = only_chooses};
   for (int s = 0; s < builder->stages.count; s++) PUSH(builder->arena, guard.setup, builder->stages.items[s]);
   return guard;
 }

@@ -32,7 +32,8 @@ typedef struct {
   const Node *flag;           /* the int that carries the verdict between stages, if there are any */
   LIST(Condition) conditions; /* those from `stage_start` on follow the last stage */
   int stage_start;
-  int safety_count;                 /* of the conditions and stages that are not only for profit */
+  const Node *choice; /* a trial's, which waits for the cheap tests: it goes before a stage, or last */
+  int safety_count;   /* of the conditions and stages that are not only for profit */
   int steadied_count, spared_count; /* how many arrays require_steady_scan has tested, in its two ways */
   const char *goal;                 /* what the present conditions are to show, for a message */
   Refusal failure;                  /* the first one; building goes on, to no effect */

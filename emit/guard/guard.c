@@ -1,5 +1,6 @@
 /* The order of the guard's tests. */
 #include "emit/guard/array_extent.h"
+#include "emit/guard/trial.h"
 #include "loopir/lift/operations.h"
 #include "loopir/trips.h"
 
@@ -121,6 +122,8 @@ static Attempt add_conditions(Builder *builder, const LoopNeeds *needs, Threshol
   if (demands_running) require_running(builder, busiest);
   int running_count = builder->safety_count - before;
   require_parameters(builder, needs);
+  if (thresholds.timing.variable && busiest)
+    builder->choice = trial_choice(builder, busiest, thresholds.timing);
   /* A range may take an inspection, which small work should be spared. */
   if (region->inspection_count) require_work(builder, busiest, thresholds);
   bool tests_rows = require_ranges(builder);

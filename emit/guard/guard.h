@@ -15,12 +15,20 @@ typedef struct {
   const Node *condition;      /* NULL if it always holds */
   const Node *team_condition; /* whether threads pay, once `condition` has held; NULL if they always do */
   bool tests_rows;            /* the original may run on flat rows that overlap */
+  bool only_chooses;          /* it is nothing but a trial's choice */
 } Guard;
+
+/* How a nest times itself. */
+typedef struct {
+  const Node *variable;   /* from trial_variable; NULL if it does not */
+  double original_cycles; /* predicted at the estimated sizes */
+} Timing;
 
 typedef struct {
   WorkThreshold fast_path; /* one of no statement (-1) leaves the choice of one to the guard */
   WorkThreshold team;
   const Nest *jammed; /* unless NULL, its jammed loops must each have one full block */
+  Timing timing;
 } Thresholds;
 
 /* Takes names and helpers from `code`. Returns false after filling `why`. */

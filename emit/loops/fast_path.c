@@ -2,6 +2,7 @@
 
 #include "ast/flow/summary.h"
 #include "ast/rewrite/blocks.h"
+#include "emit/guard/trial.h"
 #include "emit/loops/loops.h"
 #include "emit/loops/movable.h"
 #include "emit/loops/tidy.h"
@@ -17,6 +18,7 @@ typedef struct {
   const FastPathOptions *options;
   Loops loops;
   Guard guard;
+  const Node *trial; /* its variable, or NULL */
 } Assembly;
 
 static bool has_copies(const Tree *tree) {
@@ -80,9 +82,10 @@ static void add_team_size(const Assembly *a, Nodes *statements) {
                         (Nodes){0});
   if (a->guard.team_condition)
     wanted = build_and(arena, wanted, call_helper(a->code, HELPER_PAYS, NODES(a->guard.team_condition)));
-  const Node *call =
-      call_helper(a->code, HELPER_THREADS,
-                  NODES(wanted ? wanted : build_int(arena, 1), build_int(arena, a->loops.stack_bytes)));
+  if (!wanted) wanted = build_int(arena, 1);
+  const Node *stack = build_int(arena, a->loops.stack_bytes);
+  const Node *call = a->trial ? call_helper(a->code, HELPER_CHOSEN_THREADS, NODES(a->trial, wanted, stack))
+                              : call_helper(a->code, HELPER_THREADS, NODES(wanted, stack));
   add(a, statements, build_declarator(arena, threads, "const int", threads->var->name, call));
 }
 
@@ -183,13 +186,18 @@ static bool prepare(Assembly *a, const Nest *nest, const Plan *plan, LoopStyle s
                     Refusal *why) {
   WorkThreshold work = a->options->work.fast_path;
   if (work.instances > 0 && work.statement >= 0) style.busiest = &a->region->statements[work.statement];
+  bool is_timed = a->options->original_cycles > 0 && a->region->statement_count;
+  a->trial = is_timed ? trial_variable(a->code, a->region) : NULL;
+  Thresholds thresholds = a->options->work;
+  thresholds.timing = (Timing){a->trial, a->options->original_cycles};
   if (!emit_loops(a->code, nest, plan, style, &a->loops, why) ||
-      !guard_build(a->code, a->region, &a->loops.needs, a->options->work, &a->guard, why))
+      !guard_build(a->code, a->region, &a->loops.needs, thresholds, &a->guard, why))
     return false;
   a->loops.block = name_repeats(a->code->arena, a->code->names, a->loops.block);
-  *path = (FastPath){a->guard.setup, a->guard.condition, .uses_openmp = a->loops.needs.uses_openmp,
+  *path = (FastPath){a->trial, a->guard.setup, a->guard.condition, .uses_openmp = a->loops.needs.uses_openmp,
                      .uses_threads = a->loops.needs.uses_threads};
-  path->is_guarded = path->condition || a->loops.buffers.count || a->region->condition_count;
+  path->is_guarded =
+      (path->condition && !a->guard.only_chooses) || a->loops.buffers.count || a->region->condition_count;
   return true;
 }
 
@@ -197,20 +205,20 @@ static bool prepare(Assembly *a, const Nest *nest, const Plan *plan, LoopStyle s
 typedef struct {
   Names names;
   uint64_t helpers;
-} Trial;
+} Draft;
 
-static Code trial_code(const Code *code, const Region *region, Trial *trial) {
-  *trial = (Trial){{code->arena, code->unit}};
+static Code draft_code(const Code *code, const Region *region, Draft *draft) {
+  *draft = (Draft){{code->arena, code->unit}};
   for (int n = 0; n < region->generated_name_count; n++)
-    names_take(&trial->names, region->generated_names[n]);
-  return (Code){code->arena, code->unit, &trial->names, &trial->helpers};
+    names_take(&draft->names, region->generated_names[n]);
+  return (Code){code->arena, code->unit, &draft->names, &draft->helpers};
 }
 
 bool fast_path_build(Code *code, const Nest *nest, const Plan *plan, const FastPathOptions *options,
                      FastPath *path, Refusal *why) {
   const Region *region = nest_region(nest);
-  Trial trial;
-  Code own = trial_code(code, region, &trial);
+  Draft draft;
+  Code own = draft_code(code, region, &draft);
   Assembly a = {&own, region, options};
   bool is_done = false;
   if (options->may_outline && !options->may_stand_alone && is_long(nest) && region_may_move(region)) {
@@ -219,7 +227,7 @@ bool fast_path_build(Code *code, const Nest *nest, const Plan *plan, const FastP
        wrongly interchanges a bare original whose rows overlap, and the guard's branches put it off. */
     bool may_move = path->condition && !a.guard.tests_rows;
     is_done = (may_move && assemble_outlined(&a, path, true)) || assemble_outlined(&a, path, false);
-    if (!is_done) own = trial_code(code, region, &trial);
+    if (!is_done) own = draft_code(code, region, &draft);
   }
   if (!is_done) {
     if (!prepare(&a, nest, plan, (LoopStyle){.carries_comments = options->may_stand_alone}, path, why))
@@ -228,6 +236,6 @@ bool fast_path_build(Code *code, const Nest *nest, const Plan *plan, const FastP
     path->stands_alone =
         options->may_stand_alone && !path->is_guarded && !path->uses_openmp && path->body->kid_count;
   }
-  *code->helpers |= trial.helpers;
+  *code->helpers |= draft.helpers;
   return true;
 }

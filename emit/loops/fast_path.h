@@ -7,12 +7,14 @@
 
 typedef struct {
   Thresholds work;
+  double original_cycles; /* if positive, the nest times itself */
   bool may_outline;
   bool may_stand_alone;        /* if it needs no guard, no original will stand beside it */
   const Node *first_statement; /* to run whenever the fast path does, or NULL */
 } FastPathOptions;
 
 typedef struct {
+  const Node *trial;     /* a variable for HELPER_TRIAL to declare before `setup`; or NULL */
   Nodes setup;           /* to stand at the start of a block, before `condition` */
   const Node *condition; /* NULL if it always holds */
   const Node *body;      /* a block; NULL where `condition` has done all the work by the time that it holds */

@@ -184,7 +184,8 @@ bool outline(Code *code, const Region *region, const Node *body, bool may_fail, 
   /* The guard has shown that the arrays are apart, which says nothing of a pointer that leads to none. */
   for (int u = 0; u < uses.count; u++) {
     const VariableUse *use = &uses.items[u];
-    if (use->variable->type->kind == TYPE_POINTER)
+    bool is_trial = use->variable->is_generated && use->variable->type->element == type_other();
+    if (use->variable->type->kind == TYPE_POINTER && !is_trial)
       o.may_restrict &= !use->is_written && is_base(region, use->variable);
   }
   if (code_hides_local(code->arena, region, body, uses) || !pass_all(&o, uses)) return false;

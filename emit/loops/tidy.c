@@ -215,6 +215,9 @@ static const Node *tidy_pragma(const Tidier *t, const Node *node) {
   int last = node->kid_count - 1;
   const Node *statement = tidy(t, node->kids[last]);
   if (is_empty(statement)) return NULL;
+  if (statement->kind == NODE_BLOCK && statement->kid_count == 1 &&
+      is_generated(statement->kids[0], NODE_FOR))
+    statement = unbraced(t, statement);
   return build_pragma(t->arena, node->name, (Nodes){(const Node **)node->kids, last}, statement);
 }
 

@@ -30,6 +30,12 @@ typedef enum {
   HELPER_ALLOCATE,      /* (double bytes): a void * aligned to 64, or null if that is too much */
   HELPER_ALLOCATE_MORE, /* (a variable `earlier`, bytes): a block that owns it; else null, and frees it */
   HELPER_RELEASE,       /* (void *): frees it, and those that it owns; takes null */
+  /* Trials. */
+  HELPER_TRIAL, /* (name): declares a trial, which ends with its block */
+  HELPER_TIMED, /* (name): the same before one statement that no `break` or `continue` leaves; not in C89 */
+  HELPER_TRIAL_TYPE,     /* what that name points to */
+  HELPER_CHOOSE,         /* (trial, cost, double work, count, long sizes...): whether to take the fast path */
+  HELPER_CHOSEN_THREADS, /* (trial, pays, stack_bytes): HELPER_THREADS, unless the trial wants one thread */
   /* Threads. */
   HELPER_THREAD,       /* (): this thread's number in its team, 0 without OpenMP */
   HELPER_THREAD_LIMIT, /* (): an upper bound on HELPER_THREADS */

@@ -3,7 +3,7 @@
        // loopgp begin: PROGRAM
        // What the program does.
        #if LOOPGP_FAST && CONDITIONS
-       if (GUARD)
+       TRIAL if (GUARD)
          FAST PATH
        else
        #endif
@@ -209,17 +209,28 @@ static bool is_one_plain_statement(const Region *region) {
   return node && (node->kind == NODE_BLOCK || node->kind == NODE_EXPRESSION);
 }
 
-static void write_marked(RewriteText *block, const FastPath *path, const char *condition, const char *program,
-                         const char *description) {
+static void write_marked(RewriteText *block, Code *code, const FastPath *path, const char *condition,
+                         const char *program, const char *description) {
   Arena *arena = block->arena;
   const Region *region = block->region;
   add_comment(block, block->starts_line ? block->margin : "",
               *program ? arena_format(arena, MARKER_BEGIN ": %s", program) : MARKER_BEGIN, "  ");
   add_comment(block, block->margin, description, "");
-  if (path->setup.count || !is_in_block(region->function->body, region->span)) add_brace(block, '{');
+  bool has_block = path->setup.count || !is_in_block(region->function->body, region->span) ||
+                   (path->trial && (region->unit->standard < 1999 || !is_one_plain_statement(region)));
+  if (has_block) add_brace(block, '{');
   indent_lines(&block->text, &block->indentation, condition, 0);
+  const Node *start = choice(arena, path);
+  if (path->trial) {
+    const Node *trial = build_call(
+        arena, type_other(), code_helper(code, has_block ? HELPER_TRIAL : HELPER_TIMED), NODES(path->trial));
+    if (has_block)
+      add_statements(block, build_block(arena, NODES(build_statement(arena, trial))));
+    else
+      start = build_form(arena, NULL, PRECEDENCE_COMMA, "`0 `1", NODES(trial, start));
+  }
   add_statements(block, build_block(arena, path->setup));
-  add_statements(block, build_block(arena, NODES(choice(arena, path))));
+  add_statements(block, build_block(arena, NODES(start)));
   indent_lines(&block->text, &block->indentation, "#endif\n", 0);
   if (!is_one_plain_statement(region)) add_brace(block, '{');
   add_original(block);
@@ -305,6 +316,7 @@ static bool write_fast_path(RewriteText *block, const Nest *nest, const Plan *pl
   const EmitOptions *options = block->options;
   Code code = code_for(arena, block->region);
   FastPathOptions wishes = {.work = thresholds(nest, plan, options),
+                            .original_cycles = options->plain_if_unguarded ? 0 : options->original_cycles,
                             .may_outline = !options->stays_in_place && !options->line_directives,
                             .may_stand_alone = options->plain_if_unguarded && !options->on_fast_path,
                             .first_statement =
@@ -315,7 +327,7 @@ static bool write_fast_path(RewriteText *block, const Nest *nest, const Plan *pl
     write_plain(block, path.body);
   } else {
     const char *condition = build_condition(&code, block->region);
-    write_marked(block, &path, condition, program ? program : "", sentence(arena, nest, plan));
+    write_marked(block, &code, &path, condition, program ? program : "", sentence(arena, nest, plan));
     if (path.outlined.name) rewrite->outlined_text = function_block(block, &path.outlined, condition);
   }
   rewrite->outlined_name = path.outlined.name;

@@ -102,7 +102,9 @@ static Rewrites rewrite_at_random(const Analysis *analysis, const Options *optio
     Plan plan = {0};
     fitness->cost(fitness, arena, nest, &plan);
     Rewrite rewrite;
-    EmitOptions emit = {.min_work = options->freedom.min_work, .on_fast_path = ON_FAST_PATH};
+    EmitOptions emit = {.min_work = options->freedom.min_work,
+                        .on_fast_path = ON_FAST_PATH,
+                        .original_cycles = options->freedom.min_work == MIN_WORK_AUTO ? 1e6 : 0};
     if (!checks_agree(arena, nest, &plan) ||
         !emit_rewrite(arena, nest, &plan, "random", &emit, &rewrite, &why))
       continue;
