@@ -227,7 +227,8 @@ static void write_marked(RewriteText *block, Code *code, const FastPath *path, c
     if (has_block)
       add_statements(block, build_block(arena, NODES(build_statement(arena, trial))));
     else
-      start = build_form(arena, NULL, PRECEDENCE_COMMA, "`0 `1", NODES(trial, start));
+      start = build_form(arena, NULL, PRECEDENCE_COMMA,
+                         path->condition == path->outlined.call ? "`0 `1" : "`0\n`1", NODES(trial, start));
   }
   add_statements(block, build_block(arena, path->setup));
   add_statements(block, build_block(arena, NODES(start)));

@@ -20,6 +20,8 @@ class Golden(EndToEndTest):
             with self.subTest(path.name):
                 source = path.read_text()
                 options = shlex.split(re.match(r"/\* options: (.*) \*/", source)[1])
+                if path.name != "scale.c":  # one copy of the helpers is enough
+                    options += ["--runtime-header", "loopgp_runtime.h"]
                 text = self.optimize(source, "--min-work", "auto", *options, name=path.name).text
                 self.assertIn("loopgp begin", text)
                 expected = path.with_suffix(".expected")

@@ -85,24 +85,27 @@ SCALE = """void scale(int n, int m, double *a, const double *b) {
     for (i = 0; i < n; i++) a[i * m + j] = a[i * m + j] / 3 + b[j];
 }
 """
-CALLER = """static double x[4][500 * 500], y[500];
+CALLER = """static double x[4][1000 * 1000], y[1000];
 void (*volatile run)(int, int, double *, const double *) = scale;
 int main(void) {
   int call, k;
   fill(x), fill(y);
   for (k = 0; k < 4; k++)
-    for (call = 0; call < 20; call++) run(call % 5 ? 500 : 1, call % 5 ? 500 : 2, x[k], y);
+    for (call = 0; call < 20; call++) run(call % 5 ? 1000 : 1, call % 5 ? 1000 : 2, x[k], y);
   show(x);
   return 0;
 }
 """
 # Each call seems to take longer than the one before, so every way gets its turn.
-SLOWING = "-Dloopgp_cycles()=__extension__({ static __thread long t; t += t / 8 + 1000000000; })"
+CLOCK = "static __thread long now;\n#define loopgp_cycles() (now += now / 16 + 1000000000)\n"
+SLOWING = "-includeclock.h"
+STEPS = ("--apply", "L1 Interchange", "--min-work", "auto")
 
 
 class Rewrites(EndToEndTest):
     def rewritten(self, source, *options):
-        return self.optimize(source, "--function", "scale", *options).text
+        self.write("clock.h", CLOCK)
+        return self.optimize(source, "--function", "scale", *STEPS, *options).text
 
     def trace(self, program):
         done = self.command(program, env={"LOOPGP_TRACE": "1", "OMP_NUM_THREADS": "2", "OMP_WAIT_POLICY": "passive"})
@@ -119,7 +122,7 @@ class Rewrites(EndToEndTest):
             output, ways = self.trace(program)
             self.assertEqual(output, expected)
             self.assertEqual(ways.pop("original, as the guard failed"), (16, ""))
-            self.assertEqual(set(ways), {f"sizes 500 500: {way}" for way in
+            self.assertEqual(set(ways), {f"sizes 1000 1000: {way}" for way in
                                          ("fast path on 2 threads", "fast path on 1 thread", "original")})
             self.assertEqual(sum(calls for calls, _ in ways.values()), 64)
             self.assertEqual([remark for _, remark in ways.values() if remark], [" (chosen)"])
@@ -129,7 +132,7 @@ class Rewrites(EndToEndTest):
     def test_callers_on_several_threads(self):
         source = PRELUDE + SCALE + CALLER.replace("int main(void) {", """#include <pthread.h>
 static void *work(void *a) {
-  for (int call = 0; call < 15; call++) run(500, 500, a, y);
+  for (int call = 0; call < 15; call++) run(300, 1000, a, y);
   return 0;
 }
 int main(void) {
@@ -147,21 +150,20 @@ int main(void) {
             with self.subTest(before):
                 text = self.rewritten(PRELUDE + before + SCALE + CALLER, *options)
                 _, ways = self.trace(self.build(text, "timed", "-fopenmp", SLOWING))
-                self.assertEqual(ways["sizes 500 500: fast path on 2 threads"], (64, " (chosen by size alone)"))
+                self.assertEqual(ways["sizes 1000 1000: fast path on 2 threads"], (64, " (chosen by size alone)"))
 
     def test_no_warnings_in_any_language(self):
         for standard, languages in (("c89", ("-std=c89",)), ("c99", ("-std=c99", "-xc++"))):
             text = self.rewritten(SCALE, "--", f"-std={standard}")
-            self.assertIn("LOOPGP_TRIAL(trial);" if standard == "c89" else "LOOPGP_TIMED(trial) if", text)
+            self.assertIn("LOOPGP_TRIAL(trial);" if standard == "c89" else "LOOPGP_TIMED(trial)", text)
             for cc in COMPILERS:
                 for language in languages:
                     for flags in (("-O2", "-fopenmp"), ("-ffreestanding",)):
                         self.command(cc, language, *flags, *WARNINGS, "-c", "out.c")
 
     def test_a_threshold_of_the_user_decides_alone(self):
-        self.assertIn("loopgp_choose", self.rewritten(SCALE))
-        for source, options in ((SCALE, ("--min-work", "100")), (SCALE, ("--apply", "L1 Interchange")),
-                                ("inline " + SCALE, ())):
-            text = self.rewritten(source, *options)
+        self.assertIn("loopgp_choose", self.optimize(SCALE).text)
+        for source, options in ((SCALE, ("--min-work", "100")), (SCALE, STEPS[:2]), ("inline " + SCALE, ())):
+            text = self.optimize(source, *options).text
             self.assertIn("loopgp original", text)
             self.assertNotIn("loopgp_choose", text)
