@@ -51,6 +51,9 @@ target_link_libraries(loopgp PRIVATE loopgp_core)
 
 add_executable(model-rank EXCLUDE_FROM_ALL bench/model_rank.c)
 target_link_libraries(model-rank PRIVATE loopgp_core)
+file(GLOB fit_sources CONFIGURE_DEPENDS bench/fit/*.c)
+add_executable(fit-model EXCLUDE_FROM_ALL ${fit_sources})
+target_link_libraries(fit-model PRIVATE loopgp_core)
 
 include(cmake/Package.cmake)
 

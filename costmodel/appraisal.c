@@ -33,6 +33,7 @@ static void describe_kernel(Text *out, const Machine *machine, const KernelAppra
 
 const char *appraisal_describe(Arena *arena, const Machine *machine, const Appraisal *appraisal) {
   Text text = text_new(arena);
+  text_format(&text, "for %s\n", downstream_describe(arena, &machine->compiler, machine->vector_bytes));
   for (int k = 0; k < appraisal->kernels.count; k++)
     describe_kernel(&text, machine, &appraisal->kernels.items[k]);
   return text.bytes;

@@ -8,8 +8,7 @@
 typedef struct {
   const Survey *survey;
   const Kernel *kernel;
-  int lanes;    /* a depth, or -1 */
-  bool is_flat; /* the lanes are a loop around short ones, so `core` is that of scalar code */
+  int lanes; /* a depth, or -1 */
   CoreFeatures core;
   TrafficFeatures traffic;
 } KernelAppraisal;
@@ -22,6 +21,8 @@ typedef struct {
 
 /* With `is_as_written`, of the nest as the compiler alone would run it. */
 Appraisal machine_appraise(Arena *arena, const Machine *machine, const Nest *nest, bool is_as_written);
+/* The cycles with the lanes and the threads of `given`, whether or not they pay. */
+double machine_cycles_of_plan(Arena *scratch, const Machine *machine, const Nest *nest, const Plan *given);
 /* The counts as text, so that a bad choice can be traced to a count or to a weight. */
 const char *appraisal_describe(Arena *arena, const Machine *machine, const Appraisal *appraisal);
 

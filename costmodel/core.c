@@ -3,15 +3,17 @@
 #include "loopir/analysis/threading.h"
 
 #include <math.h>
+#include <stdlib.h>
 
-enum { SLOT_TABLE_SIZE = 512, MAX_COUNTED_COPIES = 32 };
+enum { SLOT_TABLE_SIZE = 512, MAX_COUNTED_COPIES = 32, MAX_GAPPED_FIELDS = 4, CLANG_PARTIAL_SUMS = 4 };
 
 typedef struct {
   const Survey *survey;
   const Machine *machine;
   const Kernel *kernel;
   int lanes;
-  Bits copied;         /* jammed loops that become copies */
+  Bits copied;         /* jammed or short loops that become copies */
+  Bits unrolled;       /* the short ones */
   double width;        /* elements in a vector */
   double lane_vectors; /* vectors that the lanes fill */
   double copy_count;
@@ -22,6 +24,7 @@ typedef struct {
 } Counter;
 
 static int jam_at(const Counter *c, int depth) {
+  if (bits_has(c->unrolled, depth)) return (int)lround(c->survey->passes[c->kernel->leader].trips[depth]);
   return flat_tree(c->survey->flat, c->kernel->leader, depth)->jam;
 }
 
@@ -90,6 +93,29 @@ static double new_places(Counter *c, const Reference *reference, bool is_write) 
   return count;
 }
 
+/* Where the lanes step over a few fields: the share of these that the kernel reads, or writes, through the
+   reference's family. 0 if a compiler would not move them as whole vectors. */
+static double interleaved_share(const Counter *c, const Touch *touch, bool is_write) {
+  const Reference *reference = &touch->reference;
+  double fields = touch_stride(touch, c->lanes) / (double)reference->access->type->size;
+  if (c->lanes != c->kernel->inner || fields < 2 || fields > MAX_SHORT_TRIPS) return 0;
+  int last = reference->dimension_count - 1;
+  Bits used = 0;
+  FOR_EACH_BIT (s, c->kernel->statements)
+    for (int t = 0; t < c->survey->passes[s].touches.count; t++) {
+      const Reference *other = &c->survey->passes[s].touches.items[t].reference;
+      if (other->family == reference->family && (is_write ? other->access->writes : other->access->reads))
+        used |= bit((int)(llabs((int64_t)((double)other->offsets[last] * fabs(touch->strides[last])) /
+                                reference->access->type->size) %
+                          (int)fields));
+    }
+  double count = bits_count(used);
+  FOR_EACH_BIT (d, c->unrolled & reference->varies)
+    if (fabs(touch_stride(touch, d)) < touch_stride(touch, c->lanes)) count *= jam_at(c, d);
+  if (count >= fields) return 1;
+  return !is_write && fields <= MAX_GAPPED_FIELDS ? count / fields : 0;
+}
+
 static void add_moves(const Counter *c, const Touch *touch, double places, bool is_write,
                       Instructions *into) {
   const Reference *reference = &touch->reference;
@@ -98,7 +124,12 @@ static void add_moves(const Counter *c, const Touch *touch, double places, bool 
     double stride = reference->is_exact ? touch_stride(touch, c->lanes) : INFINITY;
     moves *= c->lane_vectors;
     if (stride == -element) into->shuffles += moves;
-    if (fabs(stride) != element) {
+    double share = reference->is_exact ? interleaved_share(c, touch, is_write) : 0;
+    if (share > 0) {
+      moves /= share;
+      into->shuffles += moves * c->w->interleaving_shuffles;
+    }
+    if (fabs(stride) != element && share == 0) {
       into->shuffles += moves * (c->width - 1) * c->w->lane_shuffles;
       moves *= c->width;
     } else if (touch->packed_at < 0) {
@@ -219,7 +250,7 @@ static void count_chains(Counter *c) {
   const Dependences *all = &flat->body->dependences;
   const Passage *passage = &c->survey->passes[kernel->leader];
   /* Where the run is not alone in a plain loop, the steps still follow each other along the last loop. */
-  int along = flat->places[kernel->leader].depth - 1, around = along - 1;
+  int along = c->unrolled ? kernel->inner : flat->places[kernel->leader].depth - 1, around = along - 1;
   while (around >= 0 && passage->trips[around] <= 1) around--;
   for (int i = 0; i < all->count && along >= 0; i++) {
     const Dependence *d = &all->items[i];
@@ -257,9 +288,8 @@ static void count_copy_chains(Counter *c) {
     double link = 0;
     for (int i = 0; i < all->count; i++) {
       const Dependence *d = &all->items[i];
-      if (!d->is_flow || !bits_has(flat->courses[i].lanes, depth) ||
-          !dependence_within(d, c->kernel->statements))
-        continue;
+      Bits across = bits_has(c->unrolled, depth) ? flat->courses[i].carried : flat->courses[i].lanes;
+      if (!d->is_flow || !bits_has(across, depth) || !dependence_within(d, c->kernel->statements)) continue;
       double back = path_cycles(c, d->target, d->source);
       if (back >= 0) link = fmax(link, back + edge_cycles(c, d));
     }
@@ -267,11 +297,10 @@ static void count_copy_chains(Counter *c) {
   }
 }
 
-static bool choose_vectors(Counter *c) {
+static bool choose_vectors(Counter *c, int vector_bytes) {
   const Survey *survey = c->survey;
   double widest = 4;
   FOR_EACH_BIT (s, c->kernel->statements) {
-    if (!survey->op_counts[s].vectorizes) return false;
     const Statement *statement = &survey->flat->region->statements[s];
     for (const Access *access = statement->accesses; access < statement->accesses + statement->access_count;
          access++) {
@@ -282,14 +311,16 @@ static bool choose_vectors(Counter *c) {
         return false;
       double stride = touch ? touch_stride(touch, c->lanes) : 0, element = (double)access->type->size;
       /* gcc builds vectors from scattered elements only in simple cases. */
+      bool is_scattered = stride > element && interleaved_share(c, touch, access->writes) == 0;
       if (stride < -element ||
-          (stride > element &&
+          (is_scattered &&
            (c->kernel->inner < 0 || (c->copied && bits_has(touch->reference.varies, c->kernel->inner)))))
         return false;
       if (moves && access->type->size == 8 && access->type->kind != TYPE_POINTER) widest = 8;
     }
   }
-  c->width = c->machine->vector_bytes / widest;
+  c->width = vector_bytes / widest;
+  c->features->vector_bytes = vector_bytes;
   if (c->lanes == c->kernel->inner) return true;
   int jam = jam_at(c, c->lanes);
   if (jam < c->width && !(jam & (jam - 1))) c->width = jam;
@@ -318,21 +349,38 @@ static void count_unrolling(const Counter *c) {
   features->entry.operations[WORK_ADD] += 2 * reductions.count * (partials - 1);
 }
 
-bool core_features(const Survey *survey, const Machine *machine, const Kernel *kernel, int lanes,
+/* A compiler finishes a vector loop with half a vector, and then with scalars. A short loop that it knows
+   becomes a few vectors of falling width. */
+static void count_vector_steps(const Counter *c) {
+  CoreFeatures *f = c->features;
+  double trips = f->steps_per_entry;
+  if (f->is_unrolled)
+    f->steps_per_entry = floor(trips / c->width) + bits_count((Bits)lround(fmod(trips, c->width)));
+  else
+    f->steps_per_entry = fmin(trips, trips / c->width + c->width * c->w->remainder_vectors + 0.5);
+  /* What an inner loop with lanes still carries is a sum. */
+  if (c->machine->compiler.family == COMPILER_CLANG) f->chain_cycles /= CLANG_PARTIAL_SUMS;
+}
+
+bool core_features(const Survey *survey, const Machine *machine, const Kernel *kernel, CodeShape shape,
                    CoreFeatures *features) {
   Kernel effective = *kernel;
   if (kernel->is_minor) effective.jams = 0;
+  if (shape.is_flat) effective.inner = shape.around;
+  Bits unrolled = shape.is_flat ? shape.unrolled : 0;
+  int lanes = shape.lanes;
   Counter c = {survey,
                machine,
                &effective,
                lanes,
-               effective.jams & ~(lanes >= 0 ? bit(lanes) : 0),
+               unrolled | (effective.jams & ~(lanes >= 0 ? bit(lanes) : 0)),
+               unrolled,
                1,
                1,
                .features = features,
                .w = machine->weights};
   *features = (CoreFeatures){0};
-  if (lanes >= 0 && !choose_vectors(&c)) return false;
+  if (lanes >= 0 && !choose_vectors(&c, shape.vector_bytes)) return false;
   c.copy_count = multiplicity(&c, c.copied);
   features->copies = c.copy_count * bits_count(kernel->statements);
   FOR_EACH_BIT (s, kernel->statements) {
@@ -346,15 +394,15 @@ bool core_features(const Survey *survey, const Machine *machine, const Kernel *k
 
   const Passage *passage = &survey->passes[kernel->leader];
   double edge_share = !kernel->jams ? 0 : kernel->is_minor ? 1 : passage->edge_share, block = 1;
-  FOR_EACH_BIT (d, effective.jams) block *= jam_at(&c, d);
-  double trips = kernel->inner >= 0 ? passage->trips[kernel->inner] : 1;
+  FOR_EACH_BIT (d, effective.jams | unrolled) block *= jam_at(&c, d);
+  double trips = effective.inner >= 0 ? passage->trips[effective.inner] : 1;
   features->edge_instances = edge_share * passage->instances;
   features->entries = (1 - edge_share) * passage->instances / block / trips;
   features->steps_per_entry = trips;
-  /* A compiler finishes a vector loop with half a vector, and then with scalars. */
-  features->is_vector_loop = lanes >= 0 && lanes == kernel->inner;
-  if (features->is_vector_loop)
-    features->steps_per_entry = fmin(trips, trips / c.width + c.width * c.w->remainder_vectors + 0.5);
+  features->is_unrolled = moves_with(shape.unrolled, effective.inner);
+  if (features->is_unrolled) features->saved_loop_steps = 1;
+  features->is_vector_loop = lanes >= 0 && lanes == effective.inner;
+  if (features->is_vector_loop) count_vector_steps(&c);
   count_unrolling(&c);
   return true;
 }

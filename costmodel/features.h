@@ -12,6 +12,15 @@ typedef struct {
   double loads, stores, shuffles;
 } Instructions;
 
+/* How the compiler lays a kernel out. */
+typedef struct {
+  int lanes; /* a depth, or -1 for scalar code */
+  int vector_bytes;
+  Bits unrolled; /* the depths of short loops that vanish */
+  bool is_flat;  /* the loop at depth `around` is then the innermost */
+  int around;
+} CodeShape;
+
 /* The work of a core on one kernel, for one choice of lanes. A step is one pass through the generated body.
  */
 typedef struct {
@@ -19,7 +28,8 @@ typedef struct {
   Instructions step, entry;
   double chain_cycles;      /* from one step to the next, through carried values */
   double copy_chain_cycles; /* within a step, from each jammed copy to the next */
-  bool is_vector_loop;
+  double vector_bytes;      /* 0 for scalars */
+  bool is_vector_loop, is_unrolled;
   bool chains_continue;                 /* from one entry into the next, so that entries cannot overlap */
   double live_registers, held_operands; /* the second can be loaded again where registers run out */
   double copies;
@@ -33,13 +43,14 @@ typedef struct {
 typedef struct {
   double missed_bytes[CACHE_LEVELS];
   double missed_bursts[CACHE_LEVELS]; /* fresh starts, which no prefetcher foresaw */
+  double lone_bytes[CACHE_LEVELS];    /* of the longest single stream, whose misses overlap least */
   double page_walks;
   double first_tlb_misses; /* which a walk down a column has even within a tile, unless it is packed */
   double fresh_bytes;      /* of heap buffers, which the system must map and clear */
 } TrafficFeatures;
 
-/* `lanes` is a depth, or -1 for scalar code. Returns false if a compiler would not vectorize that way. */
-bool core_features(const Survey *survey, const Machine *machine, const Kernel *kernel, int lanes,
+/* Returns false if a compiler would not vectorize that way. */
+bool core_features(const Survey *survey, const Machine *machine, const Kernel *kernel, CodeShape shape,
                    CoreFeatures *features);
 /* Fills one entry for each statement, and the bytes that one execution of each loop touches. */
 void traffic_features(const Survey *survey, const Machine *machine, TrafficFeatures *by_statement,
@@ -48,8 +59,6 @@ void traffic_features(const Survey *survey, const Machine *machine, TrafficFeatu
 void traffic_add(TrafficFeatures *sum, const TrafficFeatures *more);
 
 double core_cycles(const Machine *machine, const CoreFeatures *features);
-/* For that many instances in straight-line code. */
-double unrolled_cycles(const Machine *machine, const CoreFeatures *features, double instances);
 double traffic_cycles(const Machine *machine, const TrafficFeatures *features);
 /* The two overlap, but not fully. */
 double overlapped_cycles(const Machine *machine, double core, double traffic);

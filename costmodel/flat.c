@@ -4,8 +4,6 @@
 #include "loopir/analysis/threading.h"
 #include "loopir/tree.h"
 
-#include <math.h>
-
 enum { MAX_UNROLLED_STATEMENTS = 128 };
 
 /* The depth of the innermost loop around the statement that is not short, or -1. */
@@ -16,43 +14,63 @@ static int last_long_loop(const Survey *survey, int statement) {
   for (; depth >= 0; depth--) {
     const Tree *loop = flat_tree(flat, statement, depth);
     Bits moved = affine_counters(tree_row(loop, statement));
-    if (loop->tile || loop->unroll || bits_count(moved) != 1 || !(moved & counters)) break;
+    if (loop->tile || loop->unroll || loop->jam || bits_count(moved) != 1 || !(moved & counters)) break;
   }
   return depth;
 }
 
-/* The widest element that the lanes move, or 0 if some access does not run along them. */
-static double widest_element(const Passage *passage, int depth) {
-  double widest = 4;
-  for (const Touch *touch = passage->touches.items;
-       touch && touch < passage->touches.items + passage->touches.count; touch++) {
-    double stride = touch_stride(touch, depth), element = (double)touch->reference.access->type->size;
-    if (!touch->reference.is_exact || (stride != 0 && stride != element) || touch->lives_from > depth)
-      return 0;
-    if (stride != 0) widest = fmax(widest, element);
+/* The worst that a compiler sees of the bounds of these loops. */
+static ShortBounds bounds_of(const Survey *survey, int statement, Bits depths) {
+  ShortBounds worst = BOUNDS_LITERAL;
+  FOR_EACH_BIT (d, depths) {
+    int counter = bits_first(affine_counters(flat_row(survey->flat, statement, d)));
+    ShortBounds own = survey->op_counts[statement].short_bounds[counter];
+    if (own > worst) worst = own;
   }
-  return widest;
+  return worst;
 }
 
-FlatLoop flat_loop_around(const Survey *survey, const Machine *machine, int statement) {
+static Bits depths_inside(const Survey *survey, int statement, int around) {
+  return bits_below(survey->flat->places[statement].depth) & ~bits_below(around + 1);
+}
+
+static bool has_private_lanes(const Passage *passage, int depth) {
+  for (int t = 0; t < passage->touches.count; t++)
+    if (passage->touches.items[t].lives_from > depth) return true;
+  return false;
+}
+
+ShortLoops short_loops_of(const Survey *survey, const Machine *machine, int statement, bool is_as_written) {
   const FlatNest *flat = survey->flat;
-  const FlatLoop none = {0};
-  int depth = last_long_loop(survey, statement);
-  if (depth < 0 || flat->places[statement].jams) return none;
-  const LaidLoop *loop = &flat->loops[flat->places[statement].loops[depth]];
-  if (loop->tree->tile || loop->tree->unroll || loop->carries || loop->carries_update ||
-      tree_height(loop->tree) < 2 || tree_has_jam(loop->tree) ||
-      statements_stay_on_thread(flat->region, loop->tree->statements))
-    return none;
-  double widest = 0, copies = 0;
+  const Downstream *compiler = &machine->compiler;
+  ShortLoops loops = {.around = last_long_loop(survey, statement)};
+  loops.depths = depths_inside(survey, statement, loops.around);
+  bool unrolls_constants = compiler->level >= (compiler->family == COMPILER_CLANG ? 2 : 3);
+  /* A caller's constant reaches the original by inlining, and never a fast path. */
+  ShortBounds seen = is_as_written ? BOUNDS_ARGUMENT : BOUNDS_MACRO;
+  loops.compiler_unrolls = unrolls_constants && bounds_of(survey, statement, loops.depths) <= seen;
+  if (loops.around < 0) return loops;
+
+  const LaidLoop *loop = &flat->loops[flat->places[statement].loops[loops.around]];
+  if (flat->places[statement].jams || loop->tree->tile || loop->tree->unroll ||
+      !bits_has(survey->bases[statement].pivots, loops.around))
+    loops.around = -1;
+  if (loops.around < 0 || tree_height(loop->tree) < 2 || tree_has_jam(loop->tree)) return loops;
+  bool may_be_lanes = !loop->carries && !loop->carries_update &&
+                      !statements_stay_on_thread(flat->region, loop->tree->statements);
+  bool is_fixed = true;
+  double copies = 0;
   FOR_EACH_BIT (s, loop->tree->statements) {
     const Passage *passage = &survey->passes[s];
-    double element = widest_element(passage, depth);
-    if (last_long_loop(survey, s) != depth || !survey->op_counts[s].vectorizes || element == 0 ||
-        !bits_has(survey->bases[s].pivots, depth))
-      return none;
-    widest = fmax(widest, element);
-    copies += passage->entries[flat->places[s].depth] / passage->entries[depth + 1];
+    if (last_long_loop(survey, s) != loops.around || !bits_has(survey->bases[s].pivots, loops.around))
+      return loops;
+    ShortBounds bounds = bounds_of(survey, s, depths_inside(survey, s, loops.around));
+    may_be_lanes &= !has_private_lanes(passage, loops.around) && bounds != BOUNDS_VARYING;
+    is_fixed &= bounds != BOUNDS_MACRO || unrolls_constants;
+    copies += passage->entries[flat->places[s].depth] / passage->entries[loops.around + 1];
   }
-  return copies > MAX_UNROLLED_STATEMENTS ? none : (FlatLoop){depth, machine->vector_bytes / widest};
+  loops.is_alone = copies <= MAX_UNROLLED_STATEMENTS;
+  loops.may_be_lanes = loops.is_alone && may_be_lanes;
+  loops.has_fixed_bounds = is_fixed;
+  return loops;
 }

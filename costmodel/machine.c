@@ -29,6 +29,10 @@ static const struct {
      (const char[]){
 #include "embedded/costmodel/machines/server64.json.inc"
      }},
+    {"zen5",
+     (const char[]){
+#include "embedded/costmodel/machines/zen5.json.inc"
+     }},
     {"straight",
      (const char[]){
 #include "embedded/costmodel/machines/straight.json.inc"

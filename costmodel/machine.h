@@ -20,6 +20,7 @@ typedef struct {
   int cores;
   double gigahertz;
   int vector_bytes, vector_registers;
+  int preferred_vector_bytes; /* that compilers use unless a loop asks for more */
   /* Instructions that one core starts in a cycle. */
   double issue_width, loads_per_cycle, stores_per_cycle, float_operations_per_cycle;
   double add_latency, multiply_latency, divide_latency; /* of doubles, in cycles */

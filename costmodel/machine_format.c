@@ -17,6 +17,7 @@ typedef struct {
   FieldKind kind;
   size_t offset;
   double least, greatest;
+  double otherwise; /* for a field that may be missing; else 0 */
 } Field;
 
 #define TOP(member, kind, least, greatest) {"", #member, kind, offsetof(Machine, member), least, greatest}
@@ -31,6 +32,7 @@ static const Field fields[] = {
     TOP(cores, FIELD_COUNT, 1, 65536),
     TOP(gigahertz, FIELD_FIGURE, 0.001, 100),
     TOP(vector_bytes, FIELD_POWER_OF_TWO, 8, 256),
+    {"", "preferred_vector_bytes", FIELD_POWER_OF_TWO, offsetof(Machine, preferred_vector_bytes), 8, 256, 32},
     TOP(vector_registers, FIELD_COUNT, 4, 256),
     TOP(issue_width, FIELD_FIGURE, 0.1, 64),
     TOP(loads_per_cycle, FIELD_FIGURE, 0.01, 64),
@@ -130,7 +132,9 @@ static void read_fields(Reader *reader, const json_t *root, Machine *machine) {
   for (const Field *field = fields; field < fields + COUNT_OF(fields); field++) {
     const json_t *group = *field->group ? json_object_get(root, field->group) : root;
     const json_t *json = json_object_get(group, field->key);
-    if (!json)
+    if (!json && field->otherwise > 0)
+      field_set(machine, field, field->otherwise);
+    else if (!json)
       complain(reader, field->group, field->key, "is missing; 'loopgp calibrate' writes a full description");
     else if (!is_valid(field, json))
       complain(reader, field->group, field->key, requirement(reader->arena, field));

@@ -96,7 +96,9 @@ static Machine typical_machine(Arena *arena) {
   Diagnostics diagnostics = {arena};
   Machine machine = {0};
 #if defined(__x86_64__) || defined(__i386__)
-  machine_load(arena, __builtin_cpu_supports("avx512f") ? "avx512" : "avx2", &machine, &diagnostics);
+  const char *widest =
+      __builtin_cpu_is("amd") && __builtin_cpu_supports("avx512vp2intersect") ? "zen5" : "avx512";
+  machine_load(arena, __builtin_cpu_supports("avx512f") ? widest : "avx2", &machine, &diagnostics);
   if (!__builtin_cpu_supports("avx")) machine.vector_bytes = 16;
 #else
   machine_load(arena, "arm", &machine, &diagnostics);
@@ -104,11 +106,13 @@ static Machine typical_machine(Arena *arena) {
   return machine;
 }
 
-/* Memory serves two cores almost twice as fast as one, and saturates soon after. Teams meet in a tree. */
-static void scale_to_cores(Machine *machine) {
-  double cores = machine->cores;
+/* Memory serves two cores almost twice as fast as one, and saturates soon after, at the latest where it
+   does for the typical machine. Teams meet in a tree. */
+static void scale_to_cores(Machine *machine, int typical_cores) {
+  double cores = machine->cores,
+         most = machine->all_cores_memory_bytes_per_cycle * fmax(1, cores / typical_cores);
   machine->all_cores_memory_bytes_per_cycle =
-      machine->memory_bytes_per_cycle * fmin(1 + 0.85 * (cores - 1), 1.35 * sqrt(cores));
+      fmin(most, machine->memory_bytes_per_cycle * fmin(1 + 0.85 * (cores - 1), 1.35 * sqrt(cores)));
   int levels = 1;
   while (1 << levels < machine->cores) levels++;
   machine->fork_cycles = 3000 + 1500 * levels;
@@ -120,11 +124,11 @@ Machine machine_host(void) {
   Machine machine = typical_machine(arena);
   machine.name = "host";
   int *cpus = NEW_ARRAY(arena, int, MOST_CPUS);
-  int cpu_count = allowed_cpus(cpus);
+  int cpu_count = allowed_cpus(cpus), typical_cores = machine.cores;
   machine_read_topology(&machine, "/sys/devices/system/cpu", cpus, cpu_count);
   long page_bytes = sysconf(_SC_PAGESIZE);
   if (page_bytes > 0) machine.page_bytes = (int)page_bytes;
-  scale_to_cores(&machine);
+  scale_to_cores(&machine, typical_cores);
   arena_free(arena);
   return machine;
 }

@@ -1,11 +1,10 @@
 /* The `machine` model: cycles on a described machine, summed over the outermost loops of a nest. */
 #include "costmodel/appraisal.h"
 #include "costmodel/fitness.h"
-#include "costmodel/flat.h"
 #include "costmodel/lines.h"
 #include "costmodel/placement.h"
 #include "costmodel/small_work.h"
-#include "costmodel/tuning.h"
+#include "costmodel/vectors.h"
 #include "loopir/analysis/short_loops.h"
 #include "loopir/tree.h"
 
@@ -22,86 +21,12 @@ typedef struct {
   Table totals; /* of outermost loops, which candidates mostly share */
 } Model;
 
-static bool compiler_vectorizes(const Survey *survey, const Kernel *kernel) {
-  int writes = 0, touches = 0;
-  FOR_EACH_BIT (s, kernel->statements) {
-    if (survey->op_counts[s].has_square_root) return false;
-    for (int t = 0; t < survey->passes[s].touches.count; t++) {
-      const Reference *reference = &survey->passes[s].touches.items[t].reference;
-      const Array *array = &survey->flat->region->arrays[reference->access->array];
-      bool is_first = true;
-      for (int before = 0; before < t; before++)
-        is_first &= survey->passes[s].touches.items[before].reference.family != reference->family;
-      if (array->kind == ARRAY_VARIABLE || array->is_restrict) continue;
-      writes += reference->access->writes;
-      touches += is_first;
-    }
-  }
-  return writes * (touches - writes) <= survey->weights->compiler_alias_tests;
-}
-
-static bool stores_family(const Survey *survey, const Kernel *kernel, uint64_t family) {
-  FOR_EACH_BIT (s, kernel->statements)
-    for (int t = 0; t < survey->passes[s].touches.count; t++) {
-      const Reference *reference = &survey->passes[s].touches.items[t].reference;
-      if (reference->family == family && reference->access->writes) return true;
-    }
-  return false;
-}
-
-/* Whether each step loads a vector that straddles the one which the step before stored, as after a skew. A
-   core cannot forward such a store, and stalls for longer than the lanes save. */
-static bool reloads_shifted_vector(const Survey *survey, const Kernel *kernel, int lanes) {
-  if (kernel->inner < 0 || lanes == kernel->inner) return false;
-  int width = flat_tree(survey->flat, kernel->leader, lanes)->jam;
-  FOR_EACH_BIT (s, kernel->statements)
-    for (int t = 0; t < survey->passes[s].touches.count; t++) {
-      const Touch *touch = &survey->passes[s].touches.items[t];
-      const Access *access = touch->reference.access;
-      if (!access->reads || touch->lives_from >= 0) continue;
-      double element = (double)access->type->size, step = fabs(touch_stride(touch, kernel->inner));
-      if (fabs(touch_stride(touch, lanes)) == element && step > 0 && step < width * element &&
-          stores_family(survey, kernel, touch->reference.family))
-        return true;
-    }
-  return false;
-}
-
-/* The cheapest way to run the kernel on one core; `lanes` gets the loop that is vectorized, or -1. */
-static double best_core_cycles(const Survey *survey, const Machine *machine, const Kernel *kernel,
-                               bool is_as_written, int *lanes) {
-  CoreFeatures features;
-  core_features(survey, machine, kernel, *lanes = -1, &features);
-  double best = core_cycles(machine, &features);
-  FlatLoop unrolled = flat_loop_around(survey, machine, kernel->leader);
-  if (unrolled.width > 0) {
-    *lanes = unrolled.depth;
-    return unrolled_cycles(machine, &features, survey->passes[kernel->leader].instances) / unrolled.width;
-  }
-  /* Where it inlines everything, a compiler may do as well with a callee's short loops. */
-  FOR_EACH_BIT (s, is_as_written ? kernel->statements : 0)
-    if (survey->op_counts[s].has_loop && statement_has_short_sweeps(survey->flat->body, s))
-      return best * survey->weights->unrolled_callee_share;
-  Bits options = kernel->jams | (kernel->inner >= 0 ? bit(kernel->inner) : 0);
-  if ((kernel->is_minor && kernel->jams) || (is_as_written && !compiler_vectorizes(survey, kernel)))
-    return best;
-  FOR_EACH_BIT (depth, options & survey->bases[kernel->leader].pivots) {
-    if (!kernel_may_vectorize(survey->flat, kernel, depth) || reloads_shifted_vector(survey, kernel, depth) ||
-        !core_features(survey, machine, kernel, depth, &features))
-      continue;
-    double cycles = core_cycles(machine, &features);
-    if (cycles < survey->weights->vector_cost_limit * best) best = cycles, *lanes = depth;
-  }
-  return best;
-}
-
-static double outer_loop_cycles(const Survey *survey, const Kernel *kernel, int lanes) {
+static double outer_loop_cycles(const Survey *survey, const Kernel *kernel, CodeShape shape) {
   const Passage *passage = &survey->passes[kernel->leader];
-  int depth = survey->flat->places[kernel->leader].depth;
+  int depth = shape.is_flat ? shape.around : survey->flat->places[kernel->leader].depth;
   double iterations = 0;
-  if (lanes >= 0 && !kernel->jams) depth = lanes;
   for (int d = 0; d < depth; d++)
-    if (d != kernel->inner) iterations += passage->entries[d + 1];
+    if (d != kernel->inner && !bits_has(shape.unrolled, d)) iterations += passage->entries[d + 1];
   return survey->weights->outer_iteration_cycles * iterations;
 }
 
@@ -134,17 +59,13 @@ static int skewed_loops(const FlatNest *flat, int statement) {
   return count;
 }
 
-static bool is_flat(const Kernel *kernel, int lanes) {
-  return lanes >= 0 && !kernel->jams && lanes != kernel->inner;
-}
-
-static void note_lanes(const FlatNest *flat, const Kernel *kernel, int lanes, Plan *plan) {
-  int loop = flat->places[kernel->leader].loops[lanes];
-  Bits statements = is_flat(kernel, lanes) ? flat->loops[loop].tree->statements : kernel->statements;
-  FOR_EACH_BIT (s, statements) plan->lanes[s] = (LanePlan){statements, lanes};
+static void note_lanes(const FlatNest *flat, const Kernel *kernel, const CorePrice *price, Plan *plan) {
+  int loop = flat->places[kernel->leader].loops[price->asked];
+  Bits statements = price->is_flat ? flat->loops[loop].tree->statements : kernel->statements;
+  FOR_EACH_BIT (s, statements) plan->lanes[s] = (LanePlan){statements, price->asked};
   plan->loops[loop].is_simd = true;
-  plan->loops[loop].is_flat = is_flat(kernel, lanes);
-  if (is_flat(kernel, lanes)) plan->fixed_parameters |= short_parameters(flat->body, statements);
+  plan->loops[loop].is_flat = price->is_flat;
+  if (price->is_flat) plan->fixed_parameters |= short_parameters(flat->body, statements);
 }
 
 typedef struct {
@@ -153,20 +74,31 @@ typedef struct {
   double lines;
 } Total;
 
-static void appraise_kernel(const Survey *survey, const Machine *machine, const Kernel *kernel, int lanes,
+/* What is asked of the model. */
+typedef struct {
+  const Machine *machine;
+  Arena *scratch;
+  bool is_as_written;
+  const Plan *given; /* lanes and threads that are already chosen, or NULL */
+  Plan *plan;        /* to fill, or NULL */
+} Query;
+
+static void appraise_kernel(const Survey *survey, const Kernel *kernel, const CorePrice *price,
                             const TrafficFeatures *traffic, Appraisal *appraisal) {
-  KernelAppraisal own = {COPY(survey->arena, Survey, survey), kernel, lanes, is_flat(kernel, lanes)};
-  core_features(survey, machine, kernel, own.is_flat ? -1 : lanes, &own.core);
+  KernelAppraisal own = {COPY(survey->arena, Survey, survey), kernel, price->made.lanes, price->features};
   FOR_EACH_BIT (s, kernel->statements) traffic_add(&own.traffic, &traffic[s]);
   PUSH(survey->arena, appraisal->kernels, own);
 }
 
 /* Adds the price of one child of the root, and its part of the plan. */
-static void add_tree(const Machine *machine, Arena *scratch, FlatNest *flat, Bits statements,
-                     bool is_as_written, Plan *plan, Total *total) {
-  Survey survey = survey_new(scratch, machine->weights, flat, statements);
+static void add_tree(const Query *query, FlatNest *flat, Bits statements, Total *total) {
+  const Machine *machine = query->machine;
+  const Plan *given = query->given;
+  Plan *plan = query->plan;
+  Survey survey = survey_new(query->scratch, machine->weights, flat, statements);
   Prices prices;
   TrafficFeatures traffic[MAX_STATEMENTS];
+  CorePrice *cores = NEW_ARRAY(query->scratch, CorePrice, survey.kernels.count);
   int lanes[MAX_STATEMENTS];
   double serial = 0, in_cache = 0;
   bool has_buffers = false;
@@ -181,25 +113,27 @@ static void add_tree(const Machine *machine, Arena *scratch, FlatNest *flat, Bit
       prices.private_miss_bytes[s] = traffic[s].missed_bytes[CACHE_LEVELS - 2];
       prices.cycles[s] = 0;
     }
-    double core = best_core_cycles(&survey, machine, kernel, is_as_written, &lanes[k]);
-    core += outer_loop_cycles(&survey, kernel, lanes[k]) +
-            (is_flat(kernel, lanes[k]) ? 0 : testing_cycles(&survey, kernel));
+    cores[k] = price_core(&survey, machine, kernel, query->is_as_written,
+                          given ? &given->lanes[kernel->leader] : NULL);
+    lanes[k] = cores[k].asked;
+    double core = cores[k].cycles + outer_loop_cycles(&survey, kernel, cores[k].made) +
+                  (cores[k].made.is_flat ? 0 : testing_cycles(&survey, kernel));
     in_cache += core;
     serial += prices.cycles[kernel->leader] =
         overlapped_cycles(machine, core, moving) *
         (1 + machine->weights->skewed_loop_share * skewed_loops(flat, kernel->leader));
-    if (total->appraisal) appraise_kernel(&survey, machine, kernel, lanes[k], traffic, total->appraisal);
+    if (total->appraisal) appraise_kernel(&survey, kernel, &cores[k], traffic, total->appraisal);
   }
   const Place *place = &flat->places[bits_first(statements)];
   Placement placement = {serial};
-  if (!is_as_written && place->depth)
-    placement = place_threads(&survey, machine, &prices, place->loops[0], NULL,
-                              plan ? plan->loops : NEW_ARRAY(scratch, LoopPlan, flat->loop_count));
+  if (!query->is_as_written && place->depth)
+    placement = place_threads(&survey, machine, &prices, place->loops[0], given ? given->loops : NULL,
+                              plan ? plan->loops : NEW_ARRAY(query->scratch, LoopPlan, flat->loop_count));
   total->cycles += placement.cycles;
   total->lines += estimate_lines(&survey, lanes);
   if (!plan) return;
   for (int k = 0; k < survey.kernels.count; k++)
-    if (lanes[k] >= 0) note_lanes(flat, &survey.kernels.items[k], lanes[k], plan);
+    if (lanes[k] >= 0) note_lanes(flat, &survey.kernels.items[k], &cores[k], plan);
   if (placement.threshold_weight > total->threshold_weight) {
     total->threshold_weight = placement.threshold_weight;
     plan->work = placement.threshold;
@@ -232,7 +166,7 @@ static Total nest_total(Model *model, Arena *scratch, const Nest *nest, bool is_
     Total own = known ? *known : (Total){.threshold_weight = total.threshold_weight};
     if (!known) {
       if (!flat) flat = flat_nest_new(scratch, nest);
-      add_tree(&model->machine, scratch, flat, tree->statements, is_as_written, plan, &own);
+      add_tree(&(Query){&model->machine, scratch, is_as_written, .plan = plan}, flat, tree->statements, &own);
       remember_total(model, key, &own);
     }
     total = (Total){total.cycles + own.cycles, own.threshold_weight, .lines = total.lines + own.lines};
@@ -278,15 +212,25 @@ static int machine_lines(const Fitness *self, Arena *scratch, const Nest *nest) 
   return (int)fmin(MOST_LINES, nest_total(self->data, scratch, nest, false, NULL).lines);
 }
 
+static double whole_cycles(const Query *query, const Nest *nest, Appraisal *appraisal) {
+  Total total = {query->is_as_written ? 0 : inspection_cycles(query->machine, nest->body),
+                 .appraisal = appraisal};
+  FlatNest *flat = flat_nest_new(query->scratch, nest);
+  for (int c = 0; c < nest->root->child_count; c++)
+    add_tree(query, flat, nest->root->children[c]->statements, &total);
+  return isnan(total.cycles) ? INFINITY : total.cycles;
+}
+
 Appraisal machine_appraise(Arena *arena, const Machine *machine, const Nest *nest, bool is_as_written) {
   Appraisal appraisal = {.plan = NEW(arena, Plan)};
-  Total total = {is_as_written ? 0 : inspection_cycles(machine, nest->body), .appraisal = &appraisal};
-  FlatNest *flat = flat_nest_new(arena, nest);
-  for (int c = 0; c < nest->root->child_count; c++)
-    add_tree(machine, arena, flat, nest->root->children[c]->statements, is_as_written, appraisal.plan,
-             &total);
-  appraisal.cycles = isnan(total.cycles) ? INFINITY : total.cycles;
+  double cycles =
+      whole_cycles(&(Query){machine, arena, is_as_written, .plan = appraisal.plan}, nest, &appraisal);
+  appraisal.cycles = cycles;
   return appraisal;
+}
+
+double machine_cycles_of_plan(Arena *scratch, const Machine *machine, const Nest *nest, const Plan *given) {
+  return whole_cycles(&(Query){machine, scratch, .given = given}, nest, NULL);
 }
 
 static const char *machine_explain(const Fitness *self, Arena *arena, const Nest *nest) {

@@ -4,7 +4,6 @@
 #include "ast/flow/summary.h"
 #include "ast/node.h"
 #include "costmodel/inner_trips.h"
-#include "loopir/analysis/short_loops.h"
 #include "loopir/analysis/square_roots.h"
 
 #include <math.h>
@@ -91,8 +90,8 @@ static double library_cycles(const Reader *r, const Function *callee) {
 /* One that may fail must stay a call, which sets errno. */
 static void read_square_root(Reader *r, const Node *call) {
   r->ops->has_square_root = true;
-  if (r->ops->vectorizes)
-    r->ops->vectorizes = square_root_is_safe(r->arena, r->body->region, r->statement, call, NULL);
+  if (r->ops->vectorizes && !r->ops->has_failing_root)
+    r->ops->has_failing_root = !square_root_is_safe(r->arena, r->body->region, r->statement, call, NULL);
 }
 
 static void read_call(Reader *r, const Node *node, Origin source) {
@@ -121,8 +120,8 @@ static void read_operation(Reader *r, const Node *node, Origin source) {
     add_opaque(r, r->w->integer_division_cycles, source);
   } else {
     bool is_wide = type->kind == TYPE_COMPLEX || type->size > 8;
-    /* Compilers keep arithmetic that may trap behind its condition, and so out of vectors. */
-    if (is_wide || (r->is_conditional && kind != WORK_INTEGER)) r->ops->vectorizes = false;
+    r->ops->vectorizes &= !is_wide;
+    r->ops->has_conditional_arithmetic |= r->is_conditional && kind != WORK_INTEGER;
     if (node->kind == NODE_CALL && kind == WORK_DIVIDE) read_square_root(r, node);
     source.is_pinned |= node->kind == NODE_CALL;
     double count = is_wide               ? (kind == WORK_ADD ? 2 : 6)
@@ -296,6 +295,7 @@ static const void *read_profiles(Arena *arena, void *context) {
                               .vectorizes = !bits_has(body->fragile, s)};
     op_counts[s].volume = volume_of(body, s);
     op_counts[s].short_counters = short_counters(body, s);
+    FOR_EACH_BIT (c, op_counts[s].short_counters) op_counts[s].short_bounds[c] = short_bounds(body, s, c);
     Reader reader = {arena, request->weights, body, statement, s, &op_counts[s], op_counts[s].volume};
     read_node(&reader, statement->body);
     read_chains(&reader, statement->body, (LatencyPath){0});

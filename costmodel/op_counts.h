@@ -3,7 +3,7 @@
 #define LOOPGP_COSTMODEL_OP_COUNTS_H
 
 #include "costmodel/tuning.h"
-#include "loopir/analysis/body.h"
+#include "loopir/analysis/short_loops.h"
 
 typedef enum {
   WORK_ADD,
@@ -31,7 +31,10 @@ typedef struct {
   LatencyPath *chains; /* by access */
   double volume;       /* the most elements that one of its accesses spans */
   Bits short_counters;
-  bool vectorizes, has_square_root, has_loop;
+  ShortBounds short_bounds[MAX_COUNTERS]; /* of those */
+  bool vectorizes;                        /* as far as the rest allows; see costmodel/vectors.c */
+  bool has_square_root, has_failing_root; /* the second may set errno */
+  bool has_conditional_arithmetic, has_loop;
 } OpCounts;
 
 /* One for each of the body's statements, cached in it. */

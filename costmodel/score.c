@@ -9,7 +9,8 @@ static double instruction_count(const Instructions *i) {
          i->operations[WORK_INTEGER] + i->loads + i->stores + i->shuffles;
 }
 
-static double issue_cycles(const Machine *machine, const Instructions *i, double overhead) {
+static double issue_cycles(const Machine *machine, const Instructions *i, double vector_bytes,
+                           double overhead) {
   const CostWeights *w = machine->weights;
   const double *operations = i->operations;
   double ports = machine->float_operations_per_cycle;
@@ -19,7 +20,7 @@ static double issue_cycles(const Machine *machine, const Instructions *i, double
                            (operations[WORK_ADD] + operations[WORK_MULTIPLY] +
                             operations[WORK_INTEGER] * w->integer_port_share + i->shuffles + i->stores) /
                                ports,
-                           operations[WORK_DIVIDE] * machine->divide_cycles,
+                           operations[WORK_DIVIDE] * machine_divide_cycles(machine, vector_bytes),
                            i->shuffles / (ports > 3 ? w->wide_core_shuffles : 1),
                            i->loads / machine->loads_per_cycle,
                            i->stores / machine->stores_per_cycle,
@@ -32,6 +33,12 @@ static double issue_cycles(const Machine *machine, const Instructions *i, double
          operations[WORK_OPAQUE];
 }
 
+static double entry_cycles(const CostWeights *w, const CoreFeatures *f) {
+  if (f->is_unrolled) return 1;
+  if (f->is_vector_loop) return w->vector_loop_entry_cycles;
+  return f->steps_per_entry > 1 ? w->loop_entry_cycles : 1;
+}
+
 double core_cycles(const Machine *machine, const CoreFeatures *f) {
   const CostWeights *w = machine->weights;
   Instructions step = f->step;
@@ -39,7 +46,8 @@ double core_cycles(const Machine *machine, const CoreFeatures *f) {
   step.loads +=
       w->moves_per_spill * spills + (f->held_operands > room - w->spare_registers ? f->held_operands : 0);
   step.stores += w->moves_per_spill * spills;
-  double issue = issue_cycles(machine, &step, w->loop_step_instructions * (1 - f->saved_loop_steps));
+  double issue =
+      issue_cycles(machine, &step, f->vector_bytes, w->loop_step_instructions * (1 - f->saved_loop_steps));
   /* The chains of short loops that follow each other overlap. */
   double exposed =
       f->chains_continue
@@ -54,23 +62,20 @@ double core_cycles(const Machine *machine, const CoreFeatures *f) {
   /* Long bodies outgrow the decoded-instruction cache and the address registers. */
   per_step *= 1 + fmin(1, pow(fmax(0, f->copies - w->comfortable_copies) / w->comfortable_copies, 2) *
                               w->long_body_slowdown);
-  double per_entry = issue_cycles(machine, &f->entry, 0) + (f->is_vector_loop ? w->vector_loop_entry_cycles
-                                                            : f->steps_per_entry > 1 ? w->loop_entry_cycles
-                                                                                     : 1);
-  if (f->copies > 1 && f->steps_per_entry > 1) per_entry += w->block_entry_cycles;
+  double per_entry = issue_cycles(machine, &f->entry, f->vector_bytes, 0) + entry_cycles(w, f);
+  if (f->copies > 1 && f->steps_per_entry > 1 && !f->is_unrolled) per_entry += w->block_entry_cycles;
   return f->entries * (per_entry + f->steps_per_entry * per_step) +
          f->packing_moves / machine->stores_per_cycle +
-         f->edge_instances * (issue_cycles(machine, &f->edge, w->loop_step_instructions) + w->edge_cycles);
-}
-
-double unrolled_cycles(const Machine *machine, const CoreFeatures *f, double instances) {
-  return instances * issue_cycles(machine, &f->edge, 0);
+         f->edge_instances * (issue_cycles(machine, &f->edge, 0, w->loop_step_instructions) + w->edge_cycles);
 }
 
 double traffic_cycles(const Machine *machine, const TrafficFeatures *f) {
   const CostWeights *w = machine->weights;
   double cycles = f->page_walks * w->page_walk_cycles + f->first_tlb_misses * w->first_tlb_miss_cycles +
                   f->fresh_bytes * w->cycles_per_fresh_byte;
+  const double stream_factors[CACHE_LEVELS] = {w->l2_stream_factor, w->l3_stream_factor,
+                                               w->memory_stream_factor};
+  const double in_flight[CACHE_LEVELS] = {w->l2_hits_in_flight, w->l3_hits_in_flight, w->misses_in_flight};
   for (int level = 0; level < CACHE_LEVELS; level++) {
     bool is_last = level == CACHE_LEVELS - 1;
     double rate = is_last ? machine->memory_bytes_per_cycle : machine->caches[level + 1].bytes_per_cycle;
@@ -78,7 +83,9 @@ double traffic_cycles(const Machine *machine, const TrafficFeatures *f) {
     /* What also misses the next cache is paid for there. */
     double bytes = fmax(0, f->missed_bytes[level] - (is_last ? 0 : f->missed_bytes[level + 1]));
     double bursts = fmax(0, f->missed_bursts[level] - (is_last ? 0 : f->missed_bursts[level + 1]));
-    cycles += bytes / rate + bursts * latency / w->misses_in_flight;
+    double lone = fmax(0, f->lone_bytes[level] - (is_last ? 0 : f->lone_bytes[level + 1]));
+    cycles += (bytes + w->lone_stream_slowdown * lone) * stream_factors[level] / rate +
+              bursts * latency / in_flight[level];
   }
   return cycles;
 }

@@ -218,6 +218,8 @@ static double burst_at(const Tracer *t, const Group *group, int depth) {
 static void charge(const Tracer *t, Bits statements, int depth, const double weights[LEVELS]) {
   if (weights[0] + weights[1] + weights[2] + weights[TLB] + weights[FIRST_TLB] <= 0) return;
   const double *shares = shares_at(t, statements, depth, true);
+  double longest[MAX_STATEMENTS];
+  FOR_EACH_BIT (s, statements) longest[s] = 0;
   for (int g = 0; g < t->groups.count; g++) {
     if (shares[g] <= 0) continue;
     const Group *group = &t->groups.items[g];
@@ -228,9 +230,14 @@ static void charge(const Tracer *t, Bits statements, int depth, const double wei
       features->missed_bytes[level] += bytes * (group->writes ? t->w->write_back_factor : 1);
       features->missed_bursts[level] += bytes / burst_at(t, group, depth);
     }
+    double streams = group->at[t->survey->flat->places[group->statement].depth].pieces;
+    longest[group->statement] = fmax(longest[group->statement], entries * group->at[depth].bytes / streams);
     features->page_walks += weights[TLB] * entries * group->at[depth].pages;
     features->first_tlb_misses += weights[FIRST_TLB] * entries * group->at[depth].pages;
   }
+  FOR_EACH_BIT (s, statements)
+    for (int level = 0; level < CACHE_LEVELS; level++)
+      t->features[s].lone_bytes[level] += weights[level] * longest[s];
 }
 
 static void trace(const Tracer *t, int loop, const double shares[LEVELS]) {
@@ -277,6 +284,7 @@ static double whole_bytes(const Tracer *t, const Group *group) {
 void traffic_add(TrafficFeatures *sum, const TrafficFeatures *more) {
   for (int level = 0; level < CACHE_LEVELS; level++) {
     sum->missed_bytes[level] += more->missed_bytes[level];
+    sum->lone_bytes[level] += more->lone_bytes[level];
     sum->missed_bursts[level] += more->missed_bursts[level];
   }
   sum->page_walks += more->page_walks;

@@ -97,7 +97,7 @@ static void add_kernel(const Scales *scales, const Machine *machine, const Kerne
   int leader = kernel->kernel->leader;
   double share = share_of_all(scales, nest, kernel->kernel->statements);
   double each = scales_share(scales, nest, leader) / fmax(1, nest->body->shapes[leader].instances);
-  double entries = each * core->entries / (kernel->is_flat ? machine->vector_bytes / 8.0 : 1);
+  double entries = each * core->entries;
   double steps = entries * core->steps_per_entry;
   add_instructions(&core->step, steps, load);
   add_instructions(&core->entry, entries, load);

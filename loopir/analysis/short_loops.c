@@ -55,17 +55,44 @@ static bool is_assigned_in(const Region *region, const Var *variable) {
 
 Bits short_counters(const Body *body, int statement) { return find_counters(body, statement, &(Bits){0}); }
 
+static bool may_fix(const Body *body, int p) {
+  const Node *node = node_without_conversions(body->region->parameters[p].value.expression);
+  return node->kind == NODE_VAR && !node->macro && node->var->storage == STORAGE_PARAMETER &&
+         !node->var->is_address_taken && !node->var->type_may_change &&
+         !body->region->parameters[p].value.evaluated_in && !is_assigned_in(body->region, node->var) &&
+         body->estimates[p] >= 0 && body->estimates[p] == floor(body->estimates[p]);
+}
+
 Bits short_parameters(const Body *body, Bits statements) {
   Bits parameters = 0, variables = 0;
   FOR_EACH_BIT (s, statements) find_counters(body, s, &parameters);
-  FOR_EACH_BIT (p, parameters) {
-    const Node *node = node_without_conversions(body->region->parameters[p].value.expression);
-    bool is_plain = node->kind == NODE_VAR && !node->macro && node->var->storage == STORAGE_PARAMETER &&
-                    !node->var->is_address_taken && !node->var->type_may_change &&
-                    !body->region->parameters[p].value.evaluated_in &&
-                    !is_assigned_in(body->region, node->var);
-    if (is_plain && body->estimates[p] >= 0 && body->estimates[p] == floor(body->estimates[p]))
-      variables |= bit(p);
-  }
+  FOR_EACH_BIT (p, parameters) variables |= (Bits)may_fix(body, p) << p;
   return variables;
+}
+
+static bool find_variable(const Node *node, void *found) {
+  bool is_constant =
+      node->kind == NODE_VAR && node->var->type->is_const && node->var->storage != STORAGE_PARAMETER;
+  *(bool *)found |= (node->kind == NODE_VAR && !is_constant) || node->kind == NODE_CALL;
+  return true;
+}
+
+ShortBounds short_bounds(const Body *body, int statement, int counter) {
+  const Domain *domain = &body->region->statements[statement].domain;
+  Affine width = {0};
+  int count = 0;
+  for (const Affine *c = domain->constraints; c < domain->constraints + domain->constraint_count; c++)
+    if (c->counter[counter]) {
+      width = affine_add(&width, 1, c);
+      count++;
+    }
+  ShortBounds worst = count == 2 ? BOUNDS_LITERAL : BOUNDS_VARYING;
+  FOR_EACH_BIT (p, affine_parameters(&width)) {
+    bool is_variable = false;
+    node_visit(body->region->parameters[p].value.expression, find_variable, &is_variable);
+    ShortBounds own = !is_variable ? BOUNDS_MACRO : BOUNDS_VARYING;
+    if (may_fix(body, p)) own = BOUNDS_ARGUMENT;
+    if (own > worst) worst = own;
+  }
+  return worst;
 }

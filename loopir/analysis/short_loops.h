@@ -10,6 +10,16 @@ enum { MAX_SHORT_TRIPS = 9 };
 
 /* The statement's counters that have a few values, whatever the others are. */
 Bits short_counters(const Body *body, int statement);
+/* What a compiler sees of a short loop's bounds, from best to worst. */
+typedef enum {
+  BOUNDS_LITERAL,
+  BOUNDS_MACRO,    /* constants that loopgp leaves symbolic */
+  BOUNDS_ARGUMENT, /* variables that the guard can fix; see short_parameters */
+  BOUNDS_VARYING   /* known only at run time, as a field is, or a window that is cut off at the border */
+} ShortBounds;
+
+/* For one of those counters. */
+ShortBounds short_bounds(const Body *body, int statement, int counter);
 /* Whether the statement has loops inside it, and each spans only a few elements. */
 bool statement_has_short_sweeps(const Body *body, int index);
 /* The parameters that make loops short, and are variables rather than constants. */

@@ -36,8 +36,10 @@ static bool read_subject(Arena *arena, const json_t *json, Subject *subject) {
   json_object_foreach(versions, program, seconds) {
     Version version = {arena_string(arena, program)};
     if (!read_seconds(seconds, &version.seconds)) return false;
+    read_string(arena, json_object_get(json_object_get(json, "plans"), program), &version.plan);
     PUSH(arena, subject->versions, version);
   }
+  read_string(arena, json_object_get(json, "cc"), &subject->cc);
   return json_is_object(versions) && read_string(arena, json_object_get(json, "path"), &subject->path) &&
          read_string(arena, json_object_get(json, "text"), &subject->text) &&
          read_string(arena, json_object_get(json, "function"), &subject->function) &&
@@ -94,14 +96,18 @@ static json_t *strings_json(Arena *arena, Strings strings) {
 }
 
 static json_t *subject_json(Arena *arena, const Subject *subject) {
-  json_t *versions = json_object();
-  for (int k = 0; k < subject->versions.count; k++)
-    row_set_number(versions, subject->versions.items[k].program, subject->versions.items[k].seconds);
-  return json_pack("{s:o, s:o, s:o, s:o, s:o, s:f, s:o}", "path", report_json_text(arena, subject->path),
-                   "function", report_json_text(arena, subject->function), "text",
-                   report_json_text(arena, subject->text), "flags", strings_json(arena, subject->flags),
-                   "sizes", strings_json(arena, subject->sizes), "seconds", subject->seconds, "versions",
-                   versions);
+  json_t *versions = json_object(), *plans = NULL;
+  for (int k = 0; k < subject->versions.count; k++) {
+    const Version *version = &subject->versions.items[k];
+    row_set_number(versions, version->program, version->seconds);
+    if (version->plan && !plans) plans = json_object();
+    if (version->plan) json_object_set_new(plans, version->program, json_string(version->plan));
+  }
+  return json_pack("{s:o, s:o, s:o, s:o, s:o, s:f, s:o, s:o*, s:s*}", "path",
+                   report_json_text(arena, subject->path), "function",
+                   report_json_text(arena, subject->function), "text", report_json_text(arena, subject->text),
+                   "flags", strings_json(arena, subject->flags), "sizes", strings_json(arena, subject->sizes),
+                   "seconds", subject->seconds, "versions", versions, "plans", plans, "cc", subject->cc);
 }
 
 bool samples_save(const Samples *samples, const char *path, Diagnostics *diagnostics) {
@@ -131,7 +137,8 @@ const Subject *samples_find(const Samples *samples, const Subject *subject) {
     const Subject *known = &samples->subjects.items[k];
     if (strcmp(known->text, json_string_value(text)) == 0 &&
         strcmp(known->function, subject->function) == 0 && strings_equal(known->flags, subject->flags) &&
-        strings_equal(known->sizes, subject->sizes))
+        strings_equal(known->sizes, subject->sizes) &&
+        strcmp(known->cc ? known->cc : "", subject->cc ? subject->cc : "") == 0)
       return known;
   }
   return NULL;

@@ -9,6 +9,7 @@
 typedef struct {
   const char *program;
   double seconds;
+  const char *plan; /* the lanes and threads that it was timed with, or NULL; see bench/fit/plans.h */
 } Version;
 
 /* The dearest region of one function. */
@@ -17,6 +18,7 @@ typedef struct {
   Strings flags, sizes; /* the compiler's; as --param takes them */
   double seconds;       /* as written; 0 before it is measured */
   LIST(Version) versions;
+  const char *cc; /* the compiler that it was timed with, or NULL if that was not recorded */
 } Subject;
 
 typedef struct {
@@ -32,7 +34,7 @@ bool samples_parse(Samples *samples, const char *path, const char *json, size_t 
 bool samples_load(Samples *samples, const char *path, Diagnostics *diagnostics);
 bool samples_save(const Samples *samples, const char *path, Diagnostics *diagnostics);
 
-/* The entry with the same source, function, flags and sizes, or NULL. */
+/* The entry with the same source, function, compiler, flags and sizes, or NULL. */
 const Subject *samples_find(const Samples *samples, const Subject *subject);
 
 #endif
