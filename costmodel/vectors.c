@@ -124,7 +124,8 @@ static CorePrice unasked_price(const Chooser *c, CorePrice scalar) {
   const Kernel *kernel = c->kernel;
   const FlatNest *flat = c->survey->flat;
   const Downstream *compiler = &c->machine->compiler;
-  Bits run = flat->places[kernel->leader].run;
+  /* The emitter gives a loop of their own to statements that share no iterations. */
+  Bits run = c->is_as_written ? flat->places[kernel->leader].run : kernel->statements;
   if (!compiler->vectorizes || kernel->jams) return scalar;
   CorePrice best = scalar;
   CodeShape shape = scalar.made;
@@ -179,8 +180,7 @@ static bool may_ask_flat_lanes(const Chooser *c) {
 static CorePrice asked_price(const Chooser *c, int depth) {
   const Kernel *kernel = c->kernel;
   const FlatNest *flat = c->survey->flat;
-  Bits statements = kernel->jams ? kernel->statements : flat->places[kernel->leader].run;
-  if ((kernel->is_minor && kernel->jams) || !has_vector_forms(c, statements, true) ||
+  if ((kernel->is_minor && kernel->jams) || !has_vector_forms(c, kernel->statements, true) ||
       !kernel_may_vectorize(flat, kernel, depth) || reloads_shifted_vector(c->survey, kernel, depth))
     return (CorePrice){.cycles = INFINITY};
   CodeShape shape = scalar_shape(c, kernel);

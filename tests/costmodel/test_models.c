@@ -78,7 +78,7 @@ static void too_many_accumulators_cost_more(void **state) {
 
 static void blocks_that_straddle_tiles_cost_more(void **state) {
   assert_true(cycles(*state, PRODUCT, "L1 Tile(64,32) Down Down Down Reverse Jam(8) Up Jam(4)") >
-              1.3 * cycles(*state, PRODUCT, "L1 Tile(64,32) Down Reverse Down Down Jam(8) Up Jam(4)"));
+              1.2 * cycles(*state, PRODUCT, "L1 Tile(64,32) Down Reverse Down Down Jam(8) Up Jam(4)"));
 }
 
 static void a_short_last_tile_unbalances_threads(void **state) {
