@@ -36,6 +36,11 @@ Stretch preprocessing_stretch(const Preprocessing *preprocessing, Span span) {
   int end =
       mentions_search(preprocessing->mentions, positions, preprocessing->main_positions.count, span.end);
   Stretch stretch = {preprocessing_position(preprocessing, span.begin), end ? positions[end - 1] + 1 : 0};
+  for (const Header *header = preprocessing->first_header; header; header = header->next) {
+    if (header->parent || !header->is_in_function || !span_contains(span, header->directive)) continue;
+    if (header->stretch.first < stretch.first) stretch.first = header->stretch.first;
+    if (header->stretch.end > stretch.end) stretch.end = header->stretch.end;
+  }
   while (stretch.end < preprocessing->mention_count && preprocessing->mentions[stretch.end].is_pasted)
     stretch.end++;
   return stretch;

@@ -6,6 +6,7 @@
 #define LOOPGP_AST_PREPROCESSING_H
 
 #include "base/source.h"
+#include "base/table.h"
 
 typedef struct Lexeme Lexeme;
 
@@ -98,11 +99,34 @@ typedef struct {
   DirectiveTokens macros;
 } OpenInclude;
 
+/* An #include that was not skipped, in the file or in one of the project's headers. */
+typedef struct Header {
+  const struct Header *parent; /* NULL for one in the main file */
+  const struct Header *next;   /* in the order of reading */
+  Span directive;              /* in the parent's text */
+  const char *name;            /* as written; empty if a macro gives it */
+  const char *path;            /* NULL if a guard kept the file from being read again */
+  size_t length;
+  Stretch stretch;
+  uint64_t hash; /* of its tokens, skipped ones too; 0 for the system's */
+  bool is_bracketed, is_system;
+  bool is_once;        /* it has `#pragma once` */
+  bool is_in_function; /* of the main file */
+  bool has_loop;       /* of its own, and not in an unused function */
+} Header;
+
+static inline bool header_holds(const Header *outer, const Header *inner) {
+  while (inner && inner != outer) inner = inner->parent;
+  return inner != NULL;
+}
+
 typedef struct Preprocessing {
   const Mention *mentions;
   int mention_count;
   LIST(int) main_positions; /* of the main file's tokens */
   LIST(OpenInclude) includes;
+  const Header *first_header;
+  Table unused_functions; /* by hash_string: the headers' static functions that no code in use names */
 } Preprocessing;
 
 /* How many of the name's changes come at or before `position`. */
@@ -111,7 +135,7 @@ int lexeme_changes_until(const Lexeme *name, int position);
 const MacroChange *lexeme_change_in_force(const Lexeme *name, int position);
 /* The position of the main file's first token at or after `offset`. */
 int preprocessing_position(const Preprocessing *preprocessing, uint32_t offset);
-/* From the first through the last token of that text of the main file, which has some. */
+/* From the first through the last token of that text of the main file, which has some or includes some. */
 Stretch preprocessing_stretch(const Preprocessing *preprocessing, Span span);
 /* The index of the first of `positions`, which lie in one file, whose offset is at least `offset`. */
 int mentions_search(const Mention *mentions, const int *positions, int count, uint32_t offset);

@@ -7,6 +7,7 @@
 #include "driver/evidence.h"
 #include "driver/job.h"
 #include "driver/marked.h"
+#include "driver/pasting.h"
 #include "driver/profile.h"
 #include "driver/renewal.h"
 #include "driver/result.h"
@@ -75,14 +76,23 @@ static void optimize(Outcome *outcome) {
   if (!options->search.apply) advise(outcome);
   /* The header may not have been written yet. */
   if (options->evidence.verify) verify_outcome(outcome, edits_of_rewrites(outcome, NULL));
-  Edits edits = edits_of_rewrites(outcome, options->output.runtime_header);
-  outcome->edits = edits_with_stamps(outcome->arena, outcome->unit, edits);
-  if (model_at(options->fitness.model)->is_for_size && outcome->status == LOOPGP_OK) lay_out_frames(outcome);
+  outcome->edits = edits_of_rewrites(outcome, options->output.runtime_header);
+}
+
+static void paste_and_optimize(Outcome *outcome) {
+  const Options *options = outcome->options;
+  Pasting pasting = pasting_begin(outcome);
+  optimize(outcome);
+  pasting_end(outcome, &pasting);
+  if (outcome->status != LOOPGP_OK || options->output.records_profile || options->output.only_predicts)
+    return;
+  outcome->edits = edits_with_stamps(outcome->arena, outcome->unit, outcome->edits);
+  if (model_at(options->fitness.model)->is_for_size) lay_out_frames(outcome);
 }
 
 static void renew_and_optimize(Outcome *outcome) {
   Renewal renewal = renewal_begin(outcome);
-  if (outcome->status == LOOPGP_OK) optimize(outcome);
+  if (outcome->status == LOOPGP_OK) paste_and_optimize(outcome);
   renewal_end(outcome, &renewal);
 }
 

@@ -30,6 +30,11 @@ typedef struct {
   const CompileFlags *known_flags; /* if not NULL, the file's flags in place of all of the above */
   Strings functions;
   int first_line, last_line;
+  /* No option sets the rest. */
+  bool ignores_openmp;           /* the file's own directives are certain to be off */
+  bool rewrites_headers;         /* the result is only compiled, so it may hold copies of whole headers */
+  LIST(const Source *) headers;  /* those that it may; see PasteOptions */
+  const Table *unused_functions; /* by hash_string: not selected unless named; or NULL */
 } InputOptions;
 
 /* Advice must be tried first, so a run that will not show it does without. */
@@ -49,6 +54,7 @@ typedef struct {
   bool keeps_details;       /* see RegionDetails */
   bool only_predicts;       /* winners get verdicts and costs, but are neither checked nor written */
   bool omits_openmp;        /* no threads and no vector marks, so that the result can be read again */
+  bool stays_in_place;      /* see EmitOptions */
   bool plain_if_unguarded;  /* see EmitOptions */
   const char *on_fast_path; /* see EmitOptions */
 } OutputOptions;

@@ -62,7 +62,7 @@ typedef struct {
   const RegionDetails *details;    /* NULL unless kept */
 } RegionOutcome;
 
-typedef struct {
+typedef struct LoopOutcome {
   const Node *node;
   int number, parent; /* the k of Lk; `parent` is 0 for an outermost loop */
   int depth;          /* loops around it */
@@ -70,6 +70,10 @@ typedef struct {
   /* Always has a text. Its reason is REASON_NONE only where nothing holds the loop back. */
   Refusal why;
   const char *advice; /* what a trial has shown to unblock it, or NULL */
+  /* If it comes from an #include, at which its places then point: that file, and the same with places in it.
+   */
+  const Source *header;
+  const struct LoopOutcome *in_header;
 } LoopOutcome;
 
 typedef struct {
@@ -124,7 +128,8 @@ typedef struct LoopgpResult {
   LIST(struct MeasuredNest) measured;    /* under --profile */
   int probe_count;                       /* of nests, under --profile-generate */
   Edits edits;
-  const char *text; /* the new file */
+  const Source *unpasted, *pasted; /* if the edits paste whole headers: the file before and after just that */
+  const char *text;                /* the new file */
   size_t length;
 
   /* The same as the public interface shows it. */

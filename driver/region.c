@@ -56,6 +56,7 @@ static EmitOptions emit_options(const RegionJob *work) {
   return (EmitOptions){.min_work =
                            options->freedom.min_work == MIN_WORK_UNSET ? unset : options->freedom.min_work,
                        .line_directives = options->output.line_directives,
+                       .stays_in_place = options->output.stays_in_place,
                        .plain_if_unguarded = options->output.plain_if_unguarded,
                        .keeps_headers = options->output.plain_if_unguarded && options->output.omits_openmp,
                        .on_fast_path = options->output.on_fast_path};

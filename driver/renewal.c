@@ -1,10 +1,9 @@
 #include "driver/renewal.h"
 
 #include "driver/parse.h"
+#include "driver/relocation.h"
 #include "emit/text/compose.h"
 #include "emit/text/restore.h"
-
-#include <string.h>
 
 /* The same lines in the copy, and the whole of each block that they touch. */
 static const Options *options_for_copy(Outcome *outcome, const Renewal *renewal, const Source *copy) {
@@ -41,51 +40,6 @@ Renewal renewal_begin(Outcome *outcome) {
   return renewal;
 }
 
-static const Function *function_as_read(const Renewal *renewal, const Function *function) {
-  for (int f = 0; f < renewal->unit->function_count; f++)
-    if (!strcmp(renewal->unit->functions[f]->name, function->name)) return renewal->unit->functions[f];
-  return function;
-}
-
-static void move_refusal(const Renewal *renewal, Refusal *why) {
-  why->where = span_before_edits(renewal->restoring, why->where);
-  why->other = span_before_edits(renewal->restoring, why->other);
-}
-
-static void take_loops(FunctionOutcome *function, const Node *node) {
-  if (!node) return;
-  if (node->loop_number >= 1 && node->loop_number <= function->loops.count)
-    function->loops.items[node->loop_number - 1].node = node;
-  for (int k = 0; k < node->kid_count; k++) take_loops(function, node->kids[k]);
-}
-
-/* Both units have the originals, and so the same functions and loops. */
-static void move_function(const Renewal *renewal, FunctionOutcome *function) {
-  function->function = function_as_read(renewal, function->function);
-  for (int k = 0; k < function->loops.count; k++) {
-    function->loops.items[k].node = function->function->body;
-    move_refusal(renewal, &function->loops.items[k].why);
-  }
-  take_loops(function, function->function->body);
-  for (int r = 0; r < function->regions.count; r++) {
-    RegionOutcome *region = &function->regions.items[r];
-    region->span = span_before_edits(renewal->restoring, region->span);
-    region->rewrite.span = span_before_edits(renewal->restoring, region->rewrite.span);
-    move_refusal(renewal, &region->why);
-  }
-}
-
-static void move_messages(Outcome *outcome, const Renewal *renewal, const Source *copy) {
-  for (int d = renewal->first_message; d < outcome->diagnostics.list.count; d++) {
-    Diagnostic *message = &outcome->diagnostics.list.items[d];
-    Position at = message->position;
-    if (!at.line || at.line > copy->line_count || !message->path || strcmp(message->path, copy->path) != 0)
-      continue;
-    uint32_t offset = copy->line_starts[at.line - 1] + (uint32_t)(at.column ? at.column - 1 : 0);
-    message->position = source_position(outcome->source, offset_before_edits(renewal->restoring, offset));
-  }
-}
-
 static bool is_rewritten(const Outcome *outcome, Span span) {
   for (int f = 0; f < outcome->functions.count; f++)
     for (int r = 0; r < outcome->functions.items[f].regions.count; r++) {
@@ -113,14 +67,9 @@ static void tell_of_renewals(Outcome *outcome, const BlockChoice *choice) {
 void renewal_end(Outcome *outcome, const Renewal *renewal) {
   if (!renewal->restoring.count) return;
   const Source *copy = outcome->source;
-  outcome->options = renewal->options;
-  outcome->unit = renewal->unit;
-  outcome->source = renewal->unit->source;
-  move_messages(outcome, renewal, copy);
+  outcome_relocate(
+      outcome, &(Relocation){renewal->unit, renewal->options, renewal->restoring, renewal->first_message});
   if (outcome->status != LOOPGP_OK) return;
-  for (int f = 0; f < outcome->functions.count; f++) move_function(renewal, &outcome->functions.items[f]);
-  for (int f = 0; f < outcome->frames.count; f++)
-    outcome->frames.items[f].function = function_as_read(renewal, outcome->frames.items[f].function);
   outcome->edits = edits_compose(outcome->arena, outcome->source, renewal->restoring, copy, outcome->edits);
   tell_of_renewals(outcome, &renewal->choice);
 }

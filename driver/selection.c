@@ -38,7 +38,8 @@ bool function_is_selected(const Outcome *outcome, const Function *function) {
     return false;
   for (int k = 0; k < options->input.functions.count; k++)
     if (strcmp(options->input.functions.items[k], function->name) == 0) return true;
-  return !options->input.functions.count;
+  const Table *unused = options->input.unused_functions;
+  return !options->input.functions.count && !(unused && table_get(unused, hash_string(function->name)));
 }
 
 /* A size may be named by an expression such as `grid->rows`, of which the first name must exist. */

@@ -19,6 +19,7 @@ typedef struct {
   CXCursor definition;
   Range valid;  /* the words where its body would mean the same */
   Range called; /* from its first use through its last */
+  bool is_main; /* defined in the main file */
 } FunctionEntry;
 
 typedef struct {
@@ -102,6 +103,16 @@ const Node *convert_statement(Converter *converter, CXCursor cursor);
 void warn_of_unknown(Converter *converter, int at);
 /* The node is still without a place; NULL is a failure. */
 Node *convert_declarations(Converter *converter, CXCursor cursor);
+
+/* header_loops.c */
+/* Fills in Header.has_loop and the unused functions. */
+void find_header_loops(Converter *converter, Cursors top_level);
+/* A header that gives a part of a loop counts as having one. */
+void note_headers_in_loop(const Converter *converter, Range loop);
+/* The main file's #include through which the word came, or NULL. */
+Header *main_header_of(const Converter *converter, int at);
+/* As stream_origin; but in a function of the main file, an #include stands for the words that it gave. */
+Span origin_with_includes(const Converter *converter, Range range);
 
 /* unit.c: fills in the functions of the unit in `converter->notes`. */
 void convert_unit(Converter *converter, Cursors top_level);

@@ -278,6 +278,16 @@ static Token read_arguments(Expander *expander, Call *call, const Token *opening
   return token;
 }
 
+/* Whether the body is a loop's header or has a brace without its partner. Such a macro is no value that -D
+   would set, so it is taken by its text, like one with parameters. */
+static bool opens_or_closes(const Macro *macro) {
+  int depth = 0;
+  const Token *body = macro->body.items;
+  for (int t = 0; t < macro->body.count && depth >= 0; t++)
+    depth += token_is(&body[t], "{") - token_is(&body[t], "}");
+  return depth || (macro->body.count && token_is(body, "for") && token_is(&body[macro->body.count - 1], ")"));
+}
+
 static void extend_use(MacroUse *use, const Token *opening, const Token *closing) {
   bool is_spelled = use->first_serial && closing->serial && opening->serial == use->last_serial + 1;
   use->is_object_like = false;
@@ -338,7 +348,8 @@ void expander_expand(Expander *expander, Token token, Tokens *output) {
                     token.follows_directive,
                     .is_object_like = true};
   Call call = {macros, macro,
-               .may_change = token.may_change || (!macro->is_function_like && !macro->is_from_system)};
+               .may_change = token.may_change ||
+                             (!macro->is_function_like && !macro->is_from_system && !opens_or_closes(macro))};
   Tokens ended = {0};
   if (macro->is_function_like && !take_call(expander, &call, &token, use, &ended)) {
     PUSH(macros->arena, *output, token);

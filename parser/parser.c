@@ -199,6 +199,7 @@ const Unit *parse_unit(Arena *arena, const Source *source, CompileFlags flags, D
   Arguments all = {0};
   if (!arguments_flatten(arena, flags, &all, diagnostics)) return NULL;
   request.modes = modes_from_flags(arena, all);
+  request.modes.ignores_openmp = flags.ignores_openmp;
 
   const void *result = NULL;
   switch (isolate(arena, allowance_for(source), parse_in_child, &request, &result)) {

@@ -12,6 +12,7 @@ typedef struct {
   const char *directory; /* that relative paths in the flags start from, or NULL */
   const char *target;    /* that the name of the compiler gives, or NULL */
   const char *compiler;  /* its name in a compilation database, or NULL */
+  bool ignores_openmp;   /* as in CompileModes */
 } CompileFlags;
 
 /* Parses `source` as C, whatever its name and whether or not it is on disk. Returns NULL after at least one

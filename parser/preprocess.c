@@ -31,6 +31,7 @@ typedef struct {
   int next_inclusion, serial;
   int conditionals;
   bool follows_directive;
+  Header *last_header;
   Recorder recorder;
 } Reader;
 
@@ -61,6 +62,9 @@ static Token take_token(Reader *reader, OpenFile *file) {
     follows_comment = true;
   }
   file->ahead.follows_space |= follows_comment;
+  Header *header = file->is_system ? NULL : reader->result->inclusions.items[file->inclusion].header;
+  if (header && taken.text)
+    header->hash = hash_mix(header->hash + taken.starts_line, hash_string(taken.text));
   if (file->inclusion == MAIN_FILE && taken.kind == TOKEN_NAME) note_name(reader->notes, taken.text);
   return taken;
 }
@@ -89,14 +93,38 @@ static bool is_include(const char *directive) {
   return word_is_among(directive, "include include_next import");
 }
 
+/* NULL where the including file is not the project's. */
+static Header *note_header(Reader *reader, const OpenFile *file, Span directive, Tokens line) {
+  Arena *arena = reader->notes->arena;
+  const Header *parent = reader->result->inclusions.items[file->inclusion].header;
+  if (file->is_system || (!parent && file->inclusion != MAIN_FILE)) return NULL;
+  int position = reader->recorder.mentions.count;
+  Header *header = NEW(arena, Header);
+  *header = (Header){parent,
+                     NULL,
+                     directive,
+                     include_name(arena, line),
+                     .stretch = {position - 1, position},
+                     .is_bracketed = line.count && token_is(line.items, "<")};
+  *(reader->last_header ? &reader->last_header->next : &reader->recorder.result->first_header) = header;
+  return reader->last_header = header;
+}
+
 static void follow_include(Reader *reader, const OpenFile *file, Span directive, Tokens header) {
+  Header *noted = note_header(reader, file, directive, header);
   const Inclusion *next = next_inclusion(reader);
   if (!next || !clang_File_isEqual(next->parent, reader->result->inclusions.items[file->inclusion].file) ||
       next->parent_offset < directive.begin || directive.end < next->parent_offset)
     return;
   bool is_standard = file->is_standard || header_is_standard(include_name(reader->arena, header));
+  reader->result->inclusions.items[reader->next_inclusion].header = noted;
   enter(reader, reader->next_inclusion++);
   OpenFile *entered = &reader->files.items[reader->files.count - 1];
+  if (noted) {
+    noted->path = string_take(reader->notes->arena, clang_getFileName(next->file));
+    noted->length = entered->lexer.length;
+    noted->is_system = entered->is_system;
+  }
   entered->is_standard = is_standard && entered->is_system;
 }
 
@@ -134,7 +162,10 @@ static DirectivePlace place_of(Reader *reader, OpenFile *file, Span directive) {
   if (!file->path && file->inclusion != MAIN_FILE)
     file->path = string_take(reader->notes->arena,
                              clang_getFileName(reader->result->inclusions.items[file->inclusion].file));
-  return (DirectivePlace){file->path, file->line + 1, !file->has_content, file->ahead.kind == TOKEN_END};
+  /* A header that was pasted into the file stands between two #line directives. */
+  bool ends_file =
+      file->ahead.kind == TOKEN_END || starts_with(file->lexer.bytes + file->ahead.span.begin, "#line ");
+  return (DirectivePlace){file->path, file->line + 1, !file->has_content, ends_file};
 }
 
 static void change_macro(Reader *reader, const OpenFile *file, bool defines, Tokens line, bool is_skipped) {
@@ -185,6 +216,8 @@ static Token read_directive(Reader *reader, OpenFile *file) {
   bool is_skipped = span.begin < file->skipped_until;
   if (is_definition && (!is_skipped || !file->is_system)) note_macro(reader->notes, line.items[0].text);
   if (is_pragma) {
+    Header *header = reader->result->inclusions.items[file->inclusion].header;
+    if (header && line.count && token_is(line.items, "once")) header->is_once = true;
     note_popped_macro(reader, line);
     Token pragma = {TOKEN_PRAGMA, joined(reader->arena, line), .file = file->inclusion,
                     .group = reader->recorder.group, .is_skipped = is_skipped};
@@ -196,7 +229,7 @@ static Token read_directive(Reader *reader, OpenFile *file) {
   if (is_conditional && !file->is_standard)
     record_conditional(&reader->recorder, name, line, file->ahead.span.begin < file->skipped_until,
                        place_of(reader, file, span));
-  file->has_content = true;
+  file->has_content = strcmp(name, "line") != 0 || line.count != 2 || !token_is(line.items, "1");
   if (is_definition && !file->is_system) note_definition(reader, line);
   if (is_definition || (!strcmp(name, "undef") && line.count))
     change_macro(reader, file, is_definition, line, is_skipped);
@@ -221,6 +254,8 @@ static Token read_token(void *context) {
       enter(reader, reader->next_inclusion++);
     OpenFile *file = &reader->files.items[reader->files.count - 1];
     if (file->ahead.kind == TOKEN_END) {
+      Header *header = reader->result->inclusions.items[file->inclusion].header;
+      if (header) header->stretch.end = reader->recorder.mentions.count;
       reader->files.count--;
     } else if (file->ahead.starts_line && token_is(&file->ahead, "#")) {
       Token pragma = read_directive(reader, file);

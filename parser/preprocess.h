@@ -16,6 +16,7 @@ typedef struct {
   unsigned parent_offset;
   int previous;    /* inclusion of the same file, or NOWHERE */
   LIST(int) words; /* that it gave; none for a system header */
+  Header *header;  /* NULL for the main file, under -include, and inside the system's headers */
 } Inclusion;
 
 typedef struct {

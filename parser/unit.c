@@ -129,7 +129,7 @@ static Span definition_span(const Converter *converter, CXCursor definition, int
   while (first > 0 && !word_is_among(word_at(converter, first - 1)->text, "; }")) first--;
   Place place = stream_place(converter->stream, (Range){first, end});
   if (span_exists(place.span)) return (Span){place.lead, place.span.end};
-  return stream_origin(converter->stream, (Range){first, end});
+  return origin_with_includes(converter, (Range){first, end});
 }
 
 static void convert_body(Converter *converter, FunctionEntry *entry) {
@@ -138,6 +138,7 @@ static void convert_body(Converter *converter, FunctionEntry *entry) {
   int name = find_name(converter, entry->definition, function->name),
       first = find_body(converter, entry, name);
   converter->current = entry;
+  entry->is_main = is_main;
   converter->at = first;
   converter->has_failed = first == NOWHERE;
   if (first != NOWHERE) {
@@ -151,6 +152,8 @@ static void convert_body(Converter *converter, FunctionEntry *entry) {
   } else {
     entry->valid = stream_validity(converter->stream, (Range){name, converter->at}, entry->valid);
     if (is_main) function->span = definition_span(converter, entry->definition, converter->at);
+    for (int at = first; is_main && at < converter->at; at++)
+      if (main_header_of(converter, at)) main_header_of(converter, at)->is_in_function = true;
   }
   for (int p = 0; p < function->parameter_count; p++) {
     CXCursor parameter = clang_Cursor_getArgument(entry->definition, (unsigned)p);
@@ -211,6 +214,7 @@ void convert_unit(Converter *converter, Cursors top_level) {
         entry->called.first < entry->valid.first || entry->called.end > entry->valid.end;
   }
   survey_rest(converter, top_level);
+  find_header_loops(converter, top_level);
   converter->notes->unit->functions = functions.items;
   converter->notes->unit->function_count = functions.count;
 }

@@ -81,13 +81,14 @@ static void place_node(const Converter *converter, Range range, Node *node) {
   Place place = stream_place(converter->stream, range);
   node->span = place.span;
   node->argument_uses = place.argument_uses;
-  node->where = span_exists(place.span) ? place.span : stream_origin(converter->stream, range);
+  node->where = span_exists(place.span) ? place.span : origin_with_includes(converter, range);
   if (node_is_statement(node)) {
     const Word *word = word_at(converter, range.first);
     node->has_user_omp = word->follows_omp;
     if (word->follows_omp) node->directive = openmp_read(converter->arena, converter->notes->unit, word);
     node->span.begin = place.lead;
   }
+  if (node_is_loop(node)) note_headers_in_loop(converter, range);
   if (!can_be_copied(converter, range, node)) node->span = (Span){0};
   node->macro = stream_macro(converter->stream, range);
   if (node->macro) node->macro = arena_string(converter->arena, node->macro);

@@ -71,8 +71,14 @@ static void add_obstacle(Text *out, const Source *source, int indent, const Loop
 
 static void add_loop(Text *out, const Source *source, const LoopOutcome *loop) {
   int indent = 2 + 2 * (loop->depth < MOST_INDENTED_LEVELS ? loop->depth : MOST_INDENTED_LEVELS);
-  text_format(out, "%*sL%d, line %d: ", indent, "", loop->number,
-              source_position(source, loop->node->where.begin).line);
+  const char *header = loop->header ? loop->header->path : NULL;
+  if (header) {
+    source = loop->header;
+    loop = loop->in_header;
+  }
+  text_format(out, "%*sL%d, line %d%s%s: ", indent, "", loop->number,
+              source_position(source, loop->node->where.begin).line, header ? " of " : "",
+              header ? header : "");
   add_header(out, source, loop->node);
   indent += 4;
   text_format(out, "\n%*s%s: %s", indent, "", verdict_name(loop->verdict), loop->why.text);

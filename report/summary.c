@@ -41,6 +41,14 @@ static void add_note(Text *out, const Outcome *file, Span where, const char *nam
                                        source_position(file->source, where.begin), name, text});
 }
 
+static void add_loop_note(Text *out, const Outcome *file, const LoopOutcome *loop, const char *name,
+                          const char *text) {
+  const Source *source = loop->header ? loop->header : file->source;
+  Span where = (loop->header ? loop->in_header : loop)->node->where;
+  report_diagnostic(
+      out, &(Diagnostic){SEVERITY_NOTE, source->path, source_position(source, where.begin), name, text});
+}
+
 static void add_rewritten(Text *out, const Outcome *file, const FunctionOutcome *function,
                           const RegionOutcome *region) {
   Text text = text_new(out->arena);
@@ -53,13 +61,14 @@ static void add_rewritten(Text *out, const Outcome *file, const FunctionOutcome 
   else
     text_format(&text, "; %.10g %s, from %.10g", region->cost_after, region->cost_unit,
                 region->serial_cost > 0 ? region->serial_cost : region->cost_before);
-  Span where = function->loops.items[region->loops.first - 1].node->where;
-  add_note(out, file, where, "rewritten", text.bytes);
+  const LoopOutcome *first = &function->loops.items[region->loops.first - 1];
+  add_loop_note(out, file, first, "rewritten", text.bytes);
   const Verification *check = &region->verification;
   if (check->status == VERIFY_PASSED)
-    add_note(out, file, where, "verified",
-             arena_format(out->arena, "in '%s': verified%s: %s", function->function->name,
-                          check->is_tolerant ? " within the tolerance for --reassociate" : "", check->text));
+    add_loop_note(out, file, first, "verified",
+                  arena_format(out->arena, "in '%s': verified%s: %s", function->function->name,
+                               check->is_tolerant ? " within the tolerance for --reassociate" : "",
+                               check->text));
 }
 
 static int last_loop_inside(const FunctionOutcome *function, int number) {
@@ -88,9 +97,9 @@ static void add_function(Text *out, const Outcome *file, const FunctionOutcome *
       if (!tally->lists_all && is_routine(loop->why.reason))
         tally->unlisted[loop->why.reason]++;
       else
-        add_note(out, file, loop->node->where, reason_name(loop->why.reason),
-                 arena_format(out->arena, "in '%s': L%d kept: %s", function->function->name, number,
-                              loop->why.text));
+        add_loop_note(out, file, loop, reason_name(loop->why.reason),
+                      arena_format(out->arena, "in '%s': L%d kept: %s", function->function->name, number,
+                                   loop->why.text));
     }
   }
   tally->reassociating_helps |= reassociating_helps(function);

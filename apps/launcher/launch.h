@@ -44,10 +44,11 @@ typedef struct {
   CacheKey stamps;       /* their sizes and dates */
   CacheKey key;          /* of the file and all that it includes */
   bool has_loops;
-  bool has_hidden_openmp; /* a directive that is switched off, and could not be blanked */
-  bool has_unseen_input;  /* so the key does not tell what the object holds */
-  bool includes_upward;   /* it or one of its headers may name a file through `..` */
-  const char *serial_why; /* why it gets no OpenMP, or NULL */
+  bool has_hidden_openmp;     /* a directive that is switched off, and could not be blanked */
+  bool has_openmp_attributes; /* that are switched off */
+  bool has_unseen_input;      /* so the key does not tell what the object holds */
+  bool includes_upward;       /* it or one of its headers may name a file through `..` */
+  const char *serial_why;     /* why it gets no OpenMP, or NULL */
 
   Machine machine;
   CacheEntry result;
@@ -59,6 +60,8 @@ typedef struct {
 /* Reads the file, and runs the compiler's preprocessor on it. Returns false after setting the file's failure;
    it may also set that and succeed. */
 bool survey_file(const Launch *launch, LaunchedFile *file);
+/* Runs a command that names its input, with -E. Returns false after setting the file's failure. */
+bool preprocess_to_text(const Launch *launch, LaunchedFile *file, Command command, Text *code);
 /* The text of a macro that the compiler or its flags define, or NULL. */
 const char *predefined_macro(const LaunchedFile *file, const char *name);
 /* Whether the text of the file or of one of its own headers has changed since the survey. */
@@ -75,6 +78,12 @@ void store_result(const Launch *launch, const LaunchedFile *file);
 
 /* search.c: fills the file's result, or returns false after setting its failure. */
 bool search_file(const Launch *launch, LaunchedFile *file);
+
+/* headers.c */
+/* Lets the search paste the file's own headers. */
+void offer_headers(const Launch *launch, const LaunchedFile *file, InputOptions *input);
+/* Whether the compiler gets the same tokens from the file with and without what was pasted. */
+bool pasting_is_faithful(const Launch *launch, const LaunchedFile *file, const Outcome *outcome);
 
 /* stand_in.c: writes the new text, and completes a command so that it compiles that as if it were the
    original. Returns false after setting the file's failure. */
@@ -107,5 +116,9 @@ void add_openmp_macros(const Launch *launch, const LaunchedFile *file, Words *wo
 /* directives.c: puts blanks for the file's own OpenMP directives, unless the command switches them on.
    Returns for each line, from 1, whether a directive on it is then gone or loopgp's own. */
 const bool *blank_directives(const Launch *launch, const Source *source, Text *bytes);
+/* For directives that cannot be blanked. The first tags those of a rewritten text that are loopgp's; the
+   second then drops all others from the preprocessor's output. */
+Blob tag_directives(Arena *arena, Blob text);
+Text keep_tagged_directives(Arena *arena, Text code);
 
 #endif

@@ -11,7 +11,10 @@
 
 enum { MOST_OUTPUT_BYTES = 4 * LIMIT_SOURCE_BYTES };
 
-static Command rewrite_command(const Launch *launch, const LaunchedFile *file, const char *object) {
+typedef enum { STAGE_PREPROCESS, STAGE_OBJECT, STAGE_AS_GIVEN } Stage;
+
+static Command rewrite_command(const Launch *launch, const LaunchedFile *file, Stage stage,
+                               const char *object) {
   Arena *arena = launch->arena;
   const CommandLine *line = &launch->line;
   Command command = compiler_alone(launch);
@@ -19,9 +22,9 @@ static Command rewrite_command(const Launch *launch, const LaunchedFile *file, c
   /* Only the first header can be a precompiled one, and gcc crashes on one that was made without -fopenmp. */
   words_add(arena, words, "-include", "/dev/null", NULL);
   add_openmp_macros(launch, file, words);
-  unsigned outputs = object ? 0 : FLAG_STAGE | FLAG_OUTPUT | FLAG_CODE_LISTING;
+  unsigned outputs = stage == STAGE_AS_GIVEN ? FLAG_STAGE | FLAG_OUTPUT | FLAG_CODE_LISTING : 0;
   command_line_take_all_but(arena, line, FLAGS_OF_FILES & ~outputs, words);
-  if (object) words_add(arena, words, "-c", "-o", object, NULL);
+  if (stage == STAGE_OBJECT) words_add(arena, words, "-c", "-o", object, NULL);
   words_append(arena, words, launch->contraction.items, launch->contraction.count);
   if (file->result.uses_openmp && !line->has_openmp)
     PUSH(arena, *words, file->result.uses_threads ? "-fopenmp" : "-fopenmp-simd");
@@ -29,11 +32,39 @@ static Command rewrite_command(const Launch *launch, const LaunchedFile *file, c
   return command;
 }
 
+/* The file's own directives must stay off, so the rewrite is preprocessed first and they are taken out. */
+static bool stand_in_without_own_directives(const Launch *launch, LaunchedFile *file, Command *command) {
+  Arena *arena = launch->arena;
+  LaunchedFile tagged = *file;
+  tagged.result.text = tag_directives(arena, file->result.text);
+  Command first = rewrite_command(launch, file, STAGE_PREPROCESS, NULL);
+  int flag_count = first.words.count;
+  Text code = text_new(arena);
+  bool is_read = stand_in_write(launch, &tagged, &first) && preprocess_to_text(launch, &tagged, first, &code);
+  file->failure = tagged.failure;
+  if (!is_read) return false;
+  code = keep_tagged_directives(arena, code);
+  const char *name = arena_format(arena, "/preprocessed/%s", file_name(file->path));
+  const char *path = arena_format(arena, "%s%s", first.lent_folder, name);
+  make_parent_folders(arena, path);
+  Diagnostics diagnostics = {.arena = arena};
+  if (!file_write(path, code.bytes, code.length, &diagnostics)) {
+    file->failure = diagnostics.list.items[0].text;
+    return false;
+  }
+  /* The same maps of paths, and another input. */
+  command->lent_folder = first.lent_folder;
+  words_append(arena, &command->words, first.words.items + flag_count, first.words.count - flag_count - 2);
+  words_add(arena, &command->words, "-x", "cpp-output", arena_format(arena, LENT_FOLDER "%s", name), NULL);
+  return true;
+}
+
 static bool compile_recalled(Launch *launch, LaunchedFile *file, const char *object) {
   Arena *arena = launch->arena;
   if (file->failure || !obtain_result(launch, file) || !file->result.text.length) return true;
-  Command command = rewrite_command(launch, file, object);
-  if (!stand_in_write(launch, file, &command)) return true;
+  Command command = rewrite_command(launch, file, object ? STAGE_OBJECT : STAGE_AS_GIVEN, object);
+  bool hides = file->has_hidden_openmp && file->result.uses_openmp;
+  if (!(hides ? stand_in_without_own_directives : stand_in_write)(launch, file, &command)) return true;
   ProcessResult result = process_run(arena, &command);
   if (!process_succeeded(&result))
     file->failure = arena_format(arena, "the rewritten file does not compile: %s",

@@ -59,6 +59,7 @@ static Options search_options(const Launch *launch, const LaunchedFile *file) {
   options.output.line_directives = true;
   options.output.runtime_header = NULL;
   options.output.leaves_edits = true;
+  options.input.ignores_openmp = !launch->line.has_openmp && !launch->line.has_openmp_simd;
   options.output.advice = ADVICE_NONE;
   if (!options.search.jobs) options.search.jobs = 1; /* the build tool shares out the cores */
   if (file->serial_why) {
@@ -122,8 +123,13 @@ static _Noreturn void search_in_child(const Launch *launch, const LaunchedFile *
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   Options options = search_options(launch, file);
   loopgp_options_on_progress(&options, send_news, &channel);
+  offer_headers(launch, file, &options.input);
   const Outcome *outcome =
       loopgp_optimize_buffer(&options, file->path, file->bytes.bytes, file->bytes.length);
+  if (!pasting_is_faithful(launch, file, outcome)) {
+    options.input.headers.count = 0;
+    outcome = loopgp_optimize_buffer(&options, file->path, file->bytes.bytes, file->bytes.length);
+  }
   CacheEntry entry = entry_of(launch->arena, outcome);
   Text text = cache_entry_print(launch->arena, &entry);
   file_write(answer, text.bytes, text.length, &(Diagnostics){.arena = launch->arena});

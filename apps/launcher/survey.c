@@ -122,7 +122,7 @@ static void note_line(Walk *walk, char *line) {
     if (walk->place.path && *walk->place.path == '<') note_predefined(walk, line);
   } else if (starts_with(line, "#pragma omp ")) {
     file->has_hidden_openmp |= !stays_harmless(walk, line);
-  } else if (!walk->depth && !file->has_loops) {
+  } else if (!walk->place.is_system && !file->has_loops) {
     file->has_loops = has_loop(walk->launch->arena, line);
   }
   walk->place.line++;
@@ -160,16 +160,23 @@ bool file_was_touched(const LaunchedFile *file) {
   return !cache_keys_equal(stamps, file->stamps);
 }
 
-static bool preprocess(const Launch *launch, LaunchedFile *file, Text *code, Diagnostics *diagnostics) {
+bool preprocess_to_text(const Launch *launch, LaunchedFile *file, Command command, Text *code) {
   Arena *arena = launch->arena;
   const char *output = arena_format(arena, "%s/preprocessed.i", launch->scratch);
-  Command command = compiler_with_flags(launch);
-  words_add(arena, &command.words, "-w", "-E", "-dD", "-o", output, "-x", file->part->language, file->path,
-            NULL);
+  words_add(arena, &command.words, "-w", "-E", "-o", output, NULL);
   ProcessResult result = process_run(arena, &command);
-  if (process_succeeded(&result)) return file_read(output, MOST_PREPROCESSED_BYTES, code, diagnostics);
-  file->failure = compiler_failure(arena, &command, &result);
+  Diagnostics diagnostics = {.arena = arena};
+  if (process_succeeded(&result) && file_read(output, MOST_PREPROCESSED_BYTES, code, &diagnostics))
+    return true;
+  file->failure =
+      diagnostics.list.count ? diagnostics.list.items[0].text : compiler_failure(arena, &command, &result);
   return false;
+}
+
+static bool preprocess(const Launch *launch, LaunchedFile *file, Text *code) {
+  Command command = compiler_with_flags(launch);
+  words_add(launch->arena, &command.words, "-dD", "-x", file->part->language, file->path, NULL);
+  return preprocess_to_text(launch, file, command, code);
 }
 
 /* On the x87, last bits depend on which values pass through memory. Clang does not print the first macro. */
@@ -185,7 +192,7 @@ static void find_obstacles(const Launch *launch, LaunchedFile *file, const Text 
     file->failure = "this gcc may read a backslash between quotes in a response file otherwise than loopgp";
   if (has_excess_precision(file))
     file->failure = "with excess precision a rewrite could change last bits; try -msse2 -mfpmath=sse";
-  file->has_hidden_openmp |= !launch->line.has_openmp && mentions(code, "omp::");
+  file->has_openmp_attributes = !launch->line.has_openmp && mentions(code, "omp::");
   file->has_unseen_input = mentions(code, ".incbin") || mentions(code, "\".include") ||
                            mentions(code, ".include ") || may_take_stale_header(launch->arena, file);
 }
@@ -196,7 +203,7 @@ bool survey_file(const Launch *launch, LaunchedFile *file) {
   Text original = text_new(arena), code = text_new(arena);
   note_path(arena, file, file->path);
   if (!file_read(file->path, LIMIT_SOURCE_BYTES, &original, &diagnostics) ||
-      !preprocess(launch, file, &code, &diagnostics)) {
+      !preprocess(launch, file, &code)) {
     if (!file->failure) file->failure = diagnostics.list.items[0].text;
     return false;
   }

@@ -56,18 +56,31 @@ static bool has_several_statements(const Token *tokens, int count) {
   return false;
 }
 
-/* The braces that are open at the original's marker close just before the end marker. */
+static bool ends_in_directive(Tokens tokens, const char *name) {
+  const Token *last = &tokens.items[tokens.count - 1];
+  /* The end of a directive is a token too. */
+  return tokens.count >= 3 && token_opens_directive(last - 2) && token_is(last - 1, name);
+}
+
+/* How many of the last tokens close what was open at the original's marker: braces, or the #else of a block
+   for included text. Negative if they do not. */
+static int count_closers(Tokens code, Tokens rest) {
+  if (code.count && ends_in_directive(code, "else"))
+    return rest.count && ends_in_directive(rest, "endif") ? 3 : -1;
+  int open = 0;
+  for (int t = 0; t < code.count; t++) open += depth_change(&code.items[t]);
+  for (int t = rest.count - open; t < rest.count; t++)
+    if (t < 0 || !token_is(&rest.items[t], "}")) return -1;
+  return open;
+}
+
 static bool find_original(Arena *scratch, const Source *source, Span marker, bool is_branch,
                           MarkedBlock *block) {
   block->original_marker = block->code.end = marker.begin;
   Tokens code = code_tokens(scratch, source, block->code);
   Tokens rest = code_tokens(scratch, source, (Span){marker.end, block->end_marker});
-  int open = 0;
-  for (int t = 0; t < code.count; t++) open += depth_change(&code.items[t]);
-  int count = rest.count - open;
+  int open = count_closers(code, rest), count = rest.count - open;
   if (open < 0 || count <= 0 || !is_balanced(rest.items, count)) return false;
-  for (int t = count; t < rest.count; t++)
-    if (!token_is(&rest.items[t], "}")) return false;
   block->closers = (Span){open ? rest.items[count].span.begin : block->end_marker, block->end_marker};
 
   Span text = {start_of_next_line(source, marker.end), before_space(source, block->closers.begin)};
@@ -78,7 +91,8 @@ static bool find_original(Arena *scratch, const Source *source, Span marker, boo
   uint32_t last_line = start_of_line(source, text.end);
   if (is_line_directive(source, last_line)) text.end = before_space(source, last_line);
   block->original = text;
-  block->needs_braces = is_branch && open && has_several_statements(rest.items, count);
+  block->needs_braces =
+      is_branch && open && token_is(&rest.items[count], "}") && has_several_statements(rest.items, count);
   return true;
 }
 

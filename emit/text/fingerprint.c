@@ -1,6 +1,7 @@
 #include "emit/text/fingerprint.h"
 
 #include "ast/openmp.h"
+#include "ast/preprocessing.h"
 #include "ast/syntax.h"
 #include "base/text.h"
 #include "emit/text/code_tokens.h"
@@ -261,6 +262,15 @@ static void add_modes(Text *text, const Unit *unit) {
   add_flag(text, unit->modes.sanitizes_threads, "tsan");
 }
 
+/* A block may hold a copy of what is included there, with its other branches and its directives. */
+static void add_included_text(Context *c, Span place) {
+  const Header *top = NULL;
+  for (const Header *header = c->unit->preprocessing->first_header; header; header = header->next) {
+    if (!header->parent) top = header;
+    if (top && span_contains(place, top->directive)) text_format(&c->text, " %" PRIx64, header->hash);
+  }
+}
+
 uint32_t fingerprint_context(const Unit *unit, MarkedBlocks blocks, const Function *function, Span place,
                              Tokens generated) {
   Arena *arena = arena_new();
@@ -273,6 +283,7 @@ uint32_t fingerprint_context(const Unit *unit, MarkedBlocks blocks, const Functi
   add_tokens(&c.text, lexer_split(arena, configuration_summary(arena, unit, function, place)));
   add_user_text(&c, (Span){function->span.begin, place.begin});
   text_add(&c.text, "here\n");
+  add_included_text(&c, place);
   add_user_text(&c, (Span){place.begin, function->span.end});
   add_callee(&c, function);
   for (int f = 0; f < c.functions.count; f++) {

@@ -105,17 +105,16 @@ static bool is_selected(const Finder *finder, const Node *loop) {
 }
 
 /* Keeps the statement with all the loops in it, if it is not ours to change. */
-static bool keep_if_off_limits(Finder *finder, const Node *node) {
+static bool keep_if_off_limits(Finder *finder, const Node *node, bool may_be_root) {
   const Surroundings *around = &finder->around;
   Refusal why;
-  if ((node->loop_number || node->has_user_omp) &&
-      !span_is_open(finder->arena, around->unit, around->closed.items, around->closed.count, node->where,
-                    &why))
+  if ((may_be_root || node->has_user_omp) && !span_is_open(finder->arena, around->unit, around->closed.items,
+                                                           around->closed.count, node->where, &why))
     why.where = node->where;
   else if (node->has_user_omp && !around->options->enters_openmp)
     refuse(finder->arena, &why, REASON_USER_OPENMP, node->where,
            "it is under an OpenMP directive of your own");
-  else if (node->loop_number && !is_selected(finder, node))
+  else if (may_be_root && !is_selected(finder, node))
     refuse(finder->arena, &why, REASON_NOT_SELECTED, node->where, "it is outside the lines given by --lines");
   else if (node->kind == NODE_UNKNOWN || node->type)
     refuse(finder->arena, &why, REASON_UNSUPPORTED, node->where,
@@ -184,6 +183,17 @@ static void add_nest(Finder *finder, Run *run, const Node *const *nodes, int ind
   *run = (Run){alone, index, index, 1};
 }
 
+/* Whether one macro opens both this block and a loop in it, so that only the block has text of its own. */
+static bool wraps_loop_in_macro(const Finder *finder, const Node *node) {
+  if (node == finder->around.function->body || !span_exists(node->span) || node->has_user_omp) return false;
+  const Node *block = node->kind == NODE_DO ? node->kids[1] : node;
+  for (int k = 0; block->kind == NODE_BLOCK && k < block->kid_count; k++)
+    if (block->kids[k]->loop_number && !span_exists(block->kids[k]->span) &&
+        block->kids[k]->where.begin == node->where.begin)
+      return true;
+  return false;
+}
+
 static void search(Finder *finder, const Node *const *nodes, int count, bool are_neighbours) {
   Run run = {0};
   for (int k = 0; k < count; k++) {
@@ -194,12 +204,13 @@ static void search(Finder *finder, const Node *const *nodes, int count, bool are
     if (!are_neighbours || (!is_simple && !node->loop_number)) finish_run(finder, &run);
     if (!has_node(node, is_numbered_loop)) continue;
     if (!node->loop_number) finish_run(finder, &run);
-    if (keep_if_off_limits(finder, node)) {
+    bool is_wrapper = !node->loop_number && wraps_loop_in_macro(finder, node);
+    if (keep_if_off_limits(finder, node, node->loop_number || is_wrapper)) {
       finish_run(finder, &run);
       continue;
     }
-    Attempt alone = node->loop_number ? try_roots(finder, &nodes[k], 1) : (Attempt){0};
-    if (alone.region) {
+    Attempt alone = node->loop_number || is_wrapper ? try_roots(finder, &nodes[k], 1) : (Attempt){0};
+    if (alone.region && (!is_wrapper || alone.region->loop_count)) {
       add_nest(finder, &run, nodes, k, alone);
       continue;
     }

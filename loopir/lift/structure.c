@@ -339,6 +339,13 @@ static void lift_loop(Lifter *l, const Node *node) {
   lift_statement(l, node, node->where);
 }
 
+/* `do { ... } while (0)`, as macros write a block. */
+static bool is_block_with_loop(const Node *node) {
+  return node->kind == NODE_DO && !node->loop_number && has_node(node, is_numbered_loop) &&
+         node_without_conversions(node->kids[0])->kind == NODE_INTEGER && !node->kids[0]->macro &&
+         !node->kids[0]->value && !node_contains(node, NODE_BREAK) && !node_contains(node, NODE_CONTINUE);
+}
+
 static void lift_node(Lifter *l, const Node *node) {
   if (node->has_user_omp && node->directive != l->place->directive)
     give_up(l, REASON_USER_OPENMP, node, "an OpenMP directive applies inside the loop");
@@ -346,6 +353,8 @@ static void lift_node(Lifter *l, const Node *node) {
     lift_sequence(l, node->kids, node->kid_count);
   else if (node->kind == NODE_IF)
     lift_if(l, node);
+  else if (is_block_with_loop(node))
+    lift_node(l, node->kids[1]);
   else if (node_is_loop(node) && (node->loop_number || node->kind != NODE_DO))
     lift_loop(l, node);
   else

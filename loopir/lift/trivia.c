@@ -17,6 +17,9 @@ static bool refuse_trivia(Arena *arena, const Unit *unit, const Trivia *trivia, 
     refuse(arena, why, REASON_ALREADY_OPTIMIZED, span, "an earlier run wrote this code");
   else if (trivia->kind == TRIVIA_CONDITIONAL)
     refuse(arena, why, REASON_DIRECTIVE, span, "an #if starts or ends inside the loop, but not both");
+  else if (mentions(unit, span, "include"))
+    refuse(arena, why, REASON_DIRECTIVE, span,
+           "code comes from an #include whose text cannot be copied here");
   else if (mentions(unit, span, "omp") || mentions(unit, span, "acc"))
     refuse(arena, why, REASON_USER_OPENMP, span, "an OpenMP directive applies inside the loop");
   else

@@ -325,7 +325,7 @@ class Commands(LauncherTest):
     def test_no_threads_where_openmp_could_do_harm(self):
         self.write("library/team.h", 'static inline void team(void) { _Pragma("omp parallel") {} }\n')
         self.write("src/scale.c", "#ifdef LIBRARY\n#include <team.h>\n#endif\n" + KERNEL)
-        for flags in [["-ffreestanding"], ["-DLIBRARY", "-isystem", "library"]]:
+        for flags in [["-ffreestanding"], ["-fopenmp-simd", "-DLIBRARY", "-isystem", "library"]]:
             done = self.cc("gcc", *flags, "-c", "src/scale.c", options=["--verbose"])
             self.assertIn("[no-threads]", done.stderr)
             self.assertFalse(self.has_threads("scale.o"))

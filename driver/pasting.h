@@ -1,0 +1,18 @@
+/* Loops that come from an #include are optimized in a copy of the file into which that text is pasted. */
+#ifndef LOOPGP_DRIVER_PASTING_H
+#define LOOPGP_DRIVER_PASTING_H
+
+#include "driver/relocation.h"
+#include "emit/text/paste.h"
+
+typedef struct {
+  Relocation relocation;
+  Paste paste;
+} Pasting;
+
+/* If there is anything to paste, the outcome's source, unit and options become those of the copy. */
+Pasting pasting_begin(Outcome *outcome);
+/* Back to the file itself. Only text in which something has changed stays pasted. */
+void pasting_end(Outcome *outcome, const Pasting *pasting);
+
+#endif

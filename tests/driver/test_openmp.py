@@ -1,0 +1,107 @@
+"""Loops under the user's own OpenMP directives."""
+from tests.support.endtoend import PRELUDE, EndToEndTest
+
+STEPS = ("--model", "steps", "--apply", "")
+NEST = """  for (i = 0; i < n; i++)
+    for (j = 0; j < n; j++) {
+      t = 0;
+      for (k = 0; k < n; k++) t += b[i * n + k] * b[j * n + k];
+      a[i * n + j] = t;
+      %s
+    }
+"""
+
+
+def program(directive, more="", after="", before=""):
+    return f"""{PRELUDE}{before}
+static double out[40 * 40], in[40 * 40];
+double f(int n, double *a, const double *b) {{
+  int i = 3, j = 4, k = 5;
+  unsigned count = 6;
+  double t = 7, sum = 0.1;
+{directive}
+{NEST % more}{after}
+  return sum + count;
+}}
+int main(void) {{
+  fill(in);
+  printf("%a\\n", f(40, out, in));
+  show(out);
+  return 0;
+}}
+"""
+
+
+class UserOpenMP(EndToEndTest):
+    def rewritten(self, source, *options):
+        """The output prints what the original does, in a build with OpenMP and in one without."""
+        run = self.optimize(source, "--function", "f", *(options or STEPS))
+        for flags in ([], ["-fopenmp"]):
+            expected = self.output_on(3, self.build(source, "original", *flags))
+            self.assertEqual(self.output_on(3, self.build(run.text, "new", *flags)), expected, run.text)
+        return run
+
+    def first_region(self, source):
+        """The first loop of what is rewritten: 1 where the directive's own loop is."""
+        run = self.rewritten(source)
+        text = run.text[run.text.index("double f("):]
+        if "loopgp begin" not in text:
+            return None
+        return 1 + text[:text.index("loopgp begin")].count("for (")
+
+    def test_the_directive_goes_with_the_original(self):
+        source = program("#pragma omp parallel for private(j, k, t) schedule(dynamic, 4)")
+        run = self.rewritten(source, "--min-work", "0")
+        self.assertIn("parallel", run.verdicts("f"))
+        self.assertRegex(run.text, r"loopgp original\n\s*#pragma omp parallel for private")
+        self.loopgp("--check", "out.c")
+        self.assertEqual(self.loopgp("--restore", "out.c").stdout, source)
+
+    def test_understood_spellings_and_clauses(self):
+        plain = "omp parallel for private(j, k, t)"
+        for source in (program(f"#ifdef _OPENMP\n#pragma {plain}\n#endif"),
+                       program("SHARE", before=f'#define SHARE _Pragma("{plain}")'),
+                       program(f"#pragma {plain} collapse(2) default(none) shared(a, b) firstprivate(n)"),
+                       program(f"#pragma {plain} reduction(+ : count)", "count += t > 9;"),
+                       program("#pragma omp parallel for private(j, k) lastprivate(t)", after="sum = t;")):
+            self.assertEqual(self.first_region(source), 1, source)
+
+    def test_loops_inside_are_rewritten_where_the_clauses_matter(self):
+        plain = "#pragma omp parallel for private(j, k, t)"
+        for source, loop in ((program(plain, after="sum = t;"), 2),
+                             (program(plain, after="sum = i;"), 2),
+                             (program(f"{plain} collapse(2)", after="sum = t;"), 3),
+                             (program(f"{plain} num_threads(1) reduction(+ : sum)", "sum += t;"), 2),
+                             (program(f"{plain} num_threads(1) reduction(+ : count)", "count ^= j;"), 2),
+                             (program(f"{plain} num_threads(1) firstprivate(sum)", "sum += t;"), 2),
+                             (program("#pragma omp parallel private(j, k, t)\n#pragma omp for nowait"), 2)):
+            self.assertEqual(self.first_region(source), loop, source)
+            self.assertEqual(self.read("out.c").partition("double f(")[2].count("omp parallel"), 1)
+
+    def test_what_is_not_understood_stays(self):
+        for directive in ("#pragma omp simd private(j, k, t)",
+                          "#define TWO 2\n#pragma omp parallel for private(j, k, t) collapse(TWO)",
+                          "#define CLAUSES private(j, k, t) collapse(2)\n#pragma omp parallel for CLAUSES",
+                          "#pragma acc parallel loop"):
+            run = self.optimize(program(directive), "--function", "f", *STEPS)
+            self.assertEqual(run.reasons("f"), ["user-openmp"] * 3, directive)
+
+    def test_no_code_is_put_between_threads_that_share_a_counter(self):
+        run = self.optimize(program("#pragma omp parallel for private(t)", after="sum = t;"), *STEPS)
+        self.assertEqual(run.reasons("f"), ["user-openmp"] * 3)
+        self.assertIn("share `j`", run.function("f")["loops"][1]["reason"])
+
+    def test_a_value_outlives_a_construct_that_has_its_own_copy(self):
+        first = "  for (i = 0; i < n; i++) a[i] = b[i];\n#pragma omp parallel for private(j, k, t)"
+        self.assertEqual(self.first_region(program(first, after="sum = i;")), 1)
+
+    def test_a_rewrite_must_beat_the_threads_that_it_replaces(self):
+        loop = "  for (int i = 0; i < n; i++) a[i] = a[i] / 3 + 1 / a[i];\n}\n"
+        head = "void f(int n, double *a) {\n"
+        self.assertEqual(self.optimize(head + loop).verdicts("f"), ["parallel"])
+        self.assertEqual(self.optimize(f"{head}#pragma omp parallel for\n{loop}").reasons("f"), ["no-gain"])
+
+    def test_a_changed_directive_makes_the_loops_inside_stale(self):
+        source = program("#pragma omp parallel private(j, k, t)\n#pragma omp for")
+        self.write("out.c", self.optimize(source, *STEPS).text.replace("private(j, k, t)", "private(j, t)"))
+        self.assertIn("stale-block", self.loopgp("--check", "out.c", status=None).stderr)
