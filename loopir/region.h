@@ -10,7 +10,7 @@
 #include "ast/refusal.h"
 #include "loopir/affine.h"
 
-enum { MAX_STATEMENTS = 64, MAX_DIMENSIONS = 8 };
+enum { MAX_STATEMENTS = 64, MAX_DIMENSIONS = 8, MAX_ROW_DEPTH = 2 };
 
 /* A convex set of counter values: every constraint is at least zero. */
 typedef struct {
@@ -49,9 +49,26 @@ typedef struct SourceLoop {
 typedef enum {
   ARRAY_MEMORY,   /* what `base` points to */
   ARRAY_VARIABLE, /* `variable` itself: a scalar, a struct or an array */
-  ARRAY_ROWS,     /* the rows that a table of pointers at `base` points to; dimension 0 picks the row */
+  ARRAY_ROWS,     /* rows that lie anywhere, found from `base` as `rows` tells */
   ARRAY_ANYWHERE  /* read through an address that nothing bounds */
 } ArrayKind;
+
+/* An entry of a table that the original is certain to use at every point of `domain`. */
+typedef struct {
+  Domain domain;
+  Affine index[MAX_ROW_DEPTH];
+} TableUse;
+
+/* Where the rows of an array start. Its first `depth` subscripts pick a row. */
+typedef struct {
+  int depth;
+  const Var *counters[MAX_ROW_DEPTH]; /* stand for those subscripts in `start` */
+  /* Such as `a[row]`, `a[plane][row]`, `boxes[row].scores`, `a + first[row]` or `a + row * (row + 1) / 2`. */
+  const Node *start;
+  bool has_table; /* it loads an entry, which is safe only from one use of the same table to another */
+  const TableUse *uses;
+  int use_count;
+} RowStarts;
 
 /* Storage that accesses share. Two arrays are analysed as disjoint; the guard sees to it. */
 typedef struct {
@@ -59,6 +76,7 @@ typedef struct {
   const char *name; /* for messages */
   Invariant base;   /* a pointer to the element whose subscripts are all zero; for every kind but the last */
   const Var *variable;
+  const RowStarts *rows;
   bool is_unaliased; /* no other array can overlap it: a local that does not escape, or a private copy */
   bool is_restrict;  /* reached through a restrict pointer from which no other array here can derive */
   int dimension_count;
@@ -218,6 +236,8 @@ typedef struct Region {
   int generated_name_count;
 } Region;
 
+/* The outermost dimension that moves within one block of memory. */
+static inline int array_row_depth(const Array *array) { return array->rows ? array->rows->depth : 0; }
 static inline bool subscript_is_exact(const Subscript *subscript) {
   return subscript->has_low && subscript->has_high && affine_equal(&subscript->low, &subscript->high);
 }

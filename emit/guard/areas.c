@@ -36,6 +36,11 @@ static const Node *size_of(Arena *arena, const Node *operand) {
   return build_form(arena, type_integer(8, false), PRECEDENCE_UNARY, pattern, NODES(operand));
 }
 
+static const Node *area_end(Builder *builder, const ArrayExtent *extent, int sign) {
+  const Node *end = extent->array->rows ? ragged_row_end(builder, extent, sign) : NULL;
+  return end ? end : extent_end(builder, extent, sign);
+}
+
 Area area_of(Builder *builder, const ArrayExtent *extent) {
   Arena *arena = builder->arena;
   const Array *array = extent->array;
@@ -49,59 +54,31 @@ Area area_of(Builder *builder, const ArrayExtent *extent) {
   }
   area.condition = base_condition(builder, extent);
   if (area.has_rows) area.rows = rows_used(builder, extent);
-  area.base = builder_operand(builder, array->base.expression);
-  area.from = extent_end(builder, extent, -1);
-  area.to = extent_end(builder, extent, 1);
+  area.base = builder_operand(builder, area.has_rows ? array->rows->start : array->base.expression);
+  area.from = area_end(builder, extent, -1);
+  area.to = area_end(builder, extent, 1);
   return area;
 }
 
-Area area_row(Builder *builder, Area area, const Node *row) {
-  area.base = build_index(builder->arena, type_other(), area.base, row);
+Area area_row(Builder *builder, Area area, const RowCounters *row) {
+  area.base = at_row(builder->arena, area.rows.rows, row, area.base);
+  area.from = at_row(builder->arena, area.rows.rows, row, area.from);
+  area.to = at_row(builder->arena, area.rows.rows, row, area.to);
   area.has_rows = false;
   return area;
-}
-
-static bool table_is_an_array(const Region *region, const Array *rows) {
-  for (int a = 0; a < region->array_count; a++) {
-    const Array *array = &region->arrays[a];
-    if ((array->kind == ARRAY_MEMORY || array->kind == ARRAY_VARIABLE) && array->base.expression &&
-        node_equal(array->base.expression, rows->base.expression))
-      return true;
-  }
-  return false;
-}
-
-static Area table_area(Builder *builder, const Area *rows) {
-  const Node *pointer = build_unary(builder->arena, OP_DEREFERENCE, rows->base);
-  Number size = {FORM_OPERAND, size_of(builder->arena, pointer), .low = 1, .high = 16};
-  return (Area){.base = rows->base,
-                .from = number_node(builder, number_product(builder, size, rows->rows.first)),
-                .to = number_node(builder, number_product(builder, size, rows->rows.end))};
-}
-
-/* The array's own area, and for rows that of their table, unless it is an array in its own right. */
-static void add_areas(Builder *builder, const ArrayExtent *extent, Areas *areas) {
-  Area area = area_of(builder, extent);
-  if (area.has_rows && !table_is_an_array(builder->region, extent->array))
-    PUSH(builder->arena, *areas, table_area(builder, &area));
-  PUSH(builder->arena, *areas, area);
-}
-
-const Node *row_counter(Builder *builder) { return builder_name(builder, type_integer(8, true), "row"); }
-
-static const Node *declare_row(Arena *arena, const Node *row) {
-  return build_declaration(arena, row, arena_format(arena, "long %s", row->var->name), NULL);
 }
 
 static const Node *store(Arena *arena, const Node *target, const Node *value) {
   return build_statement(arena, build_assign(arena, OP_NONE, target, value));
 }
 
-void require_of_each_row(Builder *builder, RowRange rows, const Node *row, const Node *test) {
+void require_of_each_row(Builder *builder, const RowRange *rows, const RowCounters *row, const Node *test) {
   Arena *arena = builder->arena;
   const Node *flag = builder_flag(builder);
-  builder_run(builder,
-              NODES(declare_row(arena, row), rows_loop(builder, rows, row, flag, store(arena, flag, test))));
+  Nodes stage = {0};
+  declare_row_counters(builder, row, &stage);
+  PUSH(arena, stage, rows_loop(builder, rows, row, flag, store(arena, flag, test)));
+  builder_run(builder, stage);
 }
 
 const Node *areas_are_disjoint(Builder *builder, Area a, Area b) {
@@ -163,9 +140,10 @@ static const Node *fill_slot(Builder *builder, const Node *table, int slot, Area
 static void test_in_slot(Builder *builder, Area area, const Node *table, int slot, const Statement *busiest) {
   if (area.has_rows) {
     if (busiest) require_rows_are_few(builder, area.rows.count, false, busiest);
-    const Node *row = row_counter(builder);
-    require_of_each_row(builder, area.rows, row,
-                        fill_slot(builder, table, slot, area_row(builder, area, row)));
+    RowCounters row = {0};
+    name_row_counters(builder, &area.rows, &row);
+    require_of_each_row(builder, &area.rows, &row,
+                        fill_slot(builder, table, slot, area_row(builder, area, &row)));
     return;
   }
   const Node *test = fill_slot(builder, table, slot, area);
@@ -193,18 +171,16 @@ void test_one_by_one(Builder *builder, Extents extents, const Statement *busiest
   Areas areas = {0};
   bool is_lazy = takes_scan(builder, extents);
   if (!is_lazy) {
-    for (int e = 0; e < extents.count; e++) add_areas(builder, &extents.items[e], &areas);
+    for (int e = 0; e < extents.count; e++) PUSH(builder->arena, areas, area_of(builder, &extents.items[e]));
     name_sizes(builder, areas);
     if (test_in_pairs(builder, areas)) return;
   }
   const Node *table = builder_name(builder, type_other(), "ranges");
   int slot = 0;
-  for (int e = 0, tested = 0; e < extents.count; e++) {
-    if (is_lazy) add_areas(builder, &extents.items[e], &areas);
-    for (; tested < areas.count; tested++) {
-      test_in_slot(builder, areas.items[tested], table, slot, busiest);
-      slot += areas.items[tested].is_written;
-    }
+  for (int e = 0; e < extents.count; e++) {
+    test_in_slot(builder, is_lazy ? area_of(builder, &extents.items[e]) : areas.items[e], table, slot,
+                 busiest);
+    slot += extents.items[e].is_written;
   }
   builder_declare(builder, table,
                   arena_format(builder->arena, "%s %s[%d]", code_helper(builder->code, HELPER_RANGE),
@@ -212,14 +188,14 @@ void test_one_by_one(Builder *builder, Extents extents, const Statement *busiest
                   NULL);
 }
 
-static const Node *note_area(Builder *builder, Area area, const Node *next, const Node *row) {
+static const Node *note_area(Builder *builder, Area area, const Node *next, const RowCounters *row) {
   Arena *arena = builder->arena;
-  const Node *base = area.has_rows ? area_row(builder, area, row).base : area.base;
+  Area one = area.has_rows ? area_row(builder, area, row) : area;
   const Node *note = build_statement(
       arena, builder_call(builder, type_other(), HELPER_NOTE,
                           NODES(build_unary(arena, OP_POST_INCREMENT, next),
-                                build_int(arena, area.is_written), base, area.from, area.to)));
-  if (area.has_rows) return rows_loop(builder, area.rows, row, NULL, note);
+                                build_int(arena, area.is_written), one.base, one.from, one.to)));
+  if (area.has_rows) return rows_loop(builder, &area.rows, row, NULL, note);
   return area.condition ? build_if(arena, area.condition, note, NULL) : note;
 }
 
@@ -233,20 +209,23 @@ static const Node *declare_ranges(Builder *builder, const Node *name, const Node
 void test_by_sorting(Builder *builder, Extents extents, const Statement *busiest) {
   Arena *arena = builder->arena;
   Areas areas = {0};
-  for (int e = 0; e < extents.count; e++) add_areas(builder, &extents.items[e], &areas);
+  for (int e = 0; e < extents.count; e++) PUSH(arena, areas, area_of(builder, &extents.items[e]));
   Number *counts = NEW_ARRAY(arena, Number, areas.count);
   for (int a = 0; a < areas.count; a++)
     counts[a] = areas.items[a].has_rows ? areas.items[a].rows.count : number_constant(1);
   Number count = number_sum(builder, counts, areas.count);
   if (busiest) require_rows_are_few(builder, count, true, busiest);
 
-  const Node *flag = builder_flag(builder), *row = row_counter(builder);
+  const Node *flag = builder_flag(builder);
+  RowCounters row = {0};
+  for (int a = 0; a < areas.count; a++)
+    if (areas.items[a].has_rows) name_row_counters(builder, &areas.items[a].rows, &row);
   const Node *table = builder_name(builder, type_other(), "ranges"),
              *next = builder_name(builder, type_other(), "next");
   Nodes sort = {0};
   PUSH(arena, sort, declare_ranges(builder, next, table));
-  PUSH(arena, sort, declare_row(arena, row));
-  for (int a = 0; a < areas.count; a++) PUSH(arena, sort, note_area(builder, areas.items[a], next, row));
+  declare_row_counters(builder, &row, &sort);
+  for (int a = 0; a < areas.count; a++) PUSH(arena, sort, note_area(builder, areas.items[a], next, &row));
   PUSH(arena, sort,
        store(arena, flag, builder_call(builder, type_int(), HELPER_ALL_APART, NODES(table, next))));
   PUSH(arena, sort,

@@ -35,7 +35,7 @@ static Polynomial element_size(const Builder *builder, const ArrayExtent *extent
 
 ArrayExtent array_extent_of(Builder *builder, int array) {
   const Region *region = builder->region;
-  ArrayExtent extent = {.array = &region->arrays[array], .first = region->arrays[array].kind == ARRAY_ROWS};
+  ArrayExtent extent = {.array = &region->arrays[array], .first = array_row_depth(&region->arrays[array])};
   for (int s = 0; s < region->statement_count; s++) {
     const Statement *statement = &region->statements[s];
     for (int a = 0; a < statement->access_count; a++) {

@@ -14,7 +14,7 @@ typedef struct {
   const Array *array;
   LIST(Use) uses;
   bool is_written;
-  int first; /* the outermost dimension within one block of memory: 1 for rows, else 0 */
+  int first; /* the outermost dimension within one block of memory */
   /* The array's own, but negated in the `flipped` dimensions, whose subscripts then count as negated. */
   Polynomial strides[MAX_DIMENSIONS];
   Bits flipped;

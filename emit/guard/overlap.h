@@ -6,9 +6,9 @@
 
 typedef LIST(ArrayExtent) Extents;
 
-/* Bytes at one base, or in each row of a table. */
+/* Bytes at one base, or in each row of an array, in terms of its row counters. */
 typedef struct {
-  const ArrayExtent *extent; /* NULL for the pointers in a table of rows */
+  const ArrayExtent *extent;
   bool is_written;
   const Node *base, *from, *to;
   const Node *condition; /* without which the base must not be evaluated and nothing is touched; or NULL */
@@ -31,11 +31,10 @@ void require_strides(Builder *builder, Extents extents);
 
 Area area_of(Builder *builder, const ArrayExtent *extent);
 /* One row of an area that has rows. */
-Area area_row(Builder *builder, Area area, const Node *row);
+Area area_row(Builder *builder, Area area, const RowCounters *row);
 const Node *areas_are_disjoint(Builder *builder, Area a, Area b);
 /* Adds a stage that goes through the rows while `test`, which mentions `row`, holds. */
-void require_of_each_row(Builder *builder, RowRange rows, const Node *row, const Node *test);
-const Node *row_counter(Builder *builder);
+void require_of_each_row(Builder *builder, const RowRange *rows, const RowCounters *row, const Node *test);
 /* The written extents come first, and none of them has rows. `busiest` is as for require_no_overlap. */
 void test_one_by_one(Builder *builder, Extents extents, const Statement *busiest);
 /* For written rows, which are too many for that. */

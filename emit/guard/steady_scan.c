@@ -79,10 +79,12 @@ static bool move_together(Extents tables) {
   const SourceLoop *loop = statement_loop(model->statement, 0);
   for (const ArrayExtent *table = tables.items; table < tables.items + tables.count; table++)
     for (const Use *use = table->uses.items; use < table->uses.items + table->uses.count; use++) {
-      const Subscript *own = &use->access->subscripts[0];
-      if (!subscript_is_exact(own) || !affine_equal(&own->low, row) ||
-          statement_loop(use->statement, 0) != loop)
-        return false;
+      if (table->first != tables.items->first || statement_loop(use->statement, 0) != loop) return false;
+      for (int d = 0; d < table->first; d++) {
+        const Subscript *own = &use->access->subscripts[d];
+        if (!subscript_is_exact(own) || !affine_equal(&own->low, &model->access->subscripts[d].low))
+          return false;
+      }
       if (use->access->writes && !(use->access->is_certain && domains_are_equal(use->domain, model->domain)))
         return false;
     }
@@ -99,7 +101,8 @@ static bool may_test_in_step(Extents stores, Bits pending) {
    first row that hits one, so the table reaches that far. */
 static void test_rows_in_step(Builder *builder, Extents tables, Extents bounds) {
   const Region *region = builder->region;
-  const Node *row = row_counter(builder), *test = NULL;
+  const Node *test = NULL;
+  RowCounters row = {0};
   RowRange range = {0};
   require_strides(builder, tables);
   require_strides(builder, bounds);
@@ -108,13 +111,14 @@ static void test_rows_in_step(Builder *builder, Extents tables, Extents bounds) 
       if (first_store(table)->statement != s) continue;
       Area rows = area_of(builder, table);
       if (!test) range = rows.rows;
+      name_row_counters(builder, &range, &row);
       for (int b = 0; b < bounds.count; b++)
         test = build_and(
             builder->arena, test,
-            areas_are_disjoint(builder, area_row(builder, rows, row), area_of(builder, &bounds.items[b])));
+            areas_are_disjoint(builder, area_row(builder, rows, &row), area_of(builder, &bounds.items[b])));
     }
-  require_at_least(builder, range.first, 0);
-  require_of_each_row(builder, range, row, test);
+  require_at_least(builder, range.first[0], 0);
+  require_of_each_row(builder, &range, &row, test);
 }
 
 /* For the stores whose range only a scan can tell: they could lower its bound, and it would read too far. */

@@ -3,6 +3,7 @@
    is exact, since overflow is undefined; but as the output may yet be built with -fwrapv, the places where
    programs count on wrapping are checked too: hashes, conditions and dividends. */
 #include "loopir/lift/quotients.h"
+#include "loopir/lift/rows.h"
 
 #include <stdlib.h>
 
@@ -198,6 +199,7 @@ static Value ring_operation(Lifter *l, Op op, Value left, Value right, const Typ
                                        : poly_add(l->scratch, left.poly, op == OP_ADD ? 1 : -1, right.poly),
                   .needs = need_both(l, left.needs, right.needs)};
   result.is_wrapped = is_modular || is_meant_to_wrap(result.poly, type);
+  if (op == OP_MUL && !modes->traps) note_formula(l, op, (Value[]){left, right}, type, &result);
   if (!modes->traps || !type->is_signed || !result.poly) return result;
   /* Whatever stands in for the operation will not trap, so the operation itself must be known not to. */
   result.is_wrapped = true;
@@ -208,7 +210,10 @@ static Value shift(Lifter *l, Op op, Value left, Value right, const Type *type) 
   int64_t places = poly_is_constant(right.poly) ? poly_constant_term(right.poly) : -1;
   if (places < 0 || places >= 8 * type->size - 1) return (Value){0};
   Value power = {.poly = poly_constant(l->scratch, (int64_t)1 << places), .needs = right.needs};
-  return op == OP_SHL ? ring_operation(l, OP_MUL, left, power, type) : divide(l, left, power, type);
+  if (op == OP_SHL) return ring_operation(l, OP_MUL, left, power, type);
+  Value quotient = divide(l, left, power, type);
+  note_formula(l, op, (Value[]){left, right}, type, &quotient);
+  return quotient;
 }
 
 static Value calculate_with_pointer(Lifter *l, Op op, Value left, const Type *left_type, Value right,
@@ -238,7 +243,11 @@ Value calculate_value(Lifter *l, Op op, Value left, const Type *left_type, Value
   if (left.node && right.node) return (Value){0};
   switch (op) {
   case OP_SHR: return shift(l, op, left, right, type);
-  case OP_DIV: return divide(l, left, right, type);
+  case OP_DIV: {
+    Value quotient = divide(l, left, right, type);
+    note_formula(l, op, (Value[]){left, right}, type, &quotient);
+    return quotient;
+  }
   case OP_REM: return remainder_of(l, left, right, type);
   case OP_AND: return mask(l, left, right, type);
   default: return (Value){0};

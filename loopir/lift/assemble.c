@@ -1,5 +1,5 @@
 /* From the drafts of a finished walk to a Region. */
-#include "loopir/lift/lifter.h"
+#include "loopir/lift/rows.h"
 
 #include <string.h>
 
@@ -17,10 +17,11 @@ static void for_each_raw(Lifter *l, void (*visit)(Lifter *, RawStatement *, void
 }
 
 static void mark_written(Lifter *l, RawStatement *raw, void *context) {
-  (void)l;
   (void)context;
-  for (int r = 0; r < raw->references.count; r++)
+  for (int r = 0; r < raw->references.count; r++) {
     raw->references.items[r]->address.base->is_written |= raw->references.items[r]->writes;
+    PUSH(l->scratch, l->all_references, raw->references.items[r]);
+  }
 }
 
 static void collect_references(Lifter *l, RawStatement *raw, void *context) {
@@ -102,10 +103,11 @@ static Array describe_array(Lifter *l, const Base *base) {
                  .is_unaliased = base_is_unaliased(base),
                  .is_restrict = is_restrict(l, base)};
   if (base->kind == ARRAY_ANYWHERE) return array;
-  const Base *pointer = base->table ? base->table : base;
+  const Base *pointer = base->cut_from ? base->cut_from : base;
+  while (pointer->table) pointer = pointer->table;
   array.base = pointer->symbol == NO_SYMBOL ? (Invariant){pointer->node} : to_invariant(l, pointer->symbol);
   array.name = pointer->variable ? pointer->variable->original->name : quote_node(l, pointer->node);
-  if (base->table && pointer->is_written) learn_lesson(l, LESSON_CHANGING, node_hash(pointer->node));
+  if (base->kind == ARRAY_ROWS) array.rows = describe_rows(l, base);
   if (!base->variable) return array;
   array.variable = base->variable->var;
   array.is_temporary = base->variable->is_temporary;
@@ -213,6 +215,7 @@ void assemble_region(Lifter *l, Region *region) {
   write_loops(l, region);
   for_each_raw(l, number_domain, NULL);
   for_each_raw(l, mark_written, NULL);
+  settle_rows(l);
   number_evaluated(l);
   References all = {0};
   for_each_raw(l, collect_references, &all);

@@ -422,11 +422,14 @@ void lay_out(Lifter *l, const Base *base, Reference *const *references, int coun
   if (base->kind == ARRAY_ANYWHERE || is_one_piece(&work)) return;
   for (int r = 0; r < count; r++) work.is_loose |= references[r]->address.is_loose;
   choose_strides(&work);
-  int first = base->kind == ARRAY_ROWS, last = first + work.stride_count;
+  if (base->row_depth + work.stride_count >= MAX_DIMENSIONS) start_over(&work);
+  int first = base->row_depth, last = first + work.stride_count;
   int64_t unit = choose_unit(&work);
   array->dimension_count = last + 1;
-  if (first) to_polynomial(l, poly_constant(l->scratch, l->unit->pointer_bytes), &array->strides[0]);
-  if (first) array->typed_dimensions = bit(1);
+  for (int d = 0; d < first; d++) {
+    to_polynomial(l, poly_constant(l->scratch, l->unit->pointer_bytes), &array->strides[d]);
+    array->typed_dimensions |= bit(d + 1);
+  }
   for (int d = 0; d < work.stride_count; d++) {
     to_polynomial(l, work.strides[d], &array->strides[first + d]);
     if (is_typed(&work, d + 1)) array->typed_dimensions |= bit(first + d + 1);
@@ -435,7 +438,8 @@ void lay_out(Lifter *l, const Base *base, Reference *const *references, int coun
   for (int r = 0; r < count; r++) {
     Subscript *subscripts = references[r]->subscripts;
     const Split *split = &work.splits[r];
-    if (first) subscripts[0] = write_subscript(&work, r, references[r]->address.row, 1);
+    if (first > 1) subscripts[0] = write_subscript(&work, r, references[r]->address.plane, 1);
+    if (first) subscripts[first - 1] = write_subscript(&work, r, references[r]->address.row, 1);
     for (int d = 0; d < work.stride_count; d++)
       subscripts[first + d] = write_subscript(&work, r, split->subscripts[d], 1);
     subscripts[last] =

@@ -184,11 +184,14 @@ static Value evaluate_conditional(Lifter *l, const Node *node) {
   State otherwise = state_copy(l, &l->state);
   Value kids[3] = {test.value};
   assume_cases(l, &test.yes, &test);
+  int first = l->references.count;
   kids[1] = evaluate_value(l, node->kids[1]);
+  int middle = l->references.count;
   State then = l->state;
   l->state = otherwise;
   assume_cases(l, &test.no, &test);
   kids[2] = evaluate_value(l, node->kids[2]);
+  promote_common_accesses(l, first, middle, then.path, l->state.path, path);
   Value spelled = with_node(l, (Value){0}, node, kids, 3);
   Value result =
       spelled.node ? spelled : value_join(l, kids[1], then.path, kids[2], l->state.path, node->type, &test);

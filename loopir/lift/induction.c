@@ -43,7 +43,8 @@ static Value with_poly(const Induction *moved, const Poly *poly) {
 static const Poly *progress(Lifter *l, const Induction *moved, const Poly *start) {
   const Slot *slot = slot_of(&l->state, moved->variable);
   const Value *before = &moved->before.value;
-  if (!slot || !l->state.is_reachable || slot->value.base != before->base || slot->value.row != before->row)
+  if (!slot || !l->state.is_reachable || slot->value.base != before->base ||
+      !values_share_row(&slot->value, before))
     return NULL;
   const Poly *added = poly_add(l->scratch, slot->value.poly, -1, start);
   return poly_is_invariant(added) ? added : NULL;
@@ -53,7 +54,8 @@ static const Poly *progress(Lifter *l, const Induction *moved, const Poly *start
 static const Poly *step_by_reset(Lifter *l, const Loop *loop, const Induction *reset, const Poly **starts) {
   const Slot *slot = slot_of(&l->state, reset->variable);
   const Value *before = &reset->before.value;
-  if (!slot || !l->state.is_reachable || slot->value.base != before->base || slot->value.row != before->row)
+  if (!slot || !l->state.is_reachable || slot->value.base != before->base ||
+      !values_share_row(&slot->value, before))
     return NULL;
   const Poly *next = slot->value.poly, *first = next;
   for (int m = 0; m < loop->moved.count; m++) {

@@ -188,7 +188,7 @@ static Value join_integers(Lifter *l, Value a, const Path *on_a, Value b, const 
 
 Value value_join(Lifter *l, Value a, const Path *on_a, Value b, const Path *on_b, const Type *type,
                  const Test *test) {
-  if (a.base != b.base || (a.row != b.row && !poly_equal(a.row, b.row))) return (Value){0};
+  if (a.base != b.base || !values_share_row(&a, &b)) return (Value){0};
   if (!a.poly || !b.poly) return value_unknown(l, type);
   if (is_integer(type) && !poly_equal(a.poly, b.poly)) return join_integers(l, a, on_a, b, on_b, type, test);
   if (!poly_equal(a.poly, b.poly)) {

@@ -1,6 +1,6 @@
 /* Addresses, and the accesses through them. */
 #include "ast/print.h"
-#include "loopir/lift/lifter.h"
+#include "loopir/lift/rows.h"
 
 enum { GUESSED_ROW_LENGTH = 1000 };
 
@@ -159,7 +159,8 @@ static const Poly *base_distance(Lifter *l, const Base *to, const Base *from, co
 static Need *need_element_size(Lifter *l, const Base *base);
 
 bool values_share_row(const Value *a, const Value *b) {
-  return a->row == b->row || poly_equal(a->row, b->row);
+  return (a->row == b->row || poly_equal(a->row, b->row)) &&
+         (a->plane == b->plane || poly_equal(a->plane, b->plane));
 }
 
 Value pointer_difference(Lifter *l, Value a, Value b, const Type *type) {
@@ -250,7 +251,10 @@ static Need *need_element_size(Lifter *l, const Base *base) {
   const Node *element = base->kind == ARRAY_VARIABLE && base->node->op == OP_ADDRESS
                             ? base->node->kids[0]
                             : first_element(l, base->node);
-  if (base->kind == ARRAY_ROWS) element = first_element(l, element);
+  if (base->kind == ARRAY_ROWS) element = first_element(l, base->row_start);
+  for (int d = 0; d < base->row_depth; d++)
+    element = node_substitute(l->arena, element, row_counter(l, d)->var,
+                              node_integer(l->arena, type_integer(4, true), 0));
   while (element->type->kind == TYPE_ARRAY) element = first_element(l, element);
   const Type *type = element->type;
   if (!type->size || type->kind != TYPE_RECORD) return NULL;
@@ -330,8 +334,8 @@ Reference *record_access(Lifter *l, Value address, const Node *node, const Type 
   return reference;
 }
 
-static bool may_be_invariant(const Lifter *l, const Base *base) {
-  if (base->kind == ARRAY_ANYWHERE || base->kind == ARRAY_ROWS) return false;
+static bool may_be_unchanged(const Lifter *l, const Base *base) {
+  if (base->kind == ARRAY_ANYWHERE) return false;
   if (base->variable && (base->variable->write_count || base->variable->is_inside)) return false;
   return !knows_lesson(l, LESSON_CHANGING, node_hash(base->node));
 }
@@ -357,28 +361,16 @@ static Value load_invariant(Lifter *l, Reference *reference, const Node *node) {
   return value;
 }
 
-static Value load_row(Lifter *l, Reference *reference, const Type *type) {
-  Base *table = reference->address.base;
-  const Poly *row = poly_divide(l->scratch, reference->address.poly, type->size);
-  if (!row || !type_equal(table->element, type)) return (Value){0};
-  if (!table->rows) {
-    table->rows = base_new(l, ARRAY_ROWS, table->node, type->element);
-    table->rows->table = table;
-  }
-  return (Value){.base = table->rows,
-                 .row = row,
-                 .poly = poly_constant(l->scratch, 0),
-                 .needs = reference->address.needs};
-}
-
 Value load_value(Lifter *l, const Node *node) {
   Reference *reference = record_access(l, locate_place(l, node), node, node->type, true, false);
-  if (!reference || reference->is_blurred || !may_be_invariant(l, reference->address.base))
+  if (!reference || reference->is_blurred || !may_be_unchanged(l, reference->address.base))
     return value_unknown(l, node->type);
-  if (reference->address.node && poly_is_invariant(reference->address.poly) &&
-      node->type->kind != TYPE_RECORD)
+  const Value *address = &reference->address;
+  bool is_pointer = node->type->kind == TYPE_POINTER;
+  if (address->node && poly_is_invariant(address->poly) && address->base->kind != ARRAY_ROWS &&
+      node->type->kind != TYPE_RECORD && !(is_pointer && has_fixed_rows(l, address->base)))
     return load_invariant(l, reference, node);
-  if (node->type->kind == TYPE_POINTER) return load_row(l, reference, node->type);
+  if (is_pointer) return load_row(l, reference, node->type);
   Value value = value_unknown(l, node->type);
   if (!value.poly) return value;
   symbol_at(l, poly_as_symbol(value.poly))->source = reference;

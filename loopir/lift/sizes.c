@@ -46,8 +46,7 @@ static double typed_extent(const Sizes *sizes, const Array *array, int dimension
   if (dimension == 0)
     return array->dimension_count == 1 || bits_has(array->typed_dimensions, 1) ? declared_length(array) : NAN;
   /* The step of a table of rows is one pointer, whatever their length. */
-  if (!bits_has(array->typed_dimensions, dimension) || (array->kind == ARRAY_ROWS && dimension == 1))
-    return NAN;
+  if (!bits_has(array->typed_dimensions, dimension) || dimension <= array_row_depth(array)) return NAN;
   return polynomial_value(&array->strides[dimension - 1], sizes->values) /
          polynomial_value(&array->strides[dimension], sizes->values);
 }

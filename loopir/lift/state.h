@@ -73,6 +73,10 @@ typedef struct {
     const Reference *begin, *end;
     const Path *outside, *inside;
   } row;
+  /* Of a product or a quotient that follows from one counter: its value, with row_counter for that one. */
+  const Node *formula;
+  int formula_counter;
+  const Poly *formula_operands[2];
   bool is_inspected;
   const Reference *source; /* the load that gave it */
 
@@ -95,6 +99,7 @@ typedef struct {
   const Poly *poly;  /* an integer, or a pointer's bytes from its base */
   Base *base;        /* of a pointer; NULL if it is unknown */
   const Poly *row;   /* with a base of ARRAY_ROWS */
+  const Poly *plane; /* the row of its table, if that is one of several */
   const Node *shape; /* an invariant lvalue of the type pointed to, for sizeof */
   const Node *node;  /* the same value as an invariant expression, if there is one */
   int weight;        /* of `node` */
@@ -105,6 +110,13 @@ typedef struct {
   bool is_loose;   /* it may have left that array */
 } Value;
 
+/* An element of a table that the original uses on an exact path. */
+typedef struct {
+  const Poly *row, *plane;
+  const Path *path;
+  Need *needs;
+} Entry;
+
 /* An object, or what an invariant pointer points to. */
 struct Base {
   ArrayKind kind;
@@ -114,7 +126,16 @@ struct Base {
   const Type *element;
   bool is_private;  /* it lives and dies inside one statement */
   bool is_nameless; /* the guard has no way to spell it */
-  Base *table, *rows;
+  /* Of rows: what holds their pointers or offsets, the array that those are added to, and where in an
+     element of the table a pointer lies. The other two are as in RowStarts. */
+  Base *table, *cut_from;
+  int64_t entry_offset;
+  int row_depth;
+  const Node *row_start;
+  /* Of a table: the rows behind each of its members. */
+  Base *rows, *next_rows;
+  LIST(Entry) entries;
+  bool holds_offsets, is_tried_as_rows;
   const Path *touched_on; /* an exact path on which the original uses the first element */
   Need *size_pin;
   bool has_size_pin, is_written;
@@ -252,6 +273,7 @@ typedef enum {
   LESSON_VARIANT,   /* of an expression: the guard cannot evaluate it */
   LESSON_CHANGING,  /* of a base: loads from it are not invariant */
   LESSON_PINNED,    /* of a constant: it is needed by value */
+  LESSON_ROWS,      /* of a table: its entries at fixed places are rows like the others */
   LESSON_ANCHOR,    /* of a pointer: another one is placed relative to it */
   LESSON_ANCHORED,  /* of that other one, and of the pair */
   LESSON_LIVE,      /* from here on, facts about a variable that call for no new attempt */
@@ -324,6 +346,8 @@ typedef struct {
   LIST(Parameter) parameters;
   LIST(Inspection) inspections;
   LIST(Base *) array_bases;
+  LIST(Reference *) all_references; /* that the statements make, once the walk is over */
+  const Var *row_counters[MAX_ROW_DEPTH];
 } Lifter;
 
 #endif

@@ -142,7 +142,9 @@ static RawStatement *raw_statement(Lifter *l, const Node *body, Span where) {
 static bool is_in_subscript(const RawStatement *raw, int symbol) {
   for (int r = 0; r < raw->references.count; r++) {
     const Value *address = &raw->references.items[r]->address;
-    if (poly_mentions(address->poly, symbol) || poly_mentions(address->row, symbol)) return true;
+    if (poly_mentions(address->poly, symbol) || poly_mentions(address->row, symbol) ||
+        poly_mentions(address->plane, symbol))
+      return true;
   }
   return false;
 }

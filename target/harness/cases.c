@@ -92,7 +92,9 @@ static void lay_out(const Maker *maker, const Sizes *sizes, bool touches, Case *
     widest = fmax(widest, fmax(cover.high, -4 * cover.low));
     if (array->kind == ARRAY_ROWS || origin.depth > 1 || !has_origin)
       pitch = fmax(pitch, cover.high - cover.low + 256);
-    if (array->kind == ARRAY_ROWS) rows = fmax(rows, cover.high_index[0] + 1);
+    double count = array->rows != NULL;
+    for (int d = 0; d < array_row_depth(array); d++) count *= cover.high_index[d] + 1;
+    rows = fmax(rows, count);
     if (touches && has_origin && origin.depth)
       PUSH(maker->arena, *pokes, (Poke){POKE_TOUCH, moved(origin, cover.low), moved(origin, cover.high)});
     enlarge_diagonal(maker, a, &cover, pokes);

@@ -154,7 +154,7 @@ Cover sizes_cover(const Knobs *knobs, const Sizes *sizes, int array_index) {
       cover.is_known = true;
     }
   }
-  for (int d = array->kind == ARRAY_ROWS; d < array->dimension_count && cover.is_known; d++) {
+  for (int d = array_row_depth(array); d < array->dimension_count && cover.is_known; d++) {
     double a = cover.low_index[d] * cover.strides[d], b = cover.high_index[d] * cover.strides[d];
     cover.low += fmin(a, b);
     cover.high += fmax(a, b);
@@ -169,7 +169,7 @@ static double misfit(const Knobs *knobs, const Sizes *sizes) {
   for (int a = 0; a < region->array_count; a++) {
     Cover cover = sizes_cover(knobs, sizes, a);
     double inner = 0;
-    int outermost = region->arrays[a].kind == ARRAY_ROWS;
+    int outermost = array_row_depth(&region->arrays[a]);
     for (int d = region->arrays[a].dimension_count - 1; d > outermost && cover.is_known; d--) {
       inner += (cover.high_index[d] - fmin(cover.low_index[d], 0)) * fabs(cover.strides[d]);
       total +=

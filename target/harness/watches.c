@@ -1,5 +1,6 @@
 #include "target/harness/watches.h"
 
+#include "ast/node.h"
 #include "ast/print.h"
 #include "loopir/sets.h"
 
@@ -77,13 +78,15 @@ static isl_set *written_elements(const Watcher *watcher, const Statement *statem
 }
 
 static void add_watch_call(Watcher *watcher, const Array *array, const Access *access) {
-  const Type *element = array->base.expression->type->element;
-  const char *base = printed(watcher, array->base.expression);
-  if (array->kind == ARRAY_ROWS) {
-    text_add(&watcher->out, "for (; loopgp_a <= loopgp_b; loopgp_a++) ");
-    base = arena_format(watcher->out.arena, "%s[loopgp_a]", base);
-    element = type_innermost(element)->element;
+  Arena *arena = watcher->out.arena;
+  const Node *start = array->rows ? array->rows->start : array->base.expression;
+  for (int d = 0; d < array_row_depth(array); d++) {
+    const Var *counter = array->rows->counters[d];
+    start = node_substitute(arena, start, counter,
+                            node_text(arena, counter->type, arena_format(arena, "loopgp_r%d", d)));
   }
+  const Type *element = start->type->element;
+  const char *base = printed(watcher, start);
   /* A subscript that counts the bytes within a struct covers all of them. */
   const Polynomial *last = array->dimension_count ? &array->strides[array->dimension_count - 1] : NULL;
   bool counts_bytes =
@@ -113,14 +116,20 @@ static void watch_access(Watcher *watcher, const Statement *statement, const Acc
   text_add(&watcher->out, " { loopgp_low = loopgp_high = 0; ");
   for (int d = array->dimension_count - 1; d >= 0; d--) {
     add_range(watcher, build, elements, d);
-    if (!d && array->kind == ARRAY_ROWS) break;
+    if (d < array_row_depth(array)) {
+      text_format(&watcher->out,
+                  "for (loopgp_r%d = loopgp_a, loopgp_z%d = loopgp_b; loopgp_r%d <= loopgp_z%d; "
+                  "loopgp_r%d++) { ",
+                  d, d, d, d, d);
+      continue;
+    }
     text_add(&watcher->out, "loopgp_step = ");
     add_stride(watcher, &array->strides[d]);
     text_add(&watcher->out, "; loopgp_low += loopgp_min(loopgp_a * loopgp_step, loopgp_b * loopgp_step); "
                             "loopgp_high += loopgp_max(loopgp_a * loopgp_step, loopgp_b * loopgp_step); ");
   }
   add_watch_call(watcher, array, access);
-  text_add(&watcher->out, "} ");
+  for (int d = 0; d <= array_row_depth(array); d++) text_add(&watcher->out, "} ");
   isl_ast_build_free(build);
   isl_set_free(elements);
 }
@@ -149,7 +158,8 @@ static void watch_variables(Watcher *watcher, const Inputs *inputs) {
 const char *watches_statement(TableWriter *tables, const Inputs *inputs) {
   const Region *region = inputs->region;
   Watcher watcher = {text_new(tables->arena), tables, region, sets_context_new(ISL_OPERATIONS)};
-  text_add(&watcher.out, "{ long loopgp_a, loopgp_b, loopgp_step, loopgp_low, loopgp_high");
+  text_add(&watcher.out, "{ long loopgp_a, loopgp_b, loopgp_step, loopgp_low, loopgp_high, "
+                         "loopgp_r0, loopgp_z0, loopgp_r1, loopgp_z1");
   for (int p = 0; p < region->parameter_count; p++)
     text_format(&watcher.out, ", loopgp_p%d = (long)%s", p,
                 printed(&watcher, region->parameters[p].value.expression));

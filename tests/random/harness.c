@@ -30,7 +30,7 @@ enum { MARGIN = 0 };
 #else
 enum { MARGIN = 128 };
 #endif
-enum { MOST_ITEMS = 256, MOST_ROWS = 1 << 14, CPU_SECONDS = 20, WALL_SECONDS = 300 };
+enum { MOST_ITEMS = 256, MOST_ROWS = 1 << 16, CPU_SECONDS = 20, WALL_SECONDS = 300 };
 
 typedef void Entry(const long *values, void *const *pointers);
 
@@ -89,6 +89,23 @@ void *make_rows(void *base, long count, long pitch_bytes, int is_shuffled) {
     long place = !is_shuffled ? i : i % 2 ? count - 1 - i / 2 : i / 2;
     table[i] = (char *)base + place * pitch_bytes;
   }
+  return table;
+}
+
+void *make_records(void **table, long count) {
+  assert(row_count + 2 * count <= MOST_ROWS);
+  void **records = rows + row_count;
+  row_count += 2 * count;
+  for (long i = 0; i < count; i++) records[2 * i] = NULL, records[2 * i + 1] = table[i];
+  return records;
+}
+
+const long *make_offsets(long count, long pitch, int is_shuffled) {
+  static long offsets[MOST_ROWS];
+  assert(row_count + count <= MOST_ROWS);
+  long *table = offsets + row_count;
+  row_count += count;
+  for (long i = 0; i < count; i++) table[i] = pitch * (!is_shuffled ? i : i % 2 ? count - 1 - i / 2 : i / 2);
   return table;
 }
 

@@ -43,6 +43,8 @@ extern int fast_path_ran;
 void keep_integer(unsigned long long value);
 void keep_number(double _Complex value);
 void *make_rows(void *base, long count, long pitch_bytes, int is_shuffled);
+void *make_records(void **table, long count); /* of two pointers, the second from the table */
+const long *make_offsets(long count, long pitch, int is_shuffled);
 #define KEEP(x)                                                                                              \
   _Generic((x),                                                                                              \
       float: keep_number,                                                                                    \

@@ -257,6 +257,65 @@ class RowTable(VariableLength):
         )
 
 
+class CubeTable(RowTable):
+    """`T ***a`, whose planes may share their tables of rows."""
+
+    def declare(self) -> None:
+        context = self.context
+        (height, height_value), (_, width_value) = self.new_pitch(), self.new_pitch()
+        planes = context.value(lambda inputs: self.extent(0, inputs))
+        count = context.value(
+            lambda inputs: (self.extent(0, inputs) - 1) * inputs[height] + self.extent(1, inputs)
+        )
+        rows = f"{self.pointer}, {count}, {width_value} * {self.element_bytes}, {context.pick(0, 1)}"
+        cube = f"make_rows({rows}), {planes}, {height_value} * sizeof(void *), {context.pick(0, 1)}"
+        context.parameters.append((f"{self.type_name} ***{self.name}", f"make_rows({cube})"))
+
+
+class RecordTable(RowTable):
+    """An array of structs, each of which points to a row."""
+
+    def declare(self) -> None:
+        super().declare()
+        context = self.context
+        count = context.value(lambda inputs: self.extent(0, inputs))
+        context.globals.append(f"struct {self.name}@ {{ void *other; {self.type_name} *cells; }};")
+        table = context.parameters.pop()[1]
+        context.parameters.append((f"struct {self.name}@ *{self.name}", f"make_records({table}, {count})"))
+
+    def spell(self, subscripts: list[Form]) -> str:
+        return f"{self.name}[{subscripts[0]}].cells[{subscripts[1]}]"
+
+
+class OffsetRows(RowTable):
+    """Rows within one array, at offsets from a table."""
+
+    def declare(self) -> None:
+        context = self.context
+        pitch, count = self.new_pitch()[1], context.value(lambda inputs: self.extent(0, inputs))
+        offsets = f"make_offsets({count}, {pitch}, {context.pick(0, 1)})"
+        context.parameters.append((f"const long *{self.name}_start", offsets))
+        self.declare_pointer(f"*{self.name}")
+
+    def spell(self, subscripts: list[Form]) -> str:
+        return f"{self.name}[{self.name}_start[{subscripts[0]}] + {subscripts[1].operand()}]"
+
+
+class Packed(Array):
+    """A lower triangle, whose rows run into each other where a subscript passes the diagonal."""
+
+    def declare(self) -> None:
+        self.start = self.context.pick("{0} * ({0} + 1) / 2", "(({0} * {0} + {0}) >> 1)")
+        self.declare_pointer(f"*{self.name}")
+
+    def spell(self, subscripts: list[Form]) -> str:
+        return f"{self.name}[{self.start.format(subscripts[0].operand())} + {subscripts[1].operand()}]"
+
+    def bytes(self, inputs: Inputs) -> int:
+        last = self.extent(0, inputs) - 1
+        return (last * (last + 1) // 2 + self.extent(1, inputs)) * self.element_bytes
+
+
 @dataclass(frozen=True)
 class Row:
     """A pointer to one row of an array, held in a local."""
@@ -273,7 +332,8 @@ class Row:
 def new_array(context: Context, rank: int) -> Array:
     layouts: list[type[Array]] = [Array, Array, Global] + [VariableLength, FixedLength] * (rank > 1)
     if context.odd(0.3):
-        layouts = [Described, Records, RowTable, RowTable] if rank == 2 else [Described, Records]
+        tables = {2: [RowTable, RowTable, RecordTable, OffsetRows, Packed], 3: [CubeTable] * 3}
+        layouts = [Described, Records, *tables.get(rank, [])]
     return context.pick(*layouts)(context, rank, context.pick(*context.element_types))
 
 
