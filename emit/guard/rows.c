@@ -1,6 +1,7 @@
 #include "emit/guard/rows.h"
 
 #include "ast/node.h"
+#include "loopir/trips.h"
 
 #include <isl/val.h>
 #include <math.h>
@@ -97,8 +98,9 @@ static isl_set *planes_in_step(Builder *builder, isl_set *rows, RowRange *range)
   return planes;
 }
 
-/* A stencil leaves out the edges of its box, where a table may be missing or shorter. Takes `box`. */
-static void require_planes(Builder *builder, const ArrayExtent *extent, isl_set *box, RowRange *range) {
+/* A stencil leaves out the edges of its box, and a flag its ends. A table may be missing or shorter there.
+   Takes `box`. */
+static void require_used_rows(Builder *builder, const ArrayExtent *extent, isl_set *box, RowRange *range) {
   isl_set *safe =
       isl_set_intersect(certain_reach(builder, range->rows, -1), certain_reach(builder, range->rows, 1));
   isl_set *unsafe = where_not_empty(isl_set_subtract(isl_set_copy(box), isl_set_copy(safe)));
@@ -115,12 +117,20 @@ static void require_planes(Builder *builder, const ArrayExtent *extent, isl_set 
       build_and(builder->arena, range->is_used, row_condition(builder, range->rows, needed, box));
 }
 
+/* Whether one test of the whole range would rule out some setting of a flag that the nest looks at. */
+static bool has_optional_use(const ArrayExtent *extent) {
+  for (int u = 0; u < extent->uses.count; u++)
+    if (domain_is_optional(extent->uses.items[u].domain)) return true;
+  return false;
+}
+
 RowRange rows_used(Builder *builder, const ArrayExtent *extent) {
   const RowStarts *rows = extent->array->rows;
   builder->goal = arena_format(builder->arena, "the row pointers of `%s` may be read before the nest",
                                extent->array->name);
   require_no_asserts(builder, extent->array->base.expression);
   bool had_failed = builder->failure.reason;
+  bool is_whole = rows->has_table && rows->depth == 1 && !has_optional_use(extent);
   RowRange range = {rows, .count = number_constant(1)};
   isl_set *box = isl_set_universe(index_space(builder, 0));
   for (int d = 0; d < rows->depth; d++) {
@@ -128,7 +138,7 @@ RowRange rows_used(Builder *builder, const ArrayExtent *extent) {
     isl_set *values = isl_set_universe(index_space(builder, 1));
     for (int sign = -1; sign <= 1; sign += 2) {
       isl_set *side = side_of_box(builder, peaks[sign > 0] = extent_peaks(builder, extent, d, sign), sign);
-      if (rows->has_table && rows->depth == 1)
+      if (is_whole)
         forbid_values(builder, where_not_empty(
                                    isl_set_subtract(isl_set_copy(side), certain_reach(builder, rows, sign))));
       values = isl_set_intersect(values, side);
@@ -137,13 +147,13 @@ RowRange rows_used(Builder *builder, const ArrayExtent *extent) {
     range.first[d] = peaks_number(builder, peaks[0], -1, 0);
     range.end[d] = peaks_number(builder, peaks[1], 1, 1);
     Number count = span_number(builder, peaks[0], peaks[1]);
-    if (count.low < 0 && (rows->depth > 1 || !rows->has_table))
-      count = number_extreme(builder, 1, count, number_constant(0));
+    if (count.low < 0 && !is_whole) count = number_extreme(builder, 1, count, number_constant(0));
     range.count = number_product(builder, range.count, count);
     require_at_least(builder, range.first[d], INT32_MIN);
     require_at_most(builder, range.end[d], INT32_MAX);
   }
-  if (rows->depth > 1 && !builder->failure.reason) require_planes(builder, extent, isl_set_copy(box), &range);
+  if (rows->has_table && !is_whole && !builder->failure.reason)
+    require_used_rows(builder, extent, isl_set_copy(box), &range);
   isl_set_free(box);
   if (builder->failure.reason && !had_failed) {
     builder->failure.reason = REASON_MAY_ALIAS;

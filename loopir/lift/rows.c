@@ -64,12 +64,6 @@ bool table_may_change(Lifter *l, const Base *table, int64_t offset, int64_t size
   return false;
 }
 
-static bool is_written_below(const Base *rows) {
-  bool is_written = rows->is_written;
-  for (const Base *inner = rows->rows; inner; inner = inner->next_rows) is_written |= is_written_below(inner);
-  return is_written;
-}
-
 /* Whether the nest also comes to that entry of the table, or next to it, as a counter runs. */
 static bool lies_among_rows(Lifter *l, const Reference *fixed) {
   int64_t offset = 0, other_offset = 0;
@@ -89,9 +83,7 @@ static bool lies_among_rows(Lifter *l, const Reference *fixed) {
 static void check_fixed_row(Lifter *l, const Reference *load) {
   const Base *table = load->address.base;
   if (!load->invariance || load->type->kind != TYPE_POINTER) return;
-  for (const Base *rows = table->rows; rows; rows = rows->next_rows)
-    if (is_written_below(rows) && lies_among_rows(l, load))
-      learn_lesson(l, LESSON_ROWS, node_hash(table->node));
+  if (table->rows && lies_among_rows(l, load)) learn_lesson(l, LESSON_ROWS, node_hash(table->node));
 }
 
 static bool is_same_entry(const Entry *a, const Entry *b) {
