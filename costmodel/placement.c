@@ -1,7 +1,7 @@
 #include "costmodel/placement.h"
 
 #include "costmodel/tuning.h"
-#include "loopir/analysis/threading.h"
+#include "loopir/analysis/turns.h"
 #include "loopir/tree.h"
 
 #include <math.h>
@@ -138,6 +138,21 @@ static double shared_cycles(const Placer *p, const Site *site, const Reductions 
                                  is_uneven ? p->w->dynamic_migration_share : p->w->static_migration_share));
 }
 
+/* Only one thread at a time is in its turn, and the last round's turns overlap with nothing. */
+static double turn_cycles(const Placer *p, const Site *site, const Turns *turns, LoopPlan *plan) {
+  double cores = p->machine->cores, trips = ceil(site->trips), turn = p->machine->barrier_cycles;
+  double tail = 0, shared = shared_cycles(p, site, &turns->reductions, plan);
+  *plan = (LoopPlan){turns->tail ? THREADS_CYCLIC : THREADS_BLOCKS, .takes_turns = true};
+  if (!turns->tail) return shared + p->machine->barrier_cycles + cores * turn;
+  FOR_EACH_BIT (s, turns->tail) tail += p->prices->cycles[s] / site->entries;
+  double serial = tail + trips * turn, each = serial / trips;
+  /* The loops before and after it deal out the same data in blocks, and at another size it may all be cached.
+   */
+  shared += p->prices->loop_bytes[site->index] / cores / p->machine->memory_bytes_per_cycle;
+  return fmax(shared + trips / cores * turn + (fmin(cores, trips) - 1) * each,
+              serial + (site->cycles - tail) / trips);
+}
+
 static double wavefront_cycles(const Placer *p, const Site *site) {
   const FlatNest *flat = p->survey->flat;
   double rows = site->trips, columns = site->passage->trips[site->depth + 1], waves = rows + columns - 1;
@@ -197,13 +212,27 @@ static void clear_plans(const Placer *p, int loop) {
   for (int inner = loop; inner < p->survey->flat->loops[loop].end; inner++) p->plans[inner] = (LoopPlan){0};
 }
 
+/* A serial loop that takes up what the threads of the one before have written runs where that is cached. */
+static void place_relay(const Placer *p, int earlier, int loop, Placement *placement) {
+  if (earlier < 0 || p->plans[earlier].threads != THREADS_BLOCKS || p->plans[earlier].collapses ||
+      placement->threshold_weight > 0 || !loop_may_relay(p->survey->flat, earlier, loop))
+    return;
+  Site site = site_of(p, loop);
+  clear_plans(p, loop);
+  p->plans[loop].threads = THREADS_RELAY;
+  placement->cycles = site.entries * (site.cycles + p->machine->fork_cycles + p->machine->barrier_cycles);
+}
+
 static Placement place_inside(const Placer *p, const Site *site) {
   const FlatNest *flat = p->survey->flat;
   Placement best = {0};
   Bits bare = site->tree->statements;
   double meetings = 0;
+  int earlier = -1;
   for (int child = site->index + 1; child < flat->loops[site->index].end; child = flat->loops[child].end) {
     Placement inner = place_threads(p->survey, p->machine, p->prices, child, p->given, p->plans);
+    place_relay(p, earlier, child, &inner);
+    earlier = child;
     double cycles = best.cycles + inner.cycles;
     if (inner.threshold_weight > best.threshold_weight) best = inner;
     best.cycles = cycles;
@@ -233,7 +262,7 @@ Placement place_threads(const Survey *survey, const Machine *machine, const Pric
                         const LoopPlan *given, LoopPlan *plans) {
   Placer p = {survey, machine, prices, given, plans, machine->weights};
   Site site = site_of(&p, loop);
-  if (given && !given[loop].threads) return place_inside(&p, &site);
+  if (given && (!given[loop].threads || given[loop].threads == THREADS_RELAY)) return place_inside(&p, &site);
   bool is_forced = given || (site.tree->is_wavefront && loop_may_wavefront(survey->flat, loop));
   if (!is_forced &&
       (machine->cores < 2 || site.cycles < p.w->least_threaded_barriers * machine->barrier_cycles))
@@ -241,6 +270,7 @@ Placement place_threads(const Survey *survey, const Machine *machine, const Pric
   Placement inside = place_inside(&p, &site);
   LoopPlan plan = {0};
   Reductions reductions;
+  Turns turns;
   double cycles = INFINITY;
   /* The code for full blocks owns the innermost loop. */
   bool is_in_blocks = tree_height(site.tree) == 1 && survey->flat->places[site.statement].jams;
@@ -249,6 +279,8 @@ Placement place_threads(const Survey *survey, const Machine *machine, const Pric
   } else if (loop_may_wavefront(survey->flat, loop)) {
     plan.threads = THREADS_WAVEFRONT;
     cycles = wavefront_cycles(&p, &site);
+  } else if (!is_in_blocks && loop_may_take_turns(survey->flat, loop, &turns)) {
+    cycles = turn_cycles(&p, &site, &turns, &plan);
   }
   Placement here = {(cycles + machine->fork_cycles) * site.entries +
                     p.w->waking_forks * machine->fork_cycles};

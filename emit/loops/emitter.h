@@ -10,7 +10,7 @@
 #include "loopir/analysis/kernel.h"
 #include "loopir/analysis/order.h"
 #include "loopir/analysis/storage.h"
-#include "loopir/analysis/threading.h"
+#include "loopir/analysis/turns.h"
 
 #include <isl/ast.h>
 
@@ -202,11 +202,14 @@ struct Scan {
   isl_set *const *cells; /* disjoint sets of the axis's values */
   int cell_count;
   bool is_shared_out; /* by `directive`, which must then be met exactly once */
+  bool is_relayed;    /* or rather, each thread runs its share in its turn */
   bool may_collapse;
   /* To stand before a loop over that cell. */
   Directive (*directive)(Emitter *e, const Scan *scan, int cell);
   /* For an unrolled loop over that cell: its statements, if their accumulators can be parted; else none. */
   Bits (*accumulators)(Emitter *e, const Scan *scan, int cell, isl_set *context, Reductions *reductions);
+  /* Puts calls in the place of an upward loop over that cell, or returns false. */
+  bool (*as_calls)(Emitter *e, const Scan *scan, int cell, isl_set *context, Sum first, Sum last);
   void (*body)(Emitter *e, const Scan *scan, isl_set *context);
   void *data;
 };
@@ -286,9 +289,22 @@ const Node *reduction_variable(Emitter *e, Bits statements, const Reduction *red
 /* `reductions` may be NULL. With `sets_length`, it asks for the target's full vectors. */
 Directive simd_directive(Emitter *e, Bits statements, const Reductions *reductions, bool sets_length);
 Directive sharing_directive(Emitter *e, int loop, const Reductions *reductions, bool is_simd);
+/* For a loop with one iteration for each thread, whose body is `in_turn`. */
+Directive turns_directive(Emitter *e);
+const Node *in_turn(Emitter *e, const Node *block);
+const Node *team_size(Emitter *e);
 /* Starts a parallel region with each thread's partial tables, and ends it after adding them up. */
 Nodes team_open(Emitter *e, const Reductions *reductions);
 void team_close(Emitter *e, Nodes outer);
+
+/* turns.c. In a team: gives each thread its own extremes, and afterwards compares them. `first_table` is the
+   count of `tables` before. */
+void extremes_open(Emitter *e, Bits statements, const Extremes *extremes);
+void extremes_close(Emitter *e, Bits statements, const Extremes *extremes, int first_table);
+
+/* add_up.c. Puts calls in the place of the innermost loop, if all it does is add up buffers; else returns
+   false. Its axis, at `position`, runs from `first` to `last`. */
+bool put_additions(Emitter *e, int loop, int position, Sum first, Sum last);
 
 /* walk.c */
 void emit_root(Emitter *e);

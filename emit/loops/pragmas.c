@@ -93,15 +93,37 @@ Directive simd_directive(Emitter *e, Bits statements, const Reductions *reductio
   return directive;
 }
 
-static void add_team_size(Emitter *e, Directive *directive) {
+const Node *team_size(Emitter *e) {
   if (!e->result->threads)
     e->result->threads = build_name(e->arena, type_int(), names_fresh(e->code->names, "threads"));
   e->result->needs.uses_threads = true;
-  add_clause(e, directive, "num_threads", NODES(e->result->threads));
+  return e->result->threads;
+}
+
+static void add_team_size(Emitter *e, Directive *directive) {
+  add_clause(e, directive, "num_threads", NODES(team_size(e)));
+}
+
+static void add_turns(Emitter *e, Directive *directive) {
+  PUSH(e->arena, directive->clauses, word_node(e, "ordered"));
+  add_clause(e, directive, "schedule", NODES(word_node(e, "static"), build_int(e->arena, 1)));
+}
+
+Directive turns_directive(Emitter *e) {
+  Directive directive = directive_new(e, e->is_in_team ? "omp for" : "omp parallel for");
+  add_turns(e, &directive);
+  if (!e->is_in_team) add_team_size(e, &directive);
+  return directive;
+}
+
+const Node *in_turn(Emitter *e, const Node *block) {
+  return build_pragma(e->arena, "omp ordered", (Nodes){0}, block);
 }
 
 static void add_schedule(Emitter *e, Directive *directive, const LoopPlan *plan) {
-  if (plan->threads != THREADS_BLOCKS && plan->chunk > 1)
+  if (plan->threads == THREADS_CYCLIC)
+    add_turns(e, directive);
+  else if (plan->threads != THREADS_BLOCKS && plan->chunk > 1)
     add_clause(e, directive, "schedule", NODES(word_node(e, "dynamic"), build_int(e->arena, plan->chunk)));
   else if (plan->threads != THREADS_BLOCKS)
     add_clause(e, directive, "schedule", NODES(word_node(e, "dynamic")));

@@ -10,6 +10,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { MOST_THREADS = 256 }; /* in a team of the run-time's */
+
 typedef struct {
   Emitter *e;
   const Scan *scan;
@@ -221,10 +223,8 @@ static void count_must_fit(Emitter *e, const Progression *range, int stride) {
   sum_must_fit(e, sum_scale(e->arena, stride, count));
 }
 
-static void emit_for(Scanner s, isl_ast_node *node) {
+static void emit_range(Scanner s, isl_ast_node *node, Progression range) {
   Emitter *e = s.e;
-  Progression range = read_range(s, node);
-  if (e->has_failed) return;
   Sum span = sum_add(e->arena, range.last, -1, range.first);
   bool is_short = s.scan->unrolls_if_short && !span.count && span.constant / range.step < MAX_SHORT_TRIPS;
   if ((s.scan->unroll || is_short) && !s.scan->is_shared_out) {
@@ -232,6 +232,9 @@ static void emit_for(Scanner s, isl_ast_node *node) {
     return;
   }
   int cell = cell_of_loop(s, node), stride = s.scan->stride ? s.scan->stride : 1;
+  if (s.scan->as_calls && cell >= 0 && range.step == 1 && !s.scan->is_shared_out &&
+      s.scan->as_calls(e, s.scan, cell, s.context, range.first, range.last))
+    return;
   Directive directive = s.scan->directive && cell >= 0 ? s.scan->directive(e, s.scan, cell) : (Directive){0};
   LoopControl control = loop_control(e, s.scan->name, range.first, range.last, range.step, stride);
   if (s.scan->is_shared_out || (stride > 1 && e->is_in_team)) count_must_fit(e, &range, stride);
@@ -244,6 +247,51 @@ static void emit_for(Scanner s, isl_ast_node *node) {
          build_call(e->arena, type_other(), "collapse", NODES(build_int(e->arena, 2))));
   e->last_loop_position = s.scan->position;
   put_loop(e, directive, control, body);
+}
+
+/* Declares the value at which the share of thread `turn` starts. */
+static Sum share_start(Scanner s, const Progression *range, const Node *turn, const char *suffix) {
+  Emitter *e = s.e;
+  Arena *arena = e->arena;
+  Sum span = sum_add(arena, range->last, -1, range->first);
+  Sum count = sum_offset(sum_scale(arena, range->step < 0 ? -1 : 1, span), llabs(range->step));
+  if (llabs(range->step) > 1) count = sum_divide(arena, ATOM_FLOOR, count, llabs(range->step));
+  if (e->index_type->size > 4) sum_must_fit(e, sum_scale(arena, MOST_THREADS, count));
+  const Node *wide = build_cast(arena, type_integer(8, true), "long", sum_node(e, count));
+  const Node *before = build_binary(arena, OP_DIV, build_binary(arena, OP_MUL, wide, turn), team_size(e));
+  if (e->index_type->size == 4) before = build_cast(arena, e->index_type, "int", before);
+  Sum start = sum_add(arena, range->first, range->step, sum_value(arena, before, sum_magnitude(count)));
+  const char *name = variable_name(e, arena_format(arena, "%s_%s", s.scan->name, suffix));
+  return sum_value(arena, put_constant(e, name, sum_node(e, start)), sum_magnitude(start));
+}
+
+static void emit_relay(Scanner s, isl_ast_node *node, const Progression *range) {
+  Emitter *e = s.e;
+  Directive directive = turns_directive(e);
+  LoopControl control = {variable_name(e, "turn"), build_int(e->arena, 0), OP_LT, team_size(e), 1};
+  const Node *turn = index_name(e, control.name);
+  Scan own = *s.scan;
+  own.is_shared_out = own.is_relayed = false;
+  own.directive = NULL;
+  bool was_in_team = e->is_in_team;
+  e->is_in_team = true;
+  Nodes outer = scope_open(e);
+  Sum first = share_start(s, range, turn, "from");
+  Sum end = share_start(s, range, build_binary(e->arena, OP_ADD, turn, build_int(e->arena, 1)), "to");
+  emit_range((Scanner){e, &own, s.context}, node,
+             (Progression){first, sum_offset(end, -range->step), range->step});
+  const Node *body = build_block(e->arena, NODES(in_turn(e, scope_close(e, outer))));
+  e->is_in_team = was_in_team;
+  put_loop(e, directive, control, body);
+}
+
+static void emit_for(Scanner s, isl_ast_node *node) {
+  Progression range = read_range(s, node);
+  if (s.e->has_failed) return;
+  if (s.scan->is_relayed)
+    emit_relay(s, node, &range);
+  else
+    emit_range(s, node, range);
 }
 
 static void emit_if(Scanner s, isl_ast_node *node) {

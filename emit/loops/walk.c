@@ -2,6 +2,7 @@
  */
 #include "emit/guard/guard.h"
 #include "emit/loops/emitter.h"
+#include "loopir/analysis/additions.h"
 #include "loopir/tree.h"
 
 #include <isl/constraint.h>
@@ -14,7 +15,7 @@ typedef struct {
   int position;
   Axis axis;
   Bits cell_statements[MAX_CELLS];
-  Reductions reductions;
+  Turns turns;            /* with the reductions of any loop that is shared out */
   bool mixes_full_blocks; /* each iteration looks for a stretch of full blocks that starts there */
 } Level;
 
@@ -128,12 +129,14 @@ static void emit_run(Emitter *e, Bits run, isl_set *context, bool mixes_full_blo
   emit_points(e, run, position, context);
 }
 
-static void emit_body(Emitter *e, int loop, isl_set *context, bool mixes_full_blocks);
+static void emit_body(Emitter *e, int loop, isl_set *context, bool mixes_full_blocks, Bits tail);
 
 static void level_body(Emitter *e, const Scan *scan, isl_set *context) {
   const Level *level = scan->data;
+  /* A loop of one iteration is not written, and has no turns to take. */
+  bool is_written = e->variable_count && e->variable_positions[e->variable_count - 1] == level->position;
   if (level->axis.kind == AXIS_LOOP)
-    emit_body(e, level->axis.loop, context, level->mixes_full_blocks);
+    emit_body(e, level->axis.loop, context, level->mixes_full_blocks, is_written ? level->turns.tail : 0);
   else
     emit_points(e, level->statements, level->position + 1, context);
 }
@@ -155,7 +158,7 @@ static Directive level_directive(Emitter *e, const Scan *scan, int cell) {
   const Level *level = scan->data;
   Bits statements = level->cell_statements[cell];
   if (scan->is_shared_out)
-    return sharing_directive(e, level->axis.loop, &level->reductions, has_lanes(e, level, statements));
+    return sharing_directive(e, level->axis.loop, &level->turns.reductions, has_lanes(e, level, statements));
   if (!has_lanes(e, level, statements)) return (Directive){0};
   if (level->axis.kind == AXIS_POINT) return simd_directive(e, statements, NULL, false);
   Reductions reductions;
@@ -174,6 +177,17 @@ static Bits level_accumulators(Emitter *e, const Scan *scan, int cell, isl_set *
       return 0;
   bool has_partials = find_partials(e->flat, statements, e->flat->loops[level->axis.loop].depth, reductions);
   return has_partials && e->tables.count + reductions->count <= MAX_REDUCTIONS ? statements : 0;
+}
+
+static bool level_as_calls(Emitter *e, const Scan *scan, int cell, isl_set *context, Sum first, Sum last) {
+  const Level *level = scan->data;
+  if (level->axis.kind != AXIS_LOOP || level->cell_statements[cell] != level->statements ||
+      !loop_only_adds_up(e->flat, level->axis.loop))
+    return false;
+  FOR_EACH_BIT (s, level->statements)
+    if (!implies(both(e, scan->cells[cell], context), axis_values(e, e->spaces[s], level->position)))
+      return false;
+  return put_additions(e, level->axis.loop, level->position, first, last);
 }
 
 static isl_stat add_if_on_axes(isl_constraint *constraint, void *context) {
@@ -263,9 +277,11 @@ static void emit_axis(Emitter *e, Bits statements, int position, isl_set *contex
                .cells = cells,
                .cell_count = -1,
                .is_shared_out = is_loop && plan->threads != THREADS_NONE,
+               .is_relayed = is_loop && plan->threads == THREADS_RELAY,
                .may_collapse = is_loop && plan->collapses,
                .directive = level_directive,
                .accumulators = level_accumulators,
+               .as_calls = level_as_calls,
                .body = level_body,
                .data = &level};
   if (is_last_axis(e, &level) && !scan.is_shared_out && bits_count(statements) > 1)
@@ -278,12 +294,20 @@ static void emit_axis(Emitter *e, Bits statements, int position, isl_set *contex
   }
   for (int outer = e->flat->loops[level.axis.loop].parent; outer >= 0; outer = e->flat->loops[outer].parent)
     scan.unrolls_if_short |= e->plan->loops[outer].is_flat;
-  if (scan.is_shared_out && plan->threads != THREADS_WAVEFRONT)
-    loop_may_thread(e->flat, level.axis.loop, &level.reductions);
-  bool opens_team = !e->is_in_team && ((is_loop && plan->holds_team) || level.axis.kind == AXIS_WAVE ||
-                                       reductions_have_table(&level.reductions));
-  Nodes outer = opens_team ? team_open(e, &level.reductions) : (Nodes){0};
+  if (scan.is_shared_out && plan->takes_turns)
+    loop_may_take_turns(e->flat, level.axis.loop, &level.turns);
+  else if (scan.is_shared_out && plan->threads != THREADS_WAVEFRONT && !scan.is_relayed)
+    loop_may_thread(e->flat, level.axis.loop, &level.turns.reductions);
+  bool opens_team =
+      !e->is_in_team && ((is_loop && plan->holds_team) || level.axis.kind == AXIS_WAVE ||
+                         reductions_have_table(&level.turns.reductions) || level.turns.extremes.count);
+  Nodes outer = opens_team ? team_open(e, &level.turns.reductions) : (Nodes){0};
+  int tables = e->tables.count;
+  Nodes around = scope_open(e);
+  extremes_open(e, statements, &level.turns.extremes);
   scan_axis(e, &scan, context);
+  extremes_close(e, statements, &level.turns.extremes, tables);
+  put(e, scope_close(e, around));
   if (opens_team) team_close(e, outer);
 }
 
@@ -352,13 +376,18 @@ static bool misleads_gcc(const Emitter *e, int loop) {
   return false;
 }
 
-static void emit_body(Emitter *e, int loop, isl_set *context, bool mixes_full_blocks) {
+static void emit_body(Emitter *e, int loop, isl_set *context, bool mixes_full_blocks, Bits tail) {
   const Tree *tree = loop < 0 ? e->flat->nest->root : e->flat->loops[loop].tree;
-  Nodes outer = scope_open(e);
+  Nodes outer = scope_open(e), head = {0};
+  bool is_in_tail = false;
   declare_housed(e, loop);
   int next_loop = loop + 1;
   for (int c = 0; c < tree->child_count && !e->has_failed;) {
     const Tree *child = tree->children[c];
+    if (!is_in_tail && (child->statements & tail)) {
+      head = scope_open(e);
+      is_in_tail = true;
+    }
     if (tree_is_loop(child)) {
       emit_loop(e, next_loop, context);
       next_loop = e->flat->loops[next_loop].end;
@@ -369,8 +398,12 @@ static void emit_body(Emitter *e, int loop, isl_set *context, bool mixes_full_bl
       c += bits_count(run);
     }
   }
+  if (is_in_tail) {
+    const Node *turn = in_turn(e, scope_close(e, head));
+    put(e, turn);
+  }
   if (misleads_gcc(e, loop)) put_keep_loop(e);
   put(e, scope_close(e, outer));
 }
 
-void emit_root(Emitter *e) { emit_body(e, -1, e->given, false); }
+void emit_root(Emitter *e) { emit_body(e, -1, e->given, false, 0); }

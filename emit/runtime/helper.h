@@ -16,6 +16,8 @@ typedef enum {
   HELPER_OMP_END,      /* a line after them */
   HELPER_SQRT,         /* (x that is never negative): leaves errno alone, so that it vectorizes */
   HELPER_SQRTF,
+  HELPER_ADD_UP, /* (double sum, const double *terms, long count): the sum after adding them one by one */
+  HELPER_ADD_UPF,
   /* For the guard. */
   HELPER_SAME_TEXT,  /* ((a), (b)): whether both expand to the same tokens */
   HELPER_IS_LITERAL, /* (MACRO): whether it expands to one constant */

@@ -179,6 +179,8 @@ static void describe_plan(Describer *d) {
     if (loop->tree->unroll) add_word(d->arena, &unrolled, name);
     if (plan->threads == THREADS_WAVEFRONT || outer->threads == THREADS_WAVEFRONT)
       add_word(d->arena, &diagonal, name);
+    else if (plan->threads == THREADS_RELAY)
+      add_word(d->arena, &in_order, "accumulation");
     else if (plan->threads || outer->collapses)
       add_word(d->arena, &threaded, name);
     if (plan->takes_turns)

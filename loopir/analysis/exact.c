@@ -35,7 +35,9 @@ static isl_basic_set *equate(isl_basic_set *pairs, int a, int b) {
 
 static bool is_shared_out(const Checker *c, int loop) {
   int parent = c->flat->loops[loop].parent;
-  return c->plan->loops[loop].threads != THREADS_NONE || (parent >= 0 && c->plan->loops[parent].collapses);
+  Threads threads = c->plan->loops[loop].threads;
+  return (threads != THREADS_NONE && threads != THREADS_RELAY) ||
+         (parent >= 0 && c->plan->loops[parent].collapses);
 }
 
 /* The loop whose iterations are lanes for both ends of the dependence, or -1. */

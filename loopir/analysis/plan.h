@@ -9,6 +9,7 @@ typedef enum {
   THREADS_BLOCKS,   /* equal contiguous shares */
   THREADS_DYNAMIC,  /* for iterations of unequal work */
   THREADS_CYCLIC,   /* one iteration for each thread, round and round */
+  THREADS_RELAY,    /* equal contiguous shares, one after the other, each where its data already is */
   THREADS_WAVEFRONT /* with its only child, along their antidiagonals */
 } Threads;
 

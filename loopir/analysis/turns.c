@@ -62,13 +62,28 @@ static Bits tail_of(const FlatNest *flat, const LaidLoop *loop) {
   return tail;
 }
 
+static bool is_plain_and_serial(const FlatNest *flat, const LaidLoop *loop) {
+  Bits statements = loop->tree->statements;
+  return loop->carries && !loop->tree->unroll && !loop->tree->packs &&
+         statements_may_share(flat->region, statements) &&
+         !(flat->places[bits_first(statements)].jams & bits_below(loop->depth + 1));
+}
+
+bool loop_may_relay(const FlatNest *flat, int earlier, int index) {
+  const Tree *first = flat->loops[earlier].tree, *second = flat->loops[index].tree;
+  if (!is_plain_and_serial(flat, &flat->loops[index]) || second->tile || first->tile) return false;
+  const Dependences *all = &flat->body->dependences;
+  for (const Dependence *d = all->items; d < all->items + all->count; d++)
+    if (d->is_flow && bits_has(first->statements, d->source) && bits_has(second->statements, d->target) &&
+        affine_equal(tree_row(first, d->source), tree_row(second, d->target)))
+      return true;
+  return false;
+}
+
 bool loop_may_take_turns(const FlatNest *flat, int index, Turns *turns) {
   const LaidLoop *loop = &flat->loops[index];
   Bits statements = loop->tree->statements;
-  if (!loop->carries || loop->tree->unroll || loop->tree->packs ||
-      !statements_may_share(flat->region, statements) ||
-      (flat->places[bits_first(statements)].jams & bits_below(loop->depth + 1)))
-    return false;
+  if (!is_plain_and_serial(flat, loop)) return false;
   turns->tail = 0;
   turns->extremes = shared_extremes(flat, loop);
   if (turns->extremes.count && reduces_the_rest(flat, loop, turns)) return true;

@@ -15,6 +15,9 @@ typedef struct {
 } Turns;
 
 bool loop_may_take_turns(const FlatNest *flat, int loop, Turns *turns);
+/* Whether the loop accumulates, in order, what its sibling `earlier` has left in a buffer at the same values.
+ */
+bool loop_may_relay(const FlatNest *flat, int earlier, int loop);
 /* Whether the turns keep the order of a dependence that the loop carries forward. */
 bool turns_keep_order(const Turns *turns, const Dependence *dependence);
 

@@ -1,16 +1,15 @@
 /* Defer (strip-mining and fission around a reduction): in each strip of the loop, first compute the terms of
-   its accumulations, and then accumulate them in their order. Threads can then share out the strips, and take
-   turns only for the second part. */
+   its accumulations, and then accumulate them in their order. Threads can then share out the first part, and
+   take turns for the second. */
 #include "loopir/analysis/legality.h"
 #include "loopir/analysis/terms.h"
 #include "loopir/ops/step.h"
 
 #include <math.h>
 
-static const int SIZES[] = {1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192};
-/* A strip's terms should outweigh a turn and stay in the nearest caches, and every thread wants some strips.
- */
-static const double TERMS_IN_STRIP = 8192, LEAST_STRIPS = 16;
+/* The most terms in a strip. One that holds the whole loop is dealt out as the loops before and after it are,
+   so that no data changes cores. */
+enum { TERMS_IN_STRIP = 1 << 19 };
 
 static bool is_carried(const State *state, const Dependence *d) {
   const Tree *loop = state_loop(state);
@@ -100,17 +99,13 @@ static int solve_size(const State *state, Bits tail) {
   const Tree *around = state->nest->root, *loop = state_loop(state);
   int heaviest = body_heaviest(body, tail);
   const DomainEstimate *shape = &body->shapes[heaviest];
-  double terms = shape->instances, trips = 1;
+  double terms = shape->instances;
   for (int level = 0; around != loop; level++) {
     around = around->children[state->cursor.child[level]];
     Range range = estimate_range(shape, tree_row(around, heaviest));
-    trips = fmax(1, range.high - range.low + 1);
-    if (!around->tile) terms /= trips;
+    if (!around->tile) terms /= fmax(1, range.high - range.low + 1);
   }
-  double wanted = fmin(TERMS_IN_STRIP / fmax(1, terms), trips / LEAST_STRIPS);
-  int i = COUNT_OF(SIZES) - 1;
-  while (i > 0 && SIZES[i] > wanted) i--;
-  return SIZES[i];
+  return (int)exp2(floor(log2(fmax(1, TERMS_IN_STRIP / fmax(1, terms)))));
 }
 
 static const Tree *in_strips(Arena *arena, const Tree *loop, Bits tail, int size) {
@@ -146,8 +141,6 @@ const Operator OPERATOR_DEFER = {
     .changes_body = true,
     .max_arguments = 1,
     .least = 1,
-    .greatest = 65536,
-    .usual = SIZES,
-    .usual_count = COUNT_OF(SIZES),
+    .greatest = TERMS_IN_STRIP,
     .apply = defer,
     .may_apply = may_defer};

@@ -75,6 +75,14 @@ static bool is_within_helper(Lowerer *l, const Node *node, Helper macro) {
   return starts_with(unit->source->bytes + node->where.begin, helper_name(l->arena, unit, macro));
 }
 
+/* The helper that adds up terms ends in a call of its plain form. */
+static const Node *without_vectors(Lowerer *l, const Node *call) {
+  const Node *body = call->function->body;
+  Node *plain = COPY(l->arena, Node, call);
+  plain->function = body->kids[body->kid_count - 1]->kids[0]->function;
+  return plain;
+}
+
 Operand lower_call(Lowerer *l, const Node *call) {
   static const char PREFIX[] = "__builtin_";
   const char *name = call->function->name;
@@ -86,6 +94,8 @@ Operand lower_call(Lowerer *l, const Node *call) {
   if (starts_with(name, HELPER_PREFIX "literal_kind")) return constant(1);
   if (!strcmp(name, "__builtin_strcmp") && is_within_helper(l, call, HELPER_SAME_TEXT)) return constant(0);
   if (starts_with(name, HELPER_PREFIX "errno_location")) return errno_address(l);
+  if (calls_helper(l, call, HELPER_ADD_UP) || calls_helper(l, call, HELPER_ADD_UPF))
+    return call_routine(l, without_vectors(l, call));
   if (call->function->body) return call_routine(l, call);
   if (!strcmp(name, "omp_get_thread_num")) return query_threads(l, CODE_THREAD_NUMBER);
   if (!strcmp(name, "omp_get_max_threads")) return query_threads(l, CODE_THREAD_LIMIT);

@@ -49,6 +49,9 @@ static const struct {
      "i(S0 S1 k(S2) S3)"},
     {PRODUCT, "L3 Unroll", "i(j(S0 k unroll 4(S1)))"},
     {KERNEL("for (int i = 2; i < 9; i++) x[i] = 1;"), "L1 Unroll", "i unroll 7(S0)"},
+    {KERNEL(FOR(i) "z[0] += x[i] / y[i];"), "L1 Defer(64)", "i/64(i(S0) i(S1))"},
+    {KERNEL(FOR(i) FOR(j) "if (a[i][j] > 0) z[0] += 1 / a[i][j];"), "L1 Defer(1)", "i(j(S0) j(S1))"},
+    {KERNEL(FOR(i) "{ z[0] += x[i] / 3; y[i] = z[0]; }"), "L1 Defer(8)", "i/8(i(S0) i(S1 S2))"},
     {SUMMED_PRODUCT, "L1 Expand Distribute", "i(j(S0)) i(j(k(S1)))"},
     {KERNEL(FOR(k) FOR(i) "x[i] = x[i] + x[k];"), "L2 Split", "k(i(S0) i(S1) i(S2))"},
     {KERNEL(FOR(i) "x[i] = x[1] + y[i];"), "L1 Split(1)", "i(S0) i(S1)"},
@@ -62,6 +65,9 @@ static const struct {
   Reason reason;
 } REFUSED[] = {
     {PRODUCT, "L1 Up", REASON_NOT_APPLICABLE},
+    {KERNEL(FOR(i) "z[0] += z[0] * z[0];"), "L1 Defer", REASON_NOT_APPLICABLE},
+    {KERNEL(FOR(i) "x[i] = x[i - 1] + y[i] / 3;"), "L1 Defer", REASON_NOT_APPLICABLE},
+    {KERNEL(FOR(i) "for (int k = 0; y[k] > 0; k++) z[0] += y[k] / x[i];"), "L1 Defer", REASON_NOT_APPLICABLE},
     {PRODUCT, "L1 Jam(2) Down Unroll", REASON_NOT_APPLICABLE},
     {PRODUCT, "L2 Unroll Up Jam(2)", REASON_NOT_APPLICABLE},
     {CHECKED_ELEMENTS, "L1 Jam(2)", REASON_NOT_APPLICABLE},

@@ -9,6 +9,7 @@
 #include "driver/models.h"
 #include "emit/text/frame.h"
 #include "loopir/analysis/exact.h"
+#include "loopir/analysis/turns.h"
 #include "tests/random/draw.h"
 
 #include <stdio.h>
@@ -68,6 +69,8 @@ static void report_events(Program program, const Plan *plan, const Rewrite *rewr
   for (const LoopPlan *loop = plan->loops; loop < plan->loops + MAX_NEST_LOOPS; loop++) {
     if (loop->threads == THREADS_WAVEFRONT) puts("event wavefront");
     if (loop->threads == THREADS_DYNAMIC) puts("event dynamic");
+    if (loop->threads == THREADS_RELAY) puts("event relay");
+    if (loop->takes_turns) puts(loop->threads == THREADS_CYCLIC ? "event ordered" : "event extremes");
     if (loop->collapses) puts("event collapse");
     if (loop->holds_team) puts("event team");
     if (loop->is_simd) puts("event simd");
@@ -80,6 +83,22 @@ static bool checks_agree(Arena *arena, const Nest *nest, const Plan *plan) {
   if (nest_check_exactly(arena, nest, plan, &why)) return true;
   if (why.reason != REASON_LIMIT) printf("fault %s\n", why.text);
   return false;
+}
+
+/* The model lets threads take turns only where that pays, which it seldom does in these small loops. */
+static void add_turns(const FlatNest *flat, int first, int end, gsl_rng *rng, Plan *plan) {
+  for (int loop = first, earlier = -1; loop < end; earlier = loop, loop = flat->loops[loop].end) {
+    if (plan->loops[loop].threads) continue;
+    Turns turns;
+    LoopPlan own = {0};
+    if (earlier >= 0 && plan->loops[earlier].threads && loop_may_relay(flat, earlier, loop))
+      own.threads = THREADS_RELAY;
+    else if (loop_may_take_turns(flat, loop, &turns) && gsl_rng_uniform_int(rng, 3))
+      own = (LoopPlan){turns.tail ? THREADS_CYCLIC : THREADS_BLOCKS, .takes_turns = true};
+    for (int inner = loop; own.threads && inner < flat->loops[loop].end; inner++)
+      plan->loops[inner] = inner == loop ? own : (LoopPlan){0};
+    if (!own.threads) add_turns(flat, loop + 1, flat->loops[loop].end, rng, plan);
+  }
 }
 
 static Rewrites rewrite_at_random(const Analysis *analysis, const Options *options, unsigned long seed) {
@@ -101,6 +120,9 @@ static Rewrites rewrite_at_random(const Analysis *analysis, const Options *optio
             ->create(arena, &(ModelInput){options, &machine, analysis->nests.items[i]}, &why);
     Plan plan = {0};
     fitness->cost(fitness, arena, nest, &plan);
+    FlatNest *flat = flat_nest_new(arena, nest);
+    flat_trace(flat, nest->root->statements);
+    if (!plan.vector_bytes) add_turns(flat, 0, flat->loop_count, draw.rng, &plan);
     Rewrite rewrite;
     EmitOptions emit = {.min_work = options->freedom.min_work,
                         .on_fast_path = ON_FAST_PATH,

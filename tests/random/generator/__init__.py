@@ -2,6 +2,7 @@
 import random
 import re
 
+from .accumulations import accumulating_body
 from .arrays import new_array
 from .configuration import Configuration
 from .context import Context, Scope
@@ -57,6 +58,8 @@ def new_size(context: Context, name: str) -> Symbol:
 
 
 def random_body(context: Context) -> list[Node]:
+    if context.depth < 4 and not context.is_scalar and context.chance(0.2):
+        return accumulating_body(context)
     for _ in range(context.pick(1, 2, 2, 3, 3, 4)):
         new_array(context, min(context.depth, context.pick(1, 2, 2, 2, 3)))
     body = [nest(context, Scope())]
