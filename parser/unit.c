@@ -2,6 +2,7 @@
 #include "parser/convert.h"
 
 #include "ast/openmp.h"
+#include "parser/targets.h"
 
 static void note_linkage(Converter *converter, CXCursor declaration, const char *name) {
   CXPrintingPolicy policy = clang_getCursorPrintingPolicy(declaration);
@@ -217,4 +218,6 @@ void convert_unit(Converter *converter, Cursors top_level) {
   find_header_loops(converter, top_level);
   converter->notes->unit->functions = functions.items;
   converter->notes->unit->function_count = functions.count;
+  for (int f = 0; f < converter->defined.count; f++)
+    targets_guess(converter->arena, converter->notes->unit, converter->defined.items[f]->function.body);
 }

@@ -77,6 +77,27 @@ static void require_facts(Builder *builder, bool about_products) {
       require_fact(builder, &builder->region->facts[f]);
 }
 
+static bool reads_only_safely(const Region *region, const Fact *fact) {
+  Bits used = affine_parameters(&fact->terms[0].factor);
+  for (int c = 0; c < fact->domain.constraint_count; c++)
+    used |= affine_parameters(&fact->domain.constraints[c]);
+  FOR_EACH_BIT (p, used)
+    if (region->parameters[p].value.evaluated_in) return false;
+  return true;
+}
+
+/* The program's own checks protect what it loads and divides after them, so they come first, in their order.
+ */
+static void require_checks(Builder *builder) {
+  const Region *region = builder->region;
+  for (int pass = 0; pass < 2; pass++)
+    for (const Fact *fact = region->facts; fact < region->facts + region->fact_count; fact++) {
+      if (!fact->is_check || reads_only_safely(region, fact) == pass) continue;
+      if (!domain_is_optional(&fact->domain)) require_point(builder, &fact->domain);
+      require_fact(builder, fact);
+    }
+}
+
 static bool may_hold_in_this_build(const Builder *builder) {
   isl_basic_set *values = parameters_in_this_build(builder, true);
   bool is_empty = isl_basic_set_is_empty(values) == isl_bool_true;
@@ -116,6 +137,7 @@ static Attempt add_conditions(Builder *builder, const LoopNeeds *needs, Threshol
       has_threshold && work.statement >= 0 ? &region->statements[work.statement] : busiest_statement(region);
   require_pins(builder, needs);
   if (region->lacks_asserts) require_idle_assert(builder);
+  require_checks(builder);
   require_facts(builder, true);
   if (needs->running) require_point(builder, needs->running);
   int before = builder->safety_count;

@@ -189,6 +189,7 @@ static void add_node(Context *c, const Node *node, bool is_pinned) {
   if (node->var) add_variable(c, node->var);
   if (node->field) text_format(text, " .%s", node->field->name);
   if (node->function) add_callee(c, node->function);
+  for (int t = 0; t < node->target_count; t++) add_callee(c, node->targets[t]);
   add_flag(text, op_is_postfix(node->op), "after");
   if (node->has_user_omp) text_format(text, " omp %s", node->directive->text);
   for (int k = 0; k < node->kid_count; k++) add_node(c, node->kids[k], is_pinned);
