@@ -1,4 +1,4 @@
-/* The three ways to test ranges for overlap: in pairs, through a small table, and by sorting. */
+/* Two ways to test ranges for overlap: in pairs, and through a small table. */
 #include "emit/guard/overlap.h"
 
 enum {
@@ -139,7 +139,7 @@ static const Node *fill_slot(Builder *builder, const Node *table, int slot, Area
 /* Puts the area in a slot of the table, and tests it against the slots before. */
 static void test_in_slot(Builder *builder, Area area, const Node *table, int slot, const Statement *busiest) {
   if (area.has_rows) {
-    if (busiest) require_rows_are_few(builder, area.rows.count, false, busiest);
+    if (busiest) require_rows_are_few(builder, area.rows.count, busiest);
     RowCounters row = {0};
     name_row_counters(builder, &area.rows, &row);
     require_of_each_row(builder, &area.rows, &row,
@@ -186,56 +186,4 @@ void test_one_by_one(Builder *builder, Extents extents, const Statement *busiest
                   arena_format(builder->arena, "%s %s[%d]", code_helper(builder->code, HELPER_RANGE),
                                table->var->name, slot + (slot < extents.count)),
                   NULL);
-}
-
-static const Node *note_area(Builder *builder, Area area, const Node *next, const RowCounters *row) {
-  Arena *arena = builder->arena;
-  Area one = area.has_rows ? area_row(builder, area, row) : area;
-  const Node *note = build_statement(
-      arena, builder_call(builder, type_other(), HELPER_NOTE,
-                          NODES(build_unary(arena, OP_POST_INCREMENT, next),
-                                build_int(arena, area.is_written), one.base, one.from, one.to)));
-  if (area.has_rows) return rows_loop(builder, &area.rows, row, NULL, note);
-  return area.condition ? build_if(arena, area.condition, note, NULL) : note;
-}
-
-static const Node *declare_ranges(Builder *builder, const Node *name, const Node *value) {
-  const char *type = code_helper(builder->code, HELPER_RANGE);
-  return build_declaration(builder->arena, name,
-                           arena_format(builder->arena, "%s *%s", type, name->var->name), value);
-}
-
-/* All areas go to a table on the heap. */
-void test_by_sorting(Builder *builder, Extents extents, const Statement *busiest) {
-  Arena *arena = builder->arena;
-  Areas areas = {0};
-  for (int e = 0; e < extents.count; e++) PUSH(arena, areas, area_of(builder, &extents.items[e]));
-  Number *counts = NEW_ARRAY(arena, Number, areas.count);
-  for (int a = 0; a < areas.count; a++)
-    counts[a] = areas.items[a].has_rows ? areas.items[a].rows.count : number_constant(1);
-  Number count = number_sum(builder, counts, areas.count);
-  if (busiest) require_rows_are_few(builder, count, true, busiest);
-
-  const Node *flag = builder_flag(builder);
-  RowCounters row = {0};
-  for (int a = 0; a < areas.count; a++)
-    if (areas.items[a].has_rows) name_row_counters(builder, &areas.items[a].rows, &row);
-  const Node *table = builder_name(builder, type_other(), "ranges"),
-             *next = builder_name(builder, type_other(), "next");
-  Nodes sort = {0};
-  PUSH(arena, sort, declare_ranges(builder, next, table));
-  declare_row_counters(builder, &row, &sort);
-  for (int a = 0; a < areas.count; a++) PUSH(arena, sort, note_area(builder, areas.items[a], next, &row));
-  PUSH(arena, sort,
-       store(arena, flag, builder_call(builder, type_int(), HELPER_ALL_APART, NODES(table, next))));
-  PUSH(arena, sort,
-       build_statement(arena, builder_call(builder, type_other(), HELPER_RELEASE, NODES(table))));
-
-  const Node *bytes = build_binary(arena, OP_MUL, size_of(arena, build_unary(arena, OP_DEREFERENCE, table)),
-                                   number_double_node(builder, count));
-  const Node *memory =
-      build_cast(arena, type_other(), arena_format(arena, "%s *", code_helper(builder->code, HELPER_RANGE)),
-                 builder_call(builder, type_other(), HELPER_ALLOCATE, NODES(bytes)));
-  builder_run(builder, NODES(declare_ranges(builder, table, memory), store(arena, flag, build_int(arena, 0)),
-                             build_if(arena, table, build_block(arena, sort), NULL)));
 }

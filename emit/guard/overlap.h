@@ -37,6 +37,9 @@ const Node *areas_are_disjoint(Builder *builder, Area a, Area b);
 void require_of_each_row(Builder *builder, const RowRange *rows, const RowCounters *row, const Node *test);
 /* The written extents come first, and none of them has rows. `busiest` is as for require_no_overlap. */
 void test_one_by_one(Builder *builder, Extents extents, const Statement *busiest);
+
+/* sorted_areas.c */
+
 /* For written rows, which are too many for that. */
 void test_by_sorting(Builder *builder, Extents extents, const Statement *busiest);
 

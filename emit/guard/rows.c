@@ -7,8 +7,8 @@
 #include <math.h>
 
 /* How many statements, run as vectors, take about as long as testing one row, and as sorting it. */
-enum { INSTANCES_PER_ROW = 32, INSTANCES_PER_SORTED_ROW = 256 };
-enum { LOOP_WEIGHT = 16, CALL_WEIGHT = 4 };
+enum { INSTANCES_PER_ROW = 16, INSTANCES_PER_SORTED_ROW = 256 };
+enum { LOOP_WEIGHT = 16, CALL_WEIGHT = 4, PLAIN_USES = 3, MOST_STATEMENTS = 4 };
 
 static isl_space *index_space(const Builder *builder, int depth) {
   return sets_space(builder->isl, builder->region->parameter_count, depth);
@@ -173,20 +173,41 @@ static double weight_of(const Node *node, int call_depth) {
   return node_is_loop(node) ? LOOP_WEIGHT * weight : weight;
 }
 
-void require_rows_are_few(Builder *builder, Number rows, bool are_sorted, const Statement *busiest) {
+/* The same for all that runs with one instance of `busiest`, by its uses of rows. */
+static double weight_beside(const Region *region, const Statement *busiest) {
+  int uses = 0;
+  for (const Statement *s = region->statements; s < region->statements + region->statement_count; s++)
+    for (int a = 0; s->loop == busiest->loop && a < s->access_count; a++)
+      uses += region->arrays[s->accesses[a].array].kind == ARRAY_ROWS;
+  return weight_of(busiest->body, 1) * fmin(fmax(1, uses / (double)PLAIN_USES), MOST_STATEMENTS);
+}
+
+/* The test that the nest has `per_row` statements' worth of work for each row; or 0 or 1, if that is known.
+ */
+static const Node *enough_for_rows(Builder *builder, Number rows, double per_row, const Statement *busiest) {
   Number instances = instances_number(builder, busiest, bits_below(MAX_COUNTERS));
-  double per_row =
-      floor((are_sorted ? INSTANCES_PER_SORTED_ROW : INSTANCES_PER_ROW) / weight_of(busiest->body, 1));
-  if (!per_row) return;
-  Number cost = number_product(builder, number_constant(per_row), rows);
-  if (instances.low >= cost.high) return;
-  if (instances.high < cost.low)
+  Number cost = number_product(
+      builder, number_constant(floor(per_row / weight_beside(builder->region, busiest))), rows);
+  if (instances.low >= cost.high || !cost.high) return build_int(builder->arena, 1);
+  if (instances.high < cost.low) return build_int(builder->arena, 0);
+  return build_binary(builder->arena, OP_GE, number_double_node(builder, instances),
+                      number_double_node(builder, cost));
+}
+
+void require_rows_are_few(Builder *builder, Number rows, const Statement *busiest) {
+  const Node *test = enough_for_rows(builder, rows, INSTANCES_PER_ROW, busiest);
+  if (test->kind != NODE_INTEGER)
+    builder_add_for_profit(builder, test);
+  else if (!test->value)
     builder_fail(builder, REASON_NO_GAIN, builder->region->span,
                  "testing its rows for overlap would cost more than the nest");
-  else
-    builder_add_for_profit(builder,
-                           build_binary(builder->arena, OP_GE, number_double_node(builder, instances),
-                                        number_double_node(builder, cost)));
+}
+
+const Node *sorting_condition(Builder *builder, Number rows, const Statement *busiest) {
+  const Node *test = enough_for_rows(builder, rows, INSTANCES_PER_SORTED_ROW, busiest);
+  return test->kind == NODE_INTEGER && test->value
+             ? test
+             : builder_call(builder, type_int(), HELPER_PAYS, NODES(test));
 }
 
 /* Rows behind one table take the inner counter, as the rows of a plane do. */

@@ -21,8 +21,10 @@ typedef struct {
 
 /* Also demands that the original reads each table at least as far on both sides. */
 RowRange rows_used(Builder *builder, const ArrayExtent *extent);
-/* Demands that a look at each of `rows`, or sorting them, costs little beside the instances of `busiest`. */
-void require_rows_are_few(Builder *builder, Number rows, bool are_sorted, const Statement *busiest);
+/* Demands that a look at each of `rows` costs little beside the instances of `busiest`. */
+void require_rows_are_few(Builder *builder, Number rows, const Statement *busiest);
+/* The test that even sorting them does. */
+const Node *sorting_condition(Builder *builder, Number rows, const Statement *busiest);
 /* Names the counters that `range` needs and that have no name yet. */
 void name_row_counters(Builder *builder, const RowRange *range, RowCounters *counters);
 /* Adds their declarations. */

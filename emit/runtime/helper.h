@@ -25,9 +25,10 @@ typedef enum {
   HELPER_QUOTIENT,   /* (double a, positive b): a / b rounded down, or a little more if a is far from zero */
   HELPER_DISJOINT,   /* (a, double from, double to, b, from, to): whether the ranges share no byte */
   HELPER_RANGE,      /* the type of a range of addresses */
-  HELPER_NOTE,       /* (range *, is_written, base, double from, double to): fills it with those bytes */
+  HELPER_NOTE,       /* (range *, base, double from, double to): fills it with those bytes */
   HELPER_APART,      /* (ranges, k, base, from, to): fills ranges[k]; whether it avoids all before it */
-  HELPER_ALL_APART,  /* (ranges, their end): whether each written one avoids all others */
+  HELPER_ALL_APART,  /* (ranges with room for twice as many, their end, whether sorting pays) */
+  HELPER_AVOIDS,     /* (those ranges, their end, range **hint, base, double from, double to) */
   /* Memory; these keep errno. */
   HELPER_ALLOCATE,      /* (double bytes): a void * aligned to 64, or null if that is too much */
   HELPER_ALLOCATE_MORE, /* (a variable `earlier`, bytes): a block that owns it; else null, and frees it */

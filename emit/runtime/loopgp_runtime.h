@@ -233,24 +233,20 @@ LOOPGP_HELPER loopgp_uintptr loopgp_offset(loopgp_uintptr base_, double bytes_) 
 
 /*@ loopgp_area loopgp_note_area: loopgp_at */
 #if LOOPGP_FAST && !defined loopgp_note_area
-#define loopgp_note_area(area, writes, p, from, to)                                                          \
-  loopgp_set(area, writes, loopgp_at(p, from), loopgp_at(p, to))
+#define loopgp_note_area(area, p, from, to) loopgp_set(area, loopgp_at(p, from), loopgp_at(p, to))
 typedef struct {
   loopgp_uintptr begin_, end_;
-  int is_written_;
 } loopgp_area;
-LOOPGP_HELPER void loopgp_set(loopgp_area *area_, int writes_, loopgp_uintptr begin_, loopgp_uintptr end_) {
+LOOPGP_HELPER void loopgp_set(loopgp_area *area_, loopgp_uintptr begin_, loopgp_uintptr end_) {
   area_->begin_ = begin_;
   area_->end_ = end_;
-  area_->is_written_ = writes_;
 }
 #endif
 
 /*@ loopgp_is_apart: loopgp_area */
 #if LOOPGP_FAST && !defined loopgp_is_apart
 /* Puts the bytes [p + from, p + to) in all[k], and tells whether they avoid all earlier areas. */
-#define loopgp_is_apart(all, k, p, from, to)                                                                 \
-  (loopgp_note_area(all + k, 0, p, from, to), loopgp_misses(all, k))
+#define loopgp_is_apart(all, k, p, from, to) (loopgp_note_area(all + k, p, from, to), loopgp_misses(all, k))
 LOOPGP_HELPER int loopgp_misses(const loopgp_area *all_, int last_) {
   int k_;
   for (k_ = 0; k_ < last_; k_++)
@@ -259,26 +255,52 @@ LOOPGP_HELPER int loopgp_misses(const loopgp_area *all_, int last_) {
 }
 #endif
 
-/*@ loopgp_are_apart: loopgp_area */
-#if LOOPGP_FAST && !defined loopgp_are_apart
-#define loopgp_are_apart loopgp_are_apart
-/* Sorts the areas, and tells whether each written one avoids all others. */
-LOOPGP_HELPER int loopgp_are_apart(loopgp_area *all_, const loopgp_area *after_) {
-  const loopgp_uintptr count_ = (loopgp_uintptr)(after_ - all_);
-  loopgp_uintptr any_end_ = 0, written_end_ = 0, gap_ = count_, k_, at_;
-  while (gap_ > 1)
-    for (k_ = gap_ = gap_ / 3 + 1; k_ < count_; k_++) {
-      const loopgp_area moved_ = all_[k_];
-      for (at_ = k_; at_ >= gap_ && all_[at_ - gap_].begin_ > moved_.begin_; at_ -= gap_)
-        all_[at_] = all_[at_ - gap_];
-      all_[at_] = moved_;
+/*@ loopgp_are_apart loopgp_avoids: loopgp_area */
+#if LOOPGP_FAST && !defined loopgp_avoids
+/* Whether the bytes [p + from, p + to) avoid all the sorted areas. `*near` is where to look first. */
+#define loopgp_avoids(all, after, near, p, from, to)                                                         \
+  loopgp_is_in_gap(all, after, near, loopgp_at(p, from), loopgp_at(p, to))
+LOOPGP_HELPER int loopgp_is_in_gap(loopgp_area *all_, loopgp_area *after_, loopgp_area **near_,
+                                   loopgp_uintptr begin_, loopgp_uintptr end_) {
+  loopgp_area *low_ = *near_, *high_ = after_;
+  if (low_ < high_ && low_->end_ <= begin_) low_++;
+  if ((low_ > all_ && low_[-1].end_ > begin_) || (low_ < high_ && low_->end_ <= begin_))
+    for (low_ = all_; low_ < high_;) {
+      loopgp_area *middle_ = low_ + (high_ - low_) / 2;
+      if (middle_->end_ <= begin_)
+        low_ = middle_ + 1;
+      else
+        high_ = middle_;
     }
-  for (k_ = 0; k_ < count_; k_++) {
-    if (all_[k_].begin_ < (all_[k_].is_written_ ? any_end_ : written_end_)) return 0;
-    if (all_[k_].end_ > any_end_) any_end_ = all_[k_].end_;
-    if (all_[k_].is_written_ && all_[k_].end_ > written_end_) written_end_ = all_[k_].end_;
+  *near_ = low_;
+  return low_ == after_ || end_ <= low_->begin_;
+}
+/* Merges the ascending runs two by two, through as much room again behind them. */
+LOOPGP_HELPER void loopgp_merge_runs(loopgp_area *all_, loopgp_area *after_) {
+  loopgp_area *to_ = after_, *a_, *middle_, *b_, *end_;
+  for (a_ = all_; a_ < after_; a_ = end_) {
+    for (middle_ = a_ + 1; middle_ < after_ && middle_[-1].begin_ <= middle_->begin_;) middle_++;
+    end_ = middle_ + (middle_ < after_);
+    while (end_ < after_ && end_[-1].begin_ <= end_->begin_) end_++;
+    for (b_ = middle_; a_ < middle_ || b_ < end_;)
+      *to_++ = b_ == end_ || (a_ < middle_ && a_->begin_ <= b_->begin_) ? *a_++ : *b_++;
   }
-  return 1;
+  for (to_ = after_; all_ < after_;) *all_++ = *to_++;
+}
+/* Sorts the areas, and tells whether no two share a byte. Rows mostly lie in the order of their allocation;
+   if they are far from that, and sorting would not pay, the answer is no. */
+LOOPGP_HELPER int loopgp_are_apart(loopgp_area *all_, loopgp_area *after_, int sorting_pays_) {
+  for (;;) {
+    loopgp_area *at_;
+    long descents_ = 0;
+    for (at_ = all_; at_ < after_; at_++) {
+      if (at_->end_ < at_->begin_) at_->end_ = at_->begin_;
+      if (at_ == all_ || at_->begin_ >= at_[-1].end_) continue;
+      if (at_->begin_ >= at_[-1].begin_ || (++descents_ > 15 && !sorting_pays_)) return 0;
+    }
+    if (!descents_) return 1;
+    loopgp_merge_runs(all_, after_);
+  }
 }
 #endif
 

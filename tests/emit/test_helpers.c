@@ -39,18 +39,36 @@ static void ranges_stop_at_the_ends_of_memory(void **state) {
   assert_false(loopgp_disjoint(a, 0, 8, a + 8, -1e30, 8));
 }
 
-static void only_written_areas_must_be_apart(void **state) {
+static void areas_are_sorted_and_told_apart(void **state) {
   (void)state;
-  enum { COUNT = 20 };
+  enum { COUNT = 50 };
   char bytes[8 * COUNT + 8];
-  for (int longer = 0; longer < COUNT - 1; longer++) {
-    loopgp_area areas[COUNT];
+  for (int longer = -1; longer < COUNT - 1; longer++) {
+    loopgp_area areas[2 * COUNT];
     for (int k = 0; k < COUNT; k++) {
-      int place = k * 7 % COUNT;
-      loopgp_note_area(areas + k, place == 5, bytes + 8 * place, 0, place == longer ? 9 : 8);
+      int place = k * 23 % COUNT;
+      loopgp_note_area(areas + k, bytes + 8 * place, 0, place == longer ? 9 : 8);
     }
-    assert_int_equal(loopgp_are_apart(areas, areas + COUNT), longer != 4 && longer != 5);
+    assert_false(loopgp_are_apart(areas, areas + COUNT, 0));
+    assert_int_equal(loopgp_are_apart(areas, areas + COUNT, 1), longer < 0);
   }
+}
+
+static void a_read_must_lie_in_a_gap(void **state) {
+  (void)state;
+  enum { COUNT = 6, STEP = 5, WIDTH = 2 };
+  char bytes[STEP * (COUNT + 2)];
+  loopgp_area areas[2 * COUNT];
+  for (int k = 0; k < COUNT; k++) loopgp_note_area(areas + k, bytes + STEP * (k + 1), 0, WIDTH);
+  assert_true(loopgp_are_apart(areas, areas + COUNT, 0));
+  for (int hint = 0; hint <= COUNT; hint++)
+    for (int from = 0; from < (int)sizeof bytes; from++)
+      for (int to = from + 1; to <= (int)sizeof bytes; to++) {
+        int is_clear = 1;
+        for (int b = from; b < to; b++) is_clear &= b < STEP || b >= STEP * (COUNT + 1) || b % STEP >= WIDTH;
+        loopgp_area *nearby = areas + hint;
+        assert_int_equal(loopgp_avoids(areas, areas + COUNT, &nearby, bytes, from, to), is_clear);
+      }
 }
 
 static void quotients_round_down(void **state) {
@@ -72,9 +90,11 @@ static void a_team_stays_within_its_bound(void **state) {
 }
 
 int main(void) {
-  const struct CMUnitTest tests[] = {
-      cmocka_unit_test(blocks_are_aligned_and_chained), cmocka_unit_test(ranges_stop_at_the_ends_of_memory),
-      cmocka_unit_test(only_written_areas_must_be_apart), cmocka_unit_test(quotients_round_down),
-      cmocka_unit_test(a_team_stays_within_its_bound)};
+  const struct CMUnitTest tests[] = {cmocka_unit_test(blocks_are_aligned_and_chained),
+                                     cmocka_unit_test(ranges_stop_at_the_ends_of_memory),
+                                     cmocka_unit_test(areas_are_sorted_and_told_apart),
+                                     cmocka_unit_test(a_read_must_lie_in_a_gap),
+                                     cmocka_unit_test(quotients_round_down),
+                                     cmocka_unit_test(a_team_stays_within_its_bound)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -44,8 +44,8 @@ LOOPGP_OUTLINED int fill(double *loopgp_restrict a, const double *b) {{
   LOOPGP_OMP_END
   loopgp_join(team);
   loopgp_release(second);
-  loopgp_note_area(areas, 1, a, 0, 8);
-  return loopgp_is_apart(areas, 1, b, 0, 8) && loopgp_are_apart(areas, areas + 2) &&
+  loopgp_note_area(areas, a, 0, 8);
+  return loopgp_is_apart(areas, 1, b, 0, 8) && loopgp_are_apart(areas, areas + 1, 1) &&
          loopgp_disjoint(a, 0, 8, b, 0, 8) && loopgp_is_like(N, 1) && loopgp_same_text((N), (12));
 }}
 int use(double *a, const double *b) {{ return fill(a, b); }}
