@@ -186,6 +186,13 @@ ProcessResult process_run(Arena *arena, const Command *command) {
   return result;
 }
 
+bool process_was_interrupted(const ProcessResult *result) {
+  int code = result->code;
+  return result->end == PROCESS_NOT_STARTED ||
+         (result->end == PROCESS_SIGNALLED &&
+          (code == SIGTERM || code == SIGINT || code == SIGHUP || code == SIGKILL));
+}
+
 const char *process_describe(Arena *arena, const Command *command, const ProcessResult *result) {
   const char *program = command->words.count ? command->words.items[0] : "";
   switch (result->end) {

@@ -36,6 +36,8 @@ ProcessResult process_run(Arena *arena, const Command *command);
 static inline bool process_succeeded(const ProcessResult *result) {
   return result->end == PROCESS_EXITED && result->code == 0;
 }
+/* Whether it was ended from outside, or never began, which says nothing about its work. */
+bool process_was_interrupted(const ProcessResult *result);
 /* Such as "'cc' did not finish within 60 s". */
 const char *process_describe(Arena *arena, const Command *command, const ProcessResult *result);
 

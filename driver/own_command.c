@@ -98,6 +98,8 @@ Judgement judge_by_command(Arena *scratch, const FitnessOptions *options, const 
   if (!file_write_all(files, COUNT_OF(files), &faults))
     return (Judgement){.failure = faults.list.items[0].text, .cannot_start = true};
   ProcessResult result = process_run(scratch, &command);
+  /* What ends it from outside says nothing about the candidate, and must not reach a checkpoint. */
+  if (process_was_interrupted(&result)) result = process_run(scratch, &command);
   for (int k = 0; k < COUNT_OF(files); k++) (void)remove(files[k].path);
   return read_judgement(scratch, &command, &result);
 }

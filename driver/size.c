@@ -1,16 +1,20 @@
 /* The size model's fitness for loops. */
 #include "driver/size.h"
 
+#include "ast/node.h"
 #include "driver/settings.h"
 
 #include <math.h>
+#include <stdlib.h>
+
+typedef LIST(Rewrite) Rewrites;
 
 typedef struct {
   Sizer *sizer;
   const Region *region;
-  Edits earlier; /* the file's rewrites so far, so that each one shrinks what is really written */
+  Rewrites earlier; /* the file's rewrites so far, so that each one shrinks what is really written */
   Footprint before;
-  bool line_directives;
+  EmitOptions emit;
 } Sizing;
 
 /* Gives the outcome its sizer, if it has none yet. */
@@ -43,20 +47,45 @@ bool size_baseline(Outcome *outcome, const Source *source, Edits edits, const Fu
   return false;
 }
 
+EmitOptions size_emit_options(const Options *options) {
+  return (EmitOptions){
+      .line_directives = options->output.line_directives, .plain_if_unguarded = true, .keeps_headers = true};
+}
+
+static bool find_variable(const Node *node, void *is_found) {
+  *(bool *)is_found |= node->kind == NODE_VAR || node->kind == NODE_CALL;
+  return true;
+}
+
+/* Over named arrays, with macros as its only sizes, a region's guard is a constant. The compiler then drops
+   it, and one of the two versions. */
+static bool has_constant_guard(const Region *region) {
+  bool varies = false;
+  for (int p = 0; p < region->parameter_count; p++)
+    node_visit(region->parameters[p].value.expression, find_variable, &varies);
+  for (int a = 0; a < region->array_count; a++) varies |= region->arrays[a].kind != ARRAY_VARIABLE;
+  return !varies && !region->inspection_count && (region->pin_count || region->condition_count);
+}
+
+static Edits edits_for(Arena *arena, const Sizing *sizing, const Rewrite *own) {
+  Rewrites all = {0};
+  for (int r = 0; r < sizing->earlier.count; r++) PUSH(arena, all, sizing->earlier.items[r]);
+  if (own) PUSH(arena, all, *own);
+  return emit_edits(arena, sizing->region->unit, all.items, all.count, &sizing->emit);
+}
+
 static double size_cost(const Fitness *self, Arena *scratch, const Nest *nest, Plan *plan) {
   const Sizing *sizing = self->data;
   if (plan) *plan = (Plan){0};
-  EmitOptions options = {.line_directives = sizing->line_directives, .plain_if_unguarded = true};
   Rewrite rewrite;
-  if (!emit_rewrite(scratch, nest, NEW(scratch, Plan), "", &options, &rewrite, &(Refusal){0}) ||
-      rewrite.is_guarded || rewrite.uses_openmp || rewrite.helpers)
+  if (!emit_rewrite(scratch, nest, NEW(scratch, Plan), "", &sizing->emit, &rewrite, &(Refusal){0}) ||
+      rewrite.uses_openmp ||
+      ((rewrite.is_guarded || rewrite.helpers) && !has_constant_guard(nest_region(nest))))
     return INFINITY;
-  Edits edits = {0};
-  for (int e = 0; e < sizing->earlier.count; e++) PUSH(scratch, edits, sizing->earlier.items[e]);
-  PUSH(scratch, edits, (Edit){rewrite.span, rewrite.text});
   const Region *region = sizing->region;
   return footprint_cost(sizing->before,
-                        sizer_measure(sizing->sizer, region->unit->source, edits, region->function->name));
+                        sizer_measure(sizing->sizer, region->unit->source,
+                                      edits_for(scratch, sizing, &rewrite), region->function->name));
 }
 
 static double size_as_written(const Fitness *self, Arena *scratch, const Nest *nest) {
@@ -65,15 +94,20 @@ static double size_as_written(const Fitness *self, Arena *scratch, const Nest *n
   return footprint_cost(sizing->before, sizing->before);
 }
 
-static Edits earlier_rewrites(Arena *arena, const Outcome *outcome, Span region) {
-  Edits edits = {0};
+static int by_position(const void *left, const void *right) {
+  uint32_t a = ((const Rewrite *)left)->span.begin, b = ((const Rewrite *)right)->span.begin;
+  return (a > b) - (a < b);
+}
+
+static Rewrites earlier_rewrites(Arena *arena, const Outcome *outcome, Span region) {
+  Rewrites rewrites = {0};
   for (int f = 0; f < outcome->functions.count; f++)
     for (int r = 0; r < outcome->functions.items[f].regions.count; r++) {
       const RegionOutcome *earlier = &outcome->functions.items[f].regions.items[r];
-      if (earlier->is_rewritten && earlier->span.end <= region.begin)
-        PUSH(arena, edits, (Edit){earlier->rewrite.span, earlier->rewrite.text});
+      if (earlier->is_rewritten && earlier->span.end <= region.begin) PUSH(arena, rewrites, earlier->rewrite);
     }
-  return edits;
+  if (rewrites.count) qsort(rewrites.items, (size_t)rewrites.count, sizeof(Rewrite), by_position);
+  return rewrites;
 }
 
 const Fitness *size_fitness(Arena *arena, const ModelInput *input, Refusal *why) {
@@ -81,8 +115,9 @@ const Fitness *size_fitness(Arena *arena, const ModelInput *input, Refusal *why)
 
   Sizing sizing = {.region = region,
                    .earlier = earlier_rewrites(arena, input->outcome, region->span),
-                   .line_directives = input->options->output.line_directives};
-  if (!size_baseline(input->outcome, region->unit->source, sizing.earlier, region->function, &sizing.before))
+                   .emit = size_emit_options(input->options)};
+  if (!size_baseline(input->outcome, region->unit->source, edits_for(arena, &sizing, NULL), region->function,
+                     &sizing.before))
     return refuse(arena, why, REASON_UNSUPPORTED, region->span, "the compiler failed");
   sizing.sizer = input->outcome->sizer;
   Fitness fitness = {.name = "size",

@@ -12,6 +12,7 @@ bool size_parser_flags(Outcome *outcome, CompileFlags *flags);
 /* What changes to the function are compared with. */
 bool size_baseline(Outcome *outcome, const Source *source, Edits edits, const Function *function,
                    Footprint *footprint);
+EmitOptions size_emit_options(const Options *options);
 const Fitness *size_fitness(Arena *arena, const ModelInput *input, Refusal *why);
 
 /* driver/frames.c: orders the locals of each selected function, on top of the outcome's edits. */

@@ -5,14 +5,10 @@
 #include <math.h>
 #include <stdlib.h>
 
-static bool is_no_worse(const ParetoPoint *a, const ParetoPoint *b) {
+bool point_is_no_worse(const ParetoPoint *a, const ParetoPoint *b) {
   for (int k = 0; k < MAX_OBJECTIVES; k++)
     if (a->values[k] > b->values[k]) return false;
   return true;
-}
-
-bool point_dominates(const ParetoPoint *a, const ParetoPoint *b) {
-  return is_no_worse(a, b) && !is_no_worse(b, a);
 }
 
 typedef struct {
@@ -36,7 +32,7 @@ static void sort_from(Entries entries, int objective) {
 
 static bool covers(Entries front, const ParetoPoint *point) {
   for (int i = front.count - 1; i >= 0; i--)
-    if (is_no_worse(&front.items[i].point, point)) return true;
+    if (point_is_no_worse(&front.items[i].point, point)) return true;
   return false;
 }
 

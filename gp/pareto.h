@@ -39,7 +39,7 @@ typedef struct {
   double crowding; /* the room between its neighbours in that front; infinite at the ends */
 } Standing;
 
-bool point_dominates(const ParetoPoint *a, const ParetoPoint *b);
+bool point_is_no_worse(const ParetoPoint *a, const ParetoPoint *b);
 /* A point that repeats an earlier one stands a front behind it. */
 Standing *pareto_standings(Arena *arena, const ParetoPoint *points, int count);
 

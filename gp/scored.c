@@ -65,6 +65,43 @@ void scored_add_chain(const ChainBuilder *builder, double cost) {
              entry_for(builder->worker, chain_built(builder), builder->state.nest, cost));
 }
 
+static ScoredProgram entry_without(Worker *worker, Chain chain, int link, ChainBuilder *builder) {
+  chain_begin(builder, worker);
+  chain_follow_all(builder, chain, 0, link, MATCH_SOURCE);
+  chain_follow_all(builder, chain, link + 1, chain.count, MATCH_SOURCE);
+  return entry_for(worker, chain_built(builder), builder->state.nest, chain_cost(builder));
+}
+
+static void shorten(Worker *worker, ScoredProgram best) {
+  ChainBuilder kept, trial;
+  chain_begin(&kept, worker);
+  chain_run(&kept, best.program);
+  for (int link = kept.count - 1; link >= 0; link--) {
+    ScoredProgram shorter = entry_without(worker, chain_built(&kept), link, &trial);
+    if (!point_is_no_worse(&shorter.point, &best.point)) continue;
+    scored_add(worker->space, shorter);
+    best = shorter;
+    kept = trial;
+    link = kept.count;
+  }
+}
+
+void scored_shorten_front(Space *space) {
+  Table done = {0};
+  for (bool has_news = true; has_news;) {
+    Indices front = pareto_front(space->arena, space->log->programs);
+    has_news = false;
+    for (int i = 0; i < front.count; i++) {
+      if (table_get(&done, (uint64_t)front.items[i] + 1)) continue;
+      table_put(space->arena, &done, (uint64_t)front.items[i] + 1, space);
+      has_news = true;
+      space_trim(space);
+      shorten(space->workers, space->log->programs.items[front.items[i]]);
+      space_end_generation(space);
+    }
+  }
+}
+
 ScoredPrograms scored_copy(Arena *arena, const ScoredLog *log) {
   int count = log->programs.count;
   ScoredPrograms copy = {COPY_ARRAY(arena, ScoredProgram, log->programs.items, count), count, count};

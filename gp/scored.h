@@ -19,6 +19,9 @@ void scored_add_children(Space *space, const Individual *children, const Nest *c
 void scored_add_chain(const ChainBuilder *builder, double cost);
 /* Adds an entry unless its program is listed. The program is copied. */
 void scored_add(Space *space, ScoredProgram entry);
+/* Scores the programs of the Pareto front without the steps that gain nothing, so that those take their
+ * place. */
+void scored_shorten_front(Space *space);
 ScoredPrograms scored_copy(Arena *arena, const ScoredLog *log);
 /* The objectives of an individual whose nest has been scored. */
 ParetoPoint scored_point(const ScoredLog *log, const Individual *individual);

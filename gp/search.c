@@ -116,6 +116,7 @@ SearchResult search(Arena *arena, const Nest *original, const Fitness *fitness,
   result.ties_arguments = run.ties_arguments;
   result.operations = run_operations(&run);
   add_winners(arena, &run, &result);
+  if (objectives.count && !fitness->is_slow) scored_shorten_front(run.space);
   for (int i = 0; i < run.history.count; i++) PUSH(arena, result.history, run.history.items[i]);
   if (run.space->log) result.scored = scored_copy(arena, run.space->log);
   if (run.checkpoint_problem) result.checkpoint_problem = arena_string(arena, run.checkpoint_problem);

@@ -1,9 +1,9 @@
 /* --start-from: a program, or a file of programs, a report, an export, a checkpoint or a folder of those. */
-#include "apps/library/option_table.h"
+#include "apps/library/start_options.h"
 
+#include "apps/library/option_table.h"
 #include "base/file.h"
 #include "driver/replay.h"
-#include "gp/start.h"
 #include "report/sheet.h"
 
 #include <dirent.h>
@@ -113,7 +113,7 @@ static const char *add_lines(Arena *arena, Arena *scratch, Starts *starts, const
   return NULL;
 }
 
-static const char *add_contents(Arena *arena, Arena *scratch, Starts *starts, const Text *file) {
+const char *starts_read(Arena *arena, Arena *scratch, Starts *starts, const Text *file) {
   if (looks_like_checkpoint(file->bytes))
     return starts_from_checkpoint(arena, file->bytes, file->length, starts)
                ? NULL
@@ -132,7 +132,7 @@ static const char *add_file(Arena *arena, Starts *starts, const char *path) {
   Diagnostics faults = {arena};
   Text file = text_new(scratch);
   const char *fault = file_read(path, LARGEST_FILE, &file, &faults)
-                          ? add_contents(arena, scratch, starts, &file)
+                          ? starts_read(arena, scratch, starts, &file)
                           : faults.list.items[0].text;
   arena_free(scratch);
   return fault ? arena_format(arena, "%s: %s", path, fault) : NULL;

@@ -2,7 +2,7 @@
 import re
 import sys
 
-from tests.support.endtoend import LOOPGP, ROOT, EndToEndTest
+from tests.support.endtoend import LOOPGP, PRELUDE, ROOT, EndToEndTest
 from tests.support.tools import require
 
 FIRMWARE = ROOT / "examples" / "embedded"
@@ -46,6 +46,22 @@ class Size(EndToEndTest):
         self.command("gcc", "-c", "-Wall", "-Werror", "-I", FIRMWARE, "out.c")
         again = self.shrink(source, "--ops", "Fusion", "--evaluations", "12", "-j", "3", *FLAGS)
         self.assertEqual(again.text, run.text)
+
+    def test_a_macro_may_be_a_bound(self):
+        """Under the source's own headers where that needs no guard, and else under one that is a constant."""
+        for first, is_marked in [("a[i] = b[i] + 1", False), ("a[N - 1 - i] = b[i] + 1", True)]:
+            source = (PRELUDE + "#ifndef N\n#define N 64\n#endif\ndouble a[N], b[N], c[N], d[N];\n"
+                      f"void f(void) {{\n  for (int i = 0; i < N; i++) {first};\n"
+                      "  for (int i = 0; i < N; i++) c[i] = b[i] * 3;\n"
+                      "  for (int i = 0; i < N; i++) d[i] = b[i] - c[i];\n}\n"
+                      "int main(void) { fill(b); f(); show(a); show(c); show(d); return 0; }\n")
+            run = self.shrink(source, "--ops", "Fusion", "--function", "f")
+            region, = run.function("f")["regions"]
+            self.assertTrue(region["rewritten"], run.messages)
+            self.assertLess(region["cost_after"], region["cost_serial"])
+            self.assertEqual("loopgp begin" in run.text, is_marked)
+            for size in "-DN=64", "-DN=5", "-DN=7u":
+                self.assert_same_results(source, run.text, "-Os", size, threads=())
 
     def test_what_needs_a_guard_stays_even_when_applied(self):
         source = ("void f(int *a, int *b) {\n  for (int i = 0; i < 99; i++) a[i] = 1;\n"

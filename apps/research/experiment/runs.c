@@ -13,7 +13,6 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <pthread.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -174,14 +173,6 @@ void experiment_forget_failures(Experiment *experiment) {
   }
 }
 
-/* What ends a run from outside says nothing about the run. */
-static bool was_interrupted(const ProcessResult *result) {
-  int code = result->code;
-  return result->end == PROCESS_NOT_STARTED ||
-         (result->end == PROCESS_SIGNALLED &&
-          (code == SIGTERM || code == SIGINT || code == SIGHUP || code == SIGKILL));
-}
-
 static const char *messages_of(Arena *arena, Command command, const ProcessResult *result, bool has_report) {
   Text text = text_new(arena);
   text_format(&text, "%.*s", LONGEST_MESSAGES, result->errors);
@@ -254,10 +245,10 @@ static json_t *perform(Arena *arena, const Experiment *experiment, const Experim
   ProcessResult result = process_run(arena, &command);
   json_t *report = process_succeeded(&result) ? json_load_file(report_path, 0, NULL) : NULL;
   group_by_function(report);
-  const char *status = report                            ? "ok"
-                       : was_interrupted(&result)        ? "interrupted"
-                       : result.end == PROCESS_TIMED_OUT ? "timed-out"
-                                                         : "failed";
+  const char *status = report                             ? "ok"
+                       : process_was_interrupted(&result) ? "interrupted"
+                       : result.end == PROCESS_TIMED_OUT  ? "timed-out"
+                                                          : "failed";
   json_t *record = json_pack("{s:i, s:s, s:s, s:s}", "format", EXPERIMENT_FORMAT, "run", run->id, "status",
                              status, "version", loopgp_version());
   row_set_text(record, "arguments", words_quote(arena, run->arguments));

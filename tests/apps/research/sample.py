@@ -1,6 +1,8 @@
 """A small experiment, for the tests that run it in different ways."""
 import csv
 import json
+import shlex
+import sys
 
 from tests.support.endtoend import EndToEndTest
 
@@ -28,6 +30,25 @@ void split(double *restrict a, double *restrict b, double *restrict c) {
 PLAN = {"format": 1, "files": ["product.c", "broken.c"], "seeds": 2, "vary": {"search": ["gp", "random"]},
         "options": {"target": "avx2", "evaluations": 120, "ops": ["Distribute", "Interchange", "Tile"]}}
 
+# It wants tiles and few loops, fails on some nests, and counts its calls. Under $STALL it takes long enough
+# for a checkpoint to be due, and later hangs.
+FITNESS = """
+import json, os, sys, time
+candidate = json.load(sys.stdin)
+with open("calls", "a") as calls:
+    calls.write(".")
+if "STALL" in os.environ:
+    time.sleep({3: 3, 8: 600}.get(os.path.getsize("calls"), 0))
+tiles = [node["tile"] for node in candidate["tree"] if node["tile"]]
+if 8 in tiles:
+    sys.exit("no such tile")
+print(len(candidate["program"]) + 1000 / (1 + sum(tiles)))
+"""
+
+OWN_PLAN = {**PLAN, "files": ["product.c"], "seeds": 1,
+            "options": {"target": "avx2", "evaluations": 12, "population": 4, "ops": ["Interchange", "Tile"],
+                        "model": f"command:{shlex.quote(sys.executable)} -S fitness.py"}}
+
 TABLES = ["results.tsv", "functions.tsv", "generations.tsv", "summary.tsv", "summary.md", "results.json",
           "plots/product.svg"]
 
@@ -37,6 +58,7 @@ class ExperimentTest(EndToEndTest):
         super().setUp()
         self.write("product.c", SOURCE)
         self.write("split.c", SPLIT)
+        self.write("fitness.py", FITNESS)
         self.write("broken.c", "void f(void) { int 3; }\n")
 
     def plan(self, base=PLAN, **changes):

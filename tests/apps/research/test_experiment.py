@@ -8,7 +8,7 @@ import subprocess
 import time
 from xml.etree import ElementTree
 
-from tests.apps.research.sample import PLAN, SPLIT, ExperimentTest
+from tests.apps.research.sample import OWN_PLAN, PLAN, SPLIT, ExperimentTest
 from tests.support.endtoend import LOOPGP, TIMEOUT_SECONDS
 
 STEPS = {"format": 1, "files": ["split.c"], "options": {"model": "steps", "ops": "Distribute,Fusion"}}
@@ -160,6 +160,25 @@ class Resuming(ExperimentTest):
             self.assertEqual(len(self.records("shards")), min(3 * shard, 8))
         self.assertIn("8 of 8 runs are already recorded", self.experiment(folder="shards", status=1).stderr)
         self.assert_same_tables("whole", "shards")
+
+    def test_a_fitness_in_python_gives_the_same_tables_when_killed(self):
+        self.plan(OWN_PLAN)
+        self.experiment(folder="whole")
+        whole_calls = len(self.read("calls"))
+        self.write("calls", "")
+        process = subprocess.Popen([LOOPGP, "experiment", "plan.json", "-o", "out", "-j1", "-q"], cwd=self.folder,
+                                   stderr=subprocess.PIPE, env={**os.environ, "STALL": "1"})
+        while process.poll() is None and len(self.read("calls")) < 8:
+            time.sleep(0.01)
+        process.kill()
+        process.communicate()
+        self.assertEqual(self.records(), {})
+        self.write("calls", "")
+        self.experiment()
+        self.assertLess(len(self.read("calls")), whole_calls, "it did not resume")
+        self.assert_same_tables("whole", "out")
+        self.write("fitness.py", "print(1)")
+        self.assertNotIn("already", self.experiment().stderr)
 
     def test_a_run_resumes_from_the_checkpoints_in_its_folder(self):
         self.plan(files=["product.c"], seeds=1, vary={})
