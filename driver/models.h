@@ -13,6 +13,7 @@ typedef struct {
   LoopgpResult *outcome; /* whose status a model sets if its tools fail */
   LoopRange loops;
   bool names_range; /* programs start with it */
+  EmitOptions emit; /* that a winner is written with, under a model that has a serial cost */
 } ModelInput;
 
 typedef struct {

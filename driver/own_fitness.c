@@ -84,12 +84,9 @@ static double cost_as_written(const Fitness *self, Arena *scratch, const Nest *n
 }
 
 static Subject subject_of_search(Arena *arena, const ModelInput *input) {
-  const Options *options = input->options;
   Subject subject = subject_for(arena, input->outcome, input->original, input->loops, input->names_range);
-  int64_t unset = options->search.apply ? 0 : MIN_WORK_AUTO;
   subject.fitness = subject.machine_model;
-  subject.emit.min_work = options->freedom.min_work == MIN_WORK_UNSET ? unset : options->freedom.min_work;
-  subject.emit.line_directives = options->output.line_directives;
+  subject.emit = input->emit;
   subject.shown.unit = "cycles";
   subject.shown.cost_as_written = subject.fitness->serial_cost(subject.fitness, arena, input->original);
   return subject;

@@ -7,6 +7,7 @@
 #include "driver/job.h"
 #include "driver/models.h"
 #include "driver/searches.h"
+#include "driver/size.h"
 #include "loopir/analysis/description.h"
 #include "loopir/analysis/exact.h"
 
@@ -48,11 +49,10 @@ static bool is_for_size(const RegionJob *work) {
   return model_at(work->job->options->fitness.model)->is_for_size;
 }
 
-static EmitOptions emit_options(const RegionJob *work) {
+static EmitOptions emit_options(const RegionJob *work, bool needs_gain) {
   const Options *options = work->job->options;
-  if (is_for_size(work))
-    return (EmitOptions){.line_directives = options->output.line_directives, .plain_if_unguarded = true};
-  int64_t unset = must_gain(work) ? MIN_WORK_AUTO : 0;
+  if (is_for_size(work)) return size_emit_options(options);
+  int64_t unset = needs_gain ? MIN_WORK_AUTO : 0;
   return (EmitOptions){.min_work =
                            options->freedom.min_work == MIN_WORK_UNSET ? unset : options->freedom.min_work,
                        .line_directives = options->output.line_directives,
@@ -141,7 +141,7 @@ static bool write_winner(const RegionJob *work, Refusal *why) {
   const RegionDetails *details = work->details;
   RegionOutcome *result = work->result;
   const char *program = script_print(work->arena, details->program, result->loops, work->names_range);
-  EmitOptions options = emit_options(work);
+  EmitOptions options = emit_options(work, must_gain(work));
   if (options.min_work == MIN_WORK_AUTO && !work->job->options->output.only_predicts)
     options.original_cycles = original_cycles(work);
   if (work->job->options->output.only_predicts)
@@ -301,9 +301,13 @@ static bool prepare(const RegionJob *work, const Region *region) {
   if (!emit_can_guard(work->arena, region, &result->why)) return false;
   details->original = nest_from_region(work->arena, region, &result->why);
   if (!details->original) return false;
-  ModelInput input = {work->job->options, &work->job->outcome->machine,
-                      details->original,  work->job->outcome,
-                      result->loops,      work->names_range};
+  ModelInput input = {work->job->options,
+                      &work->job->outcome->machine,
+                      details->original,
+                      work->job->outcome,
+                      result->loops,
+                      work->names_range,
+                      emit_options(work, !work->job->script)};
   const Fitness *fitness = model_at(input.options->fitness.model)->create(work->arena, &input, &result->why);
   if (!fitness) return false;
   details->fitness = fitness;

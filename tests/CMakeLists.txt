@@ -26,6 +26,7 @@ endforeach()
 set_property(TEST cli_files_e2e cli_usage_e2e driver_reasons_e2e report_reports_e2e emit_guard_e2e
                   emit_guard_rows_e2e emit_hazards_e2e emit_loops_e2e emit_text_e2e emit_unroll_e2e loopir_lift_e2e
                   lsp_protocol_e2e random_found_e2e research_headroom_e2e target_simulate_e2e
+                  gp_starts_e2e
              APPEND PROPERTY LABELS sanitize)
 
 # The tool behind the random tests; see docs/contributing/testing.md.

@@ -5,6 +5,7 @@
 #include "base/limits.h"
 #include "driver/driver.h"
 #include "driver/profile.h"
+#include "gp/start.h"
 #include "report/report.h"
 
 #include <string.h>
@@ -29,6 +30,9 @@ static CacheKey result_key(const Launch *launch, const LaunchedFile *file) {
   CacheKey key = file->key;
   cache_key_add_string(&key, words_quote(arena, compiler_with_flags(launch).words));
   add_settings(arena, &key, launch->options);
+  uint64_t own = starts_hash(launch->options->fitness.command_hash, launch->options->search.starts,
+                             launch->options->search.start_count);
+  cache_key_add(&key, (const char *)&own, sizeof own);
   /* A profile may be too large for add_settings, or have grown since it was read. It knows files by path. */
   const Profile *profile = launch->options->fitness.recorded;
   if (profile) cache_key_add(&key, (const char *)&profile->hash, sizeof profile->hash);

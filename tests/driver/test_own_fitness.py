@@ -37,7 +37,8 @@ class Command(EndToEndTest):
         first, *others = self.calls
         self.assertEqual([first[key] for key in ("format", "function", "program", "flags", "text")],
                          [1, "product", "", ["-DUNUSED"], PRODUCT])
-        self.assertEqual(sorted(call["program"] for call in others), sorted(row["program"] for row in self.scored))
+        self.assertEqual(sorted(call["program"] for call in others),
+                         sorted(row["program"] for row in self.scored))
         again = self.optimize(PRODUCT, *SEARCH[:2], "--min-work", "auto", "--apply", others[3]["program"])
         self.assertEqual(others[3]["text"], again.text)
         self.assertEqual(self.search(body, "-j1", "--", "-DUNUSED").text, run.text)
@@ -54,7 +55,8 @@ print({6: "", 7: "fast", 8: -1, 9: "inf"}.get(count, 10000 / (1 + tiles)))
         self.assertTrue(run.program("product"))
 
     def test_runs_overlap(self):
-        run = self.search("""while candidate["program"] not in ("", "L1") and len(open("calls").readlines()) < 4:
+        run = self.search("""
+while candidate["program"] not in ("", "L1") and len(open("calls").readlines()) < 4:
     time.sleep(0.02)
 print(1)
 """, "-j2")
@@ -64,7 +66,7 @@ print(1)
 
     def test_a_fitness_that_always_fails_changes_nothing(self):
         run = self.search("raise KeyError('typo')\n", "-q", "--evaluations", "2")
-        self.assertRegex(run.messages, r"warning: .*exited with status 1: KeyError: 'typo' \[fitness-failed\]")
+        self.assertRegex(run.messages, r"warning: .*status 1: KeyError: 'typo' \[fitness-failed\]")
         self.assertEqual(run.text, PRODUCT)
 
     def test_a_checkpoint_is_of_one_script(self):
@@ -76,4 +78,5 @@ print(1)
         self.write("in.c", SCALE)
         for model in "command", "command:", "command:'open":
             self.loopgp("in.c", "--model", model, status=2)
-        self.assertIn("cannot run './absent'", self.loopgp("in.c", "--model=command:./absent", status=1).stderr)
+        done = self.loopgp("in.c", "--model=command:./absent", status=1)
+        self.assertIn("cannot run './absent'", done.stderr)

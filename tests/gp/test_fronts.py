@@ -1,5 +1,6 @@
 """Several objectives, and the export of every scored program."""
 import csv
+from operator import le
 from xml.etree import ElementTree
 
 from tests.support.endtoend import EndToEndTest
@@ -15,10 +16,10 @@ class Fronts(EndToEndTest):
     def test_the_front_is_that_of_all_that_was_scored(self):
         options = (*SEARCH, "--search", "nsga2", "--export", "all.tsv", "--report", "front.tsv")
         run = self.optimize(PRODUCT, *options, "--report", "front.svg", "-j1")
-        points, front = ([tuple(float(row[key]) for key in ("time", "size", "memory")) for row in self.rows(name)]
-                         for name in ("all.tsv", "front.tsv"))
+        points, front = ([tuple(float(row[key]) for key in ("time", "size", "memory"))
+                          for row in self.rows(name)] for name in ("all.tsv", "front.tsv"))
         undominated = {point for point in points
-                       if not any(other != point and all(map(float.__le__, other, point)) for other in points)}
+                       if not any(other != point and all(map(le, other, point)) for other in points)}
         self.assertEqual(front, sorted(undominated))
         self.assertGreater(len(front), 3)
         self.assertGreater(front[0][1], front[-1][1])
@@ -40,8 +41,8 @@ class Fronts(EndToEndTest):
         """Distributing the loop needs a copy of `t` for each iteration."""
         source = ("void f(double *restrict a, double *restrict b) {\n  for (int i = 1; i <= 5000; i++) {\n"
                   "    double t = b[i] / 3;\n    a[i] = a[i - 1] + t;\n  }\n}\n")
-        self.optimize(source, "--search", "exhaustive", "--ops", "Distribute,Expand", "--objectives", "time,memory",
-                      "--model", "steps", "--export", "all.tsv")
+        self.optimize(source, "--search", "exhaustive", "--ops", "Distribute,Expand", "--objectives",
+                      "time,memory", "--model", "steps", "--export", "all.tsv")
         self.assertEqual({row["memory"] for row in self.rows("all.tsv")}, {"0", "40000"})
 
     def test_every_engine_exports_also_when_it_resumes(self):

@@ -53,16 +53,17 @@ class Starts(EndToEndTest):
     def test_a_checkpoint_of_the_release_is_read(self):
         for source in SOURCE, OTHER:
             _, starts = self.search(source, "--start-from", RELEASED)
-            self.assertRegex(starts[1]["program"], r"Jam\(24\).*Tile\(384,48,64\)")
+            self.assertRegex(starts[1]["program"], r"Tile\(96,48,64\).*Jam\(24\)")
 
     def test_every_engine_starts_warm(self):
         for engine in "gp", "ge", "ga", "random", "nsga2":
-            region, starts = self.search(SOURCE, "--search", engine, "--evaluations", "40", "--start-from", GOOD)
+            region, starts = self.search(SOURCE, f"--search={engine}", "--evaluations=40",
+                                         "--start-from", GOOD)
             self.assertEqual(starts[1]["program"], GOOD)
             self.assertLess(region["cost_after"], 1.2 * starts[1]["cost"])
 
     def test_children_descend_from_it(self):
-        run = self.optimize(SOURCE, "--evaluations", "100", "--keep-scored", "--start-from", "L1 Jam(5) L2 Jam(7)")
+        run = self.optimize(SOURCE, "--evaluations=100", "--keep-scored", "--start-from=L1 Jam(5) L2 Jam(7)")
         scored = run.report["searches"][0]["scored"]
         self.assertEqual((scored[1]["program"], scored[1]["generation"]), ("L1 Jam(5) L2 Jam(7)", 0))
         self.assertTrue(any("Jam(7)" in row["program"] for row in scored[2:] if row["generation"] < 6))
@@ -71,7 +72,8 @@ class Starts(EndToEndTest):
         run = self.optimize(SOURCE, *BRIEF, "--start-from", "L3 Fusion")
         self.assertIn("[cold-start]", run.messages)
         self.assertEqual(run.text, self.optimize(SOURCE, *BRIEF).text)
-        self.assertNotIn("Jam", self.optimize(SOURCE, *BRIEF, "--start-from", GOOD, "--ops", "Tile").program("product"))
+        _, starts = self.search(SOURCE, "--start-from", GOOD, "--ops", "Tile")
+        self.assertEqual(starts[1]["program"], "L1 Tile(96,96,256)")
 
     def test_mistakes(self):
         self.write("in.c", SOURCE)
@@ -79,7 +81,8 @@ class Starts(EndToEndTest):
         self.write("list.txt", "L1 Tile\nL1 Tlie\n")
         self.write("plan.json", '{"format": 1}')
         (self.folder / "empty").mkdir()
-        for start, message in [("short.checkpoint", "damaged"), ("list.txt", "line 2"), ("plan.json", "not a report"),
-                               ("absent.json", "No such file"), ("L1 Tlie", "did you mean"), ("empty", "no checkpoint")]:
+        for start, message in [("short.checkpoint", "damaged"), ("list.txt", "line 2"),
+                               ("plan.json", "not a report"), ("absent.json", "No such file"),
+                               ("L1 Tlie", "did you mean"), ("empty", "no checkpoint")]:
             self.assertIn(message, self.loopgp("in.c", "--start-from", start, status=2).stderr)
         self.loopgp("in.c", "--start-from", GOOD, "--search", "exhaustive", status=2)

@@ -12,8 +12,8 @@ BUILDING = {"LOOPGP_LIBRARY": str(Path(LOOPGP).with_name("libloopgp.so")), "PYTH
 
 class Install(EndToEndTest):
     def pip(self, *words, **more):
-        return self.command("environment/bin/pip", "--isolated", "--disable-pip-version-check", "--no-cache-dir",
-                            *words, **more)
+        return self.command("environment/bin/pip", "--isolated", "--disable-pip-version-check",
+                            "--no-cache-dir", *words, **more)
 
     def python(self, *words):
         return self.command("environment/bin/python", "-I", *words, env={"LOOPGP_LIBRARY": ""})

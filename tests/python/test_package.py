@@ -38,7 +38,8 @@ class Stepping(EndToEndTest):
         for name, record in vars(_records).items():
             if dataclasses.is_dataclass(record):
                 body = re.search(r"\{([^{}]*)\} Loopgp%s;" % name.removesuffix("Facts"), header)[1]
-                fields = [(field, kinds[kind]) for kind, names in re.findall(r"(const char|\w+) ([^;]*);", body)
+                fields = [(field, kinds[kind])
+                          for kind, names in re.findall(r"(const char|\w+) ([^;]*);", body)
                           for field in re.findall(r"\w+", names)]
                 self.assertEqual([(field.name, str if field.type == str | None else field.type)
                                   for field in dataclasses.fields(record)], fields)
@@ -62,7 +63,8 @@ class Stepping(EndToEndTest):
         self.assertIn("Reverse", [step.name for step in state.apply("Down").steps])
         keys = [state.apply(step).key for step in state.steps if not step.is_move]
         self.assertEqual(len({state.key, *keys}), len(keys) + 1)
-        for steps, name in [("Down Up Reverse", "dependence"), ("Up", "not-applicable"), ("L9", "not-applicable")]:
+        for steps, name in [("Down Up Reverse", "dependence"), ("Up", "not-applicable"),
+                            ("L9", "not-applicable")]:
             with self.assertRaises(loopgp.Refused) as raised:
                 state.apply(steps)
             self.assertEqual((raised.exception.refusal.step, raised.exception.refusal.reason_name),
@@ -80,7 +82,7 @@ class Stepping(EndToEndTest):
             state = state.apply("Down Reverse Up")
         gc.collect()
         self.assertEqual(state.key, start(SWEEP).key)
-        self.assertIn("loopgp begin", state.apply("Down Unroll(2)").tree + start(SWEEP).apply("Skew").text)
+        self.assertIn("unroll 2", state.apply("Down Unroll(2)").tree)
 
     def test_mistakes(self):
         self.assertRaisesRegex(loopgp.UsageError, "did you mean '--seed'", loopgp.open, "in.c", sead=1)
@@ -93,8 +95,19 @@ class Stepping(EndToEndTest):
     def test_optimize_is_the_command(self):
         text = "/* \udce9 */\n" + SWEEP.replace("299", "LAST")
         result = loopgp.optimize(self.write("in.c", text), flags=["-DLAST=299"], model="steps", **MACHINE)
-        self.assertEqual(result.text, self.loopgp("in.c", *TARGET, "--model=steps", "--", "-DLAST=299").stdout)
+        self.assertEqual(result.text, self.loopgp("in.c", *TARGET, "--model=steps", "-DLAST=299").stdout)
         self.assertEqual(result.json()["model"], "steps")
+
+
+class Manual(EndToEndTest):
+    def test_its_scripts_run(self):
+        page = (ROOT / "docs/research/scripting.md").read_text()
+        blocks = re.findall(r"^```python\n(.*?)^```", page, re.S | re.M)
+        self.assertEqual(len(blocks), 3)
+        for block, expected in zip(blocks, ["[rewritten]", "another order", "points"]):
+            done = self.command(sys.executable, "-B", "-Werror", "-c", block, cwd=ROOT,
+                                env={"PYTHONPATH": str(ROOT / "python")})
+            self.assertIn(expected, done.stdout)
 
 
 class Fitness(EndToEndTest):

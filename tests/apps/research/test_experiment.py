@@ -166,8 +166,8 @@ class Resuming(ExperimentTest):
         self.experiment(folder="whole")
         whole_calls = len(self.read("calls"))
         self.write("calls", "")
-        process = subprocess.Popen([LOOPGP, "experiment", "plan.json", "-o", "out", "-j1", "-q"], cwd=self.folder,
-                                   stderr=subprocess.PIPE, env={**os.environ, "STALL": "1"})
+        process = subprocess.Popen([LOOPGP, "experiment", "plan.json", "-o", "out", "-j1", "-q"],
+                                   cwd=self.folder, stderr=subprocess.PIPE, env={**os.environ, "STALL": "1"})
         while process.poll() is None and len(self.read("calls")) < 8:
             time.sleep(0.01)
         process.kill()
