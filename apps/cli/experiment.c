@@ -54,7 +54,7 @@ static int check_usage(const Invocation *invocation, Workload *workload) {
 
 static bool knows_command(const Experiment *experiment) {
   const Subcommand *command = command_find(experiment->command);
-  if (command && strstr(command->usage, "[options] FILE") && command->run != run_headroom) return true;
+  if (command && (command->run == run_analyze || command->run == run_simulate)) return true;
   diagnose(experiment->diagnostics, SEVERITY_ERROR, experiment->plan_path, (Position){0}, "bad-plan",
            "\"command\" must name a command that reports on the functions of a C file, such as \"analyze\"");
   return false;
