@@ -153,6 +153,8 @@ static void descend(const FlatNest *flat, const Basis *basis, int statement, Pas
   passage->edge_share = 1 - full_share;
 }
 
+enum { ROWS_IN_PLANE = 127 }; /* a guess, which keeps a step of one index from cancelling one of the other */
+
 static void add_touches(Survey *survey, const Kernel *kernel, int s, const Housing *housings) {
   const FlatNest *flat = survey->flat;
   const Statement *statement = &flat->region->statements[s];
@@ -171,7 +173,8 @@ static void add_touches(Survey *survey, const Kernel *kernel, int s, const Housi
     for (int d = 0; d < array->dimension_count && !housing; d++)
       touch.strides[d] = polynomial_value(&array->strides[d], flat->body->estimates);
     /* Rows behind a table of pointers lie anywhere. */
-    if (array->kind == ARRAY_ROWS) touch.strides[0] = survey->weights->row_distance_bytes;
+    for (int d = 0, depth = array_row_depth(array); d < depth; d++)
+      touch.strides[d] = (d + 1 < depth ? ROWS_IN_PLANE : 1) * survey->weights->row_distance_bytes;
     touch.packed_at = reference_packed_at(flat, kernel, &touch.reference);
     PUSH(survey->arena, survey->passes[s].touches, touch);
   }

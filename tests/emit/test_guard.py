@@ -223,7 +223,7 @@ void kernel(int **rows, const int *count) {
           for (int i = 0; i < BOUND; i++)
             for (int j = 0; j < 64; j++) TARGET = *count;
         }"""
-        for target, is_scanned_in_step in (("to[at[i] + 64 * at[j]]", False), ("a[i][j] = b[i][j]", True),
+        for target, is_scanned_in_step in (("to[(at[i] + at[i + 1]) * 64 + j]", False), ("a[i][j] = b[i][j]", True),
                                            ("to[at[i] * 64 + j]", True),
                                            ("a[i][j] = b[i + 1][j]", False)):
             for element, bound in (("int", "*count"), ("double", "*count"), ("int", "n")):
