@@ -95,6 +95,9 @@ typedef struct {
      statements has, or else as a buffer, in which case all of its accesses are exact and have a `node`. */
   bool is_temporary;
   int private_depth;
+  /* A temporary that is one buffer of the scratch's length, whose address `variable` stands for. */
+  bool is_stand_in;
+  const struct Scratch *scratch; /* see loopir/scratch.h; or NULL */
 } Array;
 
 /* The values that one subscript may take; `low` and `high` are equal if it is exact. */

@@ -1,3 +1,4 @@
+#include "ast/variable_arrays.h"
 #include "parser/convert.h"
 
 static const char TAKE_PARENTHESES[] = "__attribute__ __attribute __declspec typeof __typeof __typeof__ "
@@ -17,9 +18,30 @@ static int after_specifiers(const Converter *converter, int at, int end, const c
 
 static const char *printable(Spelling spelling) { return spelling.is_fragment ? NULL : spelling.text; }
 
+/* Appends the lengths in a declarator such as `a[n][4]`, up to the last that varies. */
+static bool convert_lengths(Converter *converter, const Var *var, Range words, Cursors hidden,
+                            Nodes *lengths) {
+  if (var->storage != STORAGE_LOCAL || !word_is(converter, words.first, var->name)) return false;
+  const Type *type = var->type;
+  int resume = converter->at, at = words.first + 1;
+  /* libclang gives the innermost length first. */
+  for (; at < words.end && type_is_variable_array(type) && hidden.count; type = type->element) {
+    CXCursor length = hidden.items[--hidden.count];
+    if (!word_is(converter, at, "[") || !clang_isExpression(length.kind)) break;
+    converter->at = at + 1;
+    const Node *node = convert_expression(converter, length);
+    if (converter->has_failed || converter->at != word_after(converter, at) - 1) break;
+    PUSH(converter->scratch, *lengths, node);
+    at = word_after(converter, at);
+  }
+  converter->at = resume;
+  converter->has_failed = false;
+  return type != var->type && type->size && type->kind != TYPE_POINTER;
+}
+
 /* Sets `*obstacle` if the declaration does more than its node shows. */
 static Node *declarator(Converter *converter, CXCursor cursor, int first, Range *specifiers,
-                        const char **obstacle) {
+                        const char **obstacle, Nodes *lengths) {
   VarEntry *entry = convert_var(converter, cursor);
   Var *var = &entry->var;
   entry->is_in_loop = converter->loop_depth > 0;
@@ -46,7 +68,10 @@ static Node *declarator(Converter *converter, CXCursor cursor, int first, Range 
     var->initializer = initializer;
 
   Spelling before = spell(converter, *specifiers, hidden), own = spell(converter, words, hidden);
-  if (type_is_variable(clang_getCursorType(cursor)) || !before.text || !own.text)
+  bool varies = type_is_variable(clang_getCursorType(cursor));
+  if (varies && before.text && !initializer && convert_lengths(converter, var, words, hidden, lengths))
+    *obstacle = *obstacle ? *obstacle : VARIABLE_ARRAYS;
+  else if (varies || !before.text || !own.text)
     *obstacle = "declaration of a type that depends on a variable";
   if (clang_Cursor_hasAttrs(cursor) &&
       words_include(converter, (Range){first, words.end}, "cleanup __cleanup__")) {
@@ -75,7 +100,7 @@ Node *convert_declarations(Converter *converter, CXCursor cursor) {
   int first = converter->at;
   Range specifiers = {0};
   const char *obstacle = NULL;
-  Nodes declared = {0};
+  Nodes declared = {0}, lengths = {0};
   for (int k = 0; k < kids.count; k++) {
     enum CXCursorKind kind = kids.items[k].kind;
     if (kind == CXCursor_StructDecl || kind == CXCursor_UnionDecl || kind == CXCursor_EnumDecl) {
@@ -84,7 +109,7 @@ Node *convert_declarations(Converter *converter, CXCursor cursor) {
     }
     if (kind != CXCursor_VarDecl) return NULL;
     if (declared.count) take(converter, ",");
-    Node *declare = declarator(converter, kids.items[k], first, &specifiers, &obstacle);
+    Node *declare = declarator(converter, kids.items[k], first, &specifiers, &obstacle, &lengths);
     if (!declare) return NULL;
     PUSH(converter->scratch, declared, declare);
   }
@@ -97,9 +122,12 @@ Node *convert_declarations(Converter *converter, CXCursor cursor) {
 
   node->where = declared.items[0]->where;
   Node *unknown = convert_unknown(converter, cursor, obstacle, NULL);
-  const Node **all = NEW_ARRAY(converter->arena, const Node *, unknown->kid_count + 1);
-  for (int k = 0; k <= unknown->kid_count; k++) all[k] = k ? unknown->kids[k - 1] : node;
-  unknown->kids = all;
-  unknown->kid_count++;
+  Nodes all = {0};
+  PUSH(converter->arena, all, node);
+  for (int k = 0; k < unknown->kid_count; k++) PUSH(converter->arena, all, unknown->kids[k]);
+  for (int k = 0; k < lengths.count; k++) PUSH(converter->arena, all, lengths.items[k]);
+  unknown->kids = all.items;
+  unknown->kid_count = all.count;
+  unknown->value = lengths.count;
   return unknown;
 }

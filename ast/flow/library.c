@@ -40,6 +40,8 @@ static const Row OTHERS[] = {{"abs labs", {LIBRARY_PURE, LOWERED_BITWISE}},
                               {LIBRARY_PURE}},
                              {"memcpy memmove", {LIBRARY_COPIES}},
                              {"memset", {LIBRARY_FILLS}},
+                             {"malloc calloc", {LIBRARY_ALLOCATES, .sets_errno = true}},
+                             {"free", {LIBRARY_FREES}},
                              {"expect", {LIBRARY_EXPECT, LOWERED_BITWISE}},
                              {"prefetch", {LIBRARY_HINT}}};
 

@@ -5,14 +5,16 @@
 #include "ast/ast.h"
 
 typedef enum {
-  LIBRARY_UNKNOWN, /* it may do anything */
-  LIBRARY_PURE,    /* its result follows from the values of its arguments */
-  LIBRARY_STORES,  /* likewise, and it stores one more through each pointer, as frexp does */
-  LIBRARY_READS,   /* its result follows from a string */
-  LIBRARY_COPIES,  /* (to, from, bytes) */
-  LIBRARY_FILLS,   /* (to, value, bytes) */
-  LIBRARY_EXPECT,  /* it returns its first argument */
-  LIBRARY_HINT     /* it does nothing that a program can see */
+  LIBRARY_UNKNOWN,   /* it may do anything */
+  LIBRARY_PURE,      /* its result follows from the values of its arguments */
+  LIBRARY_STORES,    /* likewise, and it stores one more through each pointer, as frexp does */
+  LIBRARY_READS,     /* its result follows from a string */
+  LIBRARY_COPIES,    /* (to, from, bytes) */
+  LIBRARY_FILLS,     /* (to, value, bytes) */
+  LIBRARY_ALLOCATES, /* the product of its arguments, in bytes */
+  LIBRARY_FREES,
+  LIBRARY_EXPECT, /* it returns its first argument */
+  LIBRARY_HINT    /* it does nothing that a program can see */
 } LibraryEffect;
 
 /* What compilers make of a call. */

@@ -3,6 +3,7 @@
 #include "ast/flow/effects.h"
 #include "ast/flow/fatal.h"
 #include "ast/flow/library.h"
+#include "ast/variable_arrays.h"
 
 enum { MAX_CALLEES = 256 };
 /* Bytes for alignment, for a frame's saved and spilled registers, and for a library function with the dynamic
@@ -24,13 +25,14 @@ typedef struct {
   Callee *callees;
   int callee_count, depth;
   bool enters_library;
+  bool limits_arrays; /* of variable length, as a guard does */
 } Walk;
 
 static int64_t stack_sum(int64_t a, int64_t b) { return b >= UNBOUNDED_STACK - a ? UNBOUNDED_STACK : a + b; }
 
 int64_t stack_with_object(int64_t bytes, const Type *type) {
-  bool has_variable_length = type->kind == TYPE_ARRAY && !type->size;
-  return has_variable_length ? UNBOUNDED_STACK : stack_sum(stack_sum(bytes, type->size), OBJECT_PADDING);
+  return type_is_variable_array(type) ? UNBOUNDED_STACK
+                                      : stack_sum(stack_sum(bytes, type->size), OBJECT_PADDING);
 }
 
 static void add(EffectSummary *sum, EffectSummary part) {
@@ -42,7 +44,8 @@ static EffectSummary summarize_library(Walk *walk, const Function *function) {
   LibraryFunction known = library_function(function);
   if (known.effect == LIBRARY_UNKNOWN) return ANYTHING;
   EffectSummary summary = {0};
-  if (known.effect == LIBRARY_STORES || known.effect == LIBRARY_COPIES || known.effect == LIBRARY_FILLS)
+  if (known.effect == LIBRARY_STORES || known.effect == LIBRARY_COPIES || known.effect == LIBRARY_FILLS ||
+      known.effect == LIBRARY_ALLOCATES || known.effect == LIBRARY_FREES)
     summary.effects |= EFFECT_WRITES_MEMORY;
   if (known.sets_errno) summary.effects |= EFFECT_SETS_ERRNO;
   if (!library_is_builtin(function)) summary.effects |= EFFECT_CALLS_LIBRARY;
@@ -86,9 +89,13 @@ static void add_code(Walk *walk, const Node *code, EffectSummary *summary) {
       (code->kind == NODE_DECLARE && !flow_is_private(code->var)))
     summary->effects |= EFFECT_WRITES_MEMORY;
   const Type *object = object_made_by(code);
-  if (object) summary->stack_bytes = stack_with_object(summary->stack_bytes, object);
-  if (code->kind == NODE_UNKNOWN) add(summary, (EffectSummary){ANYTHING.effects});
-  if (code->kind == NODE_UNKNOWN && !code->target_count) add(summary, ANYTHING);
+  if (object && walk->limits_arrays && type_is_variable_array(object))
+    summary->stack_bytes = stack_sum(summary->stack_bytes, LARGEST_VARIABLE_ARRAY + OBJECT_PADDING);
+  else if (object)
+    summary->stack_bytes = stack_with_object(summary->stack_bytes, object);
+  bool is_unknown = code->kind == NODE_UNKNOWN && !declares_variable_arrays(code);
+  if (is_unknown) add(summary, (EffectSummary){ANYTHING.effects});
+  if (is_unknown && !code->target_count) add(summary, ANYTHING);
   for (int t = 0; t < code->target_count; t++) add(summary, summarize_function(walk, code->targets[t]));
   if (code->kind == NODE_CALL) add(summary, summarize_function(walk, code->function));
   int fatal = flow_fatal_branch(code);
@@ -99,13 +106,21 @@ static void add_code(Walk *walk, const Node *code, EffectSummary *summary) {
   }
 }
 
-EffectSummary summary_visit(const Node *code, void (*see)(const Node *node, void *context), void *context) {
+static EffectSummary summarize(const Node *code, Walk walk) {
   Callee callees[MAX_CALLEES];
-  Walk walk = {see, context, callees};
+  walk.callees = callees;
   EffectSummary summary = {0};
   add_code(&walk, code, &summary);
   if (walk.enters_library) summary.stack_bytes = stack_sum(summary.stack_bytes, LIBRARY_STACK);
   return summary;
+}
+
+EffectSummary summary_visit(const Node *code, void (*see)(const Node *node, void *context), void *context) {
+  return summarize(code, (Walk){see, context});
+}
+
+int64_t stack_in_region(const Node *code) {
+  return summarize(code, (Walk){.limits_arrays = true}).stack_bytes;
 }
 
 EffectSummary summary_of(const Node *code) { return summary_visit(code, NULL, NULL); }

@@ -29,6 +29,9 @@ EffectSummary summary_of(const Node *code);
    reaches. */
 EffectSummary summary_visit(const Node *code, void (*see)(const Node *node, void *context), void *context);
 
+/* The `stack_bytes` of code whose arrays of variable length a guard has limited. */
+int64_t stack_in_region(const Node *code);
+
 /* Under -fPIC. Compilers take every definition of an inline function to do the same. */
 static inline bool function_is_interposable(const Function *function) {
   return function->is_interposable && !function->is_inline;

@@ -1,6 +1,7 @@
 #include "emit/loops/movable.h"
 
 #include "ast/flow/words.h"
+#include "ast/variable_arrays.h"
 #include "base/text.h"
 
 #include <string.h>
@@ -73,9 +74,9 @@ static bool has_any(const Vocabulary *vocabulary, const char *const *words) {
 /* A type or a function that is declared in the user's function is unknown before it. */
 static bool find_local_declaration(const Node *node, void *context) {
   Search *search = context;
-  bool declares_other =
-      node->name && (node->kind == NODE_UNKNOWN ? starts_with(node->name, "declaration")
-                                                : node->kind != NODE_STRING && strchr(node->name, '{'));
+  bool declares_other = node->name && !declares_variable_arrays(node) &&
+                        (node->kind == NODE_UNKNOWN ? starts_with(node->name, "declaration")
+                                                    : node->kind != NODE_STRING && strchr(node->name, '{'));
   bool is_extern = node->kind == NODE_DECLARE && node->var->storage == STORAGE_GLOBAL;
   search->is_found |= (declares_other || is_extern) && node->where.begin < search->region->span.end;
   return true;

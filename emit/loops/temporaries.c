@@ -2,6 +2,7 @@
 #include "ast/node.h"
 #include "ast/print.h"
 #include "emit/loops/emitter.h"
+#include "loopir/scratch.h"
 #include "loopir/tree.h"
 
 #include <string.h>
@@ -121,6 +122,39 @@ static void prepare_buffer(Emitter *e, Temporary *temporary) {
   forbid_shared_lanes(e, temporary);
 }
 
+/* A type that is no number may have macros in it, or no name at all. */
+static const char *stand_in_element(Emitter *e, const Array *array) {
+  const Type *element = array->variable->type->element;
+  if (element->kind == TYPE_INTEGER || element->kind == TYPE_FLOAT) return element->canonical;
+  if (element->kind == TYPE_RECORD && type_declare(e->arena, element, ""))
+    return type_declare(e->arena, element, "");
+  const char *base = node_print_operand(e->arena, e->region->unit, array->base.expression);
+  return base ? arena_format(e->arena, "__typeof__(*%s)", base) : NULL;
+}
+
+static void prepare_stand_in(Emitter *e, Temporary *temporary) {
+  const Array *array = &e->region->arrays[temporary->lifetime->array];
+  Buffer *buffer = temporary->buffer = NEW(e->arena, Buffer);
+  *buffer = (Buffer){temporary->name, stand_in_element(e, array), array->variable->type->element};
+  if (!buffer->element_type || temporary->housing.open) {
+    emitter_fail(e, "a scratch array cannot be given a private copy");
+    return;
+  }
+  isl_set *places = isl_set_empty(sets_space(e->isl, e->region->parameter_count, 1));
+  for (int n = 0; n < array->scratch->length_count; n++) {
+    Affine first = affine_counter(0), below = affine_add(&array->scratch->lengths[n], -1, &first);
+    below.constant--;
+    Domain range = {1, (Affine[]){first, below}, 2};
+    places = isl_set_union(places,
+                           isl_set_from_basic_set(sets_domain(e->isl, e->region->parameter_count, &range)));
+  }
+  Extent outside;
+  add_dimension(e, buffer, &outside, kept(e, places));
+  /* The size of a row may follow a macro. */
+  buffer_place(e, buffer, &outside, temporary->housing.home, buffer->element->kind != TYPE_ARRAY);
+  forbid_shared_lanes(e, temporary);
+}
+
 /* A plain variable keeps its name, unless another lifetime of it has that. */
 static const char *choose_name(Emitter *e, int index, bool is_buffer) {
   const Lifetime *lifetimes = e->flat->body->lifetimes.items;
@@ -143,6 +177,11 @@ void temporaries_prepare(Emitter *e) {
     const Lifetime *lifetime = temporary->lifetime = &body->lifetimes.items[i];
     const Array *array = &e->region->arrays[lifetime->array];
     temporary->housing = storage_of(e->flat, lifetime);
+    if (array->is_stand_in) {
+      temporary->name = choose_name(e, i, false);
+      prepare_stand_in(e, temporary);
+      continue;
+    }
     /* An array's declared length may come from a macro, so it too is sized from its accesses where it can be.
      */
     bool is_buffer = temporary->housing.open ||
@@ -192,7 +231,7 @@ void declare_housed(Emitter *e, int home) {
 const Node *temporary_node(Emitter *e, const Temporary *temporary, int statement, const Access *access) {
   const Buffer *buffer = temporary->buffer;
   const Array *array = &e->region->arrays[temporary->lifetime->array];
-  if (!buffer) return build_name(e->arena, array->variable->type, temporary->name);
+  if (!buffer || array->is_stand_in) return build_name(e->arena, array->variable->type, temporary->name);
   if (!access && is_indexed_by_element(array)) {
     emitter_fail(e, "a scratch array is used other than through its elements");
     return build_int(e->arena, 0);

@@ -1,4 +1,6 @@
 /* From the drafts of a finished walk to a Region. */
+#include "loopir/lift/allocations.h"
+#include "loopir/lift/refills.h"
 #include "loopir/lift/rows.h"
 
 #include <string.h>
@@ -136,6 +138,8 @@ static void write_arrays(Lifter *l, Region *region) {
     for (int r = 0; r < all.count; r++)
       if (all.items[r]->address.base->array == a + 1) PUSH(l->scratch, own, all.items[r]);
     lay_out(l, l->array_bases.items[a], own.items, own.count, &arrays[a]);
+    check_variable_array(l, l->array_bases.items[a], own.items, own.count);
+    arrays[a].scratch = find_refills(l, l->array_bases.items[a]);
   }
   region->arrays = arrays;
   region->array_count = l->array_bases.count;

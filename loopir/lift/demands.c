@@ -41,10 +41,11 @@ void demand_known_callees(Arena *arena, Region *region, const Region *replaced) 
 void demand_stack(RegionEdit *edit) {
   const Region *region = &edit->region;
   for (int s = 0; s < region->statement_count; s++) {
-    int64_t bytes = summary_of(edit->statements[s].body).stack_bytes;
-    /* Those of other statements are in scope at the same time. */
+    int64_t bytes = stack_in_region(edit->statements[s].body);
+    /* Those of other statements are in scope at the same time. One without a size becomes a buffer. */
     for (const Array *array = region->arrays; array < region->arrays + region->array_count; array++)
-      if (array->is_temporary && array->variable) bytes = stack_with_object(bytes, array->variable->type);
+      if (array->is_temporary && array->variable && array->variable->type->size)
+        bytes = stack_with_object(bytes, array->variable->type);
     for (Statement *form = &edit->statements[s]; form; form = statement_own_interior(edit->arena, form))
       form->stack_bytes = bytes;
   }

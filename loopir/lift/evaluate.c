@@ -1,6 +1,8 @@
 /* Expressions: their values, and the accesses that they make. */
+#include "loopir/lift/allocations.h"
 #include "loopir/lift/lifter.h"
 #include "loopir/lift/named_constants.h"
+#include "loopir/lift/refills.h"
 
 #include <string.h>
 
@@ -112,6 +114,7 @@ static Value evaluate_store(Lifter *l, const Node *node, Op op, Value operand, c
   if (!is_followed || !(variable->is_local || variable_is_bound(l, variable)))
     record_access(l, locate_place(l, target), target, target->type, op != OP_NONE, true);
   if (!is_followed) {
+    refuse_kept_block(l, node, &operand);
     if (operand.base && operand.base->variable && operand.base->variable->is_temporary && !l->rehearsals)
       learn_lesson(l, LESSON_WHOLE, variable_key(operand.base->variable));
     return value_unknown(l, node->type);
@@ -318,5 +321,6 @@ Value evaluate_value(Lifter *l, const Node *node) {
   }
   value = value_complete(l, with_named_constant(l, node, value), node->type);
   note_clamp(l, node, &value, first_reference);
+  note_base_name(l, node, &value);
   return value;
 }

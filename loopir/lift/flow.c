@@ -1,4 +1,6 @@
 /* Control flow inside one statement of the region, or inside a callee. */
+#include "ast/variable_arrays.h"
+#include "loopir/lift/allocations.h"
 #include "loopir/lift/lifter.h"
 
 #include <string.h>
@@ -59,8 +61,21 @@ void promote_common_accesses(Lifter *l, int first, int middle, const Path *on_th
   }
 }
 
+static bool tells_nothing(const Cases *cases) {
+  return !cases->is_exact && cases->count == 1 && !cases->items[0].count;
+}
+
+/* Whatever a test is, one branch runs exactly where the other does not. */
+static void name_outcome(Lifter *l, Test *test) {
+  if (!tells_nothing(&test->yes) || !tells_nothing(&test->no)) return;
+  const Poly *outcome = poly_symbol(l->scratch, symbol_new(l, NULL));
+  test->yes = (Cases){{{{outcome}, 1}}, 1, true};
+  test->no = (Cases){{{{poly_linear(l->scratch, -1, outcome, -1)}, 1}}, 1, true};
+}
+
 static void run_if(Lifter *l, const Node *node) {
   Test test = evaluate_test(l, node->kids[0]);
+  name_outcome(l, &test);
   State otherwise = state_copy(l, &l->state);
   int jumps = jump_count(l), first = l->references.count;
   assume_cases(l, &test.yes, &test);
@@ -178,7 +193,8 @@ static bool is_dead(const Lifter *l, const Node *statement) {
   bool has_entry = false;
   if (l->state.is_reachable) return false;
   node_visit(statement, find_entry, &has_entry);
-  return !has_entry && statement->kind != NODE_DECLARATIONS && statement->kind != NODE_DECLARE;
+  return !has_entry && statement->kind != NODE_DECLARATIONS && statement->kind != NODE_DECLARE &&
+         !declares_variable_arrays(statement);
 }
 
 static bool has_label(const Node *node, const char *name) {
@@ -197,8 +213,7 @@ static void refuse_goto(Lifter *l, const Node *node) {
     give_up(l, REASON_EARLY_EXIT, node, "`goto %s` leaves the loop early", node->name);
 }
 
-void run_statement(Lifter *l, const Node *node) {
-  if (!node || !spend_effort(l, 1) || is_dead(l, node)) return;
+static void run_kind(Lifter *l, const Node *node) {
   if (node->has_user_omp) give_up(l, REASON_USER_OPENMP, node, "an OpenMP directive applies inside the loop");
   switch (node->kind) {
   case NODE_EMPTY: return;
@@ -226,6 +241,18 @@ void run_statement(Lifter *l, const Node *node) {
   case NODE_GOTO: refuse_goto(l, node); return;
   case NODE_LABEL:
   case NODE_CASE: give_up(l, REASON_UNSUPPORTED, node, "a label leads into the middle of the loop"); return;
-  default: evaluate_value(l, node);
+  default:
+    if (declares_variable_arrays(node))
+      run_variable_arrays(l, node);
+    else
+      evaluate_value(l, node);
   }
+}
+
+void run_statement(Lifter *l, const Node *node) {
+  if (!node || !spend_effort(l, 1) || is_dead(l, node)) return;
+  const Moment *outer = l->moment;
+  l->moment = COPY(l->scratch, Moment, (&(Moment){outer, node}));
+  run_kind(l, node);
+  l->moment = outer;
 }

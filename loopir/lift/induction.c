@@ -318,7 +318,7 @@ static bool enter_counted(Lifter *l, Loop *loop) {
 
   Need *needs = loop->own ? loop->own->before.value.needs : NULL;
   if (!confirm_start(l, loop, &general, &limits, &needs)) return false;
-  const Path *path = loop->is_affine ? path_deeper(l, loop->outside) : loop->outside;
+  const Path *path = path_into_loop(l, loop);
   path = path_with_clause(l, path_with_clause(l, path, &starts, needs), &limits, needs);
   l->state.path = with_consequences(l, loop, path, &limits);
   if (loop->exit) l->state.path = path_with(l, l->state.path, NULL, NULL);

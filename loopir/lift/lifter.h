@@ -52,7 +52,7 @@ void commit_needs(Lifter *l, Need *need);
 bool is_affine(const Lifter *l, const Poly *poly);
 const Path *path_with(Lifter *l, const Path *path, const Poly *constraint, Need *needs);
 const Path *path_implying(Lifter *l, const Path *path, const Poly *constraint, Need *needs);
-const Path *path_deeper(Lifter *l, const Path *path);
+const Path *path_into_loop(Lifter *l, const Loop *loop);
 const Path *path_common(const Path *a, const Path *b);
 /* Whether `path` is exact, and holds wherever `known` does unless that is NULL. */
 static inline bool path_is_weaker(const Path *path, const Path *known) {

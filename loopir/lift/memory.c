@@ -308,6 +308,7 @@ Reference *record_access(Lifter *l, Value address, const Node *node, const Type 
                            .type = type,
                            .size = type->size,
                            .path = l->state.path,
+                           .moment = l->moment,
                            .depth = l->depth,
                            .sweep = NO_SYMBOL,
                            .reads = reads,

@@ -18,6 +18,7 @@ static Path *extend(Lifter *l, const Path *path, const Poly *constraint, Need *n
   longer->parent = path;
   longer->constraint = poly_tighten(l->scratch, constraint);
   longer->is_implied = false;
+  longer->counter = 0;
   longer->length++;
   longer->needs = need_both(l, path->needs, needs);
   return longer;
@@ -35,10 +36,12 @@ const Path *path_implying(Lifter *l, const Path *path, const Poly *constraint, N
   return longer;
 }
 
-const Path *path_deeper(Lifter *l, const Path *path) {
-  Path *longer = extend(l, path, NULL, NULL);
+const Path *path_into_loop(Lifter *l, const Loop *loop) {
+  Path *longer = extend(l, loop->outside, NULL, NULL);
   longer->is_implied = true;
-  longer->depth++;
+  longer->depth += loop->is_affine;
+  longer->counter = loop->counter;
+  longer->is_downward = loop->is_downward;
   return longer;
 }
 

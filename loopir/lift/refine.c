@@ -3,12 +3,14 @@
 #include "loopir/lift/demands.h"
 #include "loopir/lift/lift.h"
 #include "loopir/lift/privatize.h"
+#include "loopir/lift/resets.h"
 #include "loopir/lift/sizes.h"
 #include "loopir/lift/updates.h"
 
 const Region *region_refine(Arena *arena, const Region *region) {
   RegionEdit edit = region_edit_of(arena, region);
   edit.region.parameters = sizes_estimate(arena, region);
+  if (!region->options->no_privatize) repeat_resets(&edit);
   if (!region->options->no_privatize) privatize_variables(&edit);
   updates_mark(&edit);
   /* Last, since it pays only in loops that neither scalars nor updates hold back. */

@@ -26,7 +26,15 @@ typedef struct Path {
   int depth;              /* how many counters they may mention */
   int length;
   Need *needs; /* of all of them */
+  int counter; /* of the counted loop that this very link enters, or 0 */
+  bool is_downward;
 } Path;
+
+/* A statement that the walk is in, within those around it and those of its callers. */
+typedef struct Moment {
+  const struct Moment *parent;
+  const Node *statement;
+} Moment;
 
 /* What a value takes for granted. It reaches the guard only if the value comes to matter. */
 struct Need {
@@ -139,6 +147,9 @@ struct Base {
   const Path *touched_on; /* an exact path on which the original uses the first element */
   Need *size_pin;
   bool has_size_pin, is_written;
+  bool has_other_names;   /* a callee finds it by itself, or a statement by another spelling than `node` */
+  const Node *allocation; /* the call that made it, if it is a private block */
+  bool is_freed;
   int array; /* its index plus one, or 0 */
 };
 
@@ -148,6 +159,7 @@ struct Reference {
   int64_t size;
   const Path *path;
   const Path *statement_path;
+  const Moment *moment;
   int depth; /* of its statement */
   int sweep; /* the symbol that runs over all of a block copy, or NO_SYMBOL */
   bool reads, writes, is_certain;
@@ -265,7 +277,7 @@ typedef struct {
 
 typedef enum {
   LESSON_STORED,    /* of a variable: it does not follow from the counters */
-  LESSON_WHOLE,     /* of a variable: its declaration must stay with its uses */
+  LESSON_WHOLE,     /* of a variable: its declaration must stay with its uses; of a loop: its body is one */
   LESSON_RENAMED,   /* of a variable */
   LESSON_IRREGULAR, /* of a variable: it has no fixed step */
   LESSON_COUNTED,   /* of a loop: its own variable cannot be the counter */
@@ -324,6 +336,8 @@ typedef struct {
 
   State state;
   Frame *frame; /* NULL in the region's own text */
+  const Moment *moment;
+  LIST(Base *) blocks; /* that the statement has allocated */
   Landing breaks, continues;
   int rehearsals; /* above zero while a walk only looks for steps, and records nothing */
   bool is_in_statement, is_in_header, stays_on_thread, asserts, lacks_asserts;

@@ -1,6 +1,8 @@
 /* One C statement as a statement of the region, with its bindings. */
 #include "ast/flow/summary.h"
 #include "ast/print.h"
+#include "ast/variable_arrays.h"
+#include "loopir/lift/allocations.h"
 #include "loopir/lift/lifter.h"
 
 #include <string.h>
@@ -104,6 +106,7 @@ static RawStatement *raw_statement(Lifter *l, const Node *body, Span where) {
   Binder binder = bind_variables(l, body);
   l->is_in_statement = true;
   run_statement(l, body);
+  close_blocks(l);
   l->is_in_statement = false;
   l->state.path = path;
   l->state.is_reachable = true;
@@ -259,7 +262,8 @@ static void lift_declaration(Lifter *l, const Node *declare, Span where) {
 static bool can_take_apart(Lifter *l, const Node *declare) {
   const Var *var = declare->var;
   if (declare->kind != NODE_DECLARE || var->storage != STORAGE_LOCAL ||
-      knows_lesson(l, LESSON_WHOLE, variable_key(variable_of(l, var))) || !can_redeclare(l, var))
+      knows_lesson(l, LESSON_WHOLE, variable_key(variable_of(l, var))) ||
+      !(can_redeclare(l, var) || type_is_variable_array(var->type)))
     return false;
   const Node *initializer = declare->kid_count ? declare->kids[0] : NULL;
   if (!initializer) return true;

@@ -1,4 +1,6 @@
 /* Which loops and conditions shape the region's domains, and which stay inside a statement. */
+#include "ast/variable_arrays.h"
+#include "loopir/lift/allocations.h"
 #include "loopir/lift/lifter.h"
 
 #include <string.h>
@@ -160,9 +162,9 @@ void lift_sequence(Lifter *l, const Node *const *nodes, int count) {
         lift_rest(l, nodes + k, count - k, "it may be skipped by");
       break;
     }
-    if (node->kind != NODE_DECLARATIONS) {
+    if (node->kind != NODE_DECLARATIONS && !declares_variable_arrays(node)) {
       lift_node(l, node);
-    } else if (!lift_declarations(l, node)) {
+    } else if (!lift_declarations(l, without_lengths(node))) {
       lift_rest(l, nodes + k, count - k, "it cannot be parted from the declaration");
       break;
     }
@@ -278,7 +280,10 @@ static void lift_body(Lifter *l, Loop *loop) {
   if (loop->own) loop->own->variable->counts = loop;
   l->loop = source;
   l->depth++;
-  lift_sequence(l, &loop->body, 1);
+  if (knows_lesson(l, LESSON_WHOLE, (uintptr_t)node))
+    lift_rest(l, &loop->body, 1, "it lies between an allocation and its release, in");
+  else
+    lift_sequence(l, &loop->body, 1);
   if (loop->step) lift_header_part(l, loop->step);
   l->depth--;
   l->loop = parent;

@@ -64,47 +64,9 @@ void slots_leave(Lifter *l, const Node *const *statements, int count) {
   }
 }
 
-enum { LARGEST_PINNED_LOCAL = 16, MAX_DEFINITION_DEPTH = 3 };
-
-typedef struct {
-  Lifter *lifter;
-  int depth;
-} Definition;
-
-/* Replaces a local that nothing assigns by its initializer, and a macro, which -D may change, by no constant.
- */
-static const Node *defined_as(const Node *node, void *context) {
-  const Definition *definition = context;
-  Lifter *l = definition->lifter;
-  if (node->macro || node->is_macro_fragment || node->is_symbolic)
-    return node_text(l->scratch, node->type, "");
-  if (node->kind != NODE_VAR) return NULL;
-  if (node->var->storage != STORAGE_LOCAL || node->var->is_address_taken ||
-      definition->depth == MAX_DEFINITION_DEPTH || table_get(&l->around->assigned, (uintptr_t)node->var))
-    return node;
-  const Node *initializer = table_get(&l->around->initializers, (uintptr_t)node->var);
-  return initializer
-             ? node_rewrite(l->scratch, initializer, defined_as, &(Definition){l, definition->depth + 1})
-             : node;
-}
-
-/* After `int shift = 1;`, `a[i + shift]` has a known distance. The guard confirms the value. */
-static void pin_small_constant(Lifter *l, Value *value) {
-  const Node *node = value->node;
-  int64_t constant;
-  if (!constant_value(node_rewrite(l->scratch, node, defined_as, &(Definition){l}), &constant) ||
-      constant < 0 || constant > LARGEST_PINNED_LOCAL)
-    return;
-  value->needs = need_both(l, value->needs, need_value(l, node, constant));
-  value->poly = poly_constant(l->scratch, constant);
-}
-
 Value variable_entry_value(Lifter *l, Variable *variable, const Node *node) {
   Value value = {.node = node, .weight = 1};
-  if (variable->write_count)
-    value.needs = need_new(l, (Need){.kind = NEED_ENTRY, .variable = variable});
-  else if (is_integer(node->type))
-    pin_small_constant(l, &value);
+  if (variable->write_count) value.needs = need_new(l, (Need){.kind = NEED_ENTRY, .variable = variable});
   return place_in_shared_buffer(l, variable, value_complete(l, value, variable->var->type));
 }
 

@@ -23,6 +23,9 @@ typedef struct {
   int private_depth; /* no value enters or leaves an iteration of so many loops around all of them */
   LastValue last_values[MAX_LAST_VALUES];
   int last_value_count;
+  const struct Refill *refill; /* the proof, if it does not come from the flow of values */
+  bool is_live;                /* with a `refill`: the last iteration must use the array itself */
+  const SourceLoop *freed_loop;
 } Web;
 
 typedef LIST(Web) Webs;
