@@ -2,6 +2,7 @@
 
 #include "apps/lsp/position.h"
 #include "base/limits.h"
+#include "base/process.h"
 #include "base/uri.h"
 
 #include <string.h>
@@ -21,9 +22,14 @@ Document *documents_find(Document *list, const char *uri) {
   return list;
 }
 
-void document_forget_parse(Document *document) {
+static void document_forget_parse(Document *document) {
   arena_reset(document->parse_arena);
   document->parsed = (Parsed){0};
+}
+
+void document_outdate(Document *document) {
+  document_forget_parse(document);
+  document->is_surveyed = document->blocks.is_current = document->nests.is_current = false;
 }
 
 void document_parse(Document *document, const Options *options) {
@@ -36,7 +42,8 @@ void document_parse(Document *document, const Options *options) {
 static void set_text(Document *document, const char *bytes, size_t length) {
   Arena *arena = arena_new();
   document->source = source_new(arena, document->path ? document->path : "untitled.c", bytes, length);
-  document_forget_parse(document);
+  document->changed_at = seconds_now();
+  document_outdate(document);
   if (document->text_arena) arena_free(document->text_arena);
   document->text_arena = arena;
 }
@@ -44,6 +51,8 @@ static void set_text(Document *document, const char *bytes, size_t length) {
 static void remove_document(Document **list, Document *document) {
   while (*list != document) list = &(*list)->next;
   *list = document->next;
+  findings_free(&document->blocks);
+  findings_free(&document->nests);
   arena_free(document->parse_arena);
   arena_free(document->text_arena);
   arena_free(document->arena);

@@ -2,6 +2,7 @@
 #ifndef LOOPGP_APPS_LSP_DOCUMENT_H
 #define LOOPGP_APPS_LSP_DOCUMENT_H
 
+#include "apps/lsp/findings.h"
 #include "apps/lsp/message.h"
 #include "apps/lsp/project.h"
 
@@ -12,7 +13,10 @@ typedef struct Document {
   const char *path; /* NULL for a buffer that is no local file */
   json_int_t version;
   const Source *source;
-  Parsed parsed; /* zero until it is needed */
+  Parsed parsed;          /* zero until it is needed */
+  Findings blocks, nests; /* the two stages of its last survey */
+  bool is_surveyed;       /* one has ended since the last change, if only in a failure */
+  double changed_at;
 } Document;
 
 /* These take the parameters of the notification of that name. A change that cannot be followed closes the
@@ -25,6 +29,7 @@ void documents_free(Document **list);
 Document *documents_find(Document *list, const char *uri);
 
 void document_parse(Document *document, const Options *options);
-void document_forget_parse(Document *document);
+/* After a change to it or to a header. */
+void document_outdate(Document *document);
 
 #endif

@@ -42,25 +42,65 @@ static json_t *explain_error(const Work *work, uint32_t offset) {
   return hover_json(work, text.bytes, rest_of_line(source, begin));
 }
 
-static void add_prospect(Text *text, const Outcome *outcome, const RegionOutcome *region) {
-  if (region && region->is_rewritten)
-    text_format(text, "\n\nA short search found `%s` (%s), predicted to run %.1f times as fast.",
-                region->program, region->description, predicted_gain(outcome));
-  else if (region && region->evaluations)
-    text_add(text, "\n\nThis comes from a short search; the full one may find a gain.");
+static void add_verdict(const Work *work, Text *text, int number, const char *verdict, const char *why,
+                        const char *reason) {
+  const char *bold = work->client->reads_markdown ? "**" : "";
+  text_format(text, "%sloopgp: L%d%s%s%s: ", bold, number, *verdict ? " " : "", verdict, bold);
+  add_prose(work, text, why);
+  if (reason) text_format(text, " (%s)", reason);
+}
+
+static bool add_surveyed(const Work *work, Text *text, const Node *node) {
+  const Document *document = work->document;
+  FindingList loops = {0};
+  if (document->nests.is_current)
+    findings_get(work->arena, &document->nests, "loops", document->source, &loops);
+  for (const Finding *loop = loops.items; loop < loops.items + loops.count; loop++) {
+    if (loop->span.begin != node->where.begin ||
+        json_integer_value(json_at(loop->item, "number")) != node->loop_number)
+      continue;
+    add_verdict(work, text, node->loop_number, finding_text(loop, "verdict"), finding_text(loop, "text"),
+                finding_text(loop, "reason"));
+    const char *advice = finding_text(loop, "advice"), *rewrite = finding_text(loop, "rewrite");
+    if (advice) add_prose(work, text, arena_format(work->arena, "\n\nTo unblock it: %s.", advice));
+    if (rewrite) add_prose(work, text, arena_format(work->arena, "\n\n%s", rewrite));
+    return true;
+  }
+  return false;
+}
+
+static bool is_in_region(const Outcome *outcome, const Node *loop) {
+  for (int f = 0; f < outcome->functions.count; f++)
+    for (int r = 0; r < outcome->functions.items[f].regions.count; r++)
+      if (span_holds(outcome->functions.items[f].regions.items[r].span, loop->where.begin)) return true;
+  return false;
+}
+
+/* Until the survey is done, only what no search can change is said. */
+static bool add_provisional(const Work *work, Text *text, const Place *place) {
+  const Outcome *outcome = preview(work, place, NULL);
+  const LoopOutcome *loop = preview_loop(outcome, place);
+  if (!loop) return false;
+  if (!is_in_region(outcome, place->loop)) {
+    add_verdict(work, text, loop->number, verdict_name(loop->verdict), loop->why.text,
+                reason_name(loop->why.reason));
+    return true;
+  }
+  add_verdict(work, text, loop->number, "",
+              work->document->is_surveyed ? "the search of this file has failed."
+                                          : "the search is still running.",
+              NULL);
+  const RegionOutcome *region = preview_region(outcome, place);
+  Refusal why = {.text = "its iterations are independent"};
+  if (!region || !nest_find_loop(region->details->original, loop->number, &(Cursor){0})) return true;
+  loop_is_independent(work->arena, region->details->original, loop->number, &why);
+  add_prose(work, text, arena_format(work->arena, " As written, %s.", why.text));
+  return true;
 }
 
 static json_t *explain_loop(const Work *work, const Place *place) {
-  const Outcome *outcome = preview(work, place, NULL);
-  const LoopOutcome *loop = preview_loop(outcome, place);
-  if (!loop) return NULL;
-  const char *bold = work->client->reads_markdown ? "**" : "", *advice = loop->advice;
   Text text = text_new(work->arena);
-  text_format(&text, "%sloopgp: L%d %s%s: ", bold, loop->number, verdict_name(loop->verdict), bold);
-  add_prose(work, &text, loop->why.text);
-  if (loop->why.reason) text_format(&text, " (%s)", reason_name(loop->why.reason));
-  if (advice) add_prose(work, &text, arena_format(work->arena, "\n\nTo unblock it: %s.", advice));
-  add_prospect(&text, outcome, preview_region(outcome, place));
+  if (!add_surveyed(work, &text, place->loop) && !add_provisional(work, &text, place)) return NULL;
   return hover_json(work, text.bytes, rest_of_line(work->document->source, place->loop->where.begin));
 }
 

@@ -1,5 +1,6 @@
 #include "apps/lsp/place.h"
 
+#include "emit/text/code_tokens.h"
 #include "report/report.h"
 
 #include <ctype.h>
@@ -59,4 +60,34 @@ Place place_find(const Unit *unit, Span selection) {
   Place place = search.around.loop ? search.around : search.first;
   if (place.lines.last < search.selected.last) place.lines.last = search.selected.last;
   return place;
+}
+
+static const Node *first_loop_within(const Node *node, Span span) {
+  if (!node || (node->loop_number && span_contains(span, node->where))) return node;
+  const Node *loop = NULL;
+  for (int k = 0; !loop && k < node->kid_count; k++) loop = first_loop_within(node->kids[k], span);
+  return loop;
+}
+
+Place place_find_within(const Unit *unit, Span span) {
+  for (int k = 0; k < unit->function_count; k++) {
+    const Node *loop = first_loop_within(unit->functions[k]->body, span);
+    if (loop) return (Place){unit->functions[k], loop, .lines = lines_of(unit->source, loop->where)};
+  }
+  return (Place){0};
+}
+
+Span loop_header(const Source *source, const Node *loop) {
+  Span span = loop->where;
+  const Node *body = loop->kids[loop->kid_count - 1];
+  if (body && body->where.begin > span.begin && body->where.begin < span.end) span.end = body->where.begin;
+  Arena *scratch = arena_new();
+  Tokens tokens = code_tokens(scratch, source, span);
+  for (int t = 0, depth = 0; t < tokens.count; t++) {
+    depth += token_is(&tokens.items[t], "(") - token_is(&tokens.items[t], ")");
+    span.end = tokens.items[t].span.end;
+    if (!depth && (t || loop->kind == NODE_DO)) break;
+  }
+  arena_free(scratch);
+  return span;
 }

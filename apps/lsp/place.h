@@ -19,5 +19,9 @@ typedef struct {
 
 Lines lines_of(const Source *source, Span span);
 Place place_find(const Unit *unit, Span selection);
+/* The first loop that lies wholly in `span`. */
+Place place_find_within(const Unit *unit, Span span);
+/* From its keyword through the parenthesis before its body; only the first word of a `do`. */
+Span loop_header(const Source *source, const Node *loop);
 
 #endif

@@ -28,7 +28,7 @@ bool range_read(const Source *source, const json_t *range, Span *span) {
   return true;
 }
 
-static json_t *position_json(const Source *source, uint32_t offset) {
+json_t *position_json(const Source *source, uint32_t offset) {
   int line = source_position(source, offset).line - 1;
   uint32_t start = source->line_starts[line];
   int units = utf16_length(source->bytes + start, offset - start);

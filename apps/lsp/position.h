@@ -11,6 +11,7 @@
    end. Unlike other spans, one from a range may be empty at offset 0. */
 bool position_read(const Source *source, const json_t *position, uint32_t *offset);
 bool range_read(const Source *source, const json_t *range, Span *span);
+json_t *position_json(const Source *source, uint32_t offset);
 json_t *range_json(const Source *source, Span span);
 
 #endif

@@ -2,33 +2,25 @@
 
 #include "driver/models.h"
 
-#include <string.h>
-
-/* Enough to find a good loop order and threads; tiles and registers are left to the full search. */
-enum { PREVIEW_EVALUATIONS = 60 };
-
 static void free_outcome(void *outcome) { loopgp_result_free(outcome); }
 
-/* A step that changes statements costs a dependence analysis. */
-static Bits cheap_operators(Bits operators) {
-  FOR_EACH_BIT (k, operators)
-    if (operator_at(k)->changes_body) operators &= ~bit(k);
-  return operators;
+Options *options_to_predict(const Work *work, const Parsed *parsed) {
+  Options *options = COPY(work->arena, Options, work->options);
+  options->input.known_flags = &parsed->flags;
+  options->output.leaves_edits = true;
+  options->evidence.verify = options->evidence.tune = false;
+  options->search.checkpoints = NULL;
+  if (model_at(options->fitness.model)->is_slow) options->fitness.model = 0;
+  return options;
 }
 
 const Outcome *preview(const Work *work, const Place *place, const char *program) {
-  Options *options = COPY(work->arena, Options, work->options);
-  options->input.build_directory = work->document->parsed.build_directory;
+  Options *options = options_to_predict(work, &work->document->parsed);
   options->input.first_line = place->lines.first;
   options->input.last_line = place->lines.last;
-  options->search.apply = program;
-  options->output.only_predicts = options->output.keeps_details = options->output.leaves_edits = true;
-  options->evidence.verify = options->evidence.tune = false;
-  options->search.checkpoints = NULL;
-  options->search.evaluations = PREVIEW_EVALUATIONS;
-  options->search.jobs = 1;
-  options->search.operators = cheap_operators(options->search.operators);
-  if (strcmp(model_at(options->fitness.model)->name, "steps") != 0) options->fitness.model = 0;
+  options->search.apply = program ? program : "";
+  options->output.only_predicts = options->output.keeps_details = true;
+  options->output.renews_fresh_blocks = program != NULL;
   if (program)
     options->input.functions = (Strings){COPY(work->arena, const char *, &place->function->name), 1, 1};
   Outcome *outcome = optimize_unit(options, work->document->parsed.unit);
@@ -56,18 +48,4 @@ const RegionOutcome *preview_region(const Outcome *outcome, const Place *place) 
       return region;
   }
   return NULL;
-}
-
-double predicted_gain(const Outcome *outcome) {
-  double before = 0, after = 0;
-  for (int f = 0; f < outcome->functions.count; f++) {
-    const FunctionOutcome *function = &outcome->functions.items[f];
-    for (int r = 0; r < function->regions.count; r++) {
-      const RegionOutcome *region = &function->regions.items[r];
-      if (!region->is_rewritten) continue;
-      before += region->serial_cost > 0 ? region->serial_cost : region->cost_before;
-      after += region->cost_after;
-    }
-  }
-  return after > 0 ? before / after : 0;
 }

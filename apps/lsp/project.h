@@ -5,9 +5,9 @@
 #include "driver/driver.h"
 
 typedef struct {
-  const Unit *unit;            /* NULL if the text has errors */
-  const char *error;           /* then the first of them */
-  const char *build_directory; /* whose compile_commands.json lists the file, or NULL */
+  const Unit *unit;  /* NULL if the text has errors */
+  const char *error; /* then the first of them */
+  CompileFlags flags;
 } Parsed;
 
 /* The flags come from -p or the nearest compile_commands.json or compile_flags.txt, then from the options. */

@@ -1,4 +1,4 @@
-/* From an offer to its edit: the full search, one step, or restoring. */
+/* From an offer to its edit: the full search, a program of steps, or restoring. */
 #include "apps/lsp/edits.h"
 #include "apps/lsp/offers.h"
 #include "apps/lsp/position.h"
@@ -78,20 +78,26 @@ static Taken taken_step(const Work *work, const Offer *offer, const Outcome *out
   }
   if (!outcome->edits.count) return (Taken){NULL, "the step changes nothing here"};
   if (offer->uses_threads) return taken_edits(work, outcome->edits, summary_of(work->arena, outcome));
+  bool opens_block = !offer->replaces_block && is_guarded(outcome);
   return taken_edits(
       work, outcome->edits,
-      is_guarded(outcome) ? "this step needs a run-time guard; restore the nest to take another" : NULL);
+      opens_block
+          ? "this step needs a run-time guard, so the nest is now a marked block, which further steps extend"
+          : NULL);
 }
 
 static const Options *options_for(const Work *work, const Offer *offer, const Parsed *parsed) {
   Options *options = COPY(work->arena, Options, work->options);
-  options->input.build_directory = parsed->build_directory;
+  options->input.known_flags = &parsed->flags;
+  options->output.renews_fresh_blocks = offer->replaces_block;
+  options->output.advice = ADVICE_FOR_SUMMARY;
   options->input.first_line = offer->lines.first;
   options->input.last_line = offer->lines.last;
   if (offer->program) {
     options->search.apply = offer->program;
     options->input.functions = (Strings){COPY(work->arena, const char *, &offer->function), 1, 1};
-    options->output.plain_if_unguarded = options->output.omits_openmp = !offer->uses_threads;
+    options->output.omits_openmp = !offer->uses_threads;
+    options->output.plain_if_unguarded = !offer->uses_threads && !offer->replaces_block;
     if (offer->uses_threads && options->freedom.min_work == MIN_WORK_UNSET)
       options->freedom.min_work = MIN_WORK_AUTO;
   } else {
@@ -101,10 +107,23 @@ static const Options *options_for(const Work *work, const Offer *offer, const Pa
   return options;
 }
 
+/* The block is read only now, since a lens may be older than its text. */
+static Taken take_back(const Work *work, Lines lines, const Parsed *parsed) {
+  Chain chain = chain_at(work->arena, work->document->source, parsed->unit, lines);
+  const char *program = chain.block ? chain_without_last_step(work->arena, chain) : NULL;
+  Place place = program ? place_find_within(parsed->unit, chain.block->original) : (Place){0};
+  if (!place.loop || chain.is_stale) return (Taken){NULL, "there is no step to take back here"};
+  Offer shorter = {*program ? KIND_STEP : KIND_RESTORE, .lines = chain.lines,
+                   .function = place.function->name,    .program = program,
+                   .uses_threads = chain.uses_threads,  .replaces_block = true};
+  return offer_take(work, &shorter, parsed);
+}
+
 Taken offer_take(const Work *work, const Offer *offer, const Parsed *parsed) {
   if (strcmp(offer->kind, KIND_RESTORE) == 0) return restore(work, offer->lines);
   if (!parsed->unit)
     return (Taken){NULL, arena_format(work->arena, "cannot read this file: %s", parsed->error)};
+  if (strcmp(offer->kind, KIND_UNDO) == 0) return take_back(work, offer->lines, parsed);
   Outcome *outcome = optimize_unit(options_for(work, offer, parsed), parsed->unit);
   Taken taken = {0};
   if (outcome->status != LOOPGP_OK)

@@ -16,29 +16,39 @@ static _Noreturn void run_child(Work work, json_t *(*answer)(const Work *work), 
   _exit(!message_send(work.channel, answer(&work)));
 }
 
-bool task_start(Task *task, Work work, json_t *(*answer)(const Work *work), int output, long serial) {
+bool child_start(Child *child, Work work, json_t *(*answer)(const Work *work)) {
   int ends[2];
   if (pipe2(ends, O_CLOEXEC)) return false;
-  pid_t server = getpid(), child = fork();
-  if (!child) {
+  pid_t server = getpid(), process = fork();
+  if (!process) {
     close(ends[0]);
     work.channel = ends[1];
     run_child(work, answer, server);
   }
   int fault = errno;
   close(ends[1]);
-  if (child < 0) {
+  if (process < 0) {
     close(ends[0]);
     errno = fault;
     return false;
   }
+  *child = (Child){process, ends[0], {text_new(arena_new())}};
+  return true;
+}
+
+void child_end(Child *child) {
+  kill(child->process, SIGKILL);
+  while (waitpid(child->process, NULL, 0) < 0 && errno == EINTR) continue;
+  close(child->channel);
+  arena_free(child->reader.pending.arena);
+}
+
+bool task_start(Task *task, Work work, json_t *(*answer)(const Work *work), int output, long serial) {
+  Child child;
+  if (!child_start(&child, work, answer)) return false;
   json_t *given = json_at(work.params, "workDoneToken");
   bool has_token = json_is_string(given) || json_is_integer(given);
-  *task = (Task){child,
-                 ends[0],
-                 {text_new(arena_new())},
-                 output,
-                 json_deep_copy(work.id),
+  *task = (Task){child, output, json_deep_copy(work.id),
                  has_token ? json_incref(given) : json_sprintf("loopgp-%ld", serial),
                  has_token                     ? PROGRESS_GRANTED
                  : work.client->shows_progress ? PROGRESS_POSSIBLE
@@ -78,12 +88,9 @@ void task_token_answered(Task *task, bool is_granted) {
 }
 
 static void finish(Task *task, json_t *reply) {
-  kill(task->child, SIGKILL);
   if (task->progress == PROGRESS_SHOWN) send_progress(task, json_pack("{ss}", "kind", "end"));
   message_send(task->output, reply);
-  while (waitpid(task->child, NULL, 0) < 0 && errno == EINTR) continue;
-  close(task->channel);
-  arena_free(task->reader.pending.arena);
+  child_end(&task->child);
   json_decref(task->id);
   json_decref(task->token);
 }
@@ -93,10 +100,10 @@ void task_abort(Task *task, ErrorCode code, const char *text) {
 }
 
 bool task_continue(Task *task) {
-  bool is_open = frame_fill(&task->reader, task->channel);
+  bool is_open = frame_fill(&task->child.reader, task->child.channel);
   Frame frame;
   json_error_t error;
-  while (frame_next(&task->reader, &frame) == FRAME_READ) {
+  while (frame_next(&task->child.reader, &frame) == FRAME_READ) {
     json_t *message = message_parse(frame, &error);
     if (json_at(message, "id") && !json_at(message, "method")) {
       finish(task, message);

@@ -7,6 +7,17 @@
 
 #include <sys/types.h>
 
+typedef struct {
+  pid_t process;
+  int channel; /* from it */
+  FrameReader reader;
+} Child;
+
+/* The child sends what `answer` returns. Returns false, with errno set, if no process can be started. */
+bool child_start(Child *child, Work work, json_t *(*answer)(const Work *work));
+/* Whether or not it is done. */
+void child_end(Child *child);
+
 typedef enum {
   PROGRESS_UNWANTED,
   PROGRESS_POSSIBLE,
@@ -16,16 +27,14 @@ typedef enum {
 } Progress;
 
 typedef struct {
-  pid_t child;
-  int channel; /* from the child */
-  FrameReader reader;
+  Child child;
   int output; /* to the client */
   json_t *id, *token;
   Progress progress;
   const Document *bound_to; /* a change to it makes the answer useless; may be NULL */
 } Task;
 
-/* `serial` differs for each task. Returns false, with errno set, if no process can be started. */
+/* `serial` differs for each task. Fails as child_start does. */
 bool task_start(Task *task, Work work, json_t *(*answer)(const Work *work), int output, long serial);
 /* Passes on what the child has sent. Returns false once the task has replied and ended. */
 bool task_continue(Task *task);

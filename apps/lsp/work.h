@@ -9,6 +9,10 @@
 typedef struct {
   bool takes_literals; /* as code actions; else only commands */
   bool applies_edits;  /* that the server sends unasked */
+  bool shows_diagnostics;
+  bool refreshes_lenses,
+      refreshes_hints; /* it asks again when told to; else its requests wait for the survey */
+  bool hover_waits;    /* for the survey too */
   bool resolves_edits, takes_versions, shows_progress, shows_disabled_actions, reads_markdown;
 } Client;
 
@@ -32,6 +36,8 @@ json_t *answer_command(const Work *work);
 
 #define KIND_OPTIMIZE "refactor.rewrite.loopgp.optimize"
 #define KIND_STEP "refactor.rewrite.loopgp.step"
+#define KIND_UNDO "refactor.rewrite.loopgp.undo"
 #define KIND_RESTORE "refactor.rewrite.loopgp.restore"
+#define KIND_FIX "quickfix"
 
 #endif

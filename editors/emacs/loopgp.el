@@ -83,7 +83,8 @@
         (save-restriction
           (widen)
           (loopgp--check-line-ends)
-          (jsonrpc-request connection :initialize (list :capabilities loopgp--capabilities))
+          (jsonrpc-request connection :initialize (list :capabilities loopgp--capabilities
+                                                        :initializationOptions '(:hoverWaits t)))
           (jsonrpc-notify connection :initialized (make-hash-table))
           (jsonrpc-notify connection :textDocument/didOpen
                           `(:textDocument (,@(loopgp--document) :languageId "c" :version 1

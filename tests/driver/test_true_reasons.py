@@ -1,7 +1,7 @@
 """A dependence is named only where it is proved, and advice is given only where following it helps."""
 import re
 
-from tests.support.endtoend import EndToEndTest
+from tests.support.endtoend import TARGET, EndToEndTest
 
 SHORT = ("--evaluations", "40")
 
@@ -41,7 +41,8 @@ void f(int n, float *restrict a) { for (int i = 0; i < n; i++) { last = a[i] / 3
         self.assertRegex(loop["reason"], "^`last` (overwrites|uses the storage)")
 
     def test_one_that_is_proved_is_preferred(self):
-        self.assert_reason("{ if (at[i]) a[i] = a[i - 1] * 3; m = m * m + a[i]; a[i] += m; }", "dependence", "^`m`")
+        self.assert_reason("{ if (at[i]) a[i] = a[i - 1] * 3; m = m * m + a[i]; a[i] += m; }",
+                           "dependence", "^`m`")
 
 
 class Advice(LoopTest):
@@ -62,7 +63,7 @@ class Advice(LoopTest):
     def test_reassociating(self):
         source = "float f(int n, float *a) { float s = 0; for (int i = 1; i < n; i++) %s return s; }"
         self.assert_helps(source % "s += a[i];", "float-reduction", "--reassociate")
-        self.assertIn("--reassociate", self.loopgp("in.c").stderr + self.optimize(source % "s += a[i];").messages)
+        self.assertIn("--reassociate", self.loopgp("in.c", *TARGET, *SHORT).stderr)
 
     def test_reassociating_where_the_loop_still_could_not_leave_its_thread(self):
         source = """extern _Thread_local float scale;
@@ -71,10 +72,12 @@ float f(int n, const int *at, float *restrict a) {
   return 0;
 }"""
         self.assert_none(source, "float-reduction")
-        self.assertNotIn("--reassociate", self.loopgp("in.c").stderr)
+        self.assertNotIn("--reassociate", self.loopgp("in.c", *TARGET, *SHORT).stderr)
 
     def test_restrict(self):
-        source = "void f(int n, float *%s a, const float *t) { for (int i = 1; i < n; i++) a[i] = t[(long)%s] / 3; }"
+        source = """void f(int n, float *%s a, const float *t) {
+  for (int i = 1; i < n; i++) a[i] = t[(long)%s] / 3;
+}"""
         self.assert_helps(source % ("", "a[i]"), "may-alias", "^declare `a` and `t` restrict",
                           mended=(source % ("restrict", "a[i]")).replace("*t", "*restrict t"))
         self.assertIsNone(self.first_loop(source % ("", "a[i - 1]"))["advice"])
@@ -93,7 +96,8 @@ void f(int n, struct image s) { for (int i = 0; i < n; i++) s.to[i] = s.table[(l
         self.assert_none(source % ("", call), "unknown-call")
 
     def test_a_function_from_another_file(self):
-        source = "float g(float x)%s\nvoid f(int n, float *a) { for (int i = 1; i < n; i++) a[i] = g(%s) / 3; }"
+        source = """float g(float x)%s
+void f(int n, float *a) { for (int i = 1; i < n; i++) a[i] = g(%s) / 3; }"""
         self.assert_helps(source % (";", "a[i]"), "unknown-call", "^define `g`",
                           mended=source % ("{ return x * x; }", "a[i]"))
         self.assert_none(source % (";", "a[i - 1]"), "unknown-call")
@@ -105,7 +109,8 @@ void f(int n, struct image s) { for (int i = 0; i < n; i++) s.to[i] = s.table[(l
         self.assert_none(source % ("if (stop[i]) break;", "a[i - 1]"), "early-exit")
 
     def test_a_counter_that_others_can_reach(self):
-        source = "void g(int *); void f(int n, int *a) { int i; g(&i); for (%si = 1; i < n; i++) a[i] /= %s; }"
+        source = """void g(int *);
+void f(int n, int *a) { int i; g(&i); for (%si = 1; i < n; i++) a[i] /= %s; }"""
         self.assert_helps(source % ("", "3"), "unknown-trip-count", "new `i`", mended=source % ("int ", "3"))
         self.assert_none(source % ("", "a[i - 1]"), "unknown-trip-count")
 

@@ -36,7 +36,8 @@ class Project(EndToEndTest):
         for name, text in files.items():
             self.write(name, text)
         entries = [{"directory": str(self.folder / "build"), "file": f"../{name}",
-                    "arguments": ["gcc", "-O3", "-DSIDE=600", "-c", f"../{name}"]} for name in 2 * list(files)]
+                    "arguments": ["gcc", "-O3", "-DSIDE=600", "-c", f"../{name}"]}
+                   for name in 2 * list(files)]
         self.write("build/compile_commands.json", json.dumps(entries))
         return self.loopgp("analyze", "-p", "build", *TARGET, "--evaluations", "40", *options, status=status)
 

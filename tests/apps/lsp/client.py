@@ -7,7 +7,8 @@ import subprocess
 import threading
 
 TIMEOUT_SECONDS = 120
-OPTIMIZE, STEP, RESTORE = (f"refactor.rewrite.loopgp.{name}" for name in ("optimize", "step", "restore"))
+OPTIMIZE, STEP, UNDO, RESTORE = (f"refactor.rewrite.loopgp.{name}"
+                                 for name in ("optimize", "step", "undo", "restore"))
 
 LITERALS = {"codeActionLiteralSupport": {"codeActionKind": {"valueSet": ["refactor.rewrite"]}}}
 # It takes code actions with edits, and knows nothing newer.
@@ -21,6 +22,12 @@ MODERN = {
     "workspace": {"workspaceEdit": {"documentChanges": True}},
     "window": {"workDoneProgress": True},
 }
+
+# It shows diagnostics, and takes the edits of lenses.
+DECORATING = {**MODERN, "textDocument": {**MODERN["textDocument"], "publishDiagnostics": {}},
+              "workspace": {**MODERN["workspace"], "applyEdit": True}}
+REFRESHING = {**DECORATING, "workspace": {**DECORATING["workspace"], "codeLens": {"refreshSupport": True},
+                                          "inlayHint": {"refreshSupport": True}}}
 
 
 def lines_of(text):
@@ -144,6 +151,27 @@ class Client:
 
     def hover(self, words):
         return self.result("textDocument/hover", self.place(words))
+
+    def about_document(self, method, **more):
+        return self.result(f"textDocument/{method}", {"textDocument": {"uri": self.uri}, **more})
+
+    def lenses(self):
+        """Unless the client takes refreshes, this waits for the background search."""
+        return self.about_document("codeLens")
+
+    def hints(self):
+        whole = {"start": position_of("", 0), "end": position_of(self.text, len(self.text))}
+        return self.about_document("inlayHint", range=whole)
+
+    def diagnostics(self):
+        self.lenses()
+        return self.sent("textDocument/publishDiagnostics")[-1]["diagnostics"]
+
+    def click(self, lens):
+        self.result("workspace/executeCommand", lens["command"])
+        (change,) = self.sent("workspace/applyEdit")[-1]["edit"]["documentChanges"]
+        assert change["textDocument"]["version"] == self.version, self.sent("window/showMessage")
+        self.change(apply_edits(self.text, change["edits"]))
 
     def actions(self, start, end=None, only=None, **more):
         """For a selection from the start of some words to the start of others."""

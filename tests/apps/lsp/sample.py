@@ -60,3 +60,33 @@ class SampleTest(EndToEndTest):
         self.assertEqual(after.count("\r\n"), after.count("\n") if "\r" in before else 0)
         self.assertEqual(after.count("\r"), after.count("\r\n"))
         self.assert_same_results(before, after, threads=(3,))
+
+
+# Nothing shows that its arrays are disjoint, so every step on it needs a guard.
+POINTER_NEST = PRELUDE + r"""
+void fade(int n, double *sum, double *light) {
+  for (int col = 0; col < n; col++)
+    for (int row = 0; row < n; row++) {
+      sum[row * n + col] += light[row * n + col];
+      light[row * n + col] *= 0.5;
+    }
+}
+
+double total(int count, const double *values) {
+  double all = 0;
+  for (int at = 0; at < count; at++) all += values[at];
+  return all;
+}
+
+double sums[300 * 300], lights[300 * 300];
+
+int main(void) {
+  fill(sums), fill(lights);
+  fade(300, sums, lights);
+  fade(100, sums + 1, sums);
+  show(sums), show(lights);
+  return total(300 * 300, sums) < 0;
+}
+"""
+THREE_STEPS = ("Interchange", "Tile(32,32)", "Distribute")
+CHAINED = "// loopgp begin: L1 Interchange L2 Tile(32,32) L2 Distribute\n"

@@ -28,6 +28,7 @@ class Optimize(ServerTest):
     def test_a_part_of_a_nest_means_that_nest(self):
         for source in (SOURCE, with_crlf(SOURCE)):
             client = self.start(source)
+            client.lenses()
             (action,) = client.actions(NEST_MIDDLE, "k < n", only=OPTIMIZE)
             self.assertRegex(action["title"], r"^Optimize this loop nest \(predicted \d+\.\d times as fast")
             self.assertNotIn("edit", action)
@@ -96,6 +97,7 @@ class Optimize(ServerTest):
 
     def test_a_search_without_gain_says_why(self):
         client = self.start("void f(int n, double *a) { for (int i = 1; i < n; i++) a[i] /= a[i - 1]; }")
+        client.lenses()
         action = client.action("for", "Optimize this loop nest (no gain")
         self.assertNotIn("edit", client.result("codeAction/resolve", action))
         self.assertRegex(client.sent("window/showMessage")[0]["message"], r"L1 kept: .*a\[i - 1\]")
@@ -109,7 +111,7 @@ class Optimize(ServerTest):
 
 class Steps(ServerTest):
     def titles(self, client, words):
-        return [action["title"].partition(" ")[0] for action in client.actions(words, only=STEP)]
+        return [action["title"].partition(":")[0] for action in client.actions(words, only=STEP)]
 
     def test_only_legal_steps_are_offered(self):
         client = self.start(SOURCE)
@@ -169,14 +171,16 @@ class Steps(ServerTest):
 class Hover(ServerTest):
     def test_verdicts(self):
         client = self.start(with_crlf(SOURCE))
+        client.lenses()
         self.assertRegex(self.verdict(client, NEST_START), r"^\*\*loopgp: L3 (parallel|restructured)\*\*: ")
-        self.assertRegex(self.verdict(client, "shown < 2"), r"(?s)L1 kept.*printf.*unknown-call.*unblock")
+        self.assertRegex(self.verdict(client, "shown < 2"), r"(?s)L1 kept.*printf.*unknown-call")
         self.assertIsNone(client.hover("out[i][j]"))
         self.assertIsNone(client.hover("void blend"))
 
     def test_positions_count_utf16_units(self):
         line = "/* 𝓍𝓍𝓍𝓍𝓍𝓍 */ for (int i = 0; i < 9; i++) for (int j = 0; j < 9; j++) a[i][j] = 0;"
         client = self.start("int a[9][9];\rvoid f(void) {\r" + line + "\r}", capabilities={})
+        client.lenses()
         self.assertRegex(self.verdict(client, " for (int j"), "^loopgp: L1 kept")
         inner = client.hover("for (int j")
         self.assertRegex(inner["contents"]["value"], "^loopgp: L2 kept")

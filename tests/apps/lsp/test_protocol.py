@@ -148,7 +148,7 @@ class Searching(ProtocolTest):
         self.assertEqual(self.client.sent("$/progress")[-1], {"token": self.token, "value": {"kind": "end"}})
 
     def test_cancel_the_request(self):
-        self.assert_serves(self.client)
+        self.assertIn("disabled", self.client.actions("for (int shown")[0])
         self.client.notify("$/cancelRequest", {"id": self.request})
         self.assert_ends_with(CANCELLED)
         self.assertEqual(self.client.error("unknown"), NO_METHOD)
