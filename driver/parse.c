@@ -87,7 +87,8 @@ const Unit *driver_parse(Outcome *outcome, const Source *source) {
   if (driver_flags(outcome->arena, outcome->options, source->path, &flags, &outcome->diagnostics) &&
       (!is_for_size || size_parser_flags(outcome, &flags))) {
     if (!is_for_size) add_recommended_machine(outcome->arena, outcome->options, &flags);
-    if (output->omits_openmp) add_flag(outcome->arena, &flags, "-U_OPENMP");
+    if (output->omits_openmp && !outcome->options->input.known_flags)
+      add_flag(outcome->arena, &flags, "-U_OPENMP");
     flags.ignores_openmp = outcome->options->input.ignores_openmp;
     unit = parse_originals(outcome->arena, source, flags, output->force || output->only_checks,
                            &outcome->diagnostics);

@@ -14,14 +14,15 @@ Options *options_to_predict(const Work *work, const Parsed *parsed) {
   return options;
 }
 
-const Outcome *preview(const Work *work, const Place *place, const char *program) {
+const Outcome *preview(const Work *work, const Place *place, const Chain *chain) {
   Options *options = options_to_predict(work, &work->document->parsed);
   options->input.first_line = place->lines.first;
   options->input.last_line = place->lines.last;
-  options->search.apply = program ? program : "";
+  options->search.apply = chain ? chain->program : "";
   options->output.only_predicts = options->output.keeps_details = true;
-  options->output.renews_fresh_blocks = program != NULL;
-  if (program)
+  options->output.renews_fresh_blocks = chain != NULL;
+  options->output.omits_openmp = chain && !chain->uses_threads;
+  if (chain)
     options->input.functions = (Strings){COPY(work->arena, const char *, &place->function->name), 1, 1};
   Outcome *outcome = optimize_unit(options, work->document->parsed.unit);
   arena_defer(work->arena, free_outcome, outcome);

@@ -50,7 +50,10 @@ static Attempt attempt_of(const Listing *listing) {
   return attempt;
 }
 
-static bool uses_threads(const Listing *listing) { return listing->chain && listing->chain->uses_threads; }
+/* A step keeps the threads that a nest has, from an earlier action or from the user's own directive. */
+static bool uses_threads(const Listing *listing) {
+  return listing->details->region->directive || (listing->chain && listing->chain->uses_threads);
+}
 
 static double cost_of(const Listing *listing, const Nest *nest, bool with_threads) {
   const Fitness *fitness = listing->details->fitness;
@@ -121,6 +124,7 @@ static void try_fusion_with_next_nest(const Listing *alone) {
 }
 
 static void offer_threads(const Listing *listing) {
+  if (uses_threads(listing)) return;
   const Fitness *fitness = listing->details->fitness;
   const Nest *nest = listing->state.nest;
   Plan plan = {0};
@@ -198,8 +202,8 @@ static bool try_meant_loops(Listing *listing, ChainCursor cursor) {
 
 void offer_further_steps(const Work *work, const Place *place, const Chain *chain, ChainCursor cursor,
                          Offers *offers) {
-  Listing listing = {work, place, offers, preview(work, place, chain->program), .chain = chain};
+  Listing listing = {work, place, offers, preview(work, place, chain), .chain = chain};
   if (!start_listing(&listing)) return;
   if (!try_meant_loops(&listing, cursor)) try_meant_loops(&listing, (ChainCursor){0});
-  if (!chain->uses_threads) offer_threads(&listing);
+  offer_threads(&listing);
 }

@@ -71,11 +71,15 @@ static bool is_guarded(const Outcome *outcome) {
   return false;
 }
 
+static const char *idle_step(const Outcome *outcome) {
+  for (int k = 0; k < outcome->diagnostics.list.count; k++)
+    if (strstr(outcome->diagnostics.list.items[k].text, "did nothing"))
+      return outcome->diagnostics.list.items[k].text;
+  return NULL;
+}
+
 static Taken taken_step(const Work *work, const Offer *offer, const Outcome *outcome) {
-  for (int k = 0; k < outcome->diagnostics.list.count; k++) {
-    const Diagnostic *problem = &outcome->diagnostics.list.items[k];
-    if (strstr(problem->text, "did nothing")) return (Taken){NULL, problem->text};
-  }
+  if (idle_step(outcome)) return (Taken){NULL, idle_step(outcome)};
   if (!outcome->edits.count) return (Taken){NULL, "the step changes nothing here"};
   if (offer->uses_threads) return taken_edits(work, outcome->edits, summary_of(work->arena, outcome));
   bool opens_block = !offer->replaces_block && is_guarded(outcome);
@@ -86,7 +90,7 @@ static Taken taken_step(const Work *work, const Offer *offer, const Outcome *out
           : NULL);
 }
 
-static const Options *options_for(const Work *work, const Offer *offer, const Parsed *parsed) {
+static Options *options_for(const Work *work, const Offer *offer, const Parsed *parsed) {
   Options *options = COPY(work->arena, Options, work->options);
   options->input.known_flags = &parsed->flags;
   options->output.renews_fresh_blocks = offer->replaces_block;
@@ -97,7 +101,6 @@ static const Options *options_for(const Work *work, const Offer *offer, const Pa
     options->search.apply = offer->program;
     options->input.functions = (Strings){COPY(work->arena, const char *, &offer->function), 1, 1};
     options->output.omits_openmp = !offer->uses_threads;
-    options->output.plain_if_unguarded = !offer->uses_threads && !offer->replaces_block;
     if (offer->uses_threads && options->freedom.min_work == MIN_WORK_UNSET)
       options->freedom.min_work = MIN_WORK_AUTO;
   } else {
@@ -105,6 +108,17 @@ static const Options *options_for(const Work *work, const Offer *offer, const Pa
     options->progress_context = COPY(work->arena, Work, work);
   }
   return options;
+}
+
+/* Returns NULL if the step cannot be written without a marked block. */
+static Outcome *try_plain_step(const Work *work, const Offer *offer, const Parsed *parsed) {
+  if (!offer->program || offer->uses_threads || offer->replaces_block) return NULL;
+  Options *options = options_for(work, offer, parsed);
+  options->output.plain_if_unguarded = true;
+  Outcome *outcome = optimize_unit(options, parsed->unit);
+  if (outcome->edits.count && !idle_step(outcome) && !is_guarded(outcome)) return outcome;
+  loopgp_result_free(outcome);
+  return NULL;
 }
 
 /* The block is read only now, since a lens may be older than its text. */
@@ -124,7 +138,8 @@ Taken offer_take(const Work *work, const Offer *offer, const Parsed *parsed) {
   if (!parsed->unit)
     return (Taken){NULL, arena_format(work->arena, "cannot read this file: %s", parsed->error)};
   if (strcmp(offer->kind, KIND_UNDO) == 0) return take_back(work, offer->lines, parsed);
-  Outcome *outcome = optimize_unit(options_for(work, offer, parsed), parsed->unit);
+  Outcome *outcome = try_plain_step(work, offer, parsed);
+  if (!outcome) outcome = optimize_unit(options_for(work, offer, parsed), parsed->unit);
   Taken taken = {0};
   if (outcome->status != LOOPGP_OK)
     taken.note = last_problem(outcome) ? last_problem(outcome) : "the search was stopped";

@@ -12,9 +12,10 @@ typedef struct {
 struct LiftOptions {
   bool reassociate, no_privatize;
   bool assume_no_alias;
-  bool enters_openmp;     /* loops inside the user's OpenMP constructs may be regions */
-  bool takes_directives;  /* and so may the loop of a `parallel for` */
-  const NamedSize *sizes; /* from --param */
+  bool keeps_constants_named; /* no guard is wanted, which would have to confirm their values */
+  bool enters_openmp;         /* loops inside the user's OpenMP constructs may be regions */
+  bool takes_directives;      /* and so may the loop of a `parallel for` */
+  const NamedSize *sizes;     /* from --param */
   int size_count;
   const struct MeasuredSize *measured; /* from --profile */
   int measured_count;

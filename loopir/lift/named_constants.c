@@ -51,9 +51,10 @@ static const Node *defined_as(const Node *node, void *context) {
 
 Value with_named_constant(Lifter *l, const Node *node, Value value) {
   bool is_name = node->macro || node->kind == NODE_VAR || (node->is_symbolic && !names_size(node));
+  const LiftOptions *options = l->around->options;
   int64_t constant = 0;
-  if (!is_name || value.node != node || value.is_risky || !is_integer(node->type) ||
-      poly_is_constant(value.poly) ||
+  if (!is_name || (options && options->keeps_constants_named) || value.node != node || value.is_risky ||
+      !is_integer(node->type) || poly_is_constant(value.poly) ||
       !constant_value(node_rewrite(l->scratch, node, defined_as, &(Definition){l}), &constant) ||
       llabs(constant) > LARGEST_BY_VALUE || (constant < 0 && !node->type->is_signed))
     return value;

@@ -39,6 +39,13 @@ class Chains(BackgroundTest):
         self.assertIn("omp parallel", client.text)
         self.assert_same_results(POINTER_NEST, client.text, threads=(3,))
 
+    def test_the_users_own_directive_keeps_its_threads(self):
+        source = POINTER_NEST.replace("  for (int col", "#pragma omp parallel for\n  for (int col")
+        client, _ = self.chain(THREE_STEPS[:2], source, options=("--evaluations", "20", "--", "-fopenmp"))
+        self.assertEqual(client.text.partition("void fade(")[2].count("omp parallel"), 2)
+        self.assert_same_results(source.replace("  fade(100, sums + 1, sums);", ""),
+                                 client.text.replace("  fade(100, sums + 1, sums);", ""), threads=(3,))
+
     def test_the_cursor_picks_among_the_new_loops(self):
         client, _ = self.chain(["Tile(32,32)"])
         original = client.text[client.text.rindex("for (int row"):]
