@@ -1,7 +1,8 @@
 """Real editors, headless, with the set-ups in editors/. Each adds a line first, which it does not save."""
 import json
 
-from tests.apps.lsp.sample import NEST_MIDDLE, SOURCE, SampleTest, with_crlf
+from tests.apps.lsp.sample import NEST_MIDDLE, POINTER_NEST, SOURCE, THREE_STEPS, SampleTest, with_crlf
+from tests.editors.session import Session
 from tests.support.endtoend import LOOPGP, ROOT, TARGET
 
 NAME = "a b'é/in.c"
@@ -33,12 +34,20 @@ class Editor:
         self.check_round_trip(with_crlf)
 
 
-class Neovim(Editor, SampleTest):
-    def take(self, action, words):
-        settings = {"SERVER": json.dumps([LOOPGP, "lsp", *TARGET]), "FILE": NAME,
-                    "ACTION": action, "WORDS": words}
+class Neovim(Editor, Session, SampleTest):
+    def drive(self, script, **settings):
         self.command("nvim", "--headless", "--clean", "-n", "--cmd", f"set runtimepath+={ROOT}/editors/nvim",
-                     "-S", ROOT / "tests/editors/drive.lua", env={**self.environment, **settings})
+                     "-S", ROOT / "tests/editors" / script, env={**self.environment, **settings})
+
+    def test_a_session(self):
+        self.write("fade.c", POINTER_NEST)
+        self.drive("session.lua", SERVER=json.dumps([LOOPGP, "lsp", *self.OPTIONS]),
+                   STEPS=json.dumps(THREE_STEPS))
+        self.check_session()
+
+    def take(self, action, words):
+        self.drive("drive.lua", SERVER=json.dumps([LOOPGP, "lsp", *TARGET]), FILE=NAME, ACTION=action,
+                   WORDS=words)
 
     def optimize_at(self, words):
         self.take("Optimize this loop nest", words)
@@ -122,6 +131,7 @@ class Emacs(Editor, SampleTest):
     def test_reasons(self):
         self.write(NAME, TEXT.replace("Größe", "Gr\udcf6\udcdfe"))
         self.assertRegex(self.run_at("for (int shown", "(loopgp-explain)"), "L1 kept: .*printf")
+        self.assertRegex(self.run_at(NEST_MIDDLE, "(loopgp-explain)"), "L4 (parallel|restructured): ")
         self.assertRegex(self.run_at("for (int shown", "(loopgp-optimize)", status=255), "loopgp: .*printf")
 
     def test_a_lone_carriage_return_is_refused(self):

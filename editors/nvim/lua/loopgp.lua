@@ -1,5 +1,7 @@
 -- Starts `loopgp lsp` for C buffers, beside any other server:
 --   require("loopgp").setup({ cmd = { "loopgp", "lsp", "--threads", "8" } })
+local decorations = require("loopgp.decorations")
+
 local M = {}
 
 local function capabilities()
@@ -7,6 +9,8 @@ local function capabilities()
   -- Neovim checks the version of an edit, but older releases do not say so.
   all.workspace.workspaceEdit.documentChanges = true
   all.window.workDoneProgress = true
+  all.workspace.codeLens = { refreshSupport = true }
+  all.workspace.inlayHint = { refreshSupport = true }
   return all
 end
 
@@ -41,14 +45,29 @@ local function attach(buffer, config)
   end
 end
 
--- `options` may hold any field of a client's configuration, such as `cmd` or `on_attach`.
+local function fold(name)
+  local clients = vim.lsp.get_clients and vim.lsp.get_clients({ bufnr = 0 }) or vim.lsp.buf_get_clients(0)
+  for _, client in pairs(clients) do
+    if client.name == name then
+      decorations.fold(client)
+    end
+  end
+end
+
+-- `options` may hold any field of a client's configuration, such as `cmd` or `on_attach`, and `lenses = false`
+-- or `hints = false`.
 function M.setup(options)
   local defaults = { name = "loopgp", cmd = { "loopgp", "lsp" }, capabilities = capabilities() }
   local config = vim.tbl_extend("force", defaults, options or {})
+  config.handlers = vim.tbl_extend("keep", config.handlers or {}, decorations.handlers(config))
   if vim.fn.executable(config.cmd[1]) == 0 then
     vim.notify("loopgp: cannot run " .. config.cmd[1] .. "; install it, or give setup() a cmd", vim.log.levels.WARN)
     return
   end
+  vim.cmd("highlight default link LoopgpVerdict Comment")
+  vim.api.nvim_create_user_command("LoopGPFold", function()
+    fold(config.name)
+  end, { desc = "Fold the code that loopgp generated" })
   vim.api.nvim_create_autocmd("FileType", {
     group = vim.api.nvim_create_augroup("loopgp", { clear = true }),
     pattern = "c",
