@@ -31,11 +31,28 @@ static bool demand_outcome(Lifter *l, Value condition, bool outcome, Need **need
                       needs);
 }
 
+/* The branch stays in its statement's text, though the walk never sees it. So it may neither jump out of
+   that, nor name a temporary, which would be declared only where it is known to be used. */
+static bool may_stay_unseen(Lifter *l, const Node *node) {
+  if (!node) return true;
+  if (node->kind == NODE_RETURN || node->kind == NODE_GOTO || node->kind == NODE_BREAK ||
+      node->kind == NODE_CONTINUE)
+    return false;
+  if (node->kind == NODE_VAR) {
+    const Variable *variable = variable_of(l, node->var);
+    if (variable->is_inside && !variable->is_local && !variable_is_bound(l, variable)) return false;
+  }
+  for (int k = 0; k < node->kid_count; k++)
+    if (!may_stay_unseen(l, node->kids[k])) return false;
+  return true;
+}
+
 bool rule_out_failure(Lifter *l, const Node *node, const Test *test, const Node **other) {
   int fatal = flow_fatal_branch(node);
   if (!fatal) return false;
   *other = 3 - fatal < node->kid_count ? node->kids[3 - fatal] : NULL;
   if (l->rehearsals) return true;
+  if (l->is_in_statement && !l->frame && !may_stay_unseen(l, node->kids[fatal])) return false;
   const Cases *passes = fatal == 1 ? &test->no : &test->yes;
   Need *needs = test->value.needs;
   bool holds = passes->is_exact && passes->count == 1;

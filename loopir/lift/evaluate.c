@@ -1,5 +1,6 @@
 /* Expressions: their values, and the accesses that they make. */
 #include "loopir/lift/allocations.h"
+#include "loopir/lift/checks.h"
 #include "loopir/lift/lifter.h"
 #include "loopir/lift/named_constants.h"
 #include "loopir/lift/refills.h"
@@ -245,11 +246,10 @@ static Value evaluate_assert(Lifter *l, const Node *node) {
   return (Value){0};
 }
 
-static void refuse_unknown(Lifter *l, const Node *node) {
-  if (node->name && !strcmp(node->name, INDIRECT_CALL))
-    give_up(l, REASON_UNKNOWN_CALL, node, "%s calls a function through a pointer", walked_code(l));
-  else
-    give_up(l, REASON_UNSUPPORTED, node, "this %s is not understood", node->name ? node->name : "expression");
+static Value evaluate_unknown(Lifter *l, const Node *node) {
+  if (node->name && !strcmp(node->name, INDIRECT_CALL)) return evaluate_indirect_call(l, node);
+  give_up(l, REASON_UNSUPPORTED, node, "this %s is not understood", node->name ? node->name : "expression");
+  return (Value){0};
 }
 
 static Value evaluate_kind(Lifter *l, const Node *node) {
@@ -258,8 +258,8 @@ static Value evaluate_kind(Lifter *l, const Node *node) {
   case NODE_INTEGER: return evaluate_integer(l, node);
   case NODE_FLOAT: return (Value){.node = node, .weight = 1};
   case NODE_TEXT:
-  case NODE_STRING:
-  case NODE_FUNCTION: return (Value){0};
+  case NODE_STRING: return (Value){0};
+  case NODE_FUNCTION: return evaluate_function_name(l, node);
   case NODE_VAR: return evaluate_variable(l, node);
   case NODE_PAREN: kid = evaluate_value(l, node->kids[0]); return with_node(l, kid, node, &kid, 1);
   case NODE_UNARY: return evaluate_unary(l, node);
@@ -279,7 +279,7 @@ static Value evaluate_kind(Lifter *l, const Node *node) {
         learn_lesson(l, LESSON_WHOLE, variable_key(kid.base->variable));
     }
     return (Value){0};
-  default: refuse_unknown(l, node); return (Value){0};
+  default: return evaluate_unknown(l, node);
   }
 }
 

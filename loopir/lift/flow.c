@@ -1,6 +1,7 @@
 /* Control flow inside one statement of the region, or inside a callee. */
 #include "ast/variable_arrays.h"
 #include "loopir/lift/allocations.h"
+#include "loopir/lift/checks.h"
 #include "loopir/lift/lifter.h"
 
 #include <string.h>
@@ -75,6 +76,11 @@ static void name_outcome(Lifter *l, Test *test) {
 
 static void run_if(Lifter *l, const Node *node) {
   Test test = evaluate_test(l, node->kids[0]);
+  const Node *passed;
+  if (rule_out_failure(l, node, &test, &passed)) {
+    run_statement(l, passed);
+    return;
+  }
   name_outcome(l, &test);
   State otherwise = state_copy(l, &l->state);
   int jumps = jump_count(l), first = l->references.count;

@@ -1,6 +1,7 @@
 /* Which loops and conditions shape the region's domains, and which stay inside a statement. */
 #include "ast/variable_arrays.h"
 #include "loopir/lift/allocations.h"
+#include "loopir/lift/checks.h"
 #include "loopir/lift/lifter.h"
 
 #include <string.h>
@@ -136,6 +137,11 @@ static bool lift_branches(Lifter *l, const Node *condition, Branch then, Branch 
 }
 
 static void lift_if(Lifter *l, const Node *node) {
+  const Node *passed;
+  if (rule_out_failure_ahead(l, node, &passed)) {
+    lift_sequence(l, &passed, passed != NULL);
+    return;
+  }
   bool has_else = node->kid_count > 2 && node->kids[2];
   if (!lift_branches(l, node->kids[0], (Branch){&node->kids[1], 1}, (Branch){&node->kids[2], has_else}))
     lift_whole(l, node, node->kids[0], "it can only move together with the test");

@@ -70,7 +70,7 @@ void f(int n, float *a, const float *t) { for (int i = 0; i < n; i++) a[i] = pic
 
     def test_calls_are_traced_to_the_one_that_is_unknown(self):
         loop = "void f(int n, int *a, int (*g)(int)) { for (int i = 0; i < n; i++) a[i] = %s(i); }"
-        self.assert_kept(loop % "g", "unknown-call", "^the loop calls a function through a pointer$")
+        self.assert_kept(loop % "g", "unknown-call", "^the loop calls a function through a pointer, and no")
         self.assert_kept("int far(int); static int near(int i) { return far(i); }\n" + loop % "near",
                          "unknown-call", "^`near` calls `far`, which is not defined in [a-z ]*$")
 
