@@ -1,6 +1,8 @@
 #include "loopir/analysis/short_loops.h"
 
 #include "ast/flow/effects.h"
+#include "ast/flow/library.h"
+#include "ast/flow/summary.h"
 #include "ast/node.h"
 
 #include <math.h>
@@ -27,10 +29,14 @@ static Bits find_counters(const Body *body, int statement, Bits *parameters) {
   return counters;
 }
 
+static void find_lasting_call(const Node *node, void *found) {
+  *(bool *)found |= node->kind == NODE_CALL && node->function->is_from_system &&
+                    library_function(node->function).lowering == LOWERED_CALL;
+}
+
 bool statement_has_short_sweeps(const Body *body, int index) {
   const Statement *statement = &body->region->statements[index];
-
-  bool has_sweep = false;
+  bool has_sweep = false, keeps_call = false;
   for (const Access *access = statement->accesses; access < statement->accesses + statement->access_count;
        access++)
     for (int d = 0;
@@ -42,8 +48,9 @@ bool statement_has_short_sweeps(const Body *body, int index) {
       if (!subscript->has_low || !subscript->has_high || !is_short(body, &width)) return false;
       has_sweep = true;
     }
-
-  return has_sweep;
+  /* No compiler makes vectors across a call that it cannot inline. */
+  if (has_sweep) summary_visit(statement->body, find_lasting_call, &keeps_call);
+  return has_sweep && !keeps_call;
 }
 
 /* A parameter may be the value that a counter or a walking index has on entry. */

@@ -10,6 +10,7 @@ from .forms import Form, constant
 from .kernel import Node
 from .loops import new_loop
 from .redundancies import REDUNDANCIES
+from .scratch import SCRATCH_STATEMENTS, scratch_nest
 from .surroundings import floating_fault, wrapping
 from .switches import SWITCHED
 
@@ -229,6 +230,7 @@ ODD_STATEMENTS: tuple[Callable[[Context, Scope], Node], ...] = (
     configured,
     scratch_array,
     scratch_array,
+    *SCRATCH_STATEMENTS[2:],
     sparse_row,
     bound_in_memory,
 )
@@ -290,6 +292,8 @@ def nest(context: Context, scope: Scope) -> Node:
         count = context.pick(1, 1, 2) if context.is_scalar else context.pick(1, 2, 2, 3)
         return block(context, inner, count, 0.5)
 
+    if not scope.counters and not context.is_scalar and context.chance(0.07):
+        return scratch_nest(context, scope)
     return new_loop(context, scope, *bounds(context, scope), context.chance(0.15), body)
 
 
