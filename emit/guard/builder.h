@@ -120,7 +120,7 @@ const Node *condition_for(Builder *builder, isl_set *values);
 const Statement *busiest_statement(const Region *region);
 void require_work(Builder *builder, const Statement *statement, Thresholds work);
 /* NULL if threads pay wherever the fast path does. */
-const Node *team_condition(Builder *builder, Thresholds work);
+const Node *team_condition(Builder *builder, const LoopNeeds *needs, Thresholds work);
 
 /* facts.c, fit.c, steady_scan.c and overlap.c */
 

@@ -150,7 +150,7 @@ static Attempt add_conditions(Builder *builder, const LoopNeeds *needs, Threshol
   if (region->inspection_count) require_work(builder, busiest, thresholds);
   bool tests_rows = require_ranges(builder);
   if (!region->inspection_count) require_work(builder, busiest, thresholds);
-  const Node *team = needs->uses_threads ? team_condition(builder, thresholds) : NULL;
+  const Node *team = needs->uses_threads ? team_condition(builder, needs, thresholds) : NULL;
   require_no_overlap(builder, has_threshold ? busiest : NULL);
   Attempt attempt = {builder_finish(builder), builder->failure, builder->safety_count, running_count};
   attempt.guard.team_condition = team;

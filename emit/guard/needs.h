@@ -3,7 +3,7 @@
 #define LOOPGP_EMIT_GUARD_NEEDS_H
 
 #include "ast/node.h"
-#include "loopir/region.h"
+#include "loopir/nest.h"
 
 /* What the loops need from the code around them. */
 typedef struct {
@@ -12,6 +12,8 @@ typedef struct {
   int64_t parameter_limits[MAX_PARAMETERS];
   Nodes pins;            /* conditions, safe to evaluate first */
   const Domain *running; /* they take for granted that it has a point, unless it is NULL */
+  /* For each statement, the loop that deals it out to threads on its own, or NULL. */
+  const Tree *dealers[MAX_STATEMENTS];
   bool uses_openmp, uses_threads;
 } LoopNeeds;
 

@@ -10,6 +10,7 @@
 
 /* The original would take many minutes for each call. */
 static const double absurd_instances = 1e12;
+enum { LEAST_INNERMOST_TRIPS = 4 };
 
 const Statement *busiest_statement(const Region *region) {
   double parameters[MAX_PARAMETERS] = {0}, most = 0;
@@ -84,22 +85,35 @@ static double estimated_value(const Region *region, const Linear *linear) {
   return value;
 }
 
-/* With less than one block of a jammed loop, only its slow remainder would run. NULL if the model expects
-   that anyway, or if the test of the work rules it out. */
-static const Node *full_block_test(Builder *builder, const Statement *statement, const Tree *loop,
-                                   WorkThreshold work) {
+/* The test that the loop's counter takes at least `least` values. NULL if the model expects fewer anyway, or
+   if the test of the work rules that out. */
+static const Node *extent_test(Builder *builder, const Statement *statement, const Tree *loop, int least,
+                               WorkThreshold work) {
   const Region *region = builder->region;
-  Bits counters = loop->jam ? affine_counters(tree_row(loop, (int)(statement - region->statements))) : 0;
+  Bits counters = least > 1 ? affine_counters(tree_row(loop, (int)(statement - region->statements))) : 0;
+  if (counters == (work.counters & bits_below(statement->domain.depth)) && work.instances >= least)
+    return NULL;
   Linear spare;
   if (bits_count(counters) != 1 || !counter_range(builder, statement, bits_first(counters), &spare))
     return NULL;
-  spare.constant -= loop->jam;
+  spare.constant -= least;
   if (!linear_parameters(&spare) || estimated_value(region, &spare) < 0) return NULL;
   Linear shortage = linear_add((Linear){.constant = -1}, -1, spare);
   if (is_known_nonnegative(builder, &spare) ||
       most_instances(builder, statement, work.counters, shortage) < work.instances)
     return NULL;
   return nonnegative_condition(builder, spare);
+}
+
+/* With less than one block of a jammed loop, only its remainder would run. And a loop that has become the
+   innermost is entered far more often than before. */
+static int least_extent(const Builder *builder, const Statement *statement, const Tree *loop) {
+  int index = (int)(statement - builder->region->statements);
+  if (loop->jam) return loop->jam;
+  if (!tree_is_loop(loop) || loop->tile || !tree_is_statement(loop->children[tree_child_with(loop, index)]))
+    return 0;
+  bool has_moved_in = affine_counters(tree_row(loop, index)) != bit(statement->domain.depth) >> 1;
+  return has_moved_in ? LEAST_INNERMOST_TRIPS : 0;
 }
 
 void require_work(Builder *builder, const Statement *statement, Thresholds work) {
@@ -109,7 +123,9 @@ void require_work(Builder *builder, const Statement *statement, Thresholds work)
   int index = (int)(statement - builder->region->statements);
   for (const Tree *tree = work.jammed ? work.jammed->root : NULL; tree && !tree_is_statement(tree);
        tree = tree->children[tree_child_with(tree, index)])
-    test = build_and(builder->arena, test, full_block_test(builder, statement, tree, work.fast_path));
+    test = build_and(
+        builder->arena, test,
+        extent_test(builder, statement, tree, least_extent(builder, statement, tree), work.fast_path));
   if (test) builder_add_for_profit(builder, test);
 }
 
@@ -123,11 +139,21 @@ static bool implies(WorkThreshold a, WorkThreshold b) {
   return a.statement == b.statement && a.counters == b.counters && a.instances >= b.instances;
 }
 
-const Node *team_condition(Builder *builder, Thresholds work) {
+static const Node *team_work_test(Builder *builder, Thresholds work) {
   if (work.team.instances <= 0 || implies(work.fast_path, work.team)) return NULL;
   const Statement *statement = &builder->region->statements[work.team.statement];
   if (!size_may_vary(statement)) return NULL;
   if (most_instances(builder, statement, work.team.counters, (Linear){0}) < work.team.instances)
     return build_int(builder->arena, 0);
   return enough_work(builder, statement, work.team);
+}
+
+const Node *team_condition(Builder *builder, const LoopNeeds *needs, Thresholds work) {
+  const Node *test = team_work_test(builder, work);
+  const Tree *dealer = work.team.instances > 0 ? needs->dealers[work.team.statement] : NULL;
+  if (!dealer || tree_stride(dealer) == 1 || (test && test->kind == NODE_INTEGER)) return test;
+  /* A single tile or block would keep only one thread busy. */
+  const Statement *statement = &builder->region->statements[work.team.statement];
+  return build_and(builder->arena, test,
+                   extent_test(builder, statement, dealer, tree_stride(dealer) + 1, work.team));
 }

@@ -108,7 +108,8 @@ typedef struct {
   int variable_count;
   int last_loop_position; /* the axis of the `for` that a scan closed last */
   bool is_in_team;
-  Reductions tables; /* whose updates go to `table_names` */
+  bool is_in_remainder; /* whose last axes have changed places */
+  Reductions tables;    /* whose updates go to `table_names` */
   const char *table_names[MAX_REDUCTIONS];
 } Emitter;
 
@@ -305,6 +306,26 @@ void extremes_close(Emitter *e, Bits statements, const Extremes *extremes, int f
 /* add_up.c. Puts calls in the place of the innermost loop, if all it does is add up buffers; else returns
    false. Its axis, at `position`, runs from `first` to `last`. */
 bool put_additions(Emitter *e, int loop, int position, Sum first, Sum last);
+
+/* teams.c */
+/* Whether one team should run all of a serial loop. */
+bool team_surrounds(const Emitter *e, int loop);
+/* Takes the code for such a loop, if that is all that its team runs. */
+const Node *without_barriers(const Emitter *e, int loop, const Node *loops);
+
+/* remainder.c */
+typedef struct {
+  Bits run; /* none if nothing has changed */
+  Axes axes;
+  isl_set **spaces;
+} Remainder;
+/* Until the close, the axis of the run's lanes comes last, if it stood at `position` or later. */
+Remainder remainder_open(Emitter *e, Bits run, int position);
+void remainder_close(Emitter *e, const Remainder *remainder);
+
+/* loops.c */
+/* The statement's instances, by the values of its present axes. */
+isl_set *axes_space(Emitter *e, int statement);
 
 /* walk.c */
 void emit_root(Emitter *e);

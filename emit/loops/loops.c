@@ -19,13 +19,17 @@ static const Type *choose_index_type(const Region *region) {
                                          : &LONG_LONG;
 }
 
+isl_set *axes_space(Emitter *e, int statement) {
+  isl_basic_set *space = isl_basic_map_range(order_of(e->isl, e->flat, &e->axes[statement], statement));
+  return kept(
+      e, isl_set_from_basic_set(isl_basic_set_remove_redundancies(isl_basic_set_detect_equalities(space))));
+}
+
 static void prepare_statements(Emitter *e) {
   for (int s = 0; s < e->region->statement_count; s++) {
     if (!basis_of(e->flat, s, &e->bases[s])) emitter_fail(e, "the loops do not tell all iterations apart");
     e->axes[s] = axes_of(e->flat, e->plan, s);
-    isl_basic_set *space = isl_basic_map_range(order_of(e->isl, e->flat, &e->axes[s], s));
-    e->spaces[s] = kept(
-        e, isl_set_from_basic_set(isl_basic_set_remove_redundancies(isl_basic_set_detect_equalities(space))));
+    e->spaces[s] = axes_space(e, s);
   }
 }
 

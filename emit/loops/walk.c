@@ -80,6 +80,13 @@ static void emit_points(Emitter *e, Bits run, int position, isl_set *context) {
     emit_axis(e, run, position, context, false);
 }
 
+/* The general code for the axes from `position` on, with the lanes innermost. */
+static void emit_remainder(Emitter *e, Bits run, int position, isl_set *context) {
+  Remainder remainder = remainder_open(e, run, position);
+  emit_points(e, run, position, context);
+  remainder_close(e, &remainder);
+}
+
 /* From the present iteration of the inner loop, runs on through the full blocks, and leaves its variable on
  * the last. */
 static void emit_stretch(Emitter *e, const FullBlocks *blocks, int position, isl_set *context) {
@@ -126,7 +133,7 @@ static void emit_run(Emitter *e, Bits run, isl_set *context, bool mixes_full_blo
     put_if(e, condition, then, scope_close(e, outer));
     return;
   }
-  emit_points(e, run, position, context);
+  emit_remainder(e, run, position, context);
 }
 
 static void emit_body(Emitter *e, int loop, isl_set *context, bool mixes_full_blocks, Bits tail);
@@ -135,7 +142,7 @@ static void level_body(Emitter *e, const Scan *scan, isl_set *context) {
   const Level *level = scan->data;
   /* A loop of one iteration is not written, and has no turns to take. */
   bool is_written = e->variable_count && e->variable_positions[e->variable_count - 1] == level->position;
-  if (level->axis.kind == AXIS_LOOP)
+  if (level->axis.kind == AXIS_LOOP && !e->is_in_remainder)
     emit_body(e, level->axis.loop, context, level->mixes_full_blocks, is_written ? level->turns.tail : 0);
   else
     emit_points(e, level->statements, level->position + 1, context);
@@ -181,8 +188,8 @@ static Bits level_accumulators(Emitter *e, const Scan *scan, int cell, isl_set *
 
 static bool level_as_calls(Emitter *e, const Scan *scan, int cell, isl_set *context, Sum first, Sum last) {
   const Level *level = scan->data;
-  if (level->axis.kind != AXIS_LOOP || level->cell_statements[cell] != level->statements ||
-      !loop_only_adds_up(e->flat, level->axis.loop))
+  if (level->axis.kind != AXIS_LOOP || e->is_in_remainder ||
+      level->cell_statements[cell] != level->statements || !loop_only_adds_up(e->flat, level->axis.loop))
     return false;
   FOR_EACH_BIT (s, level->statements)
     if (!implies(both(e, scan->cells[cell], context), axis_values(e, e->spaces[s], level->position)))
@@ -298,8 +305,10 @@ static void emit_axis(Emitter *e, Bits statements, int position, isl_set *contex
     loop_may_take_turns(e->flat, level.axis.loop, &level.turns);
   else if (scan.is_shared_out && plan->threads != THREADS_WAVEFRONT && !scan.is_relayed)
     loop_may_thread(e->flat, level.axis.loop, &level.turns.reductions);
+  FOR_EACH_BIT (s, scan.is_shared_out && !plan->collapses ? statements : 0)
+    e->result->needs.dealers[s] = tree;
   bool opens_team =
-      !e->is_in_team && ((is_loop && plan->holds_team) || level.axis.kind == AXIS_WAVE ||
+      !e->is_in_team && ((is_loop && team_surrounds(e, level.axis.loop)) || level.axis.kind == AXIS_WAVE ||
                          reductions_have_table(&level.turns.reductions) || level.turns.extremes.count);
   Nodes outer = opens_team ? team_open(e, &level.turns.reductions) : (Nodes){0};
   int tables = e->tables.count;
@@ -307,7 +316,8 @@ static void emit_axis(Emitter *e, Bits statements, int position, isl_set *contex
   extremes_open(e, statements, &level.turns.extremes);
   scan_axis(e, &scan, context);
   extremes_close(e, statements, &level.turns.extremes, tables);
-  put(e, scope_close(e, around));
+  const Node *loops = scope_close(e, around);
+  put(e, opens_team && is_loop && plan->holds_team ? without_barriers(e, level.axis.loop, loops) : loops);
   if (opens_team) team_close(e, outer);
 }
 
@@ -329,7 +339,10 @@ static bool emit_if_all_full(Emitter *e, const FullBlocks *blocks, Bits run, int
   emit_full_blocks(e, blocks, first, last, sign < 0, axis_name(e, axis));
   const Node *then = scope_close(e, outer);
   outer = scope_open(e);
-  if (condition) emit_axis(e, run, position, context, false);
+  if (condition && blocks->lanes == blocks->kernel.inner)
+    emit_remainder(e, run, position, context);
+  else if (condition)
+    emit_axis(e, run, position, context, false);
   put_if(e, condition, then, scope_close(e, outer));
   return true;
 }

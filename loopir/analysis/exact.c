@@ -9,7 +9,7 @@ enum { OPERATIONS_PER_DEPENDENCE = 400000 };
 
 typedef struct {
   isl_ctx *context;
-  FlatNest *flat;
+  const FlatNest *flat;
   const Plan *plan;
   Axes axes[MAX_STATEMENTS];
   isl_basic_map *orders[MAX_STATEMENTS];
@@ -98,12 +98,17 @@ static int common_axes(const Checker *c, const Dependence *d) {
   return count;
 }
 
-static bool dependence_holds(const Checker *c, const Dependence *d) {
+/* The axes of the source, and then those of the target. */
+static isl_basic_set *pairs_of(const Checker *c, const Dependence *d) {
   operations_count(c->context, c->flat->region);
   isl_basic_map *relation = dependence_relation(c->context, c->flat->region, d);
   relation = isl_basic_map_apply_domain(relation, isl_basic_map_copy(c->orders[d->source]));
   relation = isl_basic_map_apply_range(relation, isl_basic_map_copy(c->orders[d->target]));
-  isl_basic_set *pairs = isl_basic_set_flatten(isl_basic_map_wrap(relation));
+  return isl_basic_set_flatten(isl_basic_map_wrap(relation));
+}
+
+static bool dependence_holds(const Checker *c, const Dependence *d) {
+  isl_basic_set *pairs = pairs_of(c, d);
   int shift = c->axes[d->source].count, common = common_axes(c, d);
   bool holds = true;
   for (int at = 0; holds && at < common; at++) {
@@ -124,22 +129,54 @@ static bool is_implied(const Region *region, const Dependences *all, int index) 
   return d->twin != index && !d->commutes && (array == d->array || region->arrays[array].dimension_count);
 }
 
-bool nest_check_exactly(Arena *arena, const Nest *nest, const Plan *plan, Refusal *why) {
-  Checker checker = {sets_context_new(OPERATIONS_PER_DEPENDENCE), flat_nest_new(arena, nest), plan};
-  const Region *region = checker.flat->region;
-  flat_trace(checker.flat, nest->root->statements);
-  for (int s = 0; s < region->statement_count; s++) {
-    checker.axes[s] = axes_of(checker.flat, plan, s);
-    checker.orders[s] = order_of(checker.context, checker.flat, &checker.axes[s], s);
+static void checker_open(Checker *c, const FlatNest *flat, const Plan *plan) {
+  *c = (Checker){sets_context_new(OPERATIONS_PER_DEPENDENCE), flat, plan};
+  for (int s = 0; s < flat->region->statement_count; s++) {
+    c->axes[s] = axes_of(flat, plan, s);
+    c->orders[s] = order_of(c->context, flat, &c->axes[s], s);
   }
+}
+
+static void checker_close(Checker *c) {
+  for (int s = 0; s < c->flat->region->statement_count; s++) isl_basic_map_free(c->orders[s]);
+  operations_count_and_free(c->context, c->flat->region);
+}
+
+bool nest_check_exactly(Arena *arena, const Nest *nest, const Plan *plan, Refusal *why) {
+  FlatNest *flat = flat_nest_new(arena, nest);
+  const Region *region = flat->region;
+  flat_trace(flat, nest->root->statements);
+  Checker checker;
+  checker_open(&checker, flat, plan);
   const Dependences *all = &nest->body->dependences;
   int held = 0;
   while (held < all->count &&
          (is_implied(region, all, held) || dependence_holds(&checker, &all->items[held])))
     held++;
-  for (int s = 0; s < region->statement_count; s++) isl_basic_map_free(checker.orders[s]);
-  operations_count_and_free(checker.context, region);
+  checker_close(&checker);
   if (held < all->count)
     obstacle_describe(arena, region, &all->items[held], "the new order could not be proved: ", why);
   return held == all->count;
+}
+
+static bool stays_in_share(const Checker *c, const Dependence *d, int loop) {
+  isl_basic_set *pairs = pairs_of(c, d);
+  int shift = c->axes[d->source].count, at = axes_find(&c->axes[d->source], AXIS_LOOP, loop);
+  for (int outer = 0; outer < at; outer++) pairs = equate(pairs, outer, shift + outer);
+  bool stays = never_differs(pairs, at + 1, shift + at + 1) &&
+               (!c->plan->loops[loop + 1].collapses || never_differs(pairs, at + 2, shift + at + 2));
+  isl_basic_set_free(pairs);
+  return stays;
+}
+
+bool child_needs_no_barrier(Arena *arena, const Nest *nest, const Plan *plan, int loop) {
+  const FlatNest *flat = flat_nest_new(arena, nest);
+  Checker checker;
+  checker_open(&checker, flat, plan);
+  const Dependences *all = &flat->body->dependences;
+  bool holds = true;
+  for (const Dependence *d = all->items; holds && d < all->items + all->count; d++)
+    holds = !dependence_within(d, flat->loops[loop].tree->statements) || stays_in_share(&checker, d, loop);
+  checker_close(&checker);
+  return holds;
 }

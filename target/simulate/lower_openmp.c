@@ -13,7 +13,8 @@ typedef struct {
 } ReductionClause;
 
 typedef struct {
-  bool is_fallback, is_parallel, is_for, is_simd, is_single, is_atomic, is_dynamic, is_ordered, collapses;
+  bool is_fallback, is_parallel, is_for, is_simd, is_single, is_atomic, is_dynamic, is_ordered, collapses,
+      goes_on;
   uint64_t chunk;
   LIST(ReductionClause) reductions;
   const char *unknown; /* the first word that is not understood */
@@ -32,7 +33,7 @@ static void read_clause(Arena *arena, Directive *d, const char *word, const char
     bool *flag;
   } SWITCHES[] = {{"parallel", &d->is_parallel}, {"for", &d->is_for},       {"simd", &d->is_simd},
                   {"single", &d->is_single},     {"atomic", &d->is_atomic}, {"dynamic", &d->is_dynamic},
-                  {"ordered", &d->is_ordered}};
+                  {"ordered", &d->is_ordered},   {"nowait", &d->goes_on}};
   for (int s = 0; s < COUNT_OF(SWITCHES); s++) {
     if (strcmp(word, SWITCHES[s].word) != 0) continue;
     *SWITCHES[s].flag = true;
@@ -290,7 +291,7 @@ bool lower_directive(Lowerer *l, const Node *statement) {
   }
   lower_construct(l, &directive, statement);
   if (directive.is_parallel) l->is_in_team = false;
-  if (directive.is_parallel || directive.is_for || directive.is_single)
+  if (directive.is_parallel || (directive.is_for && !directive.goes_on) || directive.is_single)
     add_instruction(l, directive.is_parallel ? CODE_JOIN : CODE_BARRIER, NO_REGISTER, NO_REGISTER);
   return true;
 }

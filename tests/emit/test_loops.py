@@ -42,6 +42,7 @@ class Loops(EndToEndTest):
         for text in wanted:
             self.assertIn(text, result.text)
         self.assert_same_results(source, result.text, "-Wall", "-Wno-unknown-pragmas", "-Werror", *flags)
+        return result.text[result.text.rindex("LOOPGP_OMP_BEGIN"):]
 
     def test_register_tile_with_a_packed_operand(self):
         self.check(PRODUCT, "L1 Interchange Jam(8) Down Jam(4) Pack", "b_packed", "sum_copies[32]", "j_lane")
@@ -49,6 +50,35 @@ class Loops(EndToEndTest):
     def test_register_tile_in_c89(self):
         self.check(PRODUCT, "L1 Expand Jam(4) Pack Down Jam(8) Up Tile(12,20,8)", "a_packed",
                    flags=("-std=gnu89", "-Wdeclaration-after-statement"))
+
+    def test_remainders_keep_their_lanes_innermost(self):
+        nest = "for (i = 0; i < n; i++) for (k = 0; k < n; k++) for (j = 0; j < n; j++) "
+        for program in ("L2 Jam(4)", "L2 Interchange L1 Interchange Jam(8) Down Jam(4)"):
+            text = self.check(nest + "c[i][j] += a[i][k] * b[k][j];", program)
+            self.assertRegex(text, r"(?s)} else\s+for .*#pragma omp simd.*\n *for \(int j.*\n *c\[i")
+
+    def test_threads_wait_only_for_results_that_they_need(self):
+        nest = "for (k = 1; k < n; k++) for (i = {}; i < n; i++) for (j = 0; j < n; j++) {};"
+        for first, statement, waits in ((0, "c[i][j] += a[k][i] / b[k][j]", False),
+                                        ("k", "c[i][j] += a[k][i] / b[k][j]", True),
+                                        (0, "c[k][i] += c[k - 1][j] / 64", True)):
+            with self.subTest(statement, first=first):
+                text = self.check(nest.format(first, statement), "L1", "#pragma omp for")
+                self.assertEqual("nowait" not in text, waits)
+
+    def test_one_team_surrounds_all_serial_loops(self):
+        text = self.check("""for (int t = 0; t < n / 16; t++) for (k = 1; k < n; k++) for (i = 0; i < n; i++)
+    for (j = 0; j < n; j++) c[k][i] += c[k - 1][j] / 64;""", "L1")
+        self.assertRegex(text, r"#pragma omp parallel num_threads.*\n *for \(int t")
+
+    def test_the_guard_tests_each_extent_that_the_new_order_needs(self):
+        text = self.optimize("""void f(int n, int m, int p, double *a, double *b, double *restrict c) {
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < m; j++)
+      for (int k = 0; k < p; k++) c[i * m + j] += a[i * p + k] * b[k * m + j];
+}""", "--min-work", "auto", "--apply", "L2 Interchange Jam(6) L1 Tile(32)").text
+        self.assertRegex(text, r"loopgp_pays\(.* && p >= 6 && m >= 4\)")
+        self.assertRegex(text, r"threads\(trial, loopgp_pays\(.* && n >= 33\)")
 
     def test_sum_expanded_into_the_heap(self):
         self.check(PRODUCT, "L2 Interchange", "loopgp_allocate", "loopgp_thread()")
