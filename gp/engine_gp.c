@@ -4,7 +4,7 @@
 
 enum { TRIES_FOR_A_MUTATION = 3 };
 
-static const double SEGMENT_CHANCE = 0.4, APPEND_CHANCE = 0.45, ANOTHER_LINK_CHANCE = 0.3,
+static const double KIND_CHANCE = 0.2, APPEND_CHANCE = 0.45, ANOTHER_LINK_CHANCE = 0.3,
                     ANOTHER_ARGUMENT_CHANCE = 0.3, RESIZE_CHANCE = 0.15, FAR_CHANCE = 0.25;
 
 /* An edit may move loops, and either Match can be the one that keeps the sense of a later step. */
@@ -26,6 +26,22 @@ static void exchange_segments(ChainBuilder *builder, Chain mother, Chain father)
     if (mother.links[i].site.statements & ~segment) follow(builder, mother, i, i + 1);
   for (int i = 0; i < father.count; i++)
     if (!(father.links[i].site.statements & ~segment)) follow(builder, father, i, i + 1);
+}
+
+/* The father gives all his steps of some kinds, such as his tiles or his jams, and the mother the others. A
+   step's place in its own program, as a share of the length, orders it among those of the other. */
+static void exchange_kinds(ChainBuilder *builder, Chain mother, Chain father) {
+  gsl_rng *random = builder->worker->random;
+  Bits kinds = 0;
+  for (int i = 0; i < father.count; i++)
+    if (random_chance(random, KIND_CHANCE)) kinds |= bit(father.links[i].step.op);
+  if (father.count) kinds |= bit(father.links[random_below(random, father.count)].step.op);
+  for (int m = 0, f = 0; m < mother.count || f < father.count;) {
+    bool is_fathers =
+        m == mother.count || (f < father.count && (f + 1) * mother.count < (m + 1) * father.count);
+    const Link *link = is_fathers ? &father.links[f++] : &mother.links[m++];
+    if (bits_has(kinds, link->step.op) == is_fathers) chain_follow(builder, link, MATCH_SOURCE);
+  }
 }
 
 /* Each mutation fills an empty draft from a chain that is not empty, and returns whether it changed a link.
@@ -142,6 +158,13 @@ static void mutate(ChainBuilder *builder, Chain chain) {
   insert_links(builder, chain);
 }
 
+static void cross(ChainBuilder *builder, Chain mother, Chain father) {
+  static void (*const crossovers[])(ChainBuilder *, Chain, Chain) = {exchange_kinds, exchange_segments,
+                                                                     exchange_tails};
+  static const double weights[COUNT_OF(crossovers)] = {5, 3, 2};
+  crossovers[random_weighted(builder->worker->random, weights, COUNT_OF(weights))](builder, mother, father);
+}
+
 void breed_chain(const Birth *birth, ChainBuilder *builder, Individual *child) {
   (void)child;
   if (!birth->mother) {
@@ -150,9 +173,9 @@ void breed_chain(const Birth *birth, ChainBuilder *builder, Individual *child) {
   }
   Chain chain = birth->mother->chain;
   if (birth->father) {
-    bool by_segments = random_chance(builder->worker->random, SEGMENT_CHANCE);
-    (by_segments ? exchange_segments : exchange_tails)(builder, chain, birth->father->chain);
-    if (!birth->mutates) return;
+    cross(builder, chain, birth->father->chain);
+    /* A mutation would mostly spoil what the parents gave, so it is only for a child that is nothing new. */
+    if (!birth->mutates || !table_get(&builder->worker->space->scores, builder->state.nest->hash)) return;
     chain = (Chain){COPY_ARRAY(builder->worker->young, Link, builder->links, builder->count), builder->count};
     chain_clear(builder);
   }

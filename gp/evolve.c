@@ -7,7 +7,7 @@
 #include <string.h>
 #include <time.h>
 
-enum { PATIENCE = 16, PER_ORDER = 4, CHECKPOINT_SECONDS = 1, POLISH_PERCENT = 6 };
+enum { PATIENCE = 16, PER_ORDER = 4, CHECKPOINT_SECONDS = 1 };
 
 enum { FIRST_ANALYSES = 3, CHILDREN_PER_ANALYSIS = 3 };
 
@@ -48,14 +48,6 @@ static void borrow(const Run *run, const Deme *deme, ChainBuilder *builder) {
   }
 }
 
-static void join_parts(const Run *run, ChainBuilder *builder) {
-  for (int opens = 1; opens >= 0; opens--)
-    for (const Deme *part = run->demes + 1; part < run->demes + run->deme_count; part++)
-      for (int i = 0; i < part->best.chain.count; i++)
-        if (part->best.chain.links[i].opens == opens)
-          chain_follow(builder, &part->best.chain.links[i], MATCH_SOURCE);
-}
-
 static void breed_in_deme(const Run *run, const Deme *deme, int index, ChainBuilder *builder,
                           Individual *child) {
   const SearchOptions *options = &run->options;
@@ -86,7 +78,7 @@ static void breed(const void *context, int index, ChainBuilder *builder, Individ
   int64_t serial = run->children + index;
   random_seed(builder->worker->random, hash_mix(run->seed, (uint64_t)serial));
   if (offspring->has_union && !index) {
-    join_parts(run, builder);
+    run_join_parts(run, builder);
     return;
   }
   builder->budget =
@@ -96,7 +88,8 @@ static void breed(const void *context, int index, ChainBuilder *builder, Individ
 
 /* The joined parts would crowd out programs that fuse or tile across parts, so those get a head start. */
 static bool welcomes_union(const Run *run) {
-  return 3 * run_evaluations_left(run) < run->options.evaluations ||
+  return 3 * (run_evaluations_left(run) - run_polish_share(run)) <
+             run->options.evaluations - run_polish_share(run) ||
          run->history.count > run->options.generations / 3 * 2;
 }
 
@@ -151,12 +144,9 @@ static void renew_deme(Run *run, Deme *deme, const Offspring *offspring, const I
   int count = elites;
   for (int i = 0; i < offspring->count; i++)
     if (offspring->demes[i] == deme - run->demes) candidates[count++] = children[i];
-  Survival survival = {.capacity = deme_capacity(run),
-                       .per_order =
-                           run->options.kind == SEARCH_GP ? PER_ORDER + deme_capacity(run) / 64 : INT32_MAX,
-                       .best_cost = run->hall.members->cost,
-                       .penalty = run->space->fitness->length_penalty,
-                       .line_price = run->space->line_price};
+  Survival survival = run_survival(run);
+  survival.capacity = deme_capacity(run);
+  survival.per_order = run->options.kind == SEARCH_GP ? PER_ORDER + deme_capacity(run) / 64 : INT32_MAX;
   deme->population = population_of(run->spare, candidates, count, &survival);
   deme->age += count - elites;
   deme->stale += count - elites;
@@ -192,8 +182,7 @@ static int next_count(const Run *run) {
   if (run->history.count >= options->generations || run->children >= run->most_children ||
       run->barren >= run->most_barren || (options->stall > 0 && run->stalled >= options->stall))
     return 0;
-  int64_t left = run_evaluations_left(run);
-  if (options->kind == SEARCH_GP) left -= options->evaluations * POLISH_PERCENT / 100;
+  int64_t left = run_evaluations_left(run) - run_polish_share(run);
   return left < 0 ? 0 : left < options->population ? (int)left : options->population;
 }
 

@@ -35,7 +35,7 @@ static Bits sources_of(const Tree *tree) {
 /* The ways to order a nest grow steeply with its depth, and slowly with its statements. A nest with a small
    share of the work matters only once the others are fast. */
 static int worth_of(const Nest *nest, const Tree *loop) {
-  static const int by_depth[] = {0, 24, 400, 3200, 4400};
+  static const int by_depth[] = {0, 24, 1200, 4800, 5600};
   int statements = (int)clamp(bits_count(loop->statements), 1, 9);
   double share = work_of(nest, loop->statements) / work_of(nest, nest->root->statements);
   return (int)(fmin(1, 0.25 + 3 * sqrt(share)) *
@@ -149,7 +149,7 @@ static void plan_rationed_budget(Run *run, int worth, const Nest *nest) {
 static void plan_breeding(SearchOptions *options) {
   bool is_gp = options->kind == SEARCH_GP || options->kind == SEARCH_NSGA;
   if (options->tournament <= 0) options->tournament = options->kind == SEARCH_NSGA ? 2 : 3;
-  if (options->crossover_rate == 0) options->crossover_rate = is_gp ? 0.2 : 0.5;
+  if (options->crossover_rate == 0) options->crossover_rate = is_gp ? 0.35 : 0.5;
   if (options->mutation_rate == 0) options->mutation_rate = 0.9;
   if (!options->elites) options->elites = is_gp ? options->population : (options->population + 3) / 4;
   if (options->elites < 0) options->elites = 0;

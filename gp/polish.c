@@ -1,51 +1,48 @@
-/* Coordinate descent on the arguments of the best program. */
-#include "gp/run.h"
-#include "gp/sample.h"
+/* The end of a search: a descent from the best program of each of several loop orders. Evolution finds the
+   orders, but its ranking of them rests on sizes that it has tuned only by luck. */
+#include "gp/descent.h"
 
-typedef struct {
-  Chain chain;
-  int link, argument;
-  Choices choices;
-} Line;
+enum { MOST_STARTS = 8 };
 
-static void breed_on_line(const void *context, int index, ChainBuilder *builder, Individual *child) {
-  (void)child;
-  const Line *line = context;
-  for (int i = 0; i < line->chain.count; i++) {
-    Link link = line->chain.links[i];
-    link.step.arguments = link.solved;
-    if (i == line->link) link.step.arguments.values[line->argument] = line->choices.values[index];
-    chain_follow(builder, &link, MATCH_SOURCE);
+static const double JOINED_SHARE = 0.25;
+
+static void polish_deme(Run *run, Deme *deme, int64_t evaluations) {
+  Descent descent = {run, deme->focus, run->space->scored.count + evaluations};
+  int count = deme->population.count;
+  Individual *candidates = NEW_ARRAY(run->living, Individual, count + 1);
+  for (int i = 0; i <= count; i++) candidates[i] = i ? deme->population.members[i - 1] : deme->best;
+  Survival survival = run_survival(run);
+  survival.capacity = MOST_STARTS;
+  survival.per_order = 1;
+  Population starts = population_of(run->living, candidates, count + 1, &survival);
+  for (int i = 0; i < starts.count; i++) {
+    Individual end = descend(&descent, starts.members[i]);
+    survival = run_survival(run);
+    if (survival_score(&survival, &end) < survival_score(&survival, &deme->best)) deme->best = end;
   }
 }
 
-static Choices choices_for(Space *space, Chain chain, int link) {
-  ChainBuilder builder;
-  chain_begin(&builder, space->workers);
-  chain_follow_all(&builder, chain, 0, link, MATCH_SOURCE);
-  if (builder.state.nest->hash != chain.links[link].before) return (Choices){0};
-  return choices_at((State){builder.state.nest, chain.links[link].cursor}, chain.links[link].step.op);
-}
-
-/* Tries every usual value of one argument. */
-static void search_line(Run *run, int link, int argument) {
-  Line line = {run->hall.members->chain, link, argument};
-  if (link >= line.chain.count || argument >= line.chain.links[link].solved.count) return;
-  line.choices = choices_for(run->space, line.chain, link);
-  int64_t left = run_evaluations_left(run);
-  int count = left < line.choices.value_count ? (int)left : line.choices.value_count;
-  if (count <= 0) return;
-  Individual children[MOST_ARGUMENT_VALUES];
-  breed_children(run->space, children, count, breed_on_line, &line);
-  run_admit(run, run->living, children, count);
-  space_end_generation(run->space);
+static void breed_union(const void *run, int index, ChainBuilder *builder, Individual *child) {
+  (void)index, (void)child;
+  run_join_parts(run, builder);
 }
 
 void run_polish(Run *run) {
-  double before = 0;
-  do {
-    before = run->hall.members->score;
-    for (int link = 0; link < run->hall.members->chain.count; link++)
-      for (int argument = 0; argument < MAX_ARGUMENTS; argument++) search_line(run, link, argument);
-  } while (run->hall.members->score < before);
+  Descent whole = {run, ~(Bits)0, run->options.evaluations};
+  if (run->space->fitness->is_slow) {
+    descend_arguments(&whole, *run->hall.members);
+    return;
+  }
+  whole.last_evaluation = run->space->scored.count + run_polish_evaluations(run);
+  double worth = 0, evaluations = (double)run_polish_evaluations(run);
+  if (run->deme_count > 1) evaluations *= 1 - JOINED_SHARE;
+  for (int i = 0; i < run->deme_count; i++) worth += run->demes[i].worth;
+  for (int i = 0; i < run->deme_count; i++)
+    polish_deme(run, &run->demes[i], (int64_t)(evaluations * run->demes[i].worth / worth));
+  if (run->deme_count > 1 && run->space->scored.count < whole.last_evaluation) {
+    Individual joined;
+    breed_children(run->space, &joined, 1, breed_union, run);
+    run_admit(run, run->living, &joined, 1);
+  }
+  descend(&whole, *run->hall.members);
 }

@@ -86,9 +86,9 @@ Individual individual_copy(Arena *arena, const Individual *individual) {
 
 double survival_score(const Survival *survival, const Individual *individual) {
   if (isinf(individual->cost)) return individual->cost;
-  double length_price =
-      survival->penalty * fmin(survival->best_cost, individual->cost) * individual->chain.count;
-  return (individual->cost + length_price) * price_of_lines(survival->line_price, individual->lines);
+  double price = (1 + survival->penalty * individual->chain.count) *
+                 price_of_lines(survival->line_price, individual->lines);
+  return individual->cost + (price - 1) * fmin(survival->best_cost, individual->cost);
 }
 
 static int compare_individuals(const void *left, const void *right) {

@@ -36,7 +36,8 @@ Individual individual_copy(Arena *arena, const Individual *individual);
 typedef struct {
   int capacity, per_order;
   bool by_whole_order;
-  /* A link must save `penalty` times this, or times the individual's own cost if that is less. */
+  /* Links and lines must save a share of this, or of the individual's own cost if that is less. A part's cost
+     holds that of the other parts as written, beside which no line would pay. */
   double best_cost, penalty;
   double line_price;
 } Survival;

@@ -3,6 +3,34 @@
 #include <math.h>
 #include <string.h>
 
+enum { POLISH_PERCENT = 40, SLOW_POLISH_PERCENT = 6, MOST_POLISH_EVALUATIONS = 20000 };
+
+void run_join_parts(const Run *run, ChainBuilder *builder) {
+  for (int opens = 1; opens >= 0; opens--)
+    for (const Deme *part = run->demes + 1; part < run->demes + run->deme_count; part++)
+      for (int i = 0; i < part->best.chain.count; i++)
+        if (part->best.chain.links[i].opens == opens)
+          chain_follow(builder, &part->best.chain.links[i], MATCH_SOURCE);
+}
+
+Survival run_survival(const Run *run) {
+  return (Survival){.best_cost = run->hall.members->cost,
+                    .penalty = run->space->fitness->length_penalty,
+                    .line_price = run->space->line_price};
+}
+
+int64_t run_polish_share(const Run *run) {
+  if (run->options.kind != SEARCH_GP) return 0;
+  return run->options.evaluations * (run->space->fitness->is_slow ? SLOW_POLISH_PERCENT : POLISH_PERCENT) /
+         100;
+}
+
+int64_t run_polish_evaluations(const Run *run) {
+  int64_t left = run_evaluations_left(run), most = run->most_children - run->children;
+  if (left > MOST_POLISH_EVALUATIONS) left = MOST_POLISH_EVALUATIONS;
+  return left < most ? left : most;
+}
+
 bool run_admit(Run *run, Arena *arena, const Individual *children, int count) {
   Survival survival = {.capacity = run->options.keep,
                        .per_order = 1 + run->options.keep / 8,

@@ -51,12 +51,19 @@ void run_nsga(Run *run);
 bool run_evolve(Run *run);
 /* Returns whether it saw every program. */
 bool run_exhaust(Run *run);
-/* Tunes the arguments of the best program by local search, with what is left of the budget. */
+/* Improves the best programs by local search, with what is left of the budget. */
 void run_polish(Run *run);
 
 static inline int64_t run_evaluations_left(const Run *run) {
   return run->options.evaluations - run->space->scored.count;
 }
+/* The evaluations that evolution leaves for run_polish, and those that it may take now. */
+int64_t run_polish_share(const Run *run);
+int64_t run_polish_evaluations(const Run *run);
+/* How a deme's programs are scored now; the caller sets how many survive. */
+Survival run_survival(const Run *run);
+/* Follows the best program of each part. */
+void run_join_parts(const Run *run, ChainBuilder *builder);
 /* Lets `children` compete for the hall, which then lives in `arena`. Returns whether its best gained. */
 bool run_admit(Run *run, Arena *arena, const Individual *children, int count);
 /* Adds a row to the history. Returns false if the progress callback ends the search. */
