@@ -36,6 +36,8 @@ static bool options_agree(Outcome *outcome) {
     conflict = "--tune chooses by time and --model size by bytes; drop one of them";
   if (options->search.grammar && options->search.kind != SEARCH_GE)
     conflict = "only --search ge reads --grammar; restrict another engine with --ops";
+  if (model->is_for_size && (options->search.objectives || options->search.kind == SEARCH_NSGA))
+    conflict = "--model size has one objective; under another model, take --objectives time,object";
   if (options->search.start_count && options->search.kind == SEARCH_EXHAUSTIVE)
     conflict = "an exhaustive search starts from the empty program, so it takes no --start-from";
   if ((options->fitness.weights || options->fitness.profiles.count) && !model->is_trained)

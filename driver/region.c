@@ -222,17 +222,25 @@ static void warn_of_search(const RegionJob *work, const SearchOptions *options, 
 
 /* What isl does in a search depends on how its threads interleave, so the search's own count stands for it.
  */
-static SearchResult search_within_budget(const RegionJob *work, SearchOptions options) {
+static SearchResult search_within_budget(const RegionJob *work, const Fitness *fitness,
+                                         SearchOptions options) {
   const RegionDetails *details = work->details;
   Effort *effort = work->job->effort;
   int64_t allowed = effort_for_search(*effort, work->job->weight, details->original);
   options.most_operations = allowed > 0 ? allowed : 1;
   _Atomic int64_t *operations = details->region->options->operations;
   int64_t before = *operations;
-  SearchResult found = search(work->arena, details->original, details->fitness, &options);
+  SearchResult found = search(work->arena, details->original, fitness, &options);
   *operations = before;
   effort->search -= found.operations;
   return found;
+}
+
+static ModelInput model_input(const RegionJob *work) {
+  const Job *job = work->job;
+  return (ModelInput){
+      job->options,        &job->outcome->machine, work->details->original,         job->outcome,
+      work->result->loops, work->names_range,      emit_options(work, !job->script)};
 }
 
 static RegionEnd search_region(RegionJob *work) {
@@ -247,10 +255,11 @@ static RegionEnd search_region(RegionJob *work) {
   SearchOptions options = driver_region_search_options(job->options, &job->outcome->machine, work->details);
   options.progress = report_progress;
   options.progress_context = work;
-  options.objectives =
-      objectives_for(work->arena, job->options, &job->outcome->machine, work->details->fitness);
+  ModelInput input = model_input(work);
+  Fitness fitness = *work->details->fitness;
+  if (!objectives_for(work->arena, &input, &fitness, &options.objectives)) return REGION_UNUSABLE;
   SearchResult *found = &work->details->search;
-  *found = search_within_budget(work, options);
+  *found = search_within_budget(work, &fitness, options);
   warn_of_search(work, &options, found);
   searches_add(job->outcome, result, work->details, work->names_range, &options.objectives);
   result->evaluations = found->evaluations;
@@ -301,13 +310,7 @@ static bool prepare(const RegionJob *work, const Region *region) {
   if (!emit_can_guard(work->arena, region, &result->why)) return false;
   details->original = nest_from_region(work->arena, region, &result->why);
   if (!details->original) return false;
-  ModelInput input = {work->job->options,
-                      &work->job->outcome->machine,
-                      details->original,
-                      work->job->outcome,
-                      result->loops,
-                      work->names_range,
-                      emit_options(work, !work->job->script)};
+  ModelInput input = model_input(work);
   const Fitness *fitness = model_at(input.options->fitness.model)->create(work->arena, &input, &result->why);
   if (!fitness) return false;
   details->fitness = fitness;

@@ -2,11 +2,12 @@
 
 #include "costmodel/nest_features.h"
 #include "driver/replay.h"
+#include "driver/size.h"
 
-enum { OBJECTIVE_TIME, OBJECTIVE_SIZE, OBJECTIVE_MEMORY, OBJECTIVE_COUNT };
+enum { OBJECTIVE_TIME, OBJECTIVE_SIZE, OBJECTIVE_MEMORY, OBJECTIVE_OBJECT, OBJECTIVE_COUNT };
 
 const char *objective_name(int index) {
-  static const char *const NAMES[OBJECTIVE_COUNT] = {"time", "size", "memory"};
+  static const char *const NAMES[OBJECTIVE_COUNT] = {"time", "size", "memory", "object"};
   return index < OBJECTIVE_COUNT ? NAMES[index] : NULL;
 }
 
@@ -18,20 +19,21 @@ static double measure_memory(const void *machine, Arena *scratch, const Nest *ne
   return nest_buffer_bytes(scratch, machine, nest);
 }
 
-Objectives objectives_for(Arena *arena, const Options *options, const Machine *machine,
-                          const Fitness *fitness) {
-  Bits wanted = options->search.objectives;
-  if (!wanted && options->search.kind == SEARCH_NSGA) wanted = bits_below(OBJECTIVE_COUNT);
-  Objectives objectives = {0};
+bool objectives_for(Arena *arena, const ModelInput *input, Fitness *fitness, Objectives *objectives) {
+  Bits wanted = input->options->search.objectives;
+  if (!wanted && input->options->search.kind == SEARCH_NSGA) wanted = bits_below(OBJECTIVE_OBJECT);
   FOR_EACH_BIT (k, wanted) {
-    Objective objective = {objective_name(k), fitness->unit};
+    Objective *objective = &objectives->items[objectives->count++];
+    *objective = (Objective){objective_name(k), fitness->unit};
     if (k == OBJECTIVE_SIZE)
-      objective = (Objective){objective.name, "lines", measure_lines,
-                              fitness->lines ? fitness : machine_fitness(arena, machine)};
-    if (k == OBJECTIVE_MEMORY) objective = (Objective){objective.name, "bytes", measure_memory, machine};
-    objectives.items[objectives.count++] = objective;
+      *objective = (Objective){objective->name, "lines", measure_lines,
+                               fitness->lines ? fitness : machine_fitness(arena, input->machine)};
+    if (k == OBJECTIVE_MEMORY)
+      *objective = (Objective){objective->name, "bytes", measure_memory, input->machine};
+    if (k == OBJECTIVE_OBJECT && !size_objective(arena, input, objective)) return false;
   }
-  return objectives;
+  fitness->is_slow |= bits_has(wanted, OBJECTIVE_OBJECT);
+  return true;
 }
 
 void searches_add(Outcome *outcome, const RegionOutcome *region, const RegionDetails *details,

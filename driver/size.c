@@ -1,4 +1,4 @@
-/* The size model's fitness for loops. */
+/* The size model's fitness for loops, and bytes as one of several objectives. */
 #include "driver/size.h"
 
 #include "ast/node.h"
@@ -15,6 +15,7 @@ typedef struct {
   Rewrites earlier; /* the file's rewrites so far, so that each one shrinks what is really written */
   Footprint before;
   EmitOptions emit;
+  const Fitness *planner; /* for the objective */
 } Sizing;
 
 /* Gives the outcome its sizer, if it has none yet. */
@@ -74,6 +75,13 @@ static Edits edits_for(Arena *arena, const Sizing *sizing, const Rewrite *own) {
   return emit_edits(arena, sizing->region->unit, all.items, all.count, &sizing->emit);
 }
 
+static double bytes_with(Arena *scratch, const Sizing *sizing, const Rewrite *rewrite) {
+  const Region *region = sizing->region;
+  return footprint_cost(sizing->before,
+                        sizer_measure(sizing->sizer, region->unit->source,
+                                      edits_for(scratch, sizing, rewrite), region->function->name));
+}
+
 static double size_cost(const Fitness *self, Arena *scratch, const Nest *nest, Plan *plan) {
   const Sizing *sizing = self->data;
   if (plan) *plan = (Plan){0};
@@ -82,10 +90,7 @@ static double size_cost(const Fitness *self, Arena *scratch, const Nest *nest, P
       rewrite.uses_openmp ||
       ((rewrite.is_guarded || rewrite.helpers) && !has_constant_guard(nest_region(nest))))
     return INFINITY;
-  const Region *region = sizing->region;
-  return footprint_cost(sizing->before,
-                        sizer_measure(sizing->sizer, region->unit->source,
-                                      edits_for(scratch, sizing, &rewrite), region->function->name));
+  return bytes_with(scratch, sizing, &rewrite);
 }
 
 static double size_as_written(const Fitness *self, Arena *scratch, const Nest *nest) {
@@ -110,16 +115,38 @@ static Rewrites earlier_rewrites(Arena *arena, const Outcome *outcome, Span regi
   return rewrites;
 }
 
-const Fitness *size_fitness(Arena *arena, const ModelInput *input, Refusal *why) {
+static bool sizing_begin(Arena *arena, const ModelInput *input, Sizing *sizing) {
   const Region *region = nest_region(input->original);
+  *sizing = (Sizing){.region = region,
+                     .earlier = earlier_rewrites(arena, input->outcome, region->span),
+                     .emit = input->emit};
+  bool ok = size_baseline(input->outcome, region->unit->source, edits_for(arena, sizing, NULL),
+                          region->function, &sizing->before);
+  sizing->sizer = input->outcome->sizer;
+  return ok;
+}
 
-  Sizing sizing = {.region = region,
-                   .earlier = earlier_rewrites(arena, input->outcome, region->span),
-                   .emit = size_emit_options(input->options)};
-  if (!size_baseline(input->outcome, region->unit->source, edits_for(arena, &sizing, NULL), region->function,
-                     &sizing.before))
-    return refuse(arena, why, REASON_UNSUPPORTED, region->span, "the compiler failed");
-  sizing.sizer = input->outcome->sizer;
+static double measure_object(const void *data, Arena *scratch, const Nest *nest) {
+  const Sizing *sizing = data;
+  Plan *plan = NEW(scratch, Plan);
+  Rewrite rewrite;
+  sizing->planner->cost(sizing->planner, scratch, nest, plan);
+  if (!emit_rewrite(scratch, nest, plan, "", &sizing->emit, &rewrite, &(Refusal){0})) return INFINITY;
+  return bytes_with(scratch, sizing, &rewrite);
+}
+
+bool size_objective(Arena *arena, const ModelInput *input, Objective *objective) {
+  Sizing *sizing = NEW(arena, Sizing);
+  *objective = (Objective){objective->name, "bytes", measure_object, sizing};
+  if (!sizing_begin(arena, input, sizing)) return false;
+  sizing->planner = machine_fitness(arena, input->machine);
+  return true;
+}
+
+const Fitness *size_fitness(Arena *arena, const ModelInput *input, Refusal *why) {
+  Sizing sizing;
+  if (!sizing_begin(arena, input, &sizing))
+    return refuse(arena, why, REASON_UNSUPPORTED, sizing.region->span, "the compiler failed");
   Fitness fitness = {.name = "size",
                      .unit = "bytes",
                      .cost = size_cost,

@@ -13,6 +13,9 @@ bool size_parser_flags(Outcome *outcome, CompileFlags *flags);
 bool size_baseline(Outcome *outcome, const Source *source, Edits edits, const Function *function,
                    Footprint *footprint);
 EmitOptions size_emit_options(const Options *options);
+/* Gives `objective` the bytes of the function as any other model writes it, with its guard and its original.
+ */
+bool size_objective(Arena *arena, const ModelInput *input, Objective *objective);
 const Fitness *size_fitness(Arena *arena, const ModelInput *input, Refusal *why);
 
 /* driver/frames.c: orders the locals of each selected function, on top of the outcome's edits. */

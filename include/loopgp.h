@@ -155,7 +155,7 @@ const char *loopgp_state_program(LoopgpState *state);
 /* Equal for equal nests of one region, wherever their cursors are. */
 uint64_t loopgp_state_key(const LoopgpState *state);
 /* Each returns NULL past the last. The steps are the legal ones at the cursor, among the option "ops": each
-   with the arguments that it solves for and with each usual first argument, and no two with the same result.
+   with the arguments that it solves for and with each usual value, repeated, and no two with the same result.
    The nodes are the loop tree in preorder. The features are the machine model's, and the same for any nest.
  */
 const LoopgpStep *loopgp_state_step(LoopgpState *state, size_t index);

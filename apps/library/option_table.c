@@ -64,7 +64,7 @@ static const Option OPTIONS[] = {
   {"Search", "max-length", 0, "N", "transformations in a program of --search exhaustive (default: 2)", INTEGER(search.max_length, 1, 64)},
   {"Search", "checkpoint", 0, "DIR", "save each search in DIR, and resume it from there", set_checkpoints, offsetof(Options, search.checkpoints)},
   {"Search", "start-from", 0, "FILE|PROGRAM", "start with this program, or those of a list, report, export or checkpoint; may be repeated", add_starts},
-  {"Search", "objectives", 0, "A,B,...", "find the Pareto front over some of time, size and memory; implies --search nsga2", set_objectives, .choice = objective_name},
+  {"Search", "objectives", 0, "A,B,...", "find the Pareto front over some of time, size, memory and object; implies --search nsga2", set_objectives, .choice = objective_name},
   {"Search", "export", 0, "FILE", "write every program that was scored to FILE, as tab-separated values", set_export, offsetof(Options, command.export), COMMAND_LINE},
   {"Search", "keep-scored", 0, NULL, "list every program that was scored in the JSON report", SWITCH(search.keeps_scored)},
 

@@ -161,8 +161,12 @@ static void find_steps(LoopgpState *state) {
     if (op->may_apply && !op->lifts_again && !op->may_apply(&state->place)) continue;
     list_if_legal(&listing, (Step){index});
     Choices choices = choices_at(state->place, index);
-    for (int k = 0; choices.most && k < choices.value_count; k++)
-      list_if_legal(&listing, (Step){index, {1, {choices.values[k]}}});
+    for (int count = 1; count <= choices.most; count++)
+      for (int k = 0; k < choices.value_count; k++) {
+        Step step = {index, {count}};
+        for (int a = 0; a < count; a++) step.arguments.values[a] = choices.values[k];
+        list_if_legal(&listing, step);
+      }
   }
   arena_free(listing.scratch);
   state->steps = COPY(state->arena, ShownSteps, &listing.steps);

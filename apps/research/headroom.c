@@ -154,6 +154,8 @@ static void write_conclusions(Text *out, const json_t *region) {
                                                                    : "is significantly worse than";
   text_format(out, "\n%s %s random search (rank test, p = %.2g).\n", engine, verdict,
               row_number(region, "p"));
+  if (row_number(region, "seeds") < rank_test_least_size(1))
+    text_format(out, "No difference can be significant with fewer than %d seeds.\n", rank_test_least_size(1));
   if (!exhaustive) return;
   if (json_is_true(json_object_get(exhaustive, "complete")))
     text_format(out, "The median of %s costs %.4g times the optimum among programs of length %.0f or less.\n",
