@@ -47,7 +47,7 @@ def main() -> None:
     arguments = parser.parse_args()
     path, text = arguments.file or "multiply.c", None if arguments.file else PRODUCT
 
-    opened = loopgp.open(path, text=text, function=arguments.function, ops=STEPS)
+    opened = loopgp.open(path, text=text, function=arguments.function, ops=STEPS, min_work="auto")
     if not opened.regions:
         raise SystemExit(opened.report("analysis"))
     region = max(opened.regions, key=lambda region: region.cost_as_written)

@@ -45,6 +45,17 @@ class Fronts(EndToEndTest):
                       "time,memory", "--model", "steps", "--export", "all.tsv")
         self.assertEqual({row["memory"] for row in self.rows("all.tsv")}, {"0", "40000"})
 
+    def test_object_is_what_the_compiler_makes(self):
+        self.optimize(PRODUCT, *SEARCH[:4], "--ops", "Interchange", "--evaluations", "3", "--objectives",
+                      "time,object", "--report", "front.tsv")
+        fastest = self.rows("front.tsv")[0]
+        self.optimize(PRODUCT, *SEARCH[:4], "--min-work", "auto", "--apply", fastest["program"])
+        self.command("cc", "-Os", "-ffp-contract=off", "-c", "out.c")
+        symbols = [line.split() for line in self.command("nm", "-S", "out.o").stdout.splitlines()]
+        function = next(int(symbol[1], 16) for symbol in symbols if symbol[-1] == "product")
+        self.assertGreaterEqual(int(fastest["object"]), function)
+        self.assertLess(int(fastest["object"]), int(self.command("size", "out.o").stdout.split()[6]))
+
     def test_every_engine_exports_also_when_it_resumes(self):
         for engine in "gp", "ge", "ga", "random", "nsga2":
             options = (*SEARCH, "--evaluations", "150", "--search", engine)
@@ -64,5 +75,5 @@ class Fronts(EndToEndTest):
         self.write("in.c", PRODUCT)
         for options in (["--objectives", "time"], ["--objectives", "time,speed"], ["--report", "front.svg"],
                         ["--export", "in.c"], ["--export", "a.tsv", "-o", "a.tsv"],
-                        ["--export", "a.tsv", "--apply", "L1"]):
+                        ["--export", "a.tsv", "--apply", "L1"], ["--search", "nsga2", "--model", "size"]):
             self.loopgp("in.c", *options, status=2)

@@ -7,6 +7,7 @@ import re
 import sys
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from tests.support.endtoend import LOOPGP, ROOT, TARGET, EndToEndTest
@@ -83,6 +84,16 @@ class Stepping(EndToEndTest):
         gc.collect()
         self.assertEqual(state.key, start(SWEEP).key)
         self.assertIn("unroll 2", state.apply("Down Unroll(2)").tree)
+
+    def test_threads_share_states_and_open_files(self):
+        shared = start(PRODUCT, function="product")
+
+        def walk(size):
+            return [(after.cost, after.text, after.steps) for state in (shared, start(SWEEP))
+                    for after in [state.apply(f"Tile({size})")]]
+
+        with ThreadPoolExecutor(4) as pool:
+            self.assertEqual(list(pool.map(walk, [4, 8, 4, 8])), [walk(4), walk(8)] * 2)
 
     def test_mistakes(self):
         self.assertRaisesRegex(loopgp.UsageError, "did you mean '--seed'", loopgp.open, "in.c", sead=1)
@@ -168,6 +179,17 @@ class Fitness(EndToEndTest):
             region, scored = self.search(fitness, jobs=1, fitness_timeout=2)
         self.assertEqual({row["program"] for row in scored if row["cost"] is None}, set(faults))
         self.assertTrue(region["rewritten"] and ended.wait(60))
+
+    def test_ctrl_c_ends_a_fitness_that_spins(self):
+        script = ("import os, signal, sys, loopgp\n"
+                  "def fitness(candidate):\n"
+                  "    os.kill(os.getpid(), signal.SIGINT)\n"
+                  "    while True: pass\n"
+                  "signal.signal(signal.SIGINT, signal.default_int_handler)\n"
+                  "try: loopgp.optimize('in.c', fitness=fitness, fitness_timeout=0)\n"
+                  "except KeyboardInterrupt: sys.exit(7)\n")
+        self.write("in.c", SWEEP)
+        self.command(sys.executable, "-B", "-c", script, env={"PYTHONPATH": str(ROOT / "python")}, status=7)
 
     def test_progress_may_end_the_run(self):
         def progress(report):
