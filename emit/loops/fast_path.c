@@ -1,6 +1,7 @@
 #include "emit/loops/fast_path.h"
 
 #include "ast/flow/summary.h"
+#include "ast/openmp.h"
 #include "ast/rewrite/blocks.h"
 #include "emit/guard/trial.h"
 #include "emit/loops/loops.h"
@@ -73,10 +74,31 @@ static bool may_set_errno(const Region *region) {
   return false;
 }
 
-static void add_team_size(const Assembly *a, Nodes *statements) {
+static bool has_own_team(const Region *region) {
+  return region->directive && region->directive->follows_openmp;
+}
+
+static bool copies_clauses(const Region *region) {
+  return region->directive && (region->directive->condition || region->directive->team_size);
+}
+
+/* The original starts that team whatever the size, and its program has allowed for it. */
+static const Node *own_team_size(const Assembly *a) {
   Arena *arena = a->code->arena;
-  const Node *threads = a->loops.threads, *wanted = NULL;
-  if (!threads) return;
+  const OmpDirective *directive = a->region->directive;
+  const Node *wanted = directive->condition
+                           ? node_text(arena, type_int(), arena_format(arena, "!!(%s)", directive->condition))
+                           : build_int(arena, 1);
+  const Node *size = directive->team_size ? node_text(arena, type_int(),
+                                                      arena_format(arena, "(int)(%s)", directive->team_size))
+                                          : build_int(arena, 0);
+  return a->trial ? call_helper(a->code, HELPER_CHOSEN_OWN_THREADS, NODES(a->trial, wanted, size))
+                  : call_helper(a->code, HELPER_OWN_THREADS, NODES(wanted, size));
+}
+
+static const Node *new_team_size(const Assembly *a) {
+  Arena *arena = a->code->arena;
+  const Node *wanted = NULL;
   if (may_set_errno(a->region))
     wanted = build_form(arena, type_int(), PRECEDENCE_POSTFIX, code_helper(a->code, HELPER_KEEPS_ERRNO),
                         (Nodes){0});
@@ -84,9 +106,15 @@ static void add_team_size(const Assembly *a, Nodes *statements) {
     wanted = build_and(arena, wanted, call_helper(a->code, HELPER_PAYS, NODES(a->guard.team_condition)));
   if (!wanted) wanted = build_int(arena, 1);
   const Node *stack = build_int(arena, a->loops.stack_bytes);
-  const Node *call = a->trial ? call_helper(a->code, HELPER_CHOSEN_THREADS, NODES(a->trial, wanted, stack))
-                              : call_helper(a->code, HELPER_THREADS, NODES(wanted, stack));
-  add(a, statements, build_declarator(arena, threads, "const int", threads->var->name, call));
+  return a->trial ? call_helper(a->code, HELPER_CHOSEN_THREADS, NODES(a->trial, wanted, stack))
+                  : call_helper(a->code, HELPER_THREADS, NODES(wanted, stack));
+}
+
+static void add_team_size(const Assembly *a, Nodes *statements) {
+  const Node *threads = a->loops.threads;
+  if (!threads) return;
+  const Node *call = has_own_team(a->region) ? own_team_size(a) : new_team_size(a);
+  add(a, statements, build_declarator(a->code->arena, threads, "const int", threads->var->name, call));
 }
 
 static void add_loops(const Assembly *a, Nodes *statements) {
@@ -95,7 +123,9 @@ static void add_loops(const Assembly *a, Nodes *statements) {
   /* What the loops declare could hide a variable from the epilogue. */
   if (a->region->epilogue_count) add(a, statements, loops);
   for (int k = 0; !a->region->epilogue_count && k < loops->kid_count; k++) add(a, statements, loops->kids[k]);
-  if (a->loops.threads)
+  if (a->loops.threads && has_own_team(a->region)) /* without OpenMP nothing else would use it */
+    add(a, statements, build_form(arena, NULL, PRECEDENCE_COMMA, "(void)`0;", NODES(a->loops.threads)));
+  else if (a->loops.threads)
     add(a, statements, build_statement(arena, call_helper(a->code, HELPER_JOIN, NODES(a->loops.threads))));
   if (last_buffer(a))
     add(a, statements, build_statement(arena, call_helper(a->code, HELPER_RELEASE, NODES(last_buffer(a)))));
@@ -221,7 +251,8 @@ bool fast_path_build(Code *code, const Nest *nest, const Plan *plan, const FastP
   Code own = draft_code(code, region, &draft);
   Assembly a = {&own, region, options};
   bool is_done = false;
-  if (options->may_outline && !options->may_stand_alone && is_long(nest) && region_may_move(region)) {
+  if (options->may_outline && !options->may_stand_alone && is_long(nest) && region_may_move(region) &&
+      !copies_clauses(region)) {
     if (!prepare(&a, nest, plan, (LoopStyle){.is_outlined = true}, path, why)) return false;
     /* A guard that takes the address of a local must stay where that is. So does a test of rows: gcc 12
        wrongly interchanges a bare original whose rows overlap, and the guard's branches put it off. */

@@ -43,8 +43,12 @@ typedef enum {
   HELPER_THREAD,       /* (): this thread's number in its team, 0 without OpenMP */
   HELPER_THREAD_LIMIT, /* (): an upper bound on HELPER_THREADS */
   HELPER_THREADS,      /* (int pays, double stack_bytes): the int for each num_threads of one fast path */
-  HELPER_KEEPS_ERRNO,  /* a constant: whether a nest that may set errno can have threads */
-  HELPER_JOIN          /* (threads): must follow it; brings errno and exception flags to the caller */
+  HELPER_OWN_THREADS, /* (int wanted, int size or 0): the same in place of the user's directive; needs no join
+                       */
+  HELPER_CHOSEN_OWN_THREADS, /* (trial, wanted, size): that, unless the trial wants one thread */
+  HELPER_KEEPS_TEAMS, /* for #if: whether a fast path can have threads wherever the user's directive has */
+  HELPER_KEEPS_ERRNO, /* a constant: whether a nest that may set errno can have threads */
+  HELPER_JOIN         /* (threads): must follow it; brings errno and exception flags to the caller */
 } Helper;
 
 #endif

@@ -49,6 +49,9 @@ static const char *const NAMES[] = {[HELPER_MIN] = "loopgp_min",
                                     [HELPER_THREAD] = "loopgp_thread",
                                     [HELPER_THREAD_LIMIT] = "loopgp_most_threads",
                                     [HELPER_THREADS] = "loopgp_threads",
+                                    [HELPER_OWN_THREADS] = "loopgp_own_threads",
+                                    [HELPER_CHOSEN_OWN_THREADS] = "loopgp_chosen_own_threads",
+                                    [HELPER_KEEPS_TEAMS] = "LOOPGP_KEEPS_TEAMS",
                                     [HELPER_KEEPS_ERRNO] = "LOOPGP_WORKERS_KEEP_ERRNO",
                                     [HELPER_JOIN] = "loopgp_join"};
 

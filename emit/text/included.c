@@ -1,5 +1,6 @@
 #include "emit/text/included.h"
 
+#include "emit/runtime/helpers.h"
 #include "emit/text/indentation.h"
 
 #include <string.h>
@@ -32,9 +33,9 @@ Edit included_block(Arena *arena, const Unit *unit, Edit edit, bool line_directi
   const char *first = source->bytes + source_line(source, source_position(source, span.begin).line).begin;
   const char *margin = arena_substring(arena, first, strspn(first, " \t"));
   Text text = text_new(arena);
-  text_format(&text, "%s%s%s#if LOOPGP_FAST%s", line_start < 0 ? "" : margin,
+  text_format(&text, "%s%s%s#if %s%s", line_start < 0 ? "" : margin,
               comment_line(arena, unit, MARKER_BEGIN ": a copy of the included text", false), newline,
-              newline);
+              helper_name(arena, unit, HELPER_FAST), newline);
   add_copy(&text, edit.text, newline);
   text_format(&text, "#else%s%s%s%s", newline, margin, comment_line(arena, unit, MARKER_ORIGINAL, false),
               newline);

@@ -17,6 +17,7 @@
 #include "emit/text/emit.h"
 
 #include "ast/flow/words.h"
+#include "ast/openmp.h"
 #include "ast/print.h"
 #include "emit/loops/fast_path.h"
 #include "emit/loops/rearrange.h"
@@ -183,6 +184,10 @@ static const char *build_condition(Code *code, const Region *region) {
   Text line = text_new(code->arena);
   text_format(&line, "#if %s", code_helper(code, HELPER_FAST));
   for (int c = 0; c < region->condition_count; c++) text_format(&line, " && %s", region->conditions[c]);
+  const OmpDirective *directive = region->directive;
+  /* The expressions of its clauses may use what only OpenMP declares. */
+  if (directive && (directive->condition || directive->team_size)) text_add(&line, " && defined _OPENMP");
+  if (directive) text_format(&line, " && %s", code_helper(code, HELPER_KEEPS_TEAMS));
   text_add(&line, "\n");
   return line.bytes;
 }

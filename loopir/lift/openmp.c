@@ -5,6 +5,7 @@
 #include "ast/node.h"
 #include "ast/openmp.h"
 #include "loopir/lift/lifter.h"
+#include "loopir/lift/refine.h"
 
 #include <string.h>
 
@@ -160,14 +161,17 @@ static bool is_free_of_races(Arena *arena, const Region *place, Nodes around, Re
 static bool may_take_directive(Arena *arena, const Region *place, Refusal *why) {
   const Node *root = place->roots[0];
   const OmpDirective *directive = root->directive;
-  if (!directive->is_parallel_for || directive->condition || directive->team_size || directive->is_opaque ||
-      place->is_in_team || place->root_count > 1 || !place->options->takes_directives)
+  if (!directive->is_parallel_for || directive->is_opaque || place->is_in_team || place->root_count > 1 ||
+      !place->options->takes_directives)
     return refuse(arena, why, REASON_USER_OPENMP, root->where,
                   "an OpenMP directive of your own applies to it");
   if (directive->obstacle)
     return refuse(arena, why, REASON_USER_OPENMP, root->where,
                   "a new nest could not keep the meaning of your directive's `%s` clause",
                   directive->obstacle);
+  if ((directive->condition || directive->team_size) && !directive->follows_openmp)
+    return refuse(arena, why, REASON_USER_OPENMP, root->where,
+                  "your directive sizes its team, and only some builds with OpenMP have it");
   if (lists_global(place, directive) || copies_global(root, root))
     return refuse(arena, why, REASON_USER_OPENMP, root->where,
                   "your directive gives each thread its own copy of a global");
@@ -265,6 +269,10 @@ bool openmp_clauses_hold(Arena *arena, const Region *region, Refusal *why) {
       return refuse(arena, why, REASON_USER_OPENMP, where,
                     "which of your directive's threads runs an iteration may matter");
   Check check = {arena, region};
+  /* Only refining finds the updates. */
+  for (int v = 0; v < region->directive->variables.count && check.region == region; v++)
+    if (region->directive->variables.items[v].sharing == SHARING_REDUCTION)
+      check.region = region_refine(arena, region);
   node_visit(region->roots[0], check_variable, &check);
   return !check.problem || refuse(arena, why, REASON_USER_OPENMP, where, "a new nest would change `%s`: %s",
                                   check.var->name, check.problem);

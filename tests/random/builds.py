@@ -9,6 +9,7 @@ from pathlib import Path
 from tests.support.tools import CLANG, COMPILERS, archer
 
 from .generator.configuration import Configuration, Macros, define_flags, usual_macros
+from .generator.file_macros import PRAGMA_WORDS
 
 HERE = Path(__file__).parent
 SECONDS = 900
@@ -125,6 +126,7 @@ class Setup:
             wraps=self.wraps,
             is_literal=compiler == LITERAL,
             may_leave_rows=not build.is_optimized and not build.checks_original,
+            may_have_directives=not any(macro.startswith(tuple(PRAGMA_WORDS)) for macro in self.file_macros),
         )
 
     @property

@@ -73,7 +73,7 @@ def new_pair(rng: random.Random, kernel: Kernel, setup: Setup, shares: argparse.
         options.append("threads=331")
     if shares.ops or shares.scalar:
         options.append(f"ops={shares.ops or SCALAR_STEPS}")
-    if rng.random() < shares.search:
+    if rng.random() < shares.search or kernel.included:  # only the driver follows an #include
         return Pair(kernel, seed, (*options, f"seed={seed}", "jobs=1", "evaluations=200"), "search")
     return Pair(kernel, seed, tuple(options), "frame" if seed % 1000 < 1000 * shares.frames else "random")
 
@@ -127,11 +127,12 @@ def keep_failure(options: argparse.Namespace, seed: int, failure: Outcome, shrin
             f"loopgp --{' --'.join(pair.options)} --apply '{pair.program}' "
             f"-- {' '.join(batch.setup.loopgp_flags)}\n"
             f"{batch.setup.build.compiler} {' '.join(batch.setup.build_flags)}\n"
-            f"{failure.details}\n{pair.kernel.header_text('')}{pair.kernel.text('')}"
+            f"{failure.details}\n{pair.kernel.header_text('')}{pair.kernel.text('')}{pair.kernel.included}"
         )
         place.mkdir(parents=True, exist_ok=True)
         (place / "failure.txt").write_text(text)
-        for path in [HERE / "prelude.h", *Path(folder).glob("*put.[ch]"), *Path(folder).glob("*.jobs")]:
+        for path in [HERE / "prelude.h", *Path(folder).glob("*put.[ch]"), *Path(folder).glob("*.inc"),
+                     *Path(folder).glob("*.jobs")]:
             shutil.copy(path, place)
         return text
 

@@ -55,7 +55,9 @@ static void analyse(Analysis *analysis, const Unit *unit, const char *name, cons
     return;
   arena_reset(analysis->arena);
   *analysis = (Analysis){
-      analysis->arena, arena_string(analysis->arena, name), {.no_privatize = options->freedom.no_privatize}};
+      analysis->arena,
+      arena_string(analysis->arena, name),
+      {.no_privatize = options->freedom.no_privatize, .enters_openmp = true, .takes_directives = true}};
   for (int i = 0; i < unit->function_count; i++)
     if (strcmp(unit->functions[i]->name, name) == 0)
       add_nests(analysis, lift_function(analysis->arena, unit, unit->functions[i], &analysis->options));
@@ -131,6 +133,8 @@ static Rewrites rewrite_at_random(const Analysis *analysis, const Options *optio
         !emit_rewrite(arena, nest, &plan, "random", &emit, &rewrite, &why))
       continue;
     report_events((Program){draw.steps.items + first, draw.steps.count - first}, &plan, &rewrite);
+    if (nest_region(nest)->directive) puts("event directive");
+    if (nest_region(nest)->is_in_team) puts("event in-team");
     PUSH(arena, rewrites, rewrite);
   }
   gsl_rng_free(draw.rng);
@@ -166,6 +170,24 @@ static void set_option(Options *options, const char *name, const char *value) {
   exit(2);
 }
 
+/* Where text was pasted, only the edits have the block that holds it. */
+static Rewrites rewrites_of_edits(Arena *arena, const Outcome *outcome, Rewrites rewrites) {
+  Rewrite like = {outcome->functions.items[0].function};
+  for (int i = 0; i < rewrites.count; i++) like.helpers |= rewrites.items[i].helpers;
+  Rewrites edits = {0};
+  for (const Edit *edit = outcome->edits.items; edit < outcome->edits.items + outcome->edits.count; edit++)
+    if (span_contains(like.function->span, edit->span) && edit->span.begin > like.function->span.begin)
+      PUSH(arena, edits,
+           (Rewrite){like.function, edit->span, arena_string(arena, edit->text), .helpers = like.helpers});
+  if (edits.count) puts("event included");
+  return edits;
+}
+
+static bool includes_text(const Unit *unit, const Function *function) {
+  return memmem(unit->source->bytes + function->span.begin, function->span.end - function->span.begin,
+                "#include", strlen("#include"));
+}
+
 static Rewrites rewrite_by_driver(const Unit *unit, Options *options, const char *program) {
   Arena *arena = options->arena;
   options->output.keeps_details = true;
@@ -190,6 +212,8 @@ static Rewrites rewrite_by_driver(const Unit *unit, Options *options, const char
     }
     PUSH(arena, rewrites, rewrite);
   }
+  if (rewrites.count && includes_text(unit, outcome->functions.items[0].function))
+    rewrites = rewrites_of_edits(arena, outcome, rewrites);
   if (applied.length && !options->search.apply) printf("program %s\n", applied.bytes);
   loopgp_result_free(outcome);
   return rewrites;
@@ -223,7 +247,7 @@ static Text whole_output(Arena *arena, const Unit *unit, const Output *output) {
   return text;
 }
 
-static void run_job(Analysis *analysis, const Unit *unit, char *line, Output *output) {
+static void run_job(Analysis *analysis, const Unit *unit, CompileFlags flags, char *line, Output *output) {
   setitimer(ITIMER_PROF, &(struct itimerval){.it_value = {CPU_SECONDS_FOR_JOB}}, NULL);
   char *words = strsep(&line, ":");
   const char *suffix = strsep(&words, " "), *seed = strsep(&words, " "), *program = line;
@@ -232,6 +256,8 @@ static void run_job(Analysis *analysis, const Unit *unit, char *line, Output *ou
   Options *options = loopgp_options_new();
   const char *name = arena_format(options->arena, "kernel%s", suffix);
   set_option(options, "function", name);
+  for (int f = 0; f < flags.flag_count; f++) loopgp_options_add_flag(options, flags.flags[f]);
+  options->input.parser_flag_count = flags.flag_count; /* so that nothing is added to them */
   for (char *word; (word = strsep(&words, " ")) && *word;) {
     const char *option = strsep(&word, "=");
     set_option(options, option, word);
@@ -252,12 +278,12 @@ static bool rewrite_file(Arena *arena, char **arguments, int count, Diagnostics 
       !file_read(arguments[2], MOST_BYTES, &jobs, diagnostics))
     return false;
   const Source *source = source_new(arena, arguments[0], input.bytes, input.length);
-  const Unit *unit =
-      parse_unit(arena, source, (CompileFlags){(const char *const *)arguments + 3, count - 3}, diagnostics);
+  CompileFlags flags = {(const char *const *)arguments + 3, count - 3};
+  const Unit *unit = parse_unit(arena, source, flags, diagnostics);
   if (!unit) return false;
   Analysis analysis = {arena_new()};
   for (char *rest = jobs.bytes, *line; (line = strsep(&rest, "\n")) && *line;)
-    run_job(&analysis, unit, line, &output);
+    run_job(&analysis, unit, flags, line, &output);
   arena_free(analysis.arena);
   Text text = whole_output(arena, unit, &output);
   return file_write(arguments[1], text.bytes, text.length, diagnostics);

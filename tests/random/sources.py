@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from .generator import Kernel
-from .generator.kernel import BEFORE_ENTRY
+from .generator.kernel import BEFORE_ENTRY, SUFFIX
 
 HEAD = ""  # in place of a suffix, for what precedes the first unit
 Messages = dict[str, list[str]]
@@ -37,6 +37,9 @@ class Source:
     def write(self, path: Path) -> Path:
         header = path.with_suffix(".h")
         header.write_text("".join(self.kernels[suffix].header_text(suffix) for suffix in self.units))
+        for suffix in self.units:
+            if part := self.kernels[suffix].included:
+                path.with_name(f"part{suffix}.inc").write_text(part.replace(SUFFIX, suffix) + "\n")
         includes = f'#include "prelude.h"\n#include "{header.name}"\n'
         path.write_text(includes + self.head + "".join(self.units.values()))
         return path
@@ -56,6 +59,8 @@ def messages_by_unit(path: Path, messages: str, kind: str) -> Messages:
     found: Messages = {}
     for number, text in re.findall(rf"^{re.escape(str(path))}:(\d+):(?:\d+:)? {kind}: (.*)", messages, re.M):
         found.setdefault(owners[int(number)], []).append(f"{lines[int(number)].strip()}\n{text}")
+    for suffix, text in re.findall(rf"^\S*part(_\w+)\.inc:\d+:(?:\d+:)? {kind}: (.*)", messages, re.M):
+        found.setdefault(suffix, []).append(f"in the included part\n{text}")
     return found
 
 

@@ -6,12 +6,14 @@ from .accumulations import accumulating_body
 from .arrays import new_array
 from .configuration import Configuration
 from .context import Context, Scope
+from .directives import kernel_under_directive
 from .forms import Symbol, constant
 from .idioms import IDIOMS, idiom_depth, instantiate
 from .kernel import Kernel, Node, Run
 from .runs import new_runs
 from .statements import nest, statement
 from .surroundings import ERRORS
+from .templates import with_included_part
 
 __all__ = ["Configuration", "Kernel", "Node", "Run", "generate"]
 
@@ -32,6 +34,7 @@ GREATEST_SIZES = {1: 65, 2: 37, 3: 19, 4: 9}  # by depth, so that every run is s
 # One of the heaviest can cost as much as a whole batch.
 MOST_USUAL_WEIGHT, LARGE_SHARE, MOST_WEIGHT = 27, 0.1, 60
 MOST_DRAWS = 5000
+UNDER_DIRECTIVE, WITH_INCLUDED_PART = 0.05, 0.02  # shares of the kernels
 
 
 def new_size(context: Context, name: str) -> Symbol:
@@ -119,8 +122,15 @@ def generate(seed: int, configuration: Configuration, is_scalar: bool = False, p
     """`is_scalar` favours the scalar steps."""
     rng = random.Random(seed)
     for _ in range(MOST_DRAWS):
-        kernel = draw_kernel(rng, seed, configuration, is_scalar)
-        text = kernel.header + kernel.text("")
-        if re.search(pattern, text) and rng.random() < share_kept(kernel):
+        kind = 1 if is_scalar else rng.random()
+        if kind < UNDER_DIRECTIVE and configuration.may_have_directives:
+            kernel = kernel_under_directive(rng, seed)
+        else:
+            kernel = draw_kernel(rng, seed, configuration, is_scalar)
+        share = share_kept(kernel)
+        if UNDER_DIRECTIVE <= kind < UNDER_DIRECTIVE + WITH_INCLUDED_PART:
+            kernel = with_included_part(rng, kernel)
+        text = kernel.header + kernel.text("") + kernel.included
+        if re.search(pattern, text) and rng.random() < share:
             return kernel
     raise ValueError(f"no function holds {pattern!r}")

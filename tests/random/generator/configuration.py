@@ -42,6 +42,7 @@ class Configuration:
     wraps: bool = False  # -fwrapv
     is_literal: bool = False  # nothing is optimized, so the floating-point environment means what it says
     may_leave_rows: bool = False  # nor does anything check a subscript against its type
+    may_have_directives: bool = True  # no macro has the name of one of their words
 
     def defines(self, name: str) -> bool:
         return self.macros.get(name) is not None

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from .kernel import Kernel, Node, Run
 
-PARAMETERS = "int n, int m, int p, double *a, const double *b, const double *c"
+PARAMETERS = "int n, int m, int p, double *out, const double *left, const double *right"
 ENTRY = "void entry@(const long *v, void *const *p) {\n  kernel@((int)v[0], (int)v[1], (int)v[2], p[0], p[1], p[2]);\n}"
 SIDE = 20  # no size is greater
 SIZES = (-1, 0, 1, 2, 3, 5, 8, 9, 16, 17, SIDE)
@@ -53,38 +53,38 @@ def needed(text: str) -> Node:
 
 def product(s: Sketch) -> Node:
     s.may_collapse = True
-    terms = s.loop("k", "p", Node("t += b[i * p + k] * c[j * p + k];"))
+    terms = s.loop("k", "p", Node("t += left[i * p + k] * right[j * p + k];"))
     first = needed(f"{s.variable('double', 't')} = 0.5;")
-    return s.loop("j", "m", first, terms, needed("a[i * m + j] += t;"), is_shared=True)
+    return s.loop("j", "m", first, terms, needed("out[i * m + j] += t;"), is_shared=True)
 
 
 def scaled_rows(s: Sketch) -> Node:
-    row = s.loop("j", "m", Node("a[i * m + j] += t * c[k * m + j];"))
+    row = s.loop("j", "m", Node("out[i * m + j] += t * right[k * m + j];"))
     if not s.is_c89 and row.head.startswith("for") and s.chance(0.4):
         row = Node(f"#pragma omp simd\n{row.head}", row.children, row.tail, loops=1)
-    return s.loop("k", "p", needed(f"{s.variable('double', 't')} = 1.5 * b[i * p + k];"), row)
+    return s.loop("k", "p", needed(f"{s.variable('double', 't')} = 1.5 * left[i * p + k];"), row)
 
 
 def down_columns(s: Sketch) -> Node:
-    return s.loop("j", "m", Node("a[j * n + i] = 0.9 * a[(j - 1) * n + i] + b[j * n + i];"), first=1)
+    return s.loop("j", "m", Node("out[j * n + i] = 0.9 * out[(j - 1) * n + i] + left[j * n + i];"), first=1)
 
 
 def through_scratch(s: Sketch) -> Node:
     declared = s.variable("double", "line", f"[{SIDE}]")
-    filled = s.loop("j", "m", needed("line[j] = b[i * m + j] * c[j];"))
-    used = s.loop("j", "m", needed("a[i * m + j] -= line[j] + line[m - 1 - j];"))
+    filled = s.loop("j", "m", needed("line[j] = left[i * m + j] * right[j];"))
+    used = s.loop("j", "m", needed("out[i * m + j] -= line[j] + line[m - 1 - j];"))
     head = [] if s.is_c89 else [needed(f"{declared}[{SIDE}];")]
     return Node("", (*head, Node(filled.head, filled.children, filled.tail, is_needed=True, loops=1), used))
 
 
 def reduction(s: Sketch) -> Node:
     kind, operation, update, is_alone = s.rng.choice((
-        ("unsigned", "+", "r += b[i * m + j] > 0;", False),
-        ("unsigned", "^", "r ^= (unsigned)(100 + 90 * b[i * m + j]);", False),
-        ("unsigned", "+", "r = 3 * r + (b[i * m + j] > 0);", True),
-        ("unsigned", "+", "r ^= 1u + (b[i * m + j] > 0);", True),
-        ("unsigned", "+", "a[i * m + j] = r++;", True),
-        ("double", "+", "r += b[i * m + j];", True),
+        ("unsigned", "+", "r += left[i * m + j] > 0;", False),
+        ("unsigned", "^", "r ^= (unsigned)(100 + 90 * left[i * m + j]);", False),
+        ("unsigned", "+", "r = 3 * r + (left[i * m + j] > 0);", True),
+        ("unsigned", "+", "r ^= 1u + (left[i * m + j] > 0);", True),
+        ("unsigned", "+", "out[i * m + j] = r++;", True),
+        ("double", "+", "r += left[i * m + j];", True),
     ))
     s.is_alone |= is_alone
     s.locals.append(f"{kind} r = 5;")
@@ -99,14 +99,14 @@ def first_value(s: Sketch) -> Node:
     s.locals.append("double f = 0.25 * n;")
     s.clauses.append("firstprivate(f)")
     s.endings.append("KEEP(f);")
-    return s.loop("j", "m", needed("a[i * m + j] += f * c[j];"), *[Node("f += 1;")] * changes)
+    return s.loop("j", "m", needed("out[i * m + j] += f * right[j];"), *[Node("f += 1;")] * changes)
 
 
 def last_value(s: Sketch) -> Node:
-    s.locals.append("double last = 2;")
-    s.clauses.append("lastprivate(last)")
-    s.endings.append("if (n > 0) KEEP(last);")
-    return Node("", (needed("last = b[i];"), s.loop("j", "m", needed("a[i * m + j] *= last;"))))
+    s.locals.append("double edge = 2;")
+    s.clauses.append("lastprivate(edge)")
+    s.endings.append("if (n > 0) KEEP(edge);")
+    return Node("", (needed("edge = left[i];"), s.loop("j", "m", needed("out[i * m + j] *= edge;"))))
 
 
 BODIES = (product, product, scaled_rows, scaled_rows, down_columns, through_scratch, reduction, first_value, last_value)
@@ -143,11 +143,11 @@ def kernel_under_directive(rng: random.Random, seed: int) -> Kernel:
     body = [rng.choice(BODIES)(s)]
     collapses = s.may_collapse and s.chance(0.4)
     if not collapses and s.chance(0.2):
-        body.append(s.loop("j", "m", Node("(void)c[j];")))
+        body.append(s.loop("j", "m", Node("(void)right[j];")))
     nest = construct(s, s.loop("i", "n", *body, is_shared=True), collapses)
     # What an earlier nest leaves in a counter outlives the construct's copy of it.
-    before = [Node("for (i = 0; i < m; i++) a[i] += c[i];", loops=1)] * (s.is_c89 and s.chance(0.3))
-    endings = [*s.endings, *["KEEP(i);"] * len(before), "(void)p, (void)a, (void)b, (void)c;"]
+    before = [Node("for (i = 0; i < m; i++) out[i] += right[i];", loops=1)] * (s.is_c89 and s.chance(0.3))
+    endings = [*s.endings, *["KEEP(i);"] * len(before), "(void)p, (void)out, (void)left, (void)right;"]
     parts = (*map(needed, s.locals), *before, nest, *map(needed, endings))
     macros = "\n".join(f"#define {name} {text}" for name, text in s.macros.items())
     function = Node(f"void kernel@({PARAMETERS}) {{", parts, "}")

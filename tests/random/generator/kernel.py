@@ -76,6 +76,7 @@ class Kernel:
     entry: str  # a function without loops that unpacks a Run and calls the kernel
     runs: tuple[Run, ...]
     header: str = ""
+    included: str = ""  # the text of part@.inc
 
     def text(self, suffix: str) -> str:
         parts = [self.globals, *self.function.lines(), BEFORE_ENTRY, self.entry, ""]
