@@ -54,6 +54,7 @@ typedef struct {
   Span where;
   const Node *initializer; /* of a global or a static, if it is a scalar and visible */
   bool is_register;
+  bool is_internal;      /* a global that no other file can name */
   bool is_generated;     /* by ast/build.h, and so compared by name */
   bool is_address_taken; /* by `&`, or as an array that decays other than under a subscript */
   bool
@@ -209,6 +210,9 @@ struct Function {
   const Node *body; /* NULL if the file and its headers do not define it */
   Span span;        /* of the whole definition, if it is in the main file */
   int loop_count;
+  /* If the body is a portable copy from another file, the symbol that vouches for it; see
+   * driver/other_files.h. */
+  const char *summary_symbol;
   const char *signature; /* its type, spelled as a Type's `canonical` */
   bool is_static, is_inline, is_variadic, never_returns;
   bool is_from_system;  /* a builtin, or declared in a system header and not defined by the user */

@@ -31,6 +31,7 @@ typedef struct {
   Strings functions;
   int first_line, last_line;
   /* No option sets the rest. */
+  const char *project;           /* a build directory in whose files callees are looked up, or NULL */
   bool ignores_openmp;           /* the file's own directives are certain to be off */
   bool rewrites_headers;         /* the result is only compiled, so it may hold copies of whole headers */
   LIST(const Source *) headers;  /* those that it may; see PasteOptions */

@@ -1,5 +1,6 @@
 #include "driver/parse.h"
 
+#include "driver/other_files.h"
 #include "driver/settings.h"
 #include "driver/size.h"
 #include "emit/text/restore.h"
@@ -94,5 +95,9 @@ const Unit *driver_parse(Outcome *outcome, const Source *source) {
                            &outcome->diagnostics);
   }
   if (!unit) outcome->status = LOOPGP_BAD_INPUT;
+  /* What runs a nest by itself could not link the callee. */
+  const Options *options = outcome->options;
+  if (unit && options->input.project && !options->evidence.verify && !options->evidence.tune)
+    other_files_import(outcome->arena, unit, options->input.project);
   return unit;
 }

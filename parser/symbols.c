@@ -54,6 +54,7 @@ VarEntry *convert_var(Converter *converter, CXCursor declaration) {
   var->name = cursor_name(converter->arena, declaration);
   var->type = convert_type(converter, clang_getCursorType(declaration));
   var->storage = storage_of(converter, declaration, var->name);
+  var->is_internal = clang_getCursorLinkage(declaration) == CXLinkage_Internal;
   if (var->storage == STORAGE_PARAMETER && var->type->kind == TYPE_ARRAY) var->declared_type = var->type;
   if (var->storage == STORAGE_PARAMETER)
     var->type = var->declared_type ? adjusted(converter, var->type) : type_decayed(converter, var->type);

@@ -13,7 +13,7 @@ enum { STATUS_CANNOT_RUN = 126, STATUS_NOT_FOUND = 127, STATUS_SIGNALLED = 128 }
 
 static int check_usage(const Options *options, Words command) {
   if (!command.count) return usage_error("no compiler; try `loopgp cc gcc -O3 -c in.c`");
-  if (options->input.flags.count || options->input.build_directory || options->command.output)
+  if (options->input.flags.count || options->command.output)
     return usage_error("the compiler comes before its flags, as in `loopgp cc gcc -Iinclude -o out in.c`");
   if (options->command.in_place || options->command.diff || options->output.restore ||
       options->command.reports.count || options->command.export)

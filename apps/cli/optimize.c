@@ -244,6 +244,8 @@ static int run_batch(const Invocation *invocation, bool only_analyzes) {
   Strings files = invocation->arguments;
   Batch batch = {options.arena, &options, only_analyzes, .diff = text_new(options.arena),
                  .summary = text_new(options.arena)};
+  /* As `loopgp cc -p` would; a file that is written has nothing to vouch for its callees. */
+  if (only_analyzes) options.input.project = options.input.build_directory;
   bool is_project = only_analyzes && !files.count && options.input.build_directory;
   int status = is_project ? list_project(&batch, &files) : LOOPGP_OK;
   if (status == LOOPGP_OK) status = check_usage(&batch, files);

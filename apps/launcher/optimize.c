@@ -10,6 +10,8 @@
 
 #include <string.h>
 
+static const char REFERS_TO_SUMMARY[] = "({ extern void loopgp_summary_";
+
 /* An option may name a file, such as a grammar. */
 static void add_settings(Arena *arena, CacheKey *key, const Options *options) {
   for (int s = 0; s < options->settings.count; s++) {
@@ -50,6 +52,9 @@ static void load(const Launch *launch, LaunchedFile *file) {
 void store_result(const Launch *launch, const LaunchedFile *file) {
   Arena *arena = launch->arena;
   Diagnostics diagnostics = {.arena = arena};
+  /* The key does not cover the files whose functions the guards refer to. */
+  const Blob *code = &file->result.text;
+  if (code->length && memmem(code->bytes, code->length, REFERS_TO_SUMMARY, strlen(REFERS_TO_SUMMARY))) return;
   /* After an edit during the run, the result may belong to another key. */
   if (file_was_touched(file) ||
       cache_store(arena, launch->cache, result_key(launch, file), &file->result, &diagnostics))

@@ -1,6 +1,7 @@
 /* The search runs in a child process, whose crash cannot end a build. */
 #include "apps/launcher/launch.h"
 #include "base/file.h"
+#include "driver/other_files.h"
 #include "report/report.h"
 
 #include <errno.h>
@@ -56,6 +57,9 @@ static const Downstream *downstream_of(Arena *arena, const LaunchedFile *file, W
 static Options search_options(const Launch *launch, const LaunchedFile *file) {
   Arena *arena = launch->arena;
   Options options = *launch->options;
+  /* The command has the file's flags. */
+  options.input.project = options.input.build_directory;
+  options.input.build_directory = NULL;
   options.output.line_directives = true;
   options.output.runtime_header = NULL;
   options.output.leaves_edits = true;
@@ -104,6 +108,16 @@ static CacheEntry entry_of(Arena *arena, const Outcome *outcome) {
   return entry;
 }
 
+static void add_symbols(Arena *arena, const LaunchedFile *file, const Outcome *outcome, CacheEntry *entry) {
+  const char *symbols = other_files_export(arena, outcome->unit);
+  if (!*symbols) return;
+  Blob before = entry->text.length ? entry->text : (Blob){file->bytes.bytes, file->bytes.length};
+  Text text = text_new(arena);
+  text_add_bytes(&text, before.bytes, before.length);
+  text_format(&text, "\n%s", symbols);
+  entry->text = (Blob){text.bytes, text.length};
+}
+
 /* What the child sends through a pipe, in one piece. */
 typedef struct {
   char function[128];
@@ -131,6 +145,8 @@ static _Noreturn void search_in_child(const Launch *launch, const LaunchedFile *
     outcome = loopgp_optimize_buffer(&options, file->path, file->bytes.bytes, file->bytes.length);
   }
   CacheEntry entry = entry_of(launch->arena, outcome);
+  if (options.input.project && outcome->status == LOOPGP_OK)
+    add_symbols(launch->arena, file, outcome, &entry);
   Text text = cache_entry_print(launch->arena, &entry);
   file_write(answer, text.bytes, text.length, &(Diagnostics){.arena = launch->arena});
   _exit((int)outcome->status);

@@ -222,6 +222,8 @@ bool survey_file(const Launch *launch, LaunchedFile *file) {
   Walk walk = {launch, file, source_new(arena, file->path, original.bytes, original.length)};
   walk.is_harmless = blank_directives(launch, walk.source, &file->bytes);
   for (char *rest = arena_string(arena, code.bytes); rest;) note_line(&walk, strsep(&rest, "\n"));
+  /* In a project, the loops of other files may call this one. */
+  file->has_loops |= launch->options->input.build_directory != NULL;
   find_obstacles(launch, file, &code);
   return true;
 }

@@ -194,6 +194,7 @@ const char *callee_obstacle(Arena *arena, const RewriteSite *site, const Functio
   if (callee->is_variadic) return "takes a variable number of arguments";
   if (type_has_const_part(callee->result)) return "returns a struct with a const member";
   if (callee == site->function) return "holds the loop itself";
+  if (callee->summary_symbol) return "is defined in another file";
   if (node_size(callee->body) > MAX_CALLEE_NODES) return "is too large";
   Vocabulary own = vocabulary_of(arena, site->unit, callee);
   if (own.has_static) return "declares a static variable";

@@ -45,6 +45,8 @@ static bool can_enter(Lifter *l, const Node *call) {
   else if (!function->body)
     obstacle = function->is_from_system ? "is a library function whose effects are not modelled"
                                         : "is not defined in this file or its headers";
+  else if (function->summary_symbol && is_local_name(l, function->name))
+    obstacle = "a local variable hides from the run-time test";
   else if (function->is_replaceable)
     obstacle = "may be another function under other flags or at link time";
   else if (l->unit->modes.interposes && function_is_interposable(function))
@@ -94,8 +96,17 @@ static const Value *shared_struct(Lifter *l, const Function *function, const Var
   return COPY(l->scratch, Value, &place);
 }
 
+/* The symbol is another name of the function, if that still is what it was taken for, and else null. */
+static void pin_summary(Lifter *l, const Function *function) {
+  static const char TEST[] = "__extension__({ extern void %s(void) __attribute__((__weak__, "
+                             "__visibility__(\"hidden\"))); %s == (void (*)(void))%s; })";
+  const char *symbol = function->summary_symbol;
+  commit_needs(l, need_pin(l, arena_format(l->arena, TEST, symbol, symbol, function->name)));
+}
+
 static Value enter(Lifter *l, const Node *call, const Value *arguments) {
   const Function *function = call->function;
+  if (function->summary_symbol) pin_summary(l, function);
   /* One walk with unknown arguments stands for the calls at every depth. */
   bool is_recursive = knows_lesson(l, LESSON_RECURSIVE, (uintptr_t)function);
   for (int p = 0; p < function->parameter_count; p++) {
