@@ -107,7 +107,9 @@ static bool may_collapse(const Placer *p, const Site *site, const Reductions *re
 /* The cycles of one entry, without the price of meeting. */
 static double shared_cycles(const Placer *p, const Site *site, const Reductions *reductions, LoopPlan *plan) {
   double cores = p->machine->cores, trips = ceil(site->trips), stride = written_stride(p, site);
-  if (trips < p->w->shares_per_core * cores && fmod(trips, cores) != 0 && may_collapse(p, site, reductions)) {
+  bool has_few =
+      trips < p->w->later_cores || (trips < p->w->shares_per_core * cores && fmod(trips, cores) != 0);
+  if (has_few && may_collapse(p, site, reductions)) {
     plan->collapses = true;
     trips *= ceil(site->passage->trips[site->depth + 1]);
   }
@@ -153,7 +155,8 @@ static double turn_cycles(const Placer *p, const Site *site, const Turns *turns,
               serial + (site->cycles - tail) / trips);
 }
 
-static double wavefront_cycles(const Placer *p, const Site *site) {
+static double wave_count(const Placer *p, const Site *site) {
+  if (bits_has(site->passage->diamonds, site->depth)) return site->trips;
   const FlatNest *flat = p->survey->flat;
   double rows = site->trips, columns = site->passage->trips[site->depth + 1], waves = rows + columns - 1;
   /* Each row of skewed tiles starts further along than the last. */
@@ -165,11 +168,30 @@ static double wavefront_cycles(const Placer *p, const Site *site) {
       waves += (rows - 1) * fabs((double)basis_slope(basis, l, tree_row(child, site->statement)) / own) *
                site->tree->tile / child->tile;
   }
-  double width = rows * columns / waves, cores = p->machine->cores;
+  return waves;
+}
+
+static double wavefront_cycles(const Placer *p, const Site *site) {
+  double waves = wave_count(p, site), cores = p->machine->cores;
+  double width = site->trips * site->passage->trips[site->depth + 1] / waves;
   double rounds = fmax(1, width / cores + p->w->idle_round_share * (cores - 1) / cores);
   return fmax(site->cycles * fmin(1, rounds / width) / p->w->busy_share, site->memory_cycles) +
          waves * (p->machine->barrier_cycles + p->w->chunk_cycles * rounds) +
          migration_cycles(p, site, p->w->wavefront_migration_share);
+}
+
+/* The output may run on more cores than the target has. Each halving of what those could gain, for lack of
+   shares or from meetings, costs a share of the time here. */
+static double scaling_price(const Placer *p, const Site *site, const LoopPlan *plan) {
+  if (p->given || p->machine->cores >= p->w->later_cores) return 1;
+  bool is_wavefront = plan->threads == THREADS_WAVEFRONT;
+  double cores = p->w->later_cores, meetings = is_wavefront ? wave_count(p, site) : 1;
+  double shares = ceil(site->trips) / meetings;
+  if (is_wavefront || plan->collapses) shares *= ceil(site->passage->trips[site->depth + 1]);
+  double meeting = p->w->later_meeting_barriers * p->machine->barrier_cycles;
+  double ideal = site->entries * site->cycles / cores + meeting;
+  double real = site->entries * (site->cycles * ceil(shares / cores) / shares + meetings * meeting);
+  return 1 + p->w->scaling_share * fmax(0, log2(real / ideal / p->w->fair_scaling));
 }
 
 static void set_threshold(const Placer *p, const Site *site, double meeting_cycles, Placement *placement) {
@@ -282,6 +304,7 @@ Placement place_threads(const Survey *survey, const Machine *machine, const Pric
   } else if (!is_in_blocks && loop_may_take_turns(survey->flat, loop, &turns)) {
     cycles = turn_cycles(&p, &site, &turns, &plan);
   }
+  if (plan.threads && !plan.takes_turns) cycles *= scaling_price(&p, &site, &plan);
   Placement here = {(cycles + machine->fork_cycles) * site.entries +
                     p.w->waking_forks * machine->fork_cycles};
   if (!is_forced && here.cycles >= inside.cycles) return inside;

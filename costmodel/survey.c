@@ -1,7 +1,7 @@
 #include "costmodel/survey.h"
 
 #include "costmodel/tuning.h"
-#include "loopir/tree.h"
+#include "loopir/analysis/band.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -107,6 +107,28 @@ static double cut_by_tile(Descent *descent, const Tree *loop, Passage *passage, 
   return tiles;
 }
 
+/* A diamond counts as a box as wide as it is and half as high. Its two loops then count as one over the
+   wavefronts and one along each. */
+static bool cut_by_diamonds(Descent *descent, const Tree *loop, Passage *passage, int depth) {
+  if (!tiles_are_diamonds(loop, descent->statement)) return false;
+  const Affine *rising = tree_row(loop, descent->statement),
+               *falling = tree_row(tree_only_loop(loop), descent->statement);
+  Affine along[2] = {affine_add(rising, 1, falling), affine_add(rising, -1, falling)};
+  int sides[2] = {cut_side(descent, &along[0]), cut_side(descent, &along[1])};
+  if (sides[0] < 0 || sides[1] < 0 || sides[0] == sides[1]) return false;
+  for (int k = 0; k < 2; k++) {
+    double slope =
+        fabs((double)basis_slope(descent->basis, sides[k], &along[k])) / descent->basis->denominator;
+    passage->trips[depth + k] = 1 + descent->left[sides[k]] * slope / ((k + 1) * loop->tile);
+    descent->left[sides[k]] = fmax(1, descent->left[sides[k]] / passage->trips[depth + k]);
+    descent->misfit[sides[k]] += slope / loop->tile;
+    descent->tiled |= bit(sides[k]);
+    passage->uneven |= bit(depth + k);
+  }
+  passage->diamonds |= bit(depth);
+  return true;
+}
+
 bool has_guessed_size(const Region *region, int statement) {
   const Domain *domain = &region->statements[statement].domain;
   for (int i = 0; i < domain->constraint_count; i++)
@@ -142,7 +164,8 @@ static void descend(const FlatNest *flat, const Basis *basis, int statement, Pas
     if (d == depth) break;
     const Tree *loop = flat_tree(flat, statement, d);
     if (loop->tile) {
-      passage->trips[d] = cut_by_tile(&descent, loop, passage, d);
+      if (!bits_has(passage->diamonds << 1, d) && !cut_by_diamonds(&descent, loop, passage, d))
+        passage->trips[d] = cut_by_tile(&descent, loop, passage, d);
     } else {
       if (loop->jam && bits_has(basis->pivots, d)) full_share *= 1 - edge_share(&descent, d, loop->jam);
       passage->trips[d] = fmax(1, descent.left[d] / tree_stride(loop));

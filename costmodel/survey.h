@@ -22,6 +22,7 @@ typedef struct {
   /* extents[d][l]: the values that the loop at depth l takes while the loops outside depth d stand still. */
   double extents[MAX_NEST_DEPTH + 1][MAX_NEST_DEPTH];
   Bits uneven;                     /* depths whose iterations differ in work */
+  Bits diamonds;                   /* depths of the outer loops of diamond tiles */
   double unfilled[MAX_NEST_DEPTH]; /* the part of a tile loop's last tile that lies beyond the end */
   double edge_share;               /* of the instances, in blocks of the jammed loops that are not full */
   LIST(Touch) touches;

@@ -180,6 +180,19 @@ static void copy_block(Emitter *e, const Copy *copy) {
   copy_points(e, copy, copy->dimensions.loop_count);
 }
 
+/* The loop, at or under the packing one, whose threads will all read the buffer; or -1. */
+static int sharing_loop(const Emitter *e, const Packing *packing) {
+  const Place *place = &e->flat->places[packing->reference.statement];
+  for (int d = e->flat->loops[packing->loop].depth; d < place->depth && !e->is_in_team; d++)
+    if (e->plan->loops[place->loops[d]].threads) return place->loops[d];
+  return -1;
+}
+
+static Directive copy_directive(Emitter *e, const Scan *scan, int cell) {
+  (void)cell;
+  return sharing_directive(e, sharing_loop(e, ((const Copy *)scan->data)->packing), NULL, false);
+}
+
 static void copy_from(Emitter *e, const Scan *outer, isl_set *context) {
   Copy copy = *(const Copy *)outer->data;
   if (copy.next == copy.dimensions.loop_count) {
@@ -198,6 +211,8 @@ static void copy_from(Emitter *e, const Scan *outer, isl_set *context) {
                .cell_count = 1,
                .body = copy_from,
                .data = &copy};
+  scan.is_shared_out = copy.next == 1 && sharing_loop(e, copy.packing) >= 0;
+  if (scan.is_shared_out) scan.directive = copy_directive;
   scan_axis(e, &scan, context);
 }
 

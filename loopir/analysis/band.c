@@ -26,6 +26,15 @@ bool loop_edge(const Body *body, const Tree *loop, bool is_last, int statement, 
   return affine_fits(edge);
 }
 
+bool tiles_are_diamonds(const Tree *loop, int statement) {
+  const Tree *child = tree_only_loop(loop);
+  if (!loop->tile || !child || child->tile != loop->tile) return false;
+  const Affine *row = tree_row(loop, statement);
+  Affine sum = affine_add(row, 1, tree_row(child, statement));
+  Bits times = affine_counters(&sum);
+  return times && (affine_counters(row) & times) && (affine_counters(row) & ~times);
+}
+
 typedef struct {
   const Dependence *dependence;
   Bits live;
@@ -175,6 +184,7 @@ static bool choose_from(Solver *solver, int position, Bits placed) {
   for (int i = 0; i < solver->options[s].count && solver->budget-- > 0; i++) {
     solver->chosen[s] = i;
     solver->rows[s] = solver->options[s].rows[i];
+    if (solver->request->mirrors) solver->rows[s] = affine_scale(-1, &solver->rows[s]);
     for (int l = 0; l < solver->band->count; l++)
       if (solver->factors[l])
         solver->rows[s] =

@@ -31,11 +31,14 @@ typedef struct {
   bool may_skew;
   bool may_skip;  /* a level may take a loop from further in; only for rows that need not nest */
   bool only_last; /* the levels between the first and the last need only be legal where they stand */
+  bool mirrors;   /* the levels after the first run backwards; only for rows that need not nest */
 } BandRequest;
 
 const Band *band_find(const BandRequest *request);
 /* Builds that perfect nest with the loops in the given order, or as they are for NULL. */
 const Tree *band_nest(Arena *arena, const Band *band, const Tree *loop, int levels, const int *order);
+/* Whether the loop and its only child are tile loops that cut the statement's instances into diamonds. */
+bool tiles_are_diamonds(const Tree *loop, int statement);
 /* The first or the last value of the loop's row, over the counters of `statement`, which stands beside the
  * loop. */
 bool loop_edge(const Body *body, const Tree *loop, bool is_last, int statement, Affine *edge);

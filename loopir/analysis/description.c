@@ -1,4 +1,5 @@
 #include "loopir/analysis/description.h"
+#include "loopir/analysis/band.h"
 
 #include "ast/node.h"
 #include "base/text.h"
@@ -95,6 +96,11 @@ static void describe_grouping(Describer *d) {
   if (is_fused) say(d, "loops fused");
 }
 
+static bool is_diamond_side(const Describer *d, int depth) {
+  return tiles_are_diamonds(loop_at(d, depth), d->busiest) ||
+         (depth && tiles_are_diamonds(loop_at(d, depth - 1), d->busiest));
+}
+
 static void describe_order(Describer *d) {
   Words order = {0}, skewed = {0}, reversed = {0};
   const Statement *statement = &d->flat->region->statements[d->busiest];
@@ -103,7 +109,8 @@ static void describe_order(Describer *d) {
   for (int depth = 0; depth < d->depth; depth++) {
     const Affine *row = flat_row(d->flat, d->busiest, depth);
     Bits counters = affine_counters(row);
-    if (bits_count(counters) > 1) add_word(d->arena, &skewed, name_at(d, depth));
+    if (bits_count(counters) > 1 && !is_diamond_side(d, depth))
+      add_word(d->arena, &skewed, name_at(d, depth));
     if (!counters || loop_at(d, depth)->tile) continue;
     int counter = bits_last(counters);
     if ((row->counter[counter] < 0) != statement_loop(statement, counter)->is_downward)
@@ -120,7 +127,10 @@ static void describe_order(Describer *d) {
 static void describe_tiles(Describer *d) {
   Words sizes = {0}, names = {0};
   for (int depth = 0; depth < d->depth; depth++) {
-    if (!loop_at(d, depth)->tile) continue;
+    if (tiles_are_diamonds(loop_at(d, depth), d->busiest))
+      say(d,
+          arena_format(d->arena, "diamond tiles of %d over %s", loop_at(d, depth)->tile, name_at(d, depth)));
+    if (!loop_at(d, depth)->tile || is_diamond_side(d, depth)) continue;
     PUSH(d->arena, sizes, arena_format(d->arena, "%d", loop_at(d, depth)->tile));
     PUSH(d->arena, names, name_at(d, depth));
   }
