@@ -34,6 +34,18 @@ static void find_lasting_call(const Node *node, void *found) {
                     library_function(node->function).lowering == LOWERED_CALL;
 }
 
+/* Compilers load interleaved elements only from short records. */
+static bool takes_long_steps(const Body *body, const Statement *statement) {
+  for (const Access *access = statement->accesses; access < statement->accesses + statement->access_count; access++) {
+    const Array *array = &body->region->arrays[access->array];
+    double bytes = 0;
+    for (int d = 0; statement->loop && d < array->dimension_count; d++)
+      bytes += access->subscripts[d].low.counter[statement->loop->depth] * polynomial_value(&array->strides[d], body->estimates);
+    if (fabs(bytes) > 2 * MAX_SHORT_TRIPS * (double)access->type->size) return true;
+  }
+  return false;
+}
+
 bool statement_has_short_sweeps(const Body *body, int index) {
   const Statement *statement = &body->region->statements[index];
   bool has_sweep = false, keeps_call = false;
@@ -50,7 +62,7 @@ bool statement_has_short_sweeps(const Body *body, int index) {
     }
   /* No compiler makes vectors across a call that it cannot inline. */
   if (has_sweep) summary_visit(statement->body, find_lasting_call, &keeps_call);
-  return has_sweep && !keeps_call;
+  return has_sweep && !keeps_call && !takes_long_steps(body, statement);
 }
 
 /* A parameter may be the value that a counter or a walking index has on entry. */

@@ -20,7 +20,8 @@ typedef enum {
 
 /* For one of those counters. */
 ShortBounds short_bounds(const Body *body, int statement, int counter);
-/* Whether the statement has loops inside it, and each spans only a few elements. */
+/* Whether each loop inside the statement spans only a few elements, and a compiler could unroll them and
+   make vectors of the loop around it. */
 bool statement_has_short_sweeps(const Body *body, int index);
 /* The parameters that make loops short, and are variables rather than constants. */
 Bits short_parameters(const Body *body, Bits statements);

@@ -2,6 +2,7 @@
 #include "loopir/lift/allocations.h"
 #include "loopir/lift/refills.h"
 #include "loopir/lift/rows.h"
+#include "loopir/lift/hulls.h"
 
 #include <string.h>
 
@@ -180,6 +181,7 @@ static void write_accesses(Lifter *l, const RawStatement *raw, Statement *statem
     for (int a = 0; a < count && is_new; a++) is_new = !repeats(&accesses[a], access);
     count += is_new;
   }
+  count = merge_into_hulls(accesses, count);
   if (count > MAX_ACCESSES)
     give_up(l, REASON_LIMIT, statement->body, "one statement makes more than %d accesses", MAX_ACCESSES);
   statement->accesses = COPY_ARRAY(l->arena, Access, accesses, count);

@@ -41,12 +41,21 @@ static double declared_length(const Array *array) {
   return type->kind == TYPE_ARRAY && type->length > 1 ? (double)type->length : NAN;
 }
 
+/* A row that is handed to a callee is no longer typed, since that could leave it; but it is not likely to. */
+static bool has_declared_rows(const Sizes *sizes, const Array *array, int dimension) {
+  const Type *row = array->base.expression ? array->base.expression->type->element : NULL;
+  for (int d = 1; d < dimension && row && row->kind == TYPE_ARRAY; d++) row = row->element;
+  return bits_has(array->typed_dimensions, dimension) ||
+         (row && row->kind == TYPE_ARRAY &&
+          polynomial_value(&array->strides[dimension - 1], sizes->values) == (double)row->size);
+}
+
 /* How many elements the array's type allows in one dimension, or NAN. */
 static double typed_extent(const Sizes *sizes, const Array *array, int dimension) {
   if (dimension == 0)
-    return array->dimension_count == 1 || bits_has(array->typed_dimensions, 1) ? declared_length(array) : NAN;
+    return array->dimension_count == 1 || has_declared_rows(sizes, array, 1) ? declared_length(array) : NAN;
   /* The step of a table of rows is one pointer, whatever their length. */
-  if (!bits_has(array->typed_dimensions, dimension) || dimension <= array_row_depth(array)) return NAN;
+  if (!has_declared_rows(sizes, array, dimension) || dimension <= array_row_depth(array)) return NAN;
   return polynomial_value(&array->strides[dimension - 1], sizes->values) /
          polynomial_value(&array->strides[dimension], sizes->values);
 }
