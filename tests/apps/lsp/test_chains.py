@@ -55,7 +55,8 @@ class Chains(BackgroundTest):
                           for titles in reversals.values()],
                          [["tile loop row"], ["loop row"], ["tile loop row", "loop row"]])
         client.take(client.action("for (int col = col_tile", "Interchange"))
-        self.assertLess(client.text.index("for (int row = row_tile"), client.text.index("for (int col = col_tile"))
+        self.assertLess(client.text.index("for (int row = row_tile"),
+                        client.text.index("for (int col = col_tile"))
 
     def test_a_stale_block_takes_its_own_steps_again_but_no_new_one(self):
         client, _ = self.chain()
