@@ -190,6 +190,12 @@ typedef struct {
   const Var *counter;
   const Node *element;
   Affine first, last; /* in earlier parameters; the original is certain to read all of these elements */
+  /* If set, a block that leaves the result in `element`, one of its own variables. It may run once the
+     parameters in `first` are known, and no store can reach what they let it read of the `steering` arrays.
+   */
+  const Node *scan;
+  const Node *loaded; /* one of its loads, for messages */
+  Bits steering;
 } Inspection;
 
 typedef struct LiftOptions LiftOptions;

@@ -102,6 +102,21 @@ Bits extent_parameters(const ArrayExtent *extent) {
   return used;
 }
 
+ArrayExtent extent_without(Builder *builder, const ArrayExtent *extent, Bits parameters) {
+  ArrayExtent rest = *extent, single = *extent;
+  rest.uses.items = NULL;
+  rest.uses.count = rest.uses.capacity = 0;
+  rest.is_written = false;
+  single.uses.count = 1;
+  for (int u = 0; u < extent->uses.count; u++) {
+    single.uses.items = &extent->uses.items[u];
+    if (extent_parameters(&single) & parameters) continue;
+    PUSH(builder->arena, rest.uses, extent->uses.items[u]);
+    rest.is_written |= extent->uses.items[u].access->writes;
+  }
+  return rest;
+}
+
 static void require_stride(Builder *builder, const Polynomial *stride, int least) {
   Linear linear;
   if (stride->term_count == 1) {

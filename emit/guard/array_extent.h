@@ -29,6 +29,8 @@ Ceiling extent_ceiling(Builder *builder, const ArrayExtent *extent, const Use *u
 Peaks extent_peaks(Builder *builder, const ArrayExtent *extent, int dimension, int sign);
 /* The parameters in its strides and subscripts. */
 Bits extent_parameters(const ArrayExtent *extent);
+/* The same without the uses whose subscripts have one of these parameters. */
+ArrayExtent extent_without(Builder *builder, const ArrayExtent *extent, Bits parameters);
 /* A step that holds a typed dimension must be positive. */
 void require_typed_strides(Builder *builder, const ArrayExtent *extent);
 /* That, and no stride is negative. */

@@ -62,8 +62,32 @@ static const Node *declare_end(Builder *builder, const Node *name, const char *q
       value);
 }
 
+static void run_scan(Builder *builder, const Inspection *inspection) {
+  Arena *arena = builder->arena;
+  const Region *region = builder->region;
+  require_no_asserts(builder, inspection->loaded);
+  FOR_EACH_BIT (p, affine_parameters(&inspection->first)) parameter_prepare(builder, p);
+  require_steady_scan(builder, (parameters_inspected(region) & ~builder->ready) | bit(inspection->parameter));
+  Nodes pass = {0};
+  for (int s = 0; s < inspection->scan->kid_count; s++) PUSH(arena, pass, inspection->scan->kids[s]);
+  for (const Inspection *other = region->inspections; other < region->inspections + region->inspection_count;
+       other++) {
+    if (other->scan != inspection->scan) continue;
+    const Node *result = region->parameters[other->parameter].value.expression;
+    builder->ready |= bit(other->parameter);
+    builder_declare(builder, result, declared(builder, result->type, result->var->name), build_int(arena, 0));
+    PUSH(arena, pass, build_statement(arena, build_assign(arena, OP_NONE, result, other->element)));
+  }
+  if (!node_print(arena, region->unit, inspection->scan)) builder_fail_goal(builder);
+  builder_run(builder, pass);
+}
+
 void inspection_run(Builder *builder, const Inspection *inspection) {
   Arena *arena = builder->arena;
+  if (inspection->scan) {
+    run_scan(builder, inspection);
+    return;
+  }
   require_no_asserts(builder, inspection->element->kids[0]);
   Number first = counter_end(builder, inspection, &inspection->first, -1);
   Number last = counter_end(builder, inspection, &inspection->last, 1);

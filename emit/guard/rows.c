@@ -176,10 +176,13 @@ static double weight_of(const Node *node, int call_depth) {
 /* The same for all that runs with one instance of `busiest`, by its uses of rows. */
 static double weight_beside(const Region *region, const Statement *busiest) {
   int uses = 0;
-  for (const Statement *s = region->statements; s < region->statements + region->statement_count; s++)
-    for (int a = 0; s->loop == busiest->loop && a < s->access_count; a++)
-      uses += region->arrays[s->accesses[a].array].kind == ARRAY_ROWS;
-  return weight_of(busiest->body, 1) * fmin(fmax(1, uses / (double)PLAIN_USES), MOST_STATEMENTS);
+  double weight = 1;
+  for (const Statement *s = region->statements; s < region->statements + region->statement_count; s++) {
+    if (s->loop != busiest->loop) continue;
+    weight = fmax(weight, weight_of(s->body, 1));
+    for (int a = 0; a < s->access_count; a++) uses += region->arrays[s->accesses[a].array].kind == ARRAY_ROWS;
+  }
+  return weight * fmin(fmax(1, uses / (double)PLAIN_USES), MOST_STATEMENTS);
 }
 
 /* The test that the nest has `per_row` statements' worth of work for each row; or 0 or 1, if that is known.

@@ -26,8 +26,9 @@ static bool may_steer_scan(const Builder *builder, const ArrayExtent *extent, Bi
   const Region *region = builder->region;
   for (const Inspection *done = region->inspections; done < region->inspections + region->inspection_count;
        done++)
-    if (!bits_has(pending, done->parameter) &&
-        node_equal(done->element->kids[0], extent->array->base.expression))
+    if (done->scan ? bits_has(done->steering, (int)(extent->array - region->arrays))
+                   : !bits_has(pending, done->parameter) &&
+                         node_equal(done->element->kids[0], extent->array->base.expression))
       return true;
   for (int u = 0; u < extent->uses.count; u++) {
     const Access *access = extent->uses.items[u].access;
@@ -57,6 +58,7 @@ static bool may_read(const Node *expression, const Array *array) {
 /* Whether a size, a base or a finished scan could come from the array at all. */
 static bool may_feed_guard(const Region *region, const Array *array, Bits pending) {
   bool feeds = parameters_inspected(region) & ~pending;
+  for (int i = 0; i < region->inspection_count; i++) feeds |= region->inspections[i].steering != 0;
   for (int p = 0; p < region->parameter_count; p++)
     feeds |= may_read(region->parameters[p].value.expression, array);
   for (const Array *other = region->arrays; other < region->arrays + region->array_count; other++)
@@ -121,20 +123,33 @@ static void test_rows_in_step(Builder *builder, Extents tables, Extents bounds) 
   require_of_each_row(builder, &range, &row, test);
 }
 
+static int count_uses(Extents extents) {
+  int count = 0;
+  for (int e = 0; e < extents.count; e++) count += extents.items[e].uses.count;
+  return count;
+}
+
+static int count_stores(const ArrayExtent *extent) {
+  int count = 0;
+  for (int u = 0; u < extent->uses.count; u++) count += extent->uses.items[u].access->writes;
+  return count;
+}
+
 /* For the stores whose range only a scan can tell: they could lower its bound, and it would read too far. */
 static void require_sparing_stores(Builder *builder, Extents all, Bits pending) {
   Extents stores = {0}, bounds = {0};
   for (const ArrayExtent *extent = all.items; extent < all.items + all.count; extent++) {
-    bool is_scanned = extent->array->kind == ARRAY_ROWS || extent_parameters(extent) & pending;
+    ArrayExtent known = extent_without(builder, extent, pending);
+    bool is_scanned = extent->array->kind == ARRAY_ROWS || count_stores(&known) < count_stores(extent);
     if (is_scanned && extent->is_written) PUSH(builder->arena, stores, *extent);
-    if (!is_scanned && may_steer_scan(builder, extent, pending) &&
+    if (!is_scanned && known.uses.count && may_steer_scan(builder, &known, pending) &&
         may_feed_guard(builder->region, extent->array, pending))
-      PUSH(builder->arena, bounds, *extent);
+      PUSH(builder->arena, bounds, known);
   }
   if (!stores.count || !bounds.count || builder->failure.reason) return;
   if (may_test_in_step(stores, pending)) {
-    if (bounds.count > builder->spared_count) test_rows_in_step(builder, stores, bounds);
-    builder->spared_count = bounds.count;
+    if (count_uses(bounds) > builder->spared_count) test_rows_in_step(builder, stores, bounds);
+    builder->spared_count = count_uses(bounds);
     return;
   }
   const Access *store = culprit_of(stores.items);
@@ -150,16 +165,17 @@ void require_steady_scan(Builder *builder, Bits pending) {
   bool has_store = false, has_bound = false;
   for (const ArrayExtent *extent = all.items; extent < all.items + all.count && !builder->failure.reason;
        extent++) {
-    if (extent->array->kind == ARRAY_ROWS || extent_parameters(extent) & pending) continue;
-    bool steers = may_steer_scan(builder, extent, pending);
-    if (!extent->is_written && !steers) continue;
-    PUSH(builder->arena, extents, *extent);
-    has_store |= extent->is_written;
+    ArrayExtent known = extent_without(builder, extent, pending);
+    if (extent->array->kind == ARRAY_ROWS || !known.uses.count) continue;
+    bool steers = may_steer_scan(builder, &known, pending);
+    if (!known.is_written && !steers) continue;
+    PUSH(builder->arena, extents, known);
+    has_store |= known.is_written;
     has_bound |= steers;
   }
   const char *goal = builder->goal;
-  if (has_store && has_bound && extents.count >= 2 && extents.count > builder->steadied_count) {
-    builder->steadied_count = extents.count;
+  if (has_store && has_bound && extents.count >= 2 && count_uses(extents) > builder->steadied_count) {
+    builder->steadied_count = count_uses(extents);
     require_strides(builder, extents);
     test_one_by_one(builder, extents, NULL);
   }

@@ -241,6 +241,7 @@ static bool find_limits(Lifter *l, Loop *loop, const Test *test, Clause *limits)
           poly_substitute(l->scratch, part, loop->counter, counter_at(l, loop, poly_constant(l->scratch, 0)));
     if (!clause_add_convex(l, limits, part)) return false;
   }
+  loop->limits = *limits;
   if (limits->count == 1) loop->limit = limits->items[0];
   return ends;
 }
@@ -363,7 +364,9 @@ static void enter_uncounted(Lifter *l, Loop *loop) {
 
 /* `for (k = starts[i]; k < starts[i + 1]; k++)` walks a row of a sparse matrix. */
 static void note_row(Lifter *l, const Loop *loop, const Poly *comparison) {
-  if (!loop->own_is_in_range || loop->is_downward || loop->exit || node_has_effects(loop->condition)) return;
+  if (!loop->own || !loop->own_is_in_range || loop->is_downward || loop->exit ||
+      node_has_effects(loop->condition))
+    return;
   int begin = poly_as_symbol(loop->own->before.value.poly);
   const Poly *next = poly_linear(l->scratch, 1, poly_symbol(l->scratch, loop->counter), 1);
   int end = poly_as_symbol(poly_add(l->scratch, comparison, 1, next));
@@ -374,6 +377,21 @@ static void note_row(Lifter *l, const Loop *loop, const Poly *comparison) {
   counter->row.end = symbol_at(l, end)->source;
   counter->row.outside = loop->outside;
   counter->row.inside = l->state.path;
+}
+
+/* For a loop that is not counted, `comparison` is its whole condition, or NULL. */
+static void note_course(Lifter *l, const Loop *loop, const Path *tested_on, const Poly *comparison) {
+  if (loop->exit ||
+      (!loop->is_counted && (!comparison || !poly_coefficient(comparison, loop->counter) ||
+                             node_has_effects(loop->condition) || (loop->own && !loop->own_is_in_range))))
+    return;
+  Course course = {counter_at(l, loop, poly_constant(l->scratch, 0)),
+                   loop->is_downward,
+                   loop->is_counted ? loop->limits : (Clause){{comparison}, 1},
+                   loop->outside,
+                   loop->inside,
+                   loop->is_counted ? NULL : tested_on};
+  symbol_at(l, loop->counter)->course = COPY(l->scratch, Course, &course);
 }
 
 void loop_open(Lifter *l, Loop *loop, const Node *node) {
@@ -392,9 +410,12 @@ void loop_open(Lifter *l, Loop *loop, const Node *node) {
     enter_uncounted(l, loop);
   }
   set_iteration(l, loop, loop->iteration, false);
+  const Path *tested_on = l->state.path;
+  const Poly *comparison = NULL;
   if (loop->condition && node->kind != NODE_DO) {
     references = l->references.count;
     Test test = evaluate_test(l, loop->condition);
+    comparison = test.comparison;
     if (loop->is_counted)
       l->references.count = references;
     else
@@ -402,6 +423,7 @@ void loop_open(Lifter *l, Loop *loop, const Node *node) {
     if (!loop->is_affine) note_row(l, loop, test.comparison);
   }
   loop->inside = l->state.path;
+  note_course(l, loop, tested_on, comparison);
 }
 
 static void confirm_steps(Lifter *l, const Loop *loop) {

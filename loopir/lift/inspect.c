@@ -1,6 +1,6 @@
 /* Bounds for subscripts that come out of index arrays. The guard may scan such an array only as far as the
    original is certain to read it. */
-#include "loopir/lift/lifter.h"
+#include "loopir/lift/scans.h"
 
 /* Elements `first` to `last` of an array, all of which are read if `path` has a point. */
 typedef struct {
@@ -171,6 +171,7 @@ static bool moves_within_row(const Lifter *l, const Poly *offset, const Term *te
 }
 
 void plan_inspections(Lifter *l, Reference *const *references, int count, const Array *arrays) {
+  ScannedReferences tested = {0};
   for (int r = 0; r < count; r++) {
     const Value *address = &references[r]->address;
     if (!address->poly) continue;
@@ -180,5 +181,7 @@ void plan_inspections(Lifter *l, Reference *const *references, int count, const 
       if (is_tested || (address->base->is_written && moves_within_row(l, address->poly, term)))
         bound_by_inspection(l, term->factors[0]);
     }
+    if (is_tested) PUSH(l->scratch, tested, references[r]);
   }
+  plan_scans(l, tested);
 }

@@ -66,6 +66,15 @@ typedef struct {
 
 typedef enum { SIDE_LOW, SIDE_HIGH } Side;
 
+/* How a loop's counter moves: by one from `first`, for as long as the limits hold. Nothing else ends it. */
+typedef struct {
+  const Poly *first;
+  bool is_downward;
+  Clause limits;
+  const Path *outside, *inside;
+  const Path *tested_on; /* of the loads in its condition, if it makes some that are not invariant */
+} Course;
+
 typedef struct {
   const Type *type; /* whose range holds the value; NULL if none does */
   const Node *node; /* of an invariant, or of the counter of one of the region's loops */
@@ -76,6 +85,7 @@ typedef struct {
   bool is_maximum;
   const Poly *interior; /* of a clamp or a wrap: its value wherever `interior_when` holds */
   Clause interior_when;
+  const Course *course; /* of a counter */
   /* Of a counter that goes up by one from a loaded value to just below another. */
   struct {
     const Reference *begin, *end;
@@ -253,6 +263,7 @@ typedef struct Loop {
   const Path *outside, *inside;
   bool is_counted, is_affine, is_downward;
   const Node *exit;                        /* a break or return that leaves it */
+  Clause limits;                           /* if it is counted */
   const Poly *limit;                       /* the one constraint that ends it, if there is just one */
   const Poly *varying_step, *varying_room; /* if a limit is the quotient of these invariants */
 } Loop;

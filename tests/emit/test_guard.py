@@ -221,11 +221,11 @@ void kernel(int **rows, const int *count) {
     def test_no_scan_is_written_that_the_scanned_stores_could_cut_short(self):
         kernel = """void f(int n, const int *count, const int *at, TYPE *to, TYPE **a, TYPE **b) {
           for (int i = 0; i < BOUND; i++)
-            for (int j = 0; j < 64; j++) TARGET = *count;
+            for (int j = 0; j < 64; j++) TARGET= *count;
         }"""
-        for target, is_scanned_in_step in (("to[(at[i] + at[i + 1]) * 64 + j]", False), ("a[i][j] = b[i][j]", True),
-                                           ("to[at[i] * 64 + j]", True),
-                                           ("a[i][j] = b[i + 1][j]", False)):
+        for target, is_scanned_in_step in (("to[at[i] * 64 + j] +", False), ("a[i][j] = b[i][j] ", True),
+                                           ("to[at[i] * 64 + j] ", True),
+                                           ("a[i][j] = b[i + 1][j] ", False)):
             for element, bound in (("int", "*count"), ("double", "*count"), ("int", "n")):
                 is_safe = is_scanned_in_step or bound == "n"
                 source = kernel.replace("TYPE", element).replace("BOUND", bound).replace("TARGET", target)

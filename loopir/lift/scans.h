@@ -1,0 +1,13 @@
+/* The range of a subscript that no single pass over an index array can give, as in `x[start[near[i][k]] + j]`
+   with k below `count[i]`. The guard walks the same loops, with nothing in them but those loads. */
+#ifndef LOOPGP_LOOPIR_LIFT_SCANS_H
+#define LOOPGP_LOOPIR_LIFT_SCANS_H
+
+#include "loopir/lift/lifter.h"
+
+typedef LIST(Reference *) ScannedReferences;
+
+/* Replaces what each of them takes from data by one symbol with known bounds, where a scan can find those. */
+void plan_scans(Lifter *l, ScannedReferences references);
+
+#endif
