@@ -132,9 +132,20 @@ static bool winner_gains(const RegionJob *work, Refusal *why) {
 }
 
 /* By the machine model, whichever model has chosen the rewrite. */
-static double original_cycles(const RegionJob *work) {
-  const Fitness *fitness = machine_fitness(work->arena, &work->job->outcome->machine);
+static double cycles_as_written(const RegionJob *work, const Machine *machine) {
+  const Fitness *fitness = machine_fitness(work->arena, machine);
   return fitness->serial_cost(fitness, work->arena, work->details->original);
+}
+
+static Prediction predict_original(const RegionJob *work) {
+  const Machine *machine = &work->job->outcome->machine;
+  CostWeights weights = *machine->weights;
+  Machine roomy = *machine;
+  roomy.weights = &weights;
+  weights.first_tlb_entries = roomy.tlb_entries = INT32_MAX;
+  for (int level = 0; level < CACHE_LEVELS; level++) roomy.caches[level].bytes = INT64_C(1) << 44;
+  double cycles = cycles_as_written(work, machine);
+  return (Prediction){cycles, fmin(cycles, cycles_as_written(work, &roomy))};
 }
 
 static bool write_winner(const RegionJob *work, Refusal *why) {
@@ -143,7 +154,7 @@ static bool write_winner(const RegionJob *work, Refusal *why) {
   const char *program = script_print(work->arena, details->program, result->loops, work->names_range);
   EmitOptions options = emit_options(work, must_gain(work));
   if (options.min_work == MIN_WORK_AUTO && !work->job->options->output.only_predicts)
-    options.original_cycles = original_cycles(work);
+    options.original = predict_original(work);
   if (work->job->options->output.only_predicts)
     result->rewrite.text = "";
   else if (!nest_check_exactly(work->arena, details->winner, &details->plan, why) ||

@@ -5,6 +5,7 @@
 #include "ast/build.h"
 #include "emit/guard/needs.h"
 #include "emit/runtime/code.h"
+#include "emit/runtime/prediction.h"
 #include "loopir/analysis/plan.h"
 
 #include <isl/set.h>
@@ -20,8 +21,8 @@ typedef struct {
 
 /* How a nest times itself. */
 typedef struct {
-  const Node *variable;   /* from trial_variable; NULL if it does not */
-  double original_cycles; /* predicted at the estimated sizes */
+  const Node *variable; /* from trial_variable; NULL if it does not */
+  Prediction original;
 } Timing;
 
 typedef struct {

@@ -89,14 +89,17 @@ const Node *trial_choice(Builder *builder, const Statement *busiest, Timing timi
   Arena *arena = builder->arena;
   const Region *region = builder->region;
   bool is_uncounted = has_uncounted_work(region);
-  double cost = is_uncounted ? COST_UNKNOWN : cost_of_thousand(region, busiest, timing.original_cycles);
-  if (bits_may_differ(region)) cost = COST_BITS_MAY_DIFFER;
+  double cost = is_uncounted ? COST_UNKNOWN : cost_of_thousand(region, busiest, timing.original.cycles);
+  double cached_cost =
+      cost ? fmax(1, cost_of_thousand(region, busiest, timing.original.cached_cycles)) : cost;
+  if (bits_may_differ(region)) cost = cached_cost = COST_BITS_MAY_DIFFER;
   Nodes sizes = {0}, arguments = {0};
   FOR_EACH_BIT (p, shape_parameters(builder, is_uncounted))
     if (sizes.count < MOST_SIZES)
       PUSH(arena, sizes, build_cast(arena, type_integer(8, true), "long", parameter_node(builder, p)));
   PUSH(arena, arguments, timing.variable);
   PUSH(arena, arguments, number_literal(arena, cost, false));
+  PUSH(arena, arguments, number_literal(arena, cached_cost, false));
   PUSH(arena, arguments,
        number_double_node(builder, instances_number(builder, busiest, bits_below(MAX_COUNTERS))));
   PUSH(arena, arguments, build_int(arena, sizes.count));

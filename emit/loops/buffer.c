@@ -53,14 +53,12 @@ static const Node *as_type(Emitter *e, const Type *type, const Node *node) {
 
 static const Node *heap_bytes(Emitter *e, const Buffer *buffer, const Extent *outside) {
   Arena *arena = e->arena;
+  const char *measure = buffer->is_per_thread ? code_helper(e->code, HELPER_PER_THREAD) : "sizeof";
   const Node *size = build_form(arena, type_other(), PRECEDENCE_UNARY,
-                                arena_format(arena, "sizeof(%s)", buffer->element_type), (Nodes){0});
+                                arena_format(arena, "%s(%s)", measure, buffer->element_type), (Nodes){0});
   int padding = buffer->is_per_thread ? SLICE_PADDING : 0;
   const Node *count = element_count(e, outside, buffer->dimension_count, type_double(), padding);
-  const Node *bytes = build_binary(arena, OP_MUL, as_type(e, type_double(), count), size);
-  if (!buffer->is_per_thread) return bytes;
-  return build_binary(arena, OP_MUL, bytes,
-                      build_call(arena, type_int(), code_helper(e->code, HELPER_THREAD_LIMIT), (Nodes){0}));
+  return build_binary(arena, OP_MUL, as_type(e, type_double(), count), size);
 }
 
 static const Node *pointer_name(Emitter *e, const char *name) {

@@ -216,10 +216,10 @@ static bool prepare(Assembly *a, const Nest *nest, const Plan *plan, LoopStyle s
                     Refusal *why) {
   WorkThreshold work = a->options->work.fast_path;
   if (work.instances > 0 && work.statement >= 0) style.busiest = &a->region->statements[work.statement];
-  bool is_timed = a->options->original_cycles > 0 && a->region->statement_count;
+  bool is_timed = a->options->original.cycles > 0 && a->region->statement_count;
   a->trial = is_timed ? trial_variable(a->code, a->region) : NULL;
   Thresholds thresholds = a->options->work;
-  thresholds.timing = (Timing){a->trial, a->options->original_cycles};
+  thresholds.timing = (Timing){a->trial, a->options->original};
   if (!emit_loops(a->code, nest, plan, style, &a->loops, why) ||
       !guard_build(a->code, a->region, &a->loops.needs, thresholds, &a->guard, why))
     return false;

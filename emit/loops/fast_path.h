@@ -7,7 +7,7 @@
 
 typedef struct {
   Thresholds work;
-  double original_cycles; /* if positive, the nest times itself */
+  Prediction original; /* unless it is zero, the nest times itself */
   bool may_outline;
   bool may_stand_alone;        /* if it needs no guard, no original will stand beside it */
   const Node *first_statement; /* to run whenever the fast path does, or NULL */

@@ -37,11 +37,12 @@ typedef enum {
   HELPER_TRIAL, /* (name): declares a trial, which ends with its block */
   HELPER_TIMED, /* (name): the same before one statement that no `break` or `continue` leaves; not in C89 */
   HELPER_TRIAL_TYPE,     /* what that name points to */
-  HELPER_CHOOSE,         /* (trial, cost, double work, count, long sizes...): whether to take the fast path */
+  HELPER_CHOOSE,         /* (trial, 2 costs, work, count, long sizes...): whether to take the fast path */
   HELPER_CHOSEN_THREADS, /* (trial, pays, stack_bytes): HELPER_THREADS, unless the trial wants one thread */
   /* Threads. */
   HELPER_THREAD,       /* (): this thread's number in its team, 0 without OpenMP */
   HELPER_THREAD_LIMIT, /* (): an upper bound on HELPER_THREADS */
+  HELPER_PER_THREAD,   /* (type): the bytes of one for each of that many threads */
   HELPER_THREADS,      /* (int pays, double stack_bytes): the int for each num_threads of one fast path */
   HELPER_OWN_THREADS, /* (int wanted, int size or 0): the same in place of the user's directive; needs no join
                        */

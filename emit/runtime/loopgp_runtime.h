@@ -680,8 +680,6 @@ LOOPGP_HELPER void loopgp_join(int threads_) { (void)threads_; }
        }),                                                                                                   \
                                                         __FILE__, __LINE__, __builtin_FUNCTION());           \
        name; loopgp_leave(&name), name = 0)
-#define loopgp_may_share(trial) ((trial)->way_ == LOOPGP_TEAM)
-#define loopgp_note_team(trial, threads) ((trial)->threads_ = (threads))
 #define LOOPGP_PRIVATE static __attribute__((__noinline__, __unused__))
 #define LOOPGP_INLINE static __inline__ __attribute__((__always_inline__, __unused__))
 #define loopgp_peek(shared) __atomic_load_n(&(shared), __ATOMIC_RELAXED)
@@ -695,8 +693,12 @@ enum {
   LOOPGP_BRIEF = 3000,      /* an original that is expected to be done by then is not worth a look */
   LOOPGP_SAMPLE = 200000,   /* of shorter calls, only about one in this time is timed */
   LOOPGP_WAKING = 500000,   /* what sleeping workers may add to a call */
-  LOOPGP_WINDOW = 100000000 /* a mean covers several of the scheduler's time slices */
+  LOOPGP_SLICE = 12000000,  /* one of the scheduler's time slices */
+  LOOPGP_WINDOW = 100000000 /* a mean covers several of them */
 };
+/* With less work, or with one size this small, most of what the original reads again is still in the caches.
+ */
+enum { LOOPGP_CACHED_WORK = 1 << 18, LOOPGP_CACHED_SIZE = 128 };
 typedef struct {
   long sum_, count_, least_;  /* of recent calls, as if each had had the shape's work */
   long loss_, due_, strikes_; /* what it lost last, when to try it again, and how often it has lost */
@@ -712,7 +714,7 @@ typedef struct {
 typedef struct loopgp_nest {
   loopgp_word keys_[LOOPGP_SHAPES]; /* 0 for a free shape */
   loopgp_record shapes_[LOOPGP_SHAPES];
-  long ran_, lost_;
+  long ran_, lost_, latest_; /* the last is the time of a call, and is read without the lock */
   int lock_, line_;
   const char *file_, *function_;
   loopgp_way refused_;
@@ -723,10 +725,12 @@ typedef struct {
   loopgp_nest *nest_;
   loopgp_word key_;
   long start_, traced_; /* 0 if it is not timed for the choice, and for the trace */
+  long muster_;         /* minus the time at which it asked for a team */
   long work_, expected_, sizes_[LOOPGP_SIZES];
-  int way_, threads_, is_trial_, size_count_;
+  int way_, threads_, is_trial_, is_new_, size_count_;
 } loopgp_trial;
-static int loopgp_may_choose, loopgp_is_tracing;
+static int loopgp_verdict, loopgp_is_tracing;
+static long loopgp_crowded_until;
 static loopgp_nest *loopgp_traced;
 
 #ifndef loopgp_cycles
@@ -757,31 +761,40 @@ LOOPGP_INLINE int loopgp_is_strict(void) {
   return !(__builtin_fabs(fused_) + __builtin_fabs(regrouped_) + __builtin_fabs(inverted_) > 0) && !signed_;
 }
 LOOPGP_PRIVATE int loopgp_is_strict_here(void) { return loopgp_is_strict(); }
-#ifdef __x86_64__
+#if defined __x86_64__ && !defined __FMA__
 /* A nest may be inlined into a function that has these instructions, even if its file has not. */
 LOOPGP_PRIVATE __attribute__((__target__("fma"))) int loopgp_is_strict_with_fma(void) {
   return loopgp_is_strict();
 }
+LOOPGP_INLINE int loopgp_is_strict_anywhere(void) {
+  unsigned a_ = 1, b_, c_ = 0, d_;
+  __asm__ __volatile__("cpuid" : "+a"(a_), "=b"(b_), "+c"(c_), "=d"(d_));
+  if (~c_ & 0x8001000 /* FMA and OSXSAVE */) return 1;
+  __asm__ __volatile__("xgetbv" : "=a"(a_), "=d"(d_) : "c"(0));
+  return (~a_ & 6) || loopgp_is_strict_with_fma();
+}
+#else
+#define loopgp_is_strict_anywhere() 1
 #endif
-static __attribute__((__constructor__)) void loopgp_prepare_trials(void) {
-  const char *const trace_ = loopgp_getenv("LOOPGP_TRACE");
+/* Whether this build gives every way the same bits. */
+LOOPGP_INLINE int loopgp_may_choose(void) {
 #if !defined LOOPGP_ALWAYS && !defined LOOPGP_NO_TRIALS && !defined __FAST_MATH__ &&                         \
     !__FINITE_MATH_ONLY__ && __FLT_EVAL_METHOD__ % 16 == 0 &&                                                \
     !(defined __clang__ && defined __NO_MATH_ERRNO__)
-  const loopgp_word fp_ = loopgp_get_fp();
-  volatile int is_strict_;
-  loopgp_load_fp(LOOPGP_FP_DEFAULT);
-  is_strict_ = loopgp_is_strict_here();
-#ifdef __x86_64__
-  __builtin_cpu_init();
-  if (__builtin_cpu_supports("fma") && !loopgp_is_strict_with_fma()) is_strict_ = 0;
+  if (!loopgp_peek(loopgp_verdict)) {
+    const loopgp_word fp_ = loopgp_get_fp();
+    loopgp_load_fp(LOOPGP_FP_DEFAULT);
+    loopgp_poke(loopgp_verdict, loopgp_is_strict_here() && loopgp_is_strict_anywhere() ? 1 : -1);
+    loopgp_load_fp(fp_);
+  }
 #endif
-  loopgp_load_fp(fp_);
-  loopgp_may_choose = is_strict_;
-#endif
-  loopgp_is_tracing = trace_ && *trace_ && *trace_ != '0';
+  return loopgp_peek(loopgp_verdict) > 0;
 }
 
+static __attribute__((__constructor__)) void loopgp_prepare_trace(void) {
+  const char *const trace_ = loopgp_getenv("LOOPGP_TRACE");
+  loopgp_is_tracing = trace_ && *trace_ && *trace_ != '0';
+}
 LOOPGP_PRIVATE void loopgp_tell(const loopgp_nest *nest_, const char *what_, const loopgp_way *way_,
                                 const char *remark_) {
   const int error_ = loopgp_errno;
@@ -804,9 +817,9 @@ LOOPGP_PRIVATE void loopgp_tell_shape(const loopgp_nest *nest_, const loopgp_rec
     __builtin_snprintf(what_ + end_, 28, "fast path on %d thread%s", threads_, threads_ == 1 ? "" : "s");
     if (k_ == LOOPGP_ORIGINAL) __builtin_snprintf(what_ + end_, 28, "original");
     loopgp_tell(nest_, what_, shape_->ways_ + k_,
-                k_ != shape_->best_                          ? ""
-                : loopgp_may_choose && shape_->chances_ >= 0 ? " (chosen)"
-                                                             : " (chosen by size alone)");
+                k_ != shape_->best_     ? ""
+                : shape_->chances_ >= 0 ? " (chosen)"
+                                        : " (chosen by size alone)");
   }
 }
 /* Only the trace waits, and not for ever: a fork or a signal may have come while the lock was held. */
@@ -837,6 +850,29 @@ LOOPGP_PRIVATE long loopgp_trace(loopgp_nest *nest_, const char *file_, int line
   }
   loopgp_unlock(nest_);
   return loopgp_nanoseconds();
+}
+
+/* A team that waits for a busy core stalls for a time slice. Then no nest of the file tries one for a while.
+ */
+LOOPGP_PRIVATE void loopgp_note_stall(long stall_) {
+  if (stall_ > LOOPGP_SLICE / 4)
+    loopgp_poke(loopgp_crowded_until,
+                loopgp_cycles() + LOOPGP_PATIENCE * loopgp_min(stall_, (long)LOOPGP_SLICE));
+}
+#define loopgp_is_crowded() (loopgp_cycles() < loopgp_peek(loopgp_crowded_until))
+/* Whether a call of that length should do without a team that has not proved itself. */
+#define loopgp_shuns_team(time) ((time) > 0 && (time) < 8L * LOOPGP_SLICE && loopgp_is_crowded())
+LOOPGP_PRIVATE int loopgp_may_share(loopgp_trial *trial_) {
+  const long time_ = trial_->start_ && trial_->is_new_ ? trial_->expected_ : -1;
+  if (loopgp_shuns_team(time_ ? time_ : loopgp_peek(trial_->nest_->latest_))) trial_->way_ = LOOPGP_ALONE;
+  if (trial_->start_) trial_->muster_ = -loopgp_cycles();
+  return trial_->way_ == LOOPGP_TEAM;
+}
+LOOPGP_PRIVATE int loopgp_note_team(loopgp_trial *trial_, int threads_) {
+  static int has_started_; /* creating the workers takes long on an idle machine too */
+  if (trial_->start_ && threads_ > 1 && __atomic_exchange_n(&has_started_, 1, __ATOMIC_RELAXED))
+    loopgp_note_stall(trial_->muster_ + loopgp_cycles());
+  return trial_->threads_ = threads_;
 }
 
 #define loopgp_mean(way) ((way)->sum_ / (way)->count_)
@@ -873,8 +909,10 @@ LOOPGP_PRIVATE void loopgp_judge(loopgp_nest *nest_, loopgp_record *shape_, int 
 }
 /* What a first trial of a way might lose. `expected_` is the model's time for the original, or 0. */
 LOOPGP_PRIVATE long loopgp_risk(const loopgp_record *shape_, int way_, long expected_) {
-  long time_ = shape_->ways_[LOOPGP_TEAM].least_ * shape_->threads_;
-  if (way_ == LOOPGP_ORIGINAL) time_ = expected_ ? expected_ + expected_ / 2 : 4 * time_;
+  const loopgp_way *const alone_ = shape_->ways_ + LOOPGP_ALONE;
+  long time_ = alone_->count_ ? alone_->least_ : shape_->ways_[LOOPGP_TEAM].least_ * shape_->threads_;
+  if (way_ == LOOPGP_TEAM) return 0;
+  if (way_ == LOOPGP_ORIGINAL) time_ = expected_ ? expected_ + expected_ / 2 : 2 * time_;
   if (way_ == LOOPGP_ALONE && expected_) time_ = loopgp_min(time_, expected_ + expected_ / 2);
   return loopgp_max(time_ - loopgp_mean(shape_->ways_ + shape_->best_), 0);
 }
@@ -886,6 +924,7 @@ LOOPGP_PRIVATE void loopgp_review(const loopgp_nest *nest_, loopgp_record *shape
     const loopgp_way *const way_ = shape_->ways_ + k_;
     const long risk_ = way_->count_ ? way_->loss_ : loopgp_risk(shape_, k_, expected_);
     if (k_ == shape_->best_ || (k_ == LOOPGP_ALONE && shape_->threads_ < 2)) continue;
+    if (k_ == LOOPGP_TEAM && shape_->threads_ > 1 && loopgp_shuns_team(mean_)) continue;
     if (way_->count_ && loopgp_mean(way_) + loopgp_mean(way_) / 16 < mean_)
       mean_ = loopgp_mean(way_), winner_ = k_;
     if (shape_->ran_ < loopgp_max(way_->due_, 2 * risk_) || (next_ >= 0 && risk_ > lowest_)) continue;
@@ -904,6 +943,8 @@ LOOPGP_PRIVATE void loopgp_learn(loopgp_record *shape_, const loopgp_trial *tria
   const int is_first_ = !shape_->ran_;
   long time_ = cycles_ * scale_ / 1024 + 1;
   int mask_ = 0;
+  loopgp_poke(trial_->nest_->latest_, cycles_);
+  if (trial_->threads_ > 1 && way_->least_) loopgp_note_stall(time_ - 4 * way_->least_);
   if (trial_->way_ != shape_->best_) {
     if (trial_->is_trial_ && shape_->ways_[shape_->best_].count_)
       loopgp_judge(trial_->nest_, shape_, trial_->way_, time_);
@@ -917,9 +958,10 @@ LOOPGP_PRIVATE void loopgp_learn(loopgp_record *shape_, const loopgp_trial *tria
   }
   /* The first call pays for new pages and for the start of the team. */
   if (!is_first_) way_->sum_ += time_, way_->count_++;
-  if (is_first_ || time_ < way_->least_) way_->least_ = time_;
+  if (!way_->least_ || time_ < way_->least_) way_->least_ = time_;
   shape_->ran_ += time_ * (shape_->mask_ + 1);
   trial_->nest_->ran_ += time_ * (shape_->mask_ + 1);
+  if (is_first_ && trial_->threads_ > 1 && loopgp_shuns_team(time_)) loopgp_poke(shape_->best_, LOOPGP_ALONE);
   if (is_first_) return;
   while (way_->count_ >= 8 && trial_->threads_ < 2 && mask_ < 255 &&
          loopgp_mean(way_) * (mask_ + 1) < LOOPGP_SAMPLE)
@@ -942,12 +984,12 @@ LOOPGP_PRIVATE loopgp_record *loopgp_shape_of(const loopgp_trial *trial_) {
   int k_;
   if (nest_->keys_[slot_] == trial_->key_) return shape_;
   if (nest_->keys_[slot_] && trial_->traced_) loopgp_tell_shape(nest_, shape_);
-  loopgp_poke(shape_->best_, LOOPGP_TEAM);
+  loopgp_poke(shape_->best_, trial_->is_new_ ? trial_->way_ : (int)LOOPGP_TEAM);
   loopgp_poke(shape_->next_, 0);
   loopgp_poke(shape_->mask_, 0);
   loopgp_poke(nest_->keys_[slot_], trial_->key_);
   __builtin_memset(shape_->ways_, 0, sizeof shape_->ways_);
-  shape_->threads_ = 1, shape_->ran_ = 0, shape_->work_ = trial_->work_;
+  shape_->threads_ = 2 /* until it has asked for a team */, shape_->ran_ = 0, shape_->work_ = trial_->work_;
   shape_->chances_ = trial_->expected_ < 0 ? -1 : 0;
   shape_->size_count_ = loopgp_min(trial_->size_count_, (int)LOOPGP_SIZES);
   for (k_ = 0; k_ < shape_->size_count_; k_++) shape_->sizes_[k_] = trial_->sizes_[k_];
@@ -980,34 +1022,39 @@ LOOPGP_INLINE void loopgp_leave(loopgp_trial *const *trial_) {
 #define loopgp_mix(key, size)                                                                                \
   (((key) + (size > 0 ? 64u - (unsigned)__builtin_clzl((loopgp_word)size) : 0)) * 0x9e3779b97f4a7c15)
 /* Whether to take the fast path. The original is expected to take `cost_` cycles for each thousand of
-   `work_`; 0 says that nobody knows, and -1 that its bits may differ. Then come `count_` sizes, each a long.
- */
-LOOPGP_PRIVATE int loopgp_choose(loopgp_trial *trial_, double cost_, double work_, int count_, ...) {
+   `work_`, or `cached_cost_` without cache misses; 0 says that nobody knows, and -1 that its bits may differ.
+   Then come `count_` sizes, each a long. */
+LOOPGP_PRIVATE int loopgp_choose(loopgp_trial *trial_, double cost_, double cached_cost_, double work_,
+                                 int count_, ...) {
   static __thread unsigned dice_;
-  const long price_ = (long)cost_, amount_ = work_ < 1 ? 1 : work_ < 1e15 ? (long)work_ : 1L << 50;
-  const long expected_ = price_ <= 0 ? price_ : loopgp_min(amount_, (1L << 56) / price_) * price_ / 1000;
-  const int is_free_ = loopgp_may_choose && (!price_ || expected_ >= LOOPGP_BRIEF);
+  const long amount_ = work_ < 1 ? 1 : work_ < 1e15 ? (long)work_ : 1L << 50;
+  long price_ = (long)(amount_ < LOOPGP_CACHED_WORK ? cached_cost_ : cost_);
+  const int is_brief_ =
+      price_ > 0 && amount_ < 1000L * LOOPGP_BRIEF && amount_ * price_ < 1000L * LOOPGP_BRIEF;
+  const int is_free_ = price_ >= 0 && !is_brief_ && loopgp_may_choose();
   loopgp_word key_ = loopgp_mix(1ul, amount_);
   __builtin_va_list sizes_;
   int k_, is_timed_ = is_free_;
-  trial_->way_ = LOOPGP_TEAM, trial_->threads_ = 1, trial_->is_trial_ = 0;
+  trial_->way_ = LOOPGP_TEAM, trial_->threads_ = 1, trial_->is_trial_ = 0, trial_->is_new_ = 1;
   if (!is_free_ && !trial_->traced_) return 1;
   __builtin_va_start(sizes_, count_);
   for (k_ = 0; k_ < count_; k_++) {
     const long size_ = __builtin_va_arg(sizes_, long);
     key_ = loopgp_mix(key_, size_);
+    if (size_ > 0 && size_ <= LOOPGP_CACHED_SIZE) price_ = (long)cached_cost_;
     if (k_ < LOOPGP_SIZES) trial_->sizes_[k_] = size_;
   }
   __builtin_va_end(sizes_);
-  trial_->key_ = key_ | 1, trial_->size_count_ = count_;
-  trial_->work_ = amount_, trial_->expected_ = is_free_ ? expected_ : -1;
+  trial_->key_ = key_ | 1, trial_->size_count_ = count_, trial_->work_ = amount_;
+  trial_->expected_ = is_free_ ? 0 : -1;
+  if (is_free_ && price_) trial_->expected_ = loopgp_min(amount_, (1L << 56) / price_) * price_ / 1000;
   k_ = loopgp_find(trial_->nest_, trial_->key_);
-  if (is_free_ && k_ < LOOPGP_SHAPES) {
+  if (is_free_ && k_ < LOOPGP_SHAPES && loopgp_peek(trial_->nest_->keys_[k_])) {
     loopgp_record *const shape_ = trial_->nest_->shapes_ + k_;
     const int next_ =
         loopgp_peek(shape_->next_) ? __atomic_exchange_n(&shape_->next_, 0, __ATOMIC_RELAXED) : 0;
     trial_->way_ = next_ ? next_ - 1 : loopgp_peek(shape_->best_);
-    trial_->is_trial_ = next_;
+    trial_->is_trial_ = next_, trial_->is_new_ = 0;
     dice_ = (unsigned)(dice_ * 1664525ul + 1013904223);
     is_timed_ = next_ || !((int)(dice_ >> 24) & loopgp_peek(shape_->mask_));
   }
@@ -1018,39 +1065,20 @@ LOOPGP_PRIVATE int loopgp_choose(loopgp_trial *trial_, double cost_, double work
 typedef char loopgp_trial;
 #define LOOPGP_TRIAL(name) loopgp_trial *const name = 0
 #define LOOPGP_TIMED(name) for (loopgp_trial name##_state_ = 0, *name = &name##_state_; name; name = 0)
-#define loopgp_may_share(trial) ((void)(trial), 1)
-#define loopgp_note_team(trial, threads) (threads)
+#define loopgp_may_share(trial) 1
+#define loopgp_note_team(trial, threads) ((void)(trial), threads)
 static __inline__ __attribute__((__unused__)) int loopgp_choose(const loopgp_trial *trial_, ...) {
   return (void)trial_, 1;
 }
 #endif
 #endif
 
+/*@ loopgp_per_thread: loopgp_most_threads */
+#define loopgp_per_thread(type) (sizeof(type) * (unsigned)loopgp_most_threads())
+
 /*@ loopgp_chosen_threads: loopgp_threads LOOPGP_TRIAL */
 #define loopgp_chosen_threads(trial, pays, stack_bytes)                                                      \
-  loopgp_note_team(trial, loopgp_threads(loopgp_may_share(trial) && (pays), stack_bytes))
-
-/*@ LOOPGP_KEEPS_TEAMS: loopgp_get_fp */
-/* Where a directive of yours has threads and a fast path could have none, your loop runs. */
-#if defined LOOPGP_LINUX || !defined _OPENMP
-#define LOOPGP_KEEPS_TEAMS 1
-#else
-#define LOOPGP_KEEPS_TEAMS 0
-#endif
-
-/*@ loopgp_own_threads: loopgp_threads */
-#if LOOPGP_FAST && !defined loopgp_own_threads
-#define loopgp_own_threads loopgp_own_threads
-/* The team that your directive would have started. A size of 0 leaves that to OpenMP. */
-LOOPGP_HELPER int loopgp_own_threads(int wanted_, int size_) {
-  const int most_ = wanted_ ? loopgp_most_threads() : 1;
-  return size_ > 0 && size_ < most_ ? size_ : most_;
-}
-#endif
-
-/*@ loopgp_chosen_own_threads: loopgp_own_threads LOOPGP_TRIAL */
-#define loopgp_chosen_own_threads(trial, wanted, size)                                                       \
-  loopgp_note_team(trial, loopgp_own_threads(loopgp_may_share(trial) && (wanted), size))
+  loopgp_note_team(trial, loopgp_threads((pays) && loopgp_may_share(trial), stack_bytes))
 
 /*@ */
 /* NOLINTEND(cppcoreguidelines-avoid-non-const-global-variables,bugprone-integer-division) */

@@ -2,6 +2,7 @@
 #ifndef LOOPGP_EMIT_TEXT_EMIT_H
 #define LOOPGP_EMIT_TEXT_EMIT_H
 
+#include "emit/runtime/prediction.h"
 #include "loopir/analysis/plan.h"
 
 typedef struct {
@@ -13,8 +14,8 @@ typedef struct {
   bool plain_if_unguarded;    /* leave out the markers where no guard is needed */
   bool keeps_headers; /* try the source's own loop headers first, without markers and without the plan */
   const char
-      *on_fast_path;      /* a C statement to run first whenever the guard holds, or NULL; for verification */
-  double original_cycles; /* predicted at the estimated sizes; if positive, the nest checks that as it runs */
+      *on_fast_path;   /* a C statement to run first whenever the guard holds, or NULL; for verification */
+  Prediction original; /* unless it is zero, the nest checks it as it runs */
 } EmitOptions;
 
 /* The text that replaces one region, in the file's own indentation and line ends. */

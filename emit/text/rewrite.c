@@ -322,7 +322,7 @@ static bool write_fast_path(RewriteText *block, const Nest *nest, const Plan *pl
   const EmitOptions *options = block->options;
   Code code = code_for(arena, block->region);
   FastPathOptions wishes = {.work = thresholds(nest, plan, options),
-                            .original_cycles = options->plain_if_unguarded ? 0 : options->original_cycles,
+                            .original = options->plain_if_unguarded ? (Prediction){0} : options->original,
                             .may_outline = !options->stays_in_place && !options->line_directives,
                             .may_stand_alone = options->plain_if_unguarded && !options->on_fast_path,
                             .first_statement =

@@ -43,15 +43,22 @@ class Choices(EndToEndTest):
             self.assertLessEqual(use.team + use.alone, 6)
         for expected in (0, 10 * MILLION):
             with self.subTest("a prediction that is missing or wrong", expected=expected):
-                self.assertLessEqual(self.uses(expected, phase(20000, 2 * MILLION, 3 * MILLION, MILLION))[0].percent, 104)
+                use, = self.uses(expected, phase(20000, 2 * MILLION, 3 * MILLION, MILLION))
+                self.assertLessEqual(use.percent, 104)
         with self.subTest("cores that become busy, and free again"):
-            idle, busy = phase(100000, 50000, 90000, 200000), phase(100000, 50000, 90000, 200000, 10 * MILLION)
+            idle = phase(100000, 50000, 90000, 200000)
+            busy = phase(100000, 50000, 90000, 200000, 10 * MILLION)
             before, during, after = self.uses(200000, idle, busy, idle)
             self.assertGreater(min(before.team, during.alone), 95000)
             self.assertLessEqual(max(before.percent, during.percent), 104)
             self.assertGreater(after.team, 70000)
+        with self.subTest("a stall at one shape spares the next its own"):
+            _, other = self.uses(200000, phase(60, 50000, 90000, 200000, 10 * MILLION),
+                                 phase(500, 50000, 90000, 200000, 10 * MILLION, size=64))
+            self.assertEqual(other.team, 0)
         with self.subTest("each shape has its own way"):
-            thin, square = phase(300, 3 * MILLION, 3 * MILLION, MILLION, size=3), phase(300, MILLION, 2 * MILLION, 4 * MILLION)
+            thin = phase(300, 3 * MILLION, 3 * MILLION, MILLION, size=3)
+            square = phase(300, MILLION, 2 * MILLION, 4 * MILLION)
             *_, thin_use, square_use = self.uses(MILLION, thin, square, thin, square)
             self.assertGreater(min(thin_use.original, square_use.team), 290)
         with self.subTest("a process that was stopped"):
@@ -66,9 +73,9 @@ class Choices(EndToEndTest):
 
     def test_only_builds_that_keep_the_bits_make_trials(self):
         strict = "-O3 -march=native -ffp-contract=off"
-        loose = ["-Ofast", f"{strict} -ffast-math", f"{strict} -DLOOPGP_ALWAYS", f"{strict} -DLOOPGP_NO_TRIALS",
-                 f"{strict} -fassociative-math -fno-signed-zeros -fno-trapping-math", f"{strict} -freciprocal-math",
-                 f"{strict} -fno-signed-zeros", f"{strict} -ffinite-math-only"]
+        loose = ["-Ofast"] + [f"{strict} {flags}" for flags in (
+            "-ffast-math", "-fassociative-math -fno-signed-zeros -fno-trapping-math", "-freciprocal-math",
+            "-fno-signed-zeros", "-ffinite-math-only", "-DLOOPGP_ALWAYS", "-DLOOPGP_NO_TRIALS")]
         if re.search(r"\b(fma|asimd)\b", Path("/proc/cpuinfo").read_text()):
             loose += ["-O3 -march=native", "-O2", "-O2 -march=native -ffp-contract=fast"]
         for cc in COMPILERS:
@@ -99,6 +106,8 @@ int main(void) {
 # Each call seems to take longer than the one before, so every way gets its turn.
 CLOCK = "static __thread long now;\n#define loopgp_cycles() (now += now / 16 + 1000000000)\n"
 SLOWING = "-includeclock.h"
+TRACE = {"LOOPGP_TRACE": "1", "OMP_NUM_THREADS": "2", "OMP_WAIT_POLICY": "passive"}
+TRACE_LINE = re.compile(r"^loopgp: \w+\.c:\d+: scale: (.*): (\d+) calls?, \d+\.\d{3} ms(.*)", re.M)
 STEPS = ("--apply", "L1 Interchange", "--min-work", "auto")
 
 
@@ -108,8 +117,8 @@ class Rewrites(EndToEndTest):
         return self.optimize(source, "--function", "scale", *STEPS, *options).text
 
     def trace(self, program):
-        done = self.command(program, env={"LOOPGP_TRACE": "1", "OMP_NUM_THREADS": "2", "OMP_WAIT_POLICY": "passive"})
-        found = re.findall(r"^loopgp: \w+\.c:\d+: scale: (.*): (\d+) calls?, \d+\.\d{3} ms(.*)", done.stderr, re.M)
+        done = self.command(program, env=TRACE)
+        found = TRACE_LINE.findall(done.stderr)
         self.assertEqual(len(found), len(done.stderr.splitlines()), done.stderr)
         return done.stdout, {what: (int(calls), remark) for what, calls, remark in found}
 
@@ -142,7 +151,8 @@ int main(void) {
         program = self.build(self.rewritten(source), "timed", "-fsanitize=thread", SLOWING)
         expected = self.command(self.build(source, "original")).stdout
         for trace in "01":
-            self.assertEqual(self.command("setarch", "-R", program, env={"LOOPGP_TRACE": trace}).stdout, expected)
+            done = self.command("setarch", "-R", program, env={"LOOPGP_TRACE": trace})
+            self.assertEqual(done.stdout, expected)
 
     def test_where_the_bits_may_differ_sizes_decide(self):
         for before, options in (("", ("--reassociate",)), ("#pragma STDC FP_CONTRACT ON\n", ()),
@@ -150,7 +160,8 @@ int main(void) {
             with self.subTest(before):
                 text = self.rewritten(PRELUDE + before + SCALE + CALLER, *options)
                 _, ways = self.trace(self.build(text, "timed", "-fopenmp", SLOWING))
-                self.assertEqual(ways["sizes 1000 1000: fast path on 2 threads"], (64, " (chosen by size alone)"))
+                team = ways["sizes 1000 1000: fast path on 2 threads"]
+                self.assertEqual(team, (64, " (chosen by size alone)"))
 
     def test_no_warnings_in_any_language(self):
         for standard, languages in (("c89", ("-std=c89",)), ("c99", ("-std=c99", "-xc++"))):

@@ -128,7 +128,7 @@ static Rewrites rewrite_at_random(const Analysis *analysis, const Options *optio
     Rewrite rewrite;
     EmitOptions emit = {.min_work = options->freedom.min_work,
                         .on_fast_path = ON_FAST_PATH,
-                        .original_cycles = options->freedom.min_work == MIN_WORK_AUTO ? 1e6 : 0};
+                        .original = {options->freedom.min_work == MIN_WORK_AUTO ? 1e6 : 0, 1e5}};
     if (!checks_agree(arena, nest, &plan) ||
         !emit_rewrite(arena, nest, &plan, "random", &emit, &rewrite, &why))
       continue;

@@ -16,7 +16,8 @@ static long calls[3];
 static int way_taken(long size, long expected, const long *times) {
   int way = 2;
   LOOPGP_TRIAL(trial);
-  if (loopgp_choose(trial, expected < 0 ? -1 : 1000.0 * expected / size, size, 1, size))
+  const double cost = expected < 0 ? -1 : 1000.0 * expected / size;
+  if (loopgp_choose(trial, cost, cost, size, 1, size))
     way = loopgp_note_team(trial, loopgp_may_share(trial) ? 2 : 1) == 2 ? 0 : 1;
   clock_now += times[way] + (!way && calls[0] % 50 == 49 ? times[3] : 0);
   return way;
