@@ -27,6 +27,7 @@ static void add_probe(Prober *prober, ProbeKind kind, const Node *first, const N
 
 /* Loops inside a nest get no probe, whose cost would drown their time. */
 static void probe_region(Prober *prober, const Region *region) {
+  if (region->is_in_team || !region->roots[0]->loop_number) return;
   bool is_run = region->root_count > 1;
   add_probe(prober, is_run ? PROBE_RUN : PROBE_NEST, region->roots[0], region->roots[region->root_count - 1],
             region->span, region);
@@ -70,6 +71,7 @@ void instrument_functions(Outcome *outcome) {
   Arena *arena = outcome->arena;
   Prober prober = {arena, outcome->unit, profile_file_name(arena, outcome->source->path)};
   LiftOptions options = driver_lift_options(outcome->options);
+  options.enters_openmp = options.takes_directives = true;
   for (int f = 0; f < outcome->functions.count; f++) {
     const Function *function = prober.function = outcome->functions.items[f].function;
     /* An inline function that is not static may not mention the file's static recording. */

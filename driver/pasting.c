@@ -9,9 +9,10 @@
 
 #include <string.h>
 
-/* Nobody keeps such a result, so it needs no way back to the #include. */
-static bool is_throwaway(const Options *options) {
-  return options->input.rewrites_headers || options->output.records_profile;
+/* Only a block with a fast path has a way back to its #include. */
+static bool may_paste(const Options *options) {
+  return !options->output.plain_if_unguarded && !model_at(options->fitness.model)->is_for_size &&
+         (options->input.rewrites_headers || !options->output.records_profile);
 }
 
 static int line_in_copy(const Source *source, const Source *copy, Edits edits, int line) {
@@ -34,8 +35,7 @@ static const Options *options_for_copy(Outcome *outcome, const Paste *paste, con
 
 Pasting pasting_begin(Outcome *outcome) {
   const Options *options = outcome->options;
-  if (options->output.plain_if_unguarded || model_at(options->fitness.model)->is_for_size)
-    return (Pasting){0};
+  if (!may_paste(options)) return (Pasting){0};
   PasteOptions wishes = {options->input.rewrites_headers, options->output.line_directives,
                          options->input.headers.items, options->input.headers.count};
   Paste paste = paste_headers(outcome->arena, outcome->unit, &wishes);
@@ -99,9 +99,8 @@ static Edits needed_edits(Outcome *outcome, const Paste *paste, Edits all) {
     bool is_pasted = holds_paste(paste, edit);
     if (is_pasted && options->input.rewrites_headers) return all;
     PUSH(outcome->arena, needed,
-         is_pasted && !is_throwaway(options)
-             ? included_block(outcome->arena, outcome->unit, *edit, options->output.line_directives)
-             : *edit);
+         is_pasted ? included_block(outcome->arena, outcome->unit, *edit, options->output.line_directives)
+                   : *edit);
   }
   return needed;
 }

@@ -61,6 +61,17 @@ static Dimensions dimensions_of(const Emitter *e, const Packing *packing) {
   return dimensions;
 }
 
+/* Where the dimension stands in the buffer. Vectors along the innermost loop need its elements side by side.
+ */
+static int place_in_buffer(const Packing *packing, const Dimensions *dimensions, int dimension) {
+  const FullBlocks *blocks = packing->blocks;
+  int inner = dimensions->loop_count - 1;
+  bool moves = inner >= 0 && dimensions->depths[inner] == blocks->lanes &&
+               !bits_has(blocks->kernel.jams, blocks->lanes);
+  if (!moves || dimension < inner) return dimension;
+  return dimension == inner ? dimensions->count - 1 : dimension - 1;
+}
+
 static int position_of(const Emitter *e, int statement, AxisKind kind, int depth) {
   return axes_find(&e->axes[statement], kind, e->flat->places[statement].loops[depth]);
 }
@@ -76,20 +87,20 @@ static void size_buffer(Emitter *e, Packing *packing) {
   Extent outside[MAX_AXES];
   for (int i = 0; i < dimensions.count; i++) {
     int depth = dimensions.depths[i], stride = tree_stride(flat_tree(e->flat, s, depth)),
-        tile = tile_of(e, packing, depth);
+        tile = tile_of(e, packing, depth), place = place_in_buffer(packing, &dimensions, i);
     if (i < dimensions.loop_count && tile < 0) {
       int position = position_of(e, s, AXIS_LOOP, depth),
           after = isl_set_dim(packing->blocks->space, isl_dim_set) - position - 1;
       isl_set *values = isl_set_project_out(isl_set_copy(packing->blocks->space), isl_dim_set,
                                             (unsigned)position + 1, (unsigned)after);
       values = kept(e, isl_set_project_out(values, isl_dim_set, 0, (unsigned)position));
-      outside[i] = extent_of(e, values, true);
-      buffer->dimensions[i] = extent_of(e, values, false);
+      outside[place] = extent_of(e, values, true);
+      buffer->dimensions[place] = extent_of(e, values, false);
       continue;
     }
     int size = i < dimensions.loop_count ? flat_tree(e->flat, s, tile)->tile : 0;
     Sum extent = sum_constant(i < dimensions.loop_count ? size / stride + (size % stride != 0) : stride);
-    buffer->dimensions[i] = outside[i] = (Extent){.extent = extent};
+    buffer->dimensions[place] = outside[place] = (Extent){.extent = extent};
   }
   const Access *access = packing->reference.access;
   const char *stem = array_stem(e, access->array, "operand");
@@ -137,7 +148,9 @@ static const Node *element_node(Emitter *e, const Packing *packing) {
       subscripts[i] = sum_add(e->arena, subscripts[i], -1, first);
     }
   }
-  return buffer_element(e, &packing->buffer, subscripts);
+  Sum placed[MAX_AXES];
+  for (int i = 0; i < dimensions.count; i++) placed[place_in_buffer(packing, &dimensions, i)] = subscripts[i];
+  return buffer_element(e, &packing->buffer, placed);
 }
 
 const Node *packed_node(Emitter *e, const FullBlocks *blocks, const Reference *reference) {
