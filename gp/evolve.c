@@ -158,14 +158,22 @@ static void renew_deme(Run *run, Deme *deme, const Offspring *offspring, const I
   reseed_if_stale(run, deme);
 }
 
-static bool run_generation(Run *run, int count) {
+/* Like run_nsga_generation, for one objective. */
+static bool renew_demes(Run *run, Individual *children, int count) {
   Offspring offspring = plan_offspring(run, count);
+  breed_children(run->space, children, count, breed, &offspring);
+  bool has_gained = run_admit(run, run->spare, children, count);
+  for (int i = 0; i < run->deme_count; i++) renew_deme(run, &run->demes[i], &offspring, children);
+  return has_gained;
+}
+
+static bool run_generation(Run *run, int count) {
   Individual *children = NEW_ARRAY(run->space->workers->young, Individual, count);
   int known = run->space->scored.count;
-  breed_children(run->space, children, count, breed, &offspring);
-  run->stalled = run_admit(run, run->spare, children, count) ? 0 : run->stalled + 1;
+  bool has_gained =
+      (run->options.kind == SEARCH_NSGA ? run_nsga_generation : renew_demes)(run, children, count);
+  run->stalled = has_gained ? 0 : run->stalled + 1;
   run->barren = run->space->scored.count > known ? 0 : run->barren + 1;
-  for (int i = 0; i < run->deme_count; i++) renew_deme(run, &run->demes[i], &offspring, children);
   run->children += count;
   bool goes_on = run_record(run, children, count);
   Arena *old = run->living;

@@ -1,16 +1,12 @@
 /* NSGA-II (Deb, Pratap, Agarwal and Meyarivan): parents and children compete by their fronts, and within a
    front by crowding distance. Children are made as in genetic programming. The population is the first
    deme's, best first, so a tournament and a checkpoint need to know nothing of fronts. */
-#include "gp/checkpoint.h"
 #include "gp/engine.h"
+#include "gp/run.h"
 #include "gp/scored.h"
-
-#include "base/process.h"
 
 #include <math.h>
 #include <stdlib.h>
-
-enum { CHECKPOINT_SECONDS = 2 };
 
 static const double FOUNDER_CHANCE = 0.05, ANALYSIS_CHANCE = 0.05;
 
@@ -93,45 +89,13 @@ static bool has_newcomer_in_front(const Population *population) {
   return false;
 }
 
-static bool run_generation(Run *run, int count) {
+bool run_nsga_generation(Run *run, Individual *children, int count) {
   Deme *deme = run->demes;
-  Individual *children = NEW_ARRAY(run->space->workers->young, Individual, count);
-  int known = run->space->scored.count;
+  if (!deme->population.count) deme->population = run->hall;
   for (int i = 0; i < deme->population.count; i++) deme->population.members[i].is_new = false;
   breed_children(run->space, children, count, breed, run);
   run_admit(run, run->spare, children, count);
   deme->population = survivors(run, children, count);
   deme->best = run->hall.members[0];
-  run->stalled = has_newcomer_in_front(&deme->population) ? 0 : run->stalled + 1;
-  run->barren = run->space->scored.count > known ? 0 : run->barren + 1;
-  run->children += count;
-  bool goes_on = run_record(run, children, count);
-  Arena *old = run->living;
-  run->living = run->spare;
-  run->spare = old;
-  arena_reset(old);
-  space_end_generation(run->space);
-  return goes_on;
-}
-
-static int next_count(const Run *run) {
-  const SearchOptions *options = &run->options;
-  if (run->history.count >= options->generations || run->children >= run->most_children ||
-      run->barren >= run->most_barren || (options->stall > 0 && run->stalled >= options->stall))
-    return 0;
-  int64_t left = run_evaluations_left(run);
-  return left < 0 ? 0 : left < options->population ? (int)left : options->population;
-}
-
-void run_nsga(Run *run) {
-  if (!run->demes->population.count) run->demes->population = run->hall;
-  if (run->options.checkpoints) checkpoint_load(run);
-  double saved = seconds_now();
-  for (bool goes_on = true; goes_on && next_count(run);) {
-    goes_on = run_generation(run, next_count(run));
-    bool is_due = !goes_on || !next_count(run) || seconds_now() - saved > CHECKPOINT_SECONDS;
-    if (!run->options.checkpoints || !is_due) continue;
-    checkpoint_save(run);
-    saved = seconds_now();
-  }
+  return has_newcomer_in_front(&deme->population);
 }

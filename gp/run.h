@@ -46,7 +46,8 @@ int64_t run_operations(const Run *run);
 
 /* Scores the options' starts and gives them to the demes. Returns how many nests they led to. */
 int run_start(Run *run);
-void run_nsga(Run *run);
+/* Breeds `children`, and moves the survivors to the spare arena. Returns whether the front gained. */
+bool run_nsga_generation(Run *run, Individual *children, int count);
 /* Evolves until a limit is reached. Returns false if the progress callback ended it. */
 bool run_evolve(Run *run);
 /* Returns whether it saw every program. */

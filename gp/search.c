@@ -107,8 +107,6 @@ SearchResult search(Arena *arena, const Nest *original, const Fitness *fitness,
   if (run.space->log) run.space->log->history = &run.history.count;
   if (options->kind == SEARCH_EXHAUSTIVE)
     result.is_complete = run_exhaust(&run);
-  else if (options->kind == SEARCH_NSGA)
-    run_nsga(&run);
   else if (run_evolve(&run) && options->kind == SEARCH_GP)
     run_polish(&run);
   result.evaluations = run.space->scored.count;

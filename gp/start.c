@@ -93,11 +93,9 @@ static int seed_deme(Run *run, Deme *deme, int64_t most) {
   Individual *children = NEW_ARRAY(space->workers->young, Individual, count);
   breed_children(space, children, count, breed_start, &seeding);
   run_admit(run, run->living, children, count);
-  Survival survival = {.capacity = run->options.population,
-                       .per_order = INT32_MAX,
-                       .best_cost = run->hall.members->cost,
-                       .penalty = space->fitness->length_penalty,
-                       .line_price = space->line_price};
+  Survival survival = run_survival(run);
+  survival.capacity = run->options.population;
+  survival.per_order = INT32_MAX;
   Population seeds = population_of(run->living, children, count, &survival);
   if (seeds.members->score < survival_score(&survival, &deme->best)) deme->best = seeds.members[0];
   /* No codons are known for them, so grammatical evolution only has them to beat. */
