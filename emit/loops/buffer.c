@@ -65,6 +65,15 @@ static const Node *pointer_name(Emitter *e, const char *name) {
   return build_name(e->arena, type_other(), name);
 }
 
+static void place_in_heap(Emitter *e, Buffer *buffer, const Extent *outside) {
+  buffer->heap_name = buffer->is_per_thread
+                          ? names_fresh(e->code->names, arena_format(e->arena, "%s_all", buffer->name))
+                          : buffer->name;
+  HeapBuffer heap = {pointer_name(e, buffer->heap_name), buffer->element_type,
+                     heap_bytes(e, buffer, outside)};
+  PUSH(e->arena, e->result->buffers, heap);
+}
+
 void buffer_place(Emitter *e, Buffer *buffer, const Extent *outside, int home, bool may_use_stack) {
   double elements = 1;
   bool is_fixed = true;
@@ -79,12 +88,12 @@ void buffer_place(Emitter *e, Buffer *buffer, const Extent *outside, int home, b
     return;
   }
   buffer->is_per_thread = is_on_threads(e, home);
-  buffer->heap_name = buffer->is_per_thread
-                          ? names_fresh(e->code->names, arena_format(e->arena, "%s_all", buffer->name))
-                          : buffer->name;
-  HeapBuffer heap = {pointer_name(e, buffer->heap_name), buffer->element_type,
-                     heap_bytes(e, buffer, outside)};
-  PUSH(e->arena, e->result->buffers, heap);
+  place_in_heap(e, buffer, outside);
+}
+
+void buffer_place_per_thread(Emitter *e, Buffer *buffer, const Extent *outside) {
+  buffer->is_per_thread = true;
+  place_in_heap(e, buffer, outside);
 }
 
 static const Node *own_slice(Emitter *e, const Buffer *buffer) {

@@ -99,6 +99,7 @@ typedef struct {
   Bits used_parameters;
   bool is_outside; /* the expression goes before the block that declares those locals */
   double parameter_limit;
+  int64_t own_limits[MAX_PARAMETERS]; /* lower ones, or 0 */
 
   /* Where the code being written stands. */
   Nodes statements; /* of the innermost open block */
@@ -237,6 +238,8 @@ void emit_instances(Emitter *e, Bits statements, const Replacements *replacement
 Extent extent_of(Emitter *e, isl_set *values, bool is_outside);
 /* Chooses stack or heap. `outside` are the extents as they can be computed before the loops. */
 void buffer_place(Emitter *e, Buffer *buffer, const Extent *outside, int home, bool may_use_stack);
+/* One slice of the heap for each thread. */
+void buffer_place_per_thread(Emitter *e, Buffer *buffer, const Extent *outside);
 void buffer_declare(Emitter *e, const Buffer *buffer);
 /* The subscripts are taken relative to each dimension's `low`. */
 const Node *buffer_element(Emitter *e, const Buffer *buffer, const Sum *subscripts);
@@ -293,10 +296,16 @@ Directive sharing_directive(Emitter *e, int loop, const Reductions *reductions, 
 /* For a loop with one iteration for each thread, whose body is `in_turn`. */
 Directive turns_directive(Emitter *e);
 const Node *in_turn(Emitter *e, const Node *block);
+const Node *atomically(Emitter *e, const Node *update);
 const Node *team_size(Emitter *e);
 /* Starts a parallel region with each thread's partial tables, and ends it after adding them up. */
 Nodes team_open(Emitter *e, const Reductions *reductions);
 void team_close(Emitter *e, Nodes outer);
+
+/* tables.c. In a team: declares this thread's partial table, clears it, and adds it to the user's. */
+void table_open(Emitter *e, const Reduction *table);
+void table_clear(Emitter *e, const Reduction *table, const char *name);
+void table_merge(Emitter *e, const Reduction *table, const char *name);
 
 /* turns.c. In a team: gives each thread its own extremes, and afterwards compares them. `first_table` is the
    count of `tables` before. */

@@ -87,6 +87,7 @@ static const Node *all_loops(Emitter *e) {
 
 /* An `int` that is used only as it is can take any value. */
 static int64_t limit_for(const Emitter *e, int parameter) {
+  if (e->own_limits[parameter]) return (int64_t)fmin((double)e->own_limits[parameter], e->parameter_limit);
   const Node *node = node_without_conversions(e->region->parameters[parameter].value.expression);
   bool is_int = node->kind == NODE_VAR && !node->macro && !node->var->type_may_change &&
                 node->type->size == 4 && node->type->is_signed;

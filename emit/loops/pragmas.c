@@ -1,4 +1,4 @@
-/* OpenMP directives, and the partial tables of threads. */
+/* OpenMP directives. */
 #include "emit/loops/emitter.h"
 
 #include <string.h>
@@ -142,50 +142,22 @@ Directive sharing_directive(Emitter *e, int loop, const Reductions *reductions, 
   return directive;
 }
 
-/* Where only the array's declared length bounds the subscript, another -D could make it longer. */
-static void pin_length(Emitter *e, const Reduction *table) {
-  const Type *type = table->variable->type;
-  if (type->kind != TYPE_ARRAY || !type->length || type->length > table->length) return;
-  const Node *size = build_form(e->arena, type_integer(8, false), PRECEDENCE_UNARY, "sizeof @0",
-                                NODES(node_var(e->arena, table->variable)));
-  add_pin(e, build_binary(e->arena, OP_LE, size, build_int(e->arena, table->length * table->element->size)));
-}
-
 Nodes team_open(Emitter *e, const Reductions *reductions) {
   Nodes outer = scope_open(e);
   e->is_in_team = true;
-  for (int r = 0; r < reductions->count; r++) {
-    const Reduction *table = &reductions->items[r];
-    if (!table->length) continue;
-    const char *name = variable_name(e, arena_format(e->arena, "%s_part", table->variable->name));
-    e->table_names[e->tables.count] = name;
-    e->tables.items[e->tables.count++] = *table;
-    put_declaration(e, table->element->canonical,
-                    arena_format(e->arena, "%s[%lld]", name, (long long)table->length),
-                    build_name(e->arena, type_other(), name),
-                    build_form(e->arena, type_other(), PRECEDENCE_POSTFIX, "{0}", (Nodes){0}));
-    e->result->stack_bytes += table->length * table->element->size;
-    pin_length(e, table);
-  }
+  for (int r = 0; r < reductions->count; r++)
+    if (reductions->items[r].length) table_open(e, &reductions->items[r]);
+  for (int t = 0; t < e->tables.count; t++) table_clear(e, &e->tables.items[t], e->table_names[t]);
   return outer;
 }
 
-static void merge_table(Emitter *e, const Reduction *table, const char *name) {
-  Arena *arena = e->arena;
-  const char *entry = variable_name(e, "entry");
-  const Node *part =
-      build_index(arena, table->element, build_name(arena, type_other(), name), index_name(e, entry));
-  const Node *total =
-      build_index(arena, table->element, node_var(arena, table->variable), index_name(e, entry));
-  const Node *update = build_statement(arena, build_assign(arena, update_op(table->update), total, part));
+const Node *atomically(Emitter *e, const Node *update) {
   directive_word(e, "atomic");
-  const Node *atomic = build_block(arena, NODES(build_pragma(arena, "omp atomic", (Nodes){0}, update)));
-  put_counted_loop(e, (Directive){0}, entry, (int)table->length,
-                   build_if(arena, build_binary(arena, OP_NE, part, build_int(arena, 0)), atomic, NULL));
+  return build_block(e->arena, NODES(build_pragma(e->arena, "omp atomic", (Nodes){0}, update)));
 }
 
 void team_close(Emitter *e, Nodes outer) {
-  for (int t = 0; t < e->tables.count; t++) merge_table(e, &e->tables.items[t], e->table_names[t]);
+  for (int t = 0; t < e->tables.count; t++) table_merge(e, &e->tables.items[t], e->table_names[t]);
   e->tables.count = 0;
   e->is_in_team = false;
   Directive directive = directive_new(e, "omp parallel");

@@ -4,8 +4,10 @@
 #include "loopir/analysis/storage.h"
 #include "loopir/tree.h"
 
-/* Each thread's partial table stands on its stack. */
-enum { MAX_TABLE_BYTES = 64 << 10 };
+#include <math.h>
+
+/* Each thread clears and merges a partial table of its own. */
+enum { MAX_TABLE_LENGTH = 1 << 20 };
 
 static const Var *named_base(const Array *array) {
   if (array->kind == ARRAY_VARIABLE) return array->variable;
@@ -14,20 +16,35 @@ static const Var *named_base(const Array *array) {
   return base->kind == NODE_VAR ? base->var : NULL;
 }
 
-/* The length that a partial table needs for `variable[...]`, or 0. */
-static int64_t table_length(const Access *access, const Var *variable) {
+/* The subscripts that a partial table needs for `variable[...]`. */
+static bool table_range(const Access *access, const Var *variable, Affine *low, Affine *high) {
   const Node *node = node_without_parens(access->node);
   if (node->kind != NODE_INDEX || node_without_conversions(node->kids[0])->var != variable ||
       node_mentions(node->kids[1], variable))
-    return 0;
+    return false;
   const Subscript *s = &access->subscripts[0];
-  if (s->has_low && s->has_high && affine_is_constant(&s->low) && affine_is_constant(&s->high) &&
-      s->low.constant >= 0)
-    return s->high.constant + 1;
-  return variable->type->kind == TYPE_ARRAY ? variable->type->length : 0;
+  bool is_array = variable->type->kind == TYPE_ARRAY;
+  bool is_bounded = s->has_low && s->has_high && !affine_counters(&s->low) && !affine_counters(&s->high);
+  bool is_fixed = is_bounded && affine_is_constant(&s->low) && affine_is_constant(&s->high);
+  if (is_array && variable->type->length && !(is_fixed && s->low.constant >= 0)) {
+    *low = affine_constant(0);
+    *high = affine_constant((int32_t)fmin((double)variable->type->length - 1, MAX_TABLE_LENGTH));
+    return true;
+  }
+  *low = is_fixed && s->low.constant > 0 ? affine_constant(0) : s->low;
+  *high = s->high;
+  return is_bounded;
 }
 
-static bool add_access(const Array *array, const Access *access, Reduction *reduction) {
+/* Moves `end` out to `other` on the side of `sign`, if the two differ by a constant. */
+static bool widen(Affine *end, const Affine *other, int sign) {
+  Affine gap = affine_add(other, -1, end);
+  if (affine_is_constant(&gap) && sign * gap.constant > 0) *end = *other;
+  return affine_is_constant(&gap);
+}
+
+static bool add_access(const Body *body, const Access *access, Reduction *reduction) {
+  const Array *array = &body->region->arrays[access->array];
   if (access->update != reduction->update || !access->node) return false;
   reduction->element = access->type;
   const Type *type = reduction->variable->type;
@@ -37,9 +54,14 @@ static bool add_access(const Array *array, const Access *access, Reduction *redu
   bool starts_at_zero =
       access->update == UPDATE_ADD || access->update == UPDATE_OR || access->update == UPDATE_XOR;
   if (!starts_at_zero || array->dimension_count != 1) return false;
-  int64_t length = table_length(access, reduction->variable);
-  if (length > reduction->length) reduction->length = length;
-  return length > 0 && length * access->type->size <= MAX_TABLE_BYTES;
+  Affine low, high;
+  if (!table_range(access, reduction->variable, &low, &high)) return false;
+  if (!reduction->length) reduction->low = low, reduction->high = high;
+  if (!widen(&reduction->low, &low, -1) || !widen(&reduction->high, &high, 1)) return false;
+  Affine span = affine_add(&reduction->high, -1, &reduction->low);
+  double length = fmax(1, affine_value(&span, NULL, body->estimates) + 1);
+  reduction->length = (int64_t)fmin(length, MAX_TABLE_LENGTH);
+  return affine_fits(&span) && length < MAX_TABLE_LENGTH;
 }
 
 static bool is_named_elsewhere(const Statement *statement, const Node *node, const Reduction *table) {
@@ -74,7 +96,7 @@ static bool describe_reduction(const FlatNest *flat, Bits statements, const Depe
     for (int a = 0; a < region->statements[s].access_count; a++) {
       const Access *access = &region->statements[s].accesses[a];
       if (access->array != d->array) continue;
-      if (!add_access(array, access, reduction) || body_lifetime(flat->body, s, d->array) != lifetime)
+      if (!add_access(flat->body, access, reduction) || body_lifetime(flat->body, s, d->array) != lifetime)
         return false;
     }
   if (reduction->length && !is_only_updated(region, statements, reduction)) return false;

@@ -10,7 +10,8 @@ typedef struct {
   Update update;
   const Var *variable;
   const Type *element;
-  int64_t length; /* of a table; 0 for a scalar */
+  int64_t length;   /* of a table, at the likely sizes; 0 for a scalar */
+  Affine low, high; /* its first and last subscript, in parameters */
 } Reduction;
 
 enum { MAX_REDUCTIONS = 16, MAX_PARTIALS = 8 };

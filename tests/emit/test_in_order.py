@@ -1,0 +1,87 @@
+"""Sums, extremes and histograms on threads, with the bits of the original."""
+from tests.support.endtoend import PRELUDE, ROOT, EndToEndTest
+from tests.support.tools import COMPILERS
+
+PROGRAM = PRELUDE.replace("%", "%%") + r"""#include <math.h>
+enum { N = 600 };
+static double a[N][N], b[N][N];
+static char text[N * N];
+static unsigned short wide[N * N];
+static unsigned room[70000];
+void kernel(unsigned *counts, int bins) {
+  double sum = 0, best = -1;
+  int row = -1, column = -1;
+  for (int i = 0; i < N; i++)
+    for (int j = 0; j < N; j++) {
+      %s
+    }
+  printf("%%a %%a %%d %%d\n", sum, best, row, column);
+}
+int main(void) {
+  fill(a);
+  // loopgp off
+  for (int k = 0; k < N * N; k++) text[k] = (char)(k * 7), wide[k] = (unsigned short)(k * 31);
+  // loopgp on
+  a[400][3] = NAN;
+  kernel(room + 128, 1000);
+  show(b);
+  show(room);
+  return 0;
+}
+"""
+
+
+class InOrder(EndToEndTest):
+    def check(self, body, program, words):
+        source = PROGRAM % body
+        run = self.optimize(source, "--function", "kernel", "--apply", program)
+        self.assertIn(words, run.text)
+        self.assert_same_results(source, run.text, "-O2", "-DLOOPGP_ALWAYS", threads=(2, 3))
+        return run
+
+    def test_costly_terms_under_a_condition(self):
+        body = "if (a[i][j] > 0.3) { double t = exp(a[i][j]); b[i][j] = t; sum += log(t + j); }"
+        for program in "L1 Defer(1)", "L1 Defer(7)", "L1 Defer":
+            with self.subTest(program):
+                self.check(body, program, "#pragma omp ordered")
+
+    def test_the_search_finds_it(self):
+        run = self.optimize(PROGRAM % "sum += exp(sin(a[i][j]));", "--function", "kernel")
+        self.assertIn("Defer", run.program("kernel"))
+        self.assertEqual(run.verdicts("kernel")[0], "parallel")
+
+    def test_plain_terms_are_added_by_the_run_time(self):
+        self.check("sum += sin(i * 0.1 + j) + 0.5;", "L1 Defer(64)", "= loopgp_add_up(sum, ")
+
+    def test_the_first_of_equal_extremes_wins_and_no_nan_does(self):
+        for value in "floor(8 * a[i][j])", "(a[i][j] - 0.5) * 0.0":
+            with self.subTest(value):
+                self.check(f"if ({value} > best) {{ best = {value}; row = i; column = j; }}", "L1", "best_part")
+
+    def test_near_misses_of_an_extreme_get_no_partial_results(self):
+        for body in ("if (a[i][j] >= best) { best = a[i][j]; row = i; }",
+                     "best = best > a[i][j] ? best : a[i][j];",
+                     "if (a[i][j] > best) { best = a[i][j]; row++; }",
+                     "if (a[i][j] > best) best = a[i][j]; b[i][j] = best;"):
+            with self.subTest(body):
+                run = self.optimize(PROGRAM % body, "--function", "kernel", "--apply", "L1")
+                self.assertNotIn("best_part", run.text)
+
+    def test_histograms_behind_a_pointer(self):
+        for body in ("counts[text[i * N + j]]++;", "counts[wide[i * N + j]] += 2;",
+                     "int at = wide[i * N + j]; if (at >= bins) at = bins - 1; if (at >= 0) counts[at]++;"):
+            with self.subTest(body):
+                self.check(f"{{ {body} }} b[i][j] = exp(a[i][j]);", "L1", "counts_part")
+
+    def test_a_char_may_lose_its_sign_in_another_build(self):
+        source = PROGRAM % "counts[text[i * N + j]]++;"
+        run = self.optimize(source, "--function", "kernel", "--apply", "L1", "--", "-fsigned-char")
+        self.assertIn("counts_part", run.text)
+        self.assert_same_results(source, run.text, "-O1", "-funsigned-char", "-DLOOPGP_ALWAYS", threads=(2,))
+
+    def test_the_run_time_adds_as_a_loop_does(self):
+        source = (ROOT / "tests/emit/programs/add_up.c").read_text()
+        for cc, flags in zip(COMPILERS * 2, (["-O2"], ["-O2"], ["-O3", "-march=native"], ["-O3", "-march=native"])):
+            with self.subTest(cc=cc, flags=flags):
+                program = self.build(source, "add_up", f"-I{ROOT}", *flags, cc=cc)
+                self.assertEqual(self.command(program).stdout, "done\n")
