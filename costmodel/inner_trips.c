@@ -1,6 +1,7 @@
 #include "costmodel/inner_trips.h"
 
 #include "ast/estimate.h"
+#include "ast/flow/summary.h"
 #include "ast/node.h"
 #include "loopir/lift/likely.h"
 
@@ -174,4 +175,34 @@ bool loop_may_end_early(const Node *loop) {
   const Node *condition = condition_of(loop);
   return !condition || node_without_conversions(condition)->op == OP_LOGICAL_AND ||
          leaves(loop->kids[loop->kid_count - 1], true);
+}
+
+static bool mentions_only(const Node *node, const Var *counter) {
+  if (!node) return true;
+  for (int k = 0; k < node->kid_count; k++)
+    if (!mentions_only(node->kids[k], counter)) return false;
+  if (node->kind == NODE_VAR) return node->var == counter || (node->type->is_const && node->var->initializer);
+  return node->kind != NODE_CALL && node->kind != NODE_UNKNOWN;
+}
+
+static bool has_constant_trips(const Node *loop) {
+  Count count;
+  return loop->kind == NODE_FOR && loop->kids[0] && find_count(loop, loop->kids[1], &count) &&
+         !loop_may_end_early(loop) && mentions_only(loop->kids[0], count.variable) &&
+         mentions_only(loop->kids[1], count.variable);
+}
+
+static void find_loop(const Node *node, void *found) { *(bool *)found |= node_is_loop(node); }
+
+static void find_uneven_loop(const Node *node, void *found) {
+  if (node_is_loop(node)) *(bool *)found |= !has_constant_trips(node);
+  if (!*(bool *)found &&
+      (node->kind == NODE_IF || node->kind == NODE_SWITCH || node->kind == NODE_CONDITIONAL))
+    summary_visit(node, find_loop, found);
+}
+
+bool loops_take_equal_time(const Node *code) {
+  bool is_uneven = false;
+  summary_visit(code, find_uneven_loop, &is_uneven);
+  return !is_uneven;
 }

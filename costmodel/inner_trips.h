@@ -15,5 +15,7 @@ typedef struct CallChain {
 double inner_trips(const Body *body, int statement, const CallChain *chain, const Node *loop);
 /* Whether data may end the loop before its counter does. */
 bool loop_may_end_early(const Node *loop);
+/* Whether every loop in the code and its callees always runs, and counts between constants. */
+bool loops_take_equal_time(const Node *code);
 
 #endif

@@ -169,6 +169,7 @@ static void read_loop(Reader *r, const Node *loop) {
     cycles = r->w->inner_loop_entry_cycles + r->volume * iteration_cycles(r, loop);
     r->counts_by_volume = false;
   }
+  if (!r->ops->has_loop) r->ops->has_uneven_loop = !loops_take_equal_time(r->statement->body);
   r->ops->has_loop = true;
   add_opaque(r, cycles, (Origin){~(Bits)0});
 }

@@ -35,6 +35,7 @@ typedef struct {
   bool vectorizes;                        /* as far as the rest allows; see costmodel/vectors.c */
   bool has_square_root, has_failing_root; /* the second may set errno */
   bool has_conditional_arithmetic, has_loop;
+  bool has_uneven_loop; /* its instances may differ much in work */
 } OpCounts;
 
 /* One for each of the body's statements, cached in it. */

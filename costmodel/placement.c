@@ -116,7 +116,8 @@ static double shared_cycles(const Placer *p, const Site *site, const Reductions 
   bool is_uneven =
       bits_has(site->passage->uneven, site->depth) && (site->passage->uneven >> (site->depth + 1));
   FOR_EACH_BIT (s, site->tree->statements)
-    is_uneven |= p->survey->op_counts[s].has_loop && site->cycles / trips > p->w->uneven_iteration_cycles;
+    is_uneven |=
+        p->survey->op_counts[s].has_uneven_loop && site->cycles / trips > p->w->uneven_iteration_cycles;
   double unfilled = plan->collapses ? 0 : site->passage->unfilled[site->depth];
   double share = fmin(1, ceil(trips / cores) / (trips - unfilled)), extra = 0;
   plan->threads = is_uneven ? THREADS_DYNAMIC : THREADS_BLOCKS;

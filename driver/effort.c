@@ -1,6 +1,7 @@
 #include "driver/effort.h"
 
 #include "ast/flow/summary.h"
+#include "ast/node.h"
 #include "gp/search.h"
 #include "loopir/analysis/domain_estimate.h"
 #include "loopir/lift/sizes.h"
@@ -18,6 +19,7 @@ enum {
 
 /* Of a loop whose count is not looked into. */
 enum { GUESSED_TRIPS = 32 };
+enum { NODES_PER_ACCESS = 4 };
 
 Effort effort_for_file(void) { return (Effort){FILE_ANALYSIS, FILE_SEARCH}; }
 
@@ -80,13 +82,22 @@ static int loops_around(const Node *node, Span span) {
   return most + (node->loop_number && node->where.begin < span.begin);
 }
 
+static void count_node(const Node *node, void *count) { *(int *)count += node->kind != NODE_CAST; }
+
+/* An access stands for the work around it, but for little of what a callee does. */
+static double instance_weight(const Statement *statement) {
+  int nodes = 0;
+  summary_visit(statement->body, count_node, &nodes);
+  return 1 + statement->access_count + fmax(0, nodes - node_size(statement->body)) / NODES_PER_ACCESS;
+}
+
 double region_weight(const Table *call_counts, const Region *region) {
   Arena *scratch = arena_new();
   const Parameter *parameters = sizes_estimate(scratch, region);
   double sizes[MAX_PARAMETERS] = {0}, cycles = 1;
   for (int p = 0; p < region->parameter_count; p++) sizes[p] = parameters[p].estimate;
   for (const Statement *s = region->statements; s < region->statements + region->statement_count; s++)
-    cycles += domain_estimate(scratch, &s->domain, sizes).instances * (1 + s->access_count);
+    cycles += domain_estimate(scratch, &s->domain, sizes).instances * instance_weight(s);
   arena_free(scratch);
   const double *calls = table_get(call_counts, (uintptr_t)region->function);
   return cycles * (calls ? *calls : 1) *
