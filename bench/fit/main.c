@@ -26,12 +26,15 @@ typedef struct {
   const char *cc, *level, *processor;
 } Build;
 
-/* Each nest is timed under the usual ones, and under one of the others. */
-static const Build USUAL_BUILDS[] = {{"gcc", "-O3", "-march=native"}, {"clang-19", "-O3", "-march=native"}};
-static const Build OTHER_BUILDS[] = {{"gcc", "-O2"},
-                                     {"gcc", "-O3", "-march=x86-64-v3"},
-                                     {"clang-19", "-O2"},
-                                     {"gcc", "-O3", "-march=x86-64-v3"}};
+/* Each nest is timed under both compilers, with one of these sets of flags for each. */
+static const Build BUILDS[COMPILER_FAMILY_COUNT][4] = {{{"gcc", "-O3", "-march=native"},
+                                                        {"gcc", "-O3", "-march=native"},
+                                                        {"gcc", "-O3", "-march=x86-64-v3"},
+                                                        {"gcc", "-O2"}},
+                                                       {{"clang-19", "-O3", "-march=native"},
+                                                        {"clang-19", "-O2"},
+                                                        {"clang-19", "-O3", "-march=native"},
+                                                        {"clang-19", "-O3", "-march=native"}}};
 
 /* Returns NULL, or what is wrong. */
 static const char *read_words(char **words, Options *options, Strings *files) {
@@ -82,10 +85,9 @@ static bool gather(const Options *options, Strings files, Samples *samples, Diag
     PUSH(options->arena, wanted.subjects, invent_subject(options->arena, 1, k));
   for (int k = 0; k < wanted.subjects.count; k++) {
     Subject subject = wanted.subjects.items[k];
-    Build builds[] = {USUAL_BUILDS[0], USUAL_BUILDS[1],
-                      OTHER_BUILDS[hash_string(subject.text) % COUNT_OF(OTHER_BUILDS)]};
-    for (int b = 0; b < COUNT_OF(builds); b++)
-      if (!add_subject(options, samples, subject, builds[b], diagnostics)) return false;
+    size_t choice = hash_string(subject.text) % COUNT_OF(BUILDS[0]);
+    for (int family = 0; family < COMPILER_FAMILY_COUNT; family++)
+      if (!add_subject(options, samples, subject, BUILDS[family][choice], diagnostics)) return false;
   }
   return true;
 }

@@ -12,7 +12,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { DEFAULT_VERSIONS = 8, SPREAD_VERSIONS = 4, DEFAULT_EVALUATIONS = 1200 };
+enum { DEFAULT_VERSIONS = 6, SPREAD_VERSIONS = 3, DEFAULT_EVALUATIONS = 800 };
 static const double SHAKE = 0.7; /* of the logarithm of each weight */
 static const double SERIAL_SHARE = 0.5;
 
