@@ -5,7 +5,13 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { SLOT_TABLE_SIZE = 512, MAX_COUNTED_COPIES = 32, MAX_GAPPED_FIELDS = 4, CLANG_PARTIAL_SUMS = 4 };
+enum {
+  SLOT_TABLE_SIZE = 512,
+  MAX_COUNTED_COPIES = 32,
+  MAX_GAPPED_FIELDS = 4,
+  CLANG_PARTIAL_SUMS = 4,
+  GCC_O2_UNROLLED_VECTORS = 2
+};
 
 typedef struct {
   const Survey *survey;
@@ -93,11 +99,19 @@ static double new_places(Counter *c, const Reference *reference, bool is_write) 
   return count;
 }
 
+/* In a packed buffer, what the jammed copies read in one step lies side by side. */
+static double stride_in_kernel(const Counter *c, const Touch *touch, int depth) {
+  double stride = touch_stride(touch, depth);
+  if (touch->packed_at < 0 || bits_has(c->kernel->jams, depth)) return stride;
+  FOR_EACH_BIT (d, touch->reference.varies & c->kernel->jams) stride *= jam_at(c, d);
+  return stride;
+}
+
 /* Where the lanes step over a few fields: the share of these that the kernel reads, or writes, through the
    reference's family. 0 if a compiler would not move them as whole vectors. */
 static double interleaved_share(const Counter *c, const Touch *touch, bool is_write) {
   const Reference *reference = &touch->reference;
-  double fields = touch_stride(touch, c->lanes) / (double)reference->access->type->size;
+  double fields = stride_in_kernel(c, touch, c->lanes) / (double)reference->access->type->size;
   if (c->lanes != c->kernel->inner || fields < 2 || fields > MAX_SHORT_TRIPS) return 0;
   int last = reference->dimension_count - 1;
   Bits used = 0;
@@ -110,8 +124,8 @@ static double interleaved_share(const Counter *c, const Touch *touch, bool is_wr
                           (int)fields));
     }
   double count = bits_count(used);
-  FOR_EACH_BIT (d, c->unrolled & reference->varies)
-    if (fabs(touch_stride(touch, d)) < touch_stride(touch, c->lanes)) count *= jam_at(c, d);
+  FOR_EACH_BIT (d, c->copied & reference->varies)
+    if (fabs(touch_stride(touch, d)) < stride_in_kernel(c, touch, c->lanes)) count *= jam_at(c, d);
   if (count >= fields) return 1;
   return !is_write && fields <= MAX_GAPPED_FIELDS ? count / fields : 0;
 }
@@ -121,7 +135,7 @@ static void add_moves(const Counter *c, const Touch *touch, double places, bool 
   const Reference *reference = &touch->reference;
   double element = (double)reference->access->type->size, moves = places;
   if (c->lanes >= 0 && (bits_has(reference->varies, c->lanes) || !reference->is_exact)) {
-    double stride = reference->is_exact ? touch_stride(touch, c->lanes) : INFINITY;
+    double stride = reference->is_exact ? stride_in_kernel(c, touch, c->lanes) : INFINITY;
     moves *= c->lane_vectors;
     if (stride == -element) into->shuffles += moves;
     double share = reference->is_exact ? interleaved_share(c, touch, is_write) : 0;
@@ -172,6 +186,25 @@ static bool stays_in_register(const Counter *c, const Reference *reference) {
   return reference_holding(c->kernel, c->lanes, reference, use) == HELD_THROUGHOUT;
 }
 
+/* Whether the loop over a block's lanes stays a loop, so that what it holds stays in a small array. */
+static bool lanes_stay_in_memory(const Counter *c) {
+  const Downstream *compiler = &c->machine->compiler;
+  if (c->lanes < 0 || c->lanes == c->kernel->inner) return false;
+  if (compiler->family == COMPILER_CLANG) return bits_count((Bits)c->lane_vectors) != 1;
+  return compiler->level < 3 && c->lane_vectors > GCC_O2_UNROLLED_VECTORS;
+}
+
+/* The rows that the copies and lanes walk along at once, each of which needs an address. */
+static double count_rows(Counter *c, const Touch *touch) {
+  const Reference *reference = &touch->reference;
+  if (!moves_with(reference->varies, c->kernel->inner) || !is_new(c, hash_mix(reference->family, 2) | 1))
+    return 0;
+  double rows = 1;
+  FOR_EACH_BIT (d, reference->varies & c->kernel->jams)
+    if (fabs(touch_stride(touch, d)) > c->machine->line_bytes) rows *= jam_at(c, d);
+  return rows;
+}
+
 static void count_touch(Counter *c, const Touch *touch) {
   const Reference *reference = &touch->reference;
   const Access *access = reference->access;
@@ -186,7 +219,13 @@ static void count_touch(Counter *c, const Touch *touch) {
   add_moves(c, touch, reads, false, loads);
   add_moves(c, touch, writes, true, is_held ? &features->entry : &features->step);
   double vectors = moves_with(reference->varies, c->lanes) ? c->lane_vectors : 1;
-  if (is_held) features->live_registers += writes * vectors;
+  features->addresses += count_rows(c, touch);
+  if (is_held && moves_with(reference->varies, c->lanes) && lanes_stay_in_memory(c)) {
+    features->step.loads += reads * vectors;
+    features->step.stores += writes * vectors;
+  } else if (is_held) {
+    features->live_registers += writes * vectors;
+  }
   /* Held lanes pass through a small array on their way in and out, and each stream needs its address. */
   if (is_held && c->lanes != c->kernel->inner && moves_with(reference->varies, c->lanes)) {
     features->entry.loads += (reads + writes) * vectors;
@@ -269,6 +308,8 @@ static void count_chains(Counter *c) {
     else if (touch && read->type->kind == TYPE_FLOAT && bits_has(touch->reference.varies, along) &&
              (kernel->jams || bits_count(kernel->statements) > 1))
       cycles += c->w->store_forward_cycles;
+    else if (lanes_stay_in_memory(c))
+      cycles += c->w->store_forward_cycles;
     /* Copies that feed the same place lengthen its chain. */
     Bits apart = touch ? touch->reference.varies & ~bit(along) : 0;
     const Array *array = &flat->region->arrays[d->array];
@@ -309,7 +350,7 @@ static bool choose_vectors(Counter *c, int vector_bytes) {
       if (access->type->kind == TYPE_RECORD || (touch && !touch->reference.is_exact) ||
           (moves && touch && !access->node))
         return false;
-      double stride = touch ? touch_stride(touch, c->lanes) : 0, element = (double)access->type->size;
+      double stride = touch ? stride_in_kernel(c, touch, c->lanes) : 0, element = (double)access->type->size;
       /* gcc builds vectors from scattered elements only in simple cases. */
       bool is_scattered = stride > element && interleaved_share(c, touch, access->writes) == 0;
       if (stride < -element ||
@@ -362,6 +403,19 @@ static void count_vector_steps(const Counter *c) {
   if (c->machine->compiler.family == COMPILER_CLANG) f->chain_cycles /= CLANG_PARTIAL_SUMS;
 }
 
+/* A kernel that is alone in its run keeps its lanes at the edges, in a loop no longer than a block. */
+static void count_edge_lanes(const Counter *c) {
+  CoreFeatures *f = c->features;
+  const Kernel *kernel = c->kernel;
+  f->edge_lanes = 1;
+  if (c->lanes < 0 || kernel->statements != c->survey->flat->places[kernel->leader].run ||
+      f->step.shuffles > 0)
+    return;
+  double trips = c->lanes == kernel->inner ? c->survey->passes[kernel->leader].trips[c->lanes]
+                                           : jam_at(c, c->lanes) / 2.0;
+  f->edge_lanes = fmax(1, trips / (trips / c->width + c->w->edge_loop_steps));
+}
+
 bool core_features(const Survey *survey, const Machine *machine, const Kernel *kernel, CodeShape shape,
                    CoreFeatures *features) {
   Kernel effective = *kernel;
@@ -404,5 +458,6 @@ bool core_features(const Survey *survey, const Machine *machine, const Kernel *k
   features->is_vector_loop = lanes >= 0 && lanes == effective.inner;
   if (features->is_vector_loop) count_vector_steps(&c);
   count_unrolling(&c);
+  count_edge_lanes(&c);
   return true;
 }

@@ -32,10 +32,11 @@ typedef struct {
   bool is_vector_loop, is_unrolled;
   bool chains_continue;                 /* from one entry into the next, so that entries cannot overlap */
   double live_registers, held_operands; /* the second can be loaded again where registers run out */
-  double copies;
+  double copies, addresses;
   double saved_loop_steps; /* the share of the steps that unrolling frees from the loop's test */
   double edge_instances;   /* run by the general code, each at the price of `edge` */
   Instructions edge;
+  double edge_lanes;    /* that share that price */
   double packing_moves; /* loads and stores that fill buffers */
 } CoreFeatures;
 

@@ -69,5 +69,7 @@ static inline double fitness_cost(const Fitness *fitness, Arena *scratch, Route 
 /* A fitness serves the nests of one region, and may cache what it learns of them in `arena`. */
 const Fitness *steps_fitness(Arena *arena, double trip_count, double overhead);
 const Fitness *machine_fitness(Arena *arena, const Machine *machine);
+/* The same, but where sizes are only guessed, a cost also answers for thin shapes; see costmodel/shapes.h. */
+const Fitness *machine_fitness_over_shapes(Arena *arena, const Machine *machine, const Nest *original);
 
 #endif

@@ -64,9 +64,11 @@ ShortLoops short_loops_of(const Survey *survey, const Machine *machine, int stat
     const Passage *passage = &survey->passes[s];
     if (last_long_loop(survey, s) != loops.around || !bits_has(survey->bases[s].pivots, loops.around))
       return loops;
-    ShortBounds bounds = bounds_of(survey, s, depths_inside(survey, s, loops.around));
+    Bits depths = depths_inside(survey, s, loops.around);
+    ShortBounds bounds = bounds_of(survey, s, depths);
     may_be_lanes &= !has_private_lanes(passage, loops.around) && bounds != BOUNDS_VARYING;
-    is_fixed &= bounds != BOUNDS_MACRO || unrolls_constants;
+    /* Between two loops that the emitter leaves to the compiler, it may put an `asm`. */
+    is_fixed &= bounds != BOUNDS_MACRO || (unrolls_constants && bits_count(depths) == 1);
     copies += passage->entries[flat->places[s].depth] / passage->entries[loops.around + 1];
   }
   loops.is_alone = copies <= MAX_UNROLLED_STATEMENTS;

@@ -3,6 +3,7 @@
 #include "costmodel/fitness.h"
 #include "costmodel/lines.h"
 #include "costmodel/placement.h"
+#include "costmodel/shapes.h"
 #include "costmodel/small_work.h"
 #include "costmodel/vectors.h"
 #include "loopir/analysis/short_loops.h"
@@ -18,6 +19,8 @@ typedef struct {
   Machine machine;
   pthread_mutex_t lock;
   Arena *arena;
+  ThinShapes shapes;
+  double serial_cycles, serial_thin_cycles[MAX_THIN_SHAPES]; /* of the original, if there are any */
   Table totals; /* of outermost loops, which candidates mostly share */
 } Model;
 
@@ -72,6 +75,9 @@ typedef struct {
   double cycles, threshold_weight;
   Appraisal *appraisal; /* or NULL */
   double lines;
+  bool lacks_blocks; /* the heaviest kernel never fills one, so the guard takes the original */
+  double thin_cycles[MAX_THIN_SHAPES];
+  Bits thin_refused;
 } Total;
 
 /* What is asked of the model. */
@@ -119,6 +125,8 @@ static void add_tree(const Query *query, FlatNest *flat, Bits statements, Total 
     double core = cores[k].cycles + outer_loop_cycles(&survey, kernel, cores[k].made) +
                   (cores[k].made.is_flat ? 0 : testing_cycles(&survey, kernel));
     in_cache += core;
+    if (kernel->jams && kernel->leader == body_heaviest(flat->body, flat->nest->root->statements))
+      total->lacks_blocks = survey.passes[kernel->leader].edge_share >= 1;
     serial += prices.cycles[kernel->leader] =
         overlapped_cycles(machine, core, moving) *
         (1 + machine->weights->skewed_loop_share * skewed_loops(flat, kernel->leader));
@@ -156,6 +164,22 @@ static void remember_total(Model *model, uint64_t key, const Total *total) {
   pthread_mutex_unlock(&model->lock);
 }
 
+/* The same child of the root at the thin shapes, with the lanes and threads that `query` has planned. */
+static void add_thin_shapes(const Model *model, Query query, const FlatNest *flat, Bits statements,
+                            Total *total) {
+  query.given = query.plan;
+  query.plan = NULL;
+  for (int k = 0; k < model->shapes.count; k++) {
+    FlatNest thin = *flat;
+    Total own = {0};
+    thin.body = body_at_shape(&model->shapes, model->machine.weights, flat->body, k);
+    if (query.is_as_written) query.given = NULL;
+    add_tree(&query, &thin, statements, &own);
+    total->thin_cycles[k] = own.cycles;
+    total->thin_refused |= (Bits)own.lacks_blocks << k;
+  }
+}
+
 static Total nest_total(Model *model, Arena *scratch, const Nest *nest, bool is_as_written, Plan *plan) {
   FlatNest *flat = NULL;
   Total total = {0};
@@ -166,10 +190,17 @@ static Total nest_total(Model *model, Arena *scratch, const Nest *nest, bool is_
     Total own = known ? *known : (Total){.threshold_weight = total.threshold_weight};
     if (!known) {
       if (!flat) flat = flat_nest_new(scratch, nest);
-      add_tree(&(Query){&model->machine, scratch, is_as_written, .plan = plan}, flat, tree->statements, &own);
+      Query query = {&model->machine, scratch, is_as_written, .plan = plan};
+      if (!plan && model->shapes.count) query.plan = NEW(scratch, Plan);
+      add_tree(&query, flat, tree->statements, &own);
+      add_thin_shapes(model, query, flat, tree->statements, &own);
       remember_total(model, key, &own);
     }
-    total = (Total){total.cycles + own.cycles, own.threshold_weight, .lines = total.lines + own.lines};
+    total.cycles += own.cycles;
+    total.threshold_weight = own.threshold_weight;
+    total.lines += own.lines;
+    total.thin_refused |= own.thin_refused;
+    for (int k = 0; k < model->shapes.count; k++) total.thin_cycles[k] += own.thin_cycles[k];
   }
   if (isnan(total.cycles)) total.cycles = INFINITY;
   return total;
@@ -189,6 +220,20 @@ static double inspection_cycles(const Machine *machine, const Body *body) {
   return cycles;
 }
 
+/* The cycles that would give, at the guessed sizes, the weighted geometric mean of the gains over all shapes.
+ */
+static double cycles_over_shapes(const Model *model, const Total *total) {
+  const CostWeights *w = model->machine.weights;
+  double usual = total->cycles / model->serial_cycles, cycles = total->cycles;
+  for (int k = 0; k < model->shapes.count && isfinite(cycles); k++) {
+    double thin = total->thin_cycles[k] / model->serial_thin_cycles[k];
+    if (bits_has(total->thin_refused, k) || !isnormal(thin)) thin = 1;
+    if (thin > 1) thin = pow(thin, w->unnoticed_loss_share);
+    if (isnormal(usual)) cycles *= pow(thin / usual, w->thin_share / model->shapes.count);
+  }
+  return cycles;
+}
+
 static double machine_cost(const Fitness *self, Arena *scratch, const Nest *nest, Plan *plan) {
   Model *model = self->data;
   if (plan) {
@@ -200,8 +245,9 @@ static double machine_cost(const Fitness *self, Arena *scratch, const Nest *nest
         .work = {heaviest, bits_below(nest_region(nest)->statements[heaviest].domain.depth), instances},
         .vector_bytes = model->machine.vector_bytes};
   }
-  return nest_total(model, scratch, nest, false, plan).cycles +
-         inspection_cycles(&model->machine, nest->body);
+  Total total = nest_total(model, scratch, nest, false, plan);
+  total.cycles += inspection_cycles(&model->machine, nest->body);
+  return cycles_over_shapes(model, &total);
 }
 
 static double machine_serial_cost(const Fitness *self, Arena *scratch, const Nest *nest) {
@@ -262,4 +308,14 @@ const Fitness *machine_fitness(Arena *arena, const Machine *machine) {
                      .data = model,
                      .lines = machine_lines};
   return COPY(arena, Fitness, &fitness);
+}
+
+const Fitness *machine_fitness_over_shapes(Arena *arena, const Machine *machine, const Nest *original) {
+  const Fitness *fitness = machine_fitness(arena, machine);
+  Model *model = fitness->data;
+  model->shapes = thin_shapes_of(arena, machine->weights, original);
+  Total serial = nest_total(model, arena, original, true, NULL);
+  model->serial_cycles = serial.cycles;
+  for (int k = 0; k < model->shapes.count; k++) model->serial_thin_cycles[k] = serial.thin_cycles[k];
+  return fitness;
 }

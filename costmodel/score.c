@@ -45,6 +45,7 @@ double core_cycles(const Machine *machine, const CoreFeatures *f) {
   double room = machine->vector_registers - w->spare_registers - f->live_registers, spills = fmax(0, -room);
   step.loads +=
       w->moves_per_spill * spills + (f->held_operands > room - w->spare_registers ? f->held_operands : 0);
+  step.loads += w->spilled_address_loads * fmax(0, f->addresses - w->address_registers);
   step.stores += w->moves_per_spill * spills;
   double issue =
       issue_cycles(machine, &step, f->vector_bytes, w->loop_step_instructions * (1 - f->saved_loop_steps));
@@ -54,7 +55,7 @@ double core_cycles(const Machine *machine, const CoreFeatures *f) {
           ? 1
           : fmin(1, w->exposed_chain_share + f->steps_per_entry *
                                                  (instruction_count(&step) + w->loop_step_instructions) /
-                                                 machine->window);
+                                                 (w->chain_window_factor * machine->window));
   /* Instructions that wait fill the core's queues, so only a few short steps overlap their inner chains. */
   double unshared = fmin(1, instruction_count(&step) / (w->waiting_share * machine->window));
   double chain = fmax(f->chain_cycles * exposed, f->copy_chain_cycles * unshared),
@@ -66,7 +67,8 @@ double core_cycles(const Machine *machine, const CoreFeatures *f) {
   if (f->copies > 1 && f->steps_per_entry > 1 && !f->is_unrolled) per_entry += w->block_entry_cycles;
   return f->entries * (per_entry + f->steps_per_entry * per_step) +
          f->packing_moves / machine->stores_per_cycle +
-         f->edge_instances * (issue_cycles(machine, &f->edge, 0, w->loop_step_instructions) + w->edge_cycles);
+         f->edge_instances / f->edge_lanes *
+             (issue_cycles(machine, &f->edge, 0, w->loop_step_instructions) + w->edge_cycles);
 }
 
 double traffic_cycles(const Machine *machine, const TrafficFeatures *f) {

@@ -6,6 +6,8 @@
 
 #include <math.h>
 
+enum { MASKED_VECTOR_BYTES = 64 };
+
 typedef struct {
   const Survey *survey;
   const Machine *machine;
@@ -38,9 +40,9 @@ static bool needs_few_alias_tests(const Survey *survey, Bits statements) {
 /* Whether the compiler has vector instructions for all that the statements compute. */
 static bool has_vector_forms(const Chooser *c, Bits statements, bool is_asked) {
   const Downstream *compiler = &c->machine->compiler;
-  /* gcc keeps arithmetic that may trap behind its condition. The output must suit it, whatever builds it now.
-   */
-  bool speculates = !is_asked && (compiler->family == COMPILER_CLANG || compiler->reorders_sums);
+  /* gcc keeps arithmetic that may trap behind its condition, which takes the masks of the widest vectors. */
+  bool speculates = compiler->family == COMPILER_CLANG || compiler->reorders_sums ||
+                    c->machine->vector_bytes >= MASKED_VECTOR_BYTES;
   FOR_EACH_BIT (s, statements) {
     const OpCounts *ops = &c->survey->op_counts[s];
     bool has_plain_root = is_asked ? ops->has_failing_root : ops->has_square_root && !compiler->ignores_errno;

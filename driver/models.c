@@ -11,7 +11,7 @@ enum { NEGLIGIBLE_CYCLES = 20000 };
 
 static const Fitness *create_machine(Arena *arena, const ModelInput *input, Refusal *why) {
   (void)why;
-  return machine_fitness(arena, input->machine);
+  return machine_fitness_over_shapes(arena, input->machine, input->original);
 }
 
 static const Fitness *create_steps(Arena *arena, const ModelInput *input, Refusal *why) {

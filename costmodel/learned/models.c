@@ -9,7 +9,7 @@
 /* A search finds where networks err, so they must promise more than the machine model, and pay more for a
  * step.
  */
-static const double REQUIRED_GAIN = 1.5, LENGTH_PENALTY = 0.02;
+static const double REQUIRED_GAIN = 1.5, LENGTH_PENALTY = 0.02, TRUSTED_FACTOR = 2;
 
 typedef struct {
   const Weights *weights;
@@ -39,6 +39,14 @@ static void find_outline(Model *model, Arena *scratch, const Nest *nest, double 
   pthread_mutex_unlock(&model->lock);
 }
 
+/* The machine model's veto: a nest that it does not see gain gets its cost, and the networks only rank the
+   rest, within a factor of what it predicts. */
+static double vetoed(const Model *model, double learned_cycles, double machine_cycles) {
+  if (machine_cycles * model->planner->required_gain > model->serial_cycles)
+    return fmax(learned_cycles, machine_cycles);
+  return fmax(learned_cycles, machine_cycles / TRUSTED_FACTOR);
+}
+
 static double chained_cost(const Fitness *self, Arena *scratch, Route route) {
   Model *model = self->data;
   Stride *strides = NEW_ARRAY(scratch, Stride, route.count);
@@ -46,8 +54,10 @@ static double chained_cost(const Fitness *self, Arena *scratch, Route route) {
     strides[k] = stride_of(&model->scales, &route.legs[k]);
     find_outline(model, scratch, route.legs[k].after, strides[k].outline);
   }
-  return model->serial_cycles *
-         exp(predict_log_time(model->weights, &model->as_written, &model->placed, strides, route.count));
+  double log_time =
+      predict_log_time(model->weights, &model->as_written, &model->placed, strides, route.count);
+  return vetoed(model, model->serial_cycles * exp(log_time),
+                model->planner->cost(model->planner, scratch, route_end(route), NULL));
 }
 
 static double planned_cost(const Fitness *self, Arena *scratch, const Nest *nest, Plan *plan) {
@@ -65,7 +75,8 @@ static double corrected_cost(const Fitness *self, Arena *scratch, const Nest *ne
   if (plan) planned_cost(self, scratch, nest, plan);
   double cycles = correction_input(scratch, &model->scales, model->machine, nest, false, input);
   if (isinf(cycles)) return cycles;
-  return cycles * exp(predict_change(&model->weights->correction, model->serial_input, input));
+  return vetoed(model, cycles * exp(predict_change(&model->weights->correction, model->serial_input, input)),
+                cycles);
 }
 
 static double serial_cost(const Fitness *self, Arena *scratch, const Nest *nest) {

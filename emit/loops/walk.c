@@ -3,6 +3,7 @@
 #include "emit/guard/guard.h"
 #include "emit/loops/emitter.h"
 #include "loopir/analysis/additions.h"
+#include "loopir/analysis/short_loops.h"
 #include "loopir/tree.h"
 
 #include <isl/constraint.h>
@@ -389,6 +390,23 @@ static bool misleads_gcc(const Emitter *e, int loop) {
   return false;
 }
 
+/* A short loop that is written out inside a loop with lanes, which an `asm` would keep scalar. */
+static bool vanishes_in_lanes(const Emitter *e, int loop) {
+  const Tree *tree = e->flat->loops[loop].tree;
+  int first = bits_first(tree->statements);
+  bool is_in_lanes = false;
+  for (int outer = e->flat->loops[loop].parent; outer >= 0; outer = e->flat->loops[outer].parent)
+    is_in_lanes |= e->plan->loops[outer].is_flat;
+  FOR_EACH_BIT (s, is_in_lanes ? tree->statements : 0) {
+    ShortBounds bounds = short_bounds(e->flat->body, s, bits_first(affine_counters(tree_row(tree, s))));
+    if ((bounds != BOUNDS_LITERAL && bounds != BOUNDS_ARGUMENT) ||
+        e->region->statements[s].loop != e->region->statements[first].loop ||
+        !affine_equal(tree_row(tree, s), tree_row(tree, first)))
+      return false;
+  }
+  return is_in_lanes;
+}
+
 static void emit_body(Emitter *e, int loop, isl_set *context, bool mixes_full_blocks, Bits tail) {
   const Tree *tree = loop < 0 ? e->flat->nest->root : e->flat->loops[loop].tree;
   Nodes outer = scope_open(e), head = {0};
@@ -415,7 +433,7 @@ static void emit_body(Emitter *e, int loop, isl_set *context, bool mixes_full_bl
     const Node *turn = in_turn(e, scope_close(e, head));
     put(e, turn);
   }
-  if (misleads_gcc(e, loop)) put_keep_loop(e);
+  if (misleads_gcc(e, loop) && !vanishes_in_lanes(e, loop)) put_keep_loop(e);
   put(e, scope_close(e, outer));
 }
 

@@ -1,0 +1,22 @@
+/* Other sizes that a nest may meet, where its own are only guessed. In each, one extent is thin. */
+#ifndef LOOPGP_COSTMODEL_SHAPES_H
+#define LOOPGP_COSTMODEL_SHAPES_H
+
+#include "costmodel/tuning.h"
+#include "loopir/analysis/body.h"
+
+enum { MAX_THIN_SHAPES = 3 };
+
+typedef struct {
+  const Region *region;
+  int count;
+  const Parameter *parameters[MAX_THIN_SHAPES]; /* the region's, with other estimates */
+} ThinShapes;
+
+/* None unless two or more extents of the heaviest statement are guessed. */
+ThinShapes thin_shapes_of(Arena *arena, const CostWeights *weights, const Nest *original);
+/* `body`, which comes from that nest by any steps, with the estimates of one shape. It lasts as long as
+ * `body`. */
+const Body *body_at_shape(const ThinShapes *shapes, const CostWeights *weights, const Body *body, int index);
+
+#endif
