@@ -80,7 +80,7 @@ class InOrder(EndToEndTest):
         self.assert_same_results(source, run.text, "-O1", "-funsigned-char", "-DLOOPGP_ALWAYS", threads=(2,))
 
     def test_the_run_time_adds_as_a_loop_does(self):
-        source = (ROOT / "tests/emit/add_up.c").read_text()
+        source = (ROOT / "tests/emit/inputs/add_up.c").read_text()
         for cc, flags in zip(COMPILERS * 2, (["-O2"], ["-O2"], ["-O3", "-march=native"], ["-O3", "-march=native"])):
             with self.subTest(cc=cc, flags=flags):
                 program = self.build(source, "add_up", f"-I{ROOT}", *flags, cc=cc)
