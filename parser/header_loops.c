@@ -16,9 +16,7 @@ typedef struct {
 } Helpers;
 
 static bool is_only_for_callers(CXCursor function) {
-  return !clang_Cursor_hasAttrs(function) || clang_Cursor_isFunctionInlined(function)
-             ? clang_getCursorLinkage(function) == CXLinkage_Internal
-             : false;
+  return clang_Cursor_isFunctionInlined(function) || clang_getCursorLinkage(function) == CXLinkage_Internal;
 }
 
 static void note_helper(Helpers *helpers, CXCursor cursor) {

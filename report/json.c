@@ -106,6 +106,10 @@ static json_t *loop_json(Arena *scratch, const Source *source, const LoopOutcome
   json_object_set_new(object, "parent", loop_id(scratch, loop->parent));
   json_object_set_new(object, "line", json_integer(at.line));
   json_object_set_new(object, "column", json_integer(at.column));
+  if (loop->header)
+    json_object_set_new(object, "included",
+                        json_pack("{s:o, s:i}", "file", report_json_text(scratch, loop->header->path), "line",
+                                  source_position(loop->header, loop->in_header->node->where.begin).line));
   json_object_set_new(object, "verdict", json_string(verdict_name(loop->verdict)));
   json_object_set_new(object, "reason", report_json_text(scratch, loop->why.text));
   json_object_set_new(object, "reason_name", report_json_text(scratch, reason ? reason_name(reason) : NULL));

@@ -46,6 +46,7 @@ typedef struct {
   bool has_loops;
   bool has_hidden_openmp;     /* a directive that is switched off, and could not be blanked */
   bool has_openmp_attributes; /* that are switched off */
+  bool ignores_openmp;        /* no flag and no wrapper switches any of its directives on */
   bool has_unseen_input;      /* so the key does not tell what the object holds */
   bool includes_upward;       /* it or one of its headers may name a file through `..` */
   const char *serial_why;     /* why it gets no OpenMP, or NULL */

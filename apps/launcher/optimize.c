@@ -82,7 +82,7 @@ bool recall_result(Launch *launch, LaunchedFile *file, CacheKey build_key) {
     file->failure = diagnostics.list.items[0].text;
     return false;
   }
-  if (file->has_openmp_attributes || (file->has_hidden_openmp && launch->line.has_openmp_simd))
+  if (file->has_openmp_attributes || (file->has_hidden_openmp && !file->ignores_openmp))
     file->serial_why = "-fopenmp would switch on the file's own OpenMP code; add it to allow threads";
   if (launch->line.is_freestanding && !launch->line.has_openmp)
     file->serial_why = "freestanding code may have no OpenMP runtime; add -fopenmp to allow threads";

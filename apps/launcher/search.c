@@ -63,7 +63,7 @@ static Options search_options(const Launch *launch, const LaunchedFile *file) {
   options.output.line_directives = true;
   options.output.runtime_header = NULL;
   options.output.leaves_edits = true;
-  options.input.ignores_openmp = !launch->line.has_openmp && !launch->line.has_openmp_simd;
+  options.input.ignores_openmp = file->ignores_openmp;
   options.output.advice = ADVICE_NONE;
   if (!options.search.jobs) options.search.jobs = 1; /* the build tool shares out the cores */
   if (file->serial_why) {

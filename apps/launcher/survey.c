@@ -192,6 +192,8 @@ static void find_obstacles(const Launch *launch, LaunchedFile *file, const Text 
     file->failure = "this gcc may read a backslash between quotes in a response file otherwise than loopgp";
   if (has_excess_precision(file))
     file->failure = "with excess precision a rewrite could change last bits; try -msse2 -mfpmath=sse";
+  file->ignores_openmp =
+      !launch->line.has_openmp && !launch->line.has_openmp_simd && !predefined_macro(file, "_OPENMP");
   file->has_openmp_attributes = !launch->line.has_openmp && mentions(code, "omp::");
   file->has_unseen_input = mentions(code, ".incbin") || mentions(code, "\".include") ||
                            mentions(code, ".include ") || may_take_stale_header(launch->arena, file);

@@ -72,7 +72,8 @@ class Included(EndToEndTest):
         self.loopgp("--check", "out.c")
 
     def test_verdicts_name_the_template(self):
-        self.write("in.c", TWICE)
+        loops = self.optimize(TWICE, *STEPS).function("f")["loops"]
+        self.assertEqual(loops[2]["included"], {"file": "product.inc", "line": 5})
         self.assertIn("L1, line 2 of product.inc: for (int i = 0; i < n; i++)", self.loopgp("analyze", "in.c", *STEPS).stdout)
 
     def test_what_another_build_could_include_otherwise_is_kept(self):
