@@ -115,6 +115,17 @@ static bool winner_shrinks(const RegionJob *work, Refusal *why) {
                 result->serial_cost);
 }
 
+static bool has_own_threads(const RegionJob *work) {
+  const OmpDirective *directive = work->details->region->directive;
+  return directive && directive->is_on;
+}
+
+static bool plan_has_threads(const Plan *plan) {
+  for (int l = 0; l < MAX_NEST_LOOPS; l++)
+    if (plan->loops[l].threads != THREADS_NONE) return true;
+  return false;
+}
+
 static bool winner_gains(const RegionJob *work, Refusal *why) {
   if (is_for_size(work)) return winner_shrinks(work, why);
   const RegionOutcome *result = work->result;
@@ -122,6 +133,10 @@ static bool winner_gains(const RegionJob *work, Refusal *why) {
                                           work->details->winner);
   if (!isfinite(result->cost_after))
     return refuse(work->arena, why, REASON_LIMIT, first_loop_place(work), "the model cannot score the nest");
+  /* At larger sizes or on more cores, nothing would make up for the threads that it takes away. */
+  if (must_gain(work) && has_own_threads(work) && !plan_has_threads(&work->details->plan))
+    return refuse(work->arena, why, REASON_NO_GAIN, first_loop_place(work),
+                  "no rewrite of %s with threads is predicted to beat your directive", region_title(work));
   if (!must_gain(work) || (result->serial_cost > 0 && result->serial_cost >= required * result->cost_after))
     return true;
   if (work->details->fitness->program_cost)
@@ -145,7 +160,8 @@ static Prediction predict_original(const RegionJob *work) {
   weights.first_tlb_entries = roomy.tlb_entries = INT32_MAX;
   for (int level = 0; level < CACHE_LEVELS; level++) roomy.caches[level].bytes = INT64_C(1) << 44;
   double cycles = cycles_as_written(work, machine);
-  return (Prediction){cycles, fmin(cycles, cycles_as_written(work, &roomy))};
+  double threads = has_own_threads(work) ? machine->cores : 1;
+  return (Prediction){cycles / threads, fmin(cycles, cycles_as_written(work, &roomy)) / threads};
 }
 
 static bool write_winner(const RegionJob *work, Refusal *why) {
@@ -330,8 +346,7 @@ static bool prepare(const RegionJob *work, const Region *region) {
     result->serial_cost = fitness->serial_cost(fitness, work->arena, details->original);
   adopt(work, (Program){0});
   result->cost_before = result->cost_after;
-  if (region->directive && region->directive->is_on && !fitness->is_slow)
-    result->serial_cost = cost_under_directive(work);
+  if (has_own_threads(work) && !fitness->is_slow) result->serial_cost = cost_under_directive(work);
   return true;
 }
 

@@ -51,7 +51,7 @@ class UserOpenMP(EndToEndTest):
 
     def test_the_directive_goes_with_the_original(self):
         source = program("#pragma omp parallel for private(j, k, t) schedule(dynamic, 4)")
-        run = self.rewritten(source, "--min-work", "0")
+        run = self.rewritten(source, "--min-work", "0", "--param", "n=1000", "--evaluations", "300")
         self.assertIn("parallel", run.verdicts("f"))
         self.assertRegex(run.text, r"loopgp original\n\s*#pragma omp parallel for private")
         self.loopgp("--check", "out.c")
