@@ -41,7 +41,8 @@ static Options options_for_trial(const Outcome *outcome, const Node *nest) {
   options.output.only_predicts = true;
   options.output.explain = options.output.keeps_details = false;
   options.evidence.verify = options.evidence.tune = false;
-  options.search.evaluations = TRIAL_EVALUATIONS;
+  if (!options.search.evaluations || options.search.evaluations > TRIAL_EVALUATIONS)
+    options.search.evaluations = TRIAL_EVALUATIONS;
   options.search.jobs = 1;
   options.search.checkpoints = NULL;
   options.progress = NULL;

@@ -12,7 +12,7 @@ typedef struct {
 
 /* In one run of the function, as it is written. Arrays have an entry for each loop; Lk's is k - 1. */
 typedef struct {
-  double *cycles;        /* of the loop, without the loops of its callees unless it is modelled */
+  double *cycles;        /* of the loop, without the loops of its callees unless it is rewritten */
   double *region_cycles; /* of the region that starts with the loop, or 0 */
   LIST(CallEstimate) calls;
 } Workload;

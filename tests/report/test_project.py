@@ -55,6 +55,19 @@ class Project(EndToEndTest):
         self.assertRegex(kept, r"'often' L1\n +`a\[i - 1\]` reads what .* \[dependence\]")
         self.assertAlmostEqual(sum(float(row[0]) for row in self.rows(text)), 100, delta=0.3)
 
+    def test_at_unknown_sizes_more_dimensions_are_not_more_work(self):
+        text = self.analyze({"pass.c": """void scale(int n, float *a) {
+  for (int w = 0; w < n; w++) for (int x = 0; x < n; x++) for (int y = 0; y < n; y++)
+    for (int z = 0; z < n; z++) { int at = ((w * n + x) * n + y) * n + z; a[at] /= 3; }
+}
+void product(int n, float *a, float *b, float *c) {
+  for (int i = 0; i < n; i++) for (int j = 0; j < n; j++)
+    for (int k = 0; k < n; k++) c[i * n + j] += a[i * n + k] * b[k * n + j];
+}
+""", "empty.c": "int nothing;"}).stdout
+        self.assertEqual(self.rows(text)[0][2], "product")
+        self.assertGreater(float(self.rows(text)[0][0]), 90)
+
     def test_reports_cover_the_project(self):
         self.analyze(FILES, "--report", "all.html", "--report", "all.sarif", "--report", "all.json")
         self.assertEqual({function["file"] for function in json.loads(self.read("all.json"))["functions"]},
