@@ -1,5 +1,6 @@
 #include "costmodel/op_counts.h"
 
+#include "ast/flow/fatal.h"
 #include "ast/flow/library.h"
 #include "ast/flow/summary.h"
 #include "ast/node.h"
@@ -107,6 +108,14 @@ static void read_call(Reader *r, const Node *node, Origin source) {
   } else {
     add_opaque(r, library_cycles(r, callee), source);
   }
+}
+
+/* As a call of the first function that the pointer may lead to. */
+static void read_indirect_call(Reader *r, const Node *node, Origin source) {
+  Node direct = {NODE_CALL, .type = node->type, node->kids + 1, node->kid_count - 1,
+                 .function = node->targets[0]};
+  add_opaque(r, r->w->branch_instructions, source);
+  read_call(r, &direct, source);
 }
 
 static void read_operation(Reader *r, const Node *node, Origin source) {
@@ -221,7 +230,12 @@ static Origin read_node(Reader *r, const Node *node) {
     return (Origin){~(Bits)0, true};
   }
   bool was_conditional = r->is_conditional, branches = node->kind == NODE_IF || node->kind == NODE_SWITCH;
+  int fatal = flow_fatal_branch(node);
   for (int k = 0; k < node->kid_count; k++) {
+    if (fatal && k == fatal) {
+      r->ops->vectorizes = false;
+      continue;
+    }
     Origin kid = read_node(r, node->kids[k]);
     source = (Origin){source.counters | kid.counters, source.is_pinned || kid.is_pinned};
     r->is_conditional |=
@@ -235,6 +249,8 @@ static Origin read_node(Reader *r, const Node *node) {
     add_opaque(r, r->w->branch_instructions, (Origin){~(Bits)0});
   else if (branches)
     add_work(r, WORK_INTEGER, r->w->branch_instructions, (Origin){~(Bits)0});
+  else if (node->target_count)
+    read_indirect_call(r, node, source);
   else
     read_operation(r, node, source);
   return source;

@@ -1,6 +1,7 @@
 #include "costmodel/vectors.h"
 
 #include "costmodel/flat.h"
+#include "loopir/analysis/additions.h"
 #include "loopir/analysis/short_loops.h"
 #include "loopir/tree.h"
 
@@ -191,6 +192,22 @@ static CorePrice asked_price(const Chooser *c, int depth) {
   return price;
 }
 
+/* The run-time adds up long buffers with vectors, except while the sum is small beside its terms. */
+static CorePrice added_up_price(const Chooser *c, CorePrice price) {
+  enum { LEAST_TERMS = 64, BLOCK_TERMS = 256, BLOCK_CYCLES = 80, VECTOR_CYCLES = 3 };
+  const Kernel *kernel = c->kernel;
+  const FlatNest *flat = c->survey->flat;
+  if (kernel->inner < 0 || !loop_only_adds_up(flat, flat->places[kernel->leader].loops[kernel->inner]))
+    return price;
+  const Passage *passage = &c->survey->passes[kernel->leader];
+  double trips = passage->trips[kernel->inner], cycles = 0;
+  FOR_EACH_BIT (s, kernel->statements)
+    cycles += BLOCK_CYCLES / fmin(trips, BLOCK_TERMS) +
+              VECTOR_CYCLES * (double)addition_of(flat->region, s).sum->type->size / c->machine->vector_bytes;
+  if (trips >= LEAST_TERMS) price.cycles = fmin(price.cycles, cycles * passage->instances);
+  return price;
+}
+
 static CorePrice optimized_price(const Chooser *c, const LanePlan *given) {
   const Survey *survey = c->survey;
   const Kernel *kernel = c->kernel;
@@ -202,6 +219,7 @@ static CorePrice optimized_price(const Chooser *c, const LanePlan *given) {
         unasked.cycles = scalar.cycles * survey->weights->unrolled_callee_share;
     return unasked;
   }
+  unasked = added_up_price(c, unasked);
   if (given && !given->statements) return unasked;
   if (may_ask_flat_lanes(c) && (given ? given->depth == c->short_loops.around : flat_lanes_pay(c))) {
     CorePrice flat = flat_price(c, kernel);
