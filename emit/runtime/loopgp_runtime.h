@@ -681,6 +681,7 @@ LOOPGP_HELPER void loopgp_join(int threads_) { (void)threads_; }
                                                         __FILE__, __LINE__, __builtin_FUNCTION());           \
        name; loopgp_leave(&name), name = 0)
 #define LOOPGP_PRIVATE static __attribute__((__noinline__, __unused__))
+#define LOOPGP_RARE static __attribute__((__cold__, __unused__))
 #define LOOPGP_INLINE static __inline__ __attribute__((__always_inline__, __unused__))
 #define loopgp_peek(shared) __atomic_load_n(&(shared), __ATOMIC_RELAXED)
 #define loopgp_poke(shared, value) __atomic_store_n(&(shared), value, __ATOMIC_RELAXED)
@@ -745,7 +746,7 @@ LOOPGP_INLINE long loopgp_cycles(void) {
 #endif
 }
 #endif
-LOOPGP_PRIVATE long loopgp_nanoseconds(void) {
+LOOPGP_RARE long loopgp_nanoseconds(void) {
   long time_[2] = {0, 0};
   loopgp_trace_clock(1 /* CLOCK_MONOTONIC */, time_);
   return time_[0] * 1000000000 + time_[1];
@@ -795,8 +796,8 @@ static __attribute__((__constructor__)) void loopgp_prepare_trace(void) {
   const char *const trace_ = loopgp_getenv("LOOPGP_TRACE");
   loopgp_is_tracing = trace_ && *trace_ && *trace_ != '0';
 }
-LOOPGP_PRIVATE void loopgp_tell(const loopgp_nest *nest_, const char *what_, const loopgp_way *way_,
-                                const char *remark_) {
+LOOPGP_RARE void loopgp_tell(const loopgp_nest *nest_, const char *what_, const loopgp_way *way_,
+                             const char *remark_) {
   const int error_ = loopgp_errno;
   char line_[640];
   const int length_ = __builtin_snprintf(
@@ -806,7 +807,7 @@ LOOPGP_PRIVATE void loopgp_tell(const loopgp_nest *nest_, const char *what_, con
   if (way_->calls_) loopgp_trace_write(2, line_, (loopgp_word)length_);
   loopgp_errno = error_;
 }
-LOOPGP_PRIVATE void loopgp_tell_shape(const loopgp_nest *nest_, const loopgp_record *shape_) {
+LOOPGP_RARE void loopgp_tell_shape(const loopgp_nest *nest_, const loopgp_record *shape_) {
   char what_[192];
   int end_ = 0, k_;
   for (k_ = 0; k_ < shape_->size_count_; k_++)
@@ -823,14 +824,14 @@ LOOPGP_PRIVATE void loopgp_tell_shape(const loopgp_nest *nest_, const loopgp_rec
   }
 }
 /* Only the trace waits, and not for ever: a fork or a signal may have come while the lock was held. */
-LOOPGP_PRIVATE int loopgp_lock(loopgp_nest *nest_) {
+LOOPGP_RARE int loopgp_lock(loopgp_nest *nest_) {
   int tries_ = loopgp_is_tracing ? 1000000 : 1;
   while (tries_--)
     if (!loopgp_peek(nest_->lock_) && !__atomic_exchange_n(&nest_->lock_, 1, __ATOMIC_ACQUIRE)) return 1;
   return 0;
 }
 #define loopgp_unlock(nest) __atomic_store_n(&(nest)->lock_, 0, __ATOMIC_RELEASE)
-static __attribute__((__destructor__)) void loopgp_tell_all(void) {
+static __attribute__((__destructor__, __cold__)) void loopgp_tell_all(void) {
   loopgp_nest *nest_ = __atomic_load_n(&loopgp_traced, __ATOMIC_ACQUIRE);
   int k_;
   for (; nest_; nest_ = nest_->earlier_) {
@@ -840,7 +841,8 @@ static __attribute__((__destructor__)) void loopgp_tell_all(void) {
     loopgp_unlock(nest_);
   }
 }
-LOOPGP_PRIVATE long loopgp_trace(loopgp_nest *nest_, const char *file_, int line_, const char *function_) {
+LOOPGP_RARE __attribute__((__noinline__)) long loopgp_trace(loopgp_nest *nest_, const char *file_, int line_,
+                                                            const char *function_) {
   if (!loopgp_lock(nest_)) return 0;
   if (!nest_->file_) {
     nest_->file_ = file_, nest_->line_ = line_, nest_->function_ = function_;
@@ -854,7 +856,7 @@ LOOPGP_PRIVATE long loopgp_trace(loopgp_nest *nest_, const char *file_, int line
 
 /* A team that waits for a busy core stalls for a time slice. Then no nest of the file tries one for a while.
  */
-LOOPGP_PRIVATE void loopgp_note_stall(long stall_) {
+LOOPGP_INLINE void loopgp_note_stall(long stall_) {
   if (stall_ > LOOPGP_SLICE / 4)
     loopgp_poke(loopgp_crowded_until,
                 loopgp_cycles() + LOOPGP_PATIENCE * loopgp_min(stall_, (long)LOOPGP_SLICE));
@@ -878,13 +880,13 @@ LOOPGP_PRIVATE int loopgp_note_team(loopgp_trial *trial_, int threads_) {
 #define loopgp_mean(way) ((way)->sum_ / (way)->count_)
 #define loopgp_affords(nest, loss) ((nest)->lost_ + (loss) <= (nest)->ran_ / LOOPGP_PATIENCE)
 /* A way that has lost waits until the nest has run long enough to afford that again, and longer each time. */
-LOOPGP_PRIVATE void loopgp_shelve(loopgp_record *shape_, loopgp_way *way_, long loss_, long best_) {
+LOOPGP_RARE void loopgp_shelve(loopgp_record *shape_, loopgp_way *way_, long loss_, long best_) {
   way_->loss_ = loopgp_max(loss_, best_ / 4);
   way_->due_ =
       shape_->ran_ + (LOOPGP_PATIENCE * loopgp_max(way_->loss_, LOOPGP_SAMPLE / 16) << way_->strikes_);
   way_->strikes_ += way_->strikes_ < 3;
 }
-LOOPGP_PRIVATE void loopgp_adopt(loopgp_record *shape_, int winner_) {
+LOOPGP_RARE void loopgp_adopt(loopgp_record *shape_, int winner_) {
   loopgp_way *const old_ = shape_->ways_ + shape_->best_;
   const long mean_ = loopgp_mean(shape_->ways_ + winner_);
   loopgp_shelve(shape_, old_, old_->sum_ - old_->count_ * mean_, mean_);
@@ -892,7 +894,7 @@ LOOPGP_PRIVATE void loopgp_adopt(loopgp_record *shape_, int winner_) {
   loopgp_poke(shape_->mask_, 0);
 }
 /* A near miss may be due to cold caches or sleeping workers, so it gets another call while it improves. */
-LOOPGP_PRIVATE void loopgp_judge(loopgp_nest *nest_, loopgp_record *shape_, int tried_, long time_) {
+LOOPGP_RARE void loopgp_judge(loopgp_nest *nest_, loopgp_record *shape_, int tried_, long time_) {
   loopgp_way *const way_ = shape_->ways_ + tried_;
   const long best_ = loopgp_mean(shape_->ways_ + shape_->best_), loss_ = loopgp_max(time_ - best_, 0);
   const int improves_ = !shape_->chances_ || time_ < way_->sum_ - way_->sum_ / 8;
@@ -908,7 +910,7 @@ LOOPGP_PRIVATE void loopgp_judge(loopgp_nest *nest_, loopgp_record *shape_, int 
     loopgp_shelve(shape_, way_, way_->loss_, best_);
 }
 /* What a first trial of a way might lose. `expected_` is the model's time for the original, or 0. */
-LOOPGP_PRIVATE long loopgp_risk(const loopgp_record *shape_, int way_, long expected_) {
+LOOPGP_RARE long loopgp_risk(const loopgp_record *shape_, int way_, long expected_) {
   const loopgp_way *const alone_ = shape_->ways_ + LOOPGP_ALONE;
   long time_ = alone_->count_ ? alone_->least_ : shape_->ways_[LOOPGP_TEAM].least_ * shape_->threads_;
   if (way_ == LOOPGP_TEAM) return 0;
@@ -917,7 +919,7 @@ LOOPGP_PRIVATE long loopgp_risk(const loopgp_record *shape_, int way_, long expe
   return loopgp_max(time_ - loopgp_mean(shape_->ways_ + shape_->best_), 0);
 }
 /* Goes back to a way that has been faster, or else plans the cheapest trial that is due and paid for. */
-LOOPGP_PRIVATE void loopgp_review(const loopgp_nest *nest_, loopgp_record *shape_, long expected_) {
+LOOPGP_RARE void loopgp_review(const loopgp_nest *nest_, loopgp_record *shape_, long expected_) {
   long mean_ = loopgp_mean(shape_->ways_ + shape_->best_), lowest_ = 0;
   int k_, winner_ = -1, next_ = -1;
   for (k_ = 0; k_ < LOOPGP_WAYS; k_++) {
@@ -937,7 +939,7 @@ LOOPGP_PRIVATE void loopgp_review(const loopgp_nest *nest_, loopgp_record *shape
   shape_->chances_ = 0;
   loopgp_poke(shape_->next_, next_ + 1);
 }
-LOOPGP_PRIVATE void loopgp_learn(loopgp_record *shape_, const loopgp_trial *trial_, long cycles_) {
+LOOPGP_RARE void loopgp_learn(loopgp_record *shape_, const loopgp_trial *trial_, long cycles_) {
   loopgp_way *const way_ = shape_->ways_ + trial_->way_;
   const long scale_ = loopgp_min(shape_->work_ * 1024 / trial_->work_, 2048);
   const int is_first_ = !shape_->ran_;
@@ -976,7 +978,7 @@ LOOPGP_INLINE int loopgp_find(const loopgp_nest *nest_, loopgp_word key_) {
   while (k_ < LOOPGP_SHAPES && loopgp_peek(nest_->keys_[k_]) && loopgp_peek(nest_->keys_[k_]) != key_) k_++;
   return k_;
 }
-LOOPGP_PRIVATE loopgp_record *loopgp_shape_of(const loopgp_trial *trial_) {
+LOOPGP_RARE loopgp_record *loopgp_shape_of(const loopgp_trial *trial_) {
   loopgp_nest *const nest_ = trial_->nest_;
   const int found_ = loopgp_find(nest_, trial_->key_);
   const int slot_ = found_ < LOOPGP_SHAPES ? found_ : (int)((trial_->key_ >> 32) % LOOPGP_SHAPES);
@@ -995,7 +997,7 @@ LOOPGP_PRIVATE loopgp_record *loopgp_shape_of(const loopgp_trial *trial_) {
   for (k_ = 0; k_ < shape_->size_count_; k_++) shape_->sizes_[k_] = trial_->sizes_[k_];
   return shape_;
 }
-LOOPGP_PRIVATE void loopgp_finish(const loopgp_trial *trial_) {
+LOOPGP_RARE __attribute__((__noinline__)) void loopgp_finish(const loopgp_trial *trial_) {
   const long cycles_ = trial_->start_ ? loopgp_cycles() - trial_->start_ : 0;
   const long nanoseconds_ = trial_->traced_ ? loopgp_nanoseconds() - trial_->traced_ : 0;
   loopgp_way *way_ = &trial_->nest_->refused_;
