@@ -893,18 +893,24 @@ LOOPGP_RARE void loopgp_adopt(loopgp_record *shape_, int winner_) {
   loopgp_poke(shape_->best_, winner_);
   loopgp_poke(shape_->mask_, 0);
 }
-/* A near miss may be due to cold caches or sleeping workers, so it gets another call while it improves. */
+/* How much a way may lose in its first call, and still win once it is warm: the data must come from the
+   team's other cores, or the workers must wake. */
+#define loopgp_warm_up(shape, tried, best)                                                                   \
+  ((shape)->best_ == LOOPGP_TEAM && (shape)->threads_ > 1                                                    \
+       ? 3 * (best)                                                                                          \
+       : (best) + ((tried) == LOOPGP_TEAM) * (long)LOOPGP_WAKING)
+/* A near miss gets another call while it improves. */
 LOOPGP_RARE void loopgp_judge(loopgp_nest *nest_, loopgp_record *shape_, int tried_, long time_) {
   loopgp_way *const way_ = shape_->ways_ + tried_;
   const long best_ = loopgp_mean(shape_->ways_ + shape_->best_), loss_ = loopgp_max(time_ - best_, 0);
   const int improves_ = !shape_->chances_ || time_ < way_->sum_ - way_->sum_ / 8;
-  const int is_near_ = loss_ < best_ + (tried_ == LOOPGP_TEAM) * (long)LOOPGP_WAKING;
+  const int is_near_ = loss_ < loopgp_warm_up(shape_, tried_, best_);
   way_->loss_ = loss_ + (shape_->chances_ ? way_->loss_ : 0);
   way_->sum_ = way_->least_ = time_, way_->count_ = 1;
   nest_->lost_ += loss_;
   if (time_ + time_ / 32 < best_)
     loopgp_adopt(shape_, tried_);
-  else if (improves_ && is_near_ && ++shape_->chances_ < 4 && loopgp_affords(nest_, loss_))
+  else if (improves_ && is_near_ && ++shape_->chances_ < 4 && loopgp_affords(nest_, loss_ / 2))
     loopgp_poke(shape_->next_, tried_ + 1);
   else
     loopgp_shelve(shape_, way_, way_->loss_, best_);
@@ -912,11 +918,13 @@ LOOPGP_RARE void loopgp_judge(loopgp_nest *nest_, loopgp_record *shape_, int tri
 /* What a first trial of a way might lose. `expected_` is the model's time for the original, or 0. */
 LOOPGP_RARE long loopgp_risk(const loopgp_record *shape_, int way_, long expected_) {
   const loopgp_way *const alone_ = shape_->ways_ + LOOPGP_ALONE;
+  const long best_ = loopgp_mean(shape_->ways_ + shape_->best_);
   long time_ = alone_->count_ ? alone_->least_ : shape_->ways_[LOOPGP_TEAM].least_ * shape_->threads_;
   if (way_ == LOOPGP_TEAM) return 0;
   if (way_ == LOOPGP_ORIGINAL) time_ = expected_ ? expected_ + expected_ / 2 : 2 * time_;
   if (way_ == LOOPGP_ALONE && expected_) time_ = loopgp_min(time_, expected_ + expected_ / 2);
-  return loopgp_max(time_ - loopgp_mean(shape_->ways_ + shape_->best_), 0);
+  time_ -= best_;
+  return time_ < 0 ? 0 : time_ < loopgp_warm_up(shape_, way_, best_) ? 2 * time_ : time_;
 }
 /* Goes back to a way that has been faster, or else plans the cheapest trial that is due and paid for. */
 LOOPGP_RARE void loopgp_review(const loopgp_nest *nest_, loopgp_record *shape_, long expected_) {
