@@ -86,7 +86,9 @@ static double cost_as_written(const Fitness *self, Arena *scratch, const Nest *n
 static Subject subject_of_search(Arena *arena, const ModelInput *input) {
   Subject subject = subject_for(arena, input->outcome, input->original, input->loops, input->names_range);
   subject.fitness = subject.machine_model;
+  /* Whoever runs a candidate wants its fast path, whatever the size. */
   subject.emit = input->emit;
+  subject.emit.min_work = 0;
   subject.shown.unit = "cycles";
   subject.shown.cost_as_written = subject.fitness->serial_cost(subject.fitness, arena, input->original);
   return subject;

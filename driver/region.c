@@ -169,9 +169,10 @@ static bool write_winner(const RegionJob *work, Refusal *why) {
   RegionOutcome *result = work->result;
   const char *program = script_print(work->arena, details->program, result->loops, work->names_range);
   EmitOptions options = emit_options(work, must_gain(work));
-  if (options.min_work == MIN_WORK_AUTO && !work->job->options->output.only_predicts)
+  const OutputOptions *output = &work->job->options->output;
+  if (options.min_work == MIN_WORK_AUTO && (!output->only_predicts || output->keeps_details))
     options.original = predict_original(work);
-  if (work->job->options->output.only_predicts)
+  if (output->only_predicts)
     result->rewrite.text = "";
   else if (!nest_check_exactly(work->arena, details->winner, &details->plan, why) ||
            !emit_rewrite(work->arena, details->winner, &details->plan, program, &options, &result->rewrite,
@@ -283,6 +284,8 @@ static RegionEnd search_region(RegionJob *work) {
   options.progress = report_progress;
   options.progress_context = work;
   ModelInput input = model_input(work);
+  if (job->options->search.objectives && input.emit.min_work == MIN_WORK_AUTO)
+    input.emit.original = predict_original(work);
   Fitness fitness = *work->details->fitness;
   if (!objectives_for(work->arena, &input, &fitness, &options.objectives)) return REGION_UNUSABLE;
   SearchResult *found = &work->details->search;

@@ -39,7 +39,7 @@ class Command(EndToEndTest):
                          [1, "product", "", ["-DUNUSED"], PRODUCT])
         self.assertEqual(sorted(call["program"] for call in others),
                          sorted(row["program"] for row in self.scored))
-        again = self.optimize(PRODUCT, *SEARCH[:2], "--min-work", "auto", "--apply", others[3]["program"])
+        again = self.optimize(PRODUCT, *SEARCH[:2], "--apply", others[3]["program"])
         self.assertEqual(others[3]["text"], again.text)
         self.assertEqual(self.search(body, "-j1", "--", "-DUNUSED").text, run.text)
 

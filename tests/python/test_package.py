@@ -51,6 +51,9 @@ class Stepping(EndToEndTest):
         self.assertEqual(first.program, "L1")
         run = self.optimize(PRODUCT, "--function", "product", "--apply", state.program)
         self.assertEqual(state.text, run.text)
+        checked = self.optimize(PRODUCT, "--function", "product", "--min-work=auto", "--apply", state.program)
+        self.assertEqual(start(PRODUCT, function="product", min_work="auto").apply(state.program).text,
+                         checked.text)
         self.assertAlmostEqual(state.cost / run.function("product")["regions"][0]["cost_after"], 1)
         self.assertAlmostEqual(state.features["cycles"] / state.cost, 1)
         self.assertEqual([node.tile for node in state.nodes if node.tile], [8, 16])
