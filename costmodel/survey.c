@@ -184,8 +184,9 @@ static void add_touches(Survey *survey, const Kernel *kernel, int s, const Housi
   for (const Access *access = statement->accesses; access < statement->accesses + statement->access_count;
        access++) {
     const Array *array = &flat->region->arrays[access->array];
-    const Housing *housing =
-        array->is_temporary ? &housings[body_lifetime(flat->body, s, access->array)] : NULL;
+    const Housing *housing = array->is_temporary && !array_is_copy(array)
+                                 ? &housings[body_lifetime(flat->body, s, access->array)]
+                                 : NULL;
     bool is_scalar =
         !array->dimension_count || (array->variable && array->variable->type->kind == TYPE_RECORD);
     if (is_scalar && (housing ? !housing->open : array->is_unaliased)) continue;

@@ -281,6 +281,11 @@ static double whole_bytes(const Tracer *t, const Group *group) {
   return bytes + t->machine->line_bytes;
 }
 
+static bool fills_copy(const Survey *survey, const Touch *touch) {
+  const Access *access = touch->reference.access;
+  return access->writes && array_is_copy(&survey->flat->region->arrays[access->array]);
+}
+
 void traffic_add(TrafficFeatures *sum, const TrafficFeatures *more) {
   for (int level = 0; level < CACHE_LEVELS; level++) {
     sum->missed_bytes[level] += more->missed_bytes[level];
@@ -309,9 +314,9 @@ void traffic_features(const Survey *survey, const Machine *machine, TrafficFeatu
   }
   for (const Group *group = t.groups.items; group && group < t.groups.items + t.groups.count; group++) {
     const Touch *touch = group->touch;
-    double bytes = touch->packed_at >= 0    ? group->at[touch->packed_at].bytes
-                   : touch->lives_from >= 0 ? group->at[0].bytes
-                                            : 0;
+    double bytes = touch->packed_at >= 0                                 ? group->at[touch->packed_at].bytes
+                   : touch->lives_from >= 0 || fills_copy(survey, touch) ? group->at[0].bytes
+                                                                         : 0;
     if (touch->packed_at >= 0 ||
         (bytes > (double)machine->caches[0].bytes && represents(&t, group, survey->statements, 0, false)))
       by_statement[group->statement].fresh_bytes += bytes;

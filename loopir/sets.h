@@ -22,6 +22,8 @@ isl_aff *sets_affine(isl_space *space, const Affine *a);
  */
 bool sets_read_affine(isl_aff *aff, Affine *a);
 isl_basic_set *sets_domain(isl_ctx *context, int parameter_count, const Domain *domain);
+/* Narrows the domain to `piece`, which it takes. Returns false if that needs divisions, or does not fit. */
+bool sets_add_constraints(Arena *arena, isl_basic_set *piece, Domain *domain);
 /* Counters to the subscripts that the access may touch, within the statement's domain. A temporary's private
    counters come before its subscripts. */
 isl_basic_map *sets_access(isl_ctx *context, const Region *region, const Statement *statement,

@@ -137,7 +137,7 @@ const Node *buffer_element(Emitter *e, const Buffer *buffer, const Sum *subscrip
                       sum_within(e, offset, dimension->extent));
       continue;
     }
-    if (d) {
+    if (index.count || index.constant) {
       /* The whole index is within the buffer, so it fits a long; its magnitude needs no watching. */
       const Node *rows = as_type(e, type_integer(8, true), sum_node(e, index));
       index = sum_value(e->arena, build_binary(e->arena, OP_MUL, rows, sum_node(e, dimension->extent)),

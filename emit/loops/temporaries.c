@@ -83,6 +83,13 @@ static bool has_declarator_suffix(const Type *type) {
   return type->kind == TYPE_ARRAY || type->kind == TYPE_OTHER;
 }
 
+/* As copy_row_length does. */
+static void pad_row(Emitter *e, Extent *row) {
+  Sum pairs = sum_divide(e->arena, ATOM_FLOOR, sum_offset(row->extent, COPY_ROW_UNIT - 1),
+                         2 * (int64_t)COPY_ROW_UNIT);
+  row->extent = sum_offset(sum_scale(e->arena, 2 * (int64_t)COPY_ROW_UNIT, pairs), COPY_ROW_UNIT);
+}
+
 static void prepare_buffer(Emitter *e, Temporary *temporary) {
   const Lifetime *lifetime = temporary->lifetime;
   const Array *array = &e->region->arrays[lifetime->array];
@@ -118,6 +125,10 @@ static void prepare_buffer(Emitter *e, Temporary *temporary) {
   }
   for (int d = 0; is_indexed_by_element(array) && d < array->dimension_count; d++)
     add_dimension(e, buffer, outside, dimension_values(e, lifetime, array->private_depth + d));
+  if (array_is_copy(array) && buffer->dimension_count > 1) {
+    pad_row(e, &outside[buffer->dimension_count - 1]);
+    pad_row(e, &buffer->dimensions[buffer->dimension_count - 1]);
+  }
   buffer_place(e, buffer, outside, temporary->housing.home, true);
   forbid_shared_lanes(e, temporary);
 }
@@ -159,6 +170,9 @@ static void prepare_stand_in(Emitter *e, Temporary *temporary) {
 static const char *choose_name(Emitter *e, int index, bool is_buffer) {
   const Lifetime *lifetimes = e->flat->body->lifetimes.items;
   const Array *array = &e->region->arrays[lifetimes[index].array];
+  if (array_is_copy(array))
+    return names_fresh(e->code->names,
+                       arena_format(e->arena, "%s_copy", array_stem(e, lifetimes[index].array, "operand")));
   if (is_buffer)
     return names_fresh(e->code->names, array->variable
                                            ? arena_format(e->arena, "%s_copies", array->variable->name)
@@ -197,9 +211,21 @@ void temporaries_prepare(Emitter *e) {
   }
 }
 
+/* Every element's address needs them. */
+static void name_lengths(Emitter *e, Buffer *buffer) {
+  for (int d = 1; d < buffer->dimension_count; d++) {
+    Sum *length = &buffer->dimensions[d].extent;
+    if (!length->count || sum_variable(*length, 1)) continue;
+    const char *kind = d == buffer->dimension_count - 1 ? "row" : "rows";
+    const char *name = names_fresh(e->code->names, arena_format(e->arena, "%s_%s", buffer->name, kind));
+    *length = sum_value(e->arena, put_constant(e, name, sum_node(e, *length)), sum_magnitude(*length));
+  }
+}
+
 static void declare(Emitter *e, const Temporary *temporary) {
   if (temporary->buffer) {
     buffer_declare(e, temporary->buffer);
+    if (temporary->housing.home < 0) name_lengths(e, temporary->buffer);
     return;
   }
   const Var *variable = e->region->arrays[temporary->lifetime->array].variable;

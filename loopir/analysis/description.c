@@ -4,6 +4,7 @@
 #include "ast/node.h"
 #include "base/text.h"
 #include "loopir/analysis/kernel.h"
+#include "loopir/analysis/storage.h"
 #include "loopir/tree.h"
 
 #include <string.h>
@@ -76,6 +77,10 @@ static void describe_body(Describer *d) {
     }
   if (is_rewritten) say(d, has_inlined_calls(region) ? "calls inlined" : "body simplified");
   if (is_split) say(d, "special cases split off");
+  Words copied = {0};
+  for (int a = 0; a < region->array_count; a++)
+    if (array_is_copy(&region->arrays[a])) add_word(d->arena, &copied, region->arrays[a].name);
+  SAY_OF(d, "%s copied into another layout", copied);
   if (d->flat->nest->expanded) say(d, "temporaries expanded");
 }
 

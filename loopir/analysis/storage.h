@@ -18,4 +18,16 @@ bool loop_houses_temporary(const FlatNest *flat, int loop);
 /* Whether emit/ can give the temporary several copies. */
 bool lifetime_can_expand(const Region *region, const Lifetime *lifetime);
 
+/* Whether the array stands for one of the user's throughout the region, in another layout; see Relayout. */
+static inline bool array_is_copy(const Array *array) {
+  return array->is_temporary && !array->private_depth && !array->variable && !array->scratch;
+}
+
+/* A copy's rows have an odd multiple of this many elements, so that its columns spread over a cache's sets.
+ */
+enum { COPY_ROW_UNIT = 8 };
+static inline int64_t copy_row_length(int64_t elements) {
+  return (elements + COPY_ROW_UNIT - 1) / (2 * (int64_t)COPY_ROW_UNIT) * 2 * COPY_ROW_UNIT + COPY_ROW_UNIT;
+}
+
 #endif

@@ -205,36 +205,11 @@ static bool can_copy_after(const Region *region, const Web *web, int statement, 
   return !flow_changes_operands(s->body, access->node);
 }
 
-typedef struct {
-  Arena *arena;
-  LIST(Affine) constraints;
-} Constraints;
-
-static isl_stat add_constraint(isl_constraint *constraint, void *context) {
-  Constraints *list = context;
-  isl_aff *aff = isl_constraint_get_aff(constraint);
-  Affine row;
-  bool is_read = aff && sets_read_affine(aff, &row);
-  if (is_read) PUSH(list->arena, list->constraints, row);
-  if (is_read && isl_constraint_is_equality(constraint) == isl_bool_true)
-    PUSH(list->arena, list->constraints, affine_scale(-1, &row));
-  isl_aff_free(aff);
-  isl_constraint_free(constraint);
-  return is_read ? isl_stat_ok : isl_stat_error;
-}
-
 /* Takes `piece`. */
 static bool narrow_domain(Arena *arena, isl_basic_set *piece, int parameter_count, Domain *domain) {
-  Constraints list = {arena};
-  for (int c = 0; c < domain->constraint_count; c++) PUSH(arena, list.constraints, domain->constraints[c]);
   if (piece)
     piece = isl_basic_set_gist(piece, sets_domain(isl_basic_set_get_ctx(piece), parameter_count, domain));
-  bool is_plain = isl_basic_set_dim(piece, isl_dim_div) == 0 &&
-                  isl_basic_set_foreach_constraint(piece, add_constraint, &list) == isl_stat_ok;
-  isl_basic_set_free(piece);
-  domain->constraints = list.constraints.items;
-  domain->constraint_count = list.constraints.count;
-  return is_plain;
+  return sets_add_constraints(arena, piece, domain);
 }
 
 /* Adds last values for all of `instances`, which it takes, or for none. */

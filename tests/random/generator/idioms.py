@@ -24,6 +24,20 @@ IDIOMS = [
         for k 0 p
           C[i,j] += A[i,k] * B[k,j]
 
+    for t 0 p
+      for i 1 n
+        for j 0 m
+          B[i,j] = # * A[i-1,j] + # * A[i+1,j]
+      for i 1 n
+        for j 0 m
+          A[i,j] = # * B[i-1,j] + # * B[i+1,j]
+
+    for t 0 p
+      for i 0 n
+        P[i,0] = # * P[i,0] + Q[t,1]
+        for j 1 m
+          U[j,i] = # * U[j-1,i] + # * P[i,1]
+
     for i 0 n
       for j 0 m
         s = 0

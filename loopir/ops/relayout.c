@@ -1,0 +1,385 @@
+/* Relayout (data layout transformation): let the region work on a copy of an array, laid out to suit this
+   loop. The copy is transposed, or has one array for each field of a struct, and emit/ pads its rows. Filling
+   it and writing it back are statements like any other, which later steps may tile, fuse and thread. */
+#include "ast/flow/effects.h"
+#include "ast/node.h"
+#include "loopir/analysis/revision.h"
+#include "loopir/analysis/storage.h"
+#include "loopir/ops/step.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { OPERATIONS = 1000000, MOST_CHOICES = 4, MOST_FIELDS = 8, MOST_TRANSFERS = 12, CROWDED_STRIDE = 1024 };
+
+/* An array, and its dimension that is to be the copy's last. */
+typedef struct {
+  const Body *body;
+  int array, along;
+  bool by_fields; /* its last subscripts are all constant */
+} Choice;
+
+#define FOR_EACH_USE(region, index, statement, access)                                                       \
+  for (const Statement *statement = (region)->statements;                                                    \
+       (statement) < (region)->statements + (region)->statement_count; (statement)++)                        \
+    for (const Access *access = (statement)->accesses;                                                       \
+         (access) < (statement)->accesses + (statement)->access_count; (access)++)                           \
+      if ((access)->array == (index))
+
+static Bits counters_of(const Array *array, const Access *access) {
+  Bits counters = 0;
+  for (int d = 0; d < array->dimension_count; d++) counters |= affine_counters(&access->subscripts[d].low);
+  return counters;
+}
+
+static bool has_fields(const Region *region, int array) {
+  FOR_EACH_USE (region, array, statement, access)
+    if (!affine_is_constant(&access->subscripts[region->arrays[array].dimension_count - 1].low)) return false;
+  return true;
+}
+
+/* The copies evaluate each access early, and never under a condition. */
+static bool may_copy(const Body *body, int array) {
+  const Region *region = body->region;
+  FOR_EACH_USE (region, array, statement, access) {
+    if (!access->node || !access->is_certain || !access_is_exact(region, access) ||
+        (access->type->kind != TYPE_INTEGER && access->type->kind != TYPE_FLOAT) || access->type->is_enum ||
+        statement->stays_on_thread ||
+        !body_access_may_move(body, (int)(statement - region->statements), access))
+      return false;
+  }
+  for (int s = 0; s < region->statement_count; s++)
+    if (region->statements[s].asserts) return false;
+  for (int a = 0; a < region->array_count; a++)
+    if (region->arrays[a].kind == ARRAY_ANYWHERE || region->directive)
+      return !array_is_written(region, array);
+  return true;
+}
+
+/* Only an array that some loop reuses can repay its copy. */
+static bool choose(const Body *body, const Statement *statement, const Access *access, Bits moved,
+                   Choice *choice) {
+  const Array *array = &body->region->arrays[access->array];
+  int last = array->dimension_count - 1, along = last;
+  if (array->is_temporary || array->rows || last < 1 ||
+      bits_count(counters_of(array, access)) == statement->domain.depth)
+    return false;
+  while (along >= 0 && !(affine_counters(&access->subscripts[along].low) & moved)) along--;
+  if (along < 0) return false;
+  bool is_crowded = fmod(polynomial_value(&array->strides[last - 1], body->estimates), CROWDED_STRIDE) == 0;
+  if (along == last && !is_crowded) return false;
+  *choice = (Choice){body, access->array, along, has_fields(body->region, access->array)};
+  return may_copy(body, access->array);
+}
+
+static int list_choices(const State *state, Choice choices[MOST_CHOICES]) {
+  if (!state->cursor.depth || state_loop(state)->tile) return 0;
+  const Tree *loop = state_loop(state);
+  int count = 0;
+  FOR_EACH_BIT (s, loop->statements) {
+    const Statement *statement = &nest_region(state->nest)->statements[s];
+    for (int a = 0; a < statement->access_count && count < MOST_CHOICES; a++) {
+      bool is_listed = false;
+      for (int c = 0; c < count; c++) is_listed |= choices[c].array == statement->accesses[a].array;
+      count += !is_listed && choose(state->nest->body, statement, &statement->accesses[a],
+                                    affine_counters(tree_row(loop, s)), &choices[count]);
+    }
+  }
+  return count;
+}
+
+typedef struct {
+  Statement statement;
+  int origin;
+  bool is_back;
+  isl_basic_set *elements;
+} Transfer;
+
+typedef struct {
+  const Choice *choice;
+  const Region *region;
+  Revision *revision;
+  isl_ctx *isl;
+  const Access *fields[MOST_FIELDS]; /* one access to each */
+  int field_count, first_copy;
+  int order[MAX_DIMENSIONS], dimension_count; /* the array's dimensions, as the copies have them */
+  Transfer transfers[MOST_TRANSFERS];
+  int transfer_count;
+} Copier;
+
+static int64_t field_start(const Copier *c, const Access *access) {
+  return c->choice->by_fields ? access->subscripts[c->dimension_count].low.constant : 0;
+}
+
+static int64_t field_end(const Copier *c, const Access *access) {
+  return c->choice->by_fields ? access->subscripts[c->dimension_count].high.constant : 0;
+}
+
+/* Returns -1 where fields overlap, or one has two types. */
+static int field_of(Copier *c, const Access *access) {
+  for (int f = 0; f < c->field_count; f++) {
+    const Access *known = c->fields[f];
+    if (field_start(c, known) > field_end(c, access) || field_start(c, access) > field_end(c, known))
+      continue;
+    return field_start(c, known) == field_start(c, access) && type_equal(known->type, access->type) ? f : -1;
+  }
+  for (int d = 0; d < c->dimension_count; d++)
+    if (!subscript_is_exact(&access->subscripts[d])) return -1;
+  if (c->field_count == MOST_FIELDS) return -1;
+  c->fields[c->field_count] = access;
+  return c->field_count++;
+}
+
+/* Its strides serve only the model. */
+static void add_copy(Copier *c, const Access *field) {
+  const Array *array = &c->region->arrays[c->choice->array];
+  Array copy = {ARRAY_MEMORY, array->name, .is_unaliased = true, .dimension_count = c->dimension_count,
+                .is_temporary = true};
+  double stride = (double)field->type->size;
+  for (int d = c->dimension_count - 1; d >= 0; d--) {
+    copy.strides[d] = (Polynomial){{{(int64_t)fmin(stride, 1e15)}}, 1};
+    double extent = 1;
+    FOR_EACH_USE (c->region, c->choice->array, statement, access) {
+      Range range = estimate_range(&c->choice->body->shapes[statement - c->region->statements],
+                                   &access->subscripts[c->order[d]].low);
+      extent = fmax(extent, range.high - range.low + 1);
+    }
+    stride *= d == c->dimension_count - 1 ? (double)copy_row_length((int64_t)fmin(extent, 1e15)) : extent;
+  }
+  revision_add_array(c->revision, &copy);
+}
+
+static Access redirected(Copier *c, const Access *access) {
+  Access moved = *access;
+  moved.array = c->first_copy + field_of(c, access);
+  moved.update = UPDATE_NONE;
+  moved.is_float_update = false;
+  memset(moved.subscripts, 0, sizeof moved.subscripts);
+  for (int d = 0; d < c->dimension_count; d++) moved.subscripts[d] = access->subscripts[c->order[d]];
+  return moved;
+}
+
+/* Over the `kept` counters alone. */
+static Affine renumbered(Affine a, Bits kept) {
+  Affine result = a;
+  memset(result.counter, 0, sizeof result.counter);
+  FOR_EACH_BIT (k, kept) result.counter[bits_count(kept & bits_below(k))] = a.counter[k];
+  return result;
+}
+
+static Access renumbered_access(Access access, Bits kept) {
+  for (int d = 0; d < MAX_DIMENSIONS; d++) {
+    access.subscripts[d].low = renumbered(access.subscripts[d].low, kept);
+    access.subscripts[d].high = renumbered(access.subscripts[d].high, kept);
+  }
+  return access;
+}
+
+static bool project(const Copier *c, const Domain *domain, Bits kept, Domain *projected) {
+  isl_basic_set *set = sets_domain(c->isl, c->region->parameter_count, domain);
+  for (int k = domain->depth - 1; k >= 0; k--)
+    if (!bits_has(kept, k)) set = isl_basic_set_project_out(set, isl_dim_set, (unsigned)k, 1);
+  *projected = (Domain){bits_count(kept & bits_below(domain->depth))};
+  return sets_add_constraints(c->revision->arena, isl_basic_set_remove_redundancies(set), projected);
+}
+
+/* New loops over the values that the statement's `kept` counters take. */
+static bool add_loops(Copier *c, const Statement *source, Bits kept, Statement *transfer) {
+  Region *region = &c->revision->region;
+  Arena *arena = c->revision->arena;
+  FOR_EACH_BIT (k, kept) {
+    SourceLoop *loop = COPY(arena, SourceLoop, statement_loop(source, k));
+    loop->parent = transfer->loop;
+    loop->depth = bits_count(kept & bits_below(k));
+    loop->is_downward = false;
+    if (region->loop_count == 64 || !project(c, &source->domain, kept & bits_below(k + 1), &loop->domain))
+      return false;
+    const SourceLoop **loops = NEW_ARRAY(arena, const SourceLoop *, region->loop_count + 1);
+    for (int l = 0; l < region->loop_count; l++) loops[l] = region->loops[l];
+    transfer->loop = loops[region->loop_count++] = loop;
+    region->loops = loops;
+  }
+  return project(c, &source->domain, kept, &transfer->domain);
+}
+
+/* The lvalue, if it means the same outside the statement's other loops. */
+static const Node *movable_lvalue(const Copier *c, const Statement *source, const Access *access, Bits kept) {
+  const Node *lvalue = statement_resolve(c->revision->arena, source, access->node);
+  for (const SourceLoop *loop = source->loop; loop; loop = loop->parent)
+    if (!bits_has(kept, loop->depth) && node_mentions(lvalue, loop->counter)) return NULL;
+  for (const Access *other = source->accesses; other < source->accesses + source->access_count; other++) {
+    const Array *array = &c->region->arrays[other->array];
+    if (array->variable && array->is_temporary && node_mentions(lvalue, array->variable)) return NULL;
+  }
+  return flow_hides(source->body, lvalue) ? NULL : lvalue;
+}
+
+static bool add_transfer(Copier *c, const Statement *source, const Access *access, bool is_back) {
+  Arena *arena = c->revision->arena;
+  Access copy = redirected(c, access);
+  isl_basic_set *elements = isl_basic_map_range(sets_access(c->isl, c->region, source, access));
+  for (const Transfer *known = c->transfers; known < c->transfers + c->transfer_count; known++)
+    if (known->is_back == is_back && isl_basic_set_is_subset(elements, known->elements) == isl_bool_true) {
+      isl_basic_set_free(elements);
+      return true;
+    }
+  if (c->transfer_count == MOST_TRANSFERS) {
+    isl_basic_set_free(elements);
+    return false;
+  }
+  Transfer *transfer = &c->transfers[c->transfer_count++];
+  *transfer = (Transfer){{0}, (int)(source - c->region->statements), is_back, elements};
+  Bits kept = counters_of(&c->region->arrays[access->array], access);
+  const Node *lvalue = movable_lvalue(c, source, access, kept);
+  if (!lvalue || !add_loops(c, source, kept, &transfer->statement)) return false;
+  /* emit/ puts the copy's element in its place. The text makes the body's hash differ for each layout. */
+  const Node *element = node_text(arena, access->type, arena_format(arena, "copy_%d", c->choice->along));
+  Access accesses[2] = {renumbered_access(*access, kept), renumbered_access(copy, kept)};
+  for (int a = 0; a < 2; a++) {
+    accesses[a].node = a ? element : lvalue;
+    accesses[a].writes = is_back != a;
+    accesses[a].reads = is_back == a;
+    accesses[a].update = UPDATE_NONE;
+    accesses[a].is_float_update = false;
+  }
+  transfer->statement.body =
+      is_back ? node_assignment(arena, lvalue, element) : node_assignment(arena, element, lvalue);
+  transfer->statement.accesses = COPY_ARRAY(arena, Access, accesses, 2);
+  transfer->statement.access_count = 2;
+  return true;
+}
+
+/* Whether some instance reads an element that the region has not yet written. */
+static bool reads_old_values(const Copier *c, const Statement *statement, const Access *access) {
+  if (!access->reads) return false;
+  const Dependences *all = &c->choice->body->dependences;
+  isl_set *unfed =
+      isl_set_from_basic_set(sets_domain(c->isl, c->region->parameter_count, &statement->domain));
+  for (const Dependence *d = all->items; d && d < all->items + all->count; d++)
+    if (d->is_flow && d->array == access->array && &c->region->statements[d->target] == statement &&
+        accesses_alike(c->region, &statement->accesses[d->target_access], access))
+      unfed = isl_set_subtract(
+          unfed, isl_set_from_basic_set(isl_basic_map_range(dependence_relation(c->isl, c->region, d))));
+  bool is_fed = isl_set_is_empty(unfed) == isl_bool_true;
+  isl_set_free(unfed);
+  return !is_fed;
+}
+
+static bool plan_copies(Copier *c) {
+  const Choice *choice = c->choice;
+  c->dimension_count = c->region->arrays[choice->array].dimension_count - choice->by_fields;
+  for (int d = 0; d < c->dimension_count; d++)
+    c->order[d] = d == c->dimension_count - 1 ? choice->along : d + (d >= choice->along);
+  FOR_EACH_USE (c->region, choice->array, statement, access)
+    if (field_of(c, access) < 0) return false;
+  c->first_copy = c->region->array_count;
+  for (int f = 0; f < c->field_count; f++) add_copy(c, c->fields[f]);
+  FOR_EACH_USE (c->region, choice->array, statement, access)
+    if ((reads_old_values(c, statement, access) && !add_transfer(c, statement, access, false)) ||
+        (access->writes && !add_transfer(c, statement, access, true)))
+      return false;
+  return true;
+}
+
+static void add_transfers(Copier *c, bool is_back) {
+  for (const Transfer *transfer = c->transfers; transfer < c->transfers + c->transfer_count; transfer++)
+    if (transfer->is_back == is_back) revision_add(c->revision, &transfer->statement, transfer->origin);
+}
+
+typedef struct {
+  const Revision *revision;
+  int first_old; /* the statements before it fill the copies */
+} Relaid;
+
+static const void *work_on_copy(Arena *arena, void *context) {
+  const Choice *choice = context;
+  Copier c = {choice, choice->body->region, revision_new(arena, choice->body), sets_context_new(OPERATIONS)};
+  bool is_planned = plan_copies(&c);
+  for (int t = 0; t < c.transfer_count; t++) isl_basic_set_free(c.transfers[t].elements);
+  isl_ctx_free(c.isl);
+  if (!is_planned) return NULL;
+  add_transfers(&c, false);
+  Relaid relaid = {.first_old = c.revision->count};
+  for (int s = 0; s < c.region->statement_count; s++) {
+    Statement statement = c.region->statements[s];
+    if (bits_has(array_users(c.region, choice->array), s)) {
+      Access *accesses = COPY_ARRAY(arena, Access, statement.accesses, statement.access_count);
+      for (Access *access = accesses; access < accesses + statement.access_count; access++)
+        if (access->array == choice->array) *access = redirected(&c, access);
+      statement.accesses = accesses;
+      statement.interior = NULL;
+    }
+    revision_add(c.revision, &statement, s);
+  }
+  add_transfers(&c, true);
+  relaid.revision = revision_finish(c.revision);
+  return relaid.revision ? COPY(arena, Relaid, &relaid) : NULL;
+}
+
+static const Tree *transfer_loops(Arena *arena, const Region *region, int statement) {
+  const Tree *tree = tree_statement(arena, statement);
+  for (int k = region->statements[statement].domain.depth - 1; k >= 0; k--) {
+    Affine row = affine_counter(k);
+    Rows rows;
+    rows.of[statement] = COPY(arena, Affine, &row);
+    Forest inside = forest_of(tree);
+    tree = tree_new(arena, &(Tree){0}, &rows, &inside);
+  }
+  return tree;
+}
+
+static bool relay(Attempt *attempt, State *state, Choice choice) {
+  const Nest *nest = state->nest;
+  uint64_t key = hash_mix(hash_mix(hash_string("relayout"), (uint64_t)choice.array), (uint64_t)choice.along);
+  const Relaid *relaid = body_cached(nest->body, key, work_on_copy, &choice);
+  if (!relaid) return false;
+  const Revision *revision = relaid->revision;
+  int first = relaid->first_old, end = first + nest_region(nest)->statement_count, origins[MAX_STATEMENTS];
+  for (int s = 0; s < end; s++) origins[s] = s < first ? MAX_STATEMENTS - 1 : s - first;
+  Forest children = {0};
+  for (int s = 0; s < first; s++) forest_add(&children, transfer_loops(attempt->arena, &revision->region, s));
+  forest_add_children(&children, tree_renumber(attempt->arena, nest->root, origins, end));
+  for (int s = end; s < revision->count; s++)
+    forest_add(&children, transfer_loops(attempt->arena, &revision->region, s));
+  const Tree *root = tree_new(attempt->arena, &(Tree){0}, NULL, &children);
+  if (!step_accept(attempt, state, nest_new(attempt->arena, revision->body, root, nest->expanded << first),
+                   root->statements))
+    return false;
+  state->cursor.child[0] += (uint8_t)first;
+  return true;
+}
+
+static bool may_relayout(const State *state) { return list_choices(state, (Choice[MOST_CHOICES]){0}) > 0; }
+
+static bool relayout(Attempt *attempt, State *state) {
+  Choice choices[MOST_CHOICES];
+  int count = list_choices(state, choices), wanted = attempt_argument(attempt, 0, 0);
+  if (!count || wanted > count)
+    return step_refuse(attempt, state,
+                       "the loop strides through no such array that is reused and can be copied");
+  Attempt quiet = *attempt;
+  quiet.why = NULL;
+  bool is_done = false;
+  for (int k = wanted ? wanted - 1 : 0; k < (wanted ? wanted : count); k++) {
+    choices[k].body = state->nest->body;
+    is_done |= relay(&quiet, state, choices[k]);
+  }
+  return is_done || step_refuse(attempt, state, "the elements that the region uses cannot be copied apart");
+}
+
+static void relayout_limits(const State *state, int *count, int *greatest) {
+  *greatest = list_choices(state, (Choice[MOST_CHOICES]){0});
+  *count = *greatest > 1;
+}
+
+const Operator OPERATOR_RELAYOUT = {"Relayout",
+                                    "work on copies of the arrays that this loop strides through, or of the "
+                                    "k-th: transposed, split into fields "
+                                    "and padded",
+                                    .max_arguments = 1,
+                                    .least = 1,
+                                    .greatest = MOST_CHOICES,
+                                    .changes_body = true,
+                                    .apply = relayout,
+                                    .may_apply = may_relayout,
+                                    .limits = relayout_limits};
