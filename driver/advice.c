@@ -45,6 +45,7 @@ static Options options_for_trial(const Outcome *outcome, const Node *nest) {
     options.search.evaluations = TRIAL_EVALUATIONS;
   options.search.jobs = 1;
   options.search.checkpoints = NULL;
+  options.search.objectives = 0;
   options.progress = NULL;
   if (model_at(options.fitness.model)->is_slow) options.fitness.model = 0;
   return options;

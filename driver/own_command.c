@@ -87,7 +87,8 @@ Judgement judge_by_command(Arena *scratch, const FitnessOptions *options, const 
                            LoopgpState *candidate) {
   state_find_text(candidate);
   if (!candidate->text) return (Judgement){INFINITY};
-  const char *stem = arena_format(scratch, "%s/%016" PRIx64, folder, candidate->key);
+  /* No two that are being scored have one address, though threads of a script may share a nest. */
+  const char *stem = arena_format(scratch, "%s/%016" PRIx64, folder, (uint64_t)(uintptr_t)candidate);
   const char *source = arena_format(scratch, "%s.c", stem),
              *json = describe(scratch, flags, source, candidate);
   Command command = {.seconds = options->seconds, .input = arena_format(scratch, "%s.json", stem)};

@@ -123,7 +123,10 @@ def call_interruptibly(handles: Handles, call: Callable[[], int],
     def work() -> None:
         callback = _native.ProgressCallback(goes_on)
         library.loopgp_options_on_progress(handles.options, callback, None)
-        handles.results.append(call())
+        try:
+            handles.results.append(call())
+        except BaseException as error:
+            raised.append(error)
         done.set()
 
     threading.Thread(target=work, daemon=True).start()
