@@ -3,6 +3,7 @@
    is exact, since overflow is undefined; but as the output may yet be built with -fwrapv, the places where
    programs count on wrapping are checked too: hashes, conditions and dividends. */
 #include "loopir/lift/quotients.h"
+#include "loopir/lift/residues.h"
 #include "loopir/lift/rows.h"
 
 #include <stdlib.h>
@@ -172,6 +173,7 @@ static Value remainder_of(Lifter *l, Value left, Value right, const Type *type) 
   int id = symbol_new(l, type);
   symbol_bound(l, id, SIDE_LOW, poly_linear(l->scratch, -!is_nonnegative, right.poly, !is_nonnegative), 1);
   symbol_bound(l, id, SIDE_HIGH, poly_linear(l->scratch, 1, right.poly, -1), 1);
+  note_residue(l, id, left, right.poly, !is_nonnegative);
   if (is_periodic) note_wrap(l, id, left.poly, right.poly);
   result.poly = poly_symbol(l->scratch, id);
   return result;
@@ -184,6 +186,10 @@ static Value mask(Lifter *l, Value left, Value right, const Type *type) {
   int id = symbol_new(l, type);
   symbol_bound(l, id, SIDE_LOW, poly_constant(l->scratch, 0), 1);
   symbol_bound(l, id, SIDE_HIGH, limit.poly, 1);
+  int64_t ones = poly_constant_term(limit.poly);
+  if (ones < INT32_MAX && !(ones & (ones + 1)))
+    note_residue(l, id, poly_is_invariant(left.poly) ? right : left,
+                 poly_linear(l->scratch, 1, limit.poly, 1), false);
   return (Value){.poly = poly_symbol(l->scratch, id), .needs = limit.needs};
 }
 

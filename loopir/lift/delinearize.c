@@ -76,8 +76,23 @@ static void add_candidate(Arena *arena, Polys *candidates, const Poly *stride) {
   PUSH(arena, *candidates, poly_linear(arena, content, shape, 0));
 }
 
+/* In a red-black sweep the column moves with the row, which is no part of the row's stride. */
+static const Poly *without_skews(Lifter *l, const Poly *offset) {
+  const Poly *plain = offset;
+  for (int t = 0; t < offset->count && term_is_variant(&offset->terms[t]); t++) {
+    int id = offset->terms[t].factors[0];
+    const Symbol *counter = symbol_at(l, id);
+    Term factor;
+    if (!counter->skew || !term_divide(&offset->terms[t], &(Term){1, 1, {id}}, &factor)) continue;
+    const Poly *share = poly_divide(l->scratch, poly_term(l->scratch, &factor), counter->skew_step);
+    plain = poly_add(l->scratch, plain, -1, poly_multiply(l->scratch, share, counter->skew));
+  }
+  return plain ? plain : offset;
+}
+
 static void add_candidates_of(Lifter *l, Polys *candidates, const Poly *offset) {
   Arena *arena = l->scratch;
+  offset = without_skews(l, offset);
   const Poly *flat = offset;
   for (const Term *term = offset->terms; term < offset->terms + offset->count; term++) {
     int row = row_symbol(l, term);

@@ -1,5 +1,6 @@
 /* Loops as counts of iterations: which variables move by fixed steps, and when the condition ends them. */
-#include "loopir/lift/lifter.h"
+#include "loopir/lift/growing_steps.h"
+#include "loopir/lift/residues.h"
 
 #include <stdlib.h>
 
@@ -77,8 +78,9 @@ static void find_steps(Lifter *l, Loop *loop) {
   const Poly **starts = NEW_ARRAY(l->scratch, const Poly *, loop->moved.count);
   l->rehearsals++;
   for (int m = 0; m < loop->moved.count; m++) {
-    const Induction *moved = &loop->moved.items[m];
-    starts[m] = moved->before.value.poly ? poly_symbol(l->scratch, symbol_new(l, NULL)) : NULL;
+    Induction *moved = &loop->moved.items[m];
+    moved->start = symbol_new(l, NULL);
+    starts[m] = moved->before.value.poly ? poly_symbol(l->scratch, moved->start) : NULL;
     Value value = with_poly(moved, starts[m]);
     value.is_wrapped = false;
     set_moved(l, moved, value);
@@ -97,10 +99,11 @@ static void find_steps(Lifter *l, Loop *loop) {
     if (!moved->step && !knows_lesson(l, LESSON_IRREGULAR, variable_key(moved->variable)) &&
         !node_mentions(loop->condition, moved->variable->var))
       moved->step = step_by_reset(l, loop, moved, starts);
-    if (!moved->step) continue;
-    moved->is_wrapped =
-        moved->before.value.is_wrapped || slot_of(&l->state, moved->variable)->value.is_wrapped;
-    moved->proof = need_new(l, (Need){.kind = NEED_BOTH});
+    const Slot *slot = slot_of(&l->state, moved->variable);
+    if (!slot || !l->state.is_reachable) continue;
+    moved->is_wrapped = moved->before.value.is_wrapped || slot->value.is_wrapped;
+    moved->growth = poly_add(l->scratch, slot->value.poly, -1, starts[moved - loop->moved.items]);
+    if (moved->step) moved->proof = need_new(l, (Need){.kind = NEED_BOTH});
   }
   l->rehearsals--;
   if (l->frame) {
@@ -147,14 +150,19 @@ static void choose_counter(Lifter *l, Loop *loop) {
     loop->is_downward = poly_constant_term(moved->step) < 0;
     break;
   }
+  if (!loop->own) find_phase(l, loop);
   loop->counter = symbol_new(l, loop->own ? type_of(loop->own) : NULL);
   loop->iteration = poly_symbol(l->scratch, loop->counter);
+  if (loop->phase.offset) loop->iteration = poly_add(l->scratch, loop->iteration, 1, loop->phase.offset);
+  symbol_at(l, loop->counter)->skew = loop->phase.skew;
+  symbol_at(l, loop->counter)->skew_step = loop->phase.modulus;
   if (loop->own)
     loop->iteration = poly_multiply(l->scratch, loop->own->step,
                                     poly_add(l->scratch, loop->iteration, -1, loop->own->before.value.poly));
 }
 
 static const Poly *counter_at(Lifter *l, const Loop *loop, const Poly *iterations) {
+  if (loop->phase.offset) return poly_add(l->scratch, iterations, -1, loop->phase.offset);
   return loop->own
              ? poly_add(l->scratch, loop->own->before.value.poly, loop->is_downward ? -1 : 1, iterations)
              : iterations;
@@ -304,7 +312,7 @@ static const Path *with_consequences(Lifter *l, const Loop *loop, const Path *pa
 static bool enter_counted(Lifter *l, Loop *loop) {
   Symbol *counter = symbol_at(l, loop->counter);
   Clause starts = {0}, limits = {0};
-  if (!loop->condition || !clause_add_convex(l, &starts, loop->iteration)) return false;
+  if (!loop->condition || !clause_add_convex(l, &starts, phase_start(l, loop))) return false;
   counter->depth = loop->outside->depth;
   l->rehearsals++;
   Test general = test_after(l, loop, loop->iteration);
@@ -424,6 +432,7 @@ void loop_open(Lifter *l, Loop *loop, const Node *node) {
   }
   loop->inside = l->state.path;
   note_course(l, loop, tested_on, comparison);
+  enter_growing_steps(l, loop);
 }
 
 static void confirm_steps(Lifter *l, const Loop *loop) {
@@ -484,6 +493,7 @@ static void test_for_effects(Lifter *l, const Loop *loop) {
 void loop_close(Lifter *l, Loop *loop) {
   if (!l->rehearsals && loop->node->kind == NODE_DO) test_for_effects(l, loop);
   if (!l->rehearsals && l->state.is_reachable) confirm_steps(l, loop);
+  if (!l->rehearsals && l->state.is_reachable) confirm_growing_steps(l, loop);
   State at_end = state_copy(l, &l->state);
   l->state.path = loop->outside;
   l->state.is_reachable = true;

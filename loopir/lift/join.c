@@ -1,5 +1,5 @@
 /* What is still known where two ways through the code meet. */
-#include "loopir/lift/lifter.h"
+#include "loopir/lift/residues.h"
 
 #include <stdlib.h>
 
@@ -172,6 +172,11 @@ static Value join_integers(Lifter *l, Value a, const Path *on_a, Value b, const 
     if (id < FIRST_VARIANT) return result;
   }
   if (l->rehearsals) return sign ? result : value_unknown(l, type);
+  if (!sign && test && poly_is_invariant(a.poly) &&
+      (result.poly = choose_by_parity(l, a.poly, b.poly, test, path_common(on_a, on_b)))) {
+    result.needs = need_both(l, result.needs, need_both(l, on_a->needs, on_b->needs));
+    return result;
+  }
   /* The other bounds hold only on this path, so they go to a symbol that no other place shares. */
   int id = symbol_new(l, type);
   const Arm arms[2] = {{a.poly, on_a}, {b.poly, on_b}};

@@ -66,6 +66,14 @@ typedef struct {
 
 typedef enum { SIDE_LOW, SIDE_HIGH } Side;
 
+/* A remainder by a small constant. */
+typedef struct {
+  const Poly *dividend; /* affine */
+  int64_t modulus;
+  bool may_be_negative;
+  Need *needs;
+} Residue;
+
 /* How a loop's counter moves: by one from `first`, for as long as the limits hold. Nothing else ends it. */
 typedef struct {
   const Poly *first;
@@ -85,7 +93,10 @@ typedef struct {
   bool is_maximum;
   const Poly *interior; /* of a clamp or a wrap: its value wherever `interior_when` holds */
   Clause interior_when;
+  const Residue *residue;
   const Course *course; /* of a counter */
+  const Poly *skew;     /* of a counter t that stands for skew + skew_step * t */
+  int64_t skew_step;
   /* Of a counter that goes up by one from a loaded value to just below another. */
   struct {
     const Reference *begin, *end;
@@ -250,8 +261,16 @@ typedef struct {
   const Poly *step;        /* NULL unless every iteration adds this */
   const Poly *before_test; /* how much of it a `do` loop has added when it tests */
   bool is_wrapped;
-  Need *proof; /* of the step; filled when the body has been walked */
+  int start;                     /* the symbol for its value while the steps were sought */
+  const Poly *growth, *expected; /* if the step varies: that, in such symbols, and the value after it */
+  Need *proof;                   /* of the step; filled when the body has been walked */
 } Induction;
+
+/* Of a loop that starts at a remainder: its counter is its iteration less `offset`, about skew / modulus. */
+typedef struct {
+  const Poly *offset, *skew;
+  int64_t modulus;
+} Phase;
 
 typedef struct Loop {
   const Node *node, *condition, *body, *step;
@@ -260,6 +279,7 @@ typedef struct Loop {
   bool own_is_in_range;
   int counter;
   const Poly *iteration; /* how many came before the current one */
+  Phase phase;
   const Path *outside, *inside;
   bool is_counted, is_affine, is_downward;
   const Node *exit;                        /* a break or return that leaves it */
@@ -287,19 +307,20 @@ typedef struct {
 } Clamp;
 
 typedef enum {
-  LESSON_STORED,    /* of a variable: it does not follow from the counters */
-  LESSON_WHOLE,     /* of a variable: its declaration must stay with its uses; of a loop: its body is one */
-  LESSON_RENAMED,   /* of a variable */
-  LESSON_IRREGULAR, /* of a variable: it has no fixed step */
-  LESSON_COUNTED,   /* of a loop: its own variable cannot be the counter */
-  LESSON_RECURSIVE, /* of a function */
-  LESSON_VARIANT,   /* of an expression: the guard cannot evaluate it */
-  LESSON_CHANGING,  /* of a base: loads from it are not invariant */
-  LESSON_PINNED,    /* of a constant: it is needed by value */
-  LESSON_ROWS,      /* of a table: its entries at fixed places are rows like the others */
-  LESSON_ANCHOR,    /* of a pointer: another one is placed relative to it */
-  LESSON_ANCHORED,  /* of that other one, and of the pair */
-  LESSON_LIVE,      /* from here on, facts about a variable that call for no new attempt */
+  LESSON_STORED,      /* of a variable: it does not follow from the counters */
+  LESSON_WHOLE,       /* of a variable: its declaration must stay with its uses; of a loop: its body is one */
+  LESSON_RENAMED,     /* of a variable */
+  LESSON_IRREGULAR,   /* of a variable: it has no fixed step */
+  LESSON_COUNTED,     /* of a loop: its own variable cannot be the counter */
+  LESSON_RECURSIVE,   /* of a function */
+  LESSON_VARIANT,     /* of an expression: the guard cannot evaluate it */
+  LESSON_CHANGING,    /* of a base: loads from it are not invariant */
+  LESSON_PINNED,      /* of a constant: it is needed by value */
+  LESSON_ALL_COLOURS, /* of a loop: the iterations that its test skips still do something */
+  LESSON_ROWS,        /* of a table: its entries at fixed places are rows like the others */
+  LESSON_ANCHOR,      /* of a pointer: another one is placed relative to it */
+  LESSON_ANCHORED,    /* of that other one, and of the pair */
+  LESSON_LIVE,        /* from here on, facts about a variable that call for no new attempt */
   LESSON_DEAD,
   LESSON_INSIDE
 } Lesson;

@@ -2,7 +2,7 @@
 #include "ast/variable_arrays.h"
 #include "loopir/lift/allocations.h"
 #include "loopir/lift/checks.h"
-#include "loopir/lift/lifter.h"
+#include "loopir/lift/residues.h"
 
 #include <string.h>
 
@@ -253,20 +253,36 @@ static void lift_header_part(Lifter *l, const Node *expression) {
 static const Var *generate_counter(Lifter *l, const Loop *loop) {
   const Induction *moved = find_moved(loop, loop->condition, true);
   const Type *type = moved ? moved->variable->var->type : NULL;
+  const Poly *count = poly_symbol(l->scratch, loop->counter);
   Need *needs = NULL;
-  bool is_small =
-      type && is_integer(type) && type->size <= 4 && type->is_signed &&
-      require_within(l, poly_linear(l->scratch, 1, loop->iteration, 1), type_integer(4, true), &needs);
+  bool is_small = type && is_integer(type) && type->size <= 4 && type->is_signed &&
+                  require_within(l, poly_linear(l->scratch, 1, count, 1), type_integer(4, true), &needs);
   if (is_small) commit_needs(l, needs);
   const char *wish = arena_format(l->arena, "%s_step", moved ? moved->variable->original->name : "loop");
   Variable *counter =
       variable_of(l, generate_var(l, wish, type_integer(is_small ? 4 : l->unit->long_bytes, true)));
   counter->is_inside = counter->is_counter = true;
-  slot_set(l, counter, (Value){.poly = loop->iteration});
+  slot_set(l, counter, (Value){.poly = count});
   return counter->var;
 }
 
-static void lift_body(Lifter *l, Loop *loop) {
+/* The iterations that are left out would have run the step, so that may only move bound variables. */
+static void lift_one_colour(Lifter *l, const Loop *loop, const Node *statements) {
+  State skipped = state_copy(l, &l->state);
+  lift_sequence(l, &statements, 1);
+  l->state = state_join(l, l->state, skipped, NULL);
+  l->state.path = skipped.path;
+  int raw_statements = l->raw_statements.count;
+  if (loop->step) lift_header_part(l, loop->step);
+  if (l->raw_statements.count > raw_statements)
+    learn_lesson(l, LESSON_ALL_COLOURS, (uintptr_t)parsed_node(loop->node));
+}
+
+static void lift_body(Lifter *l, Loop *whole) {
+  Loop chosen = *whole, *loop = &chosen;
+  bool is_one_piece = knows_lesson(l, LESSON_WHOLE, (uintptr_t)parsed_node(loop->node));
+  const Node *one_colour = is_one_piece ? NULL : enter_colour(l, loop);
+  whole->iteration = loop->iteration;
   const Node *node = parsed_node(loop->node);
   const SourceLoop *parent = l->loop;
   bool is_own = !parent || (node->loop_number && span_contains(l->around->function->span, node->where));
@@ -286,11 +302,13 @@ static void lift_body(Lifter *l, Loop *loop) {
   if (loop->own) loop->own->variable->counts = loop;
   l->loop = source;
   l->depth++;
-  if (knows_lesson(l, LESSON_WHOLE, (uintptr_t)node))
+  if (is_one_piece)
     lift_rest(l, &loop->body, 1, "it lies between an allocation and its release, in");
+  else if (one_colour)
+    lift_one_colour(l, loop, one_colour);
   else
     lift_sequence(l, &loop->body, 1);
-  if (loop->step) lift_header_part(l, loop->step);
+  if (loop->step && !one_colour) lift_header_part(l, loop->step);
   l->depth--;
   l->loop = parent;
   if (loop->own) loop->own->variable->counts = NULL;

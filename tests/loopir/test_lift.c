@@ -215,7 +215,7 @@ static void splits_bodies_as_far_as_is_sound(void **state) {
       {LINE "{ if (i == 4) continue; a[i] = 1; } }", {"-i + 3 >= 0}", "i - 5 >= 0}", "!may"}},
       {LINE "{ a[i] += 1; if (a[i] > 4) continue; a[i] = 1; } }",
        {"statement do {", "may write a[i]", "  update a[i]"}},
-      {LINE "if (i % 2) a[i] = 1; }", {"may write a[i]"}},
+      {LINE "if (i % 3) a[i] = 1; }", {"may write a[i]"}},
       {LINE "for (int j = 0; j < 8; j++) { if (a[j] < 0) break; a[i + j] = 1; } }",
        {"may write a[i..i + 7]", "kept L2 early-exit"}},
       {LINE "__builtin_memset(a + i * n, 0, n * sizeof(float)); }", {"  write a[i][0..n - 1]"}},

@@ -10,6 +10,7 @@ from .directives import kernel_under_directive
 from .forms import Symbol, constant
 from .idioms import IDIOMS, idiom_depth, instantiate
 from .kernel import Kernel, Node, Run
+from .real_data import real_data_body
 from .runs import new_runs
 from .statements import nest, statement
 from .surroundings import ERRORS
@@ -61,6 +62,8 @@ def new_size(context: Context, name: str) -> Symbol:
 
 
 def random_body(context: Context) -> list[Node]:
+    if context.depth > 1 and not context.is_scalar and context.chance(0.15):
+        return real_data_body(context)
     if context.depth < 4 and not context.is_scalar and context.chance(0.2):
         return accumulating_body(context)
     for _ in range(context.pick(1, 2, 2, 3, 3, 4)):
