@@ -122,6 +122,12 @@ static int own_vector_bytes(const Machine *machine) {
   return preferred < machine->vector_bytes ? preferred : machine->vector_bytes;
 }
 
+/* Of a loop that may be vectorized. Only gcc does that for a floating-point maximum, and only if asked to. */
+static bool searches_extreme(const FlatNest *flat, const Kernel *kernel, int depth) {
+  return depth == kernel->inner && !kernel->jams &&
+         flat->loops[flat->places[kernel->leader].loops[depth]].carries;
+}
+
 /* What the compiler makes of loops that have no `omp simd`. */
 static CorePrice unasked_price(const Chooser *c, CorePrice scalar) {
   const Kernel *kernel = c->kernel;
@@ -144,7 +150,7 @@ static CorePrice unasked_price(const Chooser *c, CorePrice scalar) {
     return best;
   shape.is_flat = false;
   shape.lanes = kernel->inner;
-  if (kernel_may_vectorize(flat, kernel, shape.lanes) ||
+  if ((kernel_may_vectorize(flat, kernel, shape.lanes) && !searches_extreme(flat, kernel, shape.lanes)) ||
       (compiler->reorders_sums && carries_only_sums(flat, run, shape.lanes)))
     best = cheaper(best, price_of(c, kernel, shape));
   return best;
@@ -186,6 +192,8 @@ static CorePrice asked_price(const Chooser *c, int depth) {
   if ((kernel->is_minor && kernel->jams) || !has_vector_forms(c, kernel->statements, true) ||
       !kernel_may_vectorize(flat, kernel, depth) || reloads_shifted_vector(c->survey, kernel, depth))
     return (CorePrice){.cycles = INFINITY};
+  if (c->machine->compiler.family == COMPILER_CLANG && searches_extreme(flat, kernel, depth))
+    return (CorePrice){.cycles = INFINITY};
   CodeShape shape = scalar_shape(c, kernel);
   CorePrice price = price_of(c, kernel, (CodeShape){depth, c->machine->vector_bytes, shape.unrolled});
   price.asked = depth;
@@ -194,7 +202,7 @@ static CorePrice asked_price(const Chooser *c, int depth) {
 
 /* The run-time adds up long buffers with vectors, except while the sum is small beside its terms. */
 static CorePrice added_up_price(const Chooser *c, CorePrice price) {
-  enum { LEAST_TERMS = 64, BLOCK_TERMS = 256, BLOCK_CYCLES = 80, VECTOR_CYCLES = 3 };
+  enum { LEAST_TERMS = 64, BLOCK_TERMS = 256, BLOCK_CYCLES = 160, VECTOR_CYCLES = 4 };
   const Kernel *kernel = c->kernel;
   const FlatNest *flat = c->survey->flat;
   if (kernel->inner < 0 || !loop_only_adds_up(flat, flat->places[kernel->leader].loops[kernel->inner]))
@@ -235,11 +243,27 @@ static CorePrice optimized_price(const Chooser *c, const LanePlan *given) {
   return pays || (given && isfinite(best.cycles)) ? best : unasked;
 }
 
+/* A statement's own loop mostly goes on where the last instance's stopped, as over the rows of a sparse
+   matrix. Taken from the other end, each is a short run that no prefetcher has seen coming. */
+static bool breaks_streams(const Survey *survey, const Kernel *kernel) {
+  FOR_EACH_BIT (s, kernel->inner >= 0 ? kernel->statements : 0) {
+    const SourceLoop *loop = survey->flat->region->statements[s].loop;
+    int step = loop ? flat_row(survey->flat, s, kernel->inner)->counter[loop->depth] : 0;
+    if (survey->op_counts[s].has_loop && step && (step < 0) != loop->is_downward) return true;
+  }
+  return false;
+}
+
 CorePrice price_core(const Survey *survey, const Machine *machine, const Kernel *kernel, bool is_as_written,
                      const LanePlan *given) {
   Chooser c = {survey, machine, kernel, is_as_written,
                short_loops_of(survey, machine, kernel->leader, is_as_written)};
-  if (machine->compiler.level) return optimized_price(&c, given);
+  if (machine->compiler.level) {
+    static const double BROKEN_STREAMS_SLOWDOWN = 2;
+    CorePrice price = optimized_price(&c, given);
+    if (breaks_streams(survey, kernel)) price.cycles *= BROKEN_STREAMS_SLOWDOWN;
+    return price;
+  }
   CorePrice price = price_of(&c, kernel, (CodeShape){.lanes = -1});
   price.cycles *= survey->weights->unoptimized_slowdown;
   return price;

@@ -12,8 +12,8 @@ static bool has_type(const Function *function, const Node *call) {
   const Type *type = call->kids[0]->type;
   if (type->kind == TYPE_POINTER) type = type->element;
   return span_exists(function->span) && !function->is_variadic && !function->is_replaceable &&
-         function->parameter_count == call->kid_count - 1 && type->canonical &&
-         !strcmp(function->signature, type->canonical);
+         (function->is_static || !function->is_inline) && function->parameter_count == call->kid_count - 1 &&
+         type->canonical && !strcmp(function->signature, type->canonical);
 }
 
 typedef struct {

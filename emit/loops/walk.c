@@ -2,6 +2,7 @@
  */
 #include "emit/guard/guard.h"
 #include "emit/loops/emitter.h"
+#include "emit/loops/lane_extremes.h"
 #include "loopir/analysis/additions.h"
 #include "loopir/analysis/short_loops.h"
 #include "loopir/tree.h"
@@ -166,11 +167,11 @@ static Directive level_directive(Emitter *e, const Scan *scan, int cell) {
   const Level *level = scan->data;
   Bits statements = level->cell_statements[cell];
   if (scan->is_shared_out)
-    return sharing_directive(e, level->axis.loop, &level->turns.reductions, has_lanes(e, level, statements));
+    return sharing_directive(e, level->axis.loop, &level->turns.reductions,
+                             has_lanes(e, level, statements) && !level->turns.extremes.count);
   if (!has_lanes(e, level, statements)) return (Directive){0};
   if (level->axis.kind == AXIS_POINT) return simd_directive(e, statements, NULL, false);
-  Reductions reductions;
-  find_reductions(e->flat, statements, e->flat->loops[level->axis.loop].depth, &reductions);
+  Reductions reductions = lane_reductions(e, statements, level->axis.loop);
   return simd_directive(e, statements, &reductions, true);
 }
 
@@ -315,7 +316,9 @@ static void emit_axis(Emitter *e, Bits statements, int position, isl_set *contex
   int tables = e->tables.count;
   Nodes around = scope_open(e);
   extremes_open(e, statements, &level.turns.extremes);
+  Nodes mends = is_loop && !scan.is_shared_out ? lane_extremes_open(e, level.axis.loop) : (Nodes){0};
   scan_axis(e, &scan, context);
+  for (int m = 0; m < mends.count; m++) put(e, mends.items[m]);
   extremes_close(e, statements, &level.turns.extremes, tables);
   const Node *loops = scope_close(e, around);
   put(e, opens_team && is_loop && plan->holds_team ? without_barriers(e, level.axis.loop, loops) : loops);

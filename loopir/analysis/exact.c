@@ -56,6 +56,16 @@ static bool is_reduced(const Checker *c, const Dependence *d, int loop, Bits sta
   return false;
 }
 
+static bool is_reduced_in_lanes(const Checker *c, const Dependence *d, int loop) {
+  Reductions reductions;
+  if (!find_lane_reductions(c->flat, c->plan->lanes[d->source].statements, c->flat->loops[loop].depth,
+                            &reductions))
+    return false;
+  for (int r = 0; r < reductions.count; r++)
+    if (reductions.items[r].array == d->array) return d->commutes || reductions.items[r].is_extreme;
+  return false;
+}
+
 static bool holds_by_turns(const Checker *c, const Dependence *d, isl_basic_set *pairs, int loop, int at,
                            int shift) {
   Turns turns;
@@ -80,8 +90,7 @@ static bool axis_holds(const Checker *c, const Dependence *d, isl_basic_set *pai
   if (axis.kind == AXIS_LOOP && is_shared_out(c, axis.loop))
     return is_reduced(c, d, axis.loop, tree->statements) || never_differs(pairs, at, shift + at);
   if (axis.kind == AXIS_LOOP && axis.loop == lanes && !tree->jam)
-    return is_reduced(c, d, lanes, c->plan->lanes[d->source].statements) ||
-           never_differs(pairs, at, shift + at);
+    return is_reduced_in_lanes(c, d, lanes) || never_differs(pairs, at, shift + at);
   /* Lanes of a jammed loop run outside the other points. */
   int lane_point = axis.kind == AXIS_POINT ? axes_find(axes, AXIS_POINT, lanes) : -1;
   if (lane_point >= at && !never_differs(pairs, lane_point, shift + lane_point)) return false;

@@ -3,6 +3,7 @@
 #include "ast/flow/effects.h"
 #include "ast/flow/library.h"
 #include "ast/node.h"
+#include "loopir/analysis/square_roots.h"
 
 #include <string.h>
 
@@ -79,6 +80,9 @@ static bool take_comparison(const Finder *f, Contest *update, const Node *test, 
         !take_extreme(f, update, test->kids[!side]))
       continue;
     update->extreme.is_greatest = (test->op == OP_GT) == !side;
+    update->extreme.takes_any_order =
+        update->extreme.is_greatest && type->kind == TYPE_FLOAT &&
+        value_is_not_negative(f->arena, f->region, &f->region->statements[f->statement], value);
     return true;
   }
   return false;
@@ -110,7 +114,8 @@ static bool take_assignment(const Finder *f, Contest *update, const Node *statem
   update->extreme.is_greatest = result == RESULT_GREATER;
   for (int side = 0; side < 2; side++) {
     const Node *term = node_without_conversions(value->kids[!side]);
-    if (is_absolute_value(term) && only_computes(term) && take_extreme(f, update, value->kids[side]))
+    if (value_is_not_negative(f->arena, f->region, &f->region->statements[f->statement], term) &&
+        only_computes(term) && take_extreme(f, update, value->kids[side]))
       return true;
   }
   return false;
@@ -123,6 +128,7 @@ static bool take_position(const Finder *f, Contest *update, const Node *statemen
   if (!value || node_has_effects(value) || extreme->array_count == MAX_EXTREME_PARTS) return false;
   for (int a = 0; a < extreme->array_count; a++)
     if (extreme->arrays[a] == store.extreme.arrays[0]) return false;
+  extreme->takes_any_order = false;
   extreme->arrays[extreme->array_count++] = store.extreme.arrays[0];
   update->accesses[update->access_count++] = store.accesses[0];
   return true;
@@ -213,7 +219,12 @@ Extremes extremes_among(const Body *body, Bits statements) {
                     !extremes_hold_array(&extremes, u->extreme.arrays[0]);
     FOR_EACH_BIT (s, is_taken ? statements : 0)
       is_taken = is_taken && is_only_updated(body->region, updates, &u->extreme, s);
-    if (is_taken) extremes.items[extremes.count++] = u->extreme;
+    if (!is_taken) continue;
+    Extreme *extreme = &extremes.items[extremes.count++];
+    *extreme = u->extreme;
+    for (const Contest *other = u; other < updates->items + updates->count; other++)
+      if (bits_has(statements, other->statement) && other->extreme.arrays[0] == extreme->arrays[0])
+        extreme->takes_any_order &= other->extreme.takes_any_order;
   }
   return extremes;
 }

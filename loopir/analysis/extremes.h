@@ -12,6 +12,7 @@ typedef struct {
   int arrays[MAX_EXTREME_PARTS]; /* plain variables: the extreme, and then those that are set with it */
   int array_count;
   bool is_greatest;
+  bool takes_any_order; /* a maximum alone, of values that are never negative: equal ones have equal bits */
   const Function *function; /* fmax or fmin, if it makes the comparison */
 } Extreme;
 

@@ -1,6 +1,6 @@
 #include "loopir/analysis/kernel.h"
 
-#include "loopir/analysis/threading.h"
+#include "loopir/analysis/turns.h"
 #include "loopir/tree.h"
 
 /* A statement with under this share of the instances of its run is left to the general code. */
@@ -52,8 +52,8 @@ bool kernel_may_vectorize(const FlatNest *flat, const Kernel *kernel, int depth)
   if (depth == kernel->inner) {
     Reductions reductions;
     return !flat_tree(flat, kernel->leader, depth)->unroll &&
-           find_reductions(flat, statements, depth, &reductions) && !reductions_have_table(&reductions) &&
-           !(kernel->jams && reductions.count);
+           find_lane_reductions(flat, statements, depth, &reductions) &&
+           !reductions_have_table(&reductions) && !(kernel->jams && reductions.count);
   }
   const Dependences *all = &flat->body->dependences;
   for (int i = 0; i < all->count; i++)

@@ -138,3 +138,8 @@ bool square_root_is_safe(Arena *arena, const Region *region, const Statement *st
   for (int k = 0; pins && k < prover.pins.count; k++) PUSH(arena, *pins, prover.pins.items[k]);
   return true;
 }
+
+bool value_is_not_negative(Arena *arena, const Region *region, const Statement *statement, const Node *node) {
+  Prover prover = {arena, region};
+  return is_not_negative(&prover, statement, node) && !prover.pins.count;
+}

@@ -10,5 +10,7 @@
    gains the conditions that the guard must then test. */
 bool square_root_is_safe(Arena *arena, const Region *region, const Statement *statement, const Node *node,
                          Nodes *pins);
+/* Whether the expression is +0 or more, or a NaN, in every build. */
+bool value_is_not_negative(Arena *arena, const Region *region, const Statement *statement, const Node *node);
 
 #endif

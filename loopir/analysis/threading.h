@@ -11,6 +11,7 @@ typedef struct {
   const Var *variable;
   const Type *element;
   int64_t length;   /* of a table, at the likely sizes; 0 for a scalar */
+  bool is_extreme;  /* see find_lane_reductions */
   Affine low, high; /* its first and last subscript, in parameters */
 } Reduction;
 

@@ -91,3 +91,32 @@ bool loop_may_take_turns(const FlatNest *flat, int index, Turns *turns) {
   turns->tail = tail_of(flat, loop);
   return turns->tail != statements && reduces_the_rest(flat, loop, turns);
 }
+
+static bool add_extreme(const FlatNest *flat, const LaidLoop *loop, int array, Reductions *reductions) {
+  for (int r = 0; r < reductions->count; r++)
+    if (reductions->items[r].array == array) return reductions->items[r].is_extreme;
+  const Var *variable = flat->region->arrays[array].variable;
+  if (!variable || variable->type->kind != TYPE_FLOAT || reductions->count == MAX_REDUCTIONS) return false;
+  Extremes extremes = shared_extremes(flat, loop);
+  for (const Extreme *extreme = extremes.items; extreme < extremes.items + extremes.count; extreme++) {
+    if (extreme->arrays[0] != array || !extreme->takes_any_order) continue;
+    reductions->items[reductions->count++] =
+        (Reduction){array, UPDATE_MAX, variable, variable->type, .is_extreme = true};
+    return true;
+  }
+  return false;
+}
+
+bool find_lane_reductions(const FlatNest *flat, Bits statements, int depth, Reductions *reductions) {
+  const LaidLoop *loop = &flat->loops[flat->places[bits_first(statements)].loops[depth]];
+  const Dependences *all = &flat->body->dependences;
+  reductions->count = 0;
+  for (int i = 0; i < all->count; i++) {
+    const Dependence *d = &all->items[i];
+    if (!dependence_within(d, statements) || !bits_has(flat->courses[i].carried, depth)) continue;
+    if (d->commutes ? !reductions_add(flat, statements, d, reductions)
+                    : !add_extreme(flat, loop, d->array, reductions))
+      return false;
+  }
+  return true;
+}

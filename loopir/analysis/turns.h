@@ -18,6 +18,9 @@ bool loop_may_take_turns(const FlatNest *flat, int loop, Turns *turns);
 /* Whether the loop accumulates, in order, what its sibling `earlier` has left in a buffer at the same values.
  */
 bool loop_may_relay(const FlatNest *flat, int earlier, int loop);
+/* As find_reductions, for the lanes of an innermost loop. They may also search for extremes that take any
+   order, if the value from before the loop is put back unless it was exceeded. */
+bool find_lane_reductions(const FlatNest *flat, Bits statements, int depth, Reductions *reductions);
 /* Whether the turns keep the order of a dependence that the loop carries forward. */
 bool turns_keep_order(const Turns *turns, const Dependence *dependence);
 

@@ -58,6 +58,15 @@ class InOrder(EndToEndTest):
             with self.subTest(value):
                 self.check(f"if ({value} > best) {{ best = {value}; row = i; column = j; }}", "L1", "best_part")
 
+    def test_lanes_leave_a_maximum_that_nothing_exceeds_as_it_was(self):
+        body = "b[i][j] = a[i][j] * 0.0; if (fabs(b[i][j]) > best) best = fabs(b[i][j]);"
+        for start in "-1", "-0.0", "NAN":
+            with self.subTest(start):
+                source = (PROGRAM % body).replace("best = -1", f"best = {start}")
+                run = self.optimize(source, "--function", "kernel", "--apply", "L1 Reuse")
+                self.assertIn("reduction(max : best", run.text)
+                self.assert_same_results(source, run.text, "-O3", "-march=native", "-DLOOPGP_ALWAYS", threads=(2,))
+
     def test_near_misses_of_an_extreme_get_no_partial_results(self):
         for body in ("if (a[i][j] >= best) { best = a[i][j]; row = i; }",
                      "best = best > a[i][j] ? best : a[i][j];",
