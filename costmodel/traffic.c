@@ -122,9 +122,35 @@ static Footprint footprint_at(const Tracer *t, const Group *group, int depth) {
   return f;
 }
 
+/* Whether no two instances touch the same element: each counter is alone in some subscript. */
+static bool is_one_to_one(const Tracer *t, const Group *group) {
+  const Reference *reference = &group->touch->reference;
+  const Region *region = t->survey->flat->region;
+  Bits alone = 0;
+  for (int d = 0; d < region->arrays[reference->access->array].dimension_count; d++) {
+    Bits counters = affine_counters(&reference->access->subscripts[d].low);
+    if (bits_count(counters) == 1) alone |= counters;
+  }
+  return reference->is_exact && group->touch->lives_from < 0 &&
+         alone == bits_below(region->statements[group->statement].domain.depth);
+}
+
+/* The extents of loops that are skewed and tiled again and again can come out too small. */
+static void cover_instances(const Tracer *t, Group *group, int depth) {
+  const Passage *passage = &t->survey->passes[group->statement];
+  double least =
+      passage->instances / passage->entries[depth] * (double)group->touch->reference.access->type->size;
+  Footprint *f = &group->at[depth];
+  if (least <= f->bytes) return;
+  f->pieces *= least / f->bytes;
+  f->pages *= least / f->bytes;
+  f->bytes = least;
+}
+
 static void measure_group(const Tracer *t, Group *group) {
   int depth = t->survey->flat->places[group->statement].depth;
   for (int d = depth; d >= 0; d--) group->at[d] = footprint_at(t, group, d);
+  for (int d = is_one_to_one(t, group) ? depth - 1 : -1; d >= 0; d--) cover_instances(t, group, d);
   /* A stream goes on through outer loops until there are too many of them at once. */
   int d = depth;
   while (d > 0 && group->at[d].pieces <= t->w->prefetch_streams) d--;
