@@ -5,7 +5,6 @@
 #include "driver/models.h"
 #include "driver/remedies.h"
 #include "driver/result.h"
-#include "driver/workload.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -17,7 +16,6 @@ enum { TRIAL_EVALUATIONS = 40, TRIAL_NODES = 250, FILE_NODES = 16000 };
 typedef struct {
   FunctionOutcome *function;
   LoopOutcome *loop;
-  double cycles;
 } Case;
 
 typedef struct {
@@ -45,6 +43,8 @@ static Options options_for_trial(const Outcome *outcome, const Node *nest) {
     options.search.evaluations = TRIAL_EVALUATIONS;
   options.search.jobs = 1;
   options.search.checkpoints = NULL;
+  options.search.start_count = 0;
+  options.search.keeps_scored = false;
   options.search.objectives = 0;
   options.progress = NULL;
   if (model_at(options.fitness.model)->is_slow) options.fitness.model = 0;
@@ -91,7 +91,7 @@ static const char *try_remedy(Adviser *adviser, const Case *one, const Remedy *r
 static void advise_on_loop(Adviser *adviser, const Case *one) {
   Outcome *outcome = adviser->outcome;
   Reason reason = one->loop->why.reason;
-  if (reason != REASON_NO_GAIN && one->cycles < model_at(0)->negligible_cost) return;
+  if (reason != REASON_NO_GAIN && one->loop->cycles < model_at(0)->negligible_cost) return;
   for (int k = 0; remedy_at(k) && !one->loop->advice; k++) {
     const char *advice = remedy_at(k)->reason == reason ? try_remedy(adviser, one, remedy_at(k)) : NULL;
     if (advice) one->loop->advice = arena_string(outcome->arena, advice);
@@ -100,7 +100,7 @@ static void advise_on_loop(Adviser *adviser, const Case *one) {
 
 static int heaviest_first(const void *first, const void *second) {
   const Case *a = first, *b = second;
-  if (a->cycles != b->cycles) return a->cycles > b->cycles ? -1 : 1;
+  if (a->loop->cycles != b->loop->cycles) return a->loop->cycles > b->loop->cycles ? -1 : 1;
   uint32_t here = a->loop->node->where.begin, there = b->loop->node->where.begin;
   return here != there ? (here > there) - (here < there) : a->loop->number - b->loop->number;
 }
@@ -119,12 +119,9 @@ void advise(Outcome *outcome) {
   LIST(Case) cases = {0};
   for (int f = 0; f < outcome->functions.count; f++) {
     FunctionOutcome *function = &outcome->functions.items[f];
-    Workload workload = {0};
-    for (int k = 0; k < function->loops.count; k++) {
-      if (!wants_advice(options, &function->loops.items[k])) continue;
-      if (!workload.cycles) workload = workload_of(adviser.arena, outcome, function->function);
-      PUSH(adviser.arena, cases, (Case){function, &function->loops.items[k], workload.cycles[k]});
-    }
+    for (int k = 0; k < function->loops.count; k++)
+      if (wants_advice(options, &function->loops.items[k]))
+        PUSH(adviser.arena, cases, (Case){function, &function->loops.items[k]});
   }
   if (cases.count) qsort(cases.items, (size_t)cases.count, sizeof(Case), heaviest_first);
   for (int k = 0; k < cases.count; k++) advise_on_loop(&adviser, &cases.items[k]);

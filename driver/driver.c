@@ -13,6 +13,7 @@
 #include "driver/result.h"
 #include "driver/selection.h"
 #include "driver/size.h"
+#include "driver/workload.h"
 #include "emit/text/stamp.h"
 
 static Edits edits_of_rewrites(Outcome *outcome, const char *runtime_header) {
@@ -75,6 +76,7 @@ static void optimize(Outcome *outcome) {
   if (outcome->status != LOOPGP_OK) return;
   if (options->search.apply) warn_of_unused_segments(outcome, &script);
   if (options->output.only_predicts) return;
+  if (options->output.advice != ADVICE_NONE) workload_estimate(outcome);
   if (!options->search.apply) advise(outcome);
   /* The header may not have been written yet. */
   if (options->evidence.verify) verify_outcome(outcome, edits_of_rewrites(outcome, NULL));

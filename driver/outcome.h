@@ -51,6 +51,7 @@ typedef struct {
   double cost_before, cost_after;      /* of the empty program, and of the best or the applied one */
   double serial_cost;                  /* 0 under a model that has none */
   Figures counts_serial, counts_after; /* empty under a model that has none */
+  double cycles;                       /* see driver/workload.h */
   int64_t evaluations;
   double seconds_original, seconds_after; /* measured by --tune, or 0 */
   LIST(TunedProgram) tuned;               /* in the model's order */
@@ -74,6 +75,7 @@ typedef struct LoopOutcome {
    */
   const Source *header;
   const struct LoopOutcome *in_header;
+  double cycles; /* see driver/workload.h */
 } LoopOutcome;
 
 typedef struct {
@@ -111,6 +113,12 @@ typedef struct {
   Indices front;
 } SearchRecord;
 
+/* A call of a function that is not the library's, and about how often one run of its caller makes it. */
+typedef struct {
+  const Function *caller, *callee;
+  double count;
+} CallEstimate;
+
 typedef struct LoopgpResult {
   Arena *arena;
   const Options *options;
@@ -123,6 +131,7 @@ typedef struct LoopgpResult {
   Sizer *sizer;                    /* NULL but under --model size */
   const struct Weights *weights;   /* NULL until a trained model needs them */
   LIST(FrameOutcome) frames;
+  LIST(CallEstimate) calls;
   LIST(SearchRecord) searches;
   LIST(const struct Subject *) subjects; /* the regions, of a file that was opened for stepping */
   LIST(struct MeasuredNest) measured;    /* under --profile */

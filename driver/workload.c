@@ -10,11 +10,13 @@ enum { CALL_CYCLES = 20, NODES_PER_CYCLE = 4 };
 enum { MODEL_LONE_TRIPS = 4000000, MODEL_NESTED_TRIPS = 1000 };
 
 typedef struct {
-  Arena *arena;
-  const FunctionOutcome *outcome; /* or NULL */
+  Outcome *file;
+  const Function *function;
+  FunctionOutcome *outcome; /* or NULL */
   const Trips *trips;
-  bool *has_calls; /* for each loop, whether any in it is in the result */
-  Workload result;
+  /* For each loop. */
+  double *cycles;
+  bool *has_calls; /* that are in the file's list */
 } Walk;
 
 /* How often a node runs, and the same with modest guesses, since those multiply along a chain of calls. */
@@ -37,19 +39,20 @@ static bool is_in_priced_rewrite(const Walk *walk, const Node *node) {
 
 static double walk_node(Walk *walk, const Node *node, Frequency frequency) {
   if (!node) return 0;
-  int calls_before = walk->result.calls.count;
+  int calls_before = walk->file->calls.count;
   if (node->loop_number) {
     Trips trips = walk->trips[node->loop_number - 1];
     frequency.count *= trips.count;
     frequency.call_count *= trips.is_guess ? fmin(trips.count, OTHER_TRIPS) : trips.count;
   }
   if (node->kind == NODE_CALL && !node->function->is_from_system && !is_in_priced_rewrite(walk, node))
-    PUSH(walk->arena, walk->result.calls, (CallEstimate){node->function, frequency.call_count});
+    PUSH(walk->file->arena, walk->file->calls,
+         (CallEstimate){walk->function, node->function, frequency.call_count});
   double cycles = frequency.count * (node->kind == NODE_CALL ? CALL_CYCLES : 1.0 / NODES_PER_CYCLE);
   for (int k = 0; k < node->kid_count; k++) cycles += walk_node(walk, node->kids[k], frequency);
   if (!node->loop_number) return cycles;
-  walk->result.cycles[node->loop_number - 1] = cycles;
-  walk->has_calls[node->loop_number - 1] = walk->result.calls.count > calls_before;
+  walk->cycles[node->loop_number - 1] = cycles;
+  walk->has_calls[node->loop_number - 1] = walk->file->calls.count > calls_before;
   return cycles;
 }
 
@@ -57,7 +60,7 @@ static double walk_node(Walk *walk, const Node *node, Frequency frequency) {
    along the heaviest path through them. */
 static double rescaling(const Walk *walk, int first, int last) {
   const LoopOutcome *loops = walk->outcome->loops.items;
-  const double *cycles = walk->result.cycles;
+  const double *cycles = walk->cycles;
   int heaviest = last;
   for (int k = first; k < last; k++)
     if (loops[k].parent != k && cycles[k - 1] > cycles[heaviest - 1]) heaviest = k;
@@ -68,13 +71,13 @@ static double rescaling(const Walk *walk, int first, int last) {
 }
 
 /* The model knows better, so its figure is shared out among the region's loops, and passed on outward. */
-static void take_from_model(Walk *walk, const RegionOutcome *region) {
+static void take_from_model(Walk *walk, RegionOutcome *region) {
   const LoopOutcome *loops = walk->outcome->loops.items;
-  double *cycles = walk->result.cycles, guessed = 0;
+  double *cycles = walk->cycles, guessed = 0;
   int first = region->loops.first, last = region->loops.last;
   while (last < walk->outcome->loops.count && loops[last].depth > loops[first - 1].depth) last++;
   for (int k = first - 1; k < last; k++) guessed += loops[k].depth == loops[first - 1].depth ? cycles[k] : 0;
-  walk->result.region_cycles[first - 1] = guessed;
+  region->cycles = guessed;
   if (!(guessed > 0) || !is_priced(region)) return;
   /* The callees of a loop that is kept answer for their own time. */
   for (int k = first - 1; k < last; k++)
@@ -84,21 +87,33 @@ static void take_from_model(Walk *walk, const RegionOutcome *region) {
     modelled *= walk->trips[outer - 1].count;
   /* The model may have had sizes from the arrays' types, which need no rescaling. */
   double better = fmax(modelled * rescaling(walk, first, last), fmin(modelled, guessed));
-  walk->result.region_cycles[first - 1] = better;
+  region->cycles = better;
   for (int k = first - 1; k < last; k++) cycles[k] *= better / guessed;
   for (int outer = loops[first - 1].parent; outer; outer = loops[outer - 1].parent)
     cycles[outer - 1] = better + fmax(0, cycles[outer - 1] - guessed);
 }
 
-Workload workload_of(Arena *arena, const Outcome *outcome, const Function *function) {
-  Walk walk = {arena, NULL, trips_guess(arena, outcome, function),
-               NEW_ARRAY(arena, bool, function->loop_count),
-               .result = {NEW_ARRAY(arena, double, function->loop_count),
-                          NEW_ARRAY(arena, double, function->loop_count)}};
-  for (int f = 0; f < outcome->functions.count; f++)
-    if (outcome->functions.items[f].function == function) walk.outcome = &outcome->functions.items[f];
+static void estimate_function(Arena *scratch, Outcome *file, const Function *function) {
+  Walk walk = {file,
+               function,
+               NULL,
+               trips_guess(scratch, file, function),
+               NEW_ARRAY(scratch, double, function->loop_count),
+               NEW_ARRAY(scratch, bool, function->loop_count)};
+  for (int f = 0; f < file->functions.count; f++)
+    if (file->functions.items[f].function == function) walk.outcome = &file->functions.items[f];
   walk_node(&walk, function->body, (Frequency){1, 1});
-  for (int r = 0; walk.outcome && r < walk.outcome->regions.count; r++)
+  if (!walk.outcome) return;
+  for (int r = 0; r < walk.outcome->regions.count; r++)
     take_from_model(&walk, &walk.outcome->regions.items[r]);
-  return walk.result;
+  for (int k = 0; k < walk.outcome->loops.count; k++) walk.outcome->loops.items[k].cycles = walk.cycles[k];
+}
+
+void workload_estimate(Outcome *outcome) {
+  Arena *scratch = arena_new();
+  for (int f = 0; f < outcome->unit->function_count; f++) {
+    estimate_function(scratch, outcome, outcome->unit->functions[f]);
+    arena_reset(scratch);
+  }
+  arena_free(scratch);
 }

@@ -4,20 +4,8 @@
 
 #include "driver/outcome.h"
 
-/* A call of a function that is not the library's, and how often one run of its caller makes it. */
-typedef struct {
-  const Function *callee;
-  double count;
-} CallEstimate;
-
-/* In one run of the function, as it is written. Arrays have an entry for each loop; Lk's is k - 1. */
-typedef struct {
-  double *cycles;        /* of the loop, without the loops of its callees unless it is rewritten */
-  double *region_cycles; /* of the region that starts with the loop, or 0 */
-  LIST(CallEstimate) calls;
-} Workload;
-
-/* `function` need not have loops, or be among the outcome's. */
-Workload workload_of(Arena *arena, const Outcome *outcome, const Function *function);
+/* Fills in the outcome's calls, and the `cycles` of its loops and regions: those in one run of their
+   function, as it is written. A callee's loops count only towards a region that is rewritten. */
+void workload_estimate(Outcome *outcome);
 
 #endif

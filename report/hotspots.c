@@ -2,7 +2,6 @@
 
 #include "driver/job.h"
 #include "driver/profile.h"
-#include "driver/workload.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -42,7 +41,6 @@ typedef struct {
   Hotspots *hotspots;
   const Outcome *file;
   const FunctionOutcome *function;
-  Workload workload;
 } Survey;
 
 static HeldLoop held_loop(const Survey *survey, int number) {
@@ -84,13 +82,13 @@ static Hotspot *add_hotspot(const Survey *survey, int first, int last, double cy
 
 static void add_kept(const Survey *survey, int first, int last) {
   const LoopOutcome *loops = survey->function->loops.items;
-  const double *cycles = survey->workload.cycles;
   Reason reason = loops[first - 1].why.reason;
   if (reason == REASON_NOT_SELECTED || reason == REASON_ALREADY_OPTIMIZED) return;
-  Hotspot *hotspot = add_hotspot(survey, first, last, cycles[first - 1]);
+  Hotspot *hotspot = add_hotspot(survey, first, last, loops[first - 1].cycles);
   int heaviest = last;
   for (int number = first; number < last; number++)
-    if (last_loop_in(survey->function, number) == number && cycles[number - 1] > cycles[heaviest - 1])
+    if (last_loop_in(survey->function, number) == number &&
+        loops[number - 1].cycles > loops[heaviest - 1].cycles)
       heaviest = number;
   const Refusal *why = &loops[heaviest - 1].why;
   bool points_at_loop = why->where.begin == loops[heaviest - 1].node->where.begin;
@@ -106,7 +104,7 @@ static void add_nests(const Survey *survey) {
     int last = last_loop_in(function, number);
     if (region < end && region->loops.first == number) {
       if (region->loops.last > last) last = region->loops.last;
-      Hotspot *hotspot = add_hotspot(survey, number, last, survey->workload.region_cycles[number - 1]);
+      Hotspot *hotspot = add_hotspot(survey, number, last, region->cycles);
       hotspot->description = arena_string(survey->hotspots->arena, region->description);
       hotspot->gain = report_gain(region);
       number = last;
@@ -119,22 +117,12 @@ static void add_nests(const Survey *survey) {
 
 void hotspots_add(Hotspots *hotspots, const Outcome *file) {
   hotspots->file_count++;
-  Arena *scratch = arena_new();
-  for (int f = 0, listed = 0; file->unit && f < file->unit->function_count; f++) {
-    const Function *function = file->unit->functions[f];
-    Survey survey = {hotspots, file, .workload = workload_of(scratch, file, function)};
-    Callee *caller = callee_of(hotspots, function);
-    for (int c = 0; c < survey.workload.calls.count; c++) {
-      Callee *callee = callee_of(hotspots, survey.workload.calls.items[c].callee);
-      PUSH(hotspots->arena, callee->calls, (Call){caller, survey.workload.calls.items[c].count});
-    }
-    if (listed < file->functions.count && file->functions.items[listed].function == function) {
-      survey.function = &file->functions.items[listed++];
-      add_nests(&survey);
-    }
-    arena_reset(scratch);
+  for (const CallEstimate *call = file->calls.items; call < file->calls.items + file->calls.count; call++) {
+    Callee *caller = callee_of(hotspots, call->caller), *callee = callee_of(hotspots, call->callee);
+    PUSH(hotspots->arena, callee->calls, (Call){caller, call->count});
   }
-  arena_free(scratch);
+  for (int f = 0; f < file->functions.count; f++)
+    add_nests(&(Survey){hotspots, file, &file->functions.items[f]});
 }
 
 static int heaviest_first(const void *first, const void *second) {

@@ -52,7 +52,7 @@ static json_t *action_json(const Work *work, Offer offer, Parsed *fresh) {
   json_t *action = json_pack("{so ss}", "title", json_from_text(offer.title), "kind", offer.kind);
   if (offer.mends)
     json_object_set_new(action, "diagnostics", diagnostics_of_block(work, offer.mends->span.begin));
-  if (offer.mends && !offer.program) json_object_set_new(action, "isPreferred", json_true());
+  if (offer.is_preferred) json_object_set_new(action, "isPreferred", json_true());
   if (offer.obstacle)
     json_object_set_new(action, "disabled", json_pack("{so}", "reason", json_from_text(offer.obstacle)));
   else if (taken.edit)

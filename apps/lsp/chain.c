@@ -42,6 +42,7 @@ Chain chain_at(Arena *arena, const Source *source, const Unit *unit, Lines lines
     Chain chain = chain_of(arena, source, block);
     BlockState state = block_state(source, blocks, b, unit);
     chain.is_stale = state_is_stale(state);
+    chain.may_hide_edit = state == BLOCK_OF_OTHER_VERSION;
     chain.is_edited =
         state == BLOCK_EDITED ||
         (function && block_state(source, blocks, (int)(function - blocks.items), NULL) == BLOCK_EDITED);

@@ -14,6 +14,7 @@ typedef struct {
   bool uses_threads; /* or any other OpenMP */
   /* Only from chain_at. */
   bool is_stale, is_edited;
+  bool may_hide_edit; /* another version wrote it, so none could be seen */
 } Chain;
 
 Chain chain_of(Arena *arena, const Source *source, const MarkedBlock *block);

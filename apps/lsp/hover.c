@@ -81,7 +81,9 @@ static bool add_provisional(const Work *work, Text *text, const Place *place) {
   const Outcome *outcome = preview(work, place, NULL);
   const LoopOutcome *loop = preview_loop(outcome, place);
   if (!loop) return false;
-  if (!is_in_region(outcome, place->loop)) {
+  /* Only the survey looks into the project's other files. */
+  bool may_find_callee = work->document->parsed.build_directory && loop->why.reason == REASON_UNKNOWN_CALL;
+  if (!is_in_region(outcome, place->loop) && !may_find_callee) {
     add_verdict(work, text, loop->number, verdict_name(loop->verdict), loop->why.text,
                 reason_name(loop->why.reason));
     return true;

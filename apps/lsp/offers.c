@@ -86,8 +86,10 @@ static bool program_still_fits(const Chain *chain, const Function *function) {
 }
 
 static void offer_fixes(const Work *work, const Chain *chain, const Place *place, Offers *offers) {
-  add_if_wanted(work, offers, (Offer){KIND_FIX, RENEW_TITLE, chain->lines, .mends = chain->block});
-  if (!place->loop || !program_still_fits(chain, place->function)) return;
+  add_if_wanted(work, offers,
+                (Offer){KIND_FIX, chain->may_hide_edit ? FORCED_RENEW_TITLE : RENEW_TITLE, chain->lines,
+                        .mends = chain->block, .is_preferred = !chain->may_hide_edit});
+  if (chain->may_hide_edit || !place->loop || !program_still_fits(chain, place->function)) return;
   add_if_wanted(work, offers,
                 (Offer){KIND_FIX, arena_format(work->arena, "Apply %s again", chain->program), chain->lines,
                         place->function->name, chain->program, chain->uses_threads, .replaces_block = true,

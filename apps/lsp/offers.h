@@ -13,6 +13,7 @@ typedef struct {
   bool replaces_block;            /* it starts from the original of the block on these lines */
   const char *obstacle;           /* why it cannot be taken, or NULL */
   const MarkedBlock *mends;       /* the stale block that it is a fix for, or NULL */
+  bool is_preferred;              /* an editor may take it without asking */
 } Offer;
 
 typedef LIST(Offer) Offers;

@@ -79,6 +79,9 @@ Place place_find_within(const Unit *unit, Span span) {
 
 Span loop_header(const Source *source, const Node *loop) {
   Span span = loop->where;
+  /* It only stands for a loop in an included file. */
+  if (!loop->kid_count)
+    return (Span){span.begin, source_line(source, source_position(source, span.begin).line).end};
   const Node *body = loop->kids[loop->kid_count - 1];
   if (body && body->where.begin > span.begin && body->where.begin < span.end) span.end = body->where.begin;
   Arena *scratch = arena_new();

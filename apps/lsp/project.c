@@ -17,6 +17,7 @@ typedef struct {
   Arena *arena;
   const char *path;
   CompileFlags flags;
+  const char *build_directory;
 } Lookup;
 
 /* The root folder is the empty string. */
@@ -47,7 +48,10 @@ static bool database_lists(Lookup *lookup, const char *directory, const char *pa
 /* A header, or a file that the build does not know yet, borrows the flags of a file beside it. */
 static bool try_database(Lookup *lookup, const char *directory) {
   if (access(arena_format(lookup->arena, "%s/compile_commands.json", directory), R_OK) != 0) return false;
-  if (database_lists(lookup, directory, lookup->path)) return true;
+  if (database_lists(lookup, directory, lookup->path)) {
+    lookup->build_directory = directory;
+    return true;
+  }
   const char *folder = folder_of(lookup->arena, lookup->path);
   Strings neighbours = folder ? paths_matching(lookup->arena, folder, "*.c") : (Strings){0};
   for (int k = 0; k < neighbours.count && k < MOST_NEIGHBOURS; k++)
@@ -107,5 +111,5 @@ Parsed project_parse(Arena *arena, const Options *options, const Source *source)
   CompileFlags flags = lookup.flags;
   add_recommended_machine(arena, options, &flags);
   const Unit *unit = parse_originals(arena, source, flags, options->output.force, &diagnostics);
-  return (Parsed){unit, unit ? NULL : first_error(arena, &diagnostics), lookup.flags};
+  return (Parsed){unit, unit ? NULL : first_error(arena, &diagnostics), lookup.flags, lookup.build_directory};
 }

@@ -8,6 +8,7 @@ typedef struct {
   const Unit *unit;  /* NULL if the text has errors */
   const char *error; /* then the first of them */
   CompileFlags flags;
+  const char *build_directory; /* whose compile_commands.json lists the file, or NULL */
 } Parsed;
 
 /* The flags come from -p or the nearest compile_commands.json or compile_flags.txt, then from the options. */

@@ -3,6 +3,8 @@
 #include "apps/lsp/chain.h"
 #include "apps/lsp/preview.h"
 #include "apps/lsp/titles.h"
+#include "ast/flow/summary.h"
+#include "driver/other_files.h"
 #include "report/hotspots.h"
 
 #include <sys/resource.h>
@@ -45,7 +47,9 @@ static json_t *survey_blocks(const Work *work, const Unit *unit) {
                      block_describe(work->arena, block, states[b]));
     if (!block_is_nest(block) || block_has_edit(blocks, states, b)) continue;
     const char *undo = is_stale ? NULL : chain_undo_title(work->arena, chain_of(work->arena, source, block));
-    if (is_stale) add_lens(lists, block->span, KIND_OPTIMIZE, RENEW_TITLE);
+    if (is_stale)
+      add_lens(lists, block->span, KIND_OPTIMIZE,
+               states[b] == BLOCK_OF_OTHER_VERSION ? FORCED_RENEW_TITLE : RENEW_TITLE);
     if (undo) add_lens(lists, block->span, KIND_UNDO, undo);
     add_lens(lists, block->span, KIND_RESTORE, RESTORE_TITLE);
   }
@@ -73,10 +77,28 @@ static void add_loop(const Work *work, json_t *lists, const FunctionOutcome *fun
                 "rewrite", text_or_null(describe_rewrite(work->arena, function, loop->number))));
 }
 
-static void add_region(const Work *work, json_t *lists, MarkedBlocks blocks, const RegionOutcome *region) {
+static void note_import(const Node *node, void *found) {
+  *(bool *)found |= node->kind == NODE_CALL && node->function->summary_symbol;
+}
+
+/* Only the launcher can link such a rewrite, so no edit stands for it. */
+static bool calls_other_file(const FunctionOutcome *function, const RegionOutcome *region) {
+  bool found = false;
+  for (int number = region->loops.first; number <= region->loops.last; number++)
+    summary_visit(function->loops.items[number - 1].node, note_import, &found);
+  return found;
+}
+
+static void add_region(const Work *work, json_t *lists, MarkedBlocks blocks, const FunctionOutcome *function,
+                       const RegionOutcome *region) {
   if (!region->is_rewritten && !region->evaluations) return;
   double before = region->serial_cost > 0 ? region->serial_cost : region->cost_before;
   double gain = region->is_rewritten && region->cost_after > 0 ? before / region->cost_after : 0;
+  if (region->is_rewritten && calls_other_file(function, region)) {
+    add_lens(lists, region->span, NULL,
+             arena_format(work->arena, "Rewritten under loopgp cc -p%s", title_gain(work->arena, gain)));
+    return;
+  }
   add(lists, "regions", region->span,
       json_pack("{so* so*}", "gain", json_real(gain), "cost", json_real(before)));
   for (int b = 0; b < blocks.count; b++)
@@ -105,7 +127,10 @@ static void add_obstacle(const Work *work, json_t *lists, const HeldLoop *loop) 
 }
 
 static json_t *survey_nests(const Work *work, const Parsed *parsed) {
-  const Outcome *outcome = optimize_unit(options_to_predict(work, parsed), parsed->unit);
+  Options *options = options_to_predict(work, parsed);
+  options->input.project = parsed->build_directory;
+  if (options->input.project) other_files_import(work->arena, parsed->unit, options->input.project);
+  const Outcome *outcome = optimize_unit(options, parsed->unit);
   if (outcome->status != LOOPGP_OK) return NULL;
   json_t *lists = json_object();
   MarkedBlocks blocks = blocks_find(work->arena, work->document->source);
@@ -114,7 +139,7 @@ static json_t *survey_nests(const Work *work, const Parsed *parsed) {
     for (int k = 0; k < function->loops.count; k++)
       add_loop(work, lists, function, &function->loops.items[k]);
     for (int r = 0; r < function->regions.count; r++)
-      add_region(work, lists, blocks, &function->regions.items[r]);
+      add_region(work, lists, blocks, function, &function->regions.items[r]);
   }
   Hotspots hotspots = hotspots_of(work->arena, &outcome, 1);
   for (const Hotspot *nest = hotspots.nests.items; nest < hotspots.nests.items + hotspots.nests.count;

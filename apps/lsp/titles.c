@@ -63,15 +63,18 @@ static int heaviest_of(const Change *change) {
   return body_heaviest(change->before.nest->body, state_loop(&change->before)->statements);
 }
 
+static const char *name_inside(const Change *change, int levels) {
+  return loop_name(change->arena, change->after.nest,
+                   loop_inside(change->after, heaviest_of(change), levels));
+}
+
 static int added_siblings(const Change *change) {
   Cursor parent = cursor_parent(change->before.cursor);
   return nest_at(change->after.nest, parent)->child_count - nest_at(change->before.nest, parent)->child_count;
 }
 
 static const char *interchange(const Change *change) {
-  const Tree *outer = loop_inside(change->after, heaviest_of(change), 0);
-  return arena_format(change->arena, "swap %s with %s", change->loop,
-                      loop_name(change->arena, change->after.nest, outer));
+  return arena_format(change->arena, "swap %s with %s", change->loop, name_inside(change, 0));
 }
 
 static const char *tile(const Change *change) {
@@ -111,6 +114,8 @@ static const char *shift(const Change *change) {
 
 static const char *skew(const Change *change) {
   int statement = heaviest_of(change);
+  if (state_loop(&change->after)->is_wavefront)
+    return arena_format(change->arena, "run %s and %s as a wavefront", change->loop, name_inside(change, 1));
   for (int l = 0; l < MAX_NEST_DEPTH; l++) {
     const Tree *old = loop_inside(change->before, statement, l),
                *fresh = loop_inside(change->after, statement, l);
@@ -123,10 +128,8 @@ static const char *skew(const Change *change) {
 }
 
 static const char *jam(const Change *change) {
-  const Tree *innermost = loop_inside(change->after, heaviest_of(change), MAX_NEST_DEPTH);
   return arena_format(change->arena, "run %d iterations of %s together inside %s",
-                      change->arguments.values[0], change->loop,
-                      loop_name(change->arena, change->after.nest, innermost));
+                      change->arguments.values[0], change->loop, name_inside(change, MAX_NEST_DEPTH));
 }
 
 static const char *unroll(const Change *change) {
@@ -180,6 +183,8 @@ static const struct {
                {"Reverse", NULL, "run ", " the other way"},
                {"Motion", NULL, "compute before ", " what does not change in it"},
                {"Pack", NULL, "copy what ", " reuses into contiguous buffers"},
+               {"Defer", NULL, "compute the terms of ", " in strips, and add them in order afterwards"},
+               {"Diamond", NULL, "cut ", " and the loops in it into diamond tiles"},
                {"Inline", NULL, "inline the calls in ", ""},
                {"Fold", NULL, "fold the constants in ", ""},
                {"Reuse", NULL, "compute once what ", " computes twice"}};

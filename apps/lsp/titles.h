@@ -6,6 +6,7 @@
 
 #define OPTIMIZE_TITLE "Optimize this loop nest"
 #define RENEW_TITLE "Make the stale rewrite anew"
+#define FORCED_RENEW_TITLE RENEW_TITLE ", dropping any edit to its fast path"
 #define RESTORE_TITLE "Restore the original loop nest"
 
 /* Such as " (predicted 2.5 times as fast)"; empty for 0, which stands for no prediction. */

@@ -68,6 +68,27 @@ void product(int n, float *a, float *b, float *c) {
         self.assertEqual(self.rows(text)[0][2], "product")
         self.assertGreater(float(self.rows(text)[0][0]), 90)
 
+    def test_loops_from_an_included_file_are_ranked_too(self):
+        head, _, body = FILES["lib/product.c"].partition("\n")
+        self.write("lib/body.h", body.rstrip("}\n") + "\n")
+        text = self.analyze({**FILES, "lib/product.c": head + '\n#include "body.h"\n}\n'}).stdout
+        self.assertEqual(self.rows(text)[0][1:], ("lib/product.c:2", "product"))
+        self.assertGreater(float(self.rows(text)[0][0]), 50)
+
+    def test_a_profile_overrules_the_estimates(self):
+        self.write("chains.c", FILES["src/chains.c"])
+        self.write("main.c", "void once(float *), often(float *);\nfloat a[30000];\n"
+                             "int main(void) { once(a); often(a); }")
+        self.command(self.build(self.loopgp("chains.c", "--profile-generate").stdout, "probed", "main.c"))
+        records = [json.loads(line) for line in self.read("loopgp.profile").splitlines()]
+        self.write("loopgp.profile", "".join(
+            json.dumps({**record, "nanoseconds": 10**9 * (3 if record["function"] == "often" else 1)}) + "\n"
+            for record in records))
+        text = self.analyze({"chains.c": FILES["src/chains.c"]}, "--profile", "loopgp.profile").stdout
+        self.assertEqual([(share, name) for share, _, name in self.rows(text)],
+                         [("75.0", "often"), ("25.0", "once")])
+        self.assertIn("as the profile measured", text)
+
     def test_reports_cover_the_project(self):
         self.analyze(FILES, "--report", "all.html", "--report", "all.sarif", "--report", "all.json")
         self.assertEqual({function["file"] for function in json.loads(self.read("all.json"))["functions"]},

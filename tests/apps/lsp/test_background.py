@@ -50,6 +50,30 @@ class Agreement(BackgroundTest):
         self.assertTrue(gains)
         self.assertEqual(re.findall(r"Optimize \(predicted ([\d.]+)", " ".join(self.titles(client))), gains)
 
+    def test_a_callee_in_another_file_of_the_project(self):
+        source = "double third(double);\n" + SCALE.replace("b[i] / 3", "third(b[i])")
+        self.write("in.c", source)
+        self.write("third.c", "double third(double x) { return x / 3; }\n")
+        self.write("build/compile_commands.json", json.dumps(
+            [{"directory": str(self.folder), "file": name, "arguments": ["gcc", "-O3", "-c", name]}
+             for name in ("in.c", "third.c")]))
+        self.assertIn("parallel: ", self.loopgp("analyze", "-p", "build", "in.c", *TARGET, *SHORT).stdout)
+        client = self.start(source)
+        self.assertNotIn("kept", client.hover("for")["contents"]["value"])
+        self.assertEqual([hint["label"] for hint in client.hints()], ["L1 parallel"])
+        (lens,) = client.lenses()
+        self.assertRegex(lens["command"]["title"], "^Rewritten under loopgp cc -p")
+        self.assertEqual(lens["command"]["command"], "")
+
+    def test_loops_from_an_included_file(self):
+        head, loop, tail, _ = SCALE.split("\n")
+        self.write("body.h", loop + "\n")
+        client = self.start(f'{head}\n#include "body.h"\n{tail}\n')
+        self.assertEqual([(hint["label"], hint["position"]["line"]) for hint in client.hints()],
+                         [("L1 parallel", 1)])
+        client.click(client.lenses()[0])
+        self.assertIn("omp parallel", client.text)
+
     def test_until_the_search_is_done_hover_gives_no_verdict_that_could_change(self):
         client = self.start(SOURCE, ENDLESS)
         self.assertRegex(client.hover(NEST_START)["contents"]["value"],
@@ -98,6 +122,12 @@ class Decorations(BackgroundTest):
         client.change(client.text.replace("+ 4)", "+ 5)", 1))
         self.assertEqual([found["code"] for found in client.diagnostics()], ["edited-block"])
         self.assertEqual(client.actions("// loopgp begin: ", only="quickfix"), [])
+
+    def test_the_fix_for_another_versions_block_says_what_it_may_drop(self):
+        client = self.start(re.sub(r"(loopgp end) \S+", r"\1", self.optimize(SCALE, *SHORT).text))
+        (fix,) = client.actions("// loopgp begin: ", only="quickfix")
+        self.assertIn("dropping any edit", fix["title"])
+        self.assertNotIn("isPreferred", fix)
 
     def test_a_saved_header_can_make_a_block_stale(self):
         self.write("real.h", "typedef double real;\n")
