@@ -291,6 +291,8 @@ Op update_op(Update update);
 /* What the statements call a scalar reduction's variable. */
 const Node *reduction_variable(Emitter *e, Bits statements, const Reduction *reduction);
 /* `reductions` may be NULL. With `sets_length`, it asks for the target's full vectors. */
+/* For the loop over the `count` lanes of a register tile. */
+Directive lanes_directive(Emitter *e, Bits statements, int count);
 Directive simd_directive(Emitter *e, Bits statements, const Reductions *reductions, bool sets_length);
 Directive sharing_directive(Emitter *e, int loop, const Reductions *reductions, bool is_simd);
 /* For a loop with one iteration for each thread, whose body is `in_turn`. */

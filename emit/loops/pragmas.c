@@ -1,7 +1,10 @@
 /* OpenMP directives. */
+#include "ast/flow/effects.h"
 #include "emit/loops/emitter.h"
 
 #include <string.h>
+
+enum { MOST_INTERLEAVED = 16 }; /* that clang takes */
 
 static const struct {
   Op op;
@@ -70,18 +73,22 @@ static void add_reductions(Emitter *e, Directive *directive, Bits statements, co
   }
 }
 
-/* Compilers prefer 256-bit vectors unless a loop asks for more. Returns 0 where there is no need to. */
-static int simd_length(const Emitter *e, Bits statements) {
-  if (e->plan->vector_bytes <= 32 || is_macro(e, "simdlen")) return 0;
+static int elements_in_vector(const Emitter *e, Bits statements) {
   int64_t widest = 4;
   FOR_EACH_BIT (s, statements)
     for (int a = 0; a < e->region->statements[s].access_count; a++) {
       const Access *access = &e->region->statements[s].accesses[a];
       if (access->writes && access->type->size == 8) widest = 8;
     }
+  return (int)(e->plan->vector_bytes / widest);
+}
+
+/* Compilers prefer 256-bit vectors unless a loop asks for more. Returns 0 where there is no need to. */
+static int simd_length(const Emitter *e, Bits statements) {
+  if (e->plan->vector_bytes <= 32 || is_macro(e, "simdlen")) return 0;
   const LanePlan *lanes = &e->plan->lanes[bits_first(statements)];
   int jam = lanes->statements ? flat_tree(e->flat, bits_first(statements), lanes->depth)->jam : 0;
-  int length = (int)(e->plan->vector_bytes / widest);
+  int length = elements_in_vector(e, statements);
   return jam && jam < length ? 0 : length;
 }
 
@@ -93,6 +100,21 @@ Directive simd_directive(Emitter *e, Bits statements, const Reductions *reductio
   return directive;
 }
 
+Directive lanes_directive(Emitter *e, Bits statements, int count) {
+  static const char *const WORDS[] = {"simdlen",          "clang",         "loop",
+                                      "vectorize",        "assume_safety", "vectorize_width",
+                                      "interleave_count", "unroll",        "disable"};
+  Directive plain = simd_directive(e, statements, NULL, true);
+  int together = count & -count, width = elements_in_vector(e, statements);
+  if (together < width) width = together;
+  for (int w = 0; w < COUNT_OF(WORDS); w++)
+    if (is_macro(e, WORDS[w])) return plain;
+  if (width < 2) return plain;
+  int vectors = together / width < MOST_INTERLEAVED ? together / width : MOST_INTERLEAVED;
+  return (Directive){
+      .macro = arena_format(e->arena, "%s(%d, %d)", code_helper(e->code, HELPER_LANES), width, vectors)};
+}
+
 const Node *team_size(Emitter *e) {
   if (!e->result->threads)
     e->result->threads = build_name(e->arena, type_int(), names_fresh(e->code->names, "threads"));
@@ -100,7 +122,48 @@ const Node *team_size(Emitter *e) {
   return e->result->threads;
 }
 
+/* The size of the narrowest integer that the nest stores in an array, or 0. */
+static int64_t narrowest_stored_integer(const Region *region) {
+  int64_t least = 0;
+  for (const Statement *s = region->statements; s < region->statements + region->statement_count; s++)
+    for (const Access *access = s->accesses; access < s->accesses + s->access_count; access++)
+      if (access->writes && access->type->kind == TYPE_INTEGER &&
+          region->arrays[access->array].kind != ARRAY_VARIABLE && (!least || access->type->size < least))
+        least = access->type->size;
+  return least;
+}
+
+static void note_steady_variable(Emitter *e, Invariant value, Nodes *variables) {
+  const Node *node = value.expression ? node_without_conversions(value.expression) : NULL;
+  if (!node || node->kind != NODE_VAR || node->macro || value.evaluated_in ||
+      node->var->storage != STORAGE_PARAMETER || node->var->is_address_taken || is_macro(e, node->var->name))
+    return;
+  const Type *type = node->var->type;
+  if (type->kind != TYPE_INTEGER && (type->kind != TYPE_POINTER || type->element->kind != TYPE_INTEGER))
+    return;
+  for (int r = 0; r < e->region->root_count; r++)
+    if (flow_assigns(e->region->roots[r], node->var)) return;
+  for (int v = 0; v < variables->count; v++)
+    if (variables->items[v]->var == node->var) return;
+  PUSH(e->arena, *variables, node_var(e->arena, node->var));
+}
+
+/* clang takes a stored integer to change the team's shared sizes, and a stored byte its pointers too. It then
+   loads them in each iteration, and gathers what lies side by side. */
+static void add_private_sizes(Emitter *e, Directive *directive) {
+  const Region *region = e->region;
+  int64_t narrowest = is_macro(e, "firstprivate") ? 0 : narrowest_stored_integer(region);
+  Nodes variables = {0};
+  for (int p = 0; narrowest && p < region->parameter_count; p++)
+    note_steady_variable(e, region->parameters[p].value, &variables);
+  for (int a = 0; narrowest == 1 && a < region->array_count; a++)
+    if (region->arrays[a].kind == ARRAY_MEMORY && !region->arrays[a].is_temporary)
+      note_steady_variable(e, region->arrays[a].base, &variables);
+  if (variables.count) add_clause(e, directive, "firstprivate", variables);
+}
+
 static void add_team_size(Emitter *e, Directive *directive) {
+  add_private_sizes(e, directive);
   add_clause(e, directive, "num_threads", NODES(team_size(e)));
 }
 

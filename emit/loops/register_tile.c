@@ -148,8 +148,8 @@ static const Node *all_lanes(const Tile *tile) {
   store_slots(tile, HELD_FOR_LANE);
   if (tile->lane_count) {
     const Node *lane = scope_close(e, (Nodes){0});
-    put_counted_loop(e, simd_directive(e, tile->blocks->kernel.statements, NULL, true), tile->lane_name,
-                     tile->lane_count, lane);
+    put_counted_loop(e, lanes_directive(e, tile->blocks->kernel.statements, tile->lane_count),
+                     tile->lane_name, tile->lane_count, lane);
   }
   return scope_close(e, outer);
 }

@@ -9,6 +9,7 @@ typedef enum {
   HELPER_KEEP_LOOP,    /* (): a statement that stops the compiler from jamming the loop around it again */
   HELPER_FAST,         /* for #if: whether fast paths are compiled. Only they may use the helpers below. */
   HELPER_UNROLL,       /* a line before a loop of a register tile */
+  HELPER_LANES,        /* (width, vectors): the same before the loop over its lanes */
   HELPER_PAYS,         /* (condition): the condition, or 1 under -DLOOPGP_ALWAYS */
   HELPER_RESTRICT,     /* the qualifier, for C89 and C++ too */
   HELPER_OUTLINED,     /* what stands before an outlined fast path's result type */

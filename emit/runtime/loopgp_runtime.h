@@ -44,10 +44,23 @@
 #endif
 
 /*@ LOOPGP_UNROLL */
-#if defined __GNUC__ && __GNUC__ >= 8 && !defined __clang__
+#if defined __clang__ && !defined unroll
+#define LOOPGP_UNROLL _Pragma("unroll")
+#elif defined __GNUC__ && __GNUC__ >= 8
 #define LOOPGP_UNROLL _Pragma("GCC unroll 32")
 #else
 #define LOOPGP_UNROLL
+#endif
+
+/*@ LOOPGP_LANES */
+#define LOOPGP_PRAGMA(words_) _Pragma(#words_)
+#ifdef __clang__
+/* Under `omp simd`, clang unrolls so short a loop before it looks for vectors, and then finds none. */
+#define LOOPGP_LANES(width_, vectors_)                                                                       \
+  LOOPGP_PRAGMA(clang loop vectorize(assume_safety) vectorize_width(width_) interleave_count(vectors_)       \
+                    unroll(disable))
+#else
+#define LOOPGP_LANES(width_, vectors_) LOOPGP_PRAGMA(omp simd simdlen(width_))
 #endif
 
 /*@ loopgp_pays */

@@ -44,6 +44,9 @@ static void read_clause(Arena *arena, Directive *d, const char *word, const char
     PUSH(arena, d->reductions, (ReductionClause){sign, next_word(arena, rest)});
   } else if (!strcmp(word, "simdlen") || !strcmp(word, "num_threads")) {
     next_word(arena, rest);
+  } else if (!strcmp(word, "firstprivate")) {
+    /* Of variables that nothing assigns. */
+    *rest += strcspn(*rest, ")");
   } else if (!strcmp(word, "if")) {
     /* The switch is on at the sizes that a rewrite was made for, and those are simulated. */
     if (!strcmp(next_word(arena, rest), "parallel")) next_word(arena, rest);
@@ -74,8 +77,20 @@ static Directive *directive_after(Lowerer *l, int trivia) {
   return table_get(&l->directives, offset);
 }
 
+/* The macro that stands for `omp simd` in a register tile, on the line of its loop. */
+static void find_lane_loops(Lowerer *l) {
+  const char *bytes = l->excerpt->unit->source->bytes;
+  for (const char *at = bytes; (at = strstr(at, "LOOPGP_LANES(")); at++) {
+    const char *loop = at + strcspn(at, ")");
+    loop += strspn(loop, ") \t\r\n");
+    table_put(l->arena, &l->directives, (uint64_t)(loop - bytes),
+              COPY(l->arena, Directive, &(Directive){.is_simd = true}));
+  }
+}
+
 void find_directives(Lowerer *l) {
   const Unit *unit = l->excerpt->unit;
+  if (l->excerpt->uses_openmp) find_lane_loops(l);
   for (int t = 0; t < unit->trivia_count; t++) {
     TriviaKind kind = unit->trivia[t].kind;
     if (kind != TRIVIA_COMMENT && kind != TRIVIA_DIRECTIVE && kind != TRIVIA_HINT_PRAGMA) continue;
