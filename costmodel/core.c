@@ -9,6 +9,7 @@ enum {
   SLOT_TABLE_SIZE = 512,
   MAX_COUNTED_COPIES = 32,
   MAX_GAPPED_FIELDS = 4,
+  MOST_FIELDS = 8,
   CLANG_PARTIAL_SUMS = 4,
   GCC_O2_UNROLLED_VECTORS = 2
 };
@@ -108,11 +109,12 @@ static double stride_in_kernel(const Counter *c, const Touch *touch, int depth) 
 }
 
 /* Where the lanes step over a few fields: the share of these that the kernel reads, or writes, through the
-   reference's family. 0 if a compiler would not move them as whole vectors. */
+   reference's family. 0 if a compiler would not move them as whole vectors, as with five. */
 static double interleaved_share(const Counter *c, const Touch *touch, bool is_write) {
   const Reference *reference = &touch->reference;
   double fields = stride_in_kernel(c, touch, c->lanes) / (double)reference->access->type->size;
-  if (c->lanes != c->kernel->inner || fields < 2 || fields > MAX_SHORT_TRIPS) return 0;
+  if (c->lanes != c->kernel->inner || fields < 2 || (fields > MAX_GAPPED_FIELDS && fields != MOST_FIELDS))
+    return 0;
   int last = reference->dimension_count - 1;
   Bits used = 0;
   FOR_EACH_BIT (s, c->kernel->statements)

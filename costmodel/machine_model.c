@@ -1,6 +1,7 @@
 /* The `machine` model: cycles on a described machine, summed over the outermost loops of a nest. */
 #include "costmodel/appraisal.h"
 #include "costmodel/fitness.h"
+#include "costmodel/interchange.h"
 #include "costmodel/lines.h"
 #include "costmodel/placement.h"
 #include "costmodel/shapes.h"
@@ -96,6 +97,23 @@ static void appraise_kernel(const Survey *survey, const Kernel *kernel, const Co
   PUSH(survey->arena, appraisal->kernels, own);
 }
 
+/* Threads for one child of the root, unless they cost the code around it more than they save. */
+static Placement place_in_tree(const Query *query, const Survey *survey, const Prices *prices, int root,
+                               double serial) {
+  const FlatNest *flat = survey->flat;
+  LoopPlan *plans = query->plan ? query->plan->loops : NEW_ARRAY(query->scratch, LoopPlan, flat->loop_count);
+  Placement placement =
+      place_threads(survey, query->machine, prices, root, query->given ? query->given->loops : NULL, plans);
+  if (placement.threshold_weight <= 0) return placement;
+  placement.cycles += handover_cycles(query->machine, prices->loop_bytes[root]);
+  bool is_asked_for = query->given;
+  for (int loop = root; loop < flat->loops[root].end; loop++)
+    is_asked_for |= flat->loops[loop].tree->is_wavefront;
+  if (is_asked_for || placement.cycles < serial) return placement;
+  for (int loop = root; loop < flat->loops[root].end; loop++) plans[loop] = (LoopPlan){0};
+  return (Placement){serial};
+}
+
 /* Adds the price of one child of the root, and its part of the plan. */
 static void add_tree(const Query *query, FlatNest *flat, Bits statements, Total *total) {
   const Machine *machine = query->machine;
@@ -135,8 +153,7 @@ static void add_tree(const Query *query, FlatNest *flat, Bits statements, Total 
   const Place *place = &flat->places[bits_first(statements)];
   Placement placement = {serial};
   if (!query->is_as_written && place->depth)
-    placement = place_threads(&survey, machine, &prices, place->loops[0], given ? given->loops : NULL,
-                              plan ? plan->loops : NEW_ARRAY(query->scratch, LoopPlan, flat->loop_count));
+    placement = place_in_tree(query, &survey, &prices, place->loops[0], serial);
   total->cycles += placement.cycles;
   total->lines += estimate_lines(&survey, lanes);
   if (!plan) return;
@@ -147,6 +164,8 @@ static void add_tree(const Query *query, FlatNest *flat, Bits statements, Total 
     plan->work = placement.threshold;
     plan->team_work = team_threshold(&survey, machine, plan->work.statement,
                                      in_cache * placement.threshold_weight / serial);
+    plan->team_work =
+        handover_threshold(&survey, machine, plan->team_work, in_cache, prices.loop_bytes[place->loops[0]]);
   }
   plan->work = fast_path_threshold(&survey, plan->work, has_buffers, in_cache);
 }
@@ -167,17 +186,41 @@ static void remember_total(Model *model, uint64_t key, const Total *total) {
 /* The same child of the root at the thin shapes, with the lanes and threads that `query` has planned. */
 static void add_thin_shapes(const Model *model, Query query, const FlatNest *flat, Bits statements,
                             Total *total) {
-  query.given = query.plan;
+  query.given = query.is_as_written ? NULL : query.plan;
   query.plan = NULL;
+  /* Most of a search's time would go to programs that lose anyway. */
+  if (!query.is_as_written && total->cycles > model->serial_cycles) {
+    total->thin_refused = bits_below(model->shapes.count);
+    return;
+  }
   for (int k = 0; k < model->shapes.count; k++) {
     FlatNest thin = *flat;
     Total own = {0};
     thin.body = body_at_shape(&model->shapes, model->machine.weights, flat->body, k);
-    if (query.is_as_written) query.given = NULL;
     add_tree(&query, &thin, statements, &own);
     total->thin_cycles[k] = own.cycles;
     total->thin_refused |= (Bits)own.lacks_blocks << k;
   }
+}
+
+/* One child of the root, at all shapes. */
+static Total tree_total(const Model *model, Query query, FlatNest *flat, Bits statements,
+                        double threshold_weight) {
+  Total total = {.threshold_weight = threshold_weight};
+  if (!query.plan && model->shapes.count) query.plan = NEW(query.scratch, Plan);
+  add_tree(&query, flat, statements, &total);
+  add_thin_shapes(model, query, flat, statements, &total);
+  return total;
+}
+
+/* The child as written, or as the compiler interchanges it if that is better. */
+static Total least_as_written(const Model *model, Arena *scratch, const Nest *nest, int child,
+                              Total written) {
+  const Nest *changed = compiler_interchange(scratch, &model->machine, nest, child);
+  if (!changed) return written;
+  Total own = tree_total(model, (Query){&model->machine, scratch, true}, flat_nest_new(scratch, changed),
+                         nest->root->children[child]->statements, 0);
+  return own.cycles < written.cycles ? own : written;
 }
 
 static Total nest_total(Model *model, Arena *scratch, const Nest *nest, bool is_as_written, Plan *plan) {
@@ -187,13 +230,12 @@ static Total nest_total(Model *model, Arena *scratch, const Nest *nest, bool is_
     const Tree *tree = nest->root->children[c];
     uint64_t key = hash_mix(hash_mix(nest->body->hash, tree->hash), is_as_written);
     const Total *known = plan ? NULL : known_total(model, key);
-    Total own = known ? *known : (Total){.threshold_weight = total.threshold_weight};
+    Total own = known ? *known : (Total){0};
     if (!known) {
       if (!flat) flat = flat_nest_new(scratch, nest);
-      Query query = {&model->machine, scratch, is_as_written, .plan = plan};
-      if (!plan && model->shapes.count) query.plan = NEW(scratch, Plan);
-      add_tree(&query, flat, tree->statements, &own);
-      add_thin_shapes(model, query, flat, tree->statements, &own);
+      own = tree_total(model, (Query){&model->machine, scratch, is_as_written, .plan = plan}, flat,
+                       tree->statements, total.threshold_weight);
+      if (is_as_written) own = least_as_written(model, scratch, nest, c, own);
       remember_total(model, key, &own);
     }
     total.cycles += own.cycles;

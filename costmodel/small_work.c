@@ -4,22 +4,46 @@
 
 #include <math.h>
 
+/* The threads were chosen for the estimated sizes, so those pass. */
+static const double LARGEST_HANDOVER_SHARE = 0.9;
+
 static Bits all_counters(const Survey *survey, int statement) {
   return bits_below(survey->flat->region->statements[statement].domain.depth);
 }
 
-/* The estimated sizes always pass. */
-static WorkThreshold share_of_work(const Survey *survey, int statement, double share) {
-  Bits counters = all_counters(survey, statement);
-  /* The guard counts the box around the domain. */
+/* The guard counts the box around the domain. */
+static double box_instances(const Survey *survey, int statement) {
   double box = 1;
-  FOR_EACH_BIT (c, counters) {
+  FOR_EACH_BIT (c, all_counters(survey, statement)) {
     Affine counter = affine_counter(c);
     Range range = estimate_range(&survey->flat->body->shapes[statement], &counter);
     box *= floor(range.high - range.low + 1);
   }
-  return (WorkThreshold){statement, counters,
-                         ceil(fmin(survey->weights->largest_threshold_share, share) * box)};
+  return box;
+}
+
+/* The estimated sizes always pass. */
+static WorkThreshold share_of_work(const Survey *survey, int statement, double share) {
+  return (WorkThreshold){
+      statement, all_counters(survey, statement),
+      ceil(fmin(survey->weights->largest_threshold_share, share) * box_instances(survey, statement))};
+}
+
+double handover_cycles(const Machine *machine, double bytes) {
+  const CostWeights *w = machine->weights;
+  double cores = machine->cores, own = (double)machine->caches[machine->caches[1].is_shared ? 0 : 1].bytes;
+  double moved = fmin(bytes * (cores - 1) / cores, cores * own);
+  return w->serial_neighbour_share * w->handover_factor * moved / machine->memory_bytes_per_cycle;
+}
+
+WorkThreshold handover_threshold(const Survey *survey, const Machine *machine, WorkThreshold team_work,
+                                 double core_cycles, double bytes) {
+  double saved = core_cycles * (machine->cores - 1) / machine->cores;
+  /* Until the private caches are full, the saving and the price both grow with the size. */
+  if (saved >= bytes * handover_cycles(machine, 1)) return team_work;
+  double share = fmin(LARGEST_HANDOVER_SHARE, handover_cycles(machine, INFINITY) / saved);
+  team_work.instances = fmax(team_work.instances, ceil(share * box_instances(survey, team_work.statement)));
+  return team_work;
 }
 
 WorkThreshold team_threshold(const Survey *survey, const Machine *machine, int statement,

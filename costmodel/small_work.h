@@ -13,4 +13,12 @@ WorkThreshold team_threshold(const Survey *survey, const Machine *machine, int s
 WorkThreshold fast_path_threshold(const Survey *survey, WorkThreshold work, bool has_buffers,
                                   double core_cycles);
 
+/* What threads cost the serial code before and after a nest that touches `bytes`. No trial at run time sees
+ * it. */
+double handover_cycles(const Machine *machine, double bytes);
+/* Raises the threshold for threads until they repay that, in a nest of `core_cycles` and `bytes` as
+ * estimated. */
+WorkThreshold handover_threshold(const Survey *survey, const Machine *machine, WorkThreshold team_work,
+                                 double core_cycles, double bytes);
+
 #endif

@@ -56,11 +56,11 @@ void series_predict(const Series *series, const AllWeights *weights, double *pre
   Machine machine = *series->machine;
   machine.weights = &weights->of[machine.compiler.family];
   Arena *scratch = arena_new();
+  const Fitness *fitness = machine_fitness(scratch, &machine);
   for (int k = 0; k < series->observations.count; k++) {
     const Observation *one = &series->observations.items[k];
     predicted[k] = log(one->version ? machine_cycles_of_plan(scratch, &machine, one->nest, &one->plan)
-                                    : machine_appraise(scratch, &machine, one->nest, true).cycles);
-    arena_reset(scratch);
+                                    : fitness->serial_cost(fitness, scratch, one->nest));
   }
   arena_free(scratch);
 }
