@@ -1103,5 +1103,27 @@ static __inline__ __attribute__((__unused__)) int loopgp_choose(const loopgp_tri
 #define loopgp_chosen_threads(trial, pays, stack_bytes)                                                      \
   loopgp_note_team(trial, loopgp_threads((pays) && loopgp_may_share(trial), stack_bytes))
 
+/*@ LOOPGP_KEEPS_TEAMS: loopgp_get_fp */
+/* Where a directive of yours has threads and a fast path could have none, your loop runs. */
+#if defined LOOPGP_LINUX || !defined _OPENMP
+#define LOOPGP_KEEPS_TEAMS 1
+#else
+#define LOOPGP_KEEPS_TEAMS 0
+#endif
+
+/*@ loopgp_own_threads: loopgp_threads */
+#if LOOPGP_FAST && !defined loopgp_own_threads
+#define loopgp_own_threads loopgp_own_threads
+/* The team that your directive would have started. A size of 0 leaves that to OpenMP. */
+LOOPGP_HELPER int loopgp_own_threads(int wanted_, int size_) {
+  const int most_ = wanted_ ? loopgp_most_threads() : 1;
+  return size_ > 0 && size_ < most_ ? size_ : most_;
+}
+#endif
+
+/*@ loopgp_chosen_own_threads: loopgp_own_threads LOOPGP_TRIAL */
+#define loopgp_chosen_own_threads(trial, wanted, size)                                                       \
+  loopgp_note_team(trial, loopgp_own_threads((wanted) && loopgp_may_share(trial), size))
+
 /*@ */
 /* NOLINTEND(cppcoreguidelines-avoid-non-const-global-variables,bugprone-integer-division) */
