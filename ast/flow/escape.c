@@ -200,15 +200,18 @@ static bool find_use(const Node *node, void *context) {
   return true;
 }
 
-bool flow_object_is_shared(const Unit *unit, const Function *function, Span place, Escape object) {
+bool flow_object_is_shared(const Unit *unit, const Function *function, Span place, Escape object,
+                           bool reads_again) {
   const Var *variable = object.variable ? object.variable : object.pointer->var;
-  if (!var_is_automatic(variable) || flow_is_named_in_hidden_code(unit, function, variable->name) ||
+  bool is_static = variable->storage == STORAGE_STATIC;
+  if (!(var_is_automatic(variable) || is_static) ||
+      flow_is_named_in_hidden_code(unit, function, variable->name) ||
       flow_is_named_unseen(unit, function->body, variable->name))
     return true;
   object.may_test = true;
   if (flow_escapes(&object, function->body)) return true;
-  Uses uses = {&object, place, place.begin};
+  Uses uses = {&object, place, is_static ? 0 : place.begin};
   node_visit(function->body, find_repetition, &uses);
   node_visit(function->body, find_use, &uses);
-  return uses.is_used;
+  return uses.is_used || (reads_again && uses.first_again < place.begin);
 }

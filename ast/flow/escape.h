@@ -26,7 +26,8 @@ bool flow_escapes_by_binding(Escape *escape, const Var *alias, const Node *value
    no other value but null; else NULL. */
 const Node *flow_sole_allocation(const Function *function, const Var *pointer, Span place);
 /* Whether code outside `place` may read what that leaves in a local, or in the block that a local pointer
-   owns, or may have another name for it. */
-bool flow_object_is_shared(const Unit *unit, const Function *function, Span place, Escape object);
+   owns, or may have another name for it. With `reads_again`, so may `place` itself when it runs once more. */
+bool flow_object_is_shared(const Unit *unit, const Function *function, Span place, Escape object,
+                           bool reads_again);
 
 #endif

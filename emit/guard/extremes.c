@@ -73,13 +73,46 @@ static Ceiling derive_ceiling(Builder *builder, const Domain *domain, const Affi
   Ceiling ceiling = {0};
   isl_basic_set *values = values_of(builder, domain, value);
   isl_constraint_list *list = isl_basic_set_get_constraint_list(values);
-  Bound bound;
+  Bound bound = {0};
   for (int c = 0; c < isl_constraint_list_size(list); c++)
     if (read_bound(isl_constraint_list_get_at(list, c), &bound)) PUSH(builder->arena, ceiling, bound);
   if (isl_basic_set_is_empty(values) == isl_bool_true) PUSH(builder->arena, ceiling, (Bound){.divisor = 1});
   isl_constraint_list_free(list);
   isl_basic_set_free(values);
   return ceiling;
+}
+
+static int32_t step_of(const Affine *limit) { return -limit->counter[bits_first(affine_counters(limit))]; }
+
+static Linear room_of(const Affine *limit) {
+  Affine room = *limit;
+  memset(room.counter, 0, sizeof room.counter);
+  return linear_from_affine(&room);
+}
+
+/* The limit of a loop whose step `value` has as a factor of the counter, or NULL. */
+static const Affine *stepped_limit(const Domain *domain, const Affine *value) {
+  for (const Affine *limit = domain->constraints; limit < domain->constraints + domain->constraint_count;
+       limit++) {
+    if (bits_count(affine_counters(limit)) != 1 || !affine_parameters(limit) || step_of(limit) < 2) continue;
+    int32_t factor = value->counter[bits_first(affine_counters(limit))];
+    if (factor > 0 && factor % step_of(limit) == 0) return limit;
+  }
+  return NULL;
+}
+
+/* With `i += 8` up to n, `a[i + 7]` ends at n if 8 divides that, and not in the array that comes next. */
+static void note_shortfall(Builder *builder, const Domain *domain, const Affine *value, Ceiling ceiling) {
+  const Affine *limit = ceiling_is_linear(ceiling) ? stepped_limit(domain, value) : NULL;
+  if (!limit) return;
+  int64_t scale = value->counter[bits_first(affine_counters(limit))] / step_of(limit);
+  Affine rest = affine_add(value, scale, limit);
+  Ceiling without = affine_fits(&rest) ? ceiling_of(builder, domain, 1, &rest) : (Ceiling){0};
+  if (!ceiling_is_linear(without)) return;
+  Linear gap = linear_add(without.items[0].numerator, -1, ceiling.items[0].numerator);
+  if (linear_parameters(&gap) || gap.constant) return;
+  ceiling.items[0].limit = COPY(builder->arena, Affine, limit);
+  ceiling.items[0].scale = scale;
 }
 
 static Ceiling ceiling_plus(const Builder *builder, Ceiling ceiling, int64_t amount) {
@@ -106,8 +139,11 @@ Ceiling ceiling_of(Builder *builder, const Domain *domain, int sign, const Affin
   varying.constant = 0;
   int a = 0;
   while (a < survey->answers.count && !affine_equal(&survey->answers.items[a].value, &varying)) a++;
-  if (a == survey->answers.count)
-    PUSH(builder->sets, survey->answers, (Answer){varying, derive_ceiling(builder, domain, &varying)});
+  if (a == survey->answers.count) {
+    Ceiling derived = derive_ceiling(builder, domain, &varying);
+    PUSH(builder->sets, survey->answers, (Answer){varying, derived});
+    note_shortfall(builder, domain, &varying, derived);
+  }
   return ceiling_plus(builder, survey->answers.items[a].ceiling, offset);
 }
 
@@ -124,7 +160,17 @@ isl_set *ceiling_set(const Builder *builder, Ceiling ceiling) {
 
 bool ceiling_is_linear(Ceiling ceiling) { return ceiling.count == 1 && ceiling.items[0].divisor == 1; }
 
+static Number without_shortfall(Builder *builder, const Bound *bound) {
+  Linear room = room_of(bound->limit), rest = linear_add(bound->numerator, -bound->scale, room);
+  Number steps = number_quotient(builder, number_linear(builder, &room), step_of(bound->limit));
+  return number_add(builder,
+                    number_product(builder, number_constant(bound->scale * step_of(bound->limit)), steps),
+                    number_linear(builder, &rest));
+}
+
 static Number bound_number(Builder *builder, const Bound *bound, int sign) {
+  /* Up to the loop's own limit, the shorter text serves. */
+  if (bound->limit && sign > 0 && bound->numerator.constant > 0) return without_shortfall(builder, bound);
   if (bound->divisor == 1) {
     Linear linear = linear_add((Linear){0}, sign, bound->numerator);
     return number_linear(builder, &linear);
@@ -178,6 +224,15 @@ static bool ceiling_covers(const Builder *builder, Ceiling upper, Ceiling lower,
 static bool absorb(const Builder *builder, Peak *upper, const Peak *lower, int count) {
   for (int d = 0; d < count; d++)
     if (!ceiling_covers(builder, upper->ceilings[d], lower->ceilings[d], lower->when)) return false;
+  for (int d = 0; d < count; d++) {
+    Ceiling *own = &upper->ceilings[d], other = lower->ceilings[d];
+    if (!own->count || !own->items[0].limit ||
+        (other.count && other.items[0].limit && affine_equal(own->items[0].limit, other.items[0].limit) &&
+         own->items[0].scale == other.items[0].scale))
+      continue;
+    *own = ceiling_plus(builder, *own, 0);
+    own->items[0].limit = NULL;
+  }
   if (upper->when != lower->when && isl_set_plain_is_equal(upper->when, lower->when) != isl_bool_true)
     upper->when =
         kept(builder, isl_set_coalesce(isl_set_union(isl_set_copy(upper->when), isl_set_copy(lower->when))));

@@ -5,10 +5,12 @@
 
 #include "emit/guard/number.h"
 
-/* floor(numerator / divisor) */
+/* floor(numerator / divisor), less what a loop with a step falls short of its limit, if that is known. */
 typedef struct {
   Linear numerator;
   int64_t divisor;
+  const Affine *limit; /* `room - step * counter`, or NULL */
+  int64_t scale;       /* the shortfall is `scale * (room % step)` */
 } Bound;
 
 /* The least of some upper bounds; without any, there is no limit. It means nothing for an empty domain. */

@@ -26,7 +26,9 @@ static const Node *lasting_initializer(const Lifter *l, const Var *var) {
                ? NULL
                : table_get(&l->around->initializers, (uintptr_t)var);
   if (!var->initializer || var->type->is_const) return var->initializer;
-  return var->storage == STORAGE_STATIC && !is_assigned_in_file(l->unit, var) ? var->initializer : NULL;
+  return (var->is_internal || var->storage == STORAGE_STATIC) && !is_assigned_in_file(l->unit, var)
+             ? var->initializer
+             : NULL;
 }
 
 typedef struct {

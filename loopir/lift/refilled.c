@@ -60,8 +60,12 @@ static bool may_be_replaced(const Region *region, const Array *array, Bits users
 static bool is_live(const Region *region, const Array *array) {
   if (array->scratch->is_used_elsewhere) return true;
   if (array->is_temporary) return false;
+  /* Where the guard fails the next time, the original may read what this run should have left. */
+  bool may_fail = region->fact_count > 0;
+  for (int r = 0; r < array->scratch->refill_count; r++)
+    may_fail |= array->scratch->refills[r].condition_count > 0;
   return !(array->variable || array->scratch->is_allocated) ||
-         flow_object_is_shared(region->unit, region->function, region->span, object_of(array));
+         flow_object_is_shared(region->unit, region->function, region->span, object_of(array), may_fail);
 }
 
 void refilled_webs(RegionEdit *edit, int index, Webs *webs) {

@@ -8,6 +8,7 @@ HELPERS = r"""
 #define WIDE 40
 enum { PLANES = 2, FIRST = 0, SECOND = 1, LONG = 48 };
 const int window = 4;
+static int ends = 2;
 struct pair { double x, y; };
 struct work { int count; double *line; };
 static double line[WIDE], square[WIDE][4], *heap, *kept;
@@ -50,6 +51,7 @@ PRIVATE = [
     f"double t[4]; {EACH} {{ for (int c = 0; c < window; c++) t[c] = b[i + c]; a[i] = t[0] - t[3]; }}",
     f"double t[TAPS]; {EACH} {{ for (int c = 0; c < TAPS; c++) t[c] = b[i + c]; a[i] = t[SECOND] - t[2]; }}",
     f"{EACH} {{ a[FIRST * n + i] = b[i]; a[SECOND * n + i] = -b[i]; }}",
+    f"{EACH} {{ a[ends * i] = b[i]; a[ends * i + 1] = -b[i]; }}",
     f"double t[LONG]; {EACH} {{ for (int c = 0; c < LONG; c++) t[c] = b[i + c]; a[i] = t[0] - t[47]; }}",
     f"const int few = 8; {EACH} {{ double t[few]; for (int c = 0; c < few; c++) t[c] = b[c]; a[i] = t[7]; }}",
     # Filled by a callee, or within one statement
@@ -61,8 +63,10 @@ PRIVATE = [
     f"double t[8]; {EACH} {{ memset(t, 0, sizeof t); t[(int)(b[i] * 7)] += 1; a[i] = total(t, 4); }}",
     f"double t[64]; {EACH} {{ {UP_TO_M} load(t + c * m, b + i, m); {UP_TO_M} a[i] += t[c * m + c]; }}",
     f"struct pair p; {EACH} for (int c = 0; c < (int)(b[i] * 5); c++) {{ p.x = b[c]; p.y = i; a[i] += p.x * p.y; }}",
+    f"static double t[8]; {EACH} if (b[i] > 0.3) {{ load(t, b + i, m); a[i] = total(t, m); }}",
     # Last values
     f"double t[8] = {{0}}; {EACH} {{ load(t, b + i, m); a[i] = total(t, m); }} return t[1];",
+    f"static double t[8]; {EACH} {{ load(t, b + i, 8 - m); a[i] = t[2]; }}",
     f"{EACH} {{ load(line, b + i, m); a[i] = total(line, m); }}",
     f"{EACH} {{ {UP_TO_M} load(square[c], b + i, 4); {UP_TO_M} a[i] += square[c][3]; }}",
     f"{EACH} {{ load(heap, b + i, m); a[i] = total(heap, m); }}",
@@ -98,6 +102,7 @@ CARRIED = [
     f"{EACH} {{ load(line, b + i, n - i); a[i] = total(line, n - i); }}",
     f"double t[8] = {{0}}, *p = t; {EACH} if (b[i] > 0.5) {{ load(t, b + i, 2); a[i] = t[0]; }} return p[1];",
     f"double t[8] = {{0}}; keep(t); {EACH} if (b[i] > 0.5) {{ load(t, b + i, 2); a[i] = t[0]; }} return *kept;",
+    f"static double t[8]; a[99] = t[0]; {EACH} if (b[i] > 0.3) {{ load(t, b + i, m); a[i] = total(t, m); }}",
     # A copy could not take its place.
     f"{EACH} {{ load(line, b + i, 2); a[i] = first_of_line(); }}",
     f"struct work own = {{m, heap}}, *w = &own; {EACH} {{ load(w->line, b + i, 2); a[i] = first_of_work(w); }}",
