@@ -90,6 +90,22 @@ static void pad_row(Emitter *e, Extent *row) {
   row->extent = sum_offset(sum_scale(e->arena, 2 * (int64_t)COPY_ROW_UNIT, pairs), COPY_ROW_UNIT);
 }
 
+/* The dimension of the copies that vector lanes run along, which goes after those of the elements; else the
+   last of all. */
+static int contiguous_dimension(const Emitter *e, const Temporary *temporary) {
+  int copies = bits_count(temporary->housing.open);
+  int user = body_heaviest(e->flat->body, temporary->lifetime->users);
+  bool has_lanes = copies && !array_is_copy(&e->region->arrays[temporary->lifetime->array]) &&
+                   counter_pace(e, user, temporary->counters[copies - 1]) == MAX_NEST_DEPTH;
+  return (has_lanes ? copies : temporary->buffer->dimension_count) - 1;
+}
+
+static void move_to_end(Extent *extents, int count, int from) {
+  Extent moved = extents[from];
+  for (int d = from; d + 1 < count; d++) extents[d] = extents[d + 1];
+  extents[count - 1] = moved;
+}
+
 static void prepare_buffer(Emitter *e, Temporary *temporary) {
   const Lifetime *lifetime = temporary->lifetime;
   const Array *array = &e->region->arrays[lifetime->array];
@@ -125,6 +141,10 @@ static void prepare_buffer(Emitter *e, Temporary *temporary) {
   }
   for (int d = 0; is_indexed_by_element(array) && d < array->dimension_count; d++)
     add_dimension(e, buffer, outside, dimension_values(e, lifetime, array->private_depth + d));
+  if (buffer->dimension_count > 1) {
+    move_to_end(outside, buffer->dimension_count, contiguous_dimension(e, temporary));
+    move_to_end(buffer->dimensions, buffer->dimension_count, contiguous_dimension(e, temporary));
+  }
   if (array_is_copy(array) && buffer->dimension_count > 1) {
     pad_row(e, &outside[buffer->dimension_count - 1]);
     pad_row(e, &buffer->dimensions[buffer->dimension_count - 1]);
@@ -275,5 +295,10 @@ const Node *temporary_node(Emitter *e, const Temporary *temporary, int statement
   }
   for (int d = copies; access && d < buffer->dimension_count; d++)
     subscripts[d] = affine_sum(e, statement, &access->subscripts[d - copies].low);
+  for (int d = contiguous_dimension(e, temporary); d >= 0 && d + 1 < buffer->dimension_count; d++) {
+    Sum lane = subscripts[d];
+    subscripts[d] = subscripts[d + 1];
+    subscripts[d + 1] = lane;
+  }
   return buffer_element(e, buffer, subscripts);
 }

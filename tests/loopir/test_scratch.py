@@ -66,7 +66,7 @@ PRIVATE = [
     f"static double t[8]; {EACH} if (b[i] > 0.3) {{ load(t, b + i, m); a[i] = total(t, m); }}",
     # Last values
     f"double t[8] = {{0}}; {EACH} {{ load(t, b + i, m); a[i] = total(t, m); }} return t[1];",
-    f"static double t[8]; {EACH} {{ load(t, b + i, 8 - m); a[i] = t[2]; }}",
+    f"static double t[9]; {EACH} {{ load(t, b + i, m + 1); a[i] = t[2]; }}",
     f"{EACH} {{ load(line, b + i, m); a[i] = total(line, m); }}",
     f"{EACH} {{ {UP_TO_M} load(square[c], b + i, 4); {UP_TO_M} a[i] += square[c][3]; }}",
     f"{EACH} {{ load(heap, b + i, m); a[i] = total(heap, m); }}",
