@@ -19,10 +19,11 @@ static bool temporaries_stay_inside(const Emitter *e, int loop) {
   return true;
 }
 
-/* Whether the loop's only child is dealt out in blocks, and no iteration of that needs another's results. */
+/* Whether the loop's only child is simply dealt out, and no iteration of that needs another's results. */
 static bool shares_are_independent(const Emitter *e, int loop) {
   const LoopPlan *plan = &e->plan->loops[loop + 1];
-  return tree_only_loop(e->flat->loops[loop].tree) && plan->threads == THREADS_BLOCKS && !plan->takes_turns &&
+  bool is_dealt = plan->threads == THREADS_BLOCKS || plan->threads == THREADS_DYNAMIC;
+  return tree_only_loop(e->flat->loops[loop].tree) && is_dealt && !plan->takes_turns &&
          temporaries_stay_inside(e, loop + 1) &&
          child_needs_no_barrier(e->scratch, e->flat->nest, e->plan, loop);
 }
@@ -45,6 +46,7 @@ bool team_surrounds(const Emitter *e, int loop) {
 /* A walk through a team's serial loop, to the one loop that it shares out. */
 typedef struct {
   Arena *arena;
+  int chunk;           /* in which uneven iterations go round the threads; 0 for even ones */
   const char *counter; /* of the serial loop */
   int shared_count;
   bool has_obstacle;
@@ -62,6 +64,14 @@ static bool is_dealt_alike(const Descent *descent, const Node *pragma) {
       return false;
   }
   return !strcmp(pragma->name, "omp for");
+}
+
+/* Each thread must get the same iterations every time, which a dynamic schedule would not give it. */
+static const Node *fixed_clause(const Descent *descent, const Node *clause) {
+  Arena *arena = descent->arena;
+  if (!descent->chunk || !clause->name || !starts_with(clause->name, "schedule(")) return clause;
+  const Node *kind = build_form(arena, type_other(), PRECEDENCE_POSTFIX, "static", (Nodes){0});
+  return build_call(arena, type_other(), "schedule", NODES(kind, build_int(arena, descent->chunk)));
 }
 
 static const Node *with_nowait(Descent *descent, const Node *node) {
@@ -82,7 +92,7 @@ static const Node *with_nowait(Descent *descent, const Node *node) {
     return build_for(arena, node->kids[0], node->kids[1], node->kids[2], with_nowait(descent, node->kids[3]));
   case NODE_PRAGMA:
     descent->has_obstacle |= !descent->counter || descent->shared_count++ || !is_dealt_alike(descent, node);
-    for (int c = 0; c < node->kid_count - 1; c++) PUSH(arena, kids, node->kids[c]);
+    for (int c = 0; c < node->kid_count - 1; c++) PUSH(arena, kids, fixed_clause(descent, node->kids[c]));
     PUSH(arena, kids, build_form(arena, type_other(), PRECEDENCE_POSTFIX, "nowait", (Nodes){0}));
     return build_pragma(arena, node->name, kids, node->kids[node->kid_count - 1]);
   case NODE_DECLARATIONS:
@@ -98,7 +108,9 @@ const Node *without_barriers(const Emitter *e, int loop, const Node *loops) {
   if (table_get(&e->region->unit->macros, hash_string("nowait")) ||
       table_get(&e->region->unit->macros, hash_string("static")))
     return loops;
+  const LoopPlan *plan = &e->plan->loops[loop + 1];
   Descent descent = {e->arena};
+  if (plan->threads == THREADS_DYNAMIC) descent.chunk = plan->chunk > 1 ? plan->chunk : 1;
   const Node *changed = with_nowait(&descent, loops);
   return descent.shared_count && !descent.has_obstacle && shares_are_independent(e, loop) ? changed : loops;
 }

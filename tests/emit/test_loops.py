@@ -66,6 +66,11 @@ class Loops(EndToEndTest):
                 text = self.check(nest.format(first, statement), "L1", "#pragma omp for")
                 self.assertEqual("nowait" not in text, waits)
 
+    def test_uneven_iterations_go_round_without_waiting(self):
+        text = self.check("""for (k = 0; k < n; k++) for (i = 0; i < n; i++) for (j = 0; j < i; j++)
+    c[i][j] += a[k][i] / b[k][j];""", "L1")
+        self.assertRegex(text, r"#pragma omp for schedule\(static, \d+\) nowait")
+
     def test_one_team_surrounds_all_serial_loops(self):
         text = self.check("""for (int t = 0; t < n / 16; t++) for (k = 1; k < n; k++) for (i = 0; i < n; i++)
     for (j = 0; j < n; j++) c[k][i] += c[k - 1][j] / 64;""", "L1")
