@@ -52,7 +52,7 @@ static void read_clause(Arena *arena, Directive *d, const char *word, const char
     if (!strcmp(next_word(arena, rest), "parallel")) next_word(arena, rest);
   } else if (!strcmp(word, "collapse") && !strcmp(next_word(arena, rest), "2")) {
     d->collapses = true;
-  } else if ((d->is_dynamic || d->is_ordered) && atoi(word) > 0) {
+  } else if (atoi(word) > 0) {
     d->chunk = (uint64_t)atoi(word);
   } else if (strcmp(word, "schedule") != 0 && strcmp(word, "static") != 0 && !d->unknown) {
     d->unknown = word;
@@ -218,8 +218,10 @@ static void lower_dealt_iterations(Lowerer *l, const Directive *directive, const
                                    const Node *body) {
   Operand count = loops[0].count;
   if (directive->collapses) count = add_binary(l, OP_MUL, SCALAR_I64, count, loops[1].count);
+  /* Fixed chunks go round the threads; they are taken to be single iterations. */
+  bool goes_round = directive->is_ordered || (directive->chunk && !directive->is_dynamic);
   Instruction *share =
-      add_instruction(l, directive->is_ordered ? CODE_CYCLE : CODE_SHARE, in_register(l, count), NO_REGISTER);
+      add_instruction(l, goes_round ? CODE_CYCLE : CODE_SHARE, in_register(l, count), NO_REGISTER);
   share->immediate = !directive->is_dynamic ? 0 : directive->chunk ? directive->chunk : 1;
   int top = new_label(l), end = new_label(l);
   place_label(l, top);
