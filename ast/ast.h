@@ -45,6 +45,12 @@ struct Type {
 
 typedef enum { STORAGE_LOCAL, STORAGE_PARAMETER, STORAGE_STATIC, STORAGE_GLOBAL, STORAGE_THREAD } Storage;
 
+/* Of zero and the initial elements of a small table of integers. Only a hint, since -D may change them. */
+typedef struct {
+  bool is_known;
+  int least, greatest;
+} ElementRange;
+
 /* One per declared object, compared by address. */
 typedef struct {
   const char *name;
@@ -53,6 +59,7 @@ typedef struct {
   Storage storage;
   Span where;
   const Node *initializer; /* of a global or a static, if it is a scalar and visible */
+  ElementRange element_range;
   bool is_register;
   bool is_internal;      /* a global that no other file can name */
   bool is_generated;     /* by ast/build.h, and so compared by name */

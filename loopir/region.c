@@ -5,6 +5,13 @@
 
 #include <string.h>
 
+Access access_in_memory(const Access *access) {
+  Access placed = *access;
+  if (access->shifted) memcpy(placed.subscripts, access->shifted, sizeof placed.subscripts);
+  placed.shifted = NULL;
+  return placed;
+}
+
 bool access_is_exact(const Region *region, const Access *access) {
   const Array *array = &region->arrays[access->array];
   if (array->kind == ARRAY_ANYWHERE) return false;

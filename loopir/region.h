@@ -128,6 +128,9 @@ typedef struct {
   Update update;
   bool is_float_update; /* it would have an `update` under --reassociate */
   Subscript subscripts[MAX_DIMENSIONS];
+  /* If set, `subscripts` only tell which instances meet, and these where they go: the array's one access, a
+     plain store, is shifted by entries of a table that its other subscripts pick. */
+  const Subscript *shifted;
   const Type *type; /* of the value moved */
   /* The lvalue within the statement's body, by address, if it has no effects and could be replaced by a
      variable of its type. NULL in a callee, under `&`, in memcpy, or for a bit-field. */
@@ -250,6 +253,8 @@ static inline int array_row_depth(const Array *array) { return array->rows ? arr
 static inline bool subscript_is_exact(const Subscript *subscript) {
   return subscript->has_low && subscript->has_high && affine_equal(&subscript->low, &subscript->high);
 }
+/* The access with the subscripts that its addresses have. */
+Access access_in_memory(const Access *access);
 bool access_is_exact(const Region *region, const Access *access);
 /* For a message, with its quotation marks. */
 const char *access_describe(Arena *arena, const Region *region, const Access *access);

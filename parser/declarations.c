@@ -1,5 +1,6 @@
 #include "ast/variable_arrays.h"
 #include "parser/convert.h"
+#include "parser/tables.h"
 
 static const char TAKE_PARENTHESES[] = "__attribute__ __attribute __declspec typeof __typeof __typeof__ "
                                        "typeof_unqual __typeof_unqual__ _Alignas alignas _Atomic _BitInt";
@@ -64,6 +65,7 @@ static Node *declarator(Converter *converter, CXCursor cursor, int first, Range 
     initializer = convert_expression(converter, value);
   }
   if (converter->has_failed) return NULL;
+  note_element_range(var, value);
   if (var->storage != STORAGE_LOCAL && var->type->kind != TYPE_ARRAY && var->type->kind != TYPE_RECORD)
     var->initializer = initializer;
 

@@ -1,5 +1,6 @@
 /* Finds the functions to convert, and adds what only a whole body can tell. */
 #include "parser/convert.h"
+#include "parser/tables.h"
 
 #include "ast/openmp.h"
 #include "parser/targets.h"
@@ -167,6 +168,7 @@ static void convert_body(Converter *converter, FunctionEntry *entry) {
 static void convert_initializer(Converter *converter, VarEntry *entry) {
   Var *var = &entry->var;
   CXCursor value = clang_Cursor_getVarDeclInitializer(entry->cursor);
+  note_element_range(var, value);
   if (clang_Cursor_isNull(value) || var->type->kind == TYPE_ARRAY || var->type->kind == TYPE_RECORD) return;
   int name = find_name(converter, entry->cursor, var->name);
   if (name == NOWHERE) return;

@@ -40,7 +40,9 @@ ArrayExtent array_extent_of(Builder *builder, int array) {
     const Statement *statement = &region->statements[s];
     for (int a = 0; a < statement->access_count; a++) {
       if (statement->accesses[a].array != array) continue;
-      PUSH(builder->arena, extent.uses, (Use){&statement->domain, &statement->accesses[a], statement});
+      const Access *access = &statement->accesses[a];
+      if (access->shifted) access = COPY(builder->arena, Access, (Access[]){access_in_memory(access)});
+      PUSH(builder->arena, extent.uses, (Use){&statement->domain, access, statement});
       extent.is_written |= statement->accesses[a].writes;
     }
   }

@@ -2,6 +2,7 @@
    Fact only where its result is relied on. So is signed arithmetic under -fwrapv or -ftrapv. Otherwise that
    is exact, since overflow is undefined; but as the output may yet be built with -fwrapv, the places where
    programs count on wrapping are checked too: hashes, conditions and dividends. */
+#include "loopir/lift/direction_tables.h"
 #include "loopir/lift/quotients.h"
 #include "loopir/lift/residues.h"
 #include "loopir/lift/rows.h"
@@ -165,8 +166,9 @@ static Value remainder_of(Lifter *l, Value left, Value right, const Type *type) 
   if (l->rehearsals || !demand_at_least(l, right.poly, 0, &result.needs)) return result;
   /* Only a period that is a size suggests that the dividend is meant never to be negative. */
   bool is_periodic = !poly_is_constant(right.poly) && is_affine(l, left.poly);
-  if (is_periodic) left = settle_value(l, left, type);
-  if (type->is_signed || is_periodic) result.needs = need_both(l, result.needs, left.needs);
+  bool is_shifted = has_table_shift(l, left.poly);
+  if (is_periodic || is_shifted) left = settle_value(l, left, type);
+  if (type->is_signed || is_periodic || is_shifted) result.needs = need_both(l, result.needs, left.needs);
   bool is_nonnegative = !type->is_signed || proves(l, left.poly, l->state.path) ||
                         (is_periodic && poly_mentions(left.poly, poly_newest(right.poly)) &&
                          demand_at_least(l, left.poly, 0, &result.needs));
@@ -174,6 +176,10 @@ static Value remainder_of(Lifter *l, Value left, Value right, const Type *type) 
   symbol_bound(l, id, SIDE_LOW, poly_linear(l->scratch, -!is_nonnegative, right.poly, !is_nonnegative), 1);
   symbol_bound(l, id, SIDE_HIGH, poly_linear(l->scratch, 1, right.poly, -1), 1);
   note_residue(l, id, left, right.poly, !is_nonnegative);
+  if (is_shifted && poly_is_invariant(right.poly)) {
+    symbol_at(l, id)->wrapped = left.poly;
+    symbol_at(l, id)->period = right.poly;
+  }
   if (is_periodic) note_wrap(l, id, left.poly, right.poly);
   result.poly = poly_symbol(l->scratch, id);
   return result;

@@ -1,8 +1,8 @@
 /* From the drafts of a finished walk to a Region. */
 #include "loopir/lift/allocations.h"
+#include "loopir/lift/hulls.h"
 #include "loopir/lift/refills.h"
 #include "loopir/lift/rows.h"
-#include "loopir/lift/hulls.h"
 
 #include <string.h>
 
@@ -176,6 +176,8 @@ static void write_accesses(Lifter *l, const RawStatement *raw, Statement *statem
                        .cause = reference->cause,
                        .in_callee = reference->in_callee,
                        .callee = reference->callee};
+    access->shifted = reference->shifted;
+    if (access->shifted) access->node = NULL;
     memcpy(access->subscripts, reference->subscripts, sizeof access->subscripts);
     bool is_new = true;
     for (int a = 0; a < count && is_new; a++) is_new = !repeats(&accesses[a], access);

@@ -1,5 +1,6 @@
 /* Recovers an array's dimensions from the byte offsets of all accesses to it. Any choice is sound, since the
    guard tests that the dimensions fit; a poor one only makes that test fail. */
+#include "loopir/lift/direction_tables.h"
 #include "loopir/lift/row_limits.h"
 
 #include <stdlib.h>
@@ -432,6 +433,22 @@ static bool is_one_piece(const Delinearization *work) {
   return true;
 }
 
+/* For an array whose one reference is a plain store. */
+static void unshift_store(const Delinearization *work, int first, int64_t unit) {
+  Lifter *l = work->lifter;
+  Reference *store = work->references[0];
+  const Poly *subscripts[MAX_DIMENSIONS] = {first > 1 ? store->address.plane : store->address.row,
+                                            store->address.row};
+  int last = first + work->stride_count;
+  for (int d = first; d < last; d++) subscripts[d] = work->splits[0].subscripts[d - first];
+  subscripts[last] = poly_divide(l->scratch, work->splits[0].rest, unit);
+  if (store->reads || store->size != unit || store->sweep != NO_SYMBOL ||
+      !drop_table_shifts(l, store, subscripts, last + 1))
+    return;
+  store->shifted = COPY_ARRAY(l->arena, Subscript, store->subscripts, MAX_DIMENSIONS);
+  for (int d = 0; d <= last; d++) store->subscripts[d] = write_subscript(work, 0, subscripts[d], 1);
+}
+
 void lay_out(Lifter *l, const Base *base, Reference *const *references, int count, Array *array) {
   Delinearization work = {l, base, references, count};
   if (base->kind == ARRAY_ANYWHERE || is_one_piece(&work)) return;
@@ -460,4 +477,5 @@ void lay_out(Lifter *l, const Base *base, Reference *const *references, int coun
     subscripts[last] =
         write_subscript(&work, r, poly_divide(l->scratch, split->rest, unit), references[r]->size / unit);
   }
+  if (count == 1 && references[0]->writes && !base_is_unaliased(base)) unshift_store(&work, first, unit);
 }

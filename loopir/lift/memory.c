@@ -1,5 +1,6 @@
 /* Addresses, and the accesses through them. */
 #include "ast/print.h"
+#include "loopir/lift/direction_tables.h"
 #include "loopir/lift/rows.h"
 
 enum { GUESSED_ROW_LENGTH = 1000 };
@@ -375,5 +376,5 @@ Value load_value(Lifter *l, const Node *node) {
   Value value = value_unknown(l, node->type);
   if (!value.poly) return value;
   symbol_at(l, poly_as_symbol(value.poly))->source = reference;
-  return value;
+  return with_table_range(l, reference, value);
 }

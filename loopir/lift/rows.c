@@ -113,6 +113,7 @@ void settle_rows(Lifter *l) {
     const Reference *reference = l->all_references.items[r];
     const Base *base = reference->address.base;
     check_fixed_row(l, reference);
+    if (base->range_needs && base->is_written) learn_lesson(l, LESSON_CHANGING, node_hash(base->node));
     if (base->rows || base->holds_offsets) note_entry(l, reference);
   }
 }

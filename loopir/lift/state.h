@@ -94,8 +94,9 @@ typedef struct {
   const Poly *interior; /* of a clamp or a wrap: its value wherever `interior_when` holds */
   Clause interior_when;
   const Residue *residue;
-  const Course *course; /* of a counter */
-  const Poly *skew;     /* of a counter t that stands for skew + skew_step * t */
+  const Poly *wrapped, *period; /* of a remainder: its exact dividend, and its divisor */
+  const Course *course;         /* of a counter */
+  const Poly *skew;             /* of a counter t that stands for skew + skew_step * t */
   int64_t skew_step;
   /* Of a counter that goes up by one from a loaded value to just below another. */
   struct {
@@ -166,6 +167,8 @@ struct Base {
   LIST(Entry) entries;
   bool holds_offsets, is_tried_as_rows;
   const Path *touched_on; /* an exact path on which the original uses the first element */
+  Need *range_needs;      /* what keeps the elements within the range of the variable's initializer */
+  bool is_range_sought;
   Need *size_pin;
   bool has_size_pin, is_written;
   bool has_other_names;   /* a callee finds it by itself, or a statement by another spelling than `node` */
@@ -188,7 +191,8 @@ struct Reference {
   const Node *node, *cause, *in_callee;
   const Function *callee;
   Subscript subscripts[MAX_DIMENSIONS];
-  bool is_blurred; /* the subscripts cover more than it touches */
+  const Subscript *shifted; /* as in Access */
+  bool is_blurred;          /* the subscripts cover more than it touches */
 };
 
 /* An integer or pointer variable whose address is never taken is followed. If the region assigns it, it is

@@ -169,7 +169,7 @@ const char *watches_statement(TableWriter *tables, const Inputs *inputs) {
     for (const Access *access = at->accesses; access < at->accesses + at->access_count; access++) {
       const Array *array = &region->arrays[access->array];
       if (access->writes && array->kind != ARRAY_VARIABLE && !array->is_temporary)
-        watch_access(&watcher, at, access);
+        watch_access(&watcher, at, (Access[]){access_in_memory(access)});
     }
   text_add(&watcher.out, "loopgp_fast_path(); }");
   isl_ctx_free(watcher.isl);

@@ -170,6 +170,32 @@ class Forms:
         inner = loop(head, f"const int other = {near.name}[{entry}];", test + update)
         return [loop(self.counter("i", Form(), n.form)[1], inner)]
 
+    def directions(self) -> list[Node]:
+        """A lattice's populations move to their neighbours. The table may hold other values by then."""
+        context, n, m, kind = self.context, self.size(), self.size(), self.context.index_type
+        table, values = context.name("ways") + "@", [[context.pick(-1, 0, 1) for _ in "xy"] for _ in range(4)]
+        qualifier = context.pick("static const", "const", "static", "")
+        rows = ", ".join(f"{{{x}, {y}}}" for x, y in values)
+        context.globals.append(f"{qualifier} int {table}[4][2] = {{{rows}}};")
+        if not qualifier:
+            value = context.value(lambda _: context.pick(values[2][1], values[2][1], -1, 0, 1))
+            context.before_call.append(f"memcpy(&{table}[2][1], &(int){{{value}}}, sizeof(int));")
+        source, target = self.vector(20 * 20 * 4), self.vector(20 * 20 * 4)
+        way = context.pick("q", "q", "q", "3 - q", "(q + j) % 4")
+        x, y = f"i + {table}[{way}][0]", f"j + {table}[{way}][1]"
+        wraps = context.chance(0.5)
+        if wraps:
+            x, y = f"({x} + {n.text}) % {n.text}", f"({y} + {m.text}) % {m.text}"
+        heads = [f"for ({kind} i = 1; i + 1 < {n.text}; i++)", f"for ({kind} j = 1; j + 1 < {m.text}; j++)"]
+        if wraps:
+            end = context.pick(*[f"i < {n.text}"] * 3, f"{n.text} > 0 && i <= {n.text}")
+            heads = [f"for ({kind} i = 0; {end}; i++)", f"for ({kind} j = 0; j < {m.text}; j++)"]
+        own = f"(i * {m.text} + j) * 4 + q"
+        moved = f"(({x}) * {m.text} + ({y})) * 4 + {context.pick('q', 'q', 'q', '0', 'q / 2')}"
+        to, start = context.pick((moved, own), (moved, own), (own, moved))
+        inner = loop("for (int q = 0; q < 4; q++)", f"{target}[{to}] = {self.mixed(f'{source}[{start}]')};")
+        return [loop(heads[0], loop(heads[1], inner))]
+
 
 FORMS: tuple[Callable[[Forms], list[Node]], ...] = (
     Forms.delay_line,
@@ -179,6 +205,7 @@ FORMS: tuple[Callable[[Forms], list[Node]], ...] = (
     Forms.colours,
     Forms.colours,
     Forms.packed_walk,
+    Forms.directions,
     Forms.neighbour_lists,
     Forms.neighbour_lists,
 )
