@@ -12,7 +12,7 @@ static Sum row_variable(const Tile *tile) {
   return counted_variable(tile->e, tile->row_name, tile->copy_count);
 }
 
-static void enter_copy(const Tile *tile, int copy) {
+void tile_enter_copy(const Tile *tile, int copy) {
   Emitter *e = tile->e;
   const Axes *axes = &e->axes[tile->leader];
   FOR_EACH_BIT (d, tile->blocks->kernel.jams) {
@@ -62,7 +62,7 @@ static const Node *slot_node(const Tile *tile, const Slot *slot) {
 }
 
 static const Node *memory_node(const Tile *tile, const Slot *slot) {
-  enter_copy(tile, has_rows(tile, slot) ? EACH_ROW : slot->copy);
+  tile_enter_copy(tile, has_rows(tile, slot) ? EACH_ROW : slot->copy);
   const Node *packed = packed_node(tile->e, tile->blocks, slot->reference);
   return packed ? packed : access_node(tile->e, slot->reference->statement, slot->reference->access);
 }
@@ -122,7 +122,7 @@ static void move_arrays(const Tile *tile, bool is_store) {
 
 static void emit_copy(const Tile *tile, int copy) {
   Emitter *e = tile->e;
-  enter_copy(tile, copy);
+  tile_enter_copy(tile, copy);
   Nodes outer = scope_open(e);
   declare_local(e, tile->blocks->kernel.statements);
   Replacements *replacements = NEW_ARRAY(e->scratch, Replacements, e->region->statement_count);
@@ -176,7 +176,13 @@ static void emit_inner_loop(const Tile *tile, Sum first, Sum last, bool is_downw
   Sum saved = e->values[position];
   Magnitude magnitude = magnitude_either(sum_magnitude(first), sum_magnitude(last));
   e->values[position] = sum_scale(e->arena, sign, sum_value(e->arena, index_name(e, name), magnitude));
-  const Node *step = one_step(tile);
+  Nodes outer = scope_open(e);
+  const Node *body = one_step(tile);
+  for (int k = 0; k < body->kid_count; k++) put(e, body->kids[k]);
+  if (!is_downward)
+    put_prefetches(tile, sum_add(e->arena, e->values[position], -1, first),
+                   sum_offset(sum_add(e->arena, last, -1, first), 1));
+  const Node *step = scope_close(e, outer);
   e->values[position] = saved;
   Directive directive = tile->blocks->lanes == kernel->inner
                             ? simd_directive(e, kernel->statements, NULL, true)

@@ -38,4 +38,9 @@ Slot *slot_held(const Tile *tile, int index, int copy);
 /* Whether the copies differ only in their rows, and keep all that they write in locals. */
 bool slots_form_rows(const Tile *tile);
 
+/* register_tile.c: gives the jammed loops the values of that copy. */
+void tile_enter_copy(const Tile *tile, int copy);
+/* prefetch.c: for the end of a step, which has that number among the `length` of the inner loop. */
+void put_prefetches(const Tile *tile, Sum step, Sum length);
+
 #endif

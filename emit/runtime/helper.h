@@ -7,6 +7,8 @@ typedef enum {
   HELPER_MAX,          /* (a, b), likewise */
   HELPER_FLOOR_DIVIDE, /* (a, positive b), likewise; rounds down */
   HELPER_KEEP_LOOP,    /* (): a statement that stops the compiler from jamming the loop around it again */
+  HELPER_FETCH_ROWS,   /* (element, the one below it, rows, step, length): prefetches from the next block of
+                          rows */
   HELPER_FAST,         /* for #if: whether fast paths are compiled. Only they may use the helpers below. */
   HELPER_UNROLL,       /* a line before a loop of a register tile */
   HELPER_LANES,        /* (width, vectors): the same before the loop over its lanes */

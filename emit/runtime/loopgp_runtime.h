@@ -43,6 +43,17 @@
 #define loopgp_keep_loop() ((void)0)
 #endif
 
+/*@ loopgp_fetch_rows */
+/* Asks for the block of rows after that of `a` and `b`: all of it if they lie end to end, else its first row.
+ */
+#define loopgp_fetch_rows(a, b, rows, step, length)                                                          \
+  loopgp_fetch(loopgp_bytes(&(a)), loopgp_bytes(&(b)) - loopgp_bytes(&(a)), (rows##u),                       \
+               sizeof(a) * loopgp_bytes(step), sizeof(a) * loopgp_bytes(length))
+#define loopgp_fetch(at, pitch, rows, done, all)                                                             \
+  __builtin_prefetch(                                                                                        \
+      (const void *)((at) + rows * (pitch) + ((pitch) <= (all) + (all) / 4) * (rows - 1) * (done)))
+#define loopgp_bytes(x) ((__UINTPTR_TYPE__)(x))
+
 /*@ LOOPGP_UNROLL */
 #if defined __clang__ && !defined unroll
 #define LOOPGP_UNROLL _Pragma("unroll")

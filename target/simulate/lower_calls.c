@@ -90,6 +90,7 @@ Operand lower_call(Lowerer *l, const Node *call) {
   if (calls_helper(l, call, HELPER_THREAD)) return query_threads(l, CODE_THREAD_NUMBER);
   if (calls_helper(l, call, HELPER_THREAD_LIMIT)) return query_threads(l, CODE_THREAD_LIMIT);
   if (calls_helper(l, call, HELPER_THREADS)) return query_threads(l, CODE_THREAD_LIMIT);
+  if (!strcmp(name, "__builtin_prefetch")) return constant(0);
   if (calls_helper(l, call, HELPER_JOIN)) return constant(1);
   if (starts_with(name, HELPER_PREFIX "literal_kind")) return constant(1);
   if (!strcmp(name, "__builtin_strcmp") && is_within_helper(l, call, HELPER_SAME_TEXT)) return constant(0);
