@@ -68,6 +68,11 @@ typedef struct {
 } OwnName;
 
 typedef struct {
+  const Node *old, *replacement;
+} Replacement;
+typedef LIST(Replacement) Replacements;
+
+typedef struct {
   Arena *arena;   /* of the tree */
   Arena *scratch; /* owns isl's objects */
   Code *code;
@@ -112,6 +117,7 @@ typedef struct {
   bool is_in_remainder; /* whose last axes have changed places */
   Reductions tables;    /* whose updates go to `table_names` */
   const char *table_names[MAX_REDUCTIONS];
+  const Replacements *row_pointers; /* by statement, in the innermost loop; or NULL */
 } Emitter;
 
 /* context.c */
@@ -212,6 +218,8 @@ struct Scan {
   Bits (*accumulators)(Emitter *e, const Scan *scan, int cell, isl_set *context, Reductions *reductions);
   /* Puts calls in the place of an upward loop over that cell, or returns false. */
   bool (*as_calls)(Emitter *e, const Scan *scan, int cell, isl_set *context, Sum first, Sum last);
+  /* To call before a loop over that cell; see load_row_pointers. */
+  const Replacements *(*row_pointers)(Emitter *e, const Scan *scan, int cell, isl_set *context);
   void (*body)(Emitter *e, const Scan *scan, isl_set *context);
   void *data;
 };
@@ -222,10 +230,6 @@ LoopControl loop_control(Emitter *e, const char *name, Sum first, Sum last, int6
 int axis_stride(const Emitter *e, Axis axis);
 
 /* instance.c */
-typedef struct {
-  const Node *old, *replacement;
-} Replacement;
-typedef LIST(Replacement) Replacements;
 Sum affine_sum(Emitter *e, int statement, const Affine *a);
 /* One of the statement's accesses, on its own. */
 const Node *access_node(Emitter *e, int statement, const Access *access);
@@ -303,6 +307,10 @@ const Node *team_size(Emitter *e);
 /* Starts a parallel region with each thread's partial tables, and ends it after adding them up. */
 Nodes team_open(Emitter *e, const Reductions *reductions);
 void team_close(Emitter *e, Nodes outer);
+
+/* row_pointers.c. Declares locals for those of an innermost loop whose axis, at `position`, takes `values`,
+   and returns them by statement; or NULL. They may be loaded only if the loop runs. */
+const Replacements *load_row_pointers(Emitter *e, Bits statements, int loop, int position, isl_set *values);
 
 /* tables.c. In a team: declares this thread's partial table, clears it, and adds it to the user's. */
 void table_open(Emitter *e, const Reduction *table);

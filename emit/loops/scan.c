@@ -223,6 +223,13 @@ static void count_must_fit(Emitter *e, const Progression *range, int stride) {
   sum_must_fit(e, sum_scale(e->arena, stride, count));
 }
 
+static bool has_bare_body(isl_ast_node *loop) {
+  isl_ast_node *body = isl_ast_node_for_get_body(loop);
+  bool is_bare = isl_ast_node_get_type(body) == isl_ast_node_user;
+  isl_ast_node_free(body);
+  return is_bare;
+}
+
 static void emit_range(Scanner s, isl_ast_node *node, Progression range) {
   Emitter *e = s.e;
   Sum span = sum_add(e->arena, range.last, -1, range.first);
@@ -239,7 +246,12 @@ static void emit_range(Scanner s, isl_ast_node *node, Progression range) {
   LoopControl control = loop_control(e, s.scan->name, range.first, range.last, range.step, stride);
   if (s.scan->is_shared_out || (stride > 1 && e->is_in_team)) count_must_fit(e, &range, stride);
   e->last_loop_position = -1;
+  Nodes outer = scope_open(e);
+  bool may_load = s.scan->row_pointers && !s.scan->is_shared_out && cell >= 0 && has_bare_body(node);
+  const Replacements *rows = may_load ? s.scan->row_pointers(e, s.scan, cell, s.context) : NULL;
+  e->row_pointers = rows;
   const Node *body = body_at(s, node, loop_variable(s, &range, stride));
+  e->row_pointers = NULL;
   /* A child of one iteration is not written, and the loop that then comes next may be serial. */
   if (s.scan->may_collapse && e->last_loop_position == s.scan->position + 1 &&
       is_one_independent_loop(body, index_name(e, control.name)))
@@ -247,6 +259,8 @@ static void emit_range(Scanner s, isl_ast_node *node, Progression range) {
          build_call(e->arena, type_other(), "collapse", NODES(build_int(e->arena, 2))));
   e->last_loop_position = s.scan->position;
   put_loop(e, directive, control, body);
+  const Node *runs = rows ? build_binary(e->arena, control.comparison, control.first, control.bound) : NULL;
+  put_if(e, runs, scope_close(e, outer), NULL);
 }
 
 /* Declares the value at which the share of thread `turn` starts. */

@@ -46,7 +46,7 @@ static void emit_alike(Emitter *e, Bits *rest, isl_set *const *conditions, isl_s
     *rest &= ~alike;
   } while (*rest && isl_set_is_equal(shared, conditions[flat_next(e->flat, *rest, -1)]) == isl_bool_true);
   Nodes outer = scope_open(e);
-  emit_instances(e, alike, NULL, false);
+  emit_instances(e, alike, e->row_pointers, false);
   put_if(e, condition, scope_close(e, outer), NULL);
 }
 
@@ -199,6 +199,15 @@ static bool level_as_calls(Emitter *e, const Scan *scan, int cell, isl_set *cont
   return put_additions(e, level->axis.loop, level->position, first, last);
 }
 
+static const Replacements *level_row_pointers(Emitter *e, const Scan *scan, int cell, isl_set *context) {
+  const Level *level = scan->data;
+  Bits statements = level->cell_statements[cell];
+  if (level->axis.kind != AXIS_LOOP || !is_last_axis(e, level) || !has_lanes(e, level, statements))
+    return NULL;
+  return load_row_pointers(e, statements, level->axis.loop, level->position,
+                           both(e, scan->cells[cell], context));
+}
+
 static isl_stat add_if_on_axes(isl_constraint *constraint, void *context) {
   isl_basic_set **set = context;
   bool is_on_axes = isl_constraint_involves_dims(constraint, isl_dim_set, 0, 1) == isl_bool_true;
@@ -291,6 +300,7 @@ static void emit_axis(Emitter *e, Bits statements, int position, isl_set *contex
                .directive = level_directive,
                .accumulators = level_accumulators,
                .as_calls = level_as_calls,
+               .row_pointers = level_row_pointers,
                .body = level_body,
                .data = &level};
   if (is_last_axis(e, &level) && !scan.is_shared_out && bits_count(statements) > 1)

@@ -67,6 +67,26 @@ class InOrder(EndToEndTest):
                 self.assertIn("reduction(max : best", run.text)
                 self.assert_same_results(source, run.text, "-O3", "-march=native", "-DLOOPGP_ALWAYS", threads=(2,))
 
+    def test_rows_are_loaded_before_the_lanes_and_only_if_those_run(self):
+        source = PRELUDE + r"""#include <math.h>
+double kernel(int n, int m, double **rows) {
+  double best = 0;
+  for (int i = 0; i < n; i++)
+    for (int j = i; j < m; j++) { double d = fabs(rows[i][j]); if (d > best) best = d; }
+  return best;
+}
+static double a[300][300], *table[300];
+int main(void) {
+  fill(a);
+  for (int i = 0; i < 300; i++) table[i] = a[i];
+  printf("%a\n", kernel(400, 300, table));
+  return 0;
+}
+"""
+        run = self.optimize(source, "--function", "kernel", "--apply", "L1")
+        self.assertIn("rows_row[j]", run.text)
+        self.assert_same_results(source, run.text, "-fsanitize=address", "-DLOOPGP_ALWAYS", threads=(2,))
+
     def test_near_misses_of_an_extreme_get_no_partial_results(self):
         for body in ("if (a[i][j] >= best) { best = a[i][j]; row = i; }",
                      "best = best > a[i][j] ? best : a[i][j];",
