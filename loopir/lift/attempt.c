@@ -3,6 +3,7 @@
 #include "ast/print.h"
 #include "base/text.h"
 #include "loopir/lift/demands.h"
+#include "loopir/lift/rotation.h"
 #include "loopir/lift/shared_buffers.h"
 
 enum { MAX_ATTEMPTS = 24, MAX_EFFORT = 400000 };
@@ -90,11 +91,13 @@ static void refuse_declare_simd(Lifter *l) {
   }
 }
 
-static void walk(Lifter *l, Region *region) {
+/* `rotation` may be NULL. */
+static void walk(Lifter *l, Region *region, const Rotation *rotation) {
   refuse_declare_simd(l);
   if (l->has_failed) return;
   inherit_names(l, l->around->replaced);
-  const Node *const *roots = survey_roots(l, region->roots, region->root_count);
+  const Node *const *roots =
+      survey_roots(l, rotation ? &rotation->unrolled : region->roots, region->root_count);
   for (int v = 0, count = l->variable_list.count; v < count; v++) {
     Variable *variable = l->variable_list.items[v];
     if (!variable_has_slot(variable) || variable->is_inside) continue;
@@ -107,11 +110,13 @@ static void walk(Lifter *l, Region *region) {
   lift_sequence(l, roots, region->root_count);
   if (!l->has_failed) find_shared_buffers(l);
   if (!l->has_failed) write_epilogue(l);
+  if (rotation) PUSH(l->arena, l->epilogue, rotation->swaps);
   if (!l->has_failed) assemble_region(l, region);
   if (!l->has_failed) demand_known_callees(l->arena, region, l->around->replaced);
 }
 
-Attempt lift_roots(Arena *arena, const Surroundings *around, const Region *place) {
+static Attempt walk_until_settled(Arena *arena, const Surroundings *around, const Region *place,
+                                  const Rotation *rotation) {
   Arena *scratch = arena_new(), *memory = arena_new();
   Table lessons = {0};
   Attempt attempt = {0};
@@ -131,7 +136,7 @@ Attempt lift_roots(Arena *arena, const Surroundings *around, const Region *place
                 .copies = 1,
                 .state = {.path = &start, .is_reachable = true}};
     Region region = *place;
-    walk(&l, &region);
+    walk(&l, &region, rotation);
     if (l.has_learned && l.effort <= MAX_EFFORT) continue;
     attempt = l.has_failed
                   ? (Attempt){.why = l.why}
@@ -141,4 +146,12 @@ Attempt lift_roots(Arena *arena, const Surroundings *around, const Region *place
   arena_free(scratch);
   arena_free(memory);
   return attempt;
+}
+
+Attempt lift_roots(Arena *arena, const Surroundings *around, const Region *place) {
+  Attempt plain = walk_until_settled(arena, around, place, NULL);
+  Rotation rotation;
+  if (plain.region || !rotation_unroll(arena, place, &rotation)) return plain;
+  Attempt unrolled = walk_until_settled(arena, around, place, &rotation);
+  return unrolled.region ? unrolled : plain;
 }

@@ -12,6 +12,7 @@ from .idioms import IDIOMS, idiom_depth, instantiate
 from .kernel import Kernel, Node, Run
 from .real_data import real_data_body
 from .runs import new_runs
+from .stages import staged_body
 from .statements import nest, statement
 from .surroundings import ERRORS
 from .templates import with_included_part
@@ -66,6 +67,8 @@ def random_body(context: Context) -> list[Node]:
         return real_data_body(context)
     if context.depth < 4 and not context.is_scalar and context.chance(0.2):
         return accumulating_body(context)
+    if context.depth > 1 and not context.is_scalar and context.chance(0.15):
+        return staged_body(context)
     for _ in range(context.pick(1, 2, 2, 3, 3, 4)):
         new_array(context, min(context.depth, context.pick(1, 2, 2, 2, 3)))
     body = [nest(context, Scope())]
