@@ -34,23 +34,27 @@ typedef struct {
   const char *name, *arguments;
   int extent_count;
   double (*work)(double a, double b, double c);
+  double (*size)(double a, double b, double c);
   void (*call)(void *function, Data *data, int a, int b, int c);
 } Subject;
 
+#define FACES (a * b + b * c + a * c)
 #define IN(type) ((type *)data->in)
 #define MORE(type) ((type *)data->more)
 #define OUT(type) ((type *)data->out)
 #define SPARE(type) ((type *)data->spare)
-#define CALL(name, count, work, arguments)                                                                   \
+#define CALL(name, count, work, size, arguments)                                                             \
   static double work_of_##name(double a, double b, double c) { return (void)c, work; }                       \
+  static double size_of_##name(double a, double b, double c) { return (void)c, size; }                       \
   static void call_##name(void *function, Data *data, int a, int b, int c) {                                 \
-    (void)c, ((__typeof__(&(name)))function)arguments;                                                       \
+    (void)b, (void)c, ((__typeof__(&(name)))function)arguments;                                              \
   }
 #include "calls.def"
 #undef CALL
 
 static const Subject SUBJECTS[] = {
-#define CALL(name, count, work, arguments) {#name, #arguments, count, work_of_##name, call_##name},
+#define CALL(name, count, work, size, arguments)                                                             \
+  {#name, #arguments, count, work_of_##name, size_of_##name, call_##name},
 #include "calls.def"
     {NULL}};
 
@@ -85,10 +89,21 @@ static void fill(const Subject *subject, void *array, size_t count) {
   }
 }
 
-static size_t elements_for(double work) { return (size_t)(2 * work) + 4 * LONGEST; }
+/* Returns false past the last. */
+static bool shape_at(const Subject *subject, int index, Shape *shape) {
+  const int kinds = sizeof EXTENTS / sizeof *EXTENTS;
+  *shape =
+      (Shape){EXTENTS[index % kinds], EXTENTS[index / kinds % kinds], EXTENTS[index / kinds / kinds % kinds]};
+  return index < kinds * kinds * (subject->extent_count > 2 ? kinds : 1);
+}
 
-static void lay_out(Data *data, Shape shape, double work) {
-  data->count = elements_for(work);
+/* 0 if the shape is left out. */
+static size_t elements_at(const Sweep *sweep, Shape shape) {
+  if (sweep->subject->work(shape.a, shape.b, shape.c) > sweep->most_work) return 0;
+  return (size_t)sweep->subject->size(shape.a, shape.b, shape.c) + 4 * LONGEST;
+}
+
+static void lay_out_rows(Data *data, Shape shape) {
   for (int row = 0; row < shape.a; row++) {
     data->in_rows[row] = (float *)data->in + row * shape.b;
     data->out_rows[row] = (float *)data->out + row * shape.b;
@@ -124,15 +139,15 @@ static int compare_doubles(const void *a, const void *b) {
 }
 
 static bool time_shape(const Sweep *sweep, Shape shape) {
-  double work = sweep->subject->work(shape.a, shape.b, shape.c), again[RERUNS];
-  if (work > sweep->most_work) return true;
-  lay_out(sweep->data, shape, work);
+  if (!(sweep->data->count = elements_at(sweep, shape))) return true;
+  lay_out_rows(sweep->data, shape);
   if (!results_agree(sweep, shape)) return false;
   double once = seconds_of(sweep, sweep->original, shape, 2) / 2;
   if (once < shortest_seconds) return true;
   long calls = LEAST_CALLS + (long)(sweep->seconds / once);
   double first = speedup(sweep, shape, calls), last = first;
   if (first < sweep->wanted) {
+    double again[RERUNS];
     for (int run = 0; run < RERUNS; run++) again[run] = speedup(sweep, shape, calls);
     qsort(again, RERUNS, sizeof *again, compare_doubles);
     last = again[RERUNS / 2];
@@ -161,16 +176,17 @@ int main(int count, char **words) {
   while (sweep.subject->name && strcmp(sweep.subject->name, words[3]) != 0) sweep.subject++;
   if (!sweep.subject->name || !sweep.original || !sweep.optimized)
     return fputs("no such function\n", stderr), 2;
-  double largest = sweep.subject->work(LONGEST, LONGEST, LONGEST);
-  size_t elements = elements_for(largest < sweep.most_work ? largest : sweep.most_work);
+  Shape shape;
+  size_t elements = 1;
+  for (int s = 0; shape_at(sweep.subject, s, &shape); s++)
+    if (elements_at(&sweep, shape) > elements) elements = elements_at(&sweep, shape);
   void **arrays[] = {&data.in, &data.more, &data.out, &data.spare, &data.expected};
   for (int k = 0; k < 5; k++) {
-    if (!(*arrays[k] = malloc(elements * sizeof(double)))) return fputs("out of memory\n", stderr), 2;
+    if (!(*arrays[k] = malloc(elements * element_size(sweep.subject))))
+      return fputs("out of memory\n", stderr), 2;
     fill(sweep.subject, *arrays[k], elements);
   }
-  const int kinds = sizeof EXTENTS / sizeof *EXTENTS;
-  for (int s = 0; s < kinds * kinds * (sweep.subject->extent_count > 2 ? kinds : 1); s++) {
-    Shape shape = {EXTENTS[s % kinds], EXTENTS[s / kinds % kinds], EXTENTS[s / kinds / kinds]};
+  for (int s = 0; shape_at(sweep.subject, s, &shape); s++) {
     if (time_shape(&sweep, shape)) continue;
     fprintf(stderr, "the results differ at %d, %d, %d\n", shape.a, shape.b, shape.c);
     return 1;
