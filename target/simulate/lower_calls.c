@@ -42,6 +42,9 @@ static Operand query_threads(Lowerer *l, Opcode code) {
 static Operand errno_address(Lowerer *l) { return constant(l->world->heap->address - sizeof(uint64_t)); }
 
 static Operand call_builtin(Lowerer *l, const Node *call, const char *name, const Operand *values) {
+  /* The run-time's roots that leave errno alone. */
+  if (!strcmp(name, "sqrtf64")) name = "sqrt";
+  if (!strcmp(name, "sqrtf32")) name = "sqrtf";
   if (library_find(name) >= 0) return call_library(l, library_find(name), call, values);
   if (!strcmp(name, "abs") || !strcmp(name, "labs") || !strcmp(name, "llabs"))
     return absolute_value(l, scalar_of(l, call->type), values[0]);

@@ -21,6 +21,27 @@ MUTATIONS = (
     Mutation(
         "loop-order", "loopir/analysis/legality.c", "if (here.negative && !d->commutes) return false;", ""
     ),
+    Mutation(
+        "strict-extremes",
+        "loopir/analysis/extremes.c",
+        "(test->op != OP_LT && test->op != OP_GT)",
+        "(test->op < OP_LT || test->op > OP_GE)",
+        focus=("--matching", r"[<>]= best\d"),
+    ),
+    Mutation(
+        "tail-takes-turns",
+        "emit/loops/walk.c",
+        "is_written ? level->turns.tail : 0",
+        "is_written && 0",
+        focus=("--matching", r"\bs\d+ \+=", "--ops", "Defer"),
+    ),
+    Mutation(
+        "checks-are-tested",
+        "loopir/lift/checks.c",
+        "if (holds) commit_needs(l, needs);",
+        "",
+        focus=("--matching", "__builtin_abort"),
+    ),
     Mutation("statement-order", "loopir/analysis/legality.c", "source->position < target->position", "true"),
     Mutation(
         "tiles-order-nothing",
