@@ -4,9 +4,10 @@ local function wait_until(what, condition)
 end
 
 local function shows(text)
+  vim.cmd("redraw")
   for _, namespace in pairs(vim.api.nvim_get_namespaces()) do
     for _, mark in ipairs(vim.api.nvim_buf_get_extmarks(0, namespace, 0, -1, { details = true })) do
-      for _, chunk in ipairs(mark[4].virt_text or {}) do
+      for _, chunk in ipairs(mark[4].virt_text or mark[4].virt_lines and mark[4].virt_lines[1] or {}) do
         if chunk[1]:find(text, 1, true) then
           return true
         end
@@ -60,6 +61,7 @@ local function drive()
   wait_to_see("L1 kept: float-reduction")
   choose("for (int col", vim.lsp.codelens.run, "Optimize")
   vim.cmd("write optimized.c")
+  vim.fn.search(marker, "w")
   wait_to_see("Restore")
   choose(marker, vim.lsp.codelens.run, "Restore")
   vim.cmd("write restored.c")

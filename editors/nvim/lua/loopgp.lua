@@ -9,7 +9,8 @@ local function capabilities()
   -- Neovim checks the version of an edit, but older releases do not say so.
   all.workspace.workspaceEdit.documentChanges = true
   all.window.workDoneProgress = true
-  all.workspace.codeLens = { refreshSupport = true }
+  -- From 0.12, Neovim asks for lenses by itself but misses a refresh after an edit, so its requests must wait.
+  all.workspace.codeLens = { refreshSupport = not vim.lsp.codelens.enable }
   all.workspace.inlayHint = { refreshSupport = true }
   return all
 end
@@ -68,8 +69,19 @@ function M.setup(options)
   vim.api.nvim_create_user_command("LoopGPFold", function()
     fold(config.name)
   end, { desc = "Fold the code that loopgp generated" })
+  local group = vim.api.nvim_create_augroup("loopgp", { clear = true })
+  if vim.lsp.codelens.enable and config.lenses ~= false then
+    vim.api.nvim_create_autocmd("LspAttach", {
+      group = group,
+      callback = function(event)
+        if vim.lsp.get_client_by_id(event.data.client_id).name == config.name then
+          vim.lsp.codelens.enable(true, { client_id = event.data.client_id })
+        end
+      end,
+    })
+  end
   vim.api.nvim_create_autocmd("FileType", {
-    group = vim.api.nvim_create_augroup("loopgp", { clear = true }),
+    group = group,
     pattern = "c",
     callback = function(event)
       attach(event.buf, config)

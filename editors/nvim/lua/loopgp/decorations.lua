@@ -65,8 +65,7 @@ end
 
 function M.handlers(options)
   local function nothing() end
-  -- Releases without on_codelens show lenses by themselves, once vim.lsp.codelens.enable() has been called.
-  local lenses = options.lenses ~= false and vim.fn.has("nvim-0.12") == 0 and show_lenses or nothing
+  local lenses = options.lenses ~= false and show_lenses or nothing
   local hints = options.hints ~= false and show_hints or nothing
   return {
     ["workspace/codeLens/refresh"] = refresher("workspace/codeLens/refresh", lenses),
