@@ -66,6 +66,8 @@ static uint64_t kept;
 static void *rows[MOST_ROWS];
 static long row_count;
 
+void forget_errno(void) { errno = 0; }
+
 void keep_integer(unsigned long long value) {
   kept = (kept ^ (kept >> 29) ^ value) * 0x9e3779b97f4a7c15u + 1;
 }

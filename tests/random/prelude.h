@@ -41,6 +41,7 @@ static inline unsigned mix(unsigned x, unsigned by) { return x ^ (x >> by); }
 
 /* From harness.c. A kept value becomes part of the result. */
 extern int fast_path_ran;
+void forget_errno(void); /* which a team of the kernel's own may or may not change */
 void keep_integer(unsigned long long value);
 void keep_number(double _Complex value);
 void *make_rows(void *base, long count, long pitch_bytes, int is_shuffled);

@@ -19,7 +19,8 @@
 
 enum { CPU_SECONDS_FOR_JOB = 20, MOST_BYTES = 1 << 24 };
 
-static const char ON_FAST_PATH[] = "fast_path_ran = 1;";
+/* Under a kernel's own directive, several threads get there. */
+static const char ON_FAST_PATH[] = "__atomic_store_n(&fast_path_ran, 1, __ATOMIC_RELAXED);";
 
 typedef LIST(Rewrite) Rewrites;
 

@@ -5,7 +5,10 @@ from dataclasses import dataclass, field
 from .kernel import Kernel, Node, Run
 
 PARAMETERS = "int n, int m, int p, double *out, const double *left, const double *right"
-ENTRY = "void entry@(const long *v, void *const *p) {\n  kernel@((int)v[0], (int)v[1], (int)v[2], p[0], p[1], p[2]);\n}"
+ENTRY = """void entry@(const long *v, void *const *p) {
+  kernel@((int)v[0], (int)v[1], (int)v[2], p[0], p[1], p[2]);
+  forget_errno();
+}"""
 SIDE = 20  # no size is greater
 SIZES = (-1, 0, 1, 2, 3, 5, 8, 9, 16, 17, SIDE)
 
@@ -124,7 +127,9 @@ def construct(s: Sketch, loop: Node, collapses: bool) -> Node:
     clauses = s.clauses + ["collapse(2)"] * collapses
     listed = [name for name in s.private if name != "i" or s.chance(0.5)]
     clauses += [f"private({', '.join(listed)})"] * bool(listed)
-    clauses += s.rng.choice(([], [], ["schedule(static)"], ["schedule(static, 3)"], ["schedule(dynamic)"]))
+    # libomp steals dynamic chunks, and then takes `lastprivate` from whichever iteration a thread ran last.
+    kinds = ["static", "static, 3"] + ["dynamic"] * ("lastprivate(edge)" not in clauses)
+    clauses += [f"schedule({s.rng.choice(kinds)})"] * s.chance(0.6)
     team = s.rng.choice(("num_threads(1)", "if (0)") if s.is_alone else ("", "", "", "if (n > 4)", "num_threads(2)"))
     s.rng.shuffle(clauses)
     is_split = s.chance(0.25)
