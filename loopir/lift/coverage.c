@@ -157,7 +157,8 @@ static void add_cover(Query *q, const Reference *write, Instance instance) {
   for (int f = 0; f < (q->strides.count ? 2 : 1); f++)
     if (q->covers.count < MAX_COVERS && constraints_are_linear(forms[f], q->first_bound))
       PUSH(q->arena, q->covers, forms[f]);
-  q->coverage->needs = need_both(q->lifter, q->coverage->needs, write->path->needs);
+  q->coverage->needs = need_both(q->lifter, q->coverage->needs,
+                                 need_both(q->lifter, write->path->needs, write->address.needs));
 }
 
 static void add_symbol_bounds(Query *q, Constraints *known, const Poly *poly, int *budget) {
@@ -330,6 +331,8 @@ static void add_earlier_covers(Query *q, const Reference *write, bool comes_firs
   }
 }
 
+static bool is_inside(const Path *path, const Path *body) { return path_common(path, body) == body; }
+
 bool coverage_of_reads(Coverage *coverage, const Path *body) {
   Lifter *l = coverage->lifter;
   for (int r = 0; r < coverage->count; r++) {
@@ -339,6 +342,13 @@ bool coverage_of_reads(Coverage *coverage, const Path *body) {
     for (int w = 0; w < coverage->count; w++) {
       const Reference *write = coverage->references[w];
       if (write->writes && !write->reads) add_earlier_covers(&q, write, w < r, body);
+      /* Such a block ends at a count that only code after its stores can know. */
+      for (const Reference *block = write->filled; block; block = block->filled) {
+        Instance instance;
+        if (find_instance(&q, block, path_common(block->path, read->path), NULL, &instance) &&
+            is_inside(block->filled_since, body))
+          add_cover(&q, block, instance);
+      }
     }
     if (l->has_failed || !answer(&q, true)) return false;
   }

@@ -1,5 +1,6 @@
 /* Expressions: their values, and the accesses that they make. */
 #include "loopir/lift/allocations.h"
+#include "loopir/lift/appends.h"
 #include "loopir/lift/checks.h"
 #include "loopir/lift/lifter.h"
 #include "loopir/lift/named_constants.h"
@@ -113,7 +114,7 @@ static Value evaluate_store(Lifter *l, const Node *node, Op op, Value operand, c
   Variable *variable = var ? variable_of(l, var) : NULL;
   bool is_followed = variable && variable_has_slot(variable);
   if (!is_followed || !(variable->is_local || variable_is_bound(l, variable)))
-    record_access(l, locate_place(l, target), target, target->type, op != OP_NONE, true);
+    note_store(l, record_access(l, locate_place(l, target), target, target->type, op != OP_NONE, true));
   if (!is_followed) {
     refuse_kept_block(l, node, &operand);
     if (operand.base && operand.base->variable && operand.base->variable->is_temporary && !l->rehearsals)
@@ -122,6 +123,7 @@ static Value evaluate_store(Lifter *l, const Node *node, Op op, Value operand, c
   }
   Value old = op == OP_NONE ? operand : variable_read(l, variable, target);
   Value value = op == OP_NONE ? operand : update(l, op, old, var->type, operand, operand_type);
+  note_step(l, variable, op == OP_NONE ? NULL : &old, &value);
   store_variable(l, variable, value);
   value = node->kind == NODE_UNARY && node->op >= OP_POST_INCREMENT ? old : value;
   value.node = NULL;

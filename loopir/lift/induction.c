@@ -1,4 +1,5 @@
 /* Loops as counts of iterations: which variables move by fixed steps, and when the condition ends them. */
+#include "loopir/lift/appends.h"
 #include "loopir/lift/growing_steps.h"
 #include "loopir/lift/residues.h"
 
@@ -431,6 +432,7 @@ void loop_open(Lifter *l, Loop *loop, const Node *node) {
     if (!loop->is_affine) note_row(l, loop, test.comparison);
   }
   loop->inside = l->state.path;
+  appends_open(l, loop);
   note_course(l, loop, tested_on, comparison);
   enter_growing_steps(l, loop);
 }
@@ -510,4 +512,5 @@ void loop_close(Lifter *l, Loop *loop) {
     test_has_effects |= node_assigns(loop->condition, moved->variable->var);
   }
   if (trips && test_has_effects && loop->node->kind != NODE_DO) test_for_effects(l, loop);
+  appends_close(l, loop);
 }

@@ -49,13 +49,15 @@ static const Path *body_path(const Lifter *l, const SourceLoop *loop) {
   return raw->path;
 }
 
-/* A quick look: it starts with a store, to the same place in all iterations of some loop. */
+/* A quick look: it starts with a store or holds a list, at the same place in all iterations of some loop. */
 static bool may_be_refilled(const Finder *f, Run run, const SourceLoop *loop) {
   const Reference *first = f->references.items[run.first];
   bool repeats = false;
   for (const Path *link = body_path(f->lifter, loop); link; link = link->parent)
     repeats |= link->counter && !poly_mentions(first->address.poly, link->counter);
-  return repeats && !first->reads;
+  bool appends = false;
+  for (int r = run.first; r < run.end; r++) appends |= f->references.items[r]->filled != NULL;
+  return repeats && (!first->reads || appends);
 }
 
 static bool add_refill(Finder *f, Run run, const SourceLoop *loop) {

@@ -193,7 +193,17 @@ struct Reference {
   Subscript subscripts[MAX_DIMENSIONS];
   const Subscript *shifted; /* as in Access */
   bool is_blurred;          /* the subscripts cover more than it touches */
+  const Reference *filled;  /* a block that this store fills as it appends to a list; that has the next */
+  const Path *filled_since; /* of such a block: the path outside the loop that appends */
 };
+
+/* A store to memory, or else an assignment to a followed variable. */
+typedef struct {
+  Reference *store;
+  const Variable *variable;
+  const Poly *count; /* what it held, if this adds one */
+  const Path *path;
+} Change;
 
 /* An integer or pointer variable whose address is never taken is followed. If the region assigns it, it is
    either bound (statements get a copy that is computed from the counters) or stored. */
@@ -263,6 +273,7 @@ typedef struct {
   Variable *variable;
   Slot before;
   const Poly *step;        /* NULL unless every iteration adds this */
+  const Poly *at_start;    /* of an iteration */
   const Poly *before_test; /* how much of it a `do` loop has added when it tests */
   bool is_wrapped;
   int start;                     /* the symbol for its value while the steps were sought */
@@ -281,7 +292,7 @@ typedef struct Loop {
   LIST(Induction) moved;
   const Induction *own; /* the variable that serves as counter, if any */
   bool own_is_in_range;
-  int counter;
+  int counter, first_change;
   const Poly *iteration; /* how many came before the current one */
   Phase phase;
   const Path *outside, *inside;
@@ -373,6 +384,7 @@ typedef struct {
   State state;
   Frame *frame; /* NULL in the region's own text */
   const Moment *moment;
+  LIST(Change) changes;
   LIST(Base *) blocks; /* that the statement has allocated */
   Landing breaks, continues;
   int rehearsals; /* above zero while a walk only looks for steps, and records nothing */

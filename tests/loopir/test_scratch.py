@@ -27,6 +27,11 @@ static double sweep(double *t, const double *v, int count) {
   for (int c = 1; c < count; c++) t[c] = v[c] - t[c - 1] / 2;
   return t[count - 1];
 }
+static int gather(double *list, const double *v, int count) {
+  int found = 0;
+  for (int c = 0; c < count; c++) if (v[c] > 0.5) list[found++] = v[c];
+  return found;
+}
 static double on_heap(const double *v, int count) {
   double *t = calloc((size_t)count + 1, sizeof *t);
   if (!t) return 0;
@@ -64,6 +69,11 @@ PRIVATE = [
     f"double t[64]; {EACH} {{ {UP_TO_M} load(t + c * m, b + i, m); {UP_TO_M} a[i] += t[c * m + c]; }}",
     f"struct pair p; {EACH} for (int c = 0; c < (int)(b[i] * 5); c++) {{ p.x = b[c]; p.y = i; a[i] += p.x * p.y; }}",
     f"static double t[8]; {EACH} if (b[i] > 0.3) {{ load(t, b + i, m); a[i] = total(t, m); }}",
+    # Lists
+    f"double t[8]; {EACH} {{ int k = gather(t, b + i, m); a[i] = total(t, k); }}",
+    f"struct pair t[16]; int k; {EACH} {{ k = 0; {UP_TO_M} for (int d = 0; d < 2; d++) if (b[i + c + d] > 0.5) "
+    "{ t[k].x = c; t[k].y = d; k++; } for (int c = 0; c < k; c++) a[i] += t[c].x * t[k - 1 - c].y; }",
+    f"double t[8]; {EACH} {{ int k = 0; {UP_TO_M} if (total(t, k) < b[i + c]) t[k++] = b[c]; a[i] = k; }}",
     # Last values
     f"double t[8] = {{0}}; {EACH} {{ load(t, b + i, m); a[i] = total(t, m); }} return t[1];",
     f"static double t[9]; {EACH} {{ load(t, b + i, m + 1); a[i] = t[2]; }}",
@@ -97,6 +107,15 @@ CARRIED = [
     f"double t[8] = {{0}}; {EACH} switch (i % 3) {{ case 0: t[0] = b[i]; break; default: a[i] = total(t, 1); }}",
     f"double t[8] = {{0}}; {EACH} {{ load(t, b, (int)(b[i] * 7)); a[i] = total(t, (int)(b[i + 1] * 7)); }}",
     f"struct pair p = {{0, 0}}; {EACH} if (b[i] > 0.1) {{ p.x = b[i]; a[i] = p.y; p.y = p.x; }}",
+    f"double t[9] = {{0}}; {EACH} {{ int k = gather(t, b + i, m); a[i] = total(t, k + 1); }}",
+    f"double t[8] = {{0}}; {EACH} {{ int k = 0; {UP_TO_M} {{ if (b[i + c] > 0.5) t[k] = c; if (b[c] > 0.5) k++; }} "
+    "a[i] = total(t, k); }",
+    f"double t[17] = {{0}}; {EACH} {{ int k = 0; {UP_TO_M} if (b[i + c] > 0.5) {{ t[k++] = c; if (c & 1) k++; }} "
+    "a[i] = total(t, k); }",
+    f"double t[9] = {{0}}; {EACH} {{ int k = b[i] > 0.5; {UP_TO_M} if (b[i + c] > 0.5) t[k++] = c; "
+    "a[i] = total(t, k); }",
+    f"double t[170]; int k = 0; {EACH} {{ {UP_TO_M} if (b[i + c] > 0.5) t[k++] = c; a[i] = total(t, k); }}",
+    f"double t[8] = {{0}}; {EACH} {{ int k = 0; {UP_TO_M} if (b[i + c] > 0.5) {{ a[i] += t[k]; t[k++] = c; }} }}",
     # The last iteration does not write all that the others do.
     f"{EACH} if (b[i] > 0.5) {{ load(line, b + i, m); a[i] = total(line, m); }}",
     f"{EACH} {{ load(line, b + i, n - i); a[i] = total(line, n - i); }}",

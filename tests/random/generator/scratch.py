@@ -145,6 +145,23 @@ def refilled_scratch(context: Context, scope: Scope) -> Node:
     return guarded(context, scope, 0.25, whole)
 
 
+def appended_list(context: Context, scope: Scope) -> Node:
+    scratch, count, x = Scratch(context, context.element_types[0]), context.name("found"), context.name("x")
+    scratch.declare_shared()
+    inner = replace(scope, indices=(context.symbol(x, Form(), constant(1)),))
+    name, value = scratch.name, expression(context, inner)
+    append = context.pick(
+        *[f"{name}[{count}++] = {value};", f"{{ {name}[{count}] = {value}; {count}++; }}"] * 3,
+        f"{{ {name}[{count}] = {value}; {count} += 2; }}",
+        f"{{ if ({x}) {name}[{count}] = {value}; {count}++; }}",
+        f"{name}[++{count}] = {value};",
+    )
+    gather = Node(f"for (int {x} = 0; {x} < 2; {x}++) if ({data_condition(context, inner)}) {append}", loops=1)
+    end = context.pick("<", "<", "<", "<=")
+    use = Node(f"for (int {x} = 0; {x} {end} {count}; {x}++) {result(context, scope)} += {name}[{x}];", loops=1)
+    return Node(f"{{\nint {count} = {context.pick(0, 0, 0, 1)};\n(void){count};", (gather, use), "}")
+
+
 def struct_temporary(context: Context, scope: Scope) -> Node:
     name, type_name = context.name("pair"), context.element_types[0]
     context.globals.append(f"struct {name}@ {{ {type_name} x, y; }};")
@@ -163,7 +180,7 @@ def cleared_accumulator(context: Context, scope: Scope) -> Node:
     return Node("", (guarded(context, scope, 0.4, add), use, guarded(context, scope, 0.15, Node(f"{name} = 0;"))))
 
 
-SCRATCH_STATEMENTS = (*[refilled_scratch] * 4, struct_temporary, cleared_accumulator)
+SCRATCH_STATEMENTS = (*[refilled_scratch] * 4, appended_list, struct_temporary, cleared_accumulator)
 
 
 def scratch_nest(context: Context, scope: Scope) -> Node:
