@@ -1,5 +1,6 @@
 #include "ast/print_lines.h"
 
+#include <ctype.h>
 #include <limits.h>
 #include <string.h>
 
@@ -78,10 +79,22 @@ static const char *best_break(Openings open, const char *line, const char *end, 
   return best;
 }
 
+/* As in `{ if (c) a; b; }`. Once that is broken, `b` looks to compilers as if it were under the `if`. */
+static bool goes_on_after_body(Openings open, const char *line, const char *end) {
+  bool is_in_body = false;
+  for (const char *at = line; at + 2 < end; at = scan(&open, at, end)) {
+    if (open.in_comment || open.quote || at[1] != ' ' || strchr("{}/", at[2])) continue;
+    if (*at == ';' && !open.parentheses && is_in_body && !starts_with(at, "; else ")) return true;
+    is_in_body |= *at == ')' && open.parentheses == 1 && (at[2] == '_' || isalpha((unsigned char)at[2]));
+  }
+  return false;
+}
+
 static void add_broken(Text *text, const char *margin, const char *line, const char *end, Openings *open,
                        const char *newline, bool may_break) {
   bool is_directive = *line == '#';
   int first_depth = -1;
+  may_break &= !goes_on_after_body(*open, line, end);
   for (const char *indent = margin;;) {
     int room = WIDEST_LINE - line_width(indent) - (is_directive ? (int)strlen(" \\") : 0);
     const char *cut = may_break ? best_break(*open, line, end, room < LEAST_ROOM ? LEAST_ROOM : room) : NULL;
