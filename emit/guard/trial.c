@@ -50,58 +50,93 @@ static bool bits_may_differ(const Region *region) {
   return may_differ;
 }
 
-static void note_loop(const Node *node, void *has_loop) { *(bool *)has_loop |= node_is_loop(node); }
+static void count_loop(const Node *node, void *count) { *(int *)count += node_is_loop(node); }
 
 /* A loop inside a statement does work that the domains do not count. */
-static bool has_uncounted_work(const Region *region) {
-  bool has_loop = false;
-  for (int s = 0; s < region->statement_count; s++)
-    summary_visit(region->statements[s].body, note_loop, &has_loop);
-  return has_loop;
+static int hidden_loop_count(const Statement *statements, int count) {
+  int loops = 0;
+  for (int s = 0; s < count; s++) summary_visit(statements[s].body, count_loop, &loops);
+  return loops;
 }
 
-/* The original's cycles for a thousand points of the box around the statement's domain, to two digits. */
-static double cost_of_thousand(const Region *region, const Statement *busiest, double cycles) {
-  double parameters[MAX_PARAMETERS] = {0}, cost = 1000 * cycles, unit = 1;
-  for (int p = 0; p < region->parameter_count; p++) parameters[p] = region->parameters[p].estimate;
-  CounterBox box = domain_box(&busiest->domain, parameters);
-  for (int d = 0; d < busiest->domain.depth; d++) cost /= fmax(1, floor(box.of[d].high - box.of[d].low + 1));
-  if (!isfinite(cost)) return COST_UNKNOWN;
-  cost = fmin(cost, 1e12);
+/* Such a loop most likely runs through the range of a subscript. False if none has a range of known width. */
+static bool hidden_trips(const Builder *builder, const Statement *statement, const double *estimates,
+                         Affine *trips) {
+  double most = 0;
+  for (const Access *access = statement->accesses; access < statement->accesses + statement->access_count;
+       access++)
+    for (int d = 0; d < builder->region->arrays[access->array].dimension_count; d++) {
+      const Subscript *subscript = &access->subscripts[d];
+      if (!subscript->has_low || !subscript->has_high) continue;
+      Affine width = affine_add(&subscript->high, -1, &subscript->low);
+      width.constant++;
+      if (!affine_fits(&width) || affine_counters(&width) || !affine_parameters(&width) ||
+          (affine_parameters(&width) & ~builder->ready) || affine_value(&width, NULL, estimates) <= most)
+        continue;
+      most = affine_value(&width, NULL, estimates);
+      *trips = width;
+    }
+  return most >= 1;
+}
+
+/* What a call's time is taken to grow with. */
+typedef struct {
+  Number number;
+  double estimate; /* 0 if the time depends on more than that */
+  Bits parameters;
+} Work;
+
+static Work work_of(Builder *builder, const Statement *busiest) {
+  const Region *region = builder->region;
+  double estimates[MAX_PARAMETERS] = {0};
+  for (int p = 0; p < region->parameter_count; p++) estimates[p] = region->parameters[p].estimate;
+  Work work = {instances_number(builder, busiest, bits_below(MAX_COUNTERS)), 1};
+  CounterBox box = domain_box(&busiest->domain, estimates);
+  for (int d = 0; d < busiest->domain.depth; d++)
+    work.estimate *= fmax(1, floor(box.of[d].high - box.of[d].low + 1));
+  for (const Statement *s = region->statements; s < region->statements + region->statement_count; s++)
+    for (int c = 0; c < s->domain.constraint_count; c++)
+      work.parameters |= affine_parameters(&s->domain.constraints[c]);
+  int loops = hidden_loop_count(region->statements, region->statement_count);
+  if (!loops) return work;
+  const Statement *holder = region->statements;
+  while (!hidden_loop_count(holder, 1)) holder++;
+  Affine trips;
+  if (loops > 1 || holder->loop != busiest->loop || !hidden_trips(builder, holder, estimates, &trips))
+    return (Work){work.number, 0, bits_below(region->parameter_count)};
+  Linear linear = linear_from_affine(&trips);
+  return (Work){number_product(builder, work.number, number_linear(builder, &linear)),
+                work.estimate * affine_value(&trips, NULL, estimates),
+                work.parameters | affine_parameters(&trips)};
+}
+
+/* The cycles for a thousand of it, to two digits. */
+static double cost_of_thousand(Work work, double cycles) {
+  if (!work.estimate || !isfinite(cycles)) return COST_UNKNOWN;
+  double cost = fmin(fmax(1, 1000 * cycles / work.estimate), 1e12), unit = 1;
   while (cost >= 100 * unit) unit *= 10;
   return ceil(cost / unit) * unit;
 }
 
-static Bits shape_parameters(const Builder *builder, bool takes_all) {
-  const Region *region = builder->region;
-  Bits sizes = takes_all ? bits_below(region->parameter_count) : 0;
-  for (const Statement *s = region->statements; s < region->statements + region->statement_count; s++)
-    for (int c = 0; c < s->domain.constraint_count; c++)
-      sizes |= affine_parameters(&s->domain.constraints[c]);
-  FOR_EACH_BIT (p, bits_below(region->parameter_count))
-    if (node_without_conversions(region->parameters[p].value.expression)->kind == NODE_INTEGER ||
-        parameter_is_sizeof(builder, p))
-      sizes &= ~bit(p);
-  return sizes & builder->ready;
+static bool may_vary(const Builder *builder, int parameter) {
+  const Node *value = node_without_conversions(builder->region->parameters[parameter].value.expression);
+  return value->kind != NODE_INTEGER && !parameter_is_sizeof(builder, parameter);
 }
 
 const Node *trial_choice(Builder *builder, const Statement *busiest, Timing timing) {
   Arena *arena = builder->arena;
-  const Region *region = builder->region;
-  bool is_uncounted = has_uncounted_work(region);
-  double cost = is_uncounted ? COST_UNKNOWN : cost_of_thousand(region, busiest, timing.original.cycles);
-  double cached_cost =
-      cost ? fmax(1, cost_of_thousand(region, busiest, timing.original.cached_cycles)) : cost;
-  if (bits_may_differ(region)) cost = cached_cost = COST_BITS_MAY_DIFFER;
+  Work work = work_of(builder, busiest);
+  double cost = cost_of_thousand(work, timing.original.cycles);
+  double cached_cost = cost ? cost_of_thousand(work, timing.original.cached_cycles) : cost;
+  if (bits_may_differ(builder->region)) cost = cached_cost = COST_BITS_MAY_DIFFER;
   Nodes sizes = {0}, arguments = {0};
-  FOR_EACH_BIT (p, shape_parameters(builder, is_uncounted))
-    if (sizes.count < MOST_SIZES)
+  FOR_EACH_BIT (p, work.parameters & builder->ready)
+    if (sizes.count < MOST_SIZES && may_vary(builder, p))
       PUSH(arena, sizes, build_cast(arena, type_integer(8, true), "long", parameter_node(builder, p)));
   PUSH(arena, arguments, timing.variable);
   PUSH(arena, arguments, number_literal(arena, cost, false));
   PUSH(arena, arguments, number_literal(arena, cached_cost, false));
-  PUSH(arena, arguments,
-       number_double_node(builder, instances_number(builder, busiest, bits_below(MAX_COUNTERS))));
+  PUSH(arena, arguments, number_double_node(builder, work.number));
   PUSH(arena, arguments, build_int(arena, sizes.count));
   for (int s = 0; s < sizes.count; s++) PUSH(arena, arguments, sizes.items[s]);
   return builder_call(builder, type_int(), HELPER_CHOOSE, arguments);
