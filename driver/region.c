@@ -161,7 +161,8 @@ static Prediction predict_original(const RegionJob *work) {
   for (int level = 0; level < CACHE_LEVELS; level++) roomy.caches[level].bytes = INT64_C(1) << 44;
   double cycles = cycles_as_written(work, machine);
   double threads = has_own_threads(work) ? machine->cores : 1;
-  return (Prediction){cycles / threads, fmin(cycles, cycles_as_written(work, &roomy)) / threads};
+  return (Prediction){cycles / threads, fmin(cycles, cycles_as_written(work, &roomy)) / threads,
+                      weights.unknown_trips};
 }
 
 static bool write_winner(const RegionJob *work, Refusal *why) {

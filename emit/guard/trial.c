@@ -84,9 +84,10 @@ typedef struct {
   Number number;
   double estimate; /* 0 if the time depends on more than that */
   Bits parameters;
+  bool is_rough; /* it counts a loop inside a statement, whose speed the model can hardly tell */
 } Work;
 
-static Work work_of(Builder *builder, const Statement *busiest) {
+static Work work_of(Builder *builder, const Statement *busiest, const Prediction *original) {
   const Region *region = builder->region;
   double estimates[MAX_PARAMETERS] = {0};
   for (int p = 0; p < region->parameter_count; p++) estimates[p] = region->parameters[p].estimate;
@@ -105,9 +106,11 @@ static Work work_of(Builder *builder, const Statement *busiest) {
   if (loops > 1 || holder->loop != busiest->loop || !hidden_trips(builder, holder, estimates, &trips))
     return (Work){work.number, 0, bits_below(region->parameter_count)};
   Linear linear = linear_from_affine(&trips);
+  double counted = affine_value(&trips, NULL, estimates);
+  FOR_EACH_BIT (p, affine_parameters(&trips))
+    if (region->parameters[p].is_guess) counted = fmax(counted, original->unknown_trips);
   return (Work){number_product(builder, work.number, number_linear(builder, &linear)),
-                work.estimate * affine_value(&trips, NULL, estimates),
-                work.parameters | affine_parameters(&trips)};
+                work.estimate * counted, work.parameters | affine_parameters(&trips), true};
 }
 
 /* The cycles for a thousand of it, to two digits. */
@@ -125,9 +128,9 @@ static bool may_vary(const Builder *builder, int parameter) {
 
 const Node *trial_choice(Builder *builder, const Statement *busiest, Timing timing) {
   Arena *arena = builder->arena;
-  Work work = work_of(builder, busiest);
-  double cost = cost_of_thousand(work, timing.original.cycles);
-  double cached_cost = cost ? cost_of_thousand(work, timing.original.cached_cycles) : cost;
+  Work work = work_of(builder, busiest, &timing.original);
+  double cost = work.is_rough ? COST_UNKNOWN : cost_of_thousand(work, timing.original.cycles);
+  double cached_cost = cost_of_thousand(work, timing.original.cached_cycles);
   if (bits_may_differ(builder->region)) cost = cached_cost = COST_BITS_MAY_DIFFER;
   Nodes sizes = {0}, arguments = {0};
   FOR_EACH_BIT (p, work.parameters & builder->ready)

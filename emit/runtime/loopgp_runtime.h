@@ -732,7 +732,7 @@ typedef struct {
 /* The calls whose sizes and work are alike within a factor of two. */
 typedef struct {
   int best_, next_, mask_; /* read without the lock; `next_` is one more than a way that is to be tried */
-  int threads_, chances_, size_count_;
+  int threads_, chances_, is_rough_, size_count_;
   long work_, ran_, sizes_[LOOPGP_SIZES];
   loopgp_way ways_[LOOPGP_WAYS];
 } loopgp_record;
@@ -752,7 +752,7 @@ typedef struct {
   long start_, traced_; /* 0 if it is not timed for the choice, and for the trace */
   long muster_;         /* minus the time at which it asked for a team */
   long work_, expected_, sizes_[LOOPGP_SIZES];
-  int way_, threads_, is_trial_, is_new_, size_count_;
+  int way_, threads_, is_trial_, is_new_, is_rough_, size_count_;
 } loopgp_trial;
 static int loopgp_verdict, loopgp_is_tracing;
 static long loopgp_crowded_until;
@@ -945,8 +945,8 @@ LOOPGP_RARE long loopgp_risk(const loopgp_record *shape_, int way_, long expecte
   const long best_ = loopgp_mean(shape_->ways_ + shape_->best_);
   long time_ = alone_->count_ ? alone_->least_ : shape_->ways_[LOOPGP_TEAM].least_ * shape_->threads_;
   if (way_ == LOOPGP_TEAM) return 0;
-  if (way_ == LOOPGP_ORIGINAL) time_ = expected_ ? expected_ + expected_ / 2 : 2 * time_;
-  if (way_ == LOOPGP_ALONE && expected_) time_ = loopgp_min(time_, expected_ + expected_ / 2);
+  if (way_ == LOOPGP_ORIGINAL) time_ = shape_->is_rough_ ? 2 * time_ : 2 * expected_;
+  if (expected_) time_ = loopgp_min(time_, expected_ + expected_ / 2);
   time_ -= best_;
   return time_ < 0 ? 0 : time_ < loopgp_warm_up(shape_, way_, best_) ? 2 * time_ : time_;
 }
@@ -1024,6 +1024,7 @@ LOOPGP_RARE loopgp_record *loopgp_shape_of(const loopgp_trial *trial_) {
   loopgp_poke(nest_->keys_[slot_], trial_->key_);
   __builtin_memset(shape_->ways_, 0, sizeof shape_->ways_);
   shape_->threads_ = 2 /* until it has asked for a team */, shape_->ran_ = 0, shape_->work_ = trial_->work_;
+  shape_->is_rough_ = trial_->is_rough_;
   shape_->chances_ = trial_->expected_ < 0 ? -1 : 0;
   shape_->size_count_ = loopgp_min(trial_->size_count_, (int)LOOPGP_SIZES);
   for (k_ = 0; k_ < shape_->size_count_; k_++) shape_->sizes_[k_] = trial_->sizes_[k_];
@@ -1056,13 +1057,13 @@ LOOPGP_INLINE void loopgp_leave(loopgp_trial *const *trial_) {
 #define loopgp_mix(key, size)                                                                                \
   (((key) + (size > 0 ? 64u - (unsigned)__builtin_clzl((loopgp_word)size) : 0)) * 0x9e3779b97f4a7c15)
 /* Whether to take the fast path. The original is expected to take `cost_` cycles for each thousand of
-   `work_`, or `cached_cost_` without cache misses; 0 says that nobody knows, and -1 that its bits may differ.
-   Then come `count_` sizes, each a long. */
+   `work_`, or `cached_cost_` without cache misses; 0 says that nobody knows, and then the second may still be
+   a rough guess; -1 says that its bits may differ. Then come `count_` sizes, each a long. */
 LOOPGP_PRIVATE int loopgp_choose(loopgp_trial *trial_, double cost_, double cached_cost_, double work_,
                                  int count_, ...) {
   static __thread unsigned dice_;
   const long amount_ = work_ < 1 ? 1 : work_ < 1e15 ? (long)work_ : 1L << 50;
-  long price_ = (long)(amount_ < LOOPGP_CACHED_WORK ? cached_cost_ : cost_);
+  long price_ = (long)(amount_ < LOOPGP_CACHED_WORK || cost_ < 1 ? cached_cost_ : cost_);
   const int is_brief_ =
       price_ > 0 && amount_ < 1000L * LOOPGP_BRIEF && amount_ * price_ < 1000L * LOOPGP_BRIEF;
   const int is_free_ = price_ >= 0 && !is_brief_ && loopgp_may_choose();
@@ -1080,6 +1081,7 @@ LOOPGP_PRIVATE int loopgp_choose(loopgp_trial *trial_, double cost_, double cach
   }
   __builtin_va_end(sizes_);
   trial_->key_ = key_ | 1, trial_->size_count_ = count_, trial_->work_ = amount_;
+  trial_->is_rough_ = cost_ < 1;
   trial_->expected_ = is_free_ ? 0 : -1;
   if (is_free_ && price_) trial_->expected_ = loopgp_min(amount_, (1L << 56) / price_) * price_ / 1000;
   k_ = loopgp_find(trial_->nest_, trial_->key_);

@@ -5,6 +5,7 @@
 typedef struct {
   double cycles;
   double cached_cycles; /* if nothing missed the caches */
+  double unknown_trips; /* that it counts for a loop inside a statement, if its bound is only a guess */
 } Prediction;
 
 #endif

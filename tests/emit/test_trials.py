@@ -172,6 +172,14 @@ int main(void) {
                     for flags in (("-O2", "-fopenmp"), ("-ffreestanding",)):
                         self.command(cc, language, *flags, *WARNINGS, "-c", "out.c")
 
+    def test_a_loop_inside_a_statement_counts_as_work(self):
+        text = self.optimize("""void f(int n, int m, double *a, const double *b) {
+  for (int i = 0; i < n; i++)
+    if (b[i] > 0)
+      for (int j = 0; j < m; j++) a[i * m + j] /= b[i];
+}""", "--min-work", "auto", "--apply", "L1").text
+        self.assertRegex(text, r"choose\(trial, 0, [1-9]\d{2,4}, \(double\)n \* m, 2,")
+
     def test_a_threshold_of_the_user_decides_alone(self):
         self.assertIn("loopgp_choose", self.optimize(SCALE).text)
         for source, options in ((SCALE, ("--min-work", "100")), (SCALE, STEPS[:2]), ("inline " + SCALE, ())):
