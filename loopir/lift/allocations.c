@@ -4,7 +4,45 @@
 #include "ast/variable_arrays.h"
 #include "loopir/lift/lifter.h"
 
-Value allocate_block(Lifter *l, const Node *call) {
+/* In bytes. The run-time leaves room for a few of these for each worker. */
+enum { LARGEST_BLOCK = 16 << 20 };
+
+static void limit_block(Lifter *l, const Node *call, const Value *arguments) {
+  const Poly *bytes = poly_constant(l->scratch, 1);
+  Need *needs = NULL;
+  for (int k = 0; k < call->kid_count; k++) {
+    Value factor = settle_value(l, arguments[k], call->kids[k]->type);
+    bytes = poly_multiply(l->scratch, bytes, factor.poly);
+    needs = need_both(l, needs, factor.needs);
+  }
+  if (!demand_at_least(l, poly_linear(l->scratch, -1, bytes, LARGEST_BLOCK + 1), 1, &needs))
+    give_up(l, REASON_UNKNOWN_CALL, call, "nothing bounds how much memory `%s` asks for",
+            quote_node(l, call));
+  if (!l->rehearsals) commit_needs(l, needs);
+}
+
+static bool is_block(Lifter *l, const Node *pointer) {
+  pointer = node_without_conversions(pointer);
+  const Var *var = pointer->kind == NODE_ASSIGN ? node_assigned_var(pointer) : pointer->var;
+  const Slot *slot = var ? slot_of(&l->state, variable_of(l, var)) : NULL;
+  return slot && slot->value.base && slot->value.base->allocation;
+}
+
+static bool is_null(const Node *node) {
+  while (node->kind == NODE_CAST || node->kind == NODE_PAREN) node = node->kids[0];
+  return node->kind == NODE_INTEGER && !node->value;
+}
+
+bool tells_of_no_memory(Lifter *l, const Node *condition) {
+  const Node *test = node_without_conversions(condition), *const *kids = test->kids;
+  if (test->op == OP_LOGICAL_OR) return tells_of_no_memory(l, kids[0]) && tells_of_no_memory(l, kids[1]);
+  if (test->op == OP_EQ)
+    return (is_null(kids[1]) && is_block(l, kids[0])) || (is_null(kids[0]) && is_block(l, kids[1]));
+  return test->op == OP_NOT && is_block(l, kids[0]);
+}
+
+Value allocate_block(Lifter *l, const Node *call, const Value *arguments) {
+  limit_block(l, call, arguments);
   Base block = {ARRAY_MEMORY, .symbol = NO_SYMBOL, .element = type_integer(1, false), .is_private = true,
                 .allocation = call};
   Value pointer = {.base = COPY(l->scratch, Base, &block), .poly = poly_constant(l->scratch, 0)};

@@ -4,7 +4,10 @@
 
 #include "loopir/lift/state.h"
 
-Value allocate_block(Lifter *l, const Node *call);
+/* Has the guard limit its size, so that the blocks of all threads fit where the original's one did. */
+Value allocate_block(Lifter *l, const Node *call, const Value *arguments);
+/* Whether a condition that has just been evaluated holds only where an allocation has failed. */
+bool tells_of_no_memory(Lifter *l, const Node *condition);
 void free_block(Lifter *l, const Node *call, Value pointer);
 /* Gives up if `value`, which `store` puts in memory, points into a block. */
 void refuse_kept_block(Lifter *l, const Node *store, const Value *value);

@@ -2,6 +2,7 @@
 
 #include "ast/build.h"
 #include "ast/flow/fatal.h"
+#include "loopir/lift/allocations.h"
 #include "loopir/lift/lifter.h"
 
 /* Has the guard test that `poly` is at least zero wherever the walk now stands. */
@@ -53,6 +54,8 @@ bool rule_out_failure(Lifter *l, const Node *node, const Test *test, const Node 
   *other = 3 - fatal < node->kid_count ? node->kids[3 - fatal] : NULL;
   if (l->rehearsals) return true;
   if (l->is_in_statement && !l->frame && !may_stay_unseen(l, node->kids[fatal])) return false;
+  /* No test could foresee that, and the program then ends on whichever thread it happens. */
+  if (fatal == 1 && l->is_in_statement && tells_of_no_memory(l, node->kids[0])) return true;
   const Cases *passes = fatal == 1 ? &test->no : &test->yes;
   Need *needs = test->value.needs;
   bool holds = passes->is_exact && passes->count == 1;

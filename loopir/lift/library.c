@@ -64,7 +64,7 @@ bool call_library(Lifter *l, const Node *call, const Value *arguments, Value *re
   case LIBRARY_FILLS: return call_block_function(l, call, arguments, known.effect == LIBRARY_COPIES);
   case LIBRARY_STORES:
   case LIBRARY_READS: touch_arguments(l, call, arguments, known.effect == LIBRARY_STORES); return true;
-  case LIBRARY_ALLOCATES: *result = allocate_block(l, call); return true;
+  case LIBRARY_ALLOCATES: *result = allocate_block(l, call, arguments); return true;
   case LIBRARY_FREES:
     if (call->kid_count == 1) free_block(l, call, arguments[0]);
     return call->kid_count == 1;

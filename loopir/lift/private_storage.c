@@ -57,12 +57,21 @@ static bool has_namesake(const Node *node, const Var *variable) {
   return false;
 }
 
+/* Also under sizeof, which is only text. */
+static bool spells_name(const Node *node, const char *name) {
+  for (int k = 0; node && k < node->kid_count; k++)
+    if (spells_name(node->kids[k], name)) return true;
+  return node && (node->var ? !strcmp(node->var->name, name) : node->name && words_in_text(node->name, name));
+}
+
 /* Whether the temporary can shadow the variable that it replaces, so that no statement need change. */
 static bool may_keep_name(const Region *region, const Web *web) {
   const Var *variable = region->arrays[web->array].variable;
   if (web->last_value_count || web->statements != array_users(region, web->array)) return false;
   for (int p = 0; p < region->parameter_count; p++)
-    if (node_mentions(region->parameters[p].value.expression, variable)) return false;
+    if (spells_name(region->parameters[p].value.expression, variable->name)) return false;
+  for (int p = 0; p < region->pin_count; p++)
+    if (spells_name(region->pins[p], variable->name)) return false;
   for (int l = 0; l < region->loop_count; l++)
     if (!strcmp(region->loops[l]->counter->name, variable->name)) return false;
   for (int s = 0; s < region->statement_count; s++) {

@@ -40,6 +40,11 @@ static double on_heap(const double *v, int count) {
   free(t);
   return sum;
 }
+static void *must_have(size_t bytes) {
+  void *block = malloc(bytes);
+  if (block == NULL) { fputs("no memory", stderr); exit(1); }
+  return block;
+}
 static double on_stack(const double *v, int count) {
   double t[count + 1][2];
   for (int c = 0; c <= count; c++) t[c][1] = v[c];
@@ -89,6 +94,7 @@ PRIVATE = [
     f"{EACH} a[i] = on_heap(b + i, m);",
     f"{EACH} {{ double *t = malloc(8 * sizeof *t); load(t, b + i, m); a[i] = total(t, m); free(t); }}",
     f"double *t; {EACH} {{ t = malloc(64); {UP_TO_M} t[c] = b[c]; {UP_TO_M} a[i] += t[c]; free(t); }}",
+    f"{EACH} {{ double *t = must_have(64); load(t, b + i, m); a[i] = total(t, m); free(t); }}",
     f"{EACH} a[i] = on_stack(b + i, m);",
     f"{EACH} {{ double t[m + 1]; load(t, b + i, m); a[i] = total(t, m); }}",
     # Cleared after use
@@ -126,6 +132,7 @@ CARRIED = [
     f"{EACH} {{ load(line, b + i, 2); a[i] = first_of_line(); }}",
     f"struct work own = {{m, heap}}, *w = &own; {EACH} {{ load(w->line, b + i, 2); a[i] = first_of_work(w); }}",
     f"{EACH} {{ load(heap, b + i, 2); a[i] = heap[1] + (heap == b); }}",
+    f"{EACH} {{ double *t = malloc(8 + (size_t)b[i]); *t = b[i]; a[i] = *t; free(t); }}",
     f"double *rows[WIDE]; {EACH} {{ double *t = malloc(8); *t = b[i]; rows[i] = t; }} {EACH} free(rows[i]);",
     f"double *t = 0; {EACH} {{ if (t) a[i] = *t; free(t); t = malloc(8); *t = b[i]; }} free(t);",
     f"double s = 1; {EACH} {{ s += b[i]; a[i] = s; s = 0; }}",
@@ -172,3 +179,8 @@ class Scratch(EndToEndTest):
 
     def test_near_misses_stay_shared(self):
         self.assertEqual(self.threaded(CARRIED), [])
+
+    def test_an_outlined_guard_still_measures_the_scratch(self):
+        body = (f"struct pair p; double t[16];\n{EACH} {{\nhalves(b[i], &p.x, &p.y);\nmemset(t, 0, sizeof t);\n"
+                "t[i % 16] = p.x;\nt[15] += p.y;\na[i] = total(t, 16);\na[i] *= 2;\n}")
+        self.assertEqual(self.threaded([body]), [body])

@@ -35,6 +35,7 @@ class Scratch:
     context: Context
     type_name: str
     name: str = ""
+    is_array: bool = False
     is_fresh: bool = False  # each iteration has a new one, whose elements have no values yet
 
     def helper(self, stem: str, head: str, body: str) -> str:
@@ -50,6 +51,7 @@ class Scratch:
         context, type_name = self.context, self.type_name
         self.name = name = context.name("scratch")
         kind, endings = context.pick("local", "local", "global", "pointer", "member", "heap"), list[str]()
+        self.is_array = kind in ("local", "global")
         if kind == "local":
             context.locals.append(Node(f"{type_name} {name}[{LENGTH}] = {{1, 2}};", is_needed=True))
             self.keep(endings, 0.4)
@@ -103,6 +105,8 @@ class Scratch:
             index = context.symbol(x, Form(), constant(3))
             value = expression(context, replace(scope, indices=(index,)))
             return f"for (int {x} = 0; {x} < {count}; {x}++) {name}[{x}] = {value};"
+        if self.is_array and context.chance(0.2):
+            return f"memset({name}, 0, sizeof {name});\n{name}[1] = {seed};"
         body = context.pick(*misses) if not self.is_fresh and context.chance(0.2) else context.pick(*bodies)
         helper = self.helper("fill", f"void $({type_name} *to, int count, {type_name} seed)", body)
         return f"{helper}({name}, {count}, {seed});"
@@ -169,6 +173,10 @@ def struct_temporary(context: Context, scope: Scope) -> Node:
     context.endings += [Node(f"KEEP({name}.y);")] * context.chance(0.3)
     stores = [Node(f"{name}.{field} = {expression(context, scope)};") for field in "xy"]
     use = Node(f"{result(context, scope)} += {name}.x - {name}.y;")
+    if context.chance(0.4):
+        head = f"void $(struct {name}@ *to, {type_name} y)"
+        setter = Scratch(context, type_name).helper("set", head, "to->y = y;")
+        stores[1] = Node(f"{setter}(&{name}, {expression(context, scope)});")
     order = context.pick(*[(*stores, use)] * 4, (stores[0], use, stores[1]))
     return guarded(context, scope, 0.7, *order)
 
