@@ -176,7 +176,17 @@ static void descend(const FlatNest *flat, const Basis *basis, int statement, Pas
   passage->edge_share = 1 - full_share;
 }
 
-enum { ROWS_IN_PLANE = 127 }; /* a guess, which keeps a step of one index from cancelling one of the other */
+/* The rows of a cube are short, and mostly follow each other as they were allocated. Only an order that walks
+   them so keeps the prefetcher's streams going. */
+static void lay_rows_end_to_end(const Body *body, int s, const Access *access, const Array *array,
+                                Touch *touch) {
+  enum { BLOCK_HEADER_BYTES = 16 };
+  for (int d = array_row_depth(array) - 1; d >= 0; d--) {
+    const Subscript *inner = &access->subscripts[d + 1];
+    double last = inner->has_high ? estimate_range(&body->shapes[s], &inner->high).high : 0;
+    touch->strides[d] = (fmax(last, 0) + 2) * fabs(touch->strides[d + 1]) + BLOCK_HEADER_BYTES;
+  }
+}
 
 static void add_touches(Survey *survey, const Kernel *kernel, int s, const Housing *housings) {
   const FlatNest *flat = survey->flat;
@@ -197,8 +207,8 @@ static void add_touches(Survey *survey, const Kernel *kernel, int s, const Housi
     for (int d = 0; d < array->dimension_count && !housing; d++)
       touch.strides[d] = polynomial_value(&array->strides[d], flat->body->estimates);
     /* Rows behind a table of pointers lie anywhere. */
-    for (int d = 0, depth = array_row_depth(array); d < depth; d++)
-      touch.strides[d] = (d + 1 < depth ? ROWS_IN_PLANE : 1) * survey->weights->row_distance_bytes;
+    if (array_row_depth(array) == 1) touch.strides[0] = survey->weights->row_distance_bytes;
+    if (array_row_depth(array) > 1) lay_rows_end_to_end(flat->body, s, access, array, &touch);
     touch.packed_at = reference_packed_at(flat, kernel, &touch.reference);
     PUSH(survey->arena, survey->passes[s].touches, touch);
   }

@@ -7,7 +7,7 @@
 
 #include <math.h>
 
-enum { NESTED_SIZE = 1000, LONE_SIZE = 4000000, MARGIN_SIZE = 4 };
+enum { NESTED_SIZE = 1000, CUBE_SIZE = 250, LONE_SIZE = 4000000, MARGIN_SIZE = 4 };
 
 typedef struct {
   const Region *region;
@@ -104,6 +104,13 @@ static bool is_derived(const Sizes *sizes, int parameter) {
   return !isnan(likely_value(sizes->region, sizes->region->parameters[parameter].value.expression, assumed));
 }
 
+/* A cube of rows with the side of a usual matrix would not fit most memories. */
+static double nested_size(const Region *region) {
+  for (int a = 0; a < region->array_count; a++)
+    if (array_row_depth(&region->arrays[a]) > 1) return CUBE_SIZE;
+  return NESTED_SIZE;
+}
+
 /* A guess from the way that the parameter bounds loops, or NAN if it bounds none. */
 static double guess_bound(const Region *region, int p) {
   bool raises_end = false, lowers_start = false, narrows = false, is_nested = false;
@@ -119,7 +126,7 @@ static double guess_bound(const Region *region, int p) {
     }
   }
   if (raises_end + lowers_start + narrows > 1) return MARGIN_SIZE;
-  if (raises_end || lowers_start) return is_nested ? NESTED_SIZE : LONE_SIZE;
+  if (raises_end || lowers_start) return is_nested ? nested_size(region) : LONE_SIZE;
   return narrows ? 0 : NAN;
 }
 

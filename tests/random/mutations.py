@@ -17,7 +17,23 @@ WITHOUT_EXACT_CHECKS = (
     Mutation("exact-pack", "emit/loops/pack.c", "if (!stays_unchanged(e, &packing)) continue;", ""),
 )
 
+REAL_DATA = ("--matching", "real data")
+
 MUTATIONS = (
+    Mutation(
+        "colour-out-of-range",
+        "loopir/lift/residues.c",
+        "if (!is_in_range || !trust_residue(l, own, needs)) return NULL;",
+        "if (!is_in_range) return NULL;\n*needs = NULL;",
+        focus=REAL_DATA,
+    ),
+    Mutation(
+        "shift-without-key",
+        "loopir/lift/direction_tables.c",
+        "if (!is_key(l, offset->terms[t].factors[0], subscripts, count)) return false;",
+        "(void)is_key(l, offset->terms[t].factors[0], subscripts, count);",
+        focus=REAL_DATA,
+    ),
     Mutation(
         "loop-order", "loopir/analysis/legality.c", "if (here.negative && !d->commutes) return false;", ""
     ),

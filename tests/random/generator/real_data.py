@@ -26,17 +26,17 @@ class Forms:
         context = self.context
         size = Symbol(context.name("n"), 0, constant(0), constant(19))
         context.sizes.append(size)
-        context.parameters.append((f"{context.index_type} {size.text}", context.value(lambda inputs: inputs[size])))
+        value = context.value(lambda inputs: inputs[size])
+        context.parameters.append((f"{context.index_type} {size.text}", value))
         return size
 
     def choice(self, type_name: str, *values: int) -> str:
-        name = self.context.name("c")
-        self.context.parameters.append((f"{type_name} {name}", self.context.value(lambda _: self.context.pick(*values))))
+        context, name = self.context, self.context.name("c")
+        context.parameters.append((f"{type_name} {name}", context.value(lambda _: context.pick(*values))))
         return name
 
-    def counter(self, name: str, low: Form, end: Form) -> tuple[Form, str]:
-        head = f"for ({self.context.index_type} {name} = {low}; {name} < {end}; {name}++)"
-        return self.context.symbol(name, low, end - 1).form, head
+    def up_to(self, name: str, end: Symbol, low: int = 0) -> str:
+        return f"for ({self.context.index_type} {name} = {low}; {name} < {end.text}; {name}++)"
 
     def vector(self, *lengths: Form | int) -> str:
         """A plain pointer, to at least as many elements as each of these."""
@@ -63,18 +63,19 @@ class Forms:
             start += f"\nif ({self.choice('int', 0, 0, 1)}) {context.pick('newest', 'oldest')}++;"
         walks = context.chance(0.6)
         store = f"{'*newest++' if walks else 'newest[i]'} = {source}[i];"
-        read = f"total += {self.mixed(f'oldest[{context.pick(0, 0, 1)} + k]' if walks else 'oldest[i + k]')} + {shape}[k];"
-        body = [loop(self.counter("k", Form(), taps.form)[1], read), f"{target}[i] = total;"]
+        sample = f"oldest[{context.pick(0, 0, 1)} + k]" if walks else "oldest[i + k]"
+        read = f"total += {self.mixed(sample)} + {shape}[k];"
+        body = [loop(self.up_to("k", taps), read), f"{target}[i] = total;"]
         body.insert(context.pick(0, 0, 2), store)
-        nest = loop(self.counter("i", Form(), n.form)[1], f"{self.element} total = 0;", *body, *["oldest++;"] * walks)
+        nest = loop(self.up_to("i", n), f"{self.element} total = 0;", *body, *["oldest++;"] * walks)
         return [Node(start, is_needed=True), nest, *[Node("KEEP(newest - oldest);")] * context.chance(0.5)]
 
     def reset_pointer(self) -> list[Node]:
         context, n, m = self.context, self.size(), self.size()
         table, target = self.vector(19 * 19 + 42), self.vector(n.form)
-        inner = loop(self.counter("k", Form(), m.form)[1], f"total += {self.mixed('*down')};", f"down += {n.text};")
+        inner = loop(self.up_to("k", m), f"total += {self.mixed('*down')};", f"down += {n.text};")
         reset = f"down = {table} + {context.pick('(i + 1)', '(i + 1)', 'i', '(i + 2)', '2 * (i + 1)')};"
-        nest = loop(self.counter("i", Form(), n.form)[1], f"{self.element} total = 0;", inner, f"{target}[i] = total;", reset)
+        nest = loop(self.up_to("i", n), f"{self.element} total = 0;", inner, f"{target}[i] = total;", reset)
         start = Node(f"const {self.element} *down = {table} + {context.pick(0, 0, 0, 1)};", is_needed=True)
         return [start, nest, *[Node(f"KEEP(down - {table});")] * context.chance(0.3)]
 
@@ -85,8 +86,8 @@ class Forms:
         scales, target = self.vector(19 * 19 + 8), self.vector(n.form)
         place = f"(i * {m.text} + k + {shift})"
         quotient = context.pick(f"{place} / {block}", f"{place} / {block}", f"({place} >> 1)")
-        inner = loop(self.counter("k", Form(), m.form)[1], f"{target}[i] += {self.mixed(f'{scales}[{quotient} + 3]')};")
-        return [loop(self.counter("i", Form(), n.form)[1], inner)]
+        inner = loop(self.up_to("k", m), f"{target}[i] += {self.mixed(f'{scales}[{quotient} + 3]')};")
+        return [loop(self.up_to("i", n), inner)]
 
     def scalars_by_address(self) -> list[Node]:
         """The pointer to the length is null where the original does not read it."""
@@ -95,22 +96,26 @@ class Forms:
         context.sizes.append(mode)
         value, length = context.value(lambda inputs: inputs[mode]), context.value(lambda inputs: inputs[m])
         pointer = f"&({context.index_type}){{{length}}}"
-        before = context.pick("", "KEEP(*length);", "if (*mode == 7 || *length == 77) return;", "if (*mode && *length == 77) return;")
+        leaves = [f"if ({test} *length == 77) return;" for test in ("*mode == 7 ||", "*mode &&")]
+        before = context.pick("", "KEEP(*length);", *leaves)
         is_certain = "KEEP" in before or "||" in before
         context.parameters.append(("const int *mode", f"&(int){{{value}}}"))
-        context.parameters.append((f"const {context.index_type} *length", pointer if is_certain else f"{value} ? {pointer} : 0"))
+        argument = pointer if is_certain else f"{value} ? {pointer} : 0"
+        context.parameters.append((f"const {context.index_type} *length", argument))
         head, cell = f"for ({context.index_type} k = 0; k < *length; k++)", f"{target}[i * {m.text} + k]"
         first, second = loop(head, f"{cell} = 1;"), loop(head, f"{cell} = {self.mixed(cell)};")
-        branches = Node("if (*mode == 1) {", (first, Node("} else if (*mode != 0) {", is_needed=True), second), "}")
-        return [Node(before, is_needed=True), loop(self.counter("i", Form(), n.form)[1], branches)]
+        otherwise = Node("} else if (*mode != 0) {", is_needed=True)
+        branches = Node("if (*mode == 1) {", (first, otherwise, second), "}")
+        return [Node(before, is_needed=True), loop(self.up_to("i", n), branches)]
 
     def colours(self) -> list[Node]:
         context, n, m = self.context, self.size(), self.size()
         grid, kind = new_array(context, 2), context.index_type
         colour = self.choice(kind, 0, 1, 0, 1, 2, *[] if context.is_unsigned else [-1, -2])
-        i, outer = self.counter("i", constant(1), n.form)
+        i, outer = context.symbol("i", constant(1), n.form - 1).form, self.up_to("i", n, 1)
         j = context.symbol("j", Form(), m.form + 3).form
-        steps = [(-1, 0), (1, 0), (0, -1), (0, 1), *[context.pick((1, 1), (-2, 0), (0, 2))] * context.chance(0.25)]
+        steps = [(-1, 0), (1, 0), (0, -1), (0, 1)]
+        steps += [context.pick((1, 1), (-2, 0), (0, 2))] * context.chance(0.25)
         reads = [grid.at([i + (di + 1), j + (dj + 1)]) for di, dj in context.rng.sample(steps, 3)]
         update = f"{grid.at([i + 1, j + 1])} = {self.mixed(*reads)};"
         if context.chance(0.5):
@@ -121,20 +126,22 @@ class Forms:
             if not context.is_unsigned and context.chance(0.2):
                 inner = loop(f"for ({kind} j = {m.text} + 1 - ({start}); j > 0; j -= {step})", update)
             return [loop(outer, inner)]
-        test = context.pick(f"(i + j) % 2 == {colour}", f"(i + j + {colour}) % 2 != 0", f"(i + j + {colour}) & 1",
-                            "j % 2 == i % 2", f"(i + j) % 3 == {colour}", f"((j - i) & 1) != {colour}")
+        test = context.pick(f"(i + j) % 2 == {colour}", f"(i + j + {colour}) % 2 != 0",
+                            f"(i + j + {colour}) & 1", "j % 2 == i % 2", f"(i + j) % 3 == {colour}",
+                            f"((j - i) & 1) != {colour}")
         seen = context.declare("int", "seen", "0", 1) if context.chance(0.25) else ""
         update += f" {seen} = 5;" * bool(seen)
         body = context.pick(f"if ({test}) {{ {update} }}", f"if ({test}) continue;\n{update}")
         if context.chance(0.3):
-            return [Node(f"{kind} j = 0;", is_needed=True), loop(outer, loop(f"for (j = 1; j < {m.text}; j++)", body)), Node("KEEP(j);")]
-        return [loop(outer, loop(self.counter("j", constant(1), m.form)[1], body))]
+            nest = loop(outer, loop(f"for (j = 1; j < {m.text}; j++)", body))
+            return [Node(f"{kind} j = 0;", is_needed=True), nest, Node("KEEP(j);")]
+        return [loop(outer, loop(self.up_to("j", m, 1), body))]
 
     def packed_walk(self) -> list[Node]:
         context, n, kind = self.context, self.size(), self.context.index_type
         packed, source = self.vector(2 * 21 * 21), self.vector(n.form + 1)
         low, high = context.pick(("0", "i + 1"), ("0", "i"), ("i", n.text), ("i + 1", n.text))
-        outer = self.counter("i", constant(context.pick(0, 0, 1)), n.form)[1]
+        outer = self.up_to("i", n, context.pick(0, 0, 1))
         if not context.is_unsigned and context.chance(0.3):
             outer = f"for ({kind} i = {n.text} - 1; i >= 0; i--)"
         step = context.pick(f"{high} - ({low})", f"{high} - ({low})", "i", "i + 2")
@@ -143,22 +150,23 @@ class Forms:
             (f"{self.element} *at = {packed};", "(*at++)", []),
             (f"{kind} at = 1;", f"{packed}[at + j - ({low})]", [f"at += {step};"]),
         )
-        inner = loop(f"for ({kind} j = {low}; j < {high}; j++)", f"{cell} += {self.mixed(f'{source}[i]', f'{source}[j]')};")
+        update = f"{cell} += {self.mixed(f'{source}[i]', f'{source}[j]')};"
+        inner = loop(f"for ({kind} j = {low}; j < {high}; j++)", update)
         last = [Node("KEEP(at);")] * ("*" not in start and context.chance(0.2))
         return [Node(start, is_needed=True), loop(outer, inner, *after), *last]
 
     def neighbour_lists(self) -> list[Node]:
         context, n = self.context, self.size()
         most = (n.form + GREATEST_INDEX + 2) * GREATEST_ASCENT + GREATEST_INDEX + 2
-        starts, counts, near = (new_index_array(context, fill) for fill in ("ascending", "indices", "indices"))
-        for table in starts, counts, near:
+        tables = [new_index_array(context, fill) for fill in ("ascending", "indices", "indices")]
+        for table in tables:
             table.reserve([most])
-        start, count = starts.name, counts.name
+        start, count, near = (table.name for table in tables)
         head, entry = context.pick(
             (f"for (int k = 0; k < {count}[i]; k++)", f"{start}[i] + k"),
             (f"const int k0 = {start}[i], k1 = {start}[i + 1];\nfor (int k = k0; k < k1; k++)", "k"),
             (f"for (int k = {start}[i + 1] - 1; k >= {start}[i]; k--)", "k"),
-            (f"for (const int *k = {near.name} + {start}[i]; k < {near.name} + {start}[i + 1]; k++)", f"k - {near.name}"),
+            (f"for (const int *k = {near} + {start}[i]; k < {near} + {start}[i + 1]; k++)", f"k - {near}"),
             (f"for (int k = 0; k < {count}[i]; k += 2)", "i + k"),
             ("for (int k = 0; k < 3; k++)", "3 * i + k"),
         )
@@ -167,8 +175,8 @@ class Forms:
         cell = context.pick(f"{target}[i]", f"{target}[i]", f"{target}[{entry}]", f"{target}[{start}[i] + 1]")
         update = f"{cell} += {self.mixed(f'{source}[{other}]')} + ({self.element})other;"
         test = context.pick("", "", "if (other > 2) ", "if (other != 3) ", "if (other == 7) break;\n")
-        inner = loop(head, f"const int other = {near.name}[{entry}];", test + update)
-        return [loop(self.counter("i", Form(), n.form)[1], inner)]
+        inner = loop(head, f"const int other = {near}[{entry}];", test + update)
+        return [loop(self.up_to("i", n), inner)]
 
     def directions(self) -> list[Node]:
         """A lattice's populations move to their neighbours. The table may hold other values by then."""
