@@ -6,6 +6,8 @@
 #include <string.h>
 
 enum { LEAST_BOUND_USES = 2, LEAST_PLACE_USES = 3, LEAST_PLACE_SIZE = 5 };
+/* A bound such as min(n, i + 4) takes one use more to earn its line. */
+enum { SHORT_BOUND_SIZE = 5 };
 
 typedef struct {
   const Node *value;
@@ -37,7 +39,8 @@ static bool find_bound(const Node *node, void *namer) {
   const Node *test = node->kind == NODE_FOR ? node->kids[1] : NULL;
   if (test && test->kind == NODE_BINARY && is_generated_name(test->kids[0]) &&
       test->kids[1]->kind == NODE_FORM)
-    note(namer, test->kids[1], test->kids[0]->var->name, "end", LEAST_BOUND_USES);
+    note(namer, test->kids[1], test->kids[0]->var->name, "end",
+         LEAST_BOUND_USES + (node_size(test->kids[1]) <= SHORT_BOUND_SIZE));
   return node_is_statement(node);
 }
 
