@@ -117,7 +117,8 @@ typedef struct {
   bool is_in_remainder; /* whose last axes have changed places */
   Reductions tables;    /* whose updates go to `table_names` */
   const char *table_names[MAX_REDUCTIONS];
-  const Replacements *row_pointers; /* by statement, in the innermost loop; or NULL */
+  const Node *nan_flags[MAX_REDUCTIONS]; /* for an extreme among them that lets a NaN in; else NULL */
+  const Replacements *row_pointers;      /* by statement, in the innermost loop; or NULL */
 } Emitter;
 
 /* context.c */

@@ -103,6 +103,21 @@ static const Node *quiet_root(Instance *r, const Node *node) {
   return build_call(e->arena, node->type, name, NODES(node_rewrite(e->arena, node->kids[0], rewrite, r)));
 }
 
+/* The statement, if it updates an extreme that lets a NaN in, followed by a note of whether that happened. */
+static const Node *with_nan_noted(Instance *r, const Node *node) {
+  Emitter *e = r->e;
+  const Node *store = node->kind == NODE_EXPRESSION ? node_without_parens(node->kids[0]) : NULL;
+  for (int t = 0; store && t < e->tables.count; t++) {
+    if (!e->nan_flags[t] || node_assigned_var(store) != e->tables.items[t].variable) continue;
+    const Node *update = node_with_kid(e->arena, node, 0, node_rewrite(e->arena, node->kids[0], rewrite, r));
+    const Node *now = node_rewrite(e->arena, store->kids[0], rewrite, r);
+    const Node *note =
+        build_assign(e->arena, OP_OR, e->nan_flags[t], build_binary(e->arena, OP_NE, now, now));
+    return build_block(e->arena, NODES(update, build_statement(e->arena, note)));
+  }
+  return NULL;
+}
+
 static const Node *rewrite(const Node *node, void *context) {
   Instance *r = context;
   const Statement *statement = &r->e->region->statements[r->statement];
@@ -110,7 +125,7 @@ static const Node *rewrite(const Node *node, void *context) {
    */
   if (node->kind == NODE_ASSERT && !node->kids[0] && span_exists(node->span))
     return node_new(r->e->arena, NODE_ASSERT, node->type, node->kids, node->kid_count);
-  const Node *other = quiet_root(r, node);
+  const Node *other = node_is_statement(node) ? with_nan_noted(r, node) : quiet_root(r, node);
   for (int i = 0; i < r->replacements.count && !other; i++)
     if (r->replacements.items[i].old == node) other = r->replacements.items[i].replacement;
   for (int a = 0; a < statement->access_count && !other; a++)

@@ -17,8 +17,14 @@ void extremes_open(Emitter *e, Bits statements, const Extremes *extremes) {
         emitter_fail(e, "a variable's type cannot be written for each thread's copy");
         return;
       }
-      put(e, build_declaration(e->arena, build_name(e->arena, part.element, name), declaration,
-                               a ? build_int(e->arena, 0) : reduction_variable(e, statements, &part)));
+      const Node *first = a ? build_int(e->arena, 0) : reduction_variable(e, statements, &part);
+      if (extreme->lets_nan_in) {
+        first = build_int(e->arena, -1);
+        const char *flag = variable_name(e, arena_format(e->arena, "%s_met_nan", part.variable->name));
+        e->nan_flags[e->tables.count] = build_name(e->arena, type_int(), flag);
+        put_declaration(e, "int", flag, e->nan_flags[e->tables.count], build_int(e->arena, 0));
+      }
+      put(e, build_declaration(e->arena, build_name(e->arena, part.element, name), declaration, first));
       e->table_names[e->tables.count] = name;
       e->tables.items[e->tables.count++] = part;
     }
@@ -41,6 +47,14 @@ static void put_comparison(Emitter *e, Bits statements, const Extreme *extreme, 
     put_assignment(e, totals[0], build_call(arena, type, extreme->function->name, both));
     return;
   }
+  if (extreme->lets_nan_in) {
+    const Node *stays = build_binary(arena, OP_GT, totals[0], parts[0]);
+    const Node *wins = build_and(arena, build_binary(arena, OP_GE, parts[0], build_int(arena, 0)),
+                                 build_unary(arena, OP_NOT, stays));
+    put_if(e, build_binary(arena, OP_LOGICAL_OR, e->nan_flags[first], wins), build_block(arena, stores),
+           NULL);
+    return;
+  }
   /* Unlike `>`, these raise no exception for a NaN, which the original might never have compared. */
   const char *quiet = extreme->is_greatest ? "__builtin_isgreater" : "__builtin_isless";
   const Node *wins = type->kind == TYPE_FLOAT
@@ -58,5 +72,5 @@ void extremes_close(Emitter *e, Bits statements, const Extremes *extremes, int f
     LoopControl control = {variable_name(e, "turn"), build_int(e->arena, 0), OP_LT, team_size(e), 1};
     put_loop(e, turns_directive(e), control, body);
   }
-  e->tables.count = first_table;
+  while (e->tables.count > first_table) e->nan_flags[--e->tables.count] = NULL;
 }

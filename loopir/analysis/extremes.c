@@ -88,6 +88,14 @@ static bool take_comparison(const Finder *f, Contest *update, const Node *test, 
   return false;
 }
 
+/* Matches the opposite comparison, which holds if the maximum stays. */
+static bool take_keeping(const Finder *f, Contest *update, const Node *test, const Node *value) {
+  if (!take_comparison(f, update, test, value) || update->extreme.is_greatest) return false;
+  update->extreme.is_greatest = update->extreme.lets_nan_in = true;
+  return update->accesses[0]->type->kind == TYPE_FLOAT &&
+         value_is_not_negative(f->arena, f->region, &f->region->statements[f->statement], value);
+}
+
 /* Starts on an update if the statement is `variable = value;`, and returns the value. */
 static const Node *begin(const Finder *f, Contest *update, const Node *statement) {
   const Node *store = statement->kind == NODE_EXPRESSION ? node_without_parens(statement->kids[0]) : NULL;
@@ -103,6 +111,8 @@ static bool take_assignment(const Finder *f, Contest *update, const Node *statem
   const Node *value = begin(f, update, statement);
   if (!value) return false;
   value = node_without_conversions(value);
+  if (value->kind == NODE_CONDITIONAL && value->kids[1] && take_extreme(f, update, value->kids[1]))
+    return take_keeping(f, update, value->kids[0], value->kids[2]);
   if (value->kind == NODE_CONDITIONAL)
     return value->kids[1] && take_extreme(f, update, value->kids[2]) &&
            take_comparison(f, update, value->kids[0], value->kids[1]);
@@ -184,6 +194,7 @@ static bool is_update_of(const Contests *updates, const Extreme *extreme, const 
       if (u->accesses[a] == access)
         return !memcmp(u->extreme.arrays, extreme->arrays, sizeof extreme->arrays) &&
                u->extreme.array_count == extreme->array_count &&
+               u->extreme.lets_nan_in == extreme->lets_nan_in &&
                u->extreme.is_greatest == extreme->is_greatest && u->extreme.function == extreme->function;
   return false;
 }

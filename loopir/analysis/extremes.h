@@ -13,6 +13,9 @@ typedef struct {
   int array_count;
   bool is_greatest;
   bool takes_any_order; /* a maximum alone, of values that are never negative: equal ones have equal bits */
+  /* `m = m > x ? m : x`, where x is never negative. A NaN gets in, and the next value replaces it, so a block
+     that meets one overrules all before it. */
+  bool lets_nan_in;
   const Function *function; /* fmax or fmin, if it makes the comparison */
 } Extreme;
 

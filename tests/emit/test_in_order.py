@@ -87,6 +87,9 @@ int main(void) {
         self.assertIn("rows_row[j]", run.text)
         self.assert_same_results(source, run.text, "-fsanitize=address", "-DLOOPGP_ALWAYS", threads=(2,))
 
+    def test_a_nan_that_gets_in_makes_the_search_start_anew(self):
+        self.check("best = best > fabs(a[i][j] * (N - i)) ? best : fabs(a[i][j] * (N - i));", "L1", "best_met_nan")
+
     def test_near_misses_of_an_extreme_get_no_partial_results(self):
         for body in ("if (a[i][j] >= best) { best = a[i][j]; row = i; }",
                      "best = best > a[i][j] ? best : a[i][j];",

@@ -52,7 +52,8 @@ def contestant(context: Context, scope: Scope) -> tuple[str, str]:
         return context.pick((small, "int"), (f"({small} - 3)", "long"), (f"({small} * 40)", "unsigned char"))
     value = operand(context, scope)
     texts = (f"fabs(1.0 * {value})", f"(1.0 * {value})", f"(({small} - 3) * 0.0)", f"(0.5 * {small})")
-    return context.pick(*texts, f"({small} ? 1.0 * {value} : NAN)"), context.pick(*["double"] * 5, "float")
+    spoiled = f"({small} ? 1.0 * {value} : NAN)"
+    return context.pick(*texts, spoiled, *[f"fabs{spoiled}"] * 2), context.pick(*["double"] * 5, "float")
 
 
 def extreme(context: Context, scope: Scope) -> Node:
@@ -70,6 +71,7 @@ def extreme(context: Context, scope: Scope) -> Node:
         f"if ({test}) {best} = {value}; else {position}",
         f"{best} = {test} ? {value} : {best};",
         f"{best} = {test} ? {best} : {value};",
+        f"{best} = MAX({best}, {value});",
     ]
     if is_real:
         forms.append(f"{best} = {context.pick('fmax', 'fmin')}({best}, fabs({value}));")
