@@ -1,22 +1,19 @@
 /* The walk over the tree: a scan for each axis, and at the bottom the statements under their own conditions.
  */
 #include "emit/guard/guard.h"
+#include "emit/loops/cells.h"
 #include "emit/loops/emitter.h"
 #include "emit/loops/lane_extremes.h"
 #include "loopir/analysis/additions.h"
 #include "loopir/analysis/short_loops.h"
 #include "loopir/tree.h"
 
-#include <isl/constraint.h>
-
-enum { MAX_CELLS = 8 };
-
 /* One axis of some statements, and what stands inside it. */
 typedef struct {
   Bits statements;
   int position;
   Axis axis;
-  Bits cell_statements[MAX_CELLS];
+  Cells cells;
   Turns turns;            /* with the reductions of any loop that is shared out */
   bool mixes_full_blocks; /* each iteration looks for a stretch of full blocks that starts there */
 } Level;
@@ -165,7 +162,7 @@ static bool has_lanes(const Emitter *e, const Level *level, Bits statements) {
 
 static Directive level_directive(Emitter *e, const Scan *scan, int cell) {
   const Level *level = scan->data;
-  Bits statements = level->cell_statements[cell];
+  Bits statements = level->cells.statements[cell];
   if (scan->is_shared_out)
     return sharing_directive(e, level->axis.loop, &level->turns.reductions,
                              has_lanes(e, level, statements) && !level->turns.extremes.count);
@@ -178,7 +175,7 @@ static Directive level_directive(Emitter *e, const Scan *scan, int cell) {
 static Bits level_accumulators(Emitter *e, const Scan *scan, int cell, isl_set *context,
                                Reductions *reductions) {
   const Level *level = scan->data;
-  Bits statements = level->cell_statements[cell];
+  Bits statements = level->cells.statements[cell];
   if (!is_last_axis(e, level)) return 0;
   /* Adding the parts up writes the variable, which only a loop that has an update of it may do. */
   FOR_EACH_BIT (s, statements)
@@ -191,7 +188,7 @@ static Bits level_accumulators(Emitter *e, const Scan *scan, int cell, isl_set *
 static bool level_as_calls(Emitter *e, const Scan *scan, int cell, isl_set *context, Sum first, Sum last) {
   const Level *level = scan->data;
   if (level->axis.kind != AXIS_LOOP || e->is_in_remainder ||
-      level->cell_statements[cell] != level->statements || !loop_only_adds_up(e->flat, level->axis.loop))
+      level->cells.statements[cell] != level->statements || !loop_only_adds_up(e->flat, level->axis.loop))
     return false;
   FOR_EACH_BIT (s, level->statements)
     if (!implies(both(e, scan->cells[cell], context), axis_values(e, e->spaces[s], level->position)))
@@ -201,81 +198,11 @@ static bool level_as_calls(Emitter *e, const Scan *scan, int cell, isl_set *cont
 
 static const Replacements *level_row_pointers(Emitter *e, const Scan *scan, int cell, isl_set *context) {
   const Level *level = scan->data;
-  Bits statements = level->cell_statements[cell];
+  Bits statements = level->cells.statements[cell];
   if (level->axis.kind != AXIS_LOOP || !is_last_axis(e, level) || !has_lanes(e, level, statements))
     return NULL;
   return load_row_pointers(e, statements, level->axis.loop, level->position,
                            both(e, scan->cells[cell], context));
-}
-
-static isl_stat add_if_on_axes(isl_constraint *constraint, void *context) {
-  isl_basic_set **set = context;
-  bool is_on_axes = isl_constraint_involves_dims(constraint, isl_dim_set, 0, 1) == isl_bool_true;
-  for (int p = 0; p < isl_constraint_dim(constraint, isl_dim_param); p++)
-    is_on_axes |= isl_constraint_get_dim_name(constraint, isl_dim_param, (unsigned)p)[0] == 'c' &&
-                  isl_constraint_involves_dims(constraint, isl_dim_param, (unsigned)p, 1) == isl_bool_true;
-  if (is_on_axes)
-    *set = isl_basic_set_add_constraint(*set, constraint);
-  else
-    isl_constraint_free(constraint);
-  return isl_stat_ok;
-}
-
-/* A plain superset of the values, since the statements test their own conditions in the end. */
-static isl_set *simple_cover(Emitter *e, const Level *level, isl_set *const *values) {
-  isl_set *all = isl_set_empty(isl_set_get_space(values[bits_first(level->statements)]));
-  FOR_EACH_BIT (s, level->statements) all = isl_set_union(all, isl_set_remove_divs(isl_set_copy(values[s])));
-  all = kept(e, isl_set_coalesce(all));
-  isl_basic_set *hull = isl_set_simple_hull(isl_set_copy(all)),
-                *loose = isl_basic_set_universe(isl_basic_set_get_space(hull));
-  isl_basic_set_foreach_constraint(hull, add_if_on_axes, &loose);
-  isl_set *tight = kept(e, isl_set_from_basic_set(hull)), *cover = kept(e, isl_set_from_basic_set(loose));
-  if (isl_set_dim_is_bounded(cover, isl_dim_set, 0) != isl_bool_true) return all;
-  return is_last_axis(e, level) ? tight : cover;
-}
-
-/* Parts the values by which statements run there, so that the innermost loops need no conditions. */
-static int separate_cells(Emitter *e, Level *level, isl_set *const *values, isl_set *context,
-                          isl_set **cells) {
-  int count = 0;
-  FOR_EACH_BIT (s, level->statements) {
-    isl_set *own = both(e, values[s], context), *rest = own;
-    for (int c = 0, before = count; c < before; c++) {
-      isl_set *shared = both(e, cells[c], own);
-      if (is_empty(shared)) continue;
-      rest = kept(e, isl_set_subtract(isl_set_copy(rest), isl_set_copy(shared)));
-      if (!implies(cells[c], own)) {
-        if (count == MAX_CELLS) return -1;
-        level->cell_statements[count] = level->cell_statements[c];
-        cells[count++] =
-            kept(e, isl_set_coalesce(isl_set_subtract(isl_set_copy(cells[c]), isl_set_copy(own))));
-        cells[c] = shared;
-      }
-      level->cell_statements[c] |= bit(s);
-    }
-    if (is_empty(rest)) continue;
-    if (count == MAX_CELLS) return -1;
-    level->cell_statements[count] = bit(s);
-    cells[count++] = kept(e, isl_set_coalesce(isl_set_copy(rest)));
-  }
-  return count;
-}
-
-/* A cell of several pieces would hand its body only their hull, so each piece becomes a cell. */
-static int split_pieces(Emitter *e, Level *level, isl_set **cells, int count) {
-  for (int c = 0, before = count; c < before; c++) {
-    if (isl_set_n_basic_set(cells[c]) < 2) continue;
-    isl_basic_set_list *pieces =
-        isl_set_get_basic_set_list(kept(e, isl_set_make_disjoint(isl_set_copy(cells[c]))));
-    int piece_count = isl_basic_set_list_size(pieces);
-    for (int p = 0; p < piece_count && count + piece_count - (p ? p : 1) <= MAX_CELLS; p++) {
-      int at = p ? count++ : c;
-      level->cell_statements[at] = level->cell_statements[c];
-      cells[at] = kept(e, isl_set_from_basic_set(isl_basic_set_list_get_at(pieces, p)));
-    }
-    isl_basic_set_list_free(pieces);
-  }
-  return count;
 }
 
 static void emit_axis(Emitter *e, Bits statements, int position, isl_set *context, bool mixes_full_blocks) {
@@ -284,17 +211,17 @@ static void emit_axis(Emitter *e, Bits statements, int position, isl_set *contex
                  .mixes_full_blocks = mixes_full_blocks};
   const LoopPlan *plan = &e->plan->loops[level.axis.loop];
   const Tree *tree = e->flat->loops[level.axis.loop].tree;
-  isl_set *values[MAX_STATEMENTS] = {0}, *cells[MAX_CELLS];
-  FOR_EACH_BIT (s, statements) values[s] = axis_values(e, e->spaces[s], position);
+  bool is_shared_out = level.axis.kind == AXIS_LOOP && plan->threads != THREADS_NONE;
+  level.cells = cells_of_axis(e, statements, position, is_last_axis(e, &level), is_shared_out, context);
   bool is_loop = level.axis.kind == AXIS_LOOP;
   Scan scan = {.position = position,
                .name = axis_name(e, level.axis),
                .is_downward = is_downward(e, level.axis),
                .stride = axis_stride(e, level.axis),
                .unroll = is_loop ? tree->unroll : 0,
-               .cells = cells,
-               .cell_count = -1,
-               .is_shared_out = is_loop && plan->threads != THREADS_NONE,
+               .cells = level.cells.values,
+               .cell_count = level.cells.count,
+               .is_shared_out = is_shared_out,
                .is_relayed = is_loop && plan->threads == THREADS_RELAY,
                .may_collapse = is_loop && plan->collapses,
                .directive = level_directive,
@@ -303,14 +230,6 @@ static void emit_axis(Emitter *e, Bits statements, int position, isl_set *contex
                .row_pointers = level_row_pointers,
                .body = level_body,
                .data = &level};
-  if (is_last_axis(e, &level) && !scan.is_shared_out && bits_count(statements) > 1)
-    scan.cell_count = separate_cells(e, &level, values, context, cells);
-  if (scan.cell_count > 0) scan.cell_count = split_pieces(e, &level, cells, scan.cell_count);
-  if (scan.cell_count < 0) {
-    level.cell_statements[0] = statements;
-    cells[0] = simple_cover(e, &level, values);
-    scan.cell_count = 1;
-  }
   for (int outer = e->flat->loops[level.axis.loop].parent; outer >= 0; outer = e->flat->loops[outer].parent)
     scan.unrolls_if_short |= e->plan->loops[outer].is_flat;
   if (scan.is_shared_out && plan->takes_turns)

@@ -10,7 +10,7 @@ typedef struct {
 } Addition;
 
 /* Both are NULL for any other statement. */
-Addition addition_of(const Region *region, int statement);
+Addition addition_of(const Region *region, int index);
 /* Whether the loop holds only additions, each to a sum of its own, and steps through the copies of their
    terms. The layout must have traced the users of those. */
 bool loop_only_adds_up(const FlatNest *flat, int loop);

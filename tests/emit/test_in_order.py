@@ -1,5 +1,7 @@
 """Sums, extremes and histograms on threads, with the bits of the original."""
-from tests.support.endtoend import PRELUDE, ROOT, EndToEndTest
+import itertools
+
+from tests.support.endtoend import PRELUDE, ROOT, VECTORIZED, EndToEndTest
 from tests.support.tools import COMPILERS
 
 PROGRAM = PRELUDE.replace("%", "%%") + r"""#include <math.h>
@@ -56,7 +58,8 @@ class InOrder(EndToEndTest):
     def test_the_first_of_equal_extremes_wins_and_no_nan_does(self):
         for value in "floor(8 * a[i][j])", "(a[i][j] - 0.5) * 0.0":
             with self.subTest(value):
-                self.check(f"if ({value} > best) {{ best = {value}; row = i; column = j; }}", "L1", "best_part")
+                body = f"if ({value} > best) {{ best = {value}; row = i; column = j; }}"
+                self.check(body, "L1", "best_part")
 
     def test_lanes_leave_a_maximum_that_nothing_exceeds_as_it_was(self):
         body = "b[i][j] = a[i][j] * 0.0; if (fabs(b[i][j]) > best) best = fabs(b[i][j]);"
@@ -65,7 +68,7 @@ class InOrder(EndToEndTest):
                 source = (PROGRAM % body).replace("best = -1", f"best = {start}")
                 run = self.optimize(source, "--function", "kernel", "--apply", "L1 Reuse")
                 self.assertIn("reduction(max : best", run.text)
-                self.assert_same_results(source, run.text, "-O3", "-march=native", "-DLOOPGP_ALWAYS", threads=(2,))
+                self.assert_same_results(source, run.text, *VECTORIZED, "-DLOOPGP_ALWAYS", threads=(2,))
 
     def test_rows_are_loaded_before_the_lanes_and_only_if_those_run(self):
         source = PRELUDE + r"""#include <math.h>
@@ -88,7 +91,8 @@ int main(void) {
         self.assert_same_results(source, run.text, "-fsanitize=address", "-DLOOPGP_ALWAYS", threads=(2,))
 
     def test_a_nan_that_gets_in_makes_the_search_start_anew(self):
-        self.check("best = best > fabs(a[i][j] * (N - i)) ? best : fabs(a[i][j] * (N - i));", "L1", "best_met_nan")
+        value = "fabs(a[i][j] * (N - i))"
+        self.check(f"best = best > {value} ? best : {value};", "L1", "best_met_nan")
 
     def test_near_misses_of_an_extreme_get_no_partial_results(self):
         for body in ("if (a[i][j] >= best) { best = a[i][j]; row = i; }",
@@ -113,7 +117,7 @@ int main(void) {
 
     def test_the_run_time_adds_as_a_loop_does(self):
         source = (ROOT / "tests/emit/inputs/add_up.c").read_text()
-        for cc, flags in zip(COMPILERS * 2, (["-O2"], ["-O2"], ["-O3", "-march=native"], ["-O3", "-march=native"])):
+        for cc, flags in itertools.product(COMPILERS, (["-O2"], VECTORIZED)):
             with self.subTest(cc=cc, flags=flags):
                 program = self.build(source, "add_up", f"-I{ROOT}", *flags, cc=cc)
                 self.assertEqual(self.command(program).stdout, "done\n")

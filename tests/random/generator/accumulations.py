@@ -22,7 +22,8 @@ def accumulator(context: Context, scope: Scope) -> str:
     """A variable, a place in memory, or an element that the data picks."""
     type_name = context.pick(*context.element_types)
     if context.chance(0.7):
-        return context.declare(type_name, "s", context.pick("0", "1", "-0.0" if not context.is_integer else "2"), 1)
+        start = context.pick("0", "1", "2" if context.is_integer else "-0.0")
+        return context.declare(type_name, "s", start, 1)
     picked = context.symbol(small_index(context, scope), Form(), constant(GREATEST_INDEX)).form
     table = Array(context, 1, type_name)
     table.is_data = False
@@ -100,7 +101,7 @@ def histogram(context: Context, scope: Scope) -> Node:
         declaration, pointer = context.parameters[place]
         context.parameters[place] = (declaration, f"(unsigned *){pointer} + 300")
         bins.may_overlap = False
-        index = context.pick(f"(char){byte}", f"(signed char){byte}", f"{byte} - 9", f"(signed char){byte} / 2")
+        index = context.pick("(char)$", "(signed char)$", "$ - 9", "(signed char)$ / 2").replace("$", byte)
         return Node(f"{bins.name}[{index}]{context.pick('++', ' += 3u', ' ^= 5u')};")
     bins.reserve([size.form + 1])
     bins.reserve([constant(1)])
