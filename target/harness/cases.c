@@ -46,7 +46,8 @@ static bool reads_diagonal(const Access *access) {
 /* Element zero of an array in memory or in a variable. */
 static bool array_origin(const Maker *maker, const Array *array, Place *place) {
   return (array->kind == ARRAY_MEMORY || array->kind == ARRAY_VARIABLE) && !array->is_temporary &&
-         array->base.expression && inputs_target(maker->knobs->inputs, array->base.expression, place);
+         !inputs_own_scratch(maker->knobs->inputs, array) && array->base.expression &&
+         inputs_target(maker->knobs->inputs, array->base.expression, place);
 }
 
 /* Factorizations break down into NaNs unless the diagonal dominates. */

@@ -189,6 +189,26 @@ static bool is_result(const Region *region, const Var *variable) {
   return search.is_assigned;
 }
 
+static bool is_behind(const Array *array, const Var *pointer) {
+  return array->kind == ARRAY_MEMORY && array->base.expression && array->base.expression->var == pointer;
+}
+
+static bool is_only_scratch(const Region *region, const Var *pointer) {
+  bool is_private = false;
+  for (const Array *array = region->arrays; array < region->arrays + region->array_count; array++) {
+    if (is_behind(array, pointer) && !array->is_temporary) return false;
+    is_private |= is_behind(array, pointer);
+  }
+  return is_private;
+}
+
+bool inputs_own_scratch(const Inputs *inputs, const Array *array) {
+  for (int v = 0; v < inputs->variables.count; v++)
+    if (inputs->variables.items[v].is_scratch && is_behind(array, inputs->variables.items[v].variable))
+      return true;
+  return false;
+}
+
 const Inputs *inputs_find(Arena *arena, const Region *region, const Region *rewritten) {
   Inputs *inputs = NEW(arena, Inputs);
   inputs->region = region;
@@ -200,6 +220,7 @@ const Inputs *inputs_find(Arena *arena, const Region *region, const Region *rewr
   choose_locals(&finder);
   for (int v = 0; v < inputs->variables.count; v++) {
     Variable *input = &inputs->variables.items[v];
+    input->is_scratch = is_only_scratch(rewritten, input->variable);
     input->lives_on |=
         is_result(rewritten, input->variable) || is_plainly_read_later(&finder, input->variable);
   }

@@ -16,9 +16,10 @@ typedef struct {
 /* A variable whose value the harness invents. */
 typedef struct {
   const Var *variable;
-  bool is_local;  /* declared in the function */
-  bool lives_on;  /* its value after the region matters */
-  bool is_length; /* the length of an array of variable length mentions it */
+  bool is_local;   /* declared in the function */
+  bool lives_on;   /* its value after the region matters */
+  bool is_scratch; /* a pointer to a block of its own, whose contents after the region do not matter */
+  bool is_length;  /* the length of an array of variable length mentions it */
 } Variable;
 
 typedef struct {
@@ -34,6 +35,9 @@ const Inputs *inputs_find(Arena *arena, const Region *region, const Region *rewr
    from an input. */
 bool inputs_place(const Inputs *inputs, const Node *lvalue, Place *place);
 bool inputs_target(const Inputs *inputs, const Node *pointer, Place *place);
+
+/* Whether the array is the block of an input that `is_scratch`. */
+bool inputs_own_scratch(const Inputs *inputs, const Array *array);
 
 /* What is left of a type under any arrays. */
 const Type *type_innermost(const Type *type);

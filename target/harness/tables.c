@@ -122,8 +122,9 @@ static bool is_taken(const TableWriter *tables, const char *name) {
 static void add_input(TableWriter *tables, const Variable *input) {
   const Var *variable = input->variable;
   long long size = variable->type->size;
-  text_format(&tables->subjects, "    {\"%s\", %d, %lld, %d},\n", variable->name,
-              tables_shape(tables, variable->type), input->is_local ? size : 0, input->lives_on);
+  text_format(&tables->subjects, "    {\"%s\", %d, %lld, %d, %d},\n", variable->name,
+              tables_shape(tables, variable->type), input->is_local ? size : 0, input->lives_on,
+              input->is_scratch);
   /* Storage for a global, in case the file only declares it. */
   if (!input->is_local && size && !is_taken(tables, variable->name))
     text_format(&tables->declarations,

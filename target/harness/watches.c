@@ -168,7 +168,8 @@ const char *watches_statement(TableWriter *tables, const Inputs *inputs) {
   for (const Statement *at = region->statements; at < region->statements + region->statement_count; at++)
     for (const Access *access = at->accesses; access < at->accesses + at->access_count; access++) {
       const Array *array = &region->arrays[access->array];
-      if (access->writes && array->kind != ARRAY_VARIABLE && !array->is_temporary)
+      if (access->writes && array->kind != ARRAY_VARIABLE && !array->is_temporary &&
+          !inputs_own_scratch(inputs, array))
         watch_access(&watcher, at, (Access[]){access_in_memory(access)});
     }
   text_add(&watcher.out, "loopgp_fast_path(); }");

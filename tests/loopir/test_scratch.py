@@ -184,3 +184,9 @@ class Scratch(EndToEndTest):
         body = (f"struct pair p; double t[16];\n{EACH} {{\nhalves(b[i], &p.x, &p.y);\nmemset(t, 0, sizeof t);\n"
                 "t[i % 16] = p.x;\nt[15] += p.y;\na[i] = total(t, 16);\na[i] *= 2;\n}")
         self.assertEqual(self.threaded([body]), [body])
+
+    def test_verify_ignores_a_block_that_is_only_freed_afterwards(self):
+        body = f"double *t = malloc(8 * sizeof *t); {EACH} {{ load(t, b + i, 8); a[i] = total(t, 8); }} free(t);"
+        run = self.optimize(program([body]), "--model", "steps", "--apply", "", "--verify")
+        self.assertEqual(run.verdicts("f0"), ["parallel"])
+        self.assertIn("verified", run.messages)

@@ -233,6 +233,10 @@ static inline void memory_start(const Case *config, int style, void **inputs) {
     inputs[i] = block->origin;
   }
   memory_seed(inputs);
+  for (int i = 0; i < subject->input_count; i++)
+    for (int b = 0; subject->inputs[i].is_scratch && b < memory.count; b++)
+      if (!memcmp(inputs[i], (void *)&memory.blocks[b].origin, sizeof(char *)))
+        memory.blocks[b].is_compared = 0;
 }
 
 #endif

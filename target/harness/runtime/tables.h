@@ -34,6 +34,7 @@ typedef struct {
   int shape;
   long bytes; /* 0 for a global, whose size the program tells, and for an array of variable length */
   int is_compared;
+  int is_scratch; /* a pointer, whose block is not compared */
 } Input;
 
 enum { MAX_PLACE_DEPTH = 5 };

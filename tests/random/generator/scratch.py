@@ -69,8 +69,8 @@ class Scratch:
                 self.name = name
                 context.parameters.append((f"{type_name} *{name}", whole))
             elif kind == "member":
-                self.name = f"{name}->line"
-                context.globals.append(f"struct {name}@ {{ int unused; {type_name} *line; }};")
+                self.name = f"{name}->cells@"
+                context.globals.append(f"struct {name}@ {{ int spare@; {type_name} *cells@; }};")
                 context.parameters.append((f"struct {name}@ *{name}", f"&(struct {name}@){{0, {whole}}}"))
         context.endings += [Node(text) for text in endings]
 
