@@ -28,10 +28,11 @@ typedef struct {
 } Run;
 
 void note_base_name(Lifter *l, const Node *node, const Value *value) {
-  if (!value->base || value->base->kind != ARRAY_MEMORY || !value->base->node) return;
+  if (!value->base || !value->base->node) return;
   bool loads = node->kind == NODE_MEMBER || node->kind == NODE_INDEX || node->op == OP_DEREFERENCE ||
                (node->kind == NODE_VAR && !variable_has_slot(variable_of(l, node->var)));
-  bool decays = node->kind == NODE_CAST && node->kids[0]->type->kind == TYPE_ARRAY &&
+  bool decays = value->base->kind == ARRAY_MEMORY && node->kind == NODE_CAST &&
+                node->kids[0]->type->kind == TYPE_ARRAY &&
                 node_without_parens(node->kids[0])->kind == NODE_MEMBER;
   if ((loads || decays) && (l->frame || !node_equal(node, value->base->node)))
     value->base->has_other_names = true;

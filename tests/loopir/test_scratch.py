@@ -180,6 +180,10 @@ class Scratch(EndToEndTest):
     def test_near_misses_stay_shared(self):
         self.assertEqual(self.threaded(CARRIED), [])
 
+    def test_a_second_pointer_into_scratch_sees_its_values(self):
+        self.threaded([f"double t[9], *p = {base} + 1; (void)t; {EACH} {{ load({base}, b + i, 3); a[i] = *p; }}"
+                       for base in ("t", "line", "heap", "(a + 90)")])
+
     def test_an_outlined_guard_still_measures_the_scratch(self):
         body = (f"struct pair p; double t[16];\n{EACH} {{\nhalves(b[i], &p.x, &p.y);\nmemset(t, 0, sizeof t);\n"
                 "t[i % 16] = p.x;\nt[15] += p.y;\na[i] = total(t, 16);\na[i] *= 2;\n}")

@@ -177,6 +177,27 @@ MUTATIONS = (
         focus=("--matching", r"\)\[[2-5]\]"),
     ),
     Mutation(
+        "scratch-covered",
+        "loopir/lift/coverage.c",
+        "if (l->has_failed || !answer(&q, true)) return false;",
+        "",
+        focus=("--matching", r"fill\d+"),
+    ),
+    Mutation(
+        "scratch-last-values",
+        "loopir/lift/refilled.c",
+        "bool has_readers = is_live(region, array);",
+        "bool has_readers = is_live(region, array) && false;",
+        focus=("--matching", r"fill\d+"),
+    ),
+    Mutation(
+        "accumulator-start",
+        "ast/flow/resets.c",
+        "search.walk.holds_at_start ? search.value : NULL",
+        "search.value",
+        focus=("--matching", r"sum\d+ = 0"),
+    ),
+    Mutation(
         "signed-wrapping",
         "loopir/lift/arithmetic.c",
         "!type->is_signed || modes->wraps",
