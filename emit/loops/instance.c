@@ -103,6 +103,18 @@ static const Node *quiet_root(Instance *r, const Node *node) {
   return build_call(e->arena, node->type, name, NODES(node_rewrite(e->arena, node->kids[0], rewrite, r)));
 }
 
+/* This thread's partial table, if the node is the pointer in a struct through which a table is updated. */
+static const Node *partial_table(const Instance *r, const Node *node) {
+  const Emitter *e = r->e;
+  const Statement *statement = &e->region->statements[r->statement];
+  for (int t = 0; node->kind == NODE_MEMBER && t < e->tables.count; t++)
+    for (const Access *a = statement->accesses; a < statement->accesses + statement->access_count; a++)
+      if (e->tables.items[t].member && a->array == e->tables.items[t].array &&
+          node_without_conversions(node_without_parens(a->node)->kids[0]) == node)
+        return build_name(e->arena, node->type, e->table_names[t]);
+  return NULL;
+}
+
 /* The statement, if it updates an extreme that lets a NaN in, followed by a note of whether that happened. */
 static const Node *with_nan_noted(Instance *r, const Node *node) {
   Emitter *e = r->e;
@@ -126,6 +138,7 @@ static const Node *rewrite(const Node *node, void *context) {
   if (node->kind == NODE_ASSERT && !node->kids[0] && span_exists(node->span))
     return node_new(r->e->arena, NODE_ASSERT, node->type, node->kids, node->kid_count);
   const Node *other = node_is_statement(node) ? with_nan_noted(r, node) : quiet_root(r, node);
+  if (!other) other = partial_table(r, node);
   for (int i = 0; i < r->replacements.count && !other; i++)
     if (r->replacements.items[i].old == node) other = r->replacements.items[i].replacement;
   for (int a = 0; a < statement->access_count && !other; a++)

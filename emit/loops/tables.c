@@ -11,6 +11,7 @@ enum { MAX_STACK_BYTES = 64 << 10, LIMIT_FACTOR = 4, LEAST_LIMIT = 1 << 16 };
 
 /* Where only the array's declared length bounds the subscript, another -D could make it longer. */
 static void pin_length(Emitter *e, const Reduction *table) {
+  if (!table->variable) return;
   const Type *type = table->variable->type;
   if (type->kind != TYPE_ARRAY || !type->length || type->length > table->length) return;
   const Node *size = build_form(e->arena, type_integer(8, false), PRECEDENCE_UNARY, "sizeof @0",
@@ -75,7 +76,8 @@ static void declare_in_heap(Emitter *e, const Reduction *table, const char *name
 void table_open(Emitter *e, const Reduction *table) {
   Arena *arena = e->arena;
   Extent extent = table_extent(e, table, false);
-  const char *stem = table->variable->name, *name = variable_name(e, arena_format(arena, "%s_part", stem));
+  const char *stem = table->member ? table->member->field->name : table->variable->name;
+  const char *name = variable_name(e, arena_format(arena, "%s_part", stem));
   bool is_shifted = extent.low.count || extent.low.constant;
   const char *room = is_shifted ? variable_name(e, arena_format(arena, "%s_room", stem)) : name;
   const Node *start = build_name(arena, type_other(), room);
@@ -106,8 +108,8 @@ void table_merge(Emitter *e, const Reduction *table, const char *name) {
   const char *entry = variable_name(e, "entry");
   const Node *part =
       build_index(arena, table->element, build_name(arena, type_other(), name), index_name(e, entry));
-  const Node *total =
-      build_index(arena, table->element, node_var(arena, table->variable), index_name(e, entry));
+  const Node *base = table->member ? table->member : node_var(arena, table->variable);
+  const Node *total = build_index(arena, table->element, base, index_name(e, entry));
   const Node *update = build_statement(arena, build_assign(arena, update_op(table->update), total, part));
   const Node *is_counted = build_binary(arena, OP_NE, part, build_int(arena, 0));
   put_entry_loop(e, entry, extent.low, extent.extent,

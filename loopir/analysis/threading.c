@@ -16,14 +16,25 @@ static const Var *named_base(const Array *array) {
   return base->kind == NODE_VAR ? base->var : NULL;
 }
 
-/* The subscripts that a partial table needs for `variable[...]`. */
-static bool table_range(const Access *access, const Var *variable, Affine *low, Affine *high) {
-  const Node *node = node_without_parens(access->node);
-  if (node->kind != NODE_INDEX || node_without_conversions(node->kids[0])->var != variable ||
-      node_mentions(node->kids[1], variable))
-    return false;
+static const Node *member_base(const Array *array) {
+  if (array->kind != ARRAY_MEMORY || array->is_temporary) return NULL;
+  const Node *base = node_without_conversions(array->base.expression);
+  return base->kind == NODE_MEMBER && base->type->kind == TYPE_POINTER ? base : NULL;
+}
+
+static bool subscripts_table(const Node *node, const Reduction *table) {
+  if (node->kind != NODE_INDEX) return false;
+  const Node *base = node_without_conversions(node->kids[0]);
+  if (table->member) return node_equal(base, table->member);
+  return base->var == table->variable && !node_mentions(node->kids[1], table->variable);
+}
+
+/* The subscripts that a partial table needs for one access. */
+static bool table_range(const Access *access, const Reduction *table, Affine *low, Affine *high) {
+  const Var *variable = table->variable;
+  if (!subscripts_table(node_without_parens(access->node), table)) return false;
   const Subscript *s = &access->subscripts[0];
-  bool is_array = variable->type->kind == TYPE_ARRAY;
+  bool is_array = variable && variable->type->kind == TYPE_ARRAY;
   bool is_bounded = s->has_low && s->has_high && !affine_counters(&s->low) && !affine_counters(&s->high);
   bool is_fixed = is_bounded && affine_is_constant(&s->low) && affine_is_constant(&s->high);
   if (is_array && variable->type->length && !(is_fixed && s->low.constant >= 0)) {
@@ -47,7 +58,7 @@ static bool add_access(const Body *body, const Access *access, Reduction *reduct
   const Array *array = &body->region->arrays[access->array];
   if (access->update != reduction->update || !access->node) return false;
   reduction->element = access->type;
-  const Type *type = reduction->variable->type;
+  const Type *type = reduction->member ? reduction->member->type : reduction->variable->type;
   if (array->kind == ARRAY_VARIABLE && (type->kind == TYPE_INTEGER || type->kind == TYPE_FLOAT))
     return node_without_parens(access->node)->var == reduction->variable;
   /* Only what starts from zero can skip the untouched entries, which the caller need not own. */
@@ -55,7 +66,7 @@ static bool add_access(const Body *body, const Access *access, Reduction *reduct
       access->update == UPDATE_ADD || access->update == UPDATE_OR || access->update == UPDATE_XOR;
   if (!starts_at_zero || array->dimension_count != 1) return false;
   Affine low, high;
-  if (!table_range(access, reduction->variable, &low, &high)) return false;
+  if (!table_range(access, reduction, &low, &high)) return false;
   if (!reduction->length) reduction->low = low, reduction->high = high;
   if (!widen(&reduction->low, &low, -1) || !widen(&reduction->high, &high, 1)) return false;
   Affine span = affine_add(&reduction->high, -1, &reduction->low);
@@ -89,8 +100,8 @@ static bool describe_reduction(const FlatNest *flat, Bits statements, const Depe
   const Region *region = flat->region;
   const Array *array = &region->arrays[d->array];
   *reduction = (Reduction){d->array, region->statements[d->source].accesses[d->source_access].update,
-                           named_base(array)};
-  if (!reduction->variable) return false;
+                           named_base(array), .member = member_base(array)};
+  if (!reduction->variable && !reduction->member) return false;
   int lifetime = body_lifetime(flat->body, d->source, d->array);
   FOR_EACH_BIT (s, statements)
     for (int a = 0; a < region->statements[s].access_count; a++) {
@@ -99,7 +110,8 @@ static bool describe_reduction(const FlatNest *flat, Bits statements, const Depe
       if (!add_access(flat->body, access, reduction) || body_lifetime(flat->body, s, d->array) != lifetime)
         return false;
     }
-  if (reduction->length && !is_only_updated(region, statements, reduction)) return false;
+  if (reduction->length && reduction->variable && !is_only_updated(region, statements, reduction))
+    return false;
   return lifetime < 0 ||
          (!reduction->length && !storage_of(flat, &flat->body->lifetimes.items[lifetime]).open);
 }

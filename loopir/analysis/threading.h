@@ -10,9 +10,10 @@ typedef struct {
   Update update;
   const Var *variable;
   const Type *element;
-  int64_t length;   /* of a table, at the likely sizes; 0 for a scalar */
-  bool is_extreme;  /* see find_lane_reductions */
-  Affine low, high; /* its first and last subscript, in parameters */
+  int64_t length;     /* of a table, at the likely sizes; 0 for a scalar */
+  const Node *member; /* if there is no `variable`: the pointer in a struct that leads to the table */
+  bool is_extreme;    /* see find_lane_reductions */
+  Affine low, high;   /* its first and last subscript, in parameters */
 } Reduction;
 
 enum { MAX_REDUCTIONS = 16, MAX_PARTIALS = 8 };

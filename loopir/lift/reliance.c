@@ -2,6 +2,7 @@
 
 #include "ast/flow/summary.h"
 #include "ast/flow/words.h"
+#include "ast/node.h"
 #include "loopir/lift/macro_pins.h"
 
 #include <string.h>
@@ -39,9 +40,33 @@ static void require_group(Reliance *r, const IfGroup *group, const char *what) {
                                   group->line, place, what));
 }
 
+typedef struct {
+  const char *name;
+  bool has_string;
+} StringSearch;
+
+static void find_string(const Node *node, void *context) {
+  StringSearch *search = context;
+  if (node->kind == NODE_CALL && !strcmp(node->function->name, search->name))
+    search->has_string |= node_contains(node->function->body, NODE_STRING);
+}
+
+/* Inline leaves a callee with a string where it is, as one with a message is. Without roots, no code is
+ * copied. */
+static bool is_never_copied(const Reliance *r, int position) {
+  for (const CalleeText *callee = r->callees.items; callee < r->callees.items + r->callees.count; callee++) {
+    StringSearch search = {callee->name};
+    for (int k = 0; stretch_holds(callee->text, position) && k < r->region->root_count; k++)
+      summary_visit(r->region->roots[k], find_string, &search);
+    if (search.has_string) return true;
+  }
+  return !r->region->root_count;
+}
+
 static void add_use(Reliance *r, Use use) {
   const Lexeme *name = use.name;
-  if (use.role >= ROLE_NEST && words_in_text("__LINE__ __COUNTER__", name->text))
+  if (use.role >= ROLE_NEST && words_in_text("__LINE__ __COUNTER__", name->text) &&
+      !is_never_copied(r, use.position))
     reliance_refuse(
         r, arena_format(r->scratch, "a copy of the loop would change the value of `%s`", name->text));
   if (!name->is_name || (!name->changes.count && (use.is_member || !name->is_declared))) return;
@@ -148,7 +173,10 @@ static void read_declarations(Reliance *r, const Lexeme *name, Role role) {
     bool is_unused = role < ROLE_NEST || stretch_holds(declaration->stretch, r->restater.nest);
     if (declaration->is_function && is_unused) return;
     Role own = declaration->is_function ? ROLE_NEST : ROLE_DECLARATION;
-    if (is_new(r, declaration, 0, own)) read_text(r, declaration->stretch, own, what);
+    if (!is_new(r, declaration, 0, own)) continue;
+    if (declaration->is_function)
+      PUSH(r->scratch, r->callees, (CalleeText){name->text, declaration->stretch});
+    read_text(r, declaration->stretch, own, what);
   }
   /* A type that is declared cannot be declared otherwise as well. */
   if (name->is_object ? role < ROLE_NEST : name->declarations.count > 0) return;

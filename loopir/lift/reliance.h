@@ -37,6 +37,11 @@ typedef struct {
 } MacroPin;
 
 typedef struct {
+  const char *name;
+  Stretch text;
+} CalleeText;
+
+typedef struct {
   Arena *arena, *scratch;
   const Region *region;
   const Preprocessing *preprocessing;
@@ -45,6 +50,7 @@ typedef struct {
   const char *stack_arrays; /* the declarators of the callees' arrays */
   Restater restater;
   LIST(Use) uses;
+  LIST(CalleeText) callees;
   Table seen;
   LIST(MacroPin) pins;
   int horizon; /* the end of the last text that was read */

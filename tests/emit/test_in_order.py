@@ -109,6 +109,15 @@ int main(void) {
             with self.subTest(body):
                 self.check(f"{{ {body} }} b[i][j] = exp(a[i][j]);", "L1", "counts_part")
 
+    def test_a_histogram_behind_a_pointer_in_a_struct(self):
+        source = (PROGRAM % "all->counts[wide[i * N + j] % 999]++;").replace(
+            "void kernel(unsigned *counts, int bins) {",
+            "struct tally { unsigned *counts; };\nvoid kernel(const struct tally *all) {",
+        ).replace("kernel(room + 128, 1000)", "kernel(&(struct tally){room + 128})")
+        run = self.optimize(source, "--function", "kernel", "--apply", "L1")
+        self.assertIn("counts_part", run.text)
+        self.assert_same_results(source, run.text, "-O2", "-DLOOPGP_ALWAYS", threads=(3,))
+
     def test_a_char_may_lose_its_sign_in_another_build(self):
         source = PROGRAM % "counts[text[i * N + j]]++;"
         run = self.optimize(source, "--function", "kernel", "--apply", "L1", "--", "-fsigned-char")

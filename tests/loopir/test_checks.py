@@ -53,6 +53,14 @@ class Checks(EndToEndTest):
                 before, after = (self.command(program, case, status=status).stdout for program in programs)
                 self.assertEqual(after, before)
 
+    def test_a_message_may_name_its_line(self):
+        source = CHECKED.replace('die("past the end");', '{ printf("line %d", __LINE__); abort(); }')
+        run = self.optimize(source, "--function", "kernel", "--apply", "L1")
+        self.assertEqual(run.verdicts("kernel"), ["parallel"])
+        # Without a string the callee could be inlined, and so move to another line.
+        source = CHECKED.replace('die("no grid")', "exit(4)").replace('die("past the end")', "exit(__LINE__)")
+        self.assertEqual(self.optimize(source, "--function", "kernel").reasons("kernel"), ["configuration"])
+
     def test_a_check_of_data_keeps_the_loop(self):
         source = CHECKED.replace("row >= rows", "grid->cells[row] > rows")
         self.assertEqual(self.optimize(source, "--function", "kernel").reasons("kernel"), ["unknown-call"])
