@@ -68,6 +68,10 @@ typedef struct {
   bool has_table; /* it loads an entry, which is safe only from one use of the same table to another */
   const TableUse *uses;
   int use_count;
+  /* If only the data lead to the rows: the first and the last that they do lead to, in inspected parameters.
+   */
+  bool is_scanned;
+  Affine first, last;
 } RowStarts;
 
 /* Storage that accesses share. Two arrays are analysed as disjoint; the guard sees to it. */

@@ -90,7 +90,8 @@ Peaks extent_peaks(Builder *builder, const ArrayExtent *extent, int dimension, i
 }
 
 Bits extent_parameters(const ArrayExtent *extent) {
-  Bits used = 0;
+  const RowStarts *rows = extent->array->rows;
+  Bits used = rows && rows->is_scanned ? affine_parameters(&rows->first) | affine_parameters(&rows->last) : 0;
   for (int d = 0; d < extent->array->dimension_count; d++) {
     for (int t = 0; t < extent->strides[d].term_count; t++)
       for (int f = 0; f < extent->strides[d].terms[t].degree; f++)

@@ -124,11 +124,24 @@ static bool has_optional_use(const ArrayExtent *extent) {
   return false;
 }
 
+/* Both ends are used, unless the first lies after the last. */
+static RowRange scanned_rows(Builder *builder, const RowStarts *rows) {
+  Linear first = linear_from_affine(&rows->first), end = linear_from_affine(&rows->last);
+  end.constant++;
+  RowRange range = {rows, {number_linear(builder, &first)}, {number_linear(builder, &end)}};
+  require_at_least(builder, range.first[0], INT32_MIN);
+  require_at_most(builder, range.end[0], INT32_MAX);
+  Linear count = linear_add(end, -1, first);
+  range.count = number_extreme(builder, 1, number_linear(builder, &count), number_constant(0));
+  return range;
+}
+
 RowRange rows_used(Builder *builder, const ArrayExtent *extent) {
   const RowStarts *rows = extent->array->rows;
   builder->goal = arena_format(builder->arena, "the row pointers of `%s` may be read before the nest",
                                extent->array->name);
   require_no_asserts(builder, extent->array->base.expression);
+  if (rows->is_scanned) return scanned_rows(builder, rows);
   bool had_failed = builder->failure.reason;
   bool is_whole = rows->has_table && rows->depth == 1 && !has_optional_use(extent);
   RowRange range = {rows, .count = number_constant(1)};

@@ -139,17 +139,40 @@ static Test as_flag(Lifter *l, Test test) {
 
 Test evaluate_test(Lifter *l, const Node *node) {
   if (!spend_effort(l, 1)) return opaque((Value){0});
+  int first = l->references.count;
   Test test = test_kind(l, node);
   if (node->macro || node->is_macro_fragment) {
     bool has_name = test.value.node == node && (!l->frame || callee_name_carries_over(l, node));
     test = opaque(has_name ? test.value : (Value){0});
   }
   bool is_convex = test.yes.is_exact && test.yes.count == 1 && test.no.is_exact && test.no.count == 1;
-  return test.value.node && !is_convex ? as_flag(l, test) : test;
+  if (test.value.node && !is_convex) test = as_flag(l, test);
+  test.source = node;
+  test.first_reference = first;
+  test.end_reference = l->references.count;
+  return test;
+}
+
+static const SourceTest *source_test(Lifter *l, const Test *test, bool holds) {
+  if (l->rehearsals || l->frame || !test->source || test->end_reference > l->references.count ||
+      node_has_effects(test->source))
+    return NULL;
+  SourceTest source = {test->source, holds, l->state,
+                       .load_count = test->end_reference - test->first_reference};
+  if (!source.load_count) return NULL;
+  source.state.slots = COPY_ARRAY(l->scratch, Slot, l->state.slots, l->state.slot_count);
+  source.loads =
+      COPY_ARRAY(l->scratch, Reference *, l->references.items + test->first_reference, source.load_count);
+  return COPY(l->scratch, SourceTest, &source);
 }
 
 void assume_cases(Lifter *l, const Cases *cases, const Test *test) {
+  const Path *before = l->state.path;
   if (cases->count == 1)
     l->state.path = path_with_clause(l, l->state.path, &cases->items[0], test->value.needs);
   if (cases->count != 1 || !cases->is_exact) l->state.path = path_with(l, l->state.path, NULL, NULL);
+  if (l->state.path == before || is_affine(l, l->state.path->constraint)) return;
+  Path *path = COPY(l->scratch, Path, l->state.path);
+  path->test = source_test(l, test, cases == &test->yes);
+  l->state.path = path;
 }

@@ -18,6 +18,7 @@ static Path *extend(Lifter *l, const Path *path, const Poly *constraint, Need *n
   longer->parent = path;
   longer->constraint = poly_tighten(l->scratch, constraint);
   longer->is_implied = false;
+  longer->test = NULL;
   longer->counter = 0;
   longer->length++;
   longer->needs = need_both(l, path->needs, needs);

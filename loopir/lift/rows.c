@@ -2,6 +2,7 @@
 #include "loopir/lift/rows.h"
 
 #include "loopir/lift/places.h"
+#include "loopir/lift/scans.h"
 
 const Node *row_counter(Lifter *l, int level) {
   if (!l->row_counters[level]) l->row_counters[level] = var_new(l->arena, "row", type_integer(8, true));
@@ -118,6 +119,37 @@ void settle_rows(Lifter *l) {
   }
 }
 
+/* The load of a row's pointer that every other one comes after, at the same index; or NULL. */
+static const Reference *leading_load(Lifter *l, const Base *rows, const Poly **row) {
+  const Reference *leader = NULL;
+  for (int r = 0; r < l->all_references.count; r++) {
+    const Reference *load = l->all_references.items[r];
+    int64_t offset = 0;
+    if (load->address.base != rows->table || load->type->kind != TYPE_POINTER) continue;
+    const Poly *index = entry_of(l, load, &offset);
+    if (!is_affine(l, index) ||
+        (leader && (!poly_equal(index, *row) || path_common(leader->path, load->path) != leader->path)))
+      return NULL;
+    if (leader) continue;
+    leader = load;
+    *row = index;
+  }
+  return leader;
+}
+
+/* For `if (on[i]) a[i][j] = ...`, where no entry of the table is certain to be read. */
+static void scan_used_rows(Lifter *l, const Base *base, RowStarts *rows) {
+  uint64_t key = hash_mix((uintptr_t)base, ARRAY_ROWS);
+  const Poly **ends = table_get(&l->inspected, key), *row = NULL;
+  if (!ends) {
+    table_put(l->scratch, &l->inspected, key, ends = NEW_ARRAY(l->scratch, const Poly *, 2));
+    const Reference *load = leading_load(l, base, &row);
+    if (load) scan_rows(l, load, row, ends);
+  }
+  rows->is_scanned = ends[SIDE_LOW] && to_affine(l, ends[SIDE_LOW], &rows->first) &&
+                     to_affine(l, ends[SIDE_HIGH], &rows->last);
+}
+
 const RowStarts *describe_rows(Lifter *l, const Base *base) {
   RowStarts rows = {base->row_depth, .start = base->row_start, .has_table = base->table != NULL};
   for (int d = 0; d < rows.depth; d++) rows.counters[d] = row_counter(l, d)->var;
@@ -133,6 +165,8 @@ const RowStarts *describe_rows(Lifter *l, const Base *base) {
         (!entry->plane || to_affine(l, entry->plane, &use.index[0])))
       PUSH(l->arena, uses, use);
   }
+  if (table && !uses.count && rows.depth == 1 && !base->cut_from && !l->around->options->assume_no_alias)
+    scan_used_rows(l, base, &rows);
   rows.uses = uses.items;
   rows.use_count = uses.count;
   return COPY(l->arena, RowStarts, &rows);

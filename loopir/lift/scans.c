@@ -1,22 +1,13 @@
 #include "loopir/lift/scans.h"
 
 #include "ast/build.h"
-#include "loopir/lift/places.h"
+#include "ast/print.h"
 #include "loopir/lift/rows.h"
+#include "loopir/lift/scan_lines.h"
 
 #include <stdlib.h>
 
-/* With these, no sum in a scan's conditions leaves a long. */
-enum { LARGEST_FACTOR = 256 };
-static const int64_t largest_value = INT64_C(1) << 40, beyond_memory = INT64_C(1000000000000000);
-
-/* One line of a scan; all that follow it lie inside it. */
-typedef struct {
-  enum { LINE_LOAD, LINE_CHECKED_LOAD, LINE_IF, LINE_FOR } kind;
-  const Node *name, *value; /* the variable, and what it starts from */
-  const Node *condition, *step;
-  bool is_wide; /* a load whose value may be too large for a condition */
-} Line;
+enum { LARGEST_FACTOR = 256 }; /* in a condition, whose sums must not leave a long */
 
 typedef struct {
   const Reference *reference;
@@ -34,8 +25,11 @@ typedef struct {
   const Path *reached;   /* by the lines so far */
   const Path *tested_on; /* the path of the loop condition that is being written */
   Spellings names;
-  LIST(Line) lines;
+  Lines lines;
   LIST(const Reference *) steering; /* the loads that decide what else is read */
+  int steering_count;               /* of those that another load follows */
+  const Node *ends[2];
+  const Poly *row; /* if that is all that the scan is after, and has only counters in it */
   const Node *loaded;
   Need *needs;
   bool has_failed;
@@ -91,13 +85,17 @@ static const Node *spell_load(Scan *scan, const Reference *load) {
 static void add_load(Scan *scan, int id, bool steers) {
   Lifter *l = scan->lifter;
   const Reference *load = symbol_at(l, id)->source;
-  if (load && steers) PUSH(l->scratch, scan->steering, load);
-  if (is_named(scan, id)) return;
+  if (is_named(scan, id)) {
+    if (load && steers) PUSH(l->scratch, scan->steering, load);
+    return;
+  }
   bool is_reached = load && (leads_to(load->path, scan->reached) || load->path == scan->tested_on);
   const Node *value = is_reached && !may_change(l, load) ? spell_load(scan, load) : NULL;
   scan->has_failed |= !value;
   if (!value) return;
   scan->loaded = load->cause;
+  scan->steering_count = scan->steering.count;
+  if (steers) PUSH(l->scratch, scan->steering, load);
   scan->needs = need_both(l, scan->needs, load->address.needs);
   Line line = {LINE_LOAD, name_symbol(scan, id, "entry"), node_cast(l->arena, type_integer(8, true), value),
                .is_wide = load->size > 4};
@@ -116,7 +114,8 @@ static const Node *spell(Scan *scan, const Poly *poly, bool steers) {
 
 static bool is_small_sum(const Poly *poly) {
   for (const Term *term = poly->terms; term < poly->terms + poly->count; term++)
-    if (term->degree > 1 || llabs(term->coefficient) > (term->degree ? LARGEST_FACTOR : largest_value))
+    if (term->degree > 1 ||
+        llabs(term->coefficient) > (term->degree ? LARGEST_FACTOR : LARGEST_SCANNED_VALUE))
       return false;
   return true;
 }
@@ -130,7 +129,7 @@ static const Node *spell_exactly(Scan *scan, const Poly *poly) {
     if (!term->degree || term_is_variant(term) || symbol_at(l, term->factors[0])->type->size <= 4) continue;
     for (int sign = -1; sign <= 1; sign += 2) {
       const Poly *value = poly_linear(l->scratch, sign, poly_symbol(l->scratch, term->factors[0]), 0);
-      scan->has_failed |= !demand_at_least(l, value, -largest_value, &scan->needs);
+      scan->has_failed |= !demand_at_least(l, value, -LARGEST_SCANNED_VALUE, &scan->needs);
     }
   }
   const Node *node = spell(scan, poly, true);
@@ -151,6 +150,15 @@ static const Node *spell_test(Scan *scan, const Poly *poly) {
                       spell_exactly(scan, poly_add(l->scratch, all, 1, lesser)));
 }
 
+/* The test that the scan does not yet know of the row, or NULL where it is not yet at one. */
+static const Node *is_new_row(Scan *scan) {
+  Arena *arena = scan->lifter->arena;
+  const Node *row = scan->row ? spell_poly(scan->lifter, scan->row, &scan->names) : NULL;
+  if (!row) return NULL;
+  return build_binary(arena, OP_LOGICAL_OR, build_binary(arena, OP_LT, row, scan->ends[SIDE_LOW]),
+                      build_binary(arena, OP_GT, row, scan->ends[SIDE_HIGH]));
+}
+
 /* Where nothing further is read, the first and the last iteration give the extremes. */
 static void add_loop(Scan *scan, int id, bool takes_ends) {
   Lifter *l = scan->lifter;
@@ -160,6 +168,7 @@ static void add_loop(Scan *scan, int id, bool takes_ends) {
   for (int c = 0; c < course->limits.count; c++)
     spell(scan, poly_substitute(l->scratch, course->limits.items[c], id, poly_constant(l->scratch, 0)), true);
   scan->tested_on = NULL;
+  line.condition = is_new_row(scan);
   line.name = name_symbol(scan, id, "at");
   for (int c = 0; c < course->limits.count; c++)
     line.condition = build_and(l->arena, line.condition, spell_test(scan, course->limits.items[c]));
@@ -179,12 +188,61 @@ static void add_condition(Scan *scan, const Poly *constraint) {
   PUSH(scan->lifter->scratch, scan->lines, line);
 }
 
+typedef struct {
+  Scan *scan;
+  const SourceTest *test;
+} Respelling;
+
+/* A variable that the nest assigns is known to the scan only by its value. */
+static const Node *respell(const Node *node, void *context) {
+  Scan *scan = ((Respelling *)context)->scan;
+  Lifter *l = scan->lifter;
+  scan->has_failed |= node->kind == NODE_TEXT || (node->is_symbolic && names_size(node));
+  if (node->kind != NODE_VAR) return NULL;
+  const Variable *variable = variable_of(l, node->var);
+  if (!variable->is_inside && !variable->is_local && !variable->write_count) return node;
+  const Slot *slot = slot_of(&((Respelling *)context)->test->state, variable);
+  const Node *value = slot && is_integer(node->type) ? spell(scan, slot->value.poly, true) : NULL;
+  scan->has_failed |= !value || node->macro;
+  if (!value) return node;
+  scan->needs = need_both(l, scan->needs, slot->value.needs);
+  return spell_cast(l, type_integer((int)node->type->size, node->type->is_signed), value);
+}
+
+/* A condition that is not understood is evaluated as the source has it. */
+static void add_source_test(Scan *scan, const SourceTest *test) {
+  Lifter *l = scan->lifter;
+  const Node *condition = node_rewrite(l->arena, test->node, respell, &(Respelling){scan, test});
+  scan->steering_count = scan->steering.count;
+  for (int r = 0; r < test->load_count && !scan->has_failed; r++) {
+    const Reference *load = test->loads[r];
+    const Value *address = &load->address;
+    scan->has_failed |= may_change(l, load) || !is_affine(l, address->poly) ||
+                        (address->row && !is_affine(l, address->row)) ||
+                        (address->plane && !is_affine(l, address->plane));
+    scan->loaded = load->cause;
+    PUSH(l->scratch, scan->steering, load);
+    if (!leads_to(load->path, scan->reached)) scan->steering_count = scan->steering.count;
+  }
+  scan->has_failed |= !node_print(l->arena, l->unit, condition);
+  Line line = {LINE_IF, .condition = test->holds ? condition : build_unary(l->arena, OP_NOT, condition)};
+  PUSH(l->scratch, scan->lines, line);
+}
+
 /* The counter of the loop whose header ends with this path, or NO_SYMBOL. */
 static int loop_entered_by(const Lifter *l, const Path *path) {
   for (int v = l->variants.count - 1; v >= 0; v--)
     if (l->variants.items[v]->course && l->variants.items[v]->course->inside == path)
       return FIRST_VARIANT + v;
   return NO_SYMBOL;
+}
+
+static bool is_of_loads(const Scan *scan, const Poly *constraint) {
+  for (int t = 0; constraint && t < constraint->count && term_is_variant(&constraint->terms[t]); t++) {
+    int id = constraint->terms[t].factors[0];
+    if (!symbol_at(scan->lifter, id)->source && !is_named(scan, id)) return false;
+  }
+  return constraint != NULL;
 }
 
 static void reach(Scan *scan, const Path *path, int last_counter) {
@@ -194,6 +252,8 @@ static void reach(Scan *scan, const Path *path, int last_counter) {
         last_counter);
   if (counter != NO_SYMBOL)
     add_loop(scan, counter, counter == last_counter);
+  else if (path->test && scan->row && !is_of_loads(scan, path->constraint))
+    add_source_test(scan, path->test);
   else if (!path->is_implied && path->constraint)
     add_condition(scan, path->constraint);
   else
@@ -208,62 +268,15 @@ static void add_further_conditions(Scan *scan, const Path *path) {
     bool is_known = constraint && !poly_is_invariant(constraint) && is_small_sum(constraint);
     for (int t = 0; is_known && t < constraint->count && term_is_variant(&constraint->terms[t]); t++)
       is_known = is_named(scan, constraint->terms[t].factors[0]);
-    int steering = scan->steering.count;
     if (is_known) add_condition(scan, constraint);
-    /* It only leaves places out, and the last test for overlap shows that it saw the true values. */
-    scan->steering.count = steering;
   }
-}
-
-static const Node *assigned(Arena *arena, const Node *target, const Node *value) {
-  return build_statement(arena, build_assign(arena, OP_NONE, target, value));
-}
-
-static const Node *declared(Arena *arena, const Node *name, int64_t value) {
-  return build_declaration(arena, name, arena_format(arena, "long %s", name->var->name),
-                           build_int(arena, value));
-}
-
-static Nodes enclose(Arena *arena, const Line *line, Nodes inner, const Node *const ends[2]) {
-  const Node *body = inner.count == 1 ? inner.items[0] : build_block(arena, inner);
-  Nodes outer = {0};
-  if (line->kind == LINE_IF) PUSH(arena, outer, build_if(arena, line->condition, body, NULL));
-  if (line->kind == LINE_FOR)
-    PUSH(arena, outer,
-         build_for(arena, assigned(arena, line->name, line->value), line->condition, line->step, body));
-  if (outer.count) return outer;
-  PUSH(arena, outer, assigned(arena, line->name, line->value));
-  for (int s = 0; line->kind == LINE_LOAD && s < inner.count; s++) PUSH(arena, outer, inner.items[s]);
-  if (line->kind == LINE_LOAD) return outer;
-  const Node *fits =
-      build_and(arena, build_binary(arena, OP_GT, line->name, build_int(arena, -largest_value)),
-                build_binary(arena, OP_LT, line->name, build_int(arena, largest_value)));
-  const Node *anywhere =
-      build_block(arena, NODES(assigned(arena, ends[SIDE_LOW], build_int(arena, -beyond_memory)),
-                               assigned(arena, ends[SIDE_HIGH], build_int(arena, beyond_memory))));
-  PUSH(arena, outer, build_if(arena, fits, build_block(arena, inner), anywhere));
-  return outer;
-}
-
-static const Node *write_scan(const Scan *scan, const Node *value, const Node *const ends[2]) {
-  Arena *arena = scan->lifter->arena;
-  Nodes inner = {0}, all = {0};
-  for (Side side = SIDE_LOW; side <= SIDE_HIGH; side++) {
-    const Node *is_beyond = build_binary(arena, side == SIDE_LOW ? OP_LT : OP_GT, value, ends[side]);
-    PUSH(arena, inner, build_if(arena, is_beyond, assigned(arena, ends[side], value), NULL));
-    PUSH(arena, all, declared(arena, ends[side], side == SIDE_LOW ? largest_value : -largest_value));
-  }
-  for (int n = 0; n < scan->names.count; n++) PUSH(arena, all, declared(arena, scan->names.items[n].node, 0));
-  for (int k = scan->lines.count - 1; k >= 0; k--) inner = enclose(arena, &scan->lines.items[k], inner, ends);
-  for (int s = 0; s < inner.count; s++) PUSH(arena, all, inner.items[s]);
-  return build_block(arena, all);
 }
 
 /* The sum of the inspected parameters that bound the steering loads; NULL if one of those has no bounds. */
 static const Poly *prerequisites(Scan *scan, Bits *arrays) {
   Lifter *l = scan->lifter;
   const Poly *sum = poly_constant(l->scratch, 0);
-  for (int s = 0; s < scan->steering.count; s++) {
+  for (int s = 0; s < scan->steering_count; s++) {
     const Reference *load = scan->steering.items[s];
     const Base *base = load->address.base;
     if (base_is_unaliased(base)) continue;
@@ -288,10 +301,9 @@ static int finish_scan(Scan *scan, const Node *value) {
   const Poly *earlier = prerequisites(scan, &inspection.steering);
   if (!earlier) return NO_SYMBOL;
   const Type *wide = type_integer(8, true);
-  const Node *ends[] = {node_var(l->arena, generate_var(l, "low", wide)),
-                        node_var(l->arena, generate_var(l, "high", wide))};
+  const Node *const *ends = scan->ends;
   inspection.counter = ends[SIDE_LOW]->var;
-  inspection.scan = write_scan(scan, value, ends);
+  inspection.scan = write_scan(l->arena, scan->lines, scan->names, value, ends);
   int between = symbol_new(l, NULL);
   for (Side side = SIDE_LOW; side <= SIDE_HIGH; side++) {
     const char *wish = side == SIDE_LOW ? "least_index" : "greatest_index";
@@ -322,6 +334,17 @@ static const Poly *data_part(Lifter *l, const Reference *reference, const Path *
   return part;
 }
 
+static Scan scan_new(Planner *planner, const Reference *reference) {
+  Lifter *l = planner->lifter;
+  Scan scan = {planner, l, reference->path,
+               .needs = need_both(l, reference->path->needs, reference->address.needs)};
+  while (scan.reached->parent) scan.reached = scan.reached->parent;
+  for (Side side = SIDE_LOW; side <= SIDE_HIGH; side++)
+    scan.ends[side] =
+        node_var(l->arena, generate_var(l, side == SIDE_LOW ? "low" : "high", type_integer(8, true)));
+  return scan;
+}
+
 static const Poly *scan_offset(Planner *planner, const Reference *reference) {
   Lifter *l = planner->lifter;
   const Path *path = NULL;
@@ -332,9 +355,7 @@ static const Poly *scan_offset(Planner *planner, const Reference *reference) {
                                        : poly_divide(l->scratch, part, poly_content(part)),
              *unit = poly_constant(l->scratch, poly_content(part)), *zero;
   if (part->count == 1 && !poly_split(l->scratch, part, poly_newest(part), &unit, &zero)) return NULL;
-  Scan scan = {planner, l, l->state.path,
-               .needs = need_both(l, reference->path->needs, reference->address.needs)};
-  while (scan.reached->parent) scan.reached = scan.reached->parent;
+  Scan scan = scan_new(planner, reference);
   bool ends_with_loop = loop_entered_by(l, path) == poly_newest(index);
   reach(&scan, path, ends_with_loop ? poly_newest(index) : NO_SYMBOL);
   const Node *value = spell(&scan, index, false);
@@ -376,4 +397,23 @@ void plan_scans(Lifter *l, ScannedReferences references) {
   for (int r = 0; r < references.count; r++)
     if (offsets[r]) references.items[r]->address.poly = offsets[r];
   number_evaluated(l);
+}
+
+bool scan_rows(Lifter *l, const Reference *load, const Poly *row, const Poly *ends[2]) {
+  if (l->unit->long_bytes < 8) return false;
+  Planner planner = {l};
+  Scan scan = scan_new(&planner, load);
+  scan.row = row;
+  int evaluated = l->evaluated.count;
+  reach(&scan, load->path, NO_SYMBOL);
+  const Node *value = spell(&scan, row, false);
+  int between = scan.has_failed || !scan.loaded ? NO_SYMBOL : finish_scan(&scan, value);
+  /* No offset is replaced here, so the loads that steer it must have their bounds already. */
+  if (between == NO_SYMBOL || planner.outcomes.count) {
+    l->evaluated.count = evaluated;
+    return false;
+  }
+  for (Side side = SIDE_LOW; side <= SIDE_HIGH; side++)
+    ends[side] = symbol_at(l, between)->bounds[side][0].poly;
+  return true;
 }

@@ -9,5 +9,7 @@ typedef LIST(Reference *) ScannedReferences;
 
 /* Replaces what each of them takes from data by one symbol with known bounds, where a scan can find those. */
 void plan_scans(Lifter *l, ScannedReferences references);
+/* Has a scan find the first and the last `row`, an affine index, at which the original comes to `load`. */
+bool scan_rows(Lifter *l, const Reference *load, const Poly *row, const Poly *ends[2]);
 
 #endif

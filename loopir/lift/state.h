@@ -15,6 +15,7 @@
 typedef struct Base Base;
 typedef struct Need Need;
 typedef struct Reference Reference;
+typedef struct SourceTest SourceTest;
 typedef struct Variable Variable;
 
 /* The conditions under which the walk has reached a point, innermost first. */
@@ -25,8 +26,9 @@ typedef struct Path {
   bool is_exact;          /* up to here all are affine, and the point is reached whenever they hold */
   int depth;              /* how many counters they may mention */
   int length;
-  Need *needs; /* of all of them */
-  int counter; /* of the counted loop that this very link enters, or 0 */
+  Need *needs;            /* of all of them */
+  const SourceTest *test; /* the condition that ends here, if it is not affine and a scan could repeat it */
+  int counter;            /* of the counted loop that this very link enters, or 0 */
   bool is_downward;
 } Path;
 
@@ -237,6 +239,15 @@ typedef struct {
   bool is_reachable;
 } State;
 
+/* A condition without effects in the region's own text, as the walk found it. */
+struct SourceTest {
+  const Node *node;
+  bool holds;
+  State state;
+  Reference *const *loads;
+  int load_count;
+};
+
 /* Where jumps of one kind land. */
 typedef struct {
   bool exists;
@@ -266,6 +277,8 @@ typedef struct {
   const Poly *comparison; /* if the whole test is `comparison >= 0` */
   const Poly *difference; /* if the whole test is `difference != 0` */
   Value value;            /* its `node`, and what the cases need */
+  const Node *source;     /* the condition, whose references start at `first_reference` */
+  int first_reference, end_reference;
 } Test;
 
 /* A variable that a loop assigns. */

@@ -70,6 +70,25 @@ void kernel(int n, double **to, const double *x) {
                       fast=["kernel(2, (double *[]){pool + 2, pool}, pool + 9)"],
                       original=["kernel(2, (double *[]){pool + 1, pool}, pool + 9)"])
 
+    def test_a_table_is_read_only_as_far_as_the_data_lead(self):
+        self.threaded("""
+void kernel(int n, int m, const int *on, double **to) {
+  for (int i = 0; i < n; i++)
+    if (on[i]) for (int j = 0; j < m; j++) to[i][j] += i;
+}""",
+                      fast=["kernel(4, 3, (int[]){1, 2, 0, 0}, (double *[]){pool + 3, pool})"],
+                      either=["kernel(2, 3, (int[]){0, 0}, 0)"],
+                      original=["kernel(4, 4, (int[]){1, 2, 0, 0}, (double *[]){pool + 3, pool})"])
+        self.threaded("""
+void kernel(int n, double **x, double **to) {
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < n; j++)
+      if (x[i][j] < 0) to[i][j] = x[i][j];
+}""",
+                      setup="double *x[] = {pool, pool + 3, pool + 6}; pool[2] = pool[4] = -1;",
+                      fast=["kernel(3, x, (double *[]){pool + 20, pool + 23})"],
+                      original=["kernel(3, x, (double *[]){pool + 20, pool + 22})"])
+
     def test_rows_in_structs_and_at_offsets(self):
         self.threaded("""
 struct box { double weight, *scores; };

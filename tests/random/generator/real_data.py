@@ -5,7 +5,7 @@ Each form is drawn with its near misses, which must be kept or guarded.
 from dataclasses import dataclass
 from typing import Callable
 
-from .arrays import GREATEST_ASCENT, GREATEST_INDEX, Array, new_array, new_index_array
+from .arrays import GREATEST_ASCENT, GREATEST_INDEX, Array, RowTable, new_array, new_index_array
 from .context import Context
 from .expressions import literal
 from .forms import Form, Symbol, constant
@@ -178,6 +178,21 @@ class Forms:
         inner = loop(head, f"const int other = {near}[{entry}];", test + update)
         return [loop(self.up_to("i", n), inner)]
 
+    def chosen_rows(self) -> list[Node]:
+        context, n, m = self.context, self.size(), self.size()
+        i, j = context.symbol("i", Form(), n.form - 1).form, context.symbol("j", Form(), m.form - 1).form
+        rows, other = RowTable(context, 2, self.element), new_array(context, 2)
+        marks = new_index_array(context, "indices")
+        mark = marks.at([context.pick(i, i, i + j, i + 1)])
+        tests = [f"{mark} > 2", mark, f"{mark} != 3 && i + j != 4", f"!({mark} & 1)"]
+        tests += [f"{other.at([i, j])} > 1 / 8.0"] * 3 * context.is_ordered
+        target = rows.at([i + context.pick(0, 0, 1), j])
+        source = context.pick(other, other, rows).at([i + context.pick(0, 0, 1), j])
+        update = f"{context.pick(target, target, other.at([i, j]))} += {self.mixed(source)};"
+        body = context.pick(f"if ({context.pick(*tests)}) {update}", f"if ({tests[0]}) continue;\n{update}",
+                            f"if ({context.pick(*tests)}) {{ }} else {update}")
+        return [loop(self.up_to("i", n), loop(self.up_to("j", m), body))]
+
     def directions(self) -> list[Node]:
         """A lattice's populations move to their neighbours. The table may hold other values by then."""
         context, n, m, kind = self.context, self.size(), self.size(), self.context.index_type
@@ -214,6 +229,7 @@ FORMS: tuple[Callable[[Forms], list[Node]], ...] = (
     Forms.colours,
     Forms.packed_walk,
     Forms.directions,
+    Forms.chosen_rows,
     Forms.neighbour_lists,
     Forms.neighbour_lists,
 )
