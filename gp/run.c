@@ -27,6 +27,8 @@ int64_t run_polish_share(const Run *run) {
 
 int64_t run_polish_evaluations(const Run *run) {
   int64_t left = run_evaluations_left(run), most = run->most_children - run->children;
+  /* An evolution that ended early, on a stall, gets a finish in proportion. */
+  if (left > run->space->scored.count) left = run->space->scored.count;
   if (left > MOST_POLISH_EVALUATIONS) left = MOST_POLISH_EVALUATIONS;
   return left < most ? left : most;
 }

@@ -279,10 +279,10 @@ LOOPGP_HELPER int loopgp_misses(const loopgp_area *all_, int last_) {
 }
 #endif
 
-/*@ loopgp_are_apart loopgp_avoids: loopgp_area */
-#if LOOPGP_FAST && !defined loopgp_avoids
+/*@ loopgp_are_apart loopgp_misses: loopgp_area */
+#if LOOPGP_FAST && !defined loopgp_misses
 /* Whether the bytes [p + from, p + to) avoid all the sorted areas. `*near` is where to look first. */
-#define loopgp_avoids(all, after, near, p, from, to)                                                         \
+#define loopgp_misses(all, after, near, p, from, to)                                                         \
   loopgp_is_in_gap(all, after, near, loopgp_at(p, from), loopgp_at(p, to))
 LOOPGP_HELPER int loopgp_is_in_gap(loopgp_area *all_, loopgp_area *after_, loopgp_area **near_,
                                    loopgp_uintptr begin_, loopgp_uintptr end_) {

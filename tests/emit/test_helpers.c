@@ -67,7 +67,7 @@ static void a_read_must_lie_in_a_gap(void **state) {
         int is_clear = 1;
         for (int b = from; b < to; b++) is_clear &= b < STEP || b >= STEP * (COUNT + 1) || b % STEP >= WIDTH;
         loopgp_area *nearby = areas + hint;
-        assert_int_equal(loopgp_avoids(areas, areas + COUNT, &nearby, bytes, from, to), is_clear);
+        assert_int_equal(loopgp_misses(areas, areas + COUNT, &nearby, bytes, from, to), is_clear);
       }
 }
 

@@ -50,9 +50,9 @@ class Unroll(EndToEndTest):
         self.assertEqual(result.program("kernel"), "L1 Unroll(6)")
         self.assertIn("x[5]", result.text)
 
-    def test_macro_count_is_not_frozen(self):
+    def test_a_small_macro_count_is_unrolled_in_full_and_may_still_change(self):
         result = self.check("for (i = 0; i < TAPS; i++) x[i + 1] += x[i];", "L1 Unroll", flags=("-DTAPS=11",))
-        self.assertEqual(result.program("kernel"), "L1 Unroll(4)")
+        self.assertEqual(result.program("kernel"), "L1 Unroll(5)")
 
     def test_integer_parts_do_not_overflow(self):
         result = self.check("int s = 0, m = INT_MIN;\n"

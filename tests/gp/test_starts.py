@@ -63,10 +63,10 @@ class Starts(EndToEndTest):
             self.assertLess(region["cost_after"], 1.2 * starts[1]["cost"])
 
     def test_children_descend_from_it(self):
-        run = self.optimize(SOURCE, "--evaluations=100", "--keep-scored", "--start-from=L1 Jam(5) L2 Jam(7)")
+        run = self.optimize(SOURCE, "--evaluations=100", "--keep-scored", "--start-from=L2 Jam(16) L1 Jam(5)")
         scored = run.report["searches"][0]["scored"]
-        self.assertEqual((scored[1]["program"], scored[1]["generation"]), ("L1 Jam(5) L2 Jam(7)", 0))
-        self.assertTrue(any("Jam(7)" in row["program"] for row in scored[2:] if row["generation"] < 6))
+        self.assertEqual((scored[1]["program"], scored[1]["generation"]), ("L2 Jam(16) L1 Jam(5)", 0))
+        self.assertTrue(any("Jam(5)" in row["program"] for row in scored[2:] if row["generation"] < 6))
 
     def test_what_does_not_apply_is_left_out(self):
         run = self.optimize(SOURCE, *BRIEF, "--start-from", "L3 Fusion")
