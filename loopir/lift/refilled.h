@@ -7,7 +7,7 @@
 #include "loopir/lift/webs.h"
 
 /* Appends a web for each refill of the array, if a copy can take its place everywhere. */
-void refilled_webs(RegionEdit *edit, int array, Webs *webs);
+void refilled_webs(RegionEdit *edit, int index, Webs *webs);
 /* Whether the web's private copies would end the dependences that it has along `loop`. */
 bool web_may_free(const Web *web, const SourceLoop *loop);
 /* Privatizes those of the webs that have a `refill`. Returns whether there were any. */

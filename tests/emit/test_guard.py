@@ -21,8 +21,10 @@ void kernel(int n, double *to, const double *from) {
   for (int i = 0; i < n; i += 4)
     for (int k = 0; k < 4; k++) to[i + k] += from[i + 3 - k];
 }""",
-                   fast=["kernel(8, pool, pool + 8)", "kernel(8, pool + 8, pool)", "kernel(5, pool, pool + 8)"],
-                   original=["kernel(8, pool, pool + 7)", "kernel(5, pool + 7, pool)", "kernel(9, pool, pool + 11)"])
+                   fast=["kernel(8, pool, pool + 8)", "kernel(8, pool + 8, pool)",
+                         "kernel(5, pool, pool + 8)"],
+                   original=["kernel(8, pool, pool + 7)", "kernel(5, pool + 7, pool)",
+                             "kernel(9, pool, pool + 11)"])
 
     def test_reads_may_overlap_each_other_but_writes_may_not(self):
         self.check("""

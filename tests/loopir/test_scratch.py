@@ -12,7 +12,9 @@ static int ends = 2;
 struct pair { double x, y; };
 struct work { int count; double *line; };
 static double line[WIDE], square[WIDE][4], *heap, *kept;
-static void load(double *to, const double *from, int count) { for (int c = 0; c < count; c++) to[c] = from[c] * 2; }
+static void load(double *to, const double *from, int count) {
+  for (int c = 0; c < count; c++) to[c] = from[c] * 2;
+}
 static void load_some(double *to, const double *from, int count) {
   for (int c = 0; c < count; c++) if (from[c] > 0.5) to[c] = from[c];
 }
@@ -20,7 +22,9 @@ static void load_or_leave(double *to, const double *from) { if (*from > 0.5) ret
 static double total(const double *v, int count) { double s = 0; while (count-- > 0) s += *v++; return s; }
 static double first_of_line(void) { return line[0]; }
 static double first_of_work(struct work *w) { return w->line[0]; }
-static void halves(double v, double *low, double *high) { if (v > 0.5) *low = 1; else *low = v; *high = v - *low; }
+static void halves(double v, double *low, double *high) {
+  if (v > 0.5) *low = 1; else *low = v; *high = v - *low;
+}
 static void keep(double *p) { kept = p; }
 static double sweep(double *t, const double *v, int count) {
   t[0] = v[0];
@@ -72,11 +76,13 @@ PRIVATE = [
     f"double low, high; {EACH} {{ halves(b[i], &low, &high); a[i] = low * high; }}",
     f"double t[8]; {EACH} {{ memset(t, 0, sizeof t); t[(int)(b[i] * 7)] += 1; a[i] = total(t, 4); }}",
     f"double t[64]; {EACH} {{ {UP_TO_M} load(t + c * m, b + i, m); {UP_TO_M} a[i] += t[c * m + c]; }}",
-    f"struct pair p; {EACH} for (int c = 0; c < (int)(b[i] * 5); c++) {{ p.x = b[c]; p.y = i; a[i] += p.x * p.y; }}",
+    f"struct pair p; {EACH} for (int c = 0; c < (int)(b[i] * 5); c++) {{ p.x = b[c]; p.y = i; "
+    "a[i] += p.x * p.y; }",
     f"static double t[8]; {EACH} if (b[i] > 0.3) {{ load(t, b + i, m); a[i] = total(t, m); }}",
     # Lists
     f"double t[8]; {EACH} {{ int k = gather(t, b + i, m); a[i] = total(t, k); }}",
-    f"struct pair t[16]; int k; {EACH} {{ k = 0; {UP_TO_M} for (int d = 0; d < 2; d++) if (b[i + c + d] > 0.5) "
+    f"struct pair t[16]; int k; {EACH} {{ k = 0; {UP_TO_M} for (int d = 0; d < 2; "
+    "d++) if (b[i + c + d] > 0.5) "
     "{ t[k].x = c; t[k].y = d; k++; } for (int c = 0; c < k; c++) a[i] += t[c].x * t[k - 1 - c].y; }",
     f"double t[8]; {EACH} {{ int k = 0; {UP_TO_M} if (total(t, k) < b[i + c]) t[k++] = b[c]; a[i] = k; }}",
     # Last values
@@ -86,9 +92,11 @@ PRIVATE = [
     f"{EACH} {{ {UP_TO_M} load(square[c], b + i, 4); {UP_TO_M} a[i] += square[c][3]; }}",
     f"{EACH} {{ load(heap, b + i, m); a[i] = total(heap, m); }}",
     "for (int i = n; i > 0; i -= 3) { load(heap, b + i, m); a[i] = total(heap, m); }",
-    f"struct work own = {{m, heap}}, *w = &own; {EACH} {{ load(w->line, b + i, m); a[i] = total(w->line, m); }}",
+    f"struct work own = {{m, heap}}, *w = &own; {EACH} {{ load(w->line, b + i, m); "
+    "a[i] = total(w->line, m); }",
     f"{EACH} {{ load(a + 90, b + i, m); b += 0; line[i] = total(a + 90, m); }}",
-    f"const int size = m + 1; double *t = malloc(size * sizeof *t); {EACH} {{ int at = 0; load(t, b + i, size); "
+    f"const int size = m + 1; double *t = malloc(size * sizeof *t); {EACH} {{ int at = 0; "
+    "load(t, b + i, size); "
     "for (int c = 0; c < 9; c++) { t[at] += b[c]; if (++at == size) at = 0; a[i] += t[at]; } } free(t);",
     # Allocated within an iteration
     f"{EACH} a[i] = on_heap(b + i, m);",
@@ -103,34 +111,43 @@ PRIVATE = [
 ]
 
 CARRIED = [
-    f"double t[4] = {{0}}; {EACH} {{ for (int c = 0; c < TAPS; c++) t[c] = b[i + c]; a[i] = t[3]; t[3] = b[i]; }}",
+    f"double t[4] = {{0}}; {EACH} {{ for (int c = 0; c < TAPS; c++) t[c] = b[i + c]; a[i] = t[3]; "
+    "t[3] = b[i]; }",
     f"double t[8] = {{0}}; {EACH} {{ load_some(t, b + i, m); a[i] = total(t, m); }}",
     f"double t[9] = {{0}}; {EACH} {{ load(t, b + i, m); a[i] = total(t, m + 1); t[m] = b[i]; }}",
     f"double t = 0; {EACH} {{ load_or_leave(&t, b + i); a[i] = t; }}",
     f"double t[8] = {{0}}; {EACH} {{ if (b[i] > 0.5) load(t, b + i, m); a[i] = total(t, m); }}",
-    f"double t[8] = {{0}}; {EACH} {{ {UP_TO_M} {{ if (b[i + c] > 0.8) break; t[c] = b[c]; }} a[i] = total(t, m); }}",
-    f"double t[9] = {{0}}; {EACH} if (b[i] > 0.1) {{ t[0] = 1; {UP_TO_M} t[c] = t[c + 1] + b[i]; a[i] = t[0]; }}",
-    f"double t[8] = {{0}}; {EACH} switch (i % 3) {{ case 0: t[0] = b[i]; break; default: a[i] = total(t, 1); }}",
+    f"double t[8] = {{0}}; {EACH} {{ {UP_TO_M} {{ if (b[i + c] > 0.8) break; t[c] = b[c]; }} "
+    "a[i] = total(t, m); }",
+    f"double t[9] = {{0}}; {EACH} if (b[i] > 0.1) {{ t[0] = 1; {UP_TO_M} t[c] = t[c + 1] + b[i]; "
+    "a[i] = t[0]; }",
+    f"double t[8] = {{0}}; {EACH} switch (i % 3) {{ case 0: t[0] = b[i]; break; "
+    "default: a[i] = total(t, 1); }",
     f"double t[8] = {{0}}; {EACH} {{ load(t, b, (int)(b[i] * 7)); a[i] = total(t, (int)(b[i + 1] * 7)); }}",
     f"struct pair p = {{0, 0}}; {EACH} if (b[i] > 0.1) {{ p.x = b[i]; a[i] = p.y; p.y = p.x; }}",
     f"double t[9] = {{0}}; {EACH} {{ int k = gather(t, b + i, m); a[i] = total(t, k + 1); }}",
-    f"double t[8] = {{0}}; {EACH} {{ int k = 0; {UP_TO_M} {{ if (b[i + c] > 0.5) t[k] = c; if (b[c] > 0.5) k++; }} "
+    f"double t[8] = {{0}}; {EACH} {{ int k = 0; {UP_TO_M} {{ if (b[i + c] > 0.5) t[k] = c; "
+    "if (b[c] > 0.5) k++; } "
     "a[i] = total(t, k); }",
-    f"double t[17] = {{0}}; {EACH} {{ int k = 0; {UP_TO_M} if (b[i + c] > 0.5) {{ t[k++] = c; if (c & 1) k++; }} "
+    f"double t[17] = {{0}}; {EACH} {{ int k = 0; {UP_TO_M} if (b[i + c] > 0.5) {{ t[k++] = c; "
+    "if (c & 1) k++; } "
     "a[i] = total(t, k); }",
     f"double t[9] = {{0}}; {EACH} {{ int k = b[i] > 0.5; {UP_TO_M} if (b[i + c] > 0.5) t[k++] = c; "
     "a[i] = total(t, k); }",
     f"double t[170]; int k = 0; {EACH} {{ {UP_TO_M} if (b[i + c] > 0.5) t[k++] = c; a[i] = total(t, k); }}",
-    f"double t[8] = {{0}}; {EACH} {{ int k = 0; {UP_TO_M} if (b[i + c] > 0.5) {{ a[i] += t[k]; t[k++] = c; }} }}",
+    f"double t[8] = {{0}}; {EACH} {{ int k = 0; {UP_TO_M} if (b[i + c] > 0.5) {{ a[i] += t[k]; "
+    "t[k++] = c; } }",
     # The last iteration does not write all that the others do.
     f"{EACH} if (b[i] > 0.5) {{ load(line, b + i, m); a[i] = total(line, m); }}",
     f"{EACH} {{ load(line, b + i, n - i); a[i] = total(line, n - i); }}",
     f"double t[8] = {{0}}, *p = t; {EACH} if (b[i] > 0.5) {{ load(t, b + i, 2); a[i] = t[0]; }} return p[1];",
-    f"double t[8] = {{0}}; keep(t); {EACH} if (b[i] > 0.5) {{ load(t, b + i, 2); a[i] = t[0]; }} return *kept;",
+    f"double t[8] = {{0}}; keep(t); {EACH} if (b[i] > 0.5) {{ load(t, b + i, 2); a[i] = t[0]; }} "
+    "return *kept;",
     f"static double t[8]; a[99] = t[0]; {EACH} if (b[i] > 0.3) {{ load(t, b + i, m); a[i] = total(t, m); }}",
     # A copy could not take its place.
     f"{EACH} {{ load(line, b + i, 2); a[i] = first_of_line(); }}",
-    f"struct work own = {{m, heap}}, *w = &own; {EACH} {{ load(w->line, b + i, 2); a[i] = first_of_work(w); }}",
+    f"struct work own = {{m, heap}}, *w = &own; {EACH} {{ load(w->line, b + i, 2); "
+    "a[i] = first_of_work(w); }",
     f"{EACH} {{ load(heap, b + i, 2); a[i] = heap[1] + (heap == b); }}",
     f"{EACH} {{ double *t = malloc(8 + (size_t)b[i]); *t = b[i]; a[i] = *t; free(t); }}",
     f"double *rows[WIDE]; {EACH} {{ double *t = malloc(8); *t = b[i]; rows[i] = t; }} {EACH} free(rows[i]);",
@@ -171,7 +188,8 @@ class Scratch(EndToEndTest):
         """Those whose first loop gets threads. All must keep their results."""
         source = program(bodies)
         run = self.optimize(source, "--model", "steps", "--apply", "")
-        self.assert_same_results(source, run.text, "-DLOOPGP_ALWAYS", "-fsanitize=address,undefined", threads=(3,))
+        flags = ("-DLOOPGP_ALWAYS", "-fsanitize=address,undefined")
+        self.assert_same_results(source, run.text, *flags, threads=(3,))
         return [body for index, body in enumerate(bodies) if run.verdicts(f"f{index}")[0] == "parallel"]
 
     def test_scratch_is_private(self):
@@ -181,16 +199,16 @@ class Scratch(EndToEndTest):
         self.assertEqual(self.threaded(CARRIED), [])
 
     def test_a_second_pointer_into_scratch_sees_its_values(self):
-        self.threaded([f"double t[9], *p = {base} + 1; (void)t; {EACH} {{ load({base}, b + i, 3); a[i] = *p; }}"
-                       for base in ("t", "line", "heap", "(a + 90)")])
+        body = f"double t[9], *p = $ + 1; (void)t; {EACH} {{ load($, b + i, 3); a[i] = *p; }}"
+        self.threaded([body.replace("$", base) for base in ("t", "line", "heap", "(a + 90)")])
 
     def test_an_outlined_guard_still_measures_the_scratch(self):
-        body = (f"struct pair p; double t[16];\n{EACH} {{\nhalves(b[i], &p.x, &p.y);\nmemset(t, 0, sizeof t);\n"
-                "t[i % 16] = p.x;\nt[15] += p.y;\na[i] = total(t, 16);\na[i] *= 2;\n}")
+        body = (f"struct pair p; double t[16];\n{EACH} {{\nhalves(b[i], &p.x, &p.y);\n"
+                "memset(t, 0, sizeof t);\nt[i % 16] = p.x;\nt[15] += p.y;\na[i] = total(t, 16);\na[i] *= 2;\n}")
         self.assertEqual(self.threaded([body]), [body])
 
     def test_verify_ignores_a_block_that_is_only_freed_afterwards(self):
-        body = f"double *t = malloc(8 * sizeof *t); {EACH} {{ load(t, b + i, 8); a[i] = total(t, 8); }} free(t);"
+        body = f"double *t = malloc(64); {EACH} {{ load(t, b + i, 8); a[i] = total(t, 8); }} free(t);"
         run = self.optimize(program([body]), "--model", "steps", "--apply", "", "--verify")
         self.assertEqual(run.verdicts("f0"), ["parallel"])
         self.assertIn("verified", run.messages)

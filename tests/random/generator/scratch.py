@@ -22,7 +22,8 @@ def named_constant(context: Context, value: int) -> str:
     if kind == "local":
         context.locals.append(Node(f"const int {name} = {value};\n(void){name};", is_needed=True))
     elif kind == "parameter":
-        context.parameters.append((f"int {name[:-1]}", context.value(lambda _: context.pick(1, 2, 4, value, value))))
+        argument = context.value(lambda _: context.pick(1, 2, 4, value, value))
+        context.parameters.append((f"int {name[:-1]}", argument))
         return name[:-1]
     else:
         forms = {"macro": "#define $ #v", "enum": "enum { $ = #v };", "global": "const int $ = #v;"}
@@ -117,8 +118,9 @@ class Scratch:
             return context.pick(f"{name}[1]", f"{name}[3]", f"{name}[{count}]")
         if context.chance(0.4):
             return context.pick(f"{name}[0]", f"{name}[{count} - 1]")
-        body = f"{type_name} s = 0; for (int c = 0; c < count; c++) s = {literal(context)} * s + v[c]; return s;"
-        return f"{self.helper('sum', f'{type_name} $(const {type_name} *v, int count)', body)}({name}, {count})"
+        loop = f"for (int c = 0; c < count; c++) s = {literal(context)} * s + v[c];"
+        head = f"{type_name} $(const {type_name} *v, int count)"
+        return f"{self.helper('sum', head, f'{type_name} s = 0; {loop} return s;')}({name}, {count})"
 
 
 def result(context: Context, scope: Scope) -> str:
@@ -133,7 +135,8 @@ def guarded(context: Context, scope: Scope, chance: float, *nodes: Node) -> Node
 
 
 def refilled_scratch(context: Context, scope: Scope) -> Node:
-    scratch, count = Scratch(context, context.element_types[0]), named_constant(context, context.pick(2, 3, 4))
+    scratch = Scratch(context, context.element_types[0])
+    count = named_constant(context, context.pick(2, 3, 4))
     before = after = ""
     if context.chance(0.2):
         before, after = scratch.declare_fresh(count)
@@ -145,7 +148,8 @@ def refilled_scratch(context: Context, scope: Scope) -> Node:
         fill = guarded(context, scope, 0.1, fill)
     use = Node(f"{result(context, scope)} += {scratch.read(count)};")
     late = [Node(f"{scratch.name}[{count}] = {expression(context, scope)};")] * context.chance(0.2)
-    whole = Node("{\n" + before, (fill, use, *late), after + "\n}") if before else Node("", (fill, use, *late))
+    parts = (fill, use, *late)
+    whole = Node("{\n" + before, parts, after + "\n}") if before else Node("", parts)
     return guarded(context, scope, 0.25, whole)
 
 
@@ -160,9 +164,10 @@ def appended_list(context: Context, scope: Scope) -> Node:
         f"{{ if ({x}) {name}[{count}] = {value}; {count}++; }}",
         f"{name}[++{count}] = {value};",
     )
-    gather = Node(f"for (int {x} = 0; {x} < 2; {x}++) if ({data_condition(context, inner)}) {append}", loops=1)
-    end = context.pick("<", "<", "<", "<=")
-    use = Node(f"for (int {x} = 0; {x} {end} {count}; {x}++) {result(context, scope)} += {name}[{x}];", loops=1)
+    test, end = data_condition(context, inner), context.pick("<", "<", "<", "<=")
+    gather = Node(f"for (int {x} = 0; {x} < 2; {x}++) if ({test}) {append}", loops=1)
+    add = f"{result(context, scope)} += {name}[{x}];"
+    use = Node(f"for (int {x} = 0; {x} {end} {count}; {x}++) {add}", loops=1)
     return Node(f"{{\nint {count} = {context.pick(0, 0, 0, 1)};\n(void){count};", (gather, use), "}")
 
 
@@ -185,7 +190,8 @@ def cleared_accumulator(context: Context, scope: Scope) -> Node:
     name = context.declare(context.element_types[0], "sum", context.pick("0", "0", "0", "1"), 0.4)
     add = Node(f"{name} += {expression(context, scope)};")
     use = Node(f"{result(context, scope)} = {name};")
-    return Node("", (guarded(context, scope, 0.4, add), use, guarded(context, scope, 0.15, Node(f"{name} = 0;"))))
+    reset = guarded(context, scope, 0.15, Node(f"{name} = 0;"))
+    return Node("", (guarded(context, scope, 0.4, add), use, reset))
 
 
 SCRATCH_STATEMENTS = (*[refilled_scratch] * 4, appended_list, struct_temporary, cleared_accumulator)
