@@ -110,7 +110,7 @@ MUTATIONS = (
     Mutation(
         "simd",
         "loopir/analysis/kernel.c",
-        "find_reductions(flat, statements, depth, &reductions) &&",
+        "find_lane_reductions(flat, statements, depth, &reductions) &&",
         "!(reductions.count = 0) &&",
         "optimized",
     ),

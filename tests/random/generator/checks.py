@@ -13,9 +13,9 @@ def failing_check(context: Context, scope: Scope) -> Node:
         test = context.pick(*tests)
         return Node(context.pick(f"if ({test}) {failure}", f"if (!({test})) (void)0; else {failure}"))
     name = context.name("check") + "@"
-    test = context.pick("size > 30", "size < 1 || size == 8", "at >= size", "at == 3", "size & 8")
+    test = context.pick("count > 30", "count < 1 || count == 8", "at >= count", "at == 3", "count & 8")
     context.globals.append(
-        f"static void {name}(long size, long at) {{\n  (void)size, (void)at;\n  if ({test}) {failure}\n}}"
+        f"static void {name}(long count, long at) {{\n  (void)count, (void)at;\n  if ({test}) {failure}\n}}"
     )
     return Node(f"{name}((long){size}, (long){counter});")
 

@@ -6,10 +6,11 @@ NAMES = """
     ii jj kk i_tile j_tile k_tile i_end j_end i_last j_last i_full j_full i_lane j_lane i_skewed j_skewed
     c0 c1 c2 tile wave row held packed once invariant motion first last next cut bound bounds block bytes size
     ranges range apart is_safe threads threads_pay thread team pays frame limit end begin start low high skip
+    turn term digits top
     a b pointer result state error flags stack noinline unused always_inline aligned cold weak
 """.split()
 # Words of OpenMP's pragmas, in which macros are expanded too. Under these a loop may have to be kept.
-PRAGMA_WORDS = "parallel simd schedule dynamic collapse reduction num_threads single min max".split()
+PRAGMA_WORDS = "parallel simd schedule dynamic collapse reduction num_threads single min max ordered".split()
 PRAGMA_WORD_SHARE = 0.2
 
 
