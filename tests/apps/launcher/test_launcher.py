@@ -113,6 +113,7 @@ class Commands(LauncherTest):
 
     def test_default_outputs_of_several_sources(self):
         self.write("other.txt", KERNEL)
+        self.write("src/main.c", '#include "show.h"\nint main(void) { return 0; }\n')
         done = self.cc("gcc", "-c", "src/main.c", "src/scale.c", "-Isrc", "-x", "c", "other.txt")
         self.assertEqual([self.has_threads(f"{name}.o") for name in ["main", "scale", "other"]],
                          [False, True, True])
@@ -440,7 +441,7 @@ class Cache(LauncherTest):
             self.assertIn(word, self.read("scale.o"))
 
     def test_a_file_without_loops_is_not_searched(self):
-        self.write("src/scale.c", '#include "show.h"\nconst char *word = "for"; /* while */\n')
+        self.write("src/scale.c", '#include "scale.h"\n#include <stdlib.h>\nconst char *word = "for"; /* while */\n')
         self.cc(self.logging_compiler(), "-c", "src/scale.c")
         self.assertNotIn("-dumpmachine", self.read("log"))
         self.assertEqual(self.compilations(), 1)
