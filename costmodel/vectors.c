@@ -1,5 +1,6 @@
 #include "costmodel/vectors.h"
 
+#include "ast/node.h"
 #include "costmodel/flat.h"
 #include "loopir/analysis/additions.h"
 #include "loopir/analysis/short_loops.h"
@@ -52,19 +53,33 @@ static bool has_vector_forms(const Chooser *c, Bits statements, bool is_asked) {
   return true;
 }
 
-/* Whether the loop carries nothing but floating-point sums, which fast-math lets a compiler split into lanes.
- */
-static bool carries_only_sums(const FlatNest *flat, Bits statements, int depth) {
+/* A compiler splits `dot += a[k] * b[k]` into lanes, even where loopgp may not, as a partial sum could
+ * overflow. */
+static bool is_integer_sum(const Statement *statement, const Access *access) {
+  const Node *sum = statement->body->kind == NODE_EXPRESSION ? statement->body->kids[0] : NULL;
+  if (!sum || sum->kind != NODE_ASSIGN || (sum->op != OP_ADD && sum->op != OP_SUB)) return false;
+  const Node *total = sum->kids[0];
+  return total == access->node && total->kind == NODE_VAR && total->type->kind == TYPE_INTEGER &&
+         sum->kids[1]->type->kind == TYPE_INTEGER && !node_mentions(sum->kids[1], total->var);
+}
+
+/* Whether the loop carries nothing but sums that a compiler splits into lanes: those of integers, and under
+   fast-math all. */
+static bool carries_only_sums(const FlatNest *flat, Bits statements, int depth, bool reorders_sums) {
   const Dependences *all = &flat->body->dependences;
+  bool has_sum = reorders_sums;
   for (int i = 0; i < all->count; i++) {
     const Dependence *d = &all->items[i];
     if (!dependence_within(d, statements) || !bits_has(flat->courses[i].carried, depth)) continue;
     const Access *source = &flat->region->statements[d->source].accesses[d->source_access];
     const Access *target = &flat->region->statements[d->target].accesses[d->target_access];
-    if (!(source->is_float_update || source->update) || !(target->is_float_update || target->update))
+    has_sum = true;
+    if (d->source == d->target && is_integer_sum(&flat->region->statements[d->source], source)) continue;
+    if (!reorders_sums || !(source->is_float_update || source->update) ||
+        !(target->is_float_update || target->update))
       return false;
   }
-  return true;
+  return has_sum;
 }
 
 static bool stores_family(const Survey *survey, const Kernel *kernel, uint64_t family) {
@@ -151,7 +166,7 @@ static CorePrice unasked_price(const Chooser *c, CorePrice scalar) {
   shape.is_flat = false;
   shape.lanes = kernel->inner;
   if ((kernel_may_vectorize(flat, kernel, shape.lanes) && !searches_extreme(flat, kernel, shape.lanes)) ||
-      (compiler->reorders_sums && carries_only_sums(flat, run, shape.lanes)))
+      carries_only_sums(flat, run, shape.lanes, compiler->reorders_sums))
     best = cheaper(best, price_of(c, kernel, shape));
   return best;
 }

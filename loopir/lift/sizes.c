@@ -7,7 +7,7 @@
 
 #include <math.h>
 
-enum { NESTED_SIZE = 1000, CUBE_SIZE = 250, LONE_SIZE = 4000000, MARGIN_SIZE = 4 };
+enum { NESTED_SIZE = 1000, CUBE_SIZE = 250, LONE_SIZE = 4000000, MARGIN_SIZE = 4, BLOCK_SIZE = 128 };
 
 typedef struct {
   const Region *region;
@@ -170,11 +170,38 @@ static void make_room(Sizes *sizes, const Domain *domain, const Affine *constrai
     }
 }
 
+static bool divides_by(const Node *node, const Node *divisor) {
+  for (int k = 0; k < node->kid_count; k++)
+    if (divides_by(node->kids[k], divisor)) return true;
+  if (node->op != OP_DIV) return false;
+  const Node *own = node->kids[1];
+  return node_equal(own->kind == NODE_CAST ? own->kids[0] : own, divisor);
+}
+
+/* The step of a loop over blocks divides another size, and a block is short. So the size that it divides
+   has the usual length, although it bounds no loop itself. */
+static void guess_blocks(Sizes *sizes) {
+  const Region *region = sizes->region;
+  FOR_EACH_BIT (p, unsettled(sizes))
+    for (int q = 0; q < region->parameter_count && guess_bound(region, p) == nested_size(region); q++) {
+      const Node *blocks = region->parameters[q].value.expression;
+      if (!(guess_bound(region, q) > MARGIN_SIZE) ||
+          !divides_by(blocks, region->parameters[p].value.expression))
+        continue;
+      sizes->values[p] = BLOCK_SIZE;
+      FOR_EACH_BIT (whole, unsettled(sizes)) {
+        const Node *size = region->parameters[whole].value.expression;
+        if (size->kind == NODE_VAR && node_mentions(blocks, size->var)) sizes->values[whole] = NESTED_SIZE;
+      }
+    }
+}
+
 static void guess_the_rest(Sizes *sizes) {
   const Region *region = sizes->region;
   sizes->guesses = unsettled(sizes);
   for (int i = 0; i < region->inspection_count; i++)
     sizes->values[region->inspections[i].parameter] = region->inspections[i].is_greatest ? NESTED_SIZE : 0;
+  guess_blocks(sizes);
   FOR_EACH_BIT (p, unsettled(sizes))
     if (!is_derived(sizes, p)) sizes->values[p] = guess_bound(region, p);
   settle_derived(sizes);
