@@ -270,8 +270,8 @@ LOOPGP_HELPER void loopgp_set(loopgp_area *area_, loopgp_uintptr begin_, loopgp_
 /*@ loopgp_is_apart: loopgp_area */
 #if LOOPGP_FAST && !defined loopgp_is_apart
 /* Puts the bytes [p + from, p + to) in all[k], and tells whether they avoid all earlier areas. */
-#define loopgp_is_apart(all, k, p, from, to) (loopgp_note_area(all + k, p, from, to), loopgp_misses(all, k))
-LOOPGP_HELPER int loopgp_misses(const loopgp_area *all_, int last_) {
+#define loopgp_is_apart(all, k, p, from, to) (loopgp_note_area(all + k, p, from, to), loopgp_is_new(all, k))
+LOOPGP_HELPER int loopgp_is_new(const loopgp_area *all_, int last_) {
   int k_;
   for (k_ = 0; k_ < last_; k_++)
     if (all_[k_].begin_ < all_[last_].end_ && all_[last_].begin_ < all_[k_].end_) return 0;
