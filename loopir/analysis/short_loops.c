@@ -36,11 +36,13 @@ static void find_lasting_call(const Node *node, void *found) {
 
 /* Compilers load interleaved elements only from short records. */
 static bool takes_long_steps(const Body *body, const Statement *statement) {
-  for (const Access *access = statement->accesses; access < statement->accesses + statement->access_count; access++) {
+  for (const Access *access = statement->accesses; access < statement->accesses + statement->access_count;
+       access++) {
     const Array *array = &body->region->arrays[access->array];
     double bytes = 0;
     for (int d = 0; statement->loop && d < array->dimension_count; d++)
-      bytes += access->subscripts[d].low.counter[statement->loop->depth] * polynomial_value(&array->strides[d], body->estimates);
+      bytes += access->subscripts[d].low.counter[statement->loop->depth] *
+               polynomial_value(&array->strides[d], body->estimates);
     if (fabs(bytes) > 2 * MAX_SHORT_TRIPS * (double)access->type->size) return true;
   }
   return false;

@@ -13,7 +13,8 @@ static bool may_merge(const Access *a, const Access *b) {
   for (int d = 0; d < MAX_DIMENSIONS; d++) {
     const Subscript *x = &a->subscripts[d], *y = &b->subscripts[d];
     if (x->has_low != y->has_low || x->has_high != y->has_high) return false;
-    if (!(is_fixed(x) && is_fixed(y)) && !(affine_equal(&x->low, &y->low) && affine_equal(&x->high, &y->high)))
+    if (!(is_fixed(x) && is_fixed(y)) &&
+        !(affine_equal(&x->low, &y->low) && affine_equal(&x->high, &y->high)))
       return false;
   }
   return true;
@@ -39,7 +40,8 @@ static bool is_crowded(const Access *accesses, int count, int array) {
 int merge_into_hulls(Access *accesses, int count) {
   Bits crowded = 0;
   for (int a = 0; a < count; a++)
-    if (accesses[a].array < 64 && is_crowded(accesses, count, accesses[a].array)) crowded |= bit(accesses[a].array);
+    if (accesses[a].array < 64 && is_crowded(accesses, count, accesses[a].array))
+      crowded |= bit(accesses[a].array);
   int kept = 0;
   for (int a = 0; a < count; a++) {
     int hull = accesses[a].array < 64 && bits_has(crowded, accesses[a].array) ? 0 : kept;

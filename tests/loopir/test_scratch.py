@@ -204,7 +204,8 @@ class Scratch(EndToEndTest):
 
     def test_an_outlined_guard_still_measures_the_scratch(self):
         body = (f"struct pair p; double t[16];\n{EACH} {{\nhalves(b[i], &p.x, &p.y);\n"
-                "memset(t, 0, sizeof t);\nt[i % 16] = p.x;\nt[15] += p.y;\na[i] = total(t, 16);\na[i] *= 2;\n}")
+                "memset(t, 0, sizeof t);\nt[i % 16] = p.x;\nt[15] += p.y;\n"
+                "a[i] = total(t, 16);\na[i] *= 2;\n}")
         self.assertEqual(self.threaded([body]), [body])
 
     def test_verify_ignores_a_block_that_is_only_freed_afterwards(self):
