@@ -180,9 +180,14 @@ static const Node *braced(const Tidier *t, const Node *node) {
   return !node || node->kind == NODE_BLOCK ? node : build_block(t->arena, NODES(node));
 }
 
+/* Under -fopenmp-simd, gcc 12 takes a directive that it ignores for a whole statement. */
+static bool may_be_ignored(const Node *node) {
+  return node->kind == NODE_PRAGMA && !strstr(node->name, "simd");
+}
+
 static const Node *unbraced(const Tidier *t, const Node *block) {
   const Node *only = is_generated(block, NODE_BLOCK) && block->kid_count == 1 ? block->kids[0] : NULL;
-  return only && !t->keeps_braces && ends_plainly(only) ? only : block;
+  return only && !t->keeps_braces && ends_plainly(only) && !may_be_ignored(only) ? only : block;
 }
 
 static const Node *tidy_if(const Tidier *t, const Node *node) {

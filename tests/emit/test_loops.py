@@ -120,3 +120,18 @@ int main(void) { fill(a); kernel(900, 2); kernel(900, 1); show(b); return 0; }
 
     def test_isl_schedule(self):
         self.check(SWEEPS, "L1 Schedule Tile(8,8,8)", "_tile")
+
+
+class IgnoredDirectives(EndToEndTest):
+    def test_a_loop_keeps_its_body_where_only_simd_directives_count(self):
+        source = PRELUDE + """static double a[64], b[64];
+void kernel(int n) {
+  for (int t = 0; t < 3; t++)
+    for (int i = 0; i < n; i++) a[i] = 0.5 * a[i] + b[i];
+}
+int main(void) { fill(a); fill(b); kernel(64); show(a); return 0; }
+"""
+        run = self.optimize(source, "--function", "kernel", "--model", "steps", "--apply", "")
+        self.assertIn("parallel", run.verdicts("kernel"))
+        expected = self.command(self.build(source, "original")).stdout
+        self.assertEqual(self.command(self.build(run.text, "simd", "-fopenmp-simd")).stdout, expected)
