@@ -186,12 +186,12 @@ static double weight_of(const Node *node, int call_depth) {
   return node_is_loop(node) ? LOOP_WEIGHT * weight : weight;
 }
 
-/* The same for all that runs with one instance of `busiest`, by its uses of rows. */
+/* The same for all that runs in the loop of `busiest` and those beside it, by its uses of rows. */
 static double weight_beside(const Region *region, const Statement *busiest) {
   int uses = 0;
   double weight = 1;
   for (const Statement *s = region->statements; s < region->statements + region->statement_count; s++) {
-    if (s->loop != busiest->loop) continue;
+    if (!s->loop || !busiest->loop || s->loop->parent != busiest->loop->parent) continue;
     weight = fmax(weight, weight_of(s->body, 1));
     for (int a = 0; a < s->access_count; a++) uses += region->arrays[s->accesses[a].array].kind == ARRAY_ROWS;
   }
