@@ -100,19 +100,11 @@ static double new_places(Counter *c, const Reference *reference, bool is_write) 
   return count;
 }
 
-/* In a packed buffer, what the jammed copies read in one step lies side by side. */
-static double stride_in_kernel(const Counter *c, const Touch *touch, int depth) {
-  double stride = touch_stride(touch, depth);
-  if (touch->packed_at < 0 || bits_has(c->kernel->jams, depth)) return stride;
-  FOR_EACH_BIT (d, touch->reference.varies & c->kernel->jams) stride *= jam_at(c, d);
-  return stride;
-}
-
 /* Where the lanes step over a few fields: the share of these that the kernel reads, or writes, through the
    reference's family. 0 if a compiler would not move them as whole vectors, as with five. */
 static double interleaved_share(const Counter *c, const Touch *touch, bool is_write) {
   const Reference *reference = &touch->reference;
-  double fields = stride_in_kernel(c, touch, c->lanes) / (double)reference->access->type->size;
+  double fields = touch_stride(touch, c->lanes) / (double)reference->access->type->size;
   if (c->lanes != c->kernel->inner || fields < 2 || (fields > MAX_GAPPED_FIELDS && fields != MOST_FIELDS))
     return 0;
   int last = reference->dimension_count - 1;
@@ -127,7 +119,7 @@ static double interleaved_share(const Counter *c, const Touch *touch, bool is_wr
     }
   double count = bits_count(used);
   FOR_EACH_BIT (d, c->copied & reference->varies)
-    if (fabs(touch_stride(touch, d)) < stride_in_kernel(c, touch, c->lanes)) count *= jam_at(c, d);
+    if (fabs(touch_stride(touch, d)) < touch_stride(touch, c->lanes)) count *= jam_at(c, d);
   if (count >= fields) return 1;
   return !is_write && fields <= MAX_GAPPED_FIELDS ? count / fields : 0;
 }
@@ -137,7 +129,7 @@ static void add_moves(const Counter *c, const Touch *touch, double places, bool 
   const Reference *reference = &touch->reference;
   double element = (double)reference->access->type->size, moves = places;
   if (c->lanes >= 0 && (bits_has(reference->varies, c->lanes) || !reference->is_exact)) {
-    double stride = reference->is_exact ? stride_in_kernel(c, touch, c->lanes) : INFINITY;
+    double stride = reference->is_exact ? touch_stride(touch, c->lanes) : INFINITY;
     moves *= c->lane_vectors;
     if (stride == -element) into->shuffles += moves;
     double share = reference->is_exact ? interleaved_share(c, touch, is_write) : 0;
@@ -352,7 +344,7 @@ static bool choose_vectors(Counter *c, int vector_bytes) {
       if (access->type->kind == TYPE_RECORD || (touch && !touch->reference.is_exact) ||
           (moves && touch && !access->node))
         return false;
-      double stride = touch ? stride_in_kernel(c, touch, c->lanes) : 0, element = (double)access->type->size;
+      double stride = touch ? touch_stride(touch, c->lanes) : 0, element = (double)access->type->size;
       /* gcc builds vectors from scattered elements only in simple cases. */
       bool is_scattered = stride > element && interleaved_share(c, touch, access->writes) == 0;
       if (stride < -element ||

@@ -21,7 +21,7 @@ typedef struct {
   pthread_mutex_t lock;
   Arena *arena;
   ThinShapes shapes;
-  double serial_cycles, serial_thin_cycles[MAX_THIN_SHAPES]; /* of the original, if there are any */
+  double serial_cycles, serial_thin_cycles[MAX_THIN_SHAPES]; /* of the original; 0 if it was not given */
   Table totals; /* of outermost loops, which candidates mostly share */
 } Model;
 
@@ -63,6 +63,19 @@ static int skewed_loops(const FlatNest *flat, int statement) {
   return count;
 }
 
+/* Under a skew, bounds are worked out for each entry of a vector loop, and blocks of jammed loops are full
+   far less often than a box suggests. */
+static double skewing_cycles(const Survey *survey, const Kernel *kernel, const CorePrice *price) {
+  const FlatNest *flat = survey->flat;
+  bool is_skewed = false;
+  for (int d = 0; d < flat->places[kernel->leader].depth; d++)
+    is_skewed |= bits_count(affine_counters(flat_row(flat, kernel->leader, d))) > 1;
+  if (!is_skewed || price->made.lanes < 0) return 0;
+  const CostWeights *w = survey->weights;
+  return w->skewed_entry_cycles * price->features.entries +
+         w->skewed_block_slowdown * log2(price->features.copies) * (kernel->jams ? price->cycles : 0);
+}
+
 static void note_lanes(const FlatNest *flat, const Kernel *kernel, const CorePrice *price, Plan *plan) {
   int loop = flat->places[kernel->leader].loops[price->asked];
   Bits statements = price->is_flat ? flat->loops[loop].tree->statements : kernel->statements;
@@ -76,7 +89,9 @@ typedef struct {
   double cycles, threshold_weight;
   Appraisal *appraisal; /* or NULL */
   double lines;
-  bool lacks_blocks; /* the heaviest kernel never fills one, so the guard takes the original */
+  double one_core_cycles;
+  WorkThreshold least_work; /* of the heaviest statement, if no threads were wanted */
+  bool lacks_blocks;        /* the heaviest kernel never fills one, so the guard takes the original */
   double thin_cycles[MAX_THIN_SHAPES];
   Bits thin_refused;
 } Total;
@@ -95,6 +110,14 @@ static void appraise_kernel(const Survey *survey, const Kernel *kernel, const Co
   KernelAppraisal own = {COPY(survey->arena, Survey, survey), kernel, price->made.lanes, price->features};
   FOR_EACH_BIT (s, kernel->statements) traffic_add(&own.traffic, &traffic[s]);
   PUSH(survey->arena, appraisal->kernels, own);
+}
+
+static WorkThreshold serial_threshold(const CostWeights *w, const Nest *nest) {
+  int heaviest = body_heaviest(nest->body, nest->root->statements);
+  double instances = fmin(w->serial_threshold_instances,
+                          floor(nest->body->shapes[heaviest].instances * w->largest_threshold_share));
+  return (WorkThreshold){heaviest, bits_below(nest_region(nest)->statements[heaviest].domain.depth),
+                         instances};
 }
 
 /* Threads for one child of the root, unless they cost the code around it more than they save. */
@@ -140,7 +163,8 @@ static void add_tree(const Query *query, FlatNest *flat, Bits statements, Total 
     cores[k] = price_core(&survey, machine, kernel, query->is_as_written,
                           given ? &given->lanes[kernel->leader] : NULL);
     lanes[k] = cores[k].asked;
-    double core = cores[k].cycles + outer_loop_cycles(&survey, kernel, cores[k].made) +
+    double core = cores[k].cycles + skewing_cycles(&survey, kernel, &cores[k]) +
+                  outer_loop_cycles(&survey, kernel, cores[k].made) +
                   (cores[k].made.is_flat ? 0 : testing_cycles(&survey, kernel));
     in_cache += core;
     if (kernel->jams && kernel->leader == body_heaviest(flat->body, flat->nest->root->statements))
@@ -155,8 +179,11 @@ static void add_tree(const Query *query, FlatNest *flat, Bits statements, Total 
   if (!query->is_as_written && place->depth)
     placement = place_in_tree(query, &survey, &prices, place->loops[0], serial);
   total->cycles += placement.cycles;
+  total->one_core_cycles += serial;
   total->lines += estimate_lines(&survey, lanes);
   if (!plan) return;
+  total->least_work =
+      fast_path_threshold(&survey, serial_threshold(machine->weights, flat->nest), has_buffers, in_cache);
   for (int k = 0; k < survey.kernels.count; k++)
     if (lanes[k] >= 0) note_lanes(flat, &survey.kernels.items[k], &cores[k], plan);
   if (placement.threshold_weight > total->threshold_weight) {
@@ -241,6 +268,8 @@ static Total nest_total(Model *model, Arena *scratch, const Nest *nest, bool is_
     total.cycles += own.cycles;
     total.threshold_weight = own.threshold_weight;
     total.lines += own.lines;
+    total.one_core_cycles += own.one_core_cycles;
+    if (own.least_work.instances > total.least_work.instances) total.least_work = own.least_work;
     total.thin_refused |= own.thin_refused;
     for (int k = 0; k < model->shapes.count; k++) total.thin_cycles[k] += own.thin_cycles[k];
   }
@@ -276,18 +305,23 @@ static double cycles_over_shapes(const Model *model, const Total *total) {
   return cycles;
 }
 
+/* Where a loop inside the nest starts the threads, and the nest gains much without them, too little work for
+   each start turns off only the team. */
+static void gate_only_team(const Model *model, const Nest *nest, const Total *total, Plan *plan) {
+  bool is_inner =
+      plan->work.counters != bits_below(nest_region(nest)->statements[plan->work.statement].domain.depth);
+  if (!is_inner || total->one_core_cycles * model->machine.weights->clear_gain > model->serial_cycles) return;
+  plan->team_work = plan->work;
+  plan->work = total->least_work;
+}
+
 static double machine_cost(const Fitness *self, Arena *scratch, const Nest *nest, Plan *plan) {
   Model *model = self->data;
-  if (plan) {
-    const CostWeights *w = model->machine.weights;
-    int heaviest = body_heaviest(nest->body, nest->root->statements);
-    double instances = fmin(w->serial_threshold_instances,
-                            floor(nest->body->shapes[heaviest].instances * w->largest_threshold_share));
-    *plan = (Plan){
-        .work = {heaviest, bits_below(nest_region(nest)->statements[heaviest].domain.depth), instances},
-        .vector_bytes = model->machine.vector_bytes};
-  }
+  if (plan)
+    *plan = (Plan){.work = serial_threshold(model->machine.weights, nest),
+                   .vector_bytes = model->machine.vector_bytes};
   Total total = nest_total(model, scratch, nest, false, plan);
+  if (plan) gate_only_team(model, nest, &total, plan);
   total.cycles += inspection_cycles(&model->machine, nest->body);
   return cycles_over_shapes(model, &total);
 }

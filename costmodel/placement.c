@@ -40,7 +40,8 @@ static Site site_of(const Placer *p, int loop) {
   site.cycles /= site.entries;
   site.memory_bytes /= site.entries;
   site.private_miss_bytes /= site.entries;
-  site.memory_cycles = site.memory_bytes / p->machine->all_cores_memory_bytes_per_cycle;
+  site.memory_cycles =
+      site.memory_bytes * p->w->memory_stream_factor / p->machine->all_cores_memory_bytes_per_cycle;
   return site;
 }
 
@@ -65,9 +66,13 @@ static int moving_depth(const FlatNest *flat, const Site *site) {
 static double written_stride(const Placer *p, const Site *site) {
   double least = INFINITY;
   int moved = moving_depth(p->survey->flat, site);
+  const Place *place = &p->survey->flat->places[site->statement];
+  int inner = place->depth - 1;
   for (int t = 0; t < site->passage->touches.count; t++) {
     const Touch *touch = &site->passage->touches.items[t];
-    if (touch->reference.access->writes && touch->lives_from <= site->depth &&
+    /* A jammed block keeps it in a register, and stores it too seldom for threads to fight over its line. */
+    bool is_held = place->jams && !bits_has(place->jams | touch->reference.varies, inner);
+    if (touch->reference.access->writes && !is_held && touch->lives_from <= site->depth &&
         bits_has(touch->reference.varies, moved))
       least = fmin(least, fabs(touch_stride(touch, moved)) * tree_stride(site->tree));
   }

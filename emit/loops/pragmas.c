@@ -135,8 +135,8 @@ static int64_t narrowest_stored_integer(const Region *region) {
 
 static void note_steady_variable(Emitter *e, Invariant value, Nodes *variables) {
   const Node *node = value.expression ? node_without_conversions(value.expression) : NULL;
-  if (!node || node->kind != NODE_VAR || node->macro || value.evaluated_in ||
-      node->var->storage != STORAGE_PARAMETER || node->var->is_address_taken || is_macro(e, node->var->name))
+  if (!node || node->kind != NODE_VAR || node->macro || value.evaluated_in || !var_is_automatic(node->var) ||
+      node->var->is_address_taken || is_macro(e, node->var->name))
     return;
   const Type *type = node->var->type;
   if (type->kind != TYPE_INTEGER && (type->kind != TYPE_POINTER || type->element->kind != TYPE_INTEGER))

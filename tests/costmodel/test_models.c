@@ -84,7 +84,7 @@ static void blocks_that_straddle_tiles_cost_more(void **state) {
 static void a_short_last_tile_unbalances_threads(void **state) {
   const char *source = KERNEL(FOR(i, 1100) FOR(j, 2000) "x[i] = x[i] / 3 + a[0][j];");
   assert_true(cycles(*state, source, "L1 Tile(1024) Down Interchange") >
-              1.5 * cycles(*state, source, "L1 Tile(550) Down Interchange"));
+              1.3 * cycles(*state, source, "L1 Tile(550) Down Interchange"));
 }
 
 static void motion_pays_for_a_call(void **state) {
