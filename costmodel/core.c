@@ -26,6 +26,7 @@ typedef struct {
   double copy_count;
   CoreFeatures *features;
   const CostWeights *w;
+  bool is_unasked;
   uint64_t seen[SLOT_TABLE_SIZE];
   int seen_count;
 } Counter;
@@ -101,11 +102,15 @@ static double new_places(Counter *c, const Reference *reference, bool is_write) 
 }
 
 /* Where the lanes step over a few fields: the share of these that the kernel reads, or writes, through the
-   reference's family. 0 if a compiler would not move them as whole vectors, as with five. */
+   reference's family. 0 if a compiler would not move them as whole vectors. */
 static double interleaved_share(const Counter *c, const Touch *touch, bool is_write) {
   const Reference *reference = &touch->reference;
   double fields = touch_stride(touch, c->lanes) / (double)reference->access->type->size;
-  if (c->lanes != c->kernel->inner || fields < 2 || (fields > MAX_GAPPED_FIELDS && fields != MOST_FIELDS))
+  /* Compilers have shuffles for a few sizes of group. gcc needs none for a whole group, once it has tested
+     that arrays are apart. */
+  bool takes_any = c->is_unasked && c->machine->compiler.family == COMPILER_GCC && fields <= MAX_SHORT_TRIPS;
+  if (c->lanes != c->kernel->inner || fields < 2 ||
+      (fields > MAX_GAPPED_FIELDS && fields != MOST_FIELDS && !takes_any))
     return 0;
   int last = reference->dimension_count - 1;
   Bits used = 0;
@@ -426,7 +431,8 @@ bool core_features(const Survey *survey, const Machine *machine, const Kernel *k
                1,
                1,
                .features = features,
-               .w = machine->weights};
+               .w = machine->weights,
+               .is_unasked = shape.is_unasked};
   *features = (CoreFeatures){0};
   if (lanes >= 0 && !choose_vectors(&c, shape.vector_bytes)) return false;
   c.copy_count = multiplicity(&c, c.copied);

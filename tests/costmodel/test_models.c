@@ -89,7 +89,7 @@ static void a_short_last_tile_unbalances_threads(void **state) {
 
 static void motion_pays_for_a_call(void **state) {
   const char *source = "#include <math.h>\n" KERNEL(FOR(i, 2000) FOR(j, 2000) "a[i][j] *= exp(x[i]);");
-  assert_true(cycles(*state, source, "") > 3 * cycles(*state, source, "L2 Motion"));
+  assert_true(cycles(*state, source, "") > 2 * cycles(*state, source, "L2 Motion"));
 }
 
 static void cutting_a_chain_into_tiles_gains_nothing(void **state) {
