@@ -2,6 +2,7 @@
 
 #include "ast/node.h"
 #include "costmodel/flat.h"
+#include "costmodel/narrow.h"
 #include "loopir/analysis/additions.h"
 #include "loopir/analysis/short_loops.h"
 #include "loopir/tree.h"
@@ -112,7 +113,7 @@ static bool reloads_shifted_vector(const Survey *survey, const Kernel *kernel, i
 /* The cycles are infinite if the compiler would not make that shape. */
 static CorePrice price_of(const Chooser *c, const Kernel *kernel, CodeShape shape) {
   CorePrice price = {-1, .made = shape, .cycles = INFINITY};
-  if (core_features(c->survey, c->machine, kernel, shape, &price.features))
+  if (narrow_core_features(c->survey, c->machine, kernel, shape, &price.features))
     price.cycles = core_cycles(c->machine, &price.features);
   return price;
 }

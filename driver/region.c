@@ -165,6 +165,22 @@ static Prediction predict_original(const RegionJob *work) {
                       weights.unknown_trips};
 }
 
+/* Where a premise fails, threads alone may still pay. */
+static void add_second_nest(const RegionJob *work, EmitOptions *options) {
+  const Outcome *outcome = work->job->outcome;
+  const Fitness *fitness = machine_fitness(work->arena, &outcome->machine);
+  const Nest *original = work->details->original;
+  Replay run = replay(work->arena, original, (Program){0}, work->job->options, &outcome->machine);
+  Plan *plan = NEW(work->arena, Plan);
+  double cost = fitness_cost(fitness, work->arena, run.route, plan);
+  double required = fitness_required_gain(fitness, work->arena, original, original);
+  if (!plan_has_threads(plan) || fitness->serial_cost(fitness, work->arena, original) < required * cost ||
+      !nest_check_exactly(work->arena, original, plan, &(Refusal){0}))
+    return;
+  options->second_nest = original;
+  options->second_plan = plan;
+}
+
 static bool write_winner(const RegionJob *work, Refusal *why) {
   const RegionDetails *details = work->details;
   RegionOutcome *result = work->result;
@@ -173,6 +189,9 @@ static bool write_winner(const RegionJob *work, Refusal *why) {
   const OutputOptions *output = &work->job->options->output;
   if (options.min_work == MIN_WORK_AUTO && (!output->only_predicts || output->keeps_details))
     options.original = predict_original(work);
+  if (nest_region(details->winner)->premise && plan_has_threads(&details->plan) &&
+      !details->region->directive)
+    add_second_nest(work, &options);
   if (output->only_predicts)
     result->rewrite.text = "";
   else if (!nest_check_exactly(work->arena, details->winner, &details->plan, why) ||

@@ -231,6 +231,7 @@ typedef struct Region {
   int fact_count;
   const Inspection *inspections;
   int inspection_count;
+  const struct Premise *premise; /* the guard's last test; see loopir/analysis/premise.h. Or NULL */
   /* Conditions that are safe to evaluate first: a macro, a size or a value is what the proof took it for. */
   const Node *const *pins;
   int pin_count;

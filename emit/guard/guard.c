@@ -1,6 +1,7 @@
 /* The order of the guard's tests. */
 #include "emit/guard/array_extent.h"
 #include "emit/guard/trial.h"
+#include "loopir/analysis/premise.h"
 #include "loopir/lift/operations.h"
 #include "loopir/trips.h"
 
@@ -121,6 +122,13 @@ static bool require_ranges(Builder *builder) {
   return builder->safety_count > before;
 }
 
+/* Last, since the tests for overlap show that no store changes what it reads. */
+static void require_premise(Builder *builder, const Premise *premise) {
+  Arena *arena = builder->arena;
+  builder_run(builder,
+              NODES(node_substitute(arena, premise->scan, premise->holds->var, builder_flag(builder))));
+}
+
 typedef struct {
   Guard guard;
   Refusal failure;
@@ -152,6 +160,7 @@ static Attempt add_conditions(Builder *builder, const LoopNeeds *needs, Threshol
   if (!region->inspection_count) require_work(builder, busiest, thresholds);
   const Node *team = needs->uses_threads ? team_condition(builder, needs, thresholds) : NULL;
   require_no_overlap(builder, has_threshold ? busiest : NULL);
+  if (region->premise) require_premise(builder, region->premise);
   Attempt attempt = {builder_finish(builder), builder->failure, builder->safety_count, running_count};
   attempt.guard.team_condition = team;
   attempt.guard.tests_rows = tests_rows;

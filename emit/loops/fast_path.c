@@ -217,6 +217,7 @@ static bool prepare(Assembly *a, const Nest *nest, const Plan *plan, LoopStyle s
   WorkThreshold work = a->options->work.fast_path;
   if (work.instances > 0 && work.statement >= 0) style.busiest = &a->region->statements[work.statement];
   bool is_timed = a->options->original.cycles > 0 && a->region->statement_count;
+  if (a->options->outer_trial) names_take(a->code->names, a->options->outer_trial->var->name);
   a->trial = is_timed ? trial_variable(a->code, a->region) : NULL;
   Thresholds thresholds = a->options->work;
   thresholds.timing = (Timing){a->trial, a->options->original};

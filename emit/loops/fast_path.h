@@ -11,6 +11,7 @@ typedef struct {
   bool may_outline;
   bool may_stand_alone;        /* if it needs no guard, no original will stand beside it */
   const Node *first_statement; /* to run whenever the fast path does, or NULL */
+  const Node *outer_trial;     /* of a fast path in whose `else` this one stands, or NULL */
 } FastPathOptions;
 
 typedef struct {

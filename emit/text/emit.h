@@ -16,6 +16,9 @@ typedef struct {
   const char
       *on_fast_path;   /* a C statement to run first whenever the guard holds, or NULL; for verification */
   Prediction original; /* unless it is zero, the nest checks it as it runs */
+  /* For a nest with a premise: the one as written, with a plan, to try where the premise fails. Or NULL. */
+  const Nest *second_nest;
+  const Plan *second_plan;
 } EmitOptions;
 
 /* The text that replaces one region, in the file's own indentation and line ends. */

@@ -214,8 +214,21 @@ static bool is_one_plain_statement(const Region *region) {
   return node && (node->kind == NODE_BLOCK || node->kind == NODE_EXPRESSION);
 }
 
-static void write_marked(RewriteText *block, Code *code, const FastPath *path, const char *condition,
-                         const char *program, const char *description) {
+/* The same with two fast paths. */
+static const Node *two_choices(Code *code, const FastPath *first, const FastPath *second) {
+  Arena *arena = code->arena;
+  const Node *start =
+      first->body ? choice(arena, first)
+                  : build_form(arena, NULL, PRECEDENCE_COMMA, "if (`0) {\n} else", NODES(first->condition));
+  const Node *rest = choice(arena, second);
+  if (!second->trial) return build_form(arena, NULL, PRECEDENCE_COMMA, "`0 `1", NODES(start, rest));
+  const Node *trial = build_call(arena, type_other(), code_helper(code, HELPER_TIMED), NODES(second->trial));
+  return build_form(arena, NULL, PRECEDENCE_COMMA, "`0 `1\n`2", NODES(start, trial, rest));
+}
+
+/* `second` may be NULL. */
+static void write_marked(RewriteText *block, Code *code, const FastPath *path, const FastPath *second,
+                         const char *condition, const char *program, const char *description) {
   Arena *arena = block->arena;
   const Region *region = block->region;
   add_comment(block, block->starts_line ? block->margin : "",
@@ -225,7 +238,7 @@ static void write_marked(RewriteText *block, Code *code, const FastPath *path, c
                    (path->trial && (region->unit->standard < 1999 || !is_one_plain_statement(region)));
   if (has_block) add_brace(block, '{');
   indent_lines(&block->text, &block->indentation, condition, 0);
-  const Node *start = choice(arena, path);
+  const Node *start = second ? two_choices(code, path, second) : choice(arena, path);
   if (path->trial) {
     const Node *trial = build_call(
         arena, type_other(), code_helper(code, has_block ? HELPER_TRIAL : HELPER_TIMED), NODES(path->trial));
@@ -316,6 +329,27 @@ static const char *sentence(Arena *arena, const Nest *nest, const Plan *plan) {
   return arena_format(arena, "Fast path: %s.", rewrite_describe(arena, nest, plan));
 }
 
+/* Data that fails a premise would otherwise lose the threads too. Returns NULL if there is no such path. */
+static const FastPath *second_path(const RewriteText *block, Code *code, const FastPath *first) {
+  const EmitOptions *options = block->options;
+  const Region *region = block->region;
+  if (!region->premise || !options->second_nest) return NULL;
+  const Region *own = nest_region(options->second_nest);
+  /* Both stand under one `#if`. */
+  for (int c = 0; c < own->condition_count; c++)
+    if (c >= region->condition_count || strcmp(own->conditions[c], region->conditions[c])) return NULL;
+  bool may_time = region->unit->standard >= 1999 && is_one_plain_statement(region);
+  FastPathOptions wishes = {
+      .work = thresholds(options->second_nest, options->second_plan, options),
+      .original = may_time ? options->original : (Prediction){0},
+      .first_statement = options->on_fast_path ? node_text(block->arena, NULL, options->on_fast_path) : NULL,
+      .outer_trial = first->trial};
+  FastPath path;
+  Refusal why = {0};
+  bool is_built = fast_path_build(code, options->second_nest, options->second_plan, &wishes, &path, &why);
+  return is_built && path.uses_threads && !path.setup.count ? COPY(block->arena, FastPath, &path) : NULL;
+}
+
 static bool write_fast_path(RewriteText *block, const Nest *nest, const Plan *plan, const char *program,
                             Rewrite *rewrite, Refusal *why) {
   Arena *arena = block->arena;
@@ -333,7 +367,10 @@ static bool write_fast_path(RewriteText *block, const Nest *nest, const Plan *pl
     write_plain(block, path.body);
   } else {
     const char *condition = build_condition(&code, block->region);
-    write_marked(block, &code, &path, condition, program ? program : "", sentence(arena, nest, plan));
+    const FastPath *second = second_path(block, &code, &path);
+    path.uses_openmp |= second != NULL;
+    path.uses_threads |= second != NULL;
+    write_marked(block, &code, &path, second, condition, program ? program : "", sentence(arena, nest, plan));
     if (path.outlined.name) rewrite->outlined_text = function_block(block, &path.outlined, condition);
   }
   rewrite->outlined_name = path.outlined.name;

@@ -75,7 +75,11 @@ static void describe_body(Describer *d) {
       is_split |= one->loop == other->loop && span_exists(one->body->span) &&
                   !memcmp(&one->body->span, &other->body->span, sizeof(Span));
     }
-  if (is_rewritten) say(d, has_inlined_calls(region) ? "calls inlined" : "body simplified");
+  if (is_rewritten && has_inlined_calls(region))
+    say(d, "calls inlined");
+  else if (is_rewritten && !region->premise)
+    say(d, "body simplified");
+  if (region->premise) say(d, "for data that always passes the test");
   if (is_split) say(d, "special cases split off");
   Words copied = {0};
   for (int a = 0; a < region->array_count; a++)

@@ -46,6 +46,10 @@ static const void *rewrite_roots(Arena *arena, void *context) {
   const Region *region = request->region;
   Rewritten *result = NEW(arena, Rewritten);
   result->edit = region_edit_of(arena, region);
+  if (region->premise) {
+    refuse(arena, &result->why, REASON_NOT_APPLICABLE, region->span, "it must come before Assume");
+    return result;
+  }
   const Node *old = present_form(region->roots, region->root_count, request->loop->node);
   Rewriter rewriter = {
       arena, {region->unit, region->function, region->span}, &result->edit, new_variable, copy_variable};
@@ -68,6 +72,7 @@ static const void *lift_roots(Arena *arena, void *context) {
   if (!lifted) return result;
   RegionEdit after = region_edit_of(arena, lifted);
   for (int p = 0; p < before->pin_count; p++) edit_add_pin(&after, before->pins[p]);
+  after.region.premise = before->premise;
   result->nest = nest_from_region(arena, COPY(arena, Region, &after.region), &result->why);
   return result;
 }

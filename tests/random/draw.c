@@ -13,9 +13,9 @@ enum {
 
 /* Openings that chance would seldom find: their steps apply only first, or only after one another. */
 static const char *const RECIPES[][4] = {
-    {"Tile", "Skew"},    {"Tile", "Jam", "Pack"}, {"Jam", "Pack"},
-    {"Shift", "Fusion"}, {"Distribute", "Shift"}, {"Inline", "Reuse"},
-    {"Fold", "Reuse"},   {"Reuse", "Fold"},       {"Inline", "Fold"},
+    {"Tile", "Skew"},        {"Tile", "Jam", "Pack"}, {"Jam", "Pack"},   {"Shift", "Fusion"},
+    {"Distribute", "Shift"}, {"Inline", "Reuse"},     {"Fold", "Reuse"}, {"Reuse", "Fold"},
+    {"Inline", "Fold"},      {"Assume", "Jam"},
 };
 
 static int below(const Draw *draw, int count) {

@@ -5,6 +5,7 @@ import re
 from .accumulations import accumulating_body
 from .arrays import new_array
 from .configuration import Configuration
+from .awkward import awkward_body
 from .context import Context, Scope
 from .directives import kernel_under_directive
 from .forms import Symbol, constant
@@ -69,6 +70,8 @@ def random_body(context: Context) -> list[Node]:
         return accumulating_body(context)
     if context.depth > 1 and not context.is_scalar and context.chance(0.15):
         return staged_body(context)
+    if context.depth > 1 and not context.is_scalar and context.chance(0.08):
+        return awkward_body(context)
     for _ in range(context.pick(1, 2, 2, 3, 3, 4)):
         new_array(context, min(context.depth, context.pick(1, 2, 2, 2, 3)))
     body = [nest(context, Scope())]
