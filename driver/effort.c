@@ -20,6 +20,7 @@ enum {
 /* Of a loop whose count is not looked into. */
 enum { GUESSED_TRIPS = 32 };
 enum { NODES_PER_ACCESS = 4 };
+static const double LIKELY_CYCLES = 1e10;
 
 Effort effort_for_file(void) { return (Effort){FILE_ANALYSIS, FILE_SEARCH}; }
 
@@ -100,6 +101,8 @@ double region_weight(const Table *call_counts, const Region *region) {
     cycles += domain_estimate(scratch, &s->domain, sizes).instances * instance_weight(s);
   arena_free(scratch);
   const double *calls = table_get(call_counts, (uintptr_t)region->function);
-  return cycles * (calls ? *calls : 1) *
-         pow(GUESSED_TRIPS, loops_around(region->function->body, region->span));
+  double weight =
+      cycles * (calls ? *calls : 1) * pow(GUESSED_TRIPS, loops_around(region->function->body, region->span));
+  /* Past a few seconds, a weight tells more of how many sizes were guessed than of the program. */
+  return weight > LIKELY_CYCLES ? LIKELY_CYCLES * sqrt(sqrt(weight / LIKELY_CYCLES)) : weight;
 }

@@ -1,5 +1,6 @@
 /* Tests that different subscripts of a written array mean different bytes. */
 #include "emit/guard/array_extent.h"
+#include "loopir/analysis/storage.h"
 
 #include <isl/val.h>
 
@@ -42,6 +43,9 @@ static void require_dimension_fits(Builder *builder, const ArrayExtent *extent, 
 }
 
 void require_fit(Builder *builder, int array) {
+  /* Its strides are only estimates: its buffer is sized from the real subscripts. */
+  const Array *own = &builder->region->arrays[array];
+  if (array_is_copy(own) && !own->base.expression) return;
   ArrayExtent extent = array_extent_of(builder, array);
   int count = extent.array->dimension_count;
   if (!extent.is_written || count <= extent.first) return;

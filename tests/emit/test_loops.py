@@ -135,3 +135,15 @@ int main(void) { fill(a); fill(b); kernel(64); show(a); return 0; }
         self.assertIn("parallel", run.verdicts("kernel"))
         expected = self.command(self.build(source, "original")).stdout
         self.assertEqual(self.command(self.build(run.text, "simd", "-fopenmp-simd")).stdout, expected)
+
+
+class Copies(EndToEndTest):
+    def test_a_copy_serves_sizes_above_the_estimate(self):
+        source = PRELUDE + """static double a[64][64], b[64][64], c[64][64], x[64];
+void kernel(int n) {
+  int i, j, k;
+  """ + PRODUCT + "\n}\n" + MAIN
+        run = self.optimize(source, "--function", "kernel", "--param", "n=8", "--apply", "L1 L2 Relayout")
+        self.assertIn("b_copy", run.text)
+        self.assertNotRegex(run.text, r"n <= 8\b")
+        self.assert_same_results(source, run.text, "-fsanitize=address", threads=(2,))
