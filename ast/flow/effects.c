@@ -98,6 +98,14 @@ bool flow_kills(const Node *code, const Node *expression) {
          (reads_memory(expression) && flow_writes_memory(code));
 }
 
+bool flow_may_trap(const Node *node) {
+  if (node->kind == NODE_BINARY && (node->op == OP_DIV || node->op == OP_REM))
+    return node_without_conversions(node->kids[1])->kind != NODE_INTEGER;
+  return node->kind == NODE_INDEX || node->kind == NODE_CALL || node->kind == NODE_UNKNOWN ||
+         node->kind == NODE_TEXT || node->op == OP_DEREFERENCE ||
+         (node->kind == NODE_MEMBER && node->is_arrow);
+}
+
 bool flow_is_stable(const Node *expression) {
   return !node_has_effects(expression) && !reads_memory(expression);
 }

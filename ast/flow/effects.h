@@ -27,6 +27,9 @@ bool flow_hides(const Node *code, const Node *expression);
 bool flow_writes_memory(const Node *code);
 /* Whether anything in `code` may change the value of `expression`, which has no effects. */
 bool flow_kills(const Node *code, const Node *expression);
+/* Whether this very node loads, divides or calls, so that it could trap where the program does not reach it.
+ */
+bool flow_may_trap(const Node *node);
 /* Whether `expression` has no effects and depends on private variables alone. */
 bool flow_is_stable(const Node *expression);
 

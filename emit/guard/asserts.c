@@ -1,15 +1,8 @@
 /* Keeps the guard from reading what the original reads only once an `assert` has passed. */
 #include "emit/guard/builder.h"
 
+#include "ast/flow/effects.h"
 #include "ast/print.h"
-
-static bool may_trap(const Node *node) {
-  if (node->kind == NODE_BINARY && (node->op == OP_DIV || node->op == OP_REM))
-    return node_without_conversions(node->kids[1])->kind != NODE_INTEGER;
-  return node->kind == NODE_INDEX || node->kind == NODE_CALL || node->kind == NODE_UNKNOWN ||
-         node->kind == NODE_TEXT || node->op == OP_DEREFERENCE ||
-         (node->kind == NODE_MEMBER && node->is_arrow);
-}
 
 /* One member shows that the whole struct is there. */
 static bool vouches_for(const Node *node, const Node *load) {
@@ -55,7 +48,7 @@ static bool check_load(const Node *node, void *context) {
   Builder *builder = context;
   const Region *region = builder->region;
   for (const Statement *s = region->statements; s < region->statements + region->statement_count; s++)
-    if (s->asserts && may_trap(node) && !comes_first(node, s)) fail_at(builder, node, s);
+    if (s->asserts && flow_may_trap(node) && !comes_first(node, s)) fail_at(builder, node, s);
   return true;
 }
 

@@ -1045,13 +1045,14 @@ LOOPGP_RARE __attribute__((__noinline__)) void loopgp_finish(const loopgp_trial 
   loopgp_unlock(trial_->nest_);
 }
 
-LOOPGP_INLINE loopgp_trial *loopgp_enter(loopgp_trial *trial_, loopgp_nest *nest_, const char *file_,
+/* These two stand in the user's function, whose `target` attribute may forbid inlining. */
+LOOPGP_HELPER loopgp_trial *loopgp_enter(loopgp_trial *trial_, loopgp_nest *nest_, const char *file_,
                                          int line_, const char *function_) {
   trial_->nest_ = nest_, trial_->key_ = 0, trial_->start_ = 0;
   trial_->traced_ = loopgp_is_tracing ? loopgp_trace(nest_, file_, line_, function_) : 0;
   return trial_;
 }
-LOOPGP_INLINE void loopgp_leave(loopgp_trial *const *trial_) {
+LOOPGP_HELPER void loopgp_leave(loopgp_trial *const *trial_) {
   if ((*trial_)->start_ | (*trial_)->traced_) loopgp_finish(*trial_);
 }
 #define loopgp_mix(key, size)                                                                                \

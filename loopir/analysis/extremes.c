@@ -1,5 +1,6 @@
 #include "loopir/analysis/extremes.h"
 
+#include "ast/flow/anticipation.h"
 #include "ast/flow/effects.h"
 #include "ast/flow/library.h"
 #include "ast/node.h"
@@ -131,11 +132,31 @@ static bool take_assignment(const Finder *f, Contest *update, const Node *statem
   return false;
 }
 
-static bool take_position(const Finder *f, Contest *update, const Node *statement) {
+static bool computes(const Node *test, const Node *part) {
+  for (int k = 0; test->op != OP_ADDRESS && k < flow_certain_operands(test); k++)
+    if (computes(test->kids[k], part)) return true;
+  return node_equal(test, part);
+}
+
+/* A thread also notes positions that lose to an earlier thread's, and that the original never computes. */
+static bool may_compute_in_vain(const Node *node, const Node *test) {
+  if (!node || computes(test, node)) return true;
+  if (node->op == OP_ADDRESS)
+    node = node_without_parens(node->kids[0]);
+  else if (flow_may_trap(node))
+    return false;
+  for (int k = 0; k < node->kid_count; k++)
+    if (!may_compute_in_vain(node->kids[k], test)) return false;
+  return true;
+}
+
+static bool take_position(const Finder *f, Contest *update, const Node *statement, const Node *test) {
   Contest store;
   const Node *value = begin(f, &store, statement);
   Extreme *extreme = &update->extreme;
-  if (!value || node_has_effects(value) || extreme->array_count == MAX_EXTREME_PARTS) return false;
+  if (!value || node_has_effects(value) || !may_compute_in_vain(value, test) ||
+      extreme->array_count == MAX_EXTREME_PARTS)
+    return false;
   for (int a = 0; a < extreme->array_count; a++)
     if (extreme->arrays[a] == store.extreme.arrays[0]) return false;
   extreme->takes_any_order = false;
@@ -154,7 +175,7 @@ static bool take_branch(const Finder *f, Contest *update, const Node *branch) {
     const Node *value = begin(f, update, stores[k]);
     if (!value || !take_comparison(f, update, branch->kids[0], value)) continue;
     for (int other = 0; other < count; other++)
-      if (other != k && !take_position(f, update, stores[other])) return false;
+      if (other != k && !take_position(f, update, stores[other], branch->kids[0])) return false;
     return true;
   }
   return false;

@@ -61,6 +61,18 @@ class InOrder(EndToEndTest):
                 body = f"if ({value} > best) {{ best = {value}; row = i; column = j; }}"
                 self.check(body, "L1", "best_part")
 
+    def test_a_position_is_not_computed_where_that_could_trap(self):
+        for position in "9 / (i == 0)", "*(i ? (int *)0 : &bins)":
+            with self.subTest(position):
+                source = PROGRAM % f"if (sin(j) - i > best) {{ best = sin(j) - i; row = {position}; }}"
+                source = source.replace("best = -1", "best = -1000")
+                run = self.optimize(source, "--function", "kernel", "--apply", "L1")
+                self.assert_same_results(source, run.text, "-O0", "-DLOOPGP_ALWAYS", threads=(2,))
+
+    def test_a_position_may_repeat_a_load_of_the_comparison(self):
+        value = "sin(text[i * N + j] + j)"
+        self.check(f"if ({value} > best) {{ best = {value}; row = text[i * N + j]; }}", "L1", "row_part")
+
     def test_lanes_leave_a_maximum_that_nothing_exceeds_as_it_was(self):
         body = "b[i][j] = a[i][j] * 0.0; if (fabs(b[i][j]) > best) best = fabs(b[i][j]);"
         for start in "-1", "-0.0", "NAN":

@@ -2,6 +2,7 @@
 
 No test here reads a real clock for its verdict: the run-time takes another through `loopgp_cycles`.
 """
+import platform
 import re
 from collections import namedtuple
 from pathlib import Path
@@ -171,6 +172,13 @@ int main(void) {
                 for language in languages:
                     for flags in (("-O2", "-fopenmp"), ("-ffreestanding",)):
                         self.command(cc, language, *flags, *WARNINGS, "-c", "out.c")
+
+    def test_a_function_with_a_target_of_its_own(self):
+        target = "arch=haswell" if platform.machine() == "x86_64" else "arch=armv8.2-a"
+        text = self.rewritten(f'__attribute__((target("{target}"))) {SCALE}')
+        self.assertIn("loopgp_choose(trial", text)
+        for cc in COMPILERS:
+            self.command(cc, "-O1", "-fopenmp", *WARNINGS, "-c", "out.c")
 
     def test_a_loop_inside_a_statement_counts_as_work(self):
         text = self.optimize("""void f(int n, int m, double *a, const double *b) {
