@@ -1,6 +1,7 @@
 /* OpenMP directives. */
 #include "ast/flow/effects.h"
 #include "emit/loops/emitter.h"
+#include "loopir/analysis/narrow_lanes.h"
 
 #include <string.h>
 
@@ -80,7 +81,13 @@ static int elements_in_vector(const Emitter *e, Bits statements) {
       const Access *access = &e->region->statements[s].accesses[a];
       if (access->writes && access->type->size == 8) widest = 8;
     }
-  return (int)(e->plan->vector_bytes / widest);
+  int count = (int)(e->plan->vector_bytes / widest), first = bits_first(statements);
+  const LanePlan *lanes = &e->plan->lanes[first];
+  int narrowest = lanes->statements
+                      ? narrowest_in_lanes(e->flat, e->bases, statements & lanes->statements, lanes->depth)
+                      : 0;
+  int filled = narrowest ? lanes_filled(e->flat, first, lanes->depth, e->plan->vector_bytes / narrowest) : 0;
+  return filled > count ? filled : count;
 }
 
 /* Compilers prefer 256-bit vectors unless a loop asks for more. Returns 0 where there is no need to. */
