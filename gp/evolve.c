@@ -7,7 +7,7 @@
 #include <string.h>
 #include <time.h>
 
-enum { PATIENCE = 16, PER_ORDER = 4, CHECKPOINT_SECONDS = 1 };
+enum { PROBING_GENERATIONS = 6, PATIENCE = 16, PER_ORDER = 4, CHECKPOINT_SECONDS = 1 };
 
 enum { FIRST_ANALYSES = 3, CHILDREN_PER_ANALYSIS = 3 };
 
@@ -189,6 +189,9 @@ static int next_count(const Run *run) {
   const SearchOptions *options = &run->options;
   if (run->history.count >= options->generations || run->children >= run->most_children ||
       run->barren >= run->most_barren || (options->stall > 0 && run->stalled >= options->stall))
+    return 0;
+  if (run->may_give_up && run->history.count >= PROBING_GENERATIONS &&
+      run->hall.members->cost > run->hopeless_cost)
     return 0;
   int64_t left = run_evaluations_left(run) - run_polish_share(run);
   return left < 0 ? 0 : left < options->population ? (int)left : options->population;

@@ -127,6 +127,7 @@ static void plan_budget(Run *run, int worth, bool is_slow) {
   /* A few generations of a small population do not show that no nest is left. */
   run->most_barren =
       (int)clamp(is_given ? BARREN_CHILDREN / options->population : 0, BARREN_GENERATIONS, INT_MAX);
+  run->may_give_up = !is_given && !is_slow && !options->stall && options->kind == SEARCH_GP;
   if (!options->stall)
     options->stall = is_given || options->kind == SEARCH_RANDOM
                          ? SEARCH_NONE

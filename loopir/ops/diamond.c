@@ -8,10 +8,16 @@ static const int SIZES[] = {4, 8, 12, 16, 24, 32, 48, 64, 96, 128, 192, 256, 384
 
 enum { USUAL_WIDTH = 32 };
 
+static bool is_in_tile(const State *state) {
+  for (Cursor around = state->cursor; around.depth; around = cursor_parent(around))
+    if (nest_at(state->nest, around)->tile) return true;
+  return false;
+}
+
 static bool may_diamond(const State *state) {
   const Tree *loop = state_loop(state);
   return state->cursor.depth && tree_height(loop) > 1 && !loop->jam && !tree_has_tiles(loop) &&
-         !state_is_under_jam(state);
+         !state_is_under_jam(state) && !is_in_tile(state);
 }
 
 static bool refuse_band(const Attempt *attempt, const State *state, const Band *band) {
@@ -28,7 +34,7 @@ static const Tree *in_tiles(Arena *arena, const Tree *inside, const BandLevel *l
 
 static bool diamond(Attempt *attempt, State *state) {
   if (!may_diamond(state))
-    return step_refuse(attempt, state, "a diamond needs a plain loop around loops that have no tiles");
+    return step_refuse(attempt, state, "a diamond needs a plain loop, with no tiles around it or inside");
   Arguments sizes = attempt->arguments.count ? attempt->arguments : (Arguments){1, {USUAL_WIDTH}};
   BandRequest request = {attempt->arena, attempt->scratch, state->nest, state->cursor, sizes.count + 1, true};
   const Band *rising = band_find(&request);

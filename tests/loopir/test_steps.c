@@ -92,6 +92,8 @@ static const struct {
     {KERNEL(FOR(i) FOR(j) "a[j][i] += x[j];"), "L2 Relayout", REASON_NOT_APPLICABLE},
     {KERNEL(FOR(t) FOR(i) FOR(j) "if (x[j] > 0) y[j] += a[j][i];"), "L3 Relayout", REASON_NOT_APPLICABLE},
     {PRODUCT, "L1 Diamond", REASON_NOT_APPLICABLE},
+    {TWO_SWEEPS, "L1 Diamond(8) Interchange", REASON_NOT_APPLICABLE},
+    {TWO_SWEEPS, "L1 Diamond(32) Down Down Diamond(8)", REASON_NOT_APPLICABLE},
     {KERNEL(FOR(t) FOR(i) "x[i] = x[n - i];"), "L1 Diamond", REASON_DEPENDENCE},
     {PRODUCT, "L1 Tile(8) Down Tile(16)", REASON_NOT_APPLICABLE},
     {KERNEL(FOR(i) "{ double s = 0;" FOR(k) "{ s += a[i - 1][k]; a[i][k] = s; } }"), "L1 Tile(8,8) Skew",
