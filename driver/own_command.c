@@ -56,11 +56,11 @@ static const char *describe(Arena *scratch, Words flags, const char *source, Loo
 }
 
 /* Of those that are not blank. */
-static const char *last_line(Arena *scratch, const char *text) {
-  const char *end = text + strlen(text);
+static const char *last_line(Arena *scratch, const char *text, size_t length) {
+  const char *end = text + length;
   while (end > text && isspace((unsigned char)end[-1])) end--;
   const char *begin = end;
-  while (begin > text && begin[-1] != '\n') begin--;
+  while (begin > text && begin[-1] != '\n' && begin[-1] != '\r') begin--;
   char *line = arena_substring(scratch, begin,
                                end - begin < LONGEST_QUOTATION ? (size_t)(end - begin) : LONGEST_QUOTATION);
   for (char *at = line; *at; at++)
@@ -70,12 +70,15 @@ static const char *last_line(Arena *scratch, const char *text) {
 
 static Judgement read_judgement(Arena *scratch, const Command *command, const ProcessResult *result) {
   if (!process_succeeded(result)) {
-    const char *complaint = last_line(scratch, result->errors);
+    const char *complaint = last_line(scratch, result->errors, strlen(result->errors));
     return (Judgement){.failure = arena_format(scratch, "%s%s%s", process_describe(scratch, command, result),
                                                *complaint ? ": " : "", complaint),
                        .cannot_start = result->end == PROCESS_NOT_STARTED};
   }
-  const char *line = last_line(scratch, result->output);
+  if (result->output_length >= MAX_CAPTURED_BYTES)
+    return (Judgement){.failure =
+                           arena_format(scratch, "it printed %d MiB or more", MAX_CAPTURED_BYTES >> 20)};
+  const char *line = last_line(scratch, result->output, result->output_length);
   char *end = NULL;
   double cost = strtod(line, &end);
   if (end != line && (!*end || *end == ' ')) return (Judgement){cost};

@@ -54,6 +54,12 @@ print({6: "", 7: "fast", 8: -1, 9: "inf"}.get(count, 10000 / (1 + tiles)))
         self.assertIn("the fitness failed on 6 of", run.messages)
         self.assertTrue(run.program("product"))
 
+    def test_no_earlier_line_is_taken_for_the_cost(self):
+        run = self.search(r"print('1\n\0\n2 of 3\r', 7)", "--evaluations", "1")
+        self.assertEqual(run.function("product")["regions"][0]["cost_serial"], 7)
+        run = self.search(r"print(('1' + ' ' * 1023 + '\n') * 17000, 7)", "--evaluations", "1")
+        self.assertIn("it printed 16 MiB or more", run.messages)
+
     def test_runs_overlap(self):
         run = self.search("""
 while candidate["program"] not in ("", "L1") and len(open("calls").readlines()) < 4:
