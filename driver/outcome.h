@@ -137,6 +137,7 @@ typedef struct LoopgpResult {
   LIST(struct MeasuredNest) measured;    /* under --profile */
   int probe_count;                       /* of nests, under --profile-generate */
   Edits edits;
+  const struct Pasting *pasting;   /* NULL unless the regions lie in a copy with included text */
   const Source *unpasted, *pasted; /* if the edits paste whole headers: the file before and after just that */
   const char *text;                /* the new file */
   size_t length;

@@ -47,6 +47,7 @@ Pasting pasting_begin(Outcome *outcome) {
   const Unit *unit = driver_parse(&trial, copy);
   if (!unit) return (Pasting){0};
   Pasting pasting = {{outcome->unit, options, paste.edits, outcome->diagnostics.list.count}, paste};
+  outcome->pasting = COPY(outcome->arena, Pasting, &pasting);
   outcome->options = options_for_copy(outcome, &paste, copy);
   outcome->source = copy;
   outcome->unit = unit;
@@ -91,18 +92,24 @@ static bool holds_paste(const Paste *paste, const Edit *edit) {
 }
 
 /* Whole headers are pasted all or none, since one may stand in for a later #include of another. */
-static Edits needed_edits(Outcome *outcome, const Paste *paste, Edits all) {
-  const Options *options = outcome->options;
+static Edits needed_edits(Arena *arena, const Pasting *pasting, Edits all) {
+  const Paste *paste = &pasting->paste;
+  const Unit *unit = pasting->relocation.unit;
+  const Options *options = pasting->relocation.options;
   Edits needed = {0};
   for (const Edit *edit = all.items; edit < all.items + all.count; edit++) {
     if (is_among_edits(paste->edits, edit)) continue;
     bool is_pasted = holds_paste(paste, edit);
     if (is_pasted && options->input.rewrites_headers) return all;
-    PUSH(outcome->arena, needed,
-         is_pasted ? included_block(outcome->arena, outcome->unit, *edit, options->output.line_directives)
-                   : *edit);
+    PUSH(arena, needed,
+         is_pasted ? included_block(arena, unit, *edit, options->output.line_directives) : *edit);
   }
   return needed;
+}
+
+Edits pasting_edits(Arena *arena, const Pasting *pasting, const Source *copy, Edits edits) {
+  const Source *file = pasting->relocation.unit->source;
+  return needed_edits(arena, pasting, edits_compose(arena, file, pasting->paste.edits, copy, edits));
 }
 
 void pasting_end(Outcome *outcome, const Pasting *pasting) {
@@ -115,7 +122,7 @@ void pasting_end(Outcome *outcome, const Pasting *pasting) {
   outcome_relocate(outcome, &pasting->relocation);
   if (outcome->status != LOOPGP_OK) return;
   Edits all = edits_compose(outcome->arena, outcome->source, paste->edits, copy, outcome->edits);
-  outcome->edits = needed_edits(outcome, paste, all);
+  outcome->edits = needed_edits(outcome->arena, pasting, all);
   if (outcome->edits.items != all.items || !all.count) return;
   outcome->pasted = copy;
   outcome->unpasted = outcome->source;

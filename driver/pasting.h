@@ -5,7 +5,7 @@
 #include "driver/relocation.h"
 #include "emit/text/paste.h"
 
-typedef struct {
+typedef struct Pasting {
   Relocation relocation;
   Paste paste;
 } Pasting;
@@ -14,5 +14,7 @@ typedef struct {
 Pasting pasting_begin(Outcome *outcome);
 /* Back to the file itself. Only text in which something has changed stays pasted. */
 void pasting_end(Outcome *outcome, const Pasting *pasting);
+/* The edits to the file, which is `relocation.unit`, that stand for these edits to the copy. */
+Edits pasting_edits(Arena *arena, const Pasting *pasting, const Source *copy, Edits edits);
 
 #endif

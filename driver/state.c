@@ -2,6 +2,7 @@
 
 #include "ast/print.h"
 #include "costmodel/nest_features.h"
+#include "driver/pasting.h"
 #include "driver/replay.h"
 #include "emit/text/stamp.h"
 #include "loopir/analysis/exact.h"
@@ -117,6 +118,12 @@ void state_find_features(LoopgpState *state) {
     PUSH(state->arena, state->features, (LoopgpFeature){figures.items[k].name, figures.items[k].value});
 }
 
+/* With its #include lines, where the region may lie in a copy without them. */
+static const Unit *file_of(const Subject *subject) {
+  const Pasting *pasting = subject->outcome->pasting;
+  return pasting ? pasting->relocation.unit : nest_region(subject->original)->unit;
+}
+
 static bool find_edits(Arena *scratch, LoopgpState *state, Edits *edits, Refusal *why) {
   const Subject *subject = &state->subject;
   const Nest *nest = state->place.nest;
@@ -128,7 +135,10 @@ static bool find_edits(Arena *scratch, LoopgpState *state, Edits *edits, Refusal
     return false;
   EmitOptions options = {.line_directives = subject->emit.line_directives,
                          .runtime_header = subject->emit.runtime_header};
-  *edits = edits_with_stamps(scratch, unit, emit_edits(scratch, unit, &rewrite, 1, &options));
+  *edits = emit_edits(scratch, unit, &rewrite, 1, &options);
+  if (subject->outcome->pasting)
+    *edits = pasting_edits(scratch, subject->outcome->pasting, unit->source, *edits);
+  *edits = edits_with_stamps(scratch, file_of(subject), *edits);
   return true;
 }
 
@@ -138,8 +148,7 @@ void state_find_text(LoopgpState *state) {
   Edits edits = {0};
   Refusal why = {0};
   if (state->is_as_written || find_edits(scratch, state, &edits, &why))
-    state->text =
-        emit_apply(state->arena, nest_region(state->subject.original)->unit->source, edits, &state->length);
+    state->text = emit_apply(state->arena, file_of(&state->subject)->source, edits, &state->length);
   else
     state->unwritable = state_refusal(state, NULL, &why);
   arena_free(scratch);
