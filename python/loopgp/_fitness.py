@@ -41,10 +41,11 @@ class Call:
 
 
 class Judge:
-    def __init__(self, fitness: Fitness, timeout: float, may_cancel: bool) -> None:
-        self.fitness, self.timeout, self.may_cancel = fitness, timeout, may_cancel
+    def __init__(self, fitness: Fitness, may_cancel: bool) -> None:
+        self.fitness, self.timeout, self.may_cancel = fitness, USUAL_TIMEOUT, may_cancel
         self.calls: set[Call] = set()
-        self.first_failure = ""
+        self.failures: dict[tuple[str, int], str] = {}  # tracebacks, by function and nest
+        self.interrupt: KeyboardInterrupt | None = None
         self.is_cancelled = False
         judges[id(self)] = self
 
@@ -56,7 +57,9 @@ class Judge:
         except BaseException as error:
             if isinstance(error, Refused) and error.refusal.step is None:
                 return math.inf  # its text was asked for, and it has none
-            self.first_failure = self.first_failure or traceback.format_exc()
+            if isinstance(error, KeyboardInterrupt):
+                self.interrupt = error
+            self.failures[candidate.function, candidate.key] = traceback.format_exc()
             return math.nan
 
     def call(self, handle: int) -> float:
@@ -86,7 +89,17 @@ class Judge:
 
     def warn(self, summaries: list[str]) -> None:
         if summaries:
-            warnings.warn("\n".join([*summaries, self.first_failure]).rstrip(), FitnessWarning, stacklevel=4)
+            first = next(iter(self.failures.copy().values()), "")
+            warnings.warn("\n".join([*summaries, first]).rstrip(), FitnessWarning, stacklevel=4)
+
+    def tell_of_failure(self, state: Candidate) -> None:
+        """After a script has asked for a state's cost. No exception can pass through the library."""
+        interrupt, self.interrupt = self.interrupt, None
+        if interrupt:
+            raise interrupt
+        if failure := self.failures.get((state.function, state.key)):
+            warnings.warn(f"the fitness failed on {state.program!r}\n{failure.rstrip()}", FitnessWarning,
+                          stacklevel=6)
 
     def close(self) -> None:
         del judges[id(self)]

@@ -12,7 +12,7 @@ from ._errors import Error, UsageError
 from ._fitness import Fitness, Judge
 from ._native import c_string, decode, encode, library, read, read_all
 from ._records import Loop, Message, Progress, RegionFacts
-from ._state import Region
+from ._state import Candidate, Region
 
 Path = str | os.PathLike[str]
 Scalar = bool | int | float | Path
@@ -48,7 +48,7 @@ class Handles:
         timeout = options.get("fitness_timeout")
         if timeout is None:
             timeout = _fitness.USUAL_TIMEOUT
-        self.judge = Judge(fitness, float(str(timeout)), not options.get("checkpoint")) if fitness else None
+        self.judge = Judge(fitness, not options.get("checkpoint")) if fitness else None
         weakref.finalize(self, Handles.free, self.options, self.results, self.judge).atexit = False
         if isinstance(flags, str):
             raise UsageError("flags takes a list, as in flags=['-DN=4']")
@@ -62,7 +62,12 @@ class Handles:
                                                        c_string(text)):
                     raise UsageError(decode(fault))
         if self.judge:
+            self.judge.timeout = float(str(timeout))
             library.loopgp_options_set_fitness(self.options, _fitness.entry, id(self.judge))
+
+    def tell_of_failure(self, state: Candidate) -> None:
+        if self.judge:
+            self.judge.tell_of_failure(state)
 
     @staticmethod
     def free(options: int, results: list[int], judge: Judge | None) -> None:

@@ -1,13 +1,36 @@
 """Regions, the states that steps lead to, and the candidates that a fitness sees."""
 import ctypes
 import weakref
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
+from typing import Any, Generic, Protocol, TypeVar
 
 from ._errors import Error, Refused
 from ._native import c_string, decode, library, read, read_all
 from ._records import Feature, Node, Refusal, RegionFacts, Step
+
+Kept = TypeVar("Kept")
+
+
+class cached(Generic[Kept]):
+    """In Python 3.11, functools.cached_property has one lock for all instances. A state's cost would hold it
+    while it waits for a fitness, which needs it for the candidate's."""
+
+    def __init__(self, find: Callable[[Any], Kept]) -> None:
+        self.find = find
+        self.__doc__ = find.__doc__
+
+    def __get__(self, instance: object, owner: object = None) -> Kept:
+        if instance is None:
+            return self  # type: ignore[return-value]
+        found: Kept = vars(instance).setdefault(self.find.__name__, self.find(instance))
+        return found
+
+
+class Owner(Protocol):
+    """What a region and its states keep alive."""
+
+    def tell_of_failure(self, state: "Candidate") -> None: ...
 
 
 class Candidate:
@@ -29,27 +52,30 @@ class Candidate:
     def function(self) -> str:
         return read(RegionFacts, library.loopgp_state_region(self._live)).function
 
-    @cached_property
+    @cached
     def program(self) -> str:
         """What led here, as `apply=` takes it. It is empty for the region as written."""
         return decode(library.loopgp_state_program(self._live))
 
-    @cached_property
+    @cached
     def key(self) -> int:
         """Equal for equal nests of one region, wherever their cursors are."""
         return int(library.loopgp_state_key(self._live))
 
-    @cached_property
+    @cached
     def cost(self) -> float:
         """Under the `model`, or within a fitness under the machine model. It may be infinite."""
+        return self._find_cost()
+
+    def _find_cost(self) -> float:
         return float(library.loopgp_state_cost(self._live))
 
-    @cached_property
+    @cached
     def nodes(self) -> tuple[Node, ...]:
         """The loops and statements in preorder."""
         return read_all(Node, library.loopgp_state_node, self._live)
 
-    @cached_property
+    @cached
     def features(self) -> dict[str, float]:
         """What the machine model counts. Every nest has the same keys, in the same order."""
         return {one.name: one.value for one in read_all(Feature, library.loopgp_state_feature, self._live)}
@@ -59,7 +85,7 @@ class Candidate:
         """The nodes as indented text."""
         return "\n".join(describe(node) for node in self.nodes)
 
-    @cached_property
+    @cached
     def text(self) -> str:
         """The whole C file with this nest in it. Raises Refused if it cannot be written."""
         length, why = ctypes.c_size_t(), ctypes.c_void_p()
@@ -83,7 +109,7 @@ def free_state(handle: int, owner: object) -> None:
 class State(Candidate):
     """A nest and a cursor. It never changes, so a search may keep it and go on from it many times."""
 
-    def __init__(self, handle: int, owner: object) -> None:
+    def __init__(self, handle: int, owner: Owner) -> None:
         super().__init__(handle)
         self._owner = owner
         weakref.finalize(self, free_state, handle, owner).atexit = False
@@ -97,7 +123,12 @@ class State(Candidate):
     def __copy__(self) -> "State":
         return self
 
-    @cached_property
+    def _find_cost(self) -> float:
+        cost = super()._find_cost()
+        self._owner.tell_of_failure(self)
+        return cost
+
+    @cached
     def steps(self) -> tuple[Step, ...]:
         """The legal moves and transformations at the cursor. `apply` also takes other arguments."""
         return read_all(Step, library.loopgp_state_step, self._live)
@@ -136,7 +167,7 @@ class State(Candidate):
 class Region(RegionFacts):
     """A run of loops that steps work on."""
     _address: int = field(repr=False, compare=False)
-    _owner: object = field(repr=False, compare=False)
+    _owner: Owner = field(repr=False, compare=False)
 
     def start(self) -> State:
         """The region before any step, with the cursor on its first loop."""

@@ -59,6 +59,17 @@ class Stepping(EndToEndTest):
         self.assertEqual([node.tile for node in state.nodes if node.tile], [8, 16])
         self.assertEqual(list(state.features), list(first.features))
 
+    def test_the_text_keeps_its_includes(self):
+        head, *nest, _ = SWEEP.splitlines(keepends=True)
+        self.write("nest.inc", "".join(nest))
+        text = head.replace("sweep", "included") + '#include "nest.inc"\n}\n' + SWEEP
+        for function in "included", "sweep":
+            options = {"function": function, **MACHINE}
+            state = loopgp.open(self.write("in.c", text), **options).regions[0].start().apply("Down Tile(8)")
+            self.assertIn('#include "nest.inc"', state.text)
+            self.assertEqual(state.text,
+                             loopgp.optimize(self.folder / "in.c", apply=state.program, **options).text)
+
     def test_listed_steps_apply_and_others_say_why(self):
         state = start(SWEEP, ops=["Interchange", "Reverse", "Skew"])
         self.assertEqual(state.tree.splitlines()[0], "for i [cursor]")
@@ -100,6 +111,7 @@ class Stepping(EndToEndTest):
 
     def test_mistakes(self):
         self.assertRaisesRegex(loopgp.UsageError, "did you mean '--seed'", loopgp.open, "in.c", sead=1)
+        self.assertRaisesRegex(loopgp.UsageError, "soon", start, SWEEP, fitness=len, fitness_timeout="soon")
         self.assertRaisesRegex(loopgp.UsageError, "absent", start, SWEEP, function="absent")
         self.assertRaisesRegex(loopgp.Error, r"in.c:1:\d+: error", start, "void f(void) { int 3; }")
         self.assertRaisesRegex(loopgp.Error, "absent.c", loopgp.optimize, self.folder / "absent.c")
@@ -160,6 +172,21 @@ class Fitness(EndToEndTest):
 
         self.search(fitness, jobs=2, fitness_timeout=0)
         self.assertEqual(sorted(met), [0, 1])
+
+    def test_a_state_waits_for_no_other(self):
+        state = start(SWEEP, fitness=lambda candidate: 2 * candidate.cost, fitness_timeout=20)
+        self.assertEqual(state.apply("Down Reverse").cost, 2 * start(SWEEP).apply("Down Reverse").cost)
+
+    def test_a_failure_while_stepping_is_told(self):
+        def fitness(candidate):
+            if "Tile" in candidate.program:
+                raise KeyboardInterrupt
+            return {"": 1, "L1": 1}[candidate.program]
+
+        state = start(SWEEP, fitness=fitness, fitness_timeout=0)
+        with self.assertWarnsRegex(loopgp.FitnessWarning, r"(?s)Reverse.*KeyError"):
+            self.assertEqual(state.apply("Down Reverse").cost, math.inf)
+        self.assertRaises(KeyboardInterrupt, lambda: state.apply("Down Tile(8)").cost)
 
     def test_failures_and_hangs_cost_their_candidates(self):
         faults, ended = {}, threading.Event()
