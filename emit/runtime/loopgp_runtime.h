@@ -306,10 +306,12 @@ LOOPGP_HELPER void loopgp_merge_runs(loopgp_area *all_, loopgp_area *after_) {
     for (middle_ = a_ + 1; middle_ < after_ && middle_[-1].begin_ <= middle_->begin_;) middle_++;
     end_ = middle_ + (middle_ < after_);
     while (end_ < after_ && end_[-1].begin_ <= end_->begin_) end_++;
-    for (b_ = middle_; a_ < middle_ || b_ < end_;)
-      *to_++ = b_ == end_ || (a_ < middle_ && a_->begin_ <= b_->begin_) ? *a_++ : *b_++;
+    for (b_ = middle_; a_ < middle_ || b_ < end_; to_++) {
+      const loopgp_area *least_ = b_ == end_ || (a_ < middle_ && a_->begin_ <= b_->begin_) ? a_++ : b_++;
+      loopgp_set(to_, least_->begin_, least_->end_);
+    }
   }
-  for (to_ = after_; all_ < after_;) *all_++ = *to_++;
+  for (to_ = after_; all_ < after_; to_++) loopgp_set(all_++, to_->begin_, to_->end_);
 }
 /* Sorts the areas, and tells whether no two share a byte. Rows mostly lie in the order of their allocation;
    if they are far from that, and sorting would not pay, the answer is no. */
