@@ -11,8 +11,9 @@ typedef struct {
   Reference reference;
   double
       strides[MAX_REFERENCE_DIMENSIONS]; /* in bytes; none for a temporary, whose copies lie side by side */
-  int lives_from; /* for a temporary, the depth from which loops reach new copies; else -1 */
-  int packed_at;  /* a depth, or -1 */
+  int lives_from;                /* for a temporary, the depth from which loops reach new copies; else -1 */
+  int16_t folds[MAX_DIMENSIONS]; /* for an intermediate, the length of a dimension that slides; else 0 */
+  int packed_at;                 /* a depth, or -1 */
 } Touch;
 
 typedef struct {

@@ -100,6 +100,7 @@ static Footprint footprint_at(const Tracer *t, const Group *group, int depth) {
     }
     if (step == 0 || !reference->is_exact) step = 1;
     span = fmin(span + group->high[d] - group->low[d], span * group->members);
+    if (d < MAX_DIMENSIONS && touch->folds[d]) span = fmin(span, touch->folds[d]);
     double stride = is_dense ? f.piece_bytes : fabs(touch->strides[d]);
     if (span <= 1) continue;
     if (is_dense || (f.pieces == 1 && step * stride <= f.piece_bytes + t->machine->line_bytes)) {

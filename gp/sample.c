@@ -5,8 +5,8 @@
 
 enum { TRIES_FOR_A_LINK = 6, SHORTEST_RAMP = 4, LONGEST_RAMP = 20 };
 
-static const double INLINE_CHANCE = 0.6, JUMP_CHANCE = 0.45, MOVE_CHANCE = 0.45, SOLVE_CHANCE = 0.5,
-                    ALL_ARGUMENTS_CHANCE = 0.5;
+static const double INLINE_CHANCE = 0.6, OVERLAP_CHANCE = 0.4, JUMP_CHANCE = 0.45, MOVE_CHANCE = 0.45,
+                    SOLVE_CHANCE = 0.5, ALL_ARGUMENTS_CHANCE = 0.5;
 
 Choices choices_at(State state, int op) {
   const Operator *entry = operator_at(op);
@@ -88,6 +88,20 @@ bool sample_link(ChainBuilder *builder) {
   return false;
 }
 
+/* Overlap cannot be added later either. The last loop that allows it ends the longest pipeline. */
+static void open_with_overlap(ChainBuilder *builder) {
+  Step opening = {.op = operator_find("Overlap", strlen("Overlap"))};
+  Cursor loops[MAX_NEST_LOOPS];
+  int l = bits_has(builder->worker->space->transformations, opening.op)
+              ? nest_loops(builder->state.nest, loops)
+              : 0;
+  while (l--) {
+    if (!operator_at(opening.op)->may_apply(&(State){builder->state.nest, loops[l]})) continue;
+    if (random_chance(builder->worker->random, OVERLAP_CHANCE) && chain_apply(builder, loops[l], opening))
+      return;
+  }
+}
+
 void sample_chain(ChainBuilder *builder, int index) {
   const Region *region = nest_region(builder->worker->space->original);
   Bits loops = 0;
@@ -104,5 +118,6 @@ void sample_chain(ChainBuilder *builder, int index) {
     if (loop.depth > 1 && !~builder->focus) loop.depth = 1;
     chain_apply(builder, loop, opening);
   }
+  open_with_overlap(builder);
   for (int length = 1 + index % longest; length > 0; length--) sample_link(builder);
 }

@@ -44,6 +44,7 @@ typedef struct SourceLoop {
   const Var *counter;
   bool is_downward;
   Domain domain; /* the iterations of its body */
+  int strip;     /* if Overlap made it: how far the next counter moves with each of its iterations */
 } SourceLoop;
 
 typedef enum {
@@ -101,6 +102,7 @@ typedef struct {
   int private_depth;
   /* A temporary that is one buffer of the scratch's length, whose address `variable` stands for. */
   bool is_stand_in;
+  bool is_intermediate; /* a temporary whose buffer holds only its live part; see loopir/analysis/folding.h */
   const struct Scratch *scratch; /* see loopir/scratch.h; or NULL */
 } Array;
 

@@ -2,6 +2,7 @@
 #include "ast/node.h"
 #include "ast/print.h"
 #include "emit/loops/emitter.h"
+#include "loopir/analysis/folding.h"
 #include "loopir/scratch.h"
 #include "loopir/tree.h"
 
@@ -54,6 +55,12 @@ static bool is_indexed_by_element(const Array *array) {
 static void add_dimension(Emitter *e, Buffer *buffer, Extent *outside, isl_set *values) {
   outside[buffer->dimension_count] = extent_of(e, values, true);
   buffer->dimensions[buffer->dimension_count++] = extent_of(e, values, false);
+}
+
+static void add_fixed_dimension(Buffer *buffer, Extent *outside, int length) {
+  outside[buffer->dimension_count] = (Extent){.extent = sum_constant(length)};
+  buffer->dimensions[buffer->dimension_count] = outside[buffer->dimension_count];
+  buffer->dimension_count++;
 }
 
 static bool has_one_element_type(const Emitter *e, const Lifetime *lifetime, const Type *type) {
@@ -130,17 +137,18 @@ static void prepare_buffer(Emitter *e, Temporary *temporary) {
     rest &= ~bit(slowest);
     temporary->counters[buffer->dimension_count] = slowest;
     int window = temporary->housing.windows[slowest];
-    if (window < 0) {
+    if (window < 0)
       add_dimension(e, buffer, outside, dimension_values(e, lifetime, slowest));
-      continue;
-    }
-    outside[buffer->dimension_count] =
-        (Extent){.extent = sum_constant(tree_stride(e->flat->loops[window].tree))};
-    buffer->dimensions[buffer->dimension_count] = outside[buffer->dimension_count];
-    buffer->dimension_count++;
+    else
+      add_fixed_dimension(buffer, outside, tree_stride(e->flat->loops[window].tree));
   }
-  for (int d = 0; is_indexed_by_element(array) && d < array->dimension_count; d++)
-    add_dimension(e, buffer, outside, dimension_values(e, lifetime, array->private_depth + d));
+  for (int d = 0; is_indexed_by_element(array) && d < array->dimension_count; d++) {
+    int length = fold_of(e->flat, lifetime, &temporary->housing, d).length;
+    if (length)
+      add_fixed_dimension(buffer, outside, length);
+    else
+      add_dimension(e, buffer, outside, dimension_values(e, lifetime, array->private_depth + d));
+  }
   if (buffer->dimension_count > 1) {
     move_to_end(outside, buffer->dimension_count, contiguous_dimension(e, temporary));
     move_to_end(buffer->dimensions, buffer->dimension_count, contiguous_dimension(e, temporary));
@@ -190,9 +198,10 @@ static void prepare_stand_in(Emitter *e, Temporary *temporary) {
 static const char *choose_name(Emitter *e, int index, bool is_buffer) {
   const Lifetime *lifetimes = e->flat->body->lifetimes.items;
   const Array *array = &e->region->arrays[lifetimes[index].array];
-  if (array_is_copy(array))
+  if (array_is_copy(array) || array->is_intermediate)
     return names_fresh(e->code->names,
-                       arena_format(e->arena, "%s_copy", array_stem(e, lifetimes[index].array, "operand")));
+                       arena_format(e->arena, "%s_%s", array_stem(e, lifetimes[index].array, "operand"),
+                                    array->is_intermediate ? "part" : "copy"));
   if (is_buffer)
     return names_fresh(e->code->names, array->variable
                                            ? arena_format(e->arena, "%s_copies", array->variable->name)
@@ -274,6 +283,21 @@ void declare_housed(Emitter *e, int home) {
       declare(e, &e->temporaries[i]);
 }
 
+static Sum folded_subscript(Emitter *e, const Fold *fold, int statement, const Affine *subscript) {
+  if (!fold->length) return affine_sum(e, statement, subscript);
+  if (fold->length == 1) return sum_constant(0);
+  const Tree *loop = e->flat->loops[fold->loop].tree;
+  Sum offset = sum_constant(fold_offset(e->flat, fold, statement, subscript));
+  Sum place = sum_add(e->arena, affine_sum(e, statement, tree_row(loop, statement)), 1, offset);
+  if (fold->slides)
+    return sum_value(
+        e->arena, build_binary(e->arena, OP_AND, sum_node(e, place), build_int(e->arena, fold->length - 1)),
+        (Magnitude){0, fold->length});
+  if (tree_stride(loop) == 1) return offset;
+  return sum_add(e->arena, place, -tree_stride(loop),
+                 e->values[axes_find(&e->axes[statement], AXIS_LOOP, fold->loop)]);
+}
+
 const Node *temporary_node(Emitter *e, const Temporary *temporary, int statement, const Access *access) {
   const Buffer *buffer = temporary->buffer;
   const Array *array = &e->region->arrays[temporary->lifetime->array];
@@ -293,8 +317,10 @@ const Node *temporary_node(Emitter *e, const Temporary *temporary, int statement
       subscripts[d] = sum_add(e->arena, subscripts[d], -tree_stride(loop),
                               e->values[axes_find(&e->axes[statement], AXIS_LOOP, window)]);
   }
-  for (int d = copies; access && d < buffer->dimension_count; d++)
-    subscripts[d] = affine_sum(e, statement, &access->subscripts[d - copies].low);
+  for (int d = copies; access && d < buffer->dimension_count; d++) {
+    Fold fold = fold_of(e->flat, temporary->lifetime, &temporary->housing, d - copies);
+    subscripts[d] = folded_subscript(e, &fold, statement, &access->subscripts[d - copies].low);
+  }
   for (int d = contiguous_dimension(e, temporary); d >= 0 && d + 1 < buffer->dimension_count; d++) {
     Sum lane = subscripts[d];
     subscripts[d] = subscripts[d + 1];

@@ -107,7 +107,8 @@ static uint64_t hash_statements(const Region *region) {
     hash = hash_bytes(hash, domain->constraints, sizeof(Affine) * (size_t)domain->constraint_count);
   }
   for (int a = 0; a < region->array_count; a++)
-    hash = hash_mix(hash, (uint64_t)region->arrays[a].private_depth);
+    hash = hash_mix(hash, (uint64_t)region->arrays[a].private_depth |
+                              (uint64_t)region->arrays[a].is_intermediate << 32);
   return hash;
 }
 

@@ -85,6 +85,10 @@ static void describe_body(Describer *d) {
   for (int a = 0; a < region->array_count; a++)
     if (array_is_copy(&region->arrays[a])) add_word(d->arena, &copied, region->arrays[a].name);
   SAY_OF(d, "%s copied into another layout", copied);
+  Words contracted = {0};
+  for (int a = 0; a < region->array_count; a++)
+    if (region->arrays[a].is_intermediate) add_word(d->arena, &contracted, region->arrays[a].name);
+  SAY_OF(d, "only a part of %s kept", contracted);
   if (d->flat->nest->expanded) say(d, "temporaries expanded");
 }
 

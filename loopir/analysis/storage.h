@@ -20,7 +20,8 @@ bool lifetime_can_expand(const Region *region, const Lifetime *lifetime);
 
 /* Whether the array stands for one of the user's throughout the region, in another layout; see Relayout. */
 static inline bool array_is_copy(const Array *array) {
-  return array->is_temporary && !array->private_depth && !array->variable && !array->scratch;
+  return array->is_temporary && !array->private_depth && !array->variable && !array->scratch &&
+         !array->is_intermediate;
 }
 
 /* A copy's rows have an odd multiple of this many elements, so that its columns spread over a cache's sets.

@@ -1,6 +1,6 @@
 #include "loopir/analysis/turns.h"
 
-#include "loopir/analysis/storage.h"
+#include "loopir/analysis/folding.h"
 #include "loopir/tree.h"
 
 bool turns_keep_order(const Turns *turns, const Dependence *d) {
@@ -66,7 +66,8 @@ static bool is_plain_and_serial(const FlatNest *flat, const LaidLoop *loop) {
   Bits statements = loop->tree->statements;
   return loop->carries && !loop->tree->unroll && !loop->tree->packs &&
          statements_may_share(flat->region, statements) &&
-         !(flat->places[bits_first(statements)].jams & bits_below(loop->depth + 1));
+         !(flat->places[bits_first(statements)].jams & bits_below(loop->depth + 1)) &&
+         !loop_slides_buffer(flat, (int)(loop - flat->loops));
 }
 
 bool loop_may_relay(const FlatNest *flat, int earlier, int index) {

@@ -15,7 +15,7 @@ enum {
 static const char *const RECIPES[][4] = {
     {"Tile", "Skew"},        {"Tile", "Jam", "Pack"}, {"Jam", "Pack"},   {"Shift", "Fusion"},
     {"Distribute", "Shift"}, {"Inline", "Reuse"},     {"Fold", "Reuse"}, {"Reuse", "Fold"},
-    {"Inline", "Fold"},      {"Assume", "Jam"},
+    {"Inline", "Fold"},      {"Overlap", "Fusion"},   {"Assume", "Jam"},
 };
 
 static int below(const Draw *draw, int count) {

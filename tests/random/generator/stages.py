@@ -2,13 +2,16 @@
 
 Each form is drawn with its near misses, which must be kept or guarded.
 """
-from .arrays import Array, new_array
+from typing import Callable
+
+from .arrays import Array
 from .context import Context
-from .forms import Form, constant
+from .forms import constant
 from .kernel import Node
 from .real_data import Forms, loop
 
 SIDE = 24  # of every plane here; a size is at most 19
+Plane = Callable[[str, str], str]  # spells the element in a row and a column
 
 
 def needed(text: str) -> Node:
@@ -104,6 +107,72 @@ class Stages(Forms):
         context.endings += [Node(f"KEEP({name}[3]);") for name in names if context.chance(0.7)]
         return [loop(head, *work, *[step] * bool(step))]
 
+    def intermediate(self, rank: int, pitch: str) -> Plane:
+        """It starts with known values, so a read of what no stage has stored is defined."""
+        context, name = self.context, self.context.name("between")
+        kind = context.pick(*["heap", "local"] * 4, "parameter")
+        if kind == "parameter":
+            name = self.vector(SIDE * SIDE)
+        elif kind == "heap":
+            context.locals.append(needed(f"{self.element} *{name} = ({self.element} *)calloc({SIDE * SIDE}, sizeof *{name});"))
+        else:
+            context.locals.append(needed(f"{self.element} {name}{f'[{SIDE}]' * rank} = {'{' * rank}1{'}' * rank};"))
+        is_typed, is_transposed = kind == "local", rank == 2 and context.chance(0.15)
+
+        def at(y: str, x: str) -> str:
+            if rank == 1:
+                return f"{name}[{y}]"
+            y, x = (x, y) if is_transposed else (y, x)
+            return f"{name}[{y}][{x}]" if is_typed else f"{name}[({y}) * {pitch} + {x}]"
+
+        context.endings += [Node(f"KEEP({at('2', '2')});")] * context.chance(0.1)
+        context.endings += [needed(f"free({name});")] * (kind == "heap")
+        return at
+
+    def stage(self, target: Plane, sources: list[Plane], sizes: list[str],
+              border: int, is_last: bool) -> Node:
+        context, kind = self.context, self.context.index_type
+        steps = ["{}", "{} - 1", "{} + 1"] if border else ["{}", "{} + 1"]
+        reads = [context.pick(*sources)(context.pick(*steps).format("y"), context.pick(*steps).format("x"))
+                 for _ in range(context.pick(1, 2, 2))]
+        reads += [sources[-1]("y", "x")]
+        if border and context.chance(0.1):
+            reads[0] = context.pick(target("y - 1", "x"), sources[-1]("1", "x"))
+        cell, value = target("y", "x"), self.mixed(*reads)
+        body = [needed(context.pick(*[f"{cell} = {value};"] * 5, f"{cell} = 1;\n{cell} += {value};",
+                                    f"if ({reads[0]} > {reads[-1]}) {cell} = {value};"))]
+        if is_last and context.chance(0.25):
+            radius = self.choice("int", 1, 1, 0, -1) if not context.is_unsigned else "1"
+            window = loop(f"for (int k = -{radius}; k <= {radius}; k++)", f"sum += {self.mixed(sources[-1]('y + k', 'x'))};")
+            body = [needed(f"{self.element} sum = 0;"), window, needed(f"{cell} = sum;")]
+        for name, size in reversed(list(zip("yx", sizes))):
+            head = f"for ({kind} {name} = {border}; {name} + {border} < {size}; {name}++)"
+            if not context.is_unsigned and context.chance(0.15):
+                head = f"for ({kind} {name} = {size} - {border + 1}; {name} >= {border}; {name}--)"
+            body = [loop(head, *body)]
+        return body[0]
+
+    def pipeline(self) -> list[Node]:
+        context = self.context
+        sizes = [self.size().text for _ in range(context.pick(1, 2, 2))]
+        pitch = context.pick(sizes[-1], sizes[-1], "20", self.choice(context.index_type, 20, 20, 19, 5))
+
+        def image() -> Plane:
+            name = self.vector(SIDE * SIDE)
+            return lambda y, x: f"{name}[({y}) * {pitch} + {x}]" if len(sizes) == 2 else f"{name}[{y}]"
+
+        planes, stages, border = [image()], [], 0
+        for left in range(context.pick(1, 1, 2), -1, -1):
+            target = self.intermediate(len(sizes), pitch) if left else context.pick(image, image, image, lambda: planes[0])()
+            stages.append(self.stage(target, planes[-2:], sizes, border, not left))
+            planes.append(target)
+            border += 1 if border == 0 else context.pick(1, 1, 1, 1, 0)
+        if context.chance(0.2):
+            return [loop(f"for (int frame = 0; frame < {self.choice('int', 1, 2, 3)}; frame++)", *stages)]
+        return stages
+
 
 def staged_body(context: Context) -> list[Node]:
-    return [needed("/* swapped */"), *Stages(context).swapped_buffers()]
+    if context.chance(0.4):
+        return [needed("/* swapped */"), *Stages(context).swapped_buffers()]
+    return [needed("/* pipeline */"), *Stages(context).pipeline()]
