@@ -189,6 +189,8 @@ static void turn_into_rows(Lifter *l, Base *base, Cuts cuts) {
 }
 
 void find_computed_rows(Lifter *l) {
+  /* That option drops the test of rows, but promises nothing about the places within one array. */
+  if (l->around->options->assume_no_alias) return;
   for (int r = 0; r < l->all_references.count && !l->has_failed; r++) {
     Base *base = l->all_references.items[r]->address.base;
     if (base->kind > ARRAY_VARIABLE || base->is_tried_as_rows || base->rows || base->holds_offsets ||

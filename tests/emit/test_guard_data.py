@@ -108,6 +108,13 @@ void kernel(int n, const int *start, double *a) {
                       fast=["kernel(3, (int[]){80, 0, 40}, pool)"],
                       original=["kernel(3, (int[]){79, 0, 40}, pool)", "kernel(2, (int[]){7, 7}, pool)"])
 
+    def test_a_promise_that_arrays_are_apart_says_nothing_of_offsets(self):
+        source = """void f(int n, const int *start, double *a) {
+          for (int i = 0; i < n; i++) for (int j = 0; j < 40; j++) a[start[i] + j] = i;
+        }"""
+        text = self.optimize(source, "--model", "steps", "--apply", "", "--alias", "none").text
+        self.assertNotIn("threads over i", text)
+
     def test_the_rows_of_a_packed_triangle_must_not_pass_the_diagonal(self):
         self.threaded("""
 void kernel(int n, int extra, double *a) {
