@@ -188,6 +188,43 @@ static void lay_rows_end_to_end(const Body *body, int s, const Access *access, c
   }
 }
 
+/* Which of the reference's dimensions the statement's innermost loop alone moves, or -1. */
+static int innermost_dimension(const FlatNest *flat, const Reference *reference) {
+  int inner = flat->places[reference->statement].depth - 1, found = -1;
+  for (int d = 0; inner >= 0 && d < reference->dimension_count; d++) {
+    if (!reference->slopes[d][inner]) continue;
+    if (found >= 0) return -1;
+    found = d;
+  }
+  return found;
+}
+
+/* The copies of a scalar lie side by side along the loop of its heaviest user. A statement whose innermost
+   loop runs across that transposes them, and pays as it would in any array. */
+static void price_as_transposed(const Survey *survey, int lifetime, Touch *touch) {
+  const FlatNest *flat = survey->flat;
+  Reference *own = &touch->reference;
+  int user = body_heaviest(flat->body, flat->body->lifetimes.items[lifetime].users);
+  if (own->dimension_count != 2 || bits_count(own->copies) != 2 || user == own->statement ||
+      !bits_has(survey->statements, user) || flat->places[user].jams || flat->places[own->statement].jams)
+    return;
+  Reference other = reference_new(survey->arena, flat, &survey->bases[user], user, own->access, own->copies);
+  int along = -1, across = innermost_dimension(flat, own);
+  for (int depth = 0; depth < flat->places[user].depth; depth++)
+    for (int d = 0; d < 2; d++)
+      if (other.slopes[d][depth] && !flat_tree(flat, user, depth)->tile) along = d;
+  if (along < 0 || across < 0 || along == across) return;
+  for (int depth = 0; along == 0 && depth < MAX_NEST_DEPTH; depth++) {
+    int32_t first = own->slopes[0][depth];
+    own->slopes[0][depth] = own->slopes[1][depth];
+    own->slopes[1][depth] = first;
+  }
+  own->family = hash_mix(own->family, (uint64_t)own->statement);
+  touch->strides[0] = survey->weights->row_distance_bytes;
+  touch->strides[1] = (double)own->access->type->size;
+  touch->lives_from = -1;
+}
+
 static void add_touches(Survey *survey, const Kernel *kernel, int s, const Housing *housings) {
   const FlatNest *flat = survey->flat;
   const Statement *statement = &flat->region->statements[s];
@@ -204,6 +241,7 @@ static void add_touches(Survey *survey, const Kernel *kernel, int s, const Housi
         reference_new(survey->arena, flat, &survey->bases[s], s, access, housing ? housing->open : 0),
         .lives_from = -1};
     if (housing) touch.lives_from = housing->home < 0 ? 0 : flat->loops[housing->home].depth + 1;
+    if (housing) price_as_transposed(survey, body_lifetime(flat->body, s, access->array), &touch);
     for (int d = 0; d < array->dimension_count && !housing; d++)
       touch.strides[d] = polynomial_value(&array->strides[d], flat->body->estimates);
     /* Rows behind a table of pointers lie anywhere. */
