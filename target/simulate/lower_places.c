@@ -224,7 +224,20 @@ static Home lower_element(Lowerer *l, const Node *node) {
   return moved_by(l, home, scaled_by_size(l, lower_value(l, index), node->type));
 }
 
+/* Of a struct that is chosen from two. */
+static Home chosen_place(Lowerer *l, const Node *choice) {
+  int address = new_register(l), otherwise = new_label(l), end = new_label(l);
+  lower_branch(l, choice->kids[0], false, otherwise);
+  add_move(l, address, address_of(l, lower_place(l, choice->kids[1])));
+  add_jump(l, end);
+  place_label(l, otherwise);
+  add_move(l, address, address_of(l, lower_place(l, choice->kids[2])));
+  place_label(l, end);
+  return (Home){true, address, BASE_NONE};
+}
+
 static Home place_of(Lowerer *l, const Node *node) {
+  if (node->kind == NODE_CONDITIONAL) return chosen_place(l, node);
   if (node->kind == NODE_VAR) return home_of_variable(l, node->var);
   if (node->kind == NODE_INDEX) return lower_element(l, node);
   if (node->kind == NODE_UNARY && node->op == OP_DEREFERENCE) return target_of(l, node->kids[0]);

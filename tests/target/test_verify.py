@@ -196,8 +196,8 @@ class WrongRewrites(VerifyTest):
 
     def test_text_without_a_guard_is_checked_as_it_is_written(self):
         source = "static int a[40];\nvoid f(void) {\n  int i;\n  for (i = 0; i < 40; i++) a[i] += i;\n}\n"
-        messages = self.sabotage(source, r"[(]void[)]i;", "a[3]++;", "--verify", "--model", "size", "--apply",
-                                 "L1 Reverse")
+        messages = self.sabotage(source, r"for [(]i = 39;", r"a[3]++; \g<0>", "--verify", "--model", "size",
+                                 "--apply", "L1 Reverse")
         self.assertIn("'a' holds", messages)
 
     def test_a_member_of_a_union_where_another_has_padding(self):
