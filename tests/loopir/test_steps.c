@@ -91,6 +91,8 @@ static const struct {
     {PRODUCT, "L1 Skew", REASON_NOT_APPLICABLE},
     {KERNEL(FOR(i) FOR(j) "a[j][i] += x[j];"), "L2 Relayout", REASON_NOT_APPLICABLE},
     {KERNEL(FOR(t) FOR(i) FOR(j) "if (x[j] > 0) y[j] += a[j][i];"), "L3 Relayout", REASON_NOT_APPLICABLE},
+    {KERNEL("static float s[999], v[999];" FOR(i) FOR(k) "s[i] += 0.4 * v[k];"), "L1 Jam(2)",
+     REASON_NOT_APPLICABLE},
     {PRODUCT, "L1 Diamond", REASON_NOT_APPLICABLE},
     {TWO_SWEEPS, "L1 Diamond(8) Interchange", REASON_NOT_APPLICABLE},
     {TWO_SWEEPS, "L1 Diamond(32) Down Down Diamond(8)", REASON_NOT_APPLICABLE},

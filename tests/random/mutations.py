@@ -191,6 +191,27 @@ MUTATIONS = (
         focus=("--matching", r"fill\d+"),
     ),
     Mutation(
+        "swap-aliases",
+        "loopir/lift/rotation.c",
+        "in_function.addresses == in_loop.addresses",
+        "in_function.addresses >= in_loop.addresses",
+        focus=("--matching", r"\(\*current\)"),
+    ),
+    Mutation(
+        "fold-length",
+        "loopir/analysis/folding.c",
+        "fold->length = greatest - fold->least + ",
+        "fold->length = (greatest - fold->least) / 2 + ",
+        focus=("--matching", "pipeline", "--ops", "Contract,Fusion,Shift"),
+    ),
+    Mutation(
+        "strip-reach",
+        "loopir/analysis/pipeline.c",
+        "if (moves) *end = *wanted;",
+        "if (moves && sign > 0) *end = *wanted;",
+        focus=("--matching", "pipeline", "--ops", "Overlap"),
+    ),
+    Mutation(
         "accumulator-start",
         "ast/flow/resets.c",
         "search.walk.holds_at_start ? search.value : NULL",
