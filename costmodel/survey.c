@@ -2,6 +2,7 @@
 
 #include "costmodel/tuning.h"
 #include "loopir/analysis/band.h"
+#include "loopir/analysis/folding.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -225,6 +226,24 @@ static void price_as_transposed(const Survey *survey, int lifetime, Touch *touch
   touch->lives_from = -1;
 }
 
+/* Only the domain says that the loops in a strip start where those in the last one ended. */
+static void follow_strips(Survey *survey, Reference *reference) {
+  const FlatNest *flat = survey->flat;
+  const Basis *basis = &survey->bases[reference->statement];
+  int copies = bits_count(reference->copies);
+  for (const SourceLoop *loop = flat->region->statements[reference->statement].loop; loop;
+       loop = loop->parent)
+    FOR_EACH_BIT (l, loop->strip ? basis->pivots : 0) {
+      if (affine_counters(flat_row(flat, reference->statement, l)) != bit(loop->depth)) continue;
+      int64_t unseen = loop->strip * basis->steps[l][loop->depth] - basis->steps[l][loop->depth + 1];
+      for (int d = copies; d < reference->dimension_count; d++) {
+        int32_t along = reference->access->subscripts[d - copies].low.counter[loop->depth + 1];
+        reference->slopes[d][l] += (int32_t)(along * unseen / basis->denominator);
+        reference->varies |= (Bits)(along != 0) << l;
+      }
+    }
+}
+
 static void add_touches(Survey *survey, const Kernel *kernel, int s, const Housing *housings) {
   const FlatNest *flat = survey->flat;
   const Statement *statement = &flat->region->statements[s];
@@ -240,8 +259,13 @@ static void add_touches(Survey *survey, const Kernel *kernel, int s, const Housi
     Touch touch = {
         reference_new(survey->arena, flat, &survey->bases[s], s, access, housing ? housing->open : 0),
         .lives_from = -1};
+    follow_strips(survey, &touch.reference);
     if (housing) touch.lives_from = housing->home < 0 ? 0 : flat->loops[housing->home].depth + 1;
     if (housing) price_as_transposed(survey, body_lifetime(flat->body, s, access->array), &touch);
+    for (int d = 0; d < array->dimension_count && array->is_intermediate; d++) {
+      Fold fold = fold_of(flat, &flat->body->lifetimes.items[housing - housings], housing, d);
+      touch.folds[d] = (int16_t)(fold.slides ? fold.length : 0);
+    }
     for (int d = 0; d < array->dimension_count && !housing; d++)
       touch.strides[d] = polynomial_value(&array->strides[d], flat->body->estimates);
     /* Rows behind a table of pointers lie anywhere. */
