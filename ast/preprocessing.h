@@ -72,7 +72,7 @@ typedef struct {
 /* One for each spelling, compared by address. */
 struct Lexeme {
   const char *text;
-  bool is_name, is_number, is_string;
+  bool is_name, is_number;
   bool is_used;     /* in code, in a macro's body, or as a value in an #if */
   bool is_declared; /* at file scope, perhaps by the C library */
   bool is_object;   /* as a variable or a function */

@@ -17,8 +17,8 @@ Lexeme *record_lexeme(Recorder *recorder, const Token *token) {
   Lexeme *lexeme = table_get(&recorder->lexemes, key);
   if (lexeme) return lexeme;
   lexeme = NEW(recorder->arena, Lexeme);
-  *lexeme = (Lexeme){arena_string(recorder->arena, text), token->kind == TOKEN_NAME,
-                     token->kind == TOKEN_NUMBER, token->kind == TOKEN_STRING};
+  *lexeme =
+      (Lexeme){arena_string(recorder->arena, text), token->kind == TOKEN_NAME, token->kind == TOKEN_NUMBER};
   table_put(recorder->scratch, &recorder->lexemes, key, lexeme);
   return lexeme;
 }
