@@ -119,8 +119,9 @@ static void try_fusion_with_next_nest(const Listing *alone) {
   Place both = *alone->place;
   both.lines.last = lines_of(alone->work->document->source, next->where).last;
   Listing listing = {alone->work, &both, alone->offers, preview(alone->work, &both, NULL)};
-  if (start_listing(&listing) && put_cursor_on(&listing, both.loop->loop_number))
-    try_operator(&listing, operator_find("Fusion", strlen("Fusion")));
+  if (!start_listing(&listing) || !put_cursor_on(&listing, both.loop->loop_number)) return;
+  try_operator(&listing, operator_find("Fusion", strlen("Fusion")));
+  try_operator(&listing, operator_find("Contract", strlen("Contract")));
 }
 
 static void offer_threads(const Listing *listing) {

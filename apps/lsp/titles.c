@@ -155,6 +155,20 @@ static const char *expand(const Change *change) {
   return NULL;
 }
 
+static const char *relayout(const Change *change) {
+  if (!change->arguments.count)
+    return arena_format(change->arena, "copy the arrays that %s strides through, so that they run along it",
+                        change->loop);
+  return arena_format(change->arena,
+                      "copy array %d of those that %s strides through, so that it runs along it",
+                      change->arguments.values[0], change->loop);
+}
+
+static const char *overlap(const Change *change) {
+  return arena_format(change->arena, "run %s in strips of %d, each after the rows that it needs",
+                      change->loop, change->arguments.values[0]);
+}
+
 static const char *schedule(const Change *change) {
   Text order = text_new(change->arena);
   const Tree *outer = NULL;
@@ -185,6 +199,10 @@ static const struct {
                {"Pack", NULL, "copy what ", " reuses into contiguous buffers"},
                {"Defer", NULL, "compute the terms of ", " in strips, and add them in order afterwards"},
                {"Diamond", NULL, "cut ", " and the loops in it into diamond tiles"},
+               {"Relayout", relayout},
+               {"Assume", NULL, "move a test of data out of ", ", into the guard"},
+               {"Contract", NULL, "merge ", " with its readers, and keep only the live rows between them"},
+               {"Overlap", overlap},
                {"Inline", NULL, "inline the calls in ", ""},
                {"Fold", NULL, "fold the constants in ", ""},
                {"Reuse", NULL, "compute once what ", " computes twice"}};

@@ -100,6 +100,24 @@ class Chains(BackgroundTest):
                               "Jam(8): run 8 iterations of loop col together inside loop row"}, set(texts))
         self.assertRegex(" ".join(titles), r"Interchange[^(]*\(predicted [\d.]+ times as fast")
 
+    def test_titles_of_steps_that_change_storage(self):
+        client = self.start("""void f(int n, double a[restrict 500][500], double *restrict y) {
+  for (int t = 0; t < n; t++)
+    for (int i = 0; i < 500; i++)
+      for (int j = 0; j < 500; j++) y[i] += t * a[j][i];
+}
+void g(const double *restrict x, double *restrict y) {
+  double half[900];
+  for (int p = 0; p < 900; p++) half[p] = x[p] / 2;
+  for (int q = 1; q < 900; q++) y[q] = half[q - 1] + half[q];
+}
+""")
+        self.assertIn("loop j strides through", client.action("for (int j", "Relayout")["title"])
+        contract = client.action("for (int p", "Contract")
+        self.assertIn("merge loop p with", contract["title"])
+        client.take(contract)
+        self.assertIn("double half_part[2];", client.text)
+
     def test_random_walks_keep_the_results(self):
         for seed in range(2):
             choose = random.Random(seed).choice
