@@ -3,11 +3,12 @@
 #include "ast/node.h"
 #include "costmodel/op_counts.h"
 #include "loopir/lift/sizes.h"
+#include "loopir/lift/windows.h"
 
 #include <math.h>
 
 /* A smaller guess is that of a margin or an offset. */
-enum { LEAST_EXTENT = 100 };
+enum { LEAST_EXTENT = 100, USUAL_WINDOW = 3 };
 
 static Bits guessed_extents(const Nest *nest) {
   const Region *region = nest_region(nest);
@@ -36,10 +37,30 @@ static const Parameter *with_thin(Arena *arena, const CostWeights *weights, cons
   return sizes_estimate(arena, &changed);
 }
 
+/* The guessed sides of the heaviest statement's window. */
+static Bits guessed_windows(const Nest *nest) {
+  const Region *region = nest_region(nest);
+  Bits windows =
+      window_parameters(region, &region->statements[body_heaviest(nest->body, nest->root->statements)]);
+  FOR_EACH_BIT (p, windows)
+    if (!region->parameters[p].is_guess || region->parameters[p].estimate <= USUAL_WINDOW) windows &= ~bit(p);
+  return windows;
+}
+
+static const Parameter *with_usual_window(Arena *arena, const Region *region, Bits windows) {
+  Region changed = *region;
+  Parameter *parameters = COPY_ARRAY(arena, Parameter, region->parameters, region->parameter_count);
+  FOR_EACH_BIT (p, windows) parameters[p] = (Parameter){parameters[p].value, USUAL_WINDOW};
+  changed.parameters = parameters;
+  return sizes_estimate(arena, &changed);
+}
+
 ThinShapes thin_shapes_of(Arena *arena, const CostWeights *weights, const Nest *original) {
   ThinShapes shapes = {nest_region(original)};
   Bits extents = guessed_extents(original);
-  FOR_EACH_BIT (p, bits_count(extents) > 1 ? extents : 0)
+  Bits windows = guessed_windows(original);
+  if (windows) shapes.parameters[shapes.count++] = with_usual_window(arena, shapes.region, windows);
+  FOR_EACH_BIT (p, bits_count(extents) > 1 && !windows ? extents : 0)
     if (shapes.count < MAX_THIN_SHAPES)
       shapes.parameters[shapes.count++] = with_thin(arena, weights, shapes.region, extents, p);
   return shapes;

@@ -13,7 +13,7 @@ typedef struct {
   const Parameter *parameters[MAX_THIN_SHAPES]; /* the region's, with other estimates */
 } ThinShapes;
 
-/* None unless two or more extents of the heaviest statement are guessed. */
+/* None unless two or more extents of the heaviest statement are guessed, or its window. */
 ThinShapes thin_shapes_of(Arena *arena, const CostWeights *weights, const Nest *original);
 /* `body`, which comes from that nest by any steps, with the estimates of one shape. It lasts as long as
  * `body`. */

@@ -1,5 +1,7 @@
 #include "gp/sample.h"
 
+#include "loopir/tree.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -102,6 +104,17 @@ static void open_with_overlap(ChainBuilder *builder) {
   }
 }
 
+/* Its gain lies in the steps that it allows, so selection alone would seldom keep it. */
+static void open_with_assume(ChainBuilder *builder) {
+  Step assume = {.op = operator_find("Assume", strlen("Assume"))};
+  const Nest *nest = builder->state.nest;
+  if (!bits_has(builder->worker->space->transformations, assume.op)) return;
+  for (int c = 0; c < nest->root->child_count; c++) {
+    State state = {nest, cursor_child((Cursor){0}, c)};
+    if (tree_is_loop(nest->root->children[c]) && operator_at(assume.op)->may_apply(&state) && chain_apply(builder, state.cursor, assume)) return;
+  }
+}
+
 void sample_chain(ChainBuilder *builder, int index) {
   const Region *region = nest_region(builder->worker->space->original);
   Bits loops = 0;
@@ -119,5 +132,6 @@ void sample_chain(ChainBuilder *builder, int index) {
     chain_apply(builder, loop, opening);
   }
   open_with_overlap(builder);
+  if (index % 2) open_with_assume(builder);
   for (int length = 1 + index % longest; length > 0; length--) sample_link(builder);
 }

@@ -3,6 +3,7 @@
 #include "ast/node.h"
 #include "loopir/lift/likely.h"
 #include "loopir/lift/measured.h"
+#include "loopir/lift/windows.h"
 #include "loopir/trips.h"
 
 #include <math.h>
@@ -196,12 +197,38 @@ static void guess_blocks(Sizes *sizes) {
     }
 }
 
+/* A filter may have a thousand taps along one axis, but not along each of two. */
+static void guess_windows(Sizes *sizes) {
+  enum { WINDOW_SIDE = 7 };
+  const Region *region = sizes->region;
+  for (const Statement *s = region->statements; s < region->statements + region->statement_count; s++)
+    FOR_EACH_BIT (
+        p, bits_count(window_counters(region, s)) > 1 ? window_parameters(region, s) & unsettled(sizes) : 0)
+      if (!is_derived(sizes, p) && guess_bound(region, p) > MARGIN_SIZE) sizes->values[p] = WINDOW_SIDE;
+}
+
+/* And a signal is much longer than its filter. */
+static void guess_signals(Sizes *sizes) {
+  enum { SIGNAL_SIZE = 20000 };
+  const Region *region = sizes->region;
+  for (int l = 0; l < region->loop_count; l++)
+    if (region->loops[l]->depth > 1) return;
+  for (const Statement *s = region->statements; s < region->statements + region->statement_count; s++) {
+    Bits windows = window_parameters(region, s);
+    for (int c = 0; windows && c < s->domain.constraint_count; c++)
+      FOR_EACH_BIT (p, affine_parameters(&s->domain.constraints[c]) & unsettled(sizes) & ~windows)
+        if (!is_derived(sizes, p) && guess_bound(region, p) == NESTED_SIZE) sizes->values[p] = SIGNAL_SIZE;
+  }
+}
+
 static void guess_the_rest(Sizes *sizes) {
   const Region *region = sizes->region;
   sizes->guesses = unsettled(sizes);
   for (int i = 0; i < region->inspection_count; i++)
     sizes->values[region->inspections[i].parameter] = region->inspections[i].is_greatest ? NESTED_SIZE : 0;
   guess_blocks(sizes);
+  guess_windows(sizes);
+  guess_signals(sizes);
   FOR_EACH_BIT (p, unsettled(sizes))
     if (!is_derived(sizes, p)) sizes->values[p] = guess_bound(region, p);
   settle_derived(sizes);
