@@ -7,7 +7,7 @@
 
 #include <math.h>
 
-enum { MAX_LOOKUPS = 64 };
+enum { MAX_LOOKUPS = 64, USUAL_ROW = 1000 };
 
 /* Where an expression stands. */
 typedef struct {
@@ -152,12 +152,29 @@ static bool known_value(const void *context, const Node *node, double *value) {
   return true;
 }
 
+/* A plain loop over a row that only a test keeps inside its statement, and whose end is a size of the
+   region's. It must be taken for as long as it would be once Assume has dropped that test. */
+static bool is_row_behind_test(const Scope *scope, const Node *loop, const Count *count) {
+  const Region *region = scope->body->region;
+  const Node *body = loop->kids[loop->kid_count - 1],
+             *end = count->bound ? node_without_conversions(count->bound) : NULL;
+  if (scope->chain || loop->kind != NODE_FOR || !end || end->kind != NODE_VAR || loop_may_end_early(loop) ||
+      node_contains(body, NODE_FOR) || node_contains(body, NODE_IF) ||
+      !node_contains(code_of(scope), NODE_IF))
+    return false;
+  for (int p = 0; p < region->parameter_count; p++)
+    if (node_without_conversions(region->parameters[p].value.expression)->var == end->var)
+      return region->parameters[p].is_guess;
+  return false;
+}
+
 double inner_trips(const Body *body, int statement, const CallChain *chain, const Node *loop) {
   int lookups = 0;
   Scope scope = {body, statement, chain, &lookups};
   Count count;
   if (!find_count(loop, condition_of(loop), &count)) return NAN;
-  double distance = end_of(&scope, &count) - start_of(&scope, loop, count.variable);
+  double end = is_row_behind_test(&scope, loop, &count) ? USUAL_ROW : end_of(&scope, &count);
+  double distance = end - start_of(&scope, loop, count.variable);
   double trips = ceil(distance / step_of(&scope, loop, count.variable)) + count.includes_bound;
   return isfinite(trips) && trips >= 1 ? trips : NAN;
 }

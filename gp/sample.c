@@ -111,7 +111,9 @@ static void open_with_assume(ChainBuilder *builder) {
   if (!bits_has(builder->worker->space->transformations, assume.op)) return;
   for (int c = 0; c < nest->root->child_count; c++) {
     State state = {nest, cursor_child((Cursor){0}, c)};
-    if (tree_is_loop(nest->root->children[c]) && operator_at(assume.op)->may_apply(&state) && chain_apply(builder, state.cursor, assume)) return;
+    if (tree_is_loop(nest->root->children[c]) && operator_at(assume.op)->may_apply(&state) &&
+        chain_apply(builder, state.cursor, assume))
+      return;
   }
 }
 
