@@ -3,6 +3,7 @@
 
 #include "ast/flow/effects.h"
 #include "ast/flow/library.h"
+#include "ast/parts.h"
 
 enum { MAX_STEPS = 20000 };
 
@@ -53,12 +54,6 @@ static bool temporary_is_not_negative(Prover *p, const Access *read) {
   return true;
 }
 
-static bool declares(const Node *code, const Var *variable) {
-  for (int k = 0; code && k < code->kid_count; k++)
-    if (declares(code->kids[k], variable)) return true;
-  return code && code->kind == NODE_DECLARE && code->var == variable;
-}
-
 static bool keeps_not_negative(Prover *p, const Statement *statement, const Node *code, const Var *variable) {
   if (!code) return true;
   if (code->kind == NODE_DECLARE && code->var == variable && code->kid_count && code->kids[0])
@@ -76,7 +71,8 @@ static bool local_is_not_negative(Prover *p, const Statement *statement, const V
   for (int v = 0; v < p->variables.count; v++)
     if (p->variables.items[v] == variable) return true;
   PUSH(p->arena, p->variables, variable);
-  return declares(statement->body, variable) && keeps_not_negative(p, statement, statement->body, variable);
+  return node_declares(statement->body, variable) &&
+         keeps_not_negative(p, statement, statement->body, variable);
 }
 
 static bool is_positive_literal(const Node *node) {

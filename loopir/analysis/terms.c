@@ -5,6 +5,7 @@
 #include "ast/build.h"
 #include "ast/flow/effects.h"
 #include "ast/flow/library.h"
+#include "ast/parts.h"
 #include "ast/print.h"
 
 enum { MAX_UPDATES = 12 };
@@ -31,13 +32,6 @@ typedef struct {
   Nodes stores;
 } Splitter;
 
-static bool contains(const Node *node, const Node *part) {
-  if (!node || node == part) return node != NULL;
-  for (int k = 0; k < node->kid_count; k++)
-    if (contains(node->kids[k], part)) return true;
-  return false;
-}
-
 static bool any_node(const Node *node, bool (*holds)(const Node *node)) {
   if (!node || holds(node)) return node != NULL;
   for (int k = 0; k < node->kid_count; k++)
@@ -60,22 +54,16 @@ static bool is_writing_call(const Node *node) { return is_opaque(node) && flow_w
 static const Access *accumulation_in(const Splitter *s, const Node *node) {
   for (int a = 0; a < s->statement->access_count; a++) {
     const Access *access = &s->statement->accesses[a];
-    if (s->accumulators[access->array] && contains(node, access->node)) return access;
+    if (s->accumulators[access->array] && node_has_part(node, access->node)) return access;
   }
   return NULL;
-}
-
-static bool declares(const Node *code, const Var *variable) {
-  for (int k = 0; code && k < code->kid_count; k++)
-    if (declares(code->kids[k], variable)) return true;
-  return code && code->kind == NODE_DECLARE && code->var == variable;
 }
 
 /* Whether only the statement itself has the variable's present value. */
 static bool is_own_variable(const Splitter *s, const Var *variable) {
   for (int b = 0; b < s->statement->binding_count; b++)
     if (s->statement->bindings[b].variable == variable) return flow_assigns(s->statement->body, variable);
-  return declares(s->statement->body, variable);
+  return node_declares(s->statement->body, variable);
 }
 
 static bool mentions_own_variable(const Splitter *s, const Node *node) {
@@ -89,9 +77,9 @@ static bool may_go_first(const Splitter *s, const Node *node) {
   if (accumulation_in(s, node) || any_node(node, is_store) || node_reads_bit_field(node)) return false;
   const Access *accesses = s->statement->accesses, *end = accesses + s->statement->access_count;
   for (const Access *write = accesses; write < end; write++) {
-    if (!write->writes || !contains(s->update, write->node)) continue;
+    if (!write->writes || !node_has_part(s->update, write->node)) continue;
     for (const Access *read = accesses; read < end; read++)
-      if (read->array == write->array && (!read->node || contains(node, read->node))) return false;
+      if (read->array == write->array && (!read->node || node_has_part(node, read->node))) return false;
   }
   return true;
 }
@@ -103,7 +91,7 @@ static bool is_place(const Node *node) {
 
 static bool is_load_or_call(const Splitter *s, const Node *node) {
   for (int a = 0; a < s->statement->access_count; a++)
-    if (contains(node, s->statement->accesses[a].node)) return true;
+    if (node_has_part(node, s->statement->accesses[a].node)) return true;
   return node_contains(node, NODE_CALL) || node_contains(node, NODE_UNKNOWN);
 }
 
@@ -224,8 +212,8 @@ static Statement part_of(const Splitter *s, const Node *body, bool is_update) {
   for (Access *access = s->accesses.items; access < s->accesses.items + s->accesses.count; access++) {
     /* A read that stands nowhere protects a bound or a base from all stores. */
     bool is_own = access->node
-                      ? contains(body, access->node)
-                      : !is_update || (!access->writes && !contains(s->statement->body, access->cause));
+                      ? node_has_part(body, access->node)
+                      : !is_update || (!access->writes && !node_has_part(s->statement->body, access->cause));
     if (!is_own) continue;
     PUSH(s->arena, own, *access);
     own.items[own.count - 1].is_certain &= !is_conditional;
@@ -255,7 +243,7 @@ static bool is_traceable(const Splitter *s) {
     if (access->node) continue;
     if (s->accumulators[access->array]) return false;
     if (access->cause->kind != NODE_CALL && access->writes) return false;
-    if (!access->in_callee && contains(s->statement->body, access->cause) &&
+    if (!access->in_callee && node_has_part(s->statement->body, access->cause) &&
         (node_has_effects(access->cause) && access->cause->kind != NODE_CALL))
       return false;
   }

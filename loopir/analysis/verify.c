@@ -1,6 +1,7 @@
 #include "loopir/analysis/verify.h"
 
 #include "ast/node.h"
+#include "ast/parts.h"
 
 #include <string.h>
 
@@ -91,13 +92,6 @@ static void verify_array(Verifier *v, const Array *array) {
     for (int t = 0; t < array->strides[d].term_count; t++) verify_monomial(v, &array->strides[d].terms[t]);
 }
 
-static bool is_part_of(const Node *whole, const Node *part) {
-  if (!whole || whole == part) return whole != NULL;
-  for (int k = 0; k < whole->kid_count; k++)
-    if (is_part_of(whole->kids[k], part)) return true;
-  return false;
-}
-
 static void verify_temporary_use(Verifier *v, const Statement *statement, const Access *access) {
   const Array *array = &v->region->arrays[access->array];
   expect(v, array->private_depth <= loops_around(statement->loop), "a temporary is used inside its loops");
@@ -114,7 +108,7 @@ static void verify_access(Verifier *v, const Statement *statement, const Access 
   expect(v, access->reads || access->writes, "an access reads or writes");
   expect(v, array->kind != ARRAY_ANYWHERE || !access->writes, "an unbounded address is only read");
   expect(v, !access->callee || access->in_callee, "an access in a callee has its place there");
-  expect(v, !access->node || is_part_of(statement->body, access->node),
+  expect(v, !access->node || node_has_part(statement->body, access->node),
          "an access's node is in its statement");
   for (const Subscript *s = access->subscripts; s < access->subscripts + array->dimension_count; s++) {
     if (s->has_low) verify_affine(v, &s->low, statement->domain.depth, region->parameter_count);

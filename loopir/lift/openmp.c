@@ -4,6 +4,7 @@
 #include "ast/flow/liveness.h"
 #include "ast/node.h"
 #include "ast/openmp.h"
+#include "ast/parts.h"
 #include "loopir/lift/lifter.h"
 #include "loopir/lift/refine.h"
 
@@ -60,18 +61,12 @@ static bool has_own_copy(const Node *construct, const Var *var) {
   return is_own_counter(construct, var);
 }
 
-static bool is_declared_in(const Node *node, const Var *var) {
-  for (int k = 0; k < node->kid_count; k++)
-    if (node->kids[k] && is_declared_in(node->kids[k], var)) return true;
-  return node->kind == NODE_DECLARE && node->var == var;
-}
-
 /* Whether the threads of the innermost of these constructs see one and the same variable. */
 static bool is_shared(Nodes around, const Var *var) {
   if (var->storage == STORAGE_THREAD) return false;
   for (int c = 0; c < around.count; c++) {
     const Node *construct = around.items[c];
-    if (has_own_copy(construct, var) || (var_is_automatic(var) && is_declared_in(construct, var)))
+    if (has_own_copy(construct, var) || (var_is_automatic(var) && node_declares(construct, var)))
       return false;
     if (construct->directive->shares_locals) return true;
   }
@@ -257,7 +252,7 @@ static bool check_variable(const Node *node, void *context) {
     return !check->problem;
   table_put(check->arena, &check->seen, (uintptr_t)node->var, node);
   check->var = node->var;
-  if (!is_declared_in(check->region->roots[0], node->var))
+  if (!node_declares(check->region->roots[0], node->var))
     check->problem = problem_with(check->region, node->var);
   return true;
 }

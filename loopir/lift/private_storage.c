@@ -3,6 +3,7 @@
 #include "ast/flow/effects.h"
 #include "ast/flow/words.h"
 #include "ast/node.h"
+#include "ast/parts.h"
 #include "ast/print.h"
 #include "loopir/scratch.h"
 
@@ -165,19 +166,13 @@ static const Node *redirect(const Node *node, void *context) {
   return rename_variable(node, &r->renaming);
 }
 
-static bool is_part_of(const Node *whole, const Node *part) {
-  for (int k = 0; whole && k < whole->kid_count; k++)
-    if (is_part_of(whole->kids[k], part)) return true;
-  return whole == part;
-}
-
 /* Nothing may put a variable in the place of the stand-in's elements, or of the pointer that it replaces. */
 static void hide_nodes(Arena *arena, Statement *statement, int array, const Var *stand_in) {
   for (Statement *form = statement; form; form = statement_own_interior(arena, form)) {
     Access *accesses = statement_own_accesses(arena, form);
     for (Access *a = accesses; a < accesses + form->access_count; a++)
       if (a->node && (a->array == array || node_without_parens(a->node)->var == stand_in ||
-                      !is_part_of(form->body, a->node)))
+                      !node_has_part(form->body, a->node)))
         a->node = NULL;
   }
 }

@@ -4,6 +4,7 @@
 #include "ast/flow/effects.h"
 #include "ast/flow/library.h"
 #include "ast/node.h"
+#include "ast/parts.h"
 #include "loopir/analysis/revision.h"
 #include "loopir/ops/step.h"
 
@@ -70,15 +71,8 @@ static bool any_asserts(const Region *region, Bits statements) {
   return false;
 }
 
-static bool contains(const Node *node, const Node *part) {
-  if (!node || node == part) return node != NULL;
-  for (int k = 0; k < node->kid_count; k++)
-    if (contains(node->kids[k], part)) return true;
-  return false;
-}
-
 static bool is_part_of(const Access *access, const Node *node) {
-  return contains(node, access->node ? access->node : access->cause);
+  return node_has_part(node, access->node ? access->node : access->cause);
 }
 
 typedef struct {
