@@ -9,5 +9,7 @@
 bool flow_is_fatal(const Node *statement);
 /* The index among an `if`'s kids of its one fatal branch, or 0. */
 int flow_fatal_branch(const Node *node);
+/* Whether it is fatal, and cannot instead jump to a caller or end its thread, which no worker may do. */
+bool flow_ends_process(const Node *statement);
 
 #endif

@@ -55,7 +55,9 @@ bool rule_out_failure(Lifter *l, const Node *node, const Test *test, const Node 
   if (l->rehearsals) return true;
   if (l->is_in_statement && !l->frame && !may_stay_unseen(l, node->kids[fatal])) return false;
   /* No test could foresee that, and the program then ends on whichever thread it happens. */
-  if (fatal == 1 && l->is_in_statement && tells_of_no_memory(l, node->kids[0])) return true;
+  if (fatal == 1 && l->is_in_statement && tells_of_no_memory(l, node->kids[0]) &&
+      flow_ends_process(node->kids[1]))
+    return true;
   const Cases *passes = fatal == 1 ? &test->no : &test->yes;
   Need *needs = test->value.needs;
   bool holds = passes->is_exact && passes->count == 1;

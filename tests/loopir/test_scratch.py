@@ -2,6 +2,7 @@
 from tests.support.endtoend import PRELUDE, EndToEndTest
 
 HELPERS = r"""
+#include <setjmp.h>
 #include <stdlib.h>
 #include <string.h>
 #define TAPS 3
@@ -49,6 +50,8 @@ static void *must_have(size_t bytes) {
   if (block == NULL) { fputs("no memory", stderr); exit(1); }
   return block;
 }
+static jmp_buf way_out;
+static void give_up(void) { longjmp(way_out, 1); }
 static double on_stack(const double *v, int count) {
   double t[count + 1][2];
   for (int c = 0; c <= count; c++) t[c][1] = v[c];
@@ -152,6 +155,7 @@ CARRIED = [
     f"{EACH} {{ double *t = malloc(8 + (size_t)b[i]); *t = b[i]; a[i] = *t; free(t); }}",
     f"double *rows[WIDE]; {EACH} {{ double *t = malloc(8); *t = b[i]; rows[i] = t; }} {EACH} free(rows[i]);",
     f"double *t = 0; {EACH} {{ if (t) a[i] = *t; free(t); t = malloc(8); *t = b[i]; }} free(t);",
+    f"{EACH} {{ double *t = malloc(8); if (!t) give_up(); *t = b[i]; a[i] = *t; free(t); }}",
     f"double s = 1; {EACH} {{ s += b[i]; a[i] = s; s = 0; }}",
     f"double s = -0.0; {EACH} {{ a[i] = s; s = b[i]; a[i + 50] = s; s = 0; }}",
     f"double s = 0; {EACH} {{ s += b[i]; if (b[i] > 0.5) continue; a[i] = s; s = 0; }}",
