@@ -76,16 +76,15 @@ static bool stays_in_focus(const ChainBuilder *builder, const Transition *transi
   return !(origins_map(&origins, result->statements) & ~builder->focus);
 }
 
-/* A cursor may have been meant for another nest, if the budget has refused an earlier link. */
-static bool is_on_loop(const Nest *nest, Cursor cursor) {
-  const Tree *tree = nest->root;
+bool chain_has_loop_at(const ChainBuilder *builder, Cursor cursor) {
+  const Tree *tree = builder->state.nest->root;
   for (int level = 0; level < cursor.depth; tree = tree->children[cursor.child[level++]])
     if (cursor.child[level] >= tree->child_count) return false;
   return tree_is_loop(tree);
 }
 
 bool chain_apply(ChainBuilder *builder, Cursor cursor, Step step) {
-  if (builder->count == MAX_LINKS || !is_on_loop(builder->state.nest, cursor)) return false;
+  if (builder->count == MAX_LINKS || !chain_has_loop_at(builder, cursor)) return false;
   const Transition *transition = transform_within_budget(builder, (State){builder->state.nest, cursor}, step);
   if (!transition || !stays_in_focus(builder, transition)) return false;
   builder->links[builder->count++] = (Link){step,   transition->solved, transition->site,

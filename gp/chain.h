@@ -42,6 +42,9 @@ void chain_clear(ChainBuilder *builder);
 static inline Chain chain_built(const ChainBuilder *builder) {
   return (Chain){builder->links, builder->count};
 }
+/* A cursor may have been meant for another nest: in a warm start, or if the budget refused an earlier link.
+ */
+bool chain_has_loop_at(const ChainBuilder *builder, Cursor cursor);
 /* Adds a transformation of the loop at `cursor`, if it applies. A detour back to an earlier nest is cut out.
  */
 bool chain_apply(ChainBuilder *builder, Cursor cursor, Step step);

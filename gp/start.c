@@ -3,19 +3,10 @@
 
 #include "gp/run.h"
 
-static bool is_loop_at(const Nest *nest, Cursor cursor) {
-  const Tree *tree = nest->root;
-  for (int level = 0; level < cursor.depth; level++) {
-    if (cursor.child[level] >= tree->child_count) return false;
-    tree = tree->children[cursor.child[level]];
-  }
-  return tree_is_loop(tree);
-}
-
 static void follow_chain(ChainBuilder *builder, Chain chain, Match match) {
   for (int i = 0; i < chain.count; i++) {
     Link link = chain.links[i];
-    bool has_place = is_loop_at(builder->state.nest, link.cursor);
+    bool has_place = chain_has_loop_at(builder, link.cursor);
     if (!has_place) link.before = 0;
     if (!chain_follow(builder, &link, match) && has_place) chain_apply(builder, link.cursor, link.step);
   }
