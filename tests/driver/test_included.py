@@ -74,7 +74,8 @@ class Included(EndToEndTest):
     def test_verdicts_name_the_template(self):
         loops = self.optimize(TWICE, *STEPS).function("f")["loops"]
         self.assertEqual(loops[2]["included"], {"file": "product.inc", "line": 5})
-        self.assertIn("L1, line 2 of product.inc: for (int i = 0; i < n; i++)", self.loopgp("analyze", "in.c", *STEPS).stdout)
+        analysis = self.loopgp("analyze", "in.c", *STEPS).stdout
+        self.assertIn("L1, line 2 of product.inc: for (int i = 0; i < n; i++)", analysis)
 
     def test_what_another_build_could_include_otherwise_is_kept(self):
         self.write("far/outer.inc", f'#ifdef MORE\n#include "product.inc"\n#endif\n{NEST}')
@@ -84,9 +85,11 @@ class Included(EndToEndTest):
             self.assertEqual((run.text, run.reasons("f")), (source, ["directive"] * 3))
 
     def test_loops_that_macros_open_and_close(self):
-        for opener, closer in (("for (int i = 0; i < n; i++) { for (int j = 0; j < n; j++) {", "} }"),
+        both = "for (int i = 0; i < n; i++) { for (int j = 0; j < n; j++) {"
+        body = "{\n  SWEEP\n    a[i * n + j] = b[j * n + i] / 3;\n  SWEPT\n}"
+        for opener, closer in ((both, "} }"),
                                ("{ int i, j; for (i = 0; i < n; i++) for (j = 0; j < n; j++) {", "} }"),
-                               ("do { for (int i = 0; i < n; i++) { for (int j = 0; j < n; j++) {", "} } } while (0);"),
-                               ("for (int i = 0; i < n; i++) { for (int j = 0; j < n; j++) {", "} a[i * n] = 1; }")):
+                               ("do { " + both, "} } } while (0);"),
+                               (both, "} a[i * n] = 1; }")):
             macros = f"#define SWEEP {opener}\n#define SWEPT {closer}"
-            self.assert_round_trip(program("{\n  SWEEP\n    a[i * n + j] = b[j * n + i] / 3;\n  SWEPT\n}", macros), 1)
+            self.assert_round_trip(program(body, macros), 1)

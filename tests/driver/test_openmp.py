@@ -62,7 +62,8 @@ class UserOpenMP(EndToEndTest):
         for source in (program(f"#ifdef _OPENMP\n#pragma {plain}\n#endif"),
                        program("SHARE", before=f'#define SHARE _Pragma("{plain}")'),
                        program(f"#pragma {plain} collapse(2) default(none) shared(a, b) firstprivate(n)"),
-                       program(f"#pragma {plain} if (n > 8) num_threads(omp_get_max_threads())", before="#include <omp.h>"),
+                       program(f"#pragma {plain} if (n > 8) num_threads(omp_get_max_threads())",
+                               before="#include <omp.h>"),
                        program(f"#pragma {plain} reduction(+ : count)", "count += t > 9;"),
                        program("#pragma omp parallel for private(j, k) lastprivate(t)", after="sum = t;")):
             self.assertEqual(self.first_region(source), 1, source)

@@ -147,3 +147,17 @@ void kernel(int n) {
         self.assertIn("b_copy", run.text)
         self.assertNotRegex(run.text, r"n <= 8\b")
         self.assert_same_results(source, run.text, "-fsanitize=address", threads=(2,))
+
+
+class Prefetches(EndToEndTest):
+    def test_only_rows_that_are_read_once_are_prefetched(self):
+        for term, is_prefetched in (("a[i][k] * b[0][k]", True), ("b[0][k]", False)):
+            source = PRELUDE + f"""static double a[64][64], b[64][64], c[64][64], x[64];
+void kernel(int n) {{
+  for (int i = 0; i < n; i++)
+    for (int k = 0; k < n; k++) x[i] += {term};
+}}
+""" + MAIN
+            run = self.optimize(source, "--function", "kernel", "--model", "steps", "--apply", "L1 Jam(4)")
+            self.assertEqual("loopgp_fetch_rows(a[" in run.text, is_prefetched, run.text)
+            self.assert_same_results(source, run.text, "-fsanitize=address,undefined", threads=(2,))

@@ -83,8 +83,8 @@ class Headers(test_launcher.LauncherTest):
 
     def test_a_header_that_would_mean_something_else_when_pasted_stays(self):
         self.write("src/lib/near.h", "")
-        self.write("src/lib/template.h", '#if __has_include("near.h")\n#define NEAR 1\n#else\n#define NEAR 2\n#endif\n'
-                   + TEMPLATE.replace("FACTOR *", "NEAR *"))
+        near = '#if __has_include("near.h")\n#define NEAR 1\n#else\n#define NEAR 2\n#endif\n'
+        self.write("src/lib/template.h", near + TEMPLATE.replace("FACTOR *", "NEAR *"))
         self.assertIn("rewrote 0 regions", self.build_and_compare())
 
     def test_directives_that_are_off_stay_off_beside_new_threads(self):

@@ -1,4 +1,4 @@
-"""Kernels under OpenMP directives of their own. None has a race, and none depends on the number of threads."""
+"""Kernels under OpenMP directives of their own. None has a race or depends on the number of threads."""
 import random
 from dataclasses import dataclass, field
 
@@ -112,7 +112,7 @@ def last_value(s: Sketch) -> Node:
     return Node("", (needed("edge = left[i];"), s.loop("j", "m", needed("out[i * m + j] *= edge;"))))
 
 
-BODIES = (product, product, scaled_rows, scaled_rows, down_columns, through_scratch, reduction, first_value, last_value)
+BODIES = (product, scaled_rows) * 2 + (down_columns, through_scratch, reduction, first_value, last_value)
 
 
 def spelled(s: Sketch, directive: str) -> str:
@@ -130,7 +130,8 @@ def construct(s: Sketch, loop: Node, collapses: bool) -> Node:
     # libomp steals dynamic chunks, and then takes `lastprivate` from whichever iteration a thread ran last.
     kinds = ["static", "static, 3"] + ["dynamic"] * ("lastprivate(edge)" not in clauses)
     clauses += [f"schedule({s.rng.choice(kinds)})"] * s.chance(0.6)
-    team = s.rng.choice(("num_threads(1)", "if (0)") if s.is_alone else ("", "", "", "if (n > 4)", "num_threads(2)"))
+    teams = ("num_threads(1)", "if (0)") if s.is_alone else ("", "", "", "if (n > 4)", "num_threads(2)")
+    team = s.rng.choice(teams)
     s.rng.shuffle(clauses)
     is_split = s.chance(0.25)
     directive = " ".join(["for", *clauses] if is_split else ["parallel for", team, *clauses])
