@@ -6,13 +6,16 @@ HELPERS = r"""
 #define AT(image, y, x) image[(y) * w + (x)]
 #define EACH(border) for (int y = border; y < h - border; y++) for (int x = border; x < n - border; x++)
 static void across(double *to, const double *from, int h, int w, int n) {
-  for (int y = 0; y < h; y++) for (int x = 0; x < n; x++) to[y * w + x] = from[y * w + x] - from[y * w + x + 1];
+  for (int y = 0; y < h; y++)
+    for (int x = 0; x < n; x++) AT(to, y, x) = AT(from, y, x) - AT(from, y, x + 1);
 }
 static void down(double *to, const double *from, int h, int w, int n) {
-  for (int y = 1; y < h; y++) for (int x = 0; x < n; x++) to[y * w + x] = from[y * w + x] - from[(y - 1) * w + x];
+  for (int y = 1; y < h; y++)
+    for (int x = 0; x < n; x++) to[y * w + x] = from[y * w + x] - from[(y - 1) * w + x];
 }
 """
 
+FLAGS = ("-DLOOPGP_ALWAYS", "-fsanitize=address,undefined")
 FIRST = "EACH(0) AT(t, y, x) = AT(in, y, x) + AT(in, y, x + 1);"
 LAST = "EACH(1) AT(out, y, x) = AT(t, y - 1, x) + AT(t, y, x - 1) * AT(t, y + 1, x + 1);"
 WINDOW = ("for (int y = r; y < h - r; y++) for (int x = 0; x < n; x++) {"
@@ -43,7 +46,7 @@ class Pipelines(EndToEndTest):
         source = program(stages)
         run = self.optimize(source, "--function", "f", "--apply", steps)
         self.assertIn("only a part of", run.messages)
-        self.assert_same_results(source, run.text, "-DLOOPGP_ALWAYS", "-fsanitize=address,undefined", threads=(3,))
+        self.assert_same_results(source, run.text, *FLAGS, threads=(3,))
         return run
 
     def assert_refused(self, stages, steps):

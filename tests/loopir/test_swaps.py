@@ -13,6 +13,7 @@ static void relax(double *to, const double *from, int n) {
 }
 """
 
+FLAGS = ("-DLOOPGP_ALWAYS", "-fsanitize=address,undefined")
 TIME = "for (int t = 0; t < steps; t++)"
 INSIDE = "for (int i = 1; i < n - 1; i++)"
 SWEEP = f"{INSIDE} v[i] = (u[i - 1] + u[i] + u[i + 1]) / 3;"
@@ -23,7 +24,8 @@ TILED = [
     f"{TIME} {{ SWAP(u, v); {SWEEP} }}",
     f"{TIME} {{ {SWEEP} swap(&u, &v); }}",
     f"{TIME} {{ {INSIDE} w[i] = v[i - 1] + v[i + 1] - u[i]; void *held = u; u = v; v = w; w = held; }}",
-    f"int t; for (t = 1; t <= steps; t++) {{ {INSIDE} v[i] = u[i - 1] - u[i + 1] + t; SWAP(u, v); }} w[0] = t;",
+    f"int t; for (t = 1; t <= steps; t++) {{ {INSIDE} v[i] = u[i - 1] - u[i + 1] + t; SWAP(u, v); }}"
+    " w[0] = t;",
     f"int t = 1; while (t < steps) {{ {SWEEP} t += 2; SWAP(u, v); }} w[0] = t;",
     f"while (steps-- > 0) {{ {SWEEP} SWAP(u, v); }} w[0] = steps;",
     f"{TIME} {{ const double *from = u; {INSIDE} v[i] = from[i - 1] - from[i + 1]; SWAP(u, v); }}",
@@ -34,7 +36,8 @@ KEPT = [
     f"{TIME} {{ {SWEEP} if (v[1] > u[1]) continue; SWAP(u, v); }}",
     f"double **at = &u; {TIME} {{ {INSIDE} v[i] = (*at)[i - 1] - u[i + 1]; SWAP(u, v); }}",
     f"{TIME} {{ {INSIDE} v[i] = SOURCE[i - 1] - SOURCE[i + 1]; SWAP(u, v); }}",
-    f"front = u; back = v; {TIME} {{ {INSIDE} back[i] = front_at(i - 1) - front[i + 1]; flip(); }} u = front;",
+    f"front = u; back = v; {TIME} {{ {INSIDE} back[i] = front_at(i - 1) - front[i + 1]; flip(); }}"
+    " u = front;",
 ]
 
 
@@ -46,7 +49,8 @@ def program(parts):
         f'fill(a); printf("%td\\n", f{index}(40, steps, a, a + gap, a + 100) - a); show(a);\n'
         for index in range(len(parts)))
     return (f"{PRELUDE}{HELPERS}{functions}int main(void) {{\nstatic double a[150];\n"
-            f"for (int steps = -1; steps < 12; steps++) for (int gap = 3; gap < 60; gap += 47) {{\n{calls}}}\n}}\n")
+            "for (int steps = -1; steps < 12; steps++) for (int gap = 3; gap < 60; gap += 47) {\n"
+            f"{calls}}}\n}}\n")
 
 
 class Swaps(EndToEndTest):
@@ -57,7 +61,7 @@ class Swaps(EndToEndTest):
             run = self.optimize(text, "--function", f"f{index}", "--apply", steps)
             text = run.text
             found += [part] * ("Diamond" in run.program(f"f{index}"))
-        self.assert_same_results(source, text, "-DLOOPGP_ALWAYS", "-fsanitize=address,undefined", threads=(3,))
+        self.assert_same_results(source, text, *FLAGS, threads=(3,))
         return found
 
     def test_time_is_tiled_across_the_swap(self):

@@ -38,7 +38,8 @@ class Stages(Forms):
         else:
             centre = f"i * {pitch} + j"
             places = [f"(i - 1) * {pitch} + j", f"(i + 1) * {pitch} + j", centre + " - 1", centre + " + 1"]
-        reads = [f"{context.pick(*sources)}[{place}]" for place in context.rng.sample(places, context.pick(2, 3))]
+        places = context.rng.sample(places, context.pick(2, 3))
+        reads = [f"{context.pick(*sources)}[{place}]" for place in places]
         body = context.pick("{} = {};", f"const {self.element} sum = {{1}};\n{{0}} = sum;")
         node = needed(body.format(f"{target}[{centre}]", self.mixed(*reads) + extra))
         for name, size in reversed(list(zip("ij", sizes))):
@@ -55,10 +56,12 @@ class Stages(Forms):
             context.endings += [Node("KEEP(spare[0]);")] * context.chance(0.5)
             return f"spare = {names[0]}; {moves}"
         if kind == "macro":
-            name = self.helper("SWAP", f"#define $(a, b) do {{ {pointer}held = a; a = b; b = held; }} while (0)")
+            body = f"{pointer}held = a; a = b; b = held;"
+            name = self.helper("SWAP", f"#define $(a, b) do {{ {body} }} while (0)")
             return " ".join(f"{name}({a}, {b});" for a, b in pairs)
         if kind == "helper":
-            name = self.helper("swap", f"static void $({pointer}*a, {pointer}*b) {{ {pointer}t = *a; *a = *b; *b = t; }}")
+            body = f"{pointer}held = *a; *a = *b; *b = held;"
+            name = self.helper("swap", f"static void $({pointer}*a, {pointer}*b) {{ {body} }}")
             return " ".join(f"{name}(&{a}, &{b});" for a, b in pairs)
         return f"{pointer}spare = {names[0]}; {moves}"
 
@@ -70,8 +73,9 @@ class Stages(Forms):
         if form == "countdown":
             context.endings += [Node(f"KEEP({steps});")] * context.chance(0.5)
             return f"while ({steps}--{context.pick('', ' > 0')})", "", ""
-        header = context.pick(f"t = 0; t < {steps}; t++", f"t = 1; t <= {steps}; t += 2", f"t = {steps}; t > 0; t--",
-                              f"t = 0; t != {steps}; t++", f"t = 0; t < {steps}; ++t")
+        header = context.pick(f"t = 0; t < {steps}; t++", f"t = 1; t <= {steps}; t += 2",
+                              f"t = {steps}; t > 0; t--", f"t = 0; t != {steps}; t++",
+                              f"t = 0; t < {steps}; ++t")
         if form == "for":
             return f"for ({kind} {header})", "", "t"
         context.locals.append(needed(f"{kind} t = 1;"))
@@ -90,7 +94,8 @@ class Stages(Forms):
         head, step, time = self.time_header()
         sources, miss = names[:-1], context.pick(*[""] * 8, "alias", "skip", "sometimes", "moves")
         if miss == "alias" and is_global:
-            sources = [self.helper("current", f"static {self.element} *$(void) {{ return {names[0]}; }}") + "()", *sources]
+            current = self.helper("current", f"static {self.element} *$(void) {{ return {names[0]}; }}")
+            sources = [current + "()", *sources]
             context.locals.append(needed(f"(void){sources[0]};"))
         elif miss == "alias":
             context.locals.append(needed(f"{self.element} **current = &{names[0]};\n(void)current;"))
@@ -114,9 +119,11 @@ class Stages(Forms):
         if kind == "parameter":
             name = self.vector(SIDE * SIDE)
         elif kind == "heap":
-            context.locals.append(needed(f"{self.element} *{name} = ({self.element} *)calloc({SIDE * SIDE}, sizeof *{name});"))
+            block = f"({self.element} *)calloc({SIDE * SIDE}, sizeof *{name})"
+            context.locals.append(needed(f"{self.element} *{name} = {block};"))
         else:
-            context.locals.append(needed(f"{self.element} {name}{f'[{SIDE}]' * rank} = {'{' * rank}1{'}' * rank};"))
+            lengths, values = f"[{SIDE}]" * rank, "{" * rank + "1" + "}" * rank
+            context.locals.append(needed(f"{self.element} {name}{lengths} = {values};"))
         is_typed, is_transposed = kind == "local", rank == 2 and context.chance(0.15)
 
         def at(y: str, x: str) -> str:
@@ -139,11 +146,12 @@ class Stages(Forms):
         if border and context.chance(0.1):
             reads[0] = context.pick(target("y - 1", "x"), sources[-1]("1", "x"))
         cell, value = target("y", "x"), self.mixed(*reads)
-        body = [needed(context.pick(*[f"{cell} = {value};"] * 5, f"{cell} = 1;\n{cell} += {value};",
+        body = [needed(context.pick(*[f"{cell} = {value};"] * 9, f"{cell} = 1;\n{cell} += {value};",
                                     f"if ({reads[0]} > {reads[-1]}) {cell} = {value};"))]
         if is_last and context.chance(0.25):
             radius = self.choice("int", 1, 1, 0, -1) if not context.is_unsigned else "1"
-            window = loop(f"for (int k = -{radius}; k <= {radius}; k++)", f"sum += {self.mixed(sources[-1]('y + k', 'x'))};")
+            term = self.mixed(sources[-1]("y + k", "x"))
+            window = loop(f"for (int k = -{radius}; k <= {radius}; k++)", f"sum += {term};")
             body = [needed(f"{self.element} sum = 0;"), window, needed(f"{cell} = sum;")]
         for name, size in reversed(list(zip("yx", sizes))):
             head = f"for ({kind} {name} = {border}; {name} + {border} < {size}; {name}++)"
@@ -163,7 +171,10 @@ class Stages(Forms):
 
         planes, stages, border = [image()], [], 0
         for left in range(context.pick(1, 1, 2), -1, -1):
-            target = self.intermediate(len(sizes), pitch) if left else context.pick(image, image, image, lambda: planes[0])()
+            if left:
+                target = self.intermediate(len(sizes), pitch)
+            else:
+                target = planes[0] if context.chance(0.15) else image()
             stages.append(self.stage(target, planes[-2:], sizes, border, not left))
             planes.append(target)
             border += 1 if border == 0 else context.pick(1, 1, 1, 1, 0)
