@@ -188,6 +188,20 @@ static bool leaves(const Node *code, bool is_in_own_body) {
   return false;
 }
 
+bool loop_updates_row(const Node *loop) {
+  Count count;
+  const Node *body = loop->kids[loop->kid_count - 1];
+  if (body->kind == NODE_BLOCK && body->kid_count == 1) body = body->kids[0];
+  if (loop->kind != NODE_FOR || body->kind != NODE_EXPRESSION || body->kids[0]->kind != NODE_ASSIGN ||
+      node_has_effects(body->kids[0]->kids[1]) || !find_count(loop, condition_of(loop), &count))
+    return false;
+  const Node *target = body->kids[0]->kids[0];
+  if (target->kind != NODE_INDEX) return false;
+  const Node *index = node_without_conversions(target->kids[1]);
+  if (index->kind == NODE_BINARY && index->op == OP_ADD) index = node_without_conversions(index->kids[1]);
+  return index->kind == NODE_VAR && index->var == count.variable;
+}
+
 bool loop_may_end_early(const Node *loop) {
   const Node *condition = condition_of(loop);
   return !condition || node_without_conversions(condition)->op == OP_LOGICAL_AND ||

@@ -17,5 +17,7 @@ double inner_trips(const Body *body, int statement, const CallChain *chain, cons
 bool loop_may_end_early(const Node *loop);
 /* Whether every loop in the code and its callees always runs, and counts between constants. */
 bool loops_take_equal_time(const Node *code);
+/* Whether all it does is assign neighbouring elements, as in `for (j...) y[i * n + j] += f * x[j];`. */
+bool loop_updates_row(const Node *loop);
 
 #endif

@@ -10,6 +10,7 @@
 #include <math.h>
 
 enum { MAX_NODES = 20000, HEAVY_VOLUME = 100000, HEAVY_CYCLES = 1000000 };
+enum { LEAST_VECTOR_TRIPS = 64, ROW_LANES = 4 };
 
 typedef struct {
   Arena *arena;
@@ -163,6 +164,9 @@ static double loop_cycles(Reader *r, const Node *loop) {
   if (r->counts_by_volume) return iteration_cycles(r, loop);
   double trips = likely_trips(r, loop);
   bool is_unrolled = r->loop_depth && trips <= MAX_SHORT_TRIPS;
+  /* A row that a test keeps inside its statement still gets the compiler's vectors. */
+  if (!r->chain && trips >= LEAST_VECTOR_TRIPS && !r->has_unknown_trips && loop_updates_row(loop))
+    trips /= ROW_LANES;
   return (is_unrolled ? 0 : r->w->inner_loop_entry_cycles) + trips * iteration_cycles(r, loop);
 }
 

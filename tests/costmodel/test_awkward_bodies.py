@@ -29,12 +29,14 @@ class AwkwardBodies(EndToEndTest):
     def test_a_filter_of_unknown_size_gets_vectors_for_three_taps_too(self):
         text = self.optimize(FILTER).text
         self.assertIn("vectors over j", re.sub(r"\n\s*//", "", text))
-        self.assertEqual([least for least in re.findall(r"\bk >= (\d+) ?[&)]", text) if 3 < int(least) < 100], [])
+        demands = [int(least) for least in re.findall(r"\bk >= (\d+) ?[&)]", text)]
+        self.assertEqual([least for least in demands if 3 < least < 100], [])
 
     def test_lanes_fill_a_vector_of_the_narrowest_element(self):
         for element, lanes in (("signed char", 64), ("short", 32), ("int", 16)):
             with self.subTest(element):
-                result = self.optimize(ROWS.replace("TYPE", element), "--target", "avx512", "--apply", "L1 Jam(2)")
+                source = ROWS.replace("TYPE", element)
+                result = self.optimize(source, "--target", "avx512", "--apply", "L1 Jam(2)")
                 self.assertIn(f"simdlen({lanes})", result.text)
 
     def test_a_dot_product_of_bytes_is_left_to_the_compiler(self):

@@ -80,6 +80,7 @@ class Assume(EndToEndTest):
         }"""
         result = self.optimize(source)
         self.assertIn("Assume", result.program("f"))
-        self.assertRegex(result.text, r"omp parallel for.*\s+for.*\s+for.*\s+if \(a\[i \* n \+ k\] != 0\)")
-        self.assert_same_results(PRELUDE + source + main, PRELUDE + result.text + main, "-O1", "-Wall", "-Wextra",
-                                 "-Wshadow", "-Werror", "-DLOOPGP_ALWAYS", threads=(2,))
+        second = result.text.partition("} else")[2]
+        self.assertRegex(second, r"omp parallel for.*\s+for.*\s+for.*\s+if \(a\[i \* n \+ k\] != 0")
+        self.assert_same_results(PRELUDE + source + main, PRELUDE + result.text + main, "-O1",
+                                 "-Wall", "-Wextra", "-Wshadow", "-Werror", "-DLOOPGP_ALWAYS", threads=(2,))

@@ -43,9 +43,11 @@ class Awkward(Forms):
         left, right = (self.array(context.pick("unsigned char", "short")) for _ in range(2))
         result = self.array("unsigned")
         place = context.pick(f"k * {columns.text} + j", f"j * {depth.text} + k", "j + k")
-        inner = loop(self.up_to("k", depth), f"sum += {left}[i * {depth.text} + k] * (unsigned char){right}[{place}];")
+        term = f"{left}[i * {depth.text} + k] * (unsigned char){right}[{place}]"
+        inner = loop(self.up_to("k", depth), f"sum += {term};")
         store = f"{result}[i * {columns.text} + j] = sum;"
-        return [loop(self.up_to("i", rows), loop(self.up_to("j", columns), "unsigned sum = 0;", inner, store))]
+        middle = loop(self.up_to("j", columns), "unsigned sum = 0;", inner, store)
+        return [loop(self.up_to("i", rows), middle)]
 
 
 def awkward_body(context: Context) -> list[Node]:
