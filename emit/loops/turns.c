@@ -53,6 +53,11 @@ static void put_comparison(Emitter *e, Bits statements, const Extreme *extreme, 
                                  build_unary(arena, OP_NOT, stays));
     put_if(e, build_binary(arena, OP_LOGICAL_OR, e->nan_flags[first], wins), build_block(arena, stores),
            NULL);
+    /* The team of a user's directive may come out smaller than asked, and a thread then has several turns. */
+    if (e->region->directive) {
+      put_assignment(e, e->nan_flags[first], build_int(arena, 0));
+      put_assignment(e, parts[0], build_int(arena, -1));
+    }
     return;
   }
   /* Unlike `>`, these raise no exception for a NaN, which the original might never have compared. */

@@ -106,6 +106,25 @@ int main(void) {
         value = "fabs(a[i][j] * (N - i))"
         self.check(f"best = best > {value} ? best : {value};", "L1", "best_met_nan")
 
+    def test_a_team_may_be_smaller_than_its_directive_asked(self):
+        source = PRELUDE + r"""#include <math.h>
+static double a[90000], best[2];
+void kernel(int n) {
+#pragma omp parallel for
+  for (int t = 0; t < 2; t++) {
+    double m = 0;
+    for (int i = 0; i < n; i++) { double d = fabs(sin(a[i]) * (n - i)); m = m > d ? m : d; }
+    best[t] = m;
+  }
+}
+int main(void) { fill(a); a[89990] = NAN; kernel(90000); show(best); return 0; }
+"""
+        run = self.optimize(source, "--function", "kernel", "--apply", "L2 Tile(4096)", "--", "-fopenmp")
+        self.assertIn("m_met_nan", run.text)
+        program = self.build(run.text, "limited", "-fopenmp", "-DLOOPGP_ALWAYS")
+        limited = self.command(program, env={"OMP_NUM_THREADS": "3", "OMP_THREAD_LIMIT": "2"})
+        self.assertEqual(limited.stdout, self.command(self.build(source, "original")).stdout)
+
     def test_near_misses_of_an_extreme_get_no_partial_results(self):
         for body in ("if (a[i][j] >= best) { best = a[i][j]; row = i; }",
                      "best = best > a[i][j] ? best : a[i][j];",
