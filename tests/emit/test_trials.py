@@ -175,7 +175,10 @@ int main(void) {
 
     def test_a_function_with_a_target_of_its_own(self):
         target = "arch=haswell" if platform.machine() == "x86_64" else "arch=armv8.2-a"
-        text = self.rewritten(f'__attribute__((target("{target}"))) {SCALE}')
+        scale = SCALE.replace("j < m", "j < WIDTH").replace("i * m", "i * WIDTH + m")
+        macro = "#ifndef WIDTH\n#define WIDTH 24\n#endif\n"
+        text = self.rewritten(f'{macro}__attribute__((target("{target}"))) {scale}')
+        self.assertIn("loopgp_is_like(WIDTH", text)
         self.assertIn("loopgp_choose(trial", text)
         for cc in COMPILERS:
             self.command(cc, "-O1", "-fopenmp", *WARNINGS, "-c", "out.c")
