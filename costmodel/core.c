@@ -1,40 +1,18 @@
 /* Counts the instructions of a kernel as emit/ writes it and a compiler vectorizes it. */
-#include "costmodel/features.h"
+#include "costmodel/counter.h"
 #include "loopir/analysis/threading.h"
 
 #include <math.h>
 #include <stdlib.h>
 
 enum {
-  SLOT_TABLE_SIZE = 512,
+
   MAX_COUNTED_COPIES = 32,
   MAX_GAPPED_FIELDS = 4,
   MOST_FIELDS = 8,
   CLANG_PARTIAL_SUMS = 4,
   GCC_O2_UNROLLED_VECTORS = 2
 };
-
-typedef struct {
-  const Survey *survey;
-  const Machine *machine;
-  const Kernel *kernel;
-  int lanes;
-  Bits copied;         /* jammed or short loops that become copies */
-  Bits unrolled;       /* the short ones */
-  double width;        /* elements in a vector */
-  double lane_vectors; /* vectors that the lanes fill */
-  double copy_count;
-  CoreFeatures *features;
-  const CostWeights *w;
-  bool is_unasked;
-  uint64_t seen[SLOT_TABLE_SIZE];
-  int seen_count;
-} Counter;
-
-static int jam_at(const Counter *c, int depth) {
-  if (bits_has(c->unrolled, depth)) return (int)lround(c->survey->passes[c->kernel->leader].trips[depth]);
-  return flat_tree(c->survey->flat, c->kernel->leader, depth)->jam;
-}
 
 static bool moves_with(Bits varies, int depth) { return depth >= 0 && bits_has(varies, depth); }
 
@@ -43,13 +21,6 @@ static double multiplicity(const Counter *c, Bits varies) {
   double count = moves_with(varies, c->lanes) ? c->lane_vectors : 1;
   FOR_EACH_BIT (d, varies & c->copied) count *= jam_at(c, d);
   return count;
-}
-
-static Bits depths_of(const Basis *basis, Bits counters) {
-  Bits depths = 0;
-  FOR_EACH_BIT (d, basis->pivots)
-    FOR_EACH_BIT (k, counters & bits_below(MAX_COUNTERS)) depths |= (Bits)(basis->steps[d][k] != 0) << d;
-  return depths;
 }
 
 static void count_work(Counter *c, int statement) {
@@ -185,8 +156,7 @@ static bool stays_in_register(const Counter *c, const Reference *reference) {
   return reference_holding(c->kernel, c->lanes, reference, use) == HELD_THROUGHOUT;
 }
 
-/* Whether the loop over a block's lanes stays a loop, so that what it holds stays in a small array. */
-static bool lanes_stay_in_memory(const Counter *c) {
+bool lanes_stay_in_memory(const Counter *c) {
   const Downstream *compiler = &c->machine->compiler;
   if (c->lanes < 0 || c->lanes == c->kernel->inner) return false;
   if (compiler->family == COMPILER_CLANG) return bits_count((Bits)c->lane_vectors) != 1;
@@ -238,103 +208,6 @@ static void count_touch(Counter *c, const Touch *touch) {
   if (touch->packed_at >= 0 && reads) count_packing(c, touch);
   features->edge.loads += access->reads;
   features->edge.stores += access->writes;
-}
-
-static double chain_cycles(const Machine *machine, const LatencyPath *chain) {
-  return chain->counts[WORK_ADD] * machine->add_latency +
-         chain->counts[WORK_MULTIPLY] * machine->multiply_latency +
-         chain->counts[WORK_DIVIDE] * machine->divide_latency + chain->counts[WORK_INTEGER] +
-         chain->counts[WORK_OPAQUE];
-}
-
-static const Touch *touch_of(const Counter *c, int statement, const Access *access) {
-  const Passage *passage = &c->survey->passes[statement];
-  for (int t = 0; t < passage->touches.count; t++)
-    if (passage->touches.items[t].reference.access == access) return &passage->touches.items[t];
-  return NULL;
-}
-
-static double edge_cycles(const Counter *c, const Dependence *d) {
-  const Statement *target = &c->survey->flat->region->statements[d->target];
-  double cycles = 0;
-  for (int a = d->target_access; a < target->access_count; a++)
-    if (a == d->target_access ||
-        accesses_alike(c->survey->flat->region, &target->accesses[a], &target->accesses[d->target_access]))
-      cycles = fmax(cycles, chain_cycles(c->machine, &c->survey->op_counts[d->target].chains[a]));
-  return cycles;
-}
-
-/* The longest path of values within one step, from the result of `from` to that of `to`; negative for none.
- */
-static double path_cycles(const Counter *c, int from, int to) {
-  if (from == to) return 0;
-  const FlatNest *flat = c->survey->flat;
-  const Dependences *all = &flat->body->dependences;
-  double reached[MAX_STATEMENTS];
-  FOR_EACH_BIT (s, c->kernel->statements) reached[s] = s == from ? 0 : -1;
-  /* Dependences are listed by source, and within a step they lead forward. */
-  for (int i = 0; i < all->count; i++) {
-    const Dependence *d = &all->items[i];
-    if (d->is_flow && flat->courses[i].is_tied && d->source < d->target &&
-        dependence_within(d, c->kernel->statements) && reached[d->source] >= 0)
-      reached[d->target] = fmax(reached[d->target], reached[d->source] + edge_cycles(c, d));
-  }
-  return reached[to];
-}
-
-static void count_chains(Counter *c) {
-  const FlatNest *flat = c->survey->flat;
-  const Kernel *kernel = c->kernel;
-  const Dependences *all = &flat->body->dependences;
-  const Passage *passage = &c->survey->passes[kernel->leader];
-  /* Where the run is not alone in a plain loop, the steps still follow each other along the last loop. */
-  int along = c->unrolled ? kernel->inner : flat->places[kernel->leader].depth - 1, around = along - 1;
-  while (around >= 0 && passage->trips[around] <= 1) around--;
-  for (int i = 0; i < all->count && along >= 0; i++) {
-    const Dependence *d = &all->items[i];
-    if (!d->is_flow || !dependence_within(d, kernel->statements) ||
-        !bits_has(flat->courses[i].carried, along))
-      continue;
-    /* A value that passes to another copy does not come back. */
-    if (flat->courses[i].carried & kernel->jams & ~bit(along)) continue;
-    double back = path_cycles(c, d->target, d->source);
-    if (back < 0) continue;
-    const Access *read = &flat->region->statements[d->target].accesses[d->target_access];
-    const Touch *touch = touch_of(c, d->target, read);
-    double cycles = back + edge_cycles(c, d);
-    if (touch && !touch->reference.is_exact)
-      cycles = fmin(cycles, 2);
-    else if (touch && read->type->kind == TYPE_FLOAT && bits_has(touch->reference.varies, along) &&
-             (kernel->jams || bits_count(kernel->statements) > 1))
-      cycles += c->w->store_forward_cycles;
-    else if (lanes_stay_in_memory(c))
-      cycles += c->w->store_forward_cycles;
-    /* Copies that feed the same place lengthen its chain. */
-    Bits apart = touch ? touch->reference.varies & ~bit(along) : 0;
-    const Array *array = &flat->region->arrays[d->array];
-    if (!touch && array->is_temporary)
-      apart = depths_of(&c->survey->bases[d->target], bits_below(array->private_depth));
-    FOR_EACH_BIT (depth, c->copied & ~apart) cycles *= jam_at(c, depth);
-    c->features->chains_continue |=
-        kernel->inner < 0 || (around >= 0 && bits_has(flat->courses[i].carried, around));
-    c->features->chain_cycles = fmax(c->features->chain_cycles, cycles);
-  }
-}
-
-static void count_copy_chains(Counter *c) {
-  const FlatNest *flat = c->survey->flat;
-  const Dependences *all = &flat->body->dependences;
-  FOR_EACH_BIT (depth, c->copied) {
-    double link = 0;
-    for (int i = 0; i < all->count; i++) {
-      const Dependence *d = &all->items[i];
-      Bits across = bits_has(c->unrolled, depth) ? flat->courses[i].carried : flat->courses[i].lanes;
-      if (!d->is_flow || !bits_has(across, depth) || !dependence_within(d, c->kernel->statements)) continue;
-      double back = path_cycles(c, d->target, d->source);
-      if (back >= 0) link = fmax(link, back + edge_cycles(c, d));
-    }
-    c->features->copy_chain_cycles += (jam_at(c, depth) - 1) * link;
-  }
 }
 
 static bool choose_vectors(Counter *c, int vector_bytes) {

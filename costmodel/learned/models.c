@@ -17,6 +17,7 @@ typedef struct {
   const Fitness *planner;
   Scales scales;
   double serial_cycles;
+  double compiled_cycles; /* fewer, where the compiler interchanges the loops itself */
   Traits as_written, placed;
   double serial_input[CORRECTION_INPUTS];
   pthread_mutex_t lock; /* for what follows */
@@ -42,6 +43,7 @@ static void find_outline(Model *model, Arena *scratch, const Nest *nest, double 
 /* The machine model's veto: a nest that it does not see gain gets its cost, and the networks only rank the
    rest, within a factor of what it predicts. */
 static double vetoed(const Model *model, double learned_cycles, double machine_cycles) {
+  machine_cycles *= model->serial_cycles / model->compiled_cycles;
   if (machine_cycles * model->planner->required_gain > model->serial_cycles)
     return fmax(learned_cycles, machine_cycles);
   return fmax(learned_cycles, machine_cycles / TRUSTED_FACTOR);
@@ -100,6 +102,7 @@ static Fitness *fitness_new(Arena *arena, const char *name, const Weights *weigh
   arena_defer(arena, model_free, model);
   model->serial_cycles =
       correction_input(arena, &model->scales, machine, original, true, model->serial_input);
+  model->compiled_cycles = model->planner->serial_cost(model->planner, arena, original);
   Fitness fitness = {name,
                      "cycles",
                      planned_cost,

@@ -91,6 +91,31 @@ static void both_models_see_what_speeds_up_a_product(void **state) {
   }
 }
 
+static void the_machine_model_has_a_veto(void **state) {
+  static const char *const PROGRAMS[] = {"",
+                                         "L1 Interchange",
+                                         "L1 Interchange(2)",
+                                         "L1 Jam(64) Down Jam(64)",
+                                         "L1 Tile(4,4,4)",
+                                         "L2 Interchange L1 Jam(4)"};
+  Machine machine;
+  assert_true(machine_load(*state, "avx2", &machine, &(Diagnostics){*state}));
+  machine.cores = 1;
+  const Nest *original = nest_after(*state, PRODUCT, "");
+  const Fitness *judge = machine_fitness(*state, &machine),
+                *learned = learned_fitness(*state, shipped(*state), &machine, original, NULL);
+  double serial = judge->serial_cost(judge, *state, original);
+  int vetoes = 0;
+  for (int p = 0; p < COUNT_OF(PROGRAMS); p++) {
+    double predicted = cost_of(*state, judge, &machine, original, PROGRAMS[p]);
+    bool gains = predicted * judge->required_gain <= serial;
+    vetoes += !gains;
+    assert_true(cost_of(*state, learned, &machine, original, PROGRAMS[p]) >=
+                (gains ? predicted / 2 : predicted));
+  }
+  assert_true(vetoes > 0);
+}
+
 static void a_model_that_lacks_an_operator_still_scores_it(void **state) {
   Machine machine;
   assert_true(machine_load(*state, "avx2", &machine, &(Diagnostics){*state}));
@@ -129,6 +154,7 @@ int main(void) {
       ARENA_TEST(the_shipped_model_has_only_transformations_and_prints_as_it_reads),
       ARENA_TEST(damaged_models_are_refused_with_the_reason),
       ARENA_TEST(both_models_see_what_speeds_up_a_product),
+      ARENA_TEST(the_machine_model_has_a_veto),
       ARENA_TEST(a_model_that_lacks_an_operator_still_scores_it),
       ARENA_TEST(room_is_weighted_by_estimated_or_counted_executions)};
   return cmocka_run_group_tests(tests, NULL, NULL);
