@@ -118,7 +118,8 @@ static void add_moves(const Counter *c, const Touch *touch, double places, bool 
       moves *= c->width;
     } else if (touch->packed_at < 0) {
       /* Vectors that are not aligned straddle cache lines. */
-      moves *= 1 + c->w->straddling_moves * c->width * element / c->machine->line_bytes;
+      moves *= 1 + (is_write ? c->w->straddling_stores : c->w->straddling_moves) * c->width * element /
+                       c->machine->line_bytes;
     }
   }
   *(is_write ? &into->stores : &into->loads) += moves;
@@ -262,11 +263,29 @@ static void count_unrolling(const Counter *c) {
   features->entry.operations[WORK_ADD] += 2 * reductions.count * (partials - 1);
 }
 
+/* Whether one statement reads, at a shifted place, the array that another stores, as in fused sweeps of a
+   stencil. Its vectors then wait for stores that they only partly overlap. */
+static bool reloads_stores(const Counter *c) {
+  FOR_EACH_BIT (writer, c->kernel->statements)
+    FOR_EACH_BIT (reader, c->kernel->statements & ~bit(writer))
+      for (int w = 0; w < c->survey->passes[writer].touches.count; w++)
+        for (int r = 0; r < c->survey->passes[reader].touches.count; r++) {
+          const Reference *store = &c->survey->passes[writer].touches.items[w].reference,
+                          *load = &c->survey->passes[reader].touches.items[r].reference;
+          int last = store->dimension_count - 1;
+          if (store->access->writes && !load->access->writes && store->family == load->family && last >= 0 &&
+              abs(store->slopes[last][c->lanes]) == 1 && store->offsets[last] != load->offsets[last])
+            return true;
+        }
+  return false;
+}
+
 /* A compiler finishes a vector loop with half a vector, and then with scalars. A short loop that it knows
    becomes a few vectors of falling width. */
 static void count_vector_steps(const Counter *c) {
   CoreFeatures *f = c->features;
   double trips = f->steps_per_entry;
+  if (reloads_stores(c)) f->step.operations[WORK_OPAQUE] += c->w->reloaded_store_cycles * c->copy_count;
   if (f->is_unrolled)
     f->steps_per_entry = floor(trips / c->width) + bits_count((Bits)lround(fmod(trips, c->width)));
   else

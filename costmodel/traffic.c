@@ -267,6 +267,22 @@ static void charge(const Tracer *t, Bits statements, int depth, const double wei
       t->features[s].lone_bytes[level] += weights[level] * longest[s];
 }
 
+/* Extents are those of the mean tile. Beside a short last one, most instances lie in larger ones, which must
+ * fit. */
+static double oversize_inside(const Tracer *t, const LaidLoop *loop) {
+  const FlatNest *flat = t->survey->flat;
+  int s = body_heaviest(flat->body, loop->tree->statements);
+  const Passage *passage = &t->survey->passes[s];
+  double most = 1;
+  for (int d = 0; d <= loop->depth; d++) {
+    double tiles = passage->trips[d], last = 1 - passage->unfilled[d], whole = tiles - 1 + last;
+    for (int l = loop->depth + 1; passage->unfilled[d] > 0 && l < flat->places[s].depth; l++)
+      if (affine_parallel(flat_row(flat, s, d), flat_row(flat, s, l)))
+        most = fmax(most, (tiles - 1 + last * last) * tiles / (whole * whole));
+  }
+  return most;
+}
+
 static void trace(const Tracer *t, int loop, const double shares[LEVELS]) {
   const FlatNest *flat = t->survey->flat;
   const LaidLoop *laid = &flat->loops[loop];
@@ -274,10 +290,12 @@ static void trace(const Tracer *t, int loop, const double shares[LEVELS]) {
   total_footprint(t, laid->tree->statements, laid->depth, whole);
   total_footprint(t, laid->tree->statements, laid->depth + 1, iteration);
   t->loop_bytes[loop] = whole[CACHE_LEVELS - 1];
+  double oversize = oversize_inside(t, laid);
   for (int level = 0; level < LEVELS; level++) {
     /* Replacement is not perfect, so the hits fade out around the capacity. */
-    double fit = fmin(1, fmax(0, (t->w->last_hit_capacity - iteration[level] / capacity(t->machine, level)) /
-                                     t->w->fading_capacity));
+    double fit = fmin(
+        1, fmax(0, (t->w->last_hit_capacity - oversize * iteration[level] / capacity(t->machine, level)) /
+                       t->w->fading_capacity));
     here[level] = shares[level] * fit;
     deeper[level] = shares[level] - here[level];
   }
