@@ -78,6 +78,7 @@ static double cost_of(Arena *arena, const Fitness *fitness, const Machine *machi
 static void both_models_see_what_speeds_up_a_product(void **state) {
   Machine machine;
   assert_true(machine_load(*state, "avx2", &machine, &(Diagnostics){*state}));
+  machine.compiler.family = COMPILER_CLANG; /* gcc would interchange the original itself */
   const Nest *original = nest_after(*state, PRODUCT, "");
   const Fitness *models[] = {learned_fitness(*state, shipped(*state), &machine, original, NULL),
                              corrected_fitness(*state, shipped(*state), &machine, original, NULL)};
