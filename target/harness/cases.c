@@ -248,7 +248,8 @@ static void add_large_cases(Maker *maker, const Nest *nest, const WorkThreshold 
 
 /* The pointer that can be made to lead elsewhere, for an array that is no more than that. */
 static bool movable_base(const Maker *maker, const Array *array, Place *pointer) {
-  if (array->kind != ARRAY_MEMORY || array->is_temporary) return false;
+  if (array->kind != ARRAY_MEMORY || array->is_temporary || inputs_own_scratch(maker->knobs->inputs, array))
+    return false;
   const Node *base = node_without_conversions(array->base.expression);
   return base->type->kind == TYPE_POINTER && inputs_place(maker->knobs->inputs, base, pointer);
 }

@@ -78,6 +78,10 @@ class Pipelines(EndToEndTest):
         stages = "for (int frame = 0; frame < r; frame++) { across(t, in, h, w, n); down(out, t, h, w, n); }"
         self.apply(stages, "L1 Inline Down Post Overlap(4)")
 
+    def test_verification_leaves_the_block_alone(self):
+        run = self.optimize(program(FIRST + LAST), "--function", "f", "--apply", "L3 Overlap(4)", "--verify")
+        self.assertRegex(run.messages, r"the fast path ran in [1-9]")
+
     def test_arrays_that_others_see_stay_whole(self):
         for stages in (FIRST + LAST + "out[0] = t[rand()];",
                        FIRST.replace("(0)", "(1)") + LAST,

@@ -56,12 +56,12 @@ class Stages(Forms):
             context.endings += [Node("KEEP(spare[0]);")] * context.chance(0.5)
             return f"spare = {names[0]}; {moves}"
         if kind == "macro":
-            body = f"{pointer}held = a; a = b; b = held;"
-            name = self.helper("SWAP", f"#define $(a, b) do {{ {body} }} while (0)")
+            body = f"{pointer}was = one; one = two; two = was;"
+            name = self.helper("SWAP", f"#define $(one, two) do {{ {body} }} while (0)")
             return " ".join(f"{name}({a}, {b});" for a, b in pairs)
         if kind == "helper":
-            body = f"{pointer}held = *a; *a = *b; *b = held;"
-            name = self.helper("swap", f"static void $({pointer}*a, {pointer}*b) {{ {body} }}")
+            body = f"{pointer}was = *one; *one = *two; *two = was;"
+            name = self.helper("swap", f"static void $({pointer}*one, {pointer}*two) {{ {body} }}")
             return " ".join(f"{name}(&{a}, &{b});" for a, b in pairs)
         return f"{pointer}spare = {names[0]}; {moves}"
 
@@ -179,7 +179,7 @@ class Stages(Forms):
             planes.append(target)
             border += 1 if border == 0 else context.pick(1, 1, 1, 1, 0)
         if context.chance(0.2):
-            return [loop(f"for (int frame = 0; frame < {self.choice('int', 1, 2, 3)}; frame++)", *stages)]
+            return [loop(f"for (int shot = 0; shot < {self.choice('int', 1, 2, 3)}; shot++)", *stages)]
         return stages
 
 
