@@ -3,6 +3,7 @@
 #include "ast/flow/effects.h"
 #include "ast/flow/library.h"
 #include "ast/flow/liveness.h"
+#include "ast/flow/sharing.h"
 #include "ast/node.h"
 
 static bool is_alias(const Escape *escape, const Var *variable) {
@@ -204,7 +205,7 @@ bool flow_object_is_shared(const Unit *unit, const Function *function, Span plac
                            bool reads_again) {
   const Var *variable = object.variable ? object.variable : object.pointer->var;
   bool is_static = variable->storage == STORAGE_STATIC;
-  if (!(var_is_automatic(variable) || is_static) ||
+  if (!(var_is_automatic(variable) || is_static) || flow_is_shared_by_threads(function, place, variable) ||
       flow_is_named_in_hidden_code(unit, function, variable->name) ||
       flow_is_named_unseen(unit, function->body, variable->name))
     return true;

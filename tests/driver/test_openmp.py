@@ -97,6 +97,45 @@ class UserOpenMP(EndToEndTest):
         first = "  for (i = 0; i < n; i++) a[i] = b[i];\n#pragma omp parallel for private(j, k, t)"
         self.assertEqual(self.first_region(program(first, after="sum = i;")), 1)
 
+    def test_another_thread_may_read_the_last_values_of_scratch(self):
+        for scratch in "double t[96] = {0}", "double *t = calloc(96, sizeof *t)":
+            with self.subTest(scratch):
+                source = PRELUDE + """#include <stdlib.h>
+static double a[96][96], b[96][96], c[96][96];
+double f(int n) {
+  %s, seen = 0;
+  int is_done = 0;
+#pragma omp parallel sections num_threads(2)
+  {
+#pragma omp section
+    {
+      for (int may_go = 0; !may_go;) {
+#pragma omp atomic read seq_cst
+        may_go = is_done;
+      }
+      seen = t[3];
+    }
+#pragma omp section
+    {
+      for (int i = 0; i < n; i++) {
+        for (int j = 0; j < n; j++) t[j] = a[i][j];
+        for (int j = 0; j < n; j++)
+          for (int k = 0; k < n; k++) c[i][j] += t[k] * b[k][j];
+      }
+#pragma omp atomic write seq_cst
+      is_done = 1;
+    }
+  }
+  return seen;
+}
+int main(void) { fill(a), fill(b); printf("%%a\\n", f(96)); show(c); return 0; }
+""" % scratch
+                run = self.optimize(source, "--function", "f", "--apply", "L2 Distribute", "--", "-fopenmp")
+                self.assertIn("loopgp original", run.text)
+                outputs = [self.output_on(2, self.build(text, "both", "-fopenmp", "-DLOOPGP_ALWAYS"))
+                           for text in (source, run.text)]
+                self.assertEqual(*outputs)
+
     def test_a_rewrite_must_beat_the_threads_that_it_replaces(self):
         loop = "  for (int i = 0; i < n; i++) a[i] = a[i] / 3 + 1 / a[i];\n}\n"
         head = "void f(int n, double *a) {\n"
