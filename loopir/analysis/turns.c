@@ -64,7 +64,8 @@ static Bits tail_of(const FlatNest *flat, const LaidLoop *loop) {
 
 static bool is_plain_and_serial(const FlatNest *flat, const LaidLoop *loop) {
   Bits statements = loop->tree->statements;
-  return loop->carries && !loop->tree->unroll && !loop->tree->packs &&
+  /* A sum that traps must do so on the program's own thread. */
+  return !flat->region->unit->modes.traps && loop->carries && !loop->tree->unroll && !loop->tree->packs &&
          statements_may_share(flat->region, statements) &&
          !(flat->places[bits_first(statements)].jams & bits_below(loop->depth + 1)) &&
          !loop_slides_buffer(flat, (int)(loop - flat->loops));

@@ -66,8 +66,8 @@ static const char *flaw_around(const FlatNest *flat, int statement) {
   if (bits_has(flat->body->fragile, statement) && counters &&
       (place->jams || affine_counters(flat_row(flat, statement, place->depth - 1)) != bit(counters - 1)))
     return "a complex product keeps its innermost loop, as gcc rounds it differently in vectors";
-  if (place->jams && bits_has(fragile_roundings(flat->body), statement))
-    return "a float that is computed in double is not jammed, as gcc would skip its rounding";
+  if (copies > 1 && bits_has(fragile_roundings(flat->body), statement))
+    return "a float that is computed in double is not jammed or unrolled, as gcc would skip its rounding";
   Basis basis;
   return basis_of(flat, statement, &basis) ? NULL : "the loops would not tell all iterations apart";
 }

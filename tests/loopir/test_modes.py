@@ -80,9 +80,11 @@ class Overflow(EndToEndTest):
           return s;
         }"""
         signed, unsigned = source % ("int", "int"), source % ("unsigned", "unsigned")
-        self.assertEqual(self.optimize(signed).verdicts("total"), ["parallel"])
-        self.assertEqual(self.optimize(signed, "--", "-ftrapv").verdicts("total"), ["kept"])
-        self.assertEqual(self.optimize(unsigned, "--", "-ftrapv").verdicts("total"), ["parallel"])
+        self.assertIn("reduction(+ : s)", self.optimize(signed).text)
+        self.assertIn("reduction(+ : s)", self.optimize(unsigned, "--", "-ftrapv").text)
+        trapping = self.optimize(signed, "--", "-ftrapv").text
+        self.assertNotIn("reduction(", trapping)
+        self.assertNotIn("omp ordered", trapping)
 
 
 class Callees(EndToEndTest):

@@ -233,6 +233,7 @@ class Flags(ServerTest):
                                             "#define FACTOR next()\n")
         self.assertNotIn("edit", client.result("codeAction/resolve", action))
         client.notify("textDocument/didSave", {"textDocument": {"uri": "file:///any.h"}})
+        client.lenses()
         self.assertIn("unknown-call", self.verdict(client, "for"))
 
     def test_spellings_of_a_uri(self):

@@ -7,6 +7,8 @@ from tests.apps.lsp.sample import CHAINED, POINTER_NEST, THREE_STEPS
 from tests.apps.lsp.test_background import BackgroundTest
 
 MARKER = "loopgp begin: "
+# Large enough for threads to pay in every order.
+LARGE = ("--evaluations", "20", "--param", "n=3000")
 
 
 class Chains(BackgroundTest):
@@ -34,14 +36,15 @@ class Chains(BackgroundTest):
             self.assertEqual(client.text, text)
 
     def test_threads_stay_through_further_steps(self):
-        client, _ = self.chain(["Run this nest on threads", "Interchange", "Tile(16,16)", "Take back"])
+        client, _ = self.chain(["Run this nest on threads", "Interchange", "Tile(16,16)", "Take back"],
+                               options=LARGE)
         self.assertIn(MARKER + "L1 Interchange\n", client.text)
         self.assertIn("omp parallel", client.text)
         self.assert_same_results(POINTER_NEST, client.text, threads=(3,))
 
     def test_the_users_own_directive_keeps_its_threads(self):
         source = POINTER_NEST.replace("  for (int col", "#pragma omp parallel for\n  for (int col")
-        client, _ = self.chain(THREE_STEPS[:2], source, options=("--evaluations", "20", "--", "-fopenmp"))
+        client, _ = self.chain(THREE_STEPS[:2], source, options=(*LARGE, "--", "-fopenmp"))
         self.assertEqual(client.text.partition("void fade(")[2].count("omp parallel"), 2)
         self.assert_same_results(source.replace("  fade(100, sums + 1, sums);", ""),
                                  client.text.replace("  fade(100, sums + 1, sums);", ""), threads=(3,))
