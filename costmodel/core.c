@@ -77,9 +77,9 @@ static double new_places(Counter *c, const Reference *reference, bool is_write) 
 static double interleaved_share(const Counter *c, const Touch *touch, bool is_write) {
   const Reference *reference = &touch->reference;
   double fields = touch_stride(touch, c->lanes) / (double)reference->access->type->size;
-  /* Compilers have shuffles for a few sizes of group. gcc needs none for a whole group, once it has tested
-     that arrays are apart. */
-  bool takes_any = c->is_unasked && c->machine->compiler.family == COMPILER_GCC && fields <= MAX_SHORT_TRIPS;
+  /* Compilers have shuffles for a few sizes of group. gcc needs none for a whole group, where it sees that
+   * arrays are apart, which a team hides. */
+  bool takes_any = c->is_original && c->machine->compiler.family == COMPILER_GCC && fields <= MAX_SHORT_TRIPS;
   if (c->lanes != c->kernel->inner || fields < 2 ||
       (fields > MAX_GAPPED_FIELDS && fields != MOST_FIELDS && !takes_any))
     return 0;
@@ -304,6 +304,7 @@ static void count_edge_lanes(const Counter *c) {
     return;
   double trips = c->lanes == kernel->inner ? c->survey->passes[kernel->leader].trips[c->lanes]
                                            : jam_at(c, c->lanes) / 2.0;
+  trips = fmin(trips, c->survey->passes[kernel->leader].extents[0][c->lanes]);
   f->edge_lanes = fmax(1, trips / (trips / c->width + c->w->edge_loop_steps));
 }
 
@@ -324,7 +325,7 @@ bool core_features(const Survey *survey, const Machine *machine, const Kernel *k
                1,
                .features = features,
                .w = machine->weights,
-               .is_unasked = shape.is_unasked};
+               .is_original = shape.is_original};
   *features = (CoreFeatures){0};
   if (lanes >= 0 && !choose_vectors(&c, shape.vector_bytes)) return false;
   c.copy_count = multiplicity(&c, c.copied);
@@ -348,6 +349,9 @@ bool core_features(const Survey *survey, const Machine *machine, const Kernel *k
   features->is_unrolled = moves_with(shape.unrolled, effective.inner);
   if (features->is_unrolled) features->saved_loop_steps = 1;
   features->is_vector_loop = lanes >= 0 && lanes == effective.inner;
+  /* A loop of fewer iterations than `simdlen` asks for stays scalar. */
+  if (features->is_vector_loop && features->is_unrolled && !shape.is_original && trips < c.width)
+    return false;
   if (features->is_vector_loop) count_vector_steps(&c);
   count_unrolling(&c);
   count_edge_lanes(&c);

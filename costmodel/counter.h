@@ -20,7 +20,7 @@ typedef struct {
   double copy_count;
   CoreFeatures *features;
   const CostWeights *w;
-  bool is_unasked;
+  bool is_original;
   uint64_t seen[SLOT_TABLE_SIZE];
   int seen_count;
 } Counter;

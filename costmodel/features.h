@@ -19,7 +19,7 @@ typedef struct {
   Bits unrolled; /* the depths of short loops that vanish */
   bool is_flat;  /* the loop at depth `around` is then the innermost */
   int around;
-  bool is_unasked; /* the lanes have no `omp simd`, so the compiler tests for overlap itself */
+  bool is_original; /* a compiler may inline it where it sees that the arrays are apart */
 } CodeShape;
 
 /* The work of a core on one kernel, for one choice of lanes. A step is one pass through the generated body.

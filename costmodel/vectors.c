@@ -155,7 +155,7 @@ static CorePrice unasked_price(const Chooser *c, CorePrice scalar) {
   CorePrice best = scalar;
   CodeShape shape = scalar.made;
   shape.vector_bytes = own_vector_bytes(c->machine);
-  shape.is_unasked = true;
+  shape.is_original = c->is_as_written;
   if (shape.is_flat && c->short_loops.may_be_lanes) {
     Bits all = flat_tree(flat, kernel->leader, shape.around)->statements;
     shape.lanes = shape.around;
