@@ -299,10 +299,10 @@ static void trace(const Tracer *t, int loop, const double shares[LEVELS]) {
     here[level] = shares[level] * fit;
     deeper[level] = shares[level] - here[level];
   }
-  /* What fits the last cache as a whole is likely to be there already. */
+  /* What fits the last cache as a whole is likely to be there already, unless it nearly fills it. */
   if (!laid->depth)
     here[CACHE_LEVELS - 1] *=
-        fmin(1, pow(whole[CACHE_LEVELS - 1] / capacity(t->machine, CACHE_LEVELS - 1), 2));
+        fmin(1, pow(whole[CACHE_LEVELS - 1] / (double)t->machine->caches[CACHE_LEVELS - 1].bytes, 4));
   charge(t, laid->tree->statements, laid->depth, here);
   Bits bare = laid->tree->statements;
   for (int child = loop + 1; child < laid->end; child = flat->loops[child].end) {
