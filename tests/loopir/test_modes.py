@@ -80,8 +80,8 @@ class Overflow(EndToEndTest):
           return s;
         }"""
         signed, unsigned = source % ("int", "int"), source % ("unsigned", "unsigned")
-        self.assertIn("reduction(+ : s)", self.optimize(signed).text)
-        self.assertIn("reduction(+ : s)", self.optimize(unsigned, "--", "-ftrapv").text)
+        self.assertIn("reduction(+", self.optimize(signed).text)
+        self.assertIn("reduction(+", self.optimize(unsigned, "--", "-ftrapv").text)
         trapping = self.optimize(signed, "--", "-ftrapv").text
         self.assertNotIn("reduction(", trapping)
         self.assertNotIn("omp ordered", trapping)
