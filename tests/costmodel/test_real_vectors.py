@@ -38,11 +38,12 @@ class RealVectors(unittest.TestCase):
         with tempfile.TemporaryDirectory() as folder:
             original, rewritten = Path(folder, "in.c"), Path(folder, "out.c")
             original.write_text(source)
-            subprocess.run([os.environ["LOOPGP"], original, "-q", "--target", "avx512", "--cc", cc, "--threads", "2",
-                            "--param", "n=3000", "--apply", program,
+            subprocess.run([os.environ["LOOPGP"], original, "-q", "--target", "avx512", "--cc", cc,
+                            "--threads", "2", "--param", "n=3000", "--apply", program,
                             "-o", rewritten, "--", *FLAGS], check=True)
             self.assertIn("vectors over", " ".join(rewritten.read_text().replace("//", "").split()))
-            code = subprocess.run([cc, *FLAGS, "-fopenmp", "-DLOOPGP_ALWAYS", "-S", rewritten, "-o", "-"], check=True,
+            code = subprocess.run([cc, *FLAGS, "-fopenmp", "-DLOOPGP_ALWAYS", "-S", rewritten, "-o", "-"],
+                                  check=True,
                                   capture_output=True, text=True).stdout
         teams = re.findall(r"(?ms)^f\w*\.(?:_omp_fn|omp_outlined)[\w.]*:.*?\.cfi_endproc", code)
         self.assertTrue(teams)

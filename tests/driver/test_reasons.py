@@ -38,7 +38,8 @@ void f(int n, float *a) {
   for (int i = 0; i < n; i++) a[i] += a[i + gap];
 }"""
         self.assert_parallel(source % "")
-        self.assert_kept(source % "if (n > 9) gap = -1;", "possible-dependence", "may .*; that depends on `gap`")
+        self.assert_kept(source % "if (n > 9) gap = -1;", "possible-dependence",
+                         "may .*; that depends on `gap`")
 
     def test_a_pointer_may_be_declared_with_an_empty_macro(self):
         source = """#define NEAR

@@ -186,7 +186,7 @@ int main(void) {
     def test_a_loop_inside_a_statement_counts_as_work(self):
         text = self.optimize("""void f(int n, int m, double *a, const double *b) {
   for (int i = 0; i < n; i++)
-    if (b[i] > 0)
+    if (b[i] > a[i * m])
       for (int j = 0; j < m; j++) a[i * m + j] /= b[i];
 }""", "--min-work", "auto", "--apply", "L1").text
         self.assertRegex(text, r"choose\(trial, 0, [1-9]\d{2,4}, \(double\)n \* m, 2,")

@@ -441,7 +441,8 @@ class Cache(LauncherTest):
             self.assertIn(word, self.read("scale.o"))
 
     def test_a_file_without_loops_is_not_searched(self):
-        self.write("src/scale.c", '#include "scale.h"\n#include <stdlib.h>\nconst char *word = "for"; /* while */\n')
+        self.write("src/scale.c",
+                   '#include "scale.h"\n#include <stdlib.h>\nconst char *word = "for"; /* while */\n')
         self.cc(self.logging_compiler(), "-c", "src/scale.c")
         self.assertNotIn("-dumpmachine", self.read("log"))
         self.assertEqual(self.compilations(), 1)
