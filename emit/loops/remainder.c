@@ -11,6 +11,7 @@ static void move_last(Emitter *e, int statement, int position) {
 
 /* No dependence joins two lanes, so their axis may run inside all later ones. */
 Remainder remainder_open(Emitter *e, Bits run, int position) {
+  if (!run) return (Remainder){0};
   int leader = bits_first(run);
   const LanePlan *lanes = &e->plan->lanes[leader];
   if (lanes->statements != run || (run & e->laneless)) return (Remainder){0};
