@@ -41,15 +41,16 @@ static Chains distinct_readings(const Run *run, Bits focus, int64_t most) {
   Worker *worker = run->space->workers;
   Chains chains = {0};
   Table nests = {0};
-  bool has_more = true;
-  for (int reading = 0; has_more; reading++) {
-    has_more = false;
-    for (int s = 0; s < run->options.start_count && chains.count < most; s++) {
+  int last = run->options.start_count - 1;
+  /* By diagonals, so that a long list does not crowd out the other readings of its first programs. */
+  for (int diagonal = 0, has_more = true; has_more && chains.count < most; diagonal++) {
+    has_more = diagonal < last;
+    for (int s = diagonal < last ? diagonal : last; s >= 0 && chains.count < most; s--) {
       ChainBuilder builder;
       space_trim(run->space);
       chain_begin(&builder, worker);
       builder.focus = focus;
-      has_more |= build_reading(&builder, &run->options.starts[s], reading);
+      has_more |= build_reading(&builder, &run->options.starts[s], diagonal - s);
       if (!builder.count || table_get(&nests, builder.state.nest->hash)) continue;
       table_put(worker->young, &nests, builder.state.nest->hash, worker);
       PUSH(worker->young, chains,

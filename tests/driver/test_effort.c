@@ -16,7 +16,7 @@ enum { PLENTY = 1 << 30 };
 static const char PRODUCT[] = "double a[600][600], b[600][600], c[600][600];\n"
                               "void f(void) {\n"
                               "  for (int i = 0; i < 600; i++) for (int j = 0; j < 600; j++)\n"
-                              "    for (int k = 0; k < 600; k++) c[i][j] += a[i][k] * b[k][j];\n"
+                              "    for (int k = 0; k < 600; k++) c[i][j] += a[i][k] * b[j][k];\n"
                               "}\n";
 
 static const Region *counted(Arena *arena, const Region *region) {

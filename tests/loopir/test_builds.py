@@ -49,7 +49,7 @@ int main(void) {{ fill(a); f(); show(b); return 0; }}
 
 class Builds(EndToEndTest):
     def threaded(self, source, *flags):
-        run = self.optimize(source, "--function", "f", "--apply", "", "--", *flags)
+        run = self.optimize(source, "--function", "f", "--model", "steps", "--apply", "", "--", *flags)
         self.assertIn("omp parallel", run.text, run.messages)
         return run.text
 

@@ -107,7 +107,8 @@ int main(int count, char **words) { f(4 * count, 400 * count); return !words; }
         self.command("gcov", "in.c")
 
         def gain(program, *options):
-            run = self.optimize(source, "--model", "learned", "--apply", program, *options)
+            run = self.optimize(source, "--model", "learned", "--cc", "clang-19", "--apply", program,
+                                *options)
             region = run.function("f")["regions"][0]
             return region["cost_before"] / region["cost_after"]
 
