@@ -159,10 +159,9 @@ static void mutate(ChainBuilder *builder, Chain chain) {
 }
 
 static void cross(ChainBuilder *builder, Chain mother, Chain father) {
-  static void (*const crossovers[])(ChainBuilder *, Chain, Chain) = {exchange_kinds, exchange_segments,
-                                                                     exchange_tails};
-  static const double weights[COUNT_OF(crossovers)] = {5, 3, 2};
-  crossovers[random_weighted(builder->worker->random, weights, COUNT_OF(weights))](builder, mother, father);
+  static const double weights[] = {5, 3, 2};
+  int way = random_weighted(builder->worker->random, weights, COUNT_OF(weights));
+  (way == 0 ? exchange_kinds : way == 1 ? exchange_segments : exchange_tails)(builder, mother, father);
 }
 
 void breed_chain(const Birth *birth, ChainBuilder *builder, Individual *child) {
