@@ -206,6 +206,9 @@ static void set_threshold(const Placer *p, const Site *site, double meeting_cycl
   FOR_EACH_BIT (d, basis->pivots & ~bits_below(site->depth))
     for (int c = 0; c < MAX_COUNTERS; c++) counters |= (Bits)(basis->steps[d][c] != 0) << c;
   double instances = site->passage->instances / site->entries;
+  /* The guard counts none of the iterations that a jammed loop further out brings along. */
+  FOR_EACH_BIT (d, basis->pivots & bits_below(site->depth))
+    instances /= tree_stride(flat_tree(p->survey->flat, site->statement, d));
   placement->threshold =
       (WorkThreshold){site->statement, counters,
                       ceil(instances * fmin(p->w->largest_threshold_share,

@@ -5,6 +5,17 @@ from tests.emit.guarded import GuardedTest
 
 
 class Guard(GuardedTest):
+    def test_the_given_sizes_get_threads_under_a_jammed_loop(self):
+        run = self.optimize("""void f(int n, int m, int p, const double *a, const double *b, double *c) {
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < m; j++)
+      for (int k = 0; k < p; k++) c[i * m + j] += a[i * p + k] * b[j * p + k];
+}
+""", "--param", "n=260,m=260,p=260", "--min-work", "auto", "--target", "zen5",
+                            "--apply", "L1 Jam(6) Pack Interchange Jam(32)")
+        self.assertIn("threads over i", run.messages)
+        self.assertLessEqual(int(re.search(r"n \* p >= (\d+)", run.text)[1]), 260 * 260)
+
     def test_ranges_are_exact_to_the_byte(self):
         self.check("""
 void kernel(int n, double *to, const unsigned char *from) {
