@@ -155,6 +155,22 @@ static void note_steady_variable(Emitter *e, Invariant value, Nodes *variables) 
   PUSH(e->arena, *variables, node_var(e->arena, node->var));
 }
 
+/* A parameter that only the guard tests must not be named in the loops, or it would be passed to them in
+ * vain. */
+static bool loops_use(const Region *region, int parameter) {
+  const Node *value = region->parameters[parameter].value.expression;
+  const Var *variable = value ? node_without_conversions(value)->var : NULL;
+  for (const Statement *s = region->statements; variable && s < region->statements + region->statement_count;
+       s++) {
+    if (node_mentions(s->body, variable)) return true;
+    for (int c = 0; c < s->domain.constraint_count; c++)
+      if (s->domain.constraints[c].parameter[parameter]) return true;
+    for (int b = 0; b < s->binding_count; b++)
+      if (node_mentions(s->bindings[b].value, variable)) return true;
+  }
+  return false;
+}
+
 /* clang takes a stored integer to change the team's shared sizes, and a stored byte its pointers too. It then
    loads them in each iteration, and gathers what lies side by side. */
 static void add_private_sizes(Emitter *e, Directive *directive) {
@@ -162,7 +178,7 @@ static void add_private_sizes(Emitter *e, Directive *directive) {
   int64_t narrowest = is_macro(e, "firstprivate") ? 0 : narrowest_stored_integer(region);
   Nodes variables = {0};
   for (int p = 0; narrowest && p < region->parameter_count; p++)
-    note_steady_variable(e, region->parameters[p].value, &variables);
+    if (loops_use(region, p)) note_steady_variable(e, region->parameters[p].value, &variables);
   for (int a = 0; narrowest == 1 && a < region->array_count; a++)
     if (region->arrays[a].kind == ARRAY_MEMORY && !region->arrays[a].is_temporary)
       note_steady_variable(e, region->arrays[a].base, &variables);

@@ -16,6 +16,14 @@ class Guard(GuardedTest):
         self.assertIn("threads over i", run.messages)
         self.assertLessEqual(int(re.search(r"n \* p >= (\d+)", run.text)[1]), 260 * 260)
 
+    def test_a_size_that_only_the_guard_tests_is_not_named_in_a_directive(self):
+        run = self.optimize("""void f(int n, int edge, int *a) {
+  for (int i = 0; i < n; i++)
+    if (i + edge >= edge) a[i] += 7;
+}
+""", "--model", "steps", "--apply", "", "--", "-fwrapv")
+        self.assertIn("firstprivate(n)", run.text)
+
     def test_ranges_are_exact_to_the_byte(self):
         self.check("""
 void kernel(int n, double *to, const unsigned char *from) {

@@ -23,7 +23,7 @@ def failing_check(context: Context, scope: Scope) -> Node:
 def indirect_call(context: Context, scope: Scope) -> Node:
     """The pointer leads to one of two pure functions, or to one that counts its calls."""
     type_name, stem = context.pick(*context.element_types), context.name("map")
-    context.globals.append(f"static unsigned {stem}_calls@;\ntypedef struct {{ int unused; }} {stem}_tag@;")
+    context.globals.append(f"static unsigned {stem}_calls@;\ntypedef struct {{ int spare; }} {stem}_tag@;")
     context.before_call.append(f"{stem}_calls@ = 0;")
     results = {"a": f"{literal(context)} * x", "b": f"x + {literal(context)}", "c": f"x + {stem}_calls@++"}
     for suffix, result in results.items():

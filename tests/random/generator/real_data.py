@@ -31,7 +31,7 @@ class Forms:
         return size
 
     def choice(self, type_name: str, *values: int) -> str:
-        context, name = self.context, self.context.name("c")
+        context, name = self.context, self.context.name("cell")
         context.parameters.append((f"{type_name} {name}", context.value(lambda _: context.pick(*values))))
         return name
 
