@@ -103,8 +103,12 @@ static bool deal_differently(const Placer *p, const Site *a, const Site *b, int 
 
 static bool may_collapse(const Placer *p, const Site *site, const Reductions *reductions) {
   const Tree *child = tree_only_loop(site->tree);
+  /* OpenMP collapses no loop whose bounds follow the outer one, as those of a tile's own loop do. */
+  if (!child || (affine_counters(tree_row(child, site->statement)) &
+                 affine_counters(tree_row(site->tree, site->statement))))
+    return false;
   Reductions inner;
-  return child && tree_height(child) > 1 && !child->packs && !reductions->count &&
+  return tree_height(child) > 1 && !child->packs && !reductions->count &&
          !bits_has(site->passage->uneven, site->depth + 1) &&
          loop_may_thread(p->survey->flat, site->index + 1, &inner) && !inner.count;
 }

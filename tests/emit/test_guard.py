@@ -24,6 +24,14 @@ class Guard(GuardedTest):
 """, "--model", "steps", "--apply", "", "--", "-fwrapv")
         self.assertIn("firstprivate(n)", run.text)
 
+    def test_one_large_tile_is_not_what_threads_share(self):
+        run = self.optimize("""void f(int n, double (*a)[1000]) {
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < 1000; j++) a[i][j] = 1 / (a[i][j] + 2) / (j + 3);
+}
+""", "--param", "n=4000", "--apply", "L1 Tile(4096)")
+        self.assertRegex(run.text, r"omp parallel for.*\n *for \(int i = ")
+
     def test_ranges_are_exact_to_the_byte(self):
         self.check("""
 void kernel(int n, double *to, const unsigned char *from) {
