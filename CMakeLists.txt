@@ -42,8 +42,9 @@ target_link_libraries(loopgp_core PUBLIC LibClang PkgConfig::ISL PkgConfig::GSL 
 include(cmake/Embed.cmake)
 file(GLOB machine_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} costmodel/machines/*)
 file(GLOB harness_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} target/harness/runtime/*)
-embed_files(loopgp_core ${machine_files} ${harness_files} emit/runtime/loopgp_runtime.h
-            emit/runtime/loopgp_profile.h report/html/style.css costmodel/learned/data/learned.json)
+embed_files(loopgp_core ${machine_files} ${harness_files} emit/runtime/loopgp_profile.h
+            report/html/style.css costmodel/learned/data/learned.json)
+embed_joined_header(loopgp_core emit/runtime/loopgp_runtime.h)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS apps/cli/*.c)
 add_executable(loopgp ${cli_sources})

@@ -13,7 +13,7 @@ ORDER = """
     grammar
     costmodel costmodel/learned
     gp
-    emit/runtime emit/guard emit/loops emit/text
+    emit/runtime/parts emit/runtime emit/guard emit/loops emit/text
     target/harness/runtime target/harness target/simulate
     include driver
     report report/html

@@ -1,4 +1,4 @@
-/* The part of a guard that lets a nest time itself; see LOOPGP_TRIAL in emit/runtime/loopgp_runtime.h. */
+/* The part of a guard that lets a nest time itself; see emit/runtime/parts/trials.h. */
 #ifndef LOOPGP_EMIT_GUARD_TRIAL_H
 #define LOOPGP_EMIT_GUARD_TRIAL_H
 

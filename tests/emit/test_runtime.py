@@ -220,9 +220,13 @@ class Blocks(EndToEndTest):
         half = self.optimize(source, *APPLY, "--function", "f").text
         text = self.optimize(half, *APPLY, "--runtime-header", "runtime.h").text
         self.assertEqual(re.findall(r"#define (\w+)", text), ["LOOPGP_RUNTIME_WANTED"])
-        self.assertEqual(self.read("runtime.h"), HEADER.read_text())
+        header = self.read("runtime.h")
+        self.assertNotIn("#include", header)
+        written, tested = (self.command("gcc", "-E", "-P", "-dD", "-fopenmp", path).stdout.split()
+                           for path in ("runtime.h", HEADER))
+        self.assertEqual(written, tested)
         self.assert_one_block(text, source, [])
-        self.write("runtime.h", re.sub(r"(VERSION \d+)", r"\g<1>0", HEADER.read_text()))
+        self.write("runtime.h", re.sub(r"(VERSION \d+)", r"\g<1>0", header))
         self.assertIn("another version", self.command("gcc", "-c", "out.c", status=1).stderr)
 
     def test_names_that_the_file_has_taken(self):

@@ -164,6 +164,14 @@ int main(void) {
                 team = ways["sizes 1000 1000: fast path on 2 threads"]
                 self.assertEqual(team, (64, " (chosen by size alone)"))
 
+    def test_the_optimize_attributes_of_the_helpers_leave_the_trials_on(self):
+        for options in ((), ("--runtime-header", "runtime.h")):
+            half = self.rewritten(SCALE + SCALE.replace("scale", "other"), *options)
+            text = self.optimize(half, "--function", "other", *STEPS, *options).text
+            costs = re.findall(r"choose\(trial, (-?\d+)", text)
+            self.assertEqual(len(costs), 2)
+            self.assertNotIn("-1", costs)
+
     def test_no_warnings_in_any_language(self):
         for standard, languages in (("c89", ("-std=c89",)), ("c99", ("-std=c99", "-xc++"))):
             text = self.rewritten(SCALE, "--", f"-std={standard}")

@@ -1,0 +1,86 @@
+/* What the loops of a fast path are written with: bounds, hints to the compiler, and square roots. */
+
+/*@ loopgp_min */
+#define loopgp_min(a, b) ((a) < (b) ? (a) : (b))
+
+/*@ loopgp_max */
+#define loopgp_max(a, b) ((a) > (b) ? (a) : (b))
+
+/*@ loopgp_floor_divide */
+#define loopgp_floor_divide(a, b) ((a) / (b) - ((a) / (b) * (b) > (a)))
+
+/*@ loopgp_keep_loop */
+#ifdef __GNUC__
+/* Emits nothing, but keeps the compiler from unrolling, jamming or interchanging the loop. */
+#define loopgp_keep_loop() __asm__ __volatile__("")
+#else
+#define loopgp_keep_loop() ((void)0)
+#endif
+
+/*@ loopgp_fetch_rows */
+/* Asks for the block of rows after that of `a` and `b`: all of it if they lie end to end, else its first row.
+ */
+#define loopgp_fetch_rows(a, b, rows, step, length)                                                          \
+  loopgp_fetch(loopgp_bytes(&(a)), loopgp_bytes(&(b)) - loopgp_bytes(&(a)), (rows##u),                       \
+               sizeof(a) * loopgp_bytes(step), sizeof(a) * loopgp_bytes(length))
+#define loopgp_fetch(at, pitch, rows, done, all)                                                             \
+  __builtin_prefetch(                                                                                        \
+      (const void *)((at) + rows * (pitch) + ((pitch) <= (all) + (all) / 4) * (rows - 1) * (done)))
+#define loopgp_bytes(x) ((__UINTPTR_TYPE__)(x))
+
+/*@ LOOPGP_UNROLL */
+#if defined __clang__ && !defined unroll
+#define LOOPGP_UNROLL _Pragma("unroll")
+#elif defined __GNUC__ && __GNUC__ >= 8
+#define LOOPGP_UNROLL _Pragma("GCC unroll 32")
+#else
+#define LOOPGP_UNROLL
+#endif
+
+/*@ LOOPGP_LANES */
+#define LOOPGP_PRAGMA(words_) _Pragma(#words_)
+#ifdef __clang__
+/* Under `omp simd`, clang unrolls so short a loop before it looks for vectors, and then finds none. */
+#define LOOPGP_LANES(width_, vectors_)                                                                       \
+  LOOPGP_PRAGMA(clang loop vectorize(assume_safety) vectorize_width(width_) interleave_count(vectors_)       \
+                    unroll(disable))
+#else
+#define LOOPGP_LANES(width_, vectors_) LOOPGP_PRAGMA(omp simd simdlen(width_))
+#endif
+
+/*@ loopgp_restrict */
+#define loopgp_restrict __restrict__
+
+/*@ LOOPGP_OUTLINED */
+#define LOOPGP_OUTLINED static __attribute__((__noinline__, __unused__))
+
+/*@ LOOPGP_OMP_BEGIN LOOPGP_OMP_END: LOOPGP_FAST */
+#if defined LOOPGP_OMP || defined __clang__
+#define LOOPGP_OMP_BEGIN
+#define LOOPGP_OMP_END
+#else
+#define LOOPGP_OMP_BEGIN _Pragma("GCC diagnostic push") LOOPGP_OMP_QUIET
+#define LOOPGP_OMP_QUIET _Pragma("GCC diagnostic ignored \"-Wunknown-pragmas\"")
+#define LOOPGP_OMP_END _Pragma("GCC diagnostic pop")
+#endif
+#if LOOPGP_FAST && defined __clang__
+/* For a loop that stays scalar, clang blames whichever function it is inlined into. */
+#pragma clang diagnostic ignored "-Wpass-failed"
+#endif
+
+/*@ loopgp_sqrt loopgp_sqrtf: LOOPGP_FAST */
+#if LOOPGP_FAST && !defined loopgp_sqrt
+/* Square roots of what is never negative: they need not set errno, so they vectorize. */
+#if defined __clang__ && __clang_major__ >= 18
+#define loopgp_sqrt(x) __builtin_elementwise_sqrt((double)(x))
+#define loopgp_sqrtf(x) __builtin_elementwise_sqrt((float)(x))
+#elif __GNUC__ >= 7 && !defined __cplusplus && (defined __SSE2_MATH__ || defined __aarch64__)
+__extension__ extern _Float64 __builtin_sqrtf64(_Float64) __attribute__((__const__));
+__extension__ extern _Float32 __builtin_sqrtf32(_Float32) __attribute__((__const__));
+#define loopgp_sqrt(x) ((double)__builtin_sqrtf64(x))
+#define loopgp_sqrtf(x) ((float)__builtin_sqrtf32(x))
+#else
+#define loopgp_sqrt(x) sqrt(x)
+#define loopgp_sqrtf(x) sqrtf(x)
+#endif
+#endif

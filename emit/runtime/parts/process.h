@@ -1,0 +1,59 @@
+/* The state of the process that a fast path must keep: errno and the floating-point environment. */
+
+/*@ loopgp_errno: LOOPGP_FAST */
+#if LOOPGP_FAST && !defined loopgp_errno
+#if defined __linux__ && !defined __ANDROID__
+extern int *loopgp_errno_location(void) __asm__("__errno_location");
+#define loopgp_errno (*loopgp_errno_location())
+#elif defined errno
+#define loopgp_errno errno
+#endif
+#endif
+
+/*@ LOOPGP_WORKERS_KEEP_ERRNO */
+/* Except on x86, libgomp's barriers may overwrite a thread's errno. */
+#if defined __x86_64__ || defined __clang__ || defined __NO_MATH_ERRNO__
+#define LOOPGP_WORKERS_KEEP_ERRNO 1
+#else
+#define LOOPGP_WORKERS_KEEP_ERRNO 0
+#endif
+
+/*@ loopgp_get_fp: LOOPGP_HELPER loopgp_errno */
+#if LOOPGP_FAST && !defined LOOPGP_C
+#define LOOPGP_C(name, parameters) loopgp_##name parameters __asm__(#name)
+#if defined __linux__ && defined __LP64__ && !defined __ANDROID__ &&                                         \
+    (defined __x86_64__ || defined __aarch64__)
+#define LOOPGP_LINUX
+typedef unsigned long loopgp_word;
+extern char *LOOPGP_C(getenv, (const char *));
+/* A thread's floating-point modes and exception flags, as one word. */
+#ifdef __x86_64__
+#define LOOPGP_FP_FLAGS 0x3f
+#define LOOPGP_FP_DEFAULT 0x37f00001f80
+#define loopgp_fp_traps(fp) (~(fp) & 0x3f00001f80)
+LOOPGP_HELPER loopgp_word loopgp_get_fp(void) {
+  unsigned sse_ = 0;
+  unsigned short modes_ = 0, flags_ = 0;
+  __asm__ __volatile__("stmxcsr %0; fnstcw %1; fnstsw %2" : "=m"(sse_), "=m"(modes_), "=m"(flags_));
+  return (loopgp_word)modes_ << 32 | sse_ | (flags_ & 0x3fu);
+}
+LOOPGP_HELPER void loopgp_load_fp(loopgp_word fp_) {
+  const unsigned sse_ = (unsigned)fp_;
+  const unsigned short modes_ = (unsigned short)(fp_ >> 32);
+  __asm__ __volatile__("fnclex; ldmxcsr %0; fldcw %1" : : "m"(sse_), "m"(modes_));
+}
+#else
+#define LOOPGP_FP_FLAGS 0x9f
+#define LOOPGP_FP_DEFAULT 0
+#define loopgp_fp_traps(fp) ((fp) >> 32 & 0x9f00)
+LOOPGP_HELPER loopgp_word loopgp_get_fp(void) {
+  loopgp_word modes_, flags_;
+  __asm__ __volatile__("mrs %0, fpcr; mrs %1, fpsr" : "=r"(modes_), "=r"(flags_));
+  return modes_ << 32 | flags_;
+}
+LOOPGP_HELPER void loopgp_load_fp(loopgp_word fp_) {
+  __asm__ __volatile__("msr fpcr, %0; msr fpsr, %1" : : "r"(fp_ >> 32), "r"(fp_ & 0xffffffff));
+}
+#endif
+#endif
+#endif
