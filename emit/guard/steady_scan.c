@@ -2,6 +2,7 @@
  */
 #include "emit/guard/overlap.h"
 
+#include "ast/parts.h"
 #include "loopir/lift/lift.h"
 
 static bool is_floating(const Type *type) {
@@ -39,6 +40,20 @@ static bool may_steer_scan(const Builder *builder, const ArrayExtent *extent, Bi
                   !(affine_parameters(&subscript->low) & parameters_inspected(region));
     }
     if (is_fixed) return true;
+  }
+  return false;
+}
+
+/* Whether the guard loads through the pointers in this table: to the rows of a plane, or in a scan. */
+static bool is_followed_table(const Region *region, const Array *table) {
+  if (table->kind > ARRAY_VARIABLE) return false;
+  for (const Array *array = region->arrays; array < region->arrays + region->array_count; array++) {
+    if (!array->rows || !array->rows->has_table ||
+        !node_equal(array->base.expression, table->base.expression))
+      continue;
+    if (array->rows->depth > 1) return true;
+    for (int i = 0; i < region->inspection_count; i++)
+      if (node_has_equal_part(region->inspections[i].scan, table->base.expression)) return true;
   }
   return false;
 }
@@ -135,15 +150,33 @@ static int count_stores(const ArrayExtent *extent) {
   return count;
 }
 
+static bool stores_pointers(const ArrayExtent *extent) {
+  for (const Use *use = extent->uses.items; use < extent->uses.items + extent->uses.count; use++)
+    if (use->access->writes && use->access->type->kind != TYPE_INTEGER && !is_floating(use->access->type))
+      return true;
+  return false;
+}
+
+static bool has_scanned_stores(Builder *builder, const ArrayExtent *extent, Bits pending) {
+  ArrayExtent known = extent_without(builder, extent, pending);
+  return extent->array->kind == ARRAY_ROWS || count_stores(&known) < count_stores(extent);
+}
+
 /* For the stores whose range only a scan can tell: they could lower its bound, and it would read too far. */
 static void require_sparing_stores(Builder *builder, Extents all, Bits pending) {
   Extents stores = {0}, bounds = {0};
+  bool may_set_pointers = false;
   for (const ArrayExtent *extent = all.items; extent < all.items + all.count; extent++) {
+    if (!extent->is_written || !has_scanned_stores(builder, extent, pending)) continue;
+    PUSH(builder->arena, stores, *extent);
+    may_set_pointers |= stores_pointers(extent);
+  }
+  for (const ArrayExtent *extent = all.items; stores.count && extent < all.items + all.count; extent++) {
     ArrayExtent known = extent_without(builder, extent, pending);
-    bool is_scanned = extent->array->kind == ARRAY_ROWS || count_stores(&known) < count_stores(extent);
-    if (is_scanned && extent->is_written) PUSH(builder->arena, stores, *extent);
-    if (!is_scanned && known.uses.count && may_steer_scan(builder, &known, pending) &&
-        may_feed_guard(builder->region, extent->array, pending))
+    if (!known.uses.count || has_scanned_stores(builder, extent, pending)) continue;
+    if ((may_steer_scan(builder, &known, pending) &&
+         may_feed_guard(builder->region, extent->array, pending)) ||
+        (may_set_pointers && is_followed_table(builder->region, extent->array)))
       PUSH(builder->arena, bounds, known);
   }
   if (!stores.count || !bounds.count || builder->failure.reason) return;
@@ -167,7 +200,8 @@ void require_steady_scan(Builder *builder, Bits pending) {
        extent++) {
     ArrayExtent known = extent_without(builder, extent, pending);
     if (extent->array->kind == ARRAY_ROWS || !known.uses.count) continue;
-    bool steers = may_steer_scan(builder, &known, pending);
+    bool steers =
+        may_steer_scan(builder, &known, pending) || is_followed_table(builder->region, extent->array);
     if (!known.is_written && !steers) continue;
     PUSH(builder->arena, extents, known);
     has_store |= known.is_written;

@@ -52,10 +52,22 @@ static const Node *name_symbol(Scan *scan, int id, const char *wish) {
   return name;
 }
 
+static bool stores_pointers(const Lifter *l) {
+  for (int r = 0; r < l->all_references.count; r++) {
+    const Reference *reference = l->all_references.items[r];
+    if (reference->writes && !base_is_unaliased(reference->address.base) &&
+        (reference->type->kind == TYPE_POINTER || reference->type->kind == TYPE_RECORD))
+      return true;
+  }
+  return false;
+}
+
 static bool may_change(Lifter *l, const Reference *load) {
   const Base *base = load->address.base;
   const Poly *within = load->address.poly;
   if (base->kind == ARRAY_ANYWHERE || (base->variable && base->variable->is_inside)) return true;
+  /* The guard cannot test the tables of a plane's rows before it scans. */
+  if (base->row_depth > 1 && stores_pointers(l)) return true;
   if (base->element->kind != TYPE_RECORD || !take_index(l, base->element, &within)) return base->is_written;
   for (const Field *field = base->element->fields; field < base->element->fields + base->element->field_count;
        field++)

@@ -3,6 +3,7 @@
    skip. */
 #include "ast/build.h"
 #include "ast/flow/effects.h"
+#include "ast/parts.h"
 #include "ast/print.h"
 #include "loopir/analysis/premise.h"
 #include "loopir/lift/region_edit.h"
@@ -79,12 +80,6 @@ static const Node *only_statement(Nodes statements) {
   const Node *node = statements.count == 1 ? unbraced(statements.items[0]) : NULL;
   while (node && node->kind == NODE_FOR) node = unbraced(node->kids[3]);
   return node && node->kind == NODE_EXPRESSION ? node : NULL;
-}
-
-static bool has_equal(const Node *node, const Node *wanted) {
-  for (int k = 0; node && k < node->kid_count; k++)
-    if (has_equal(node->kids[k], wanted)) return true;
-  return node && node_equal(node, wanted);
 }
 
 /* What a loop's header or a declaration on the path gives its first value; else NULL. */
@@ -184,7 +179,7 @@ static const Premise *premise_at(Rewriter *rewriter, const Region *region, Site 
   /* The test goes, so only a statement that repeats its loads makes the guard see that they are steady. Where
      that statement has no instance, the test decides nothing. */
   for (int l = 0; l < premise->loads.count; l++)
-    slice.is_plain &= has_equal(only_statement(site.behind), premise->loads.items[l]);
+    slice.is_plain &= node_has_equal_part(only_statement(site.behind), premise->loads.items[l]);
   const Node *failure =
       build_statement(arena, build_assign(arena, OP_NONE, premise->holds, build_int(arena, 0)));
   const Node *scan = build_if(arena, site.skips ? test : build_unary(arena, OP_NOT, test), failure, NULL);

@@ -58,6 +58,31 @@ void kernel(int n, double ***to, double ***u) {
                       setup="a = cube(pool, 3, 3), b = cube(pool + 200, 5, 5); free(b[1]), b[1] = 0;",
                       fast=["kernel(3, a, b)"])
 
+    def test_the_guard_follows_no_pointer_that_the_nest_is_yet_to_set(self):
+        kernel = CUBES + """
+void kernel(int n, double ****set, double ***from, double ***to) {
+  for (int i = 0; i < n; i++) {
+    set[%s][i] = from[i];
+    for (int j = 0; j < n; j++)
+      for (int k = 0; k < n; k++) to[i][j][k] += i;
+  }
+}"""
+        tables = "static double **unset[4]; a = cube(pool, 4, 4), b = cube(pool, 4, 4);"
+        sets_its_planes = "kernel(4, (double ***[]){unset, unset, unset, unset}, a, unset)"
+        self.check(kernel % "0", setup=tables, fast=["kernel(4, &b, a, a)"], original=[sets_its_planes])
+        self.check(kernel % "i", setup=tables, either=[sets_its_planes])
+        self.check("""
+void kernel(int n, int **set, int *all, int **near, double *y) {
+  for (int i = 0; i < n; i++) {
+    set[i] = all + i * n;
+    for (int k = 0; k < n; k++)
+      for (int j = 0; j < n; j++) y[near[i][k] * n + j] += j;
+  }
+}""",
+                   setup="static int all[4] = {3, 1, 2}, *unset[2], *other[2], *near[] = {all, all + 2};",
+                   program="L2 Interchange", fast=["kernel(2, other, all, near, pool)"],
+                   original=["kernel(2, unset, all, unset, pool)"])
+
     def test_a_row_that_every_branch_uses_is_certain(self):
         self.threaded("""
 void kernel(int n, double **to, const double *x) {
