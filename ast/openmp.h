@@ -28,6 +28,7 @@ typedef struct OmpDirective {
   bool is_parallel_for; /* each of them is that, with or without `simd` */
   bool is_hint;         /* each is a `simd` whose clauses name no variable */
   bool shares_locals;   /* it starts threads or tasks, which see the variables declared before it */
+  bool is_deferred;     /* its statement may run later, as a task does */
   bool is_exclusive;    /* one thread at a time runs its statement, as under `single` or `critical` */
   bool lists_all;       /* `default(none)` or its kin: naming one more variable could change the meaning */
   bool is_on;           /* in this build */

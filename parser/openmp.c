@@ -147,6 +147,7 @@ static Tokens read_constructs(const Reader *reader, Tokens rest) {
          !(names.count && token_is(&rest.items[names.count], "ordered"))) {
     const char *name = rest.items[names.count++].text;
     directive->shares_locals |= word_is_among(name, "parallel task taskloop");
+    directive->is_deferred |= word_is_among(name, "task taskloop");
     directive->is_exclusive |= word_is_among(name, EXCLUSIVE);
     directive->is_simd |= !strcmp(name, "simd");
     if (!directive->loops) directive->loops = word_is_among(name, "for simd taskloop");

@@ -5,6 +5,8 @@
 #include "ast/flow/liveness.h"
 #include "ast/flow/sharing.h"
 #include "ast/node.h"
+#include "ast/parts.h"
+#include "ast/variable_arrays.h"
 
 static bool is_alias(const Escape *escape, const Var *variable) {
   for (int a = 0; a < escape->alias_count; a++)
@@ -89,8 +91,19 @@ static bool may_take(Escape *escape, const Node *node, int kid) {
   }
 }
 
+/* A task may run at any time, and a cleanup function runs where no call is written. */
+static bool is_used_out_of_turn(const Node *node, const Var *variable) {
+  if (!variable) return false;
+  bool may_clean_up = node->kind == NODE_UNKNOWN && node->kid_count && node->kids[0] &&
+                      node->kids[0]->kind == NODE_DECLARATIONS && !declares_variable_arrays(node);
+  return flow_is_task_with(node, variable) || (may_clean_up && node_declares(node, variable));
+}
+
 static bool leaks(Escape *escape, const Node *node) {
   if (!node) return false;
+  if (is_used_out_of_turn(node, escape->pointer ? escape->pointer->var : escape->variable)) return true;
+  for (int a = 0; a < escape->alias_count; a++)
+    if (flow_is_task_with(node, escape->aliases[a])) return true;
   for (int k = 0; k < node->kid_count; k++) {
     const Node *kid = node->kids[k];
     if (kid && node->kind == NODE_UNKNOWN && is_part(escape, kid)) return true;

@@ -274,6 +274,7 @@ bool flow_is_live_after(const Unit *unit, const Function *function, const Node *
                         const Var *variable) {
   if (!var_is_automatic(variable) || variable->is_address_taken || variable->type->is_volatile) return true;
   if (flow_is_named_in_hidden_code(unit, function, variable->name)) return true;
+  if (flow_has_task_with(function->body, variable)) return true;
   /* No region assigns a scalar that threads share. */
   bool has_parts = variable->type->kind == TYPE_ARRAY || variable->type->kind == TYPE_RECORD;
   if (has_parts && flow_is_shared_by_threads(function, statement->where, variable)) return true;

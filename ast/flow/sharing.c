@@ -1,5 +1,6 @@
 #include "ast/flow/sharing.h"
 
+#include "ast/node.h"
 #include "ast/openmp.h"
 #include "ast/parts.h"
 
@@ -30,4 +31,17 @@ bool flow_is_shared_by_threads(const Function *function, Span place, const Var *
     is_shared &= !gives_own_copy(node->directive, variable);
   }
   return is_shared;
+}
+
+bool flow_is_task_with(const Node *node, const Var *variable) {
+  return node->has_user_omp && (node->directive->is_deferred || node->directive->is_opaque) &&
+         node_mentions(node, variable) && !node_declares(node, variable) &&
+         !gives_own_copy(node->directive, variable);
+}
+
+bool flow_has_task_with(const Node *code, const Var *variable) {
+  if (!code || code->type) return false;
+  for (int k = 0; k < code->kid_count; k++)
+    if (flow_has_task_with(code->kids[k], variable)) return true;
+  return flow_is_task_with(code, variable);
 }

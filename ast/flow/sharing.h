@@ -7,5 +7,10 @@
 /* Whether other threads of a construct around `place` see the same variable, or for a pointer the same
    memory. They may then read it afterwards, wherever their code stands. */
 bool flow_is_shared_by_threads(const Function *function, Span place, const Var *variable);
+/* Whether the node is a construct that may still run after the code that follows it, and names a variable
+   from outside. */
+bool flow_is_task_with(const Node *node, const Var *variable);
+/* Whether `code` holds one. */
+bool flow_has_task_with(const Node *code, const Var *variable);
 
 #endif

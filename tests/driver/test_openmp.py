@@ -136,6 +136,40 @@ int main(void) { fill(a), fill(b); printf("%%a\\n", f(96)); show(c); return 0; }
                            for text in (source, run.text)]
                 self.assertEqual(*outputs)
 
+    def test_a_task_that_started_earlier_may_read_the_last_values_of_scratch(self):
+        wait = "{ omp_set_lock(&busy); seen = t[3]; omp_unset_lock(&busy); }"
+        for scratch, start in (("double t[8] = {0}", f"#pragma omp task shared(t)\n  {wait}"),
+                               ("double *t = calloc(8, sizeof *t)", "  watch(t);")):
+            with self.subTest(scratch):
+                source = PRELUDE + f"""#include <omp.h>
+#include <stdlib.h>
+static double out[96], seen;
+static omp_lock_t busy;
+static void load(double *to, int i) {{ for (int k = 0; k < 8; k++) to[k] = i + k; }}
+void watch(const double *t) {{
+#pragma omp task
+  {wait}
+}}
+void f(int n) {{
+  {scratch};
+  omp_set_lock(&busy);
+{start}
+  for (int i = 0; i < n; i++) {{ load(t, i); out[i] = t[1] * t[7]; }}
+  omp_unset_lock(&busy);
+#pragma omp taskwait
+}}
+int main(void) {{
+  omp_init_lock(&busy);
+#pragma omp parallel num_threads(2)
+#pragma omp single
+  f(96);
+  return printf("%g", seen) < 0;
+}}
+"""
+                run = self.optimize(source, "--function", "f", "--model", "steps", "--apply", "")
+                self.assertEqual(run.verdicts("f"), ["parallel"])
+                self.assertEqual(self.output_on(2, self.build(run.text, "task", "-fopenmp")), "98")
+
     def test_a_rewrite_must_beat_the_threads_that_it_replaces(self):
         loop = "  for (int i = 0; i < n; i++) a[i] = a[i] / 3 + 1 / a[i];\n}\n"
         head = "void f(int n, double *a) {\n"

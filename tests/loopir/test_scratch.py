@@ -26,6 +26,7 @@ static double first_of_work(struct work *w) { return w->line[0]; }
 static void halves(double v, double *low, double *high) {
   if (v > 0.5) *low = 1; else *low = v; *high = v - *low;
 }
+static void tell(double (*t)[3]) { show(*t); }
 static void keep(double *p) { kept = p; }
 static double sweep(double *t, const double *v, int count) {
   t[0] = v[0];
@@ -205,6 +206,10 @@ class Scratch(EndToEndTest):
     def test_a_second_pointer_into_scratch_sees_its_values(self):
         body = f"double t[9], *p = $ + 1; (void)t; {EACH} {{ load($, b + i, 3); a[i] = *p; }}"
         self.threaded([body.replace("$", base) for base in ("t", "line", "heap", "(a + 90)")])
+
+    def test_a_cleanup_function_sees_the_last_values(self):
+        body = f"double t[3] __attribute__((cleanup(tell))) = {{0}}; {EACH} {{ load(t, b + i, 3); a[i] = t[1]; }}"
+        self.assertEqual(self.threaded([body]), [body])
 
     def test_an_outlined_guard_still_measures_the_scratch(self):
         body = (f"struct pair p; double t[16];\n{EACH} {{\nhalves(b[i], &p.x, &p.y);\n"
