@@ -68,6 +68,8 @@ static const char *flaw_around(const FlatNest *flat, int statement) {
     return "a complex product keeps its innermost loop, as gcc rounds it differently in vectors";
   if (copies > 1 && bits_has(fragile_roundings(flat->body), statement))
     return "a float that is computed in double is not jammed or unrolled, as gcc would skip its rounding";
+  if (rounding_meets_widening(flat, statement))
+    return "a float that is computed in double stays apart from its next use, as gcc would skip its rounding";
   Basis basis;
   return basis_of(flat, statement, &basis) ? NULL : "the loops would not tell all iterations apart";
 }
