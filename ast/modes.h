@@ -8,6 +8,7 @@ typedef struct {
   bool wraps, traps;    /* signed overflow, under -fwrapv and -ftrapv */
   bool is_freestanding; /* no library function is known */
   bool sanitizes_threads;
+  bool signals_nans;
   bool ignores_openmp; /* the file's own directives are certain to be off */
   bool interposes;     /* another library may replace a global function when this one is loaded */
 } CompileModes;

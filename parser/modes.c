@@ -31,6 +31,7 @@ CompileModes modes_from_flags(Arena *arena, Arguments flags) {
     const char *flag = flags.items[f];
     follow(&modes.wraps, flag, "-fwrapv -fno-strict-overflow", "-fno-wrapv -fstrict-overflow");
     follow(&modes.traps, flag, "-ftrapv", "-fno-trapv");
+    follow(&modes.signals_nans, flag, "-fsignaling-nans", "-fno-signaling-nans");
     follow(&modes.is_freestanding, flag, "-ffreestanding -fno-hosted", "-fhosted -fno-freestanding");
     follow(&lacks_builtins, flag, "-fno-builtin", "-fbuiltin");
     lacks_builtins |= disowns_known_function(flag);

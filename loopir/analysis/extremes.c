@@ -121,6 +121,8 @@ static bool take_assignment(const Finder *f, Contest *update, const Node *statem
   if ((result != RESULT_GREATER && result != RESULT_LESSER) || value->kid_count != 2 || value->name ||
       !type_equal(value->type, update->accesses[0]->type))
     return false;
+  /* A signalling NaN makes them forget all that came before it. */
+  if (f->region->unit->modes.signals_nans) return false;
   update->extreme.function = value->function;
   update->extreme.is_greatest = result == RESULT_GREATER;
   for (int side = 0; side < 2; side++) {

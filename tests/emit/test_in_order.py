@@ -61,6 +61,12 @@ class InOrder(EndToEndTest):
                 body = f"if ({value} > best) {{ best = {value}; row = i; column = j; }}"
                 self.check(body, "L1", "best_part")
 
+    def test_fmax_keeps_its_order_where_nans_may_signal(self):
+        source = PROGRAM % "best = fmax(best, fabs(a[i][j]));"
+        options = ("--function", "kernel", "--apply", "L1")
+        self.assertIn("best_part", self.optimize(source, *options).text)
+        self.assertNotIn("best_part", self.optimize(source, *options, "--", "-fsignaling-nans").text)
+
     def test_a_position_is_not_computed_where_that_could_trap(self):
         for position in "9 / (i == 0)", "*(i ? (int *)0 : &bins)":
             with self.subTest(position):
