@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -73,6 +74,18 @@ static void add_map(const Launch *launch, Words *words, const char *from, const 
             arena_format(arena, "-fdebug-prefix-map=%s=%s", from, as_mapped(launch, "debug", to)), NULL);
 }
 
+/* Any prefix map makes clang drop the `./` from __FILE__, unless it is told not to. */
+static void keep_spelling_of_paths(const Launch *launch, const LaunchedFile *file, Words *words) {
+  enum { FIRST_TIDYING_CLANG = 15 };
+  const char *version = predefined_macro(file, "__clang_major__");
+  if (!version || strtol(version, NULL, 10) < FIRST_TIDYING_CLANG) return;
+  for (int w = 0; w < launch->line.parts.count; w++)
+    if (word_matches(launch->line.parts.items[w].flag.text,
+                     "-ffile-prefix-map=* -fmacro-prefix-map=* -f*file-reproducible"))
+      return;
+  PUSH(launch->arena, *words, "-fno-file-reproducible");
+}
+
 /* The path that the compiler is given gets into the object under -flto and the sanitizers, whatever the
    prefix maps say. So it is the same in every run, and differs between files. */
 bool stand_in_write(const Launch *launch, LaunchedFile *file, Command *command) {
@@ -100,6 +113,7 @@ bool stand_in_write(const Launch *launch, LaunchedFile *file, Command *command) 
   add_map(launch, &command->words, seen_folder,
           predefined_macro(file, "__clang__") && !*spelled ? "./" : spelled);
   add_map(launch, &command->words, seen_path, file->path);
+  keep_spelling_of_paths(launch, file, &command->words);
   words_add(arena, &command->words, "-xc", seen_path, NULL);
   return true;
 }

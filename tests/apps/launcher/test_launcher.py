@@ -120,6 +120,17 @@ class Commands(LauncherTest):
         self.assertIn("CMAKE_C_LINKER_LAUNCHER", done.stderr)
         self.assertNotIn("main.c", done.stderr)
 
+    def test_clang_spells_paths_as_it_would_have(self):
+        self.write("where.h", "static const char *header(void) { return __FILE__; }\n")
+        self.write("scale.h", HEADER)
+        self.write("here.c", KERNEL + '#include "where.h"\n#include <stdio.h>\n'
+                   'int main(void) { return printf("%s %s", __FILE__, header()) < 0; }\n')
+        for words, expected in ((["here.c"], "here.c ./where.h"), (["./here.c"], "./here.c ./where.h"),
+                                (["./here.c", "-ffile-prefix-map=/a=/b"], "here.c where.h")):
+            self.cc("clang-19", *words, "-o", "here")
+            self.assertTrue(self.has_threads("here"))
+            self.assertEqual(self.output_of("./here"), expected)
+
     def test_everything_points_at_the_original(self):
         self.write("src/where.h", "static const char *header(void) { return __FILE__; }\n")
         self.write("src/scale.c", "\ufeff" + KERNEL + '#include "where.h"\n#include <stdio.h>\n'
