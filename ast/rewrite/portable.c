@@ -49,6 +49,7 @@ static void add_type(Copier *c, const Type *type, bool with_qualifiers) {
 /* No other file can name a variable of this one's, so each becomes like a function's own static. */
 static const Var *copy_variable(Copier *c, const Var *var) {
   if (!add_identity(c, var)) return table_get(&c->copies, (uintptr_t)var);
+  c->has_failed |= var->storage == STORAGE_THREAD;
   Var copy = {var->name,
               var->type,
               var->declared_type,

@@ -109,6 +109,7 @@ class OtherFiles(EndToEndTest):
     def test_state_and_hidden_layouts_keep_the_loop(self):
         self.assertEqual(self.verdict(), "parallel")
         for old, new in (("return x;", "return gain += x;"), ("static double gain", "double gain"),
+                         ("static double gain", "static __thread double gain"),
                          ('#include "shapes.h"', "typedef struct { double y, x; int turns; } Point;")):
             with self.subTest(new):
                 self.write("shapes.c", CALLEES.replace(old, new))
