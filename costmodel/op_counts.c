@@ -223,12 +223,27 @@ static bool is_do_once(const Node *node) {
          !node_without_conversions(node->kids[0])->value;
 }
 
+/* Whether it picks one of the two values that it compares, as MIN and MAX do. That is one instruction, and
+   each value is computed once. */
+static bool picks_compared_value(const Node *node) {
+  const Node *test = node->kind == NODE_CONDITIONAL ? node_without_conversions(node->kids[0]) : NULL;
+  if (!test || test->kind != NODE_BINARY || test->op < OP_LT || test->op > OP_NE) return false;
+  for (int arm = 1; arm <= 2; arm++) {
+    const Node *value = node_without_conversions(node->kids[arm]);
+    if (!node_equal(value, node_without_conversions(test->kids[0])) &&
+        !node_equal(value, node_without_conversions(test->kids[1])))
+      return false;
+  }
+  return true;
+}
+
 static Origin read_node(Reader *r, const Node *node) {
   Origin source = {0};
   if (!node || r->nodes++ > MAX_NODES) return source;
   const Access *access = r->call_depth ? NULL : access_at(r->statement, node);
   if (access && access_is_exact(r->body->region, access)) return read_access(r, access);
   if (node->kind == NODE_VAR) return read_variable(r, node->var);
+  if (picks_compared_value(node)) return read_node(r, node->kids[0]);
   if (node_is_loop(node) && !is_do_once(node)) {
     read_loop(r, node);
     return (Origin){~(Bits)0, true};

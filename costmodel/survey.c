@@ -14,6 +14,24 @@ typedef struct {
   Bits slanted; /* sides that the real domain does not have as such, as in a triangle or after a skew */
 } Box;
 
+/* Whether two opposite faces keep the row's values within a fixed width, as those of a strip do. */
+static bool is_confined(const Domain *domain, const Affine *row) {
+  const Affine *end = domain->constraints + domain->constraint_count;
+  Bits counters = affine_counters(row);
+  for (const Affine *a = domain->constraints; bits_count(counters) == 1 && a < end; a++)
+    for (const Affine *b = a + 1; affine_counters(a) >> bits_first(counters) == 1 && b < end; b++) {
+      Affine sum = affine_add(a, 1, b);
+      if (affine_is_constant(&sum)) return true;
+    }
+  return false;
+}
+
+static bool has_strips(const Statement *statement) {
+  const SourceLoop *loop = statement->loop;
+  while (loop && !loop->strip) loop = loop->parent;
+  return loop;
+}
+
 static Box box_of(const FlatNest *flat, const Basis *basis, int statement) {
   const DomainEstimate *shape = &flat->body->shapes[statement];
   Box box = {0};
@@ -42,6 +60,7 @@ static Box box_of(const FlatNest *flat, const Basis *basis, int statement) {
       box.sides[d] = fmin(reach, range.high - range.low + 1);
       bool is_sure = bits_count(box.slanted) == 1 ||
                      (!isinf(reach) && reach == floor(reach) && !(affine_counters(row) & shape->coupled));
+      is_sure |= has_strips(&flat->region->statements[statement]) && is_confined(shape->domain, row);
       if (!is_sure && box.sides[d] > 1) loose |= bit(d);
     }
     volume *= box.sides[d];
@@ -138,6 +157,29 @@ bool has_guessed_size(const Region *region, int statement) {
   return false;
 }
 
+/* The iterations outside the full blocks, where other counters move the row's ends only by whole blocks, as a
+   strip may; else as many as a block less one. */
+static double slanted_edge(const DomainEstimate *shape, const Affine *row, int jam) {
+  const Domain *domain = shape->domain;
+  int counter = bits_first(affine_counters(row));
+  Affine plain = affine_counter(counter % MAX_COUNTERS);
+  double room[2] = {INFINITY, INFINITY}, edges[2] = {0};
+  if (!affine_equal(row, &plain)) return jam - 1;
+  for (const Affine *face = domain->constraints; face < domain->constraints + domain->constraint_count;
+       face++) {
+    if (!face->counter[counter]) continue;
+    for (int c = 0; c < MAX_COUNTERS; c++)
+      if (c == counter ? abs(face->counter[c]) != 1 : face->counter[c] % jam) return jam - 1;
+    bool is_upper = face->counter[counter] < 0;
+    double own = affine_value(face, shape->centre.at, shape->parameters);
+    if (own >= room[is_upper]) continue;
+    room[is_upper] = own;
+    double beyond = affine_value(face, NULL, shape->parameters) + is_upper;
+    edges[is_upper] = beyond - jam * floor(beyond / jam);
+  }
+  return edges[0] + edges[1];
+}
+
 /* The share of a jammed side that falls outside its full blocks. */
 static double edge_share(const Descent *descent, int depth, int jam) {
   double side = fmin(descent->box.sides[depth], descent->box.chords[depth]), edge = jam - 1;
@@ -147,8 +189,11 @@ static double edge_share(const Descent *descent, int depth, int jam) {
                                  flat_row(descent->flat, descent->statement, depth));
     double first = ceil(range.low / jam), end = floor((range.high + 1) / jam);
     edge = fmax(0, range.high - range.low + 1 - jam * fmax(0, end - first));
-    if (has_guessed_size(descent->flat->region, descent->statement)) edge = (edge + jam - 1) / 2;
+  } else if (has_strips(&descent->flat->region->statements[descent->statement])) {
+    edge = slanted_edge(&descent->flat->body->shapes[descent->statement],
+                        flat_row(descent->flat, descent->statement, depth), jam);
   }
+  if (has_guessed_size(descent->flat->region, descent->statement)) edge = (edge + jam - 1) / 2;
   return fmin(1, edge / side + (jam - 1) * descent->misfit[depth]);
 }
 

@@ -283,12 +283,40 @@ static double oversize_inside(const Tracer *t, const LaidLoop *loop) {
   return most;
 }
 
+/* Whether a face of each, in the `fixed` counters alone, leaves no room for the other. */
+static bool lie_apart(const Domain *a, const Domain *b, Bits fixed) {
+  for (int i = 0; i < a->constraint_count; i++)
+    for (int j = 0; j < b->constraint_count && !(affine_counters(&a->constraints[i]) & ~fixed); j++) {
+      Affine sum = affine_add(&a->constraints[i], 1, &b->constraints[j]);
+      if (affine_is_constant(&sum) && sum.constant < 0) return true;
+    }
+  return false;
+}
+
+/* The statements in one iteration of the loop: not those pieces of the heaviest that only other iterations
+ * run.
+ */
+static Bits statements_in_iteration(const Tracer *t, const LaidLoop *loop) {
+  const FlatNest *flat = t->survey->flat;
+  Bits statements = loop->tree->statements, fixed = 0;
+  int heaviest = body_heaviest(flat->body, statements);
+  const Statement *all = flat->region->statements;
+  for (int d = 0; d <= loop->depth; d++) {
+    Bits counters = affine_counters(flat_row(flat, heaviest, d));
+    if (bits_count(counters) == 1 && !flat_tree(flat, heaviest, d)->tile) fixed |= counters;
+  }
+  FOR_EACH_BIT (s, statements & ~bit(heaviest))
+    if (all[s].body == all[heaviest].body && lie_apart(&all[s].domain, &all[heaviest].domain, fixed))
+      statements &= ~bit(s);
+  return statements;
+}
+
 static void trace(const Tracer *t, int loop, const double shares[LEVELS]) {
   const FlatNest *flat = t->survey->flat;
   const LaidLoop *laid = &flat->loops[loop];
   double whole[LEVELS], iteration[LEVELS], here[LEVELS], deeper[LEVELS];
   total_footprint(t, laid->tree->statements, laid->depth, whole);
-  total_footprint(t, laid->tree->statements, laid->depth + 1, iteration);
+  total_footprint(t, statements_in_iteration(t, laid), laid->depth + 1, iteration);
   t->loop_bytes[loop] = whole[CACHE_LEVELS - 1];
   double oversize = oversize_inside(t, laid);
   for (int level = 0; level < LEVELS; level++) {
@@ -296,7 +324,8 @@ static void trace(const Tracer *t, int loop, const double shares[LEVELS]) {
     double fit = fmin(
         1, fmax(0, (t->w->last_hit_capacity - oversize * iteration[level] / capacity(t->machine, level)) /
                        t->w->fading_capacity));
-    here[level] = shares[level] * fit;
+    /* What fits a loop further out is part of that share. */
+    here[level] = fmax(0, fit - (1 - shares[level]));
     deeper[level] = shares[level] - here[level];
   }
   /* What fits the last cache as a whole is likely to be there already, unless it nearly fills it. */

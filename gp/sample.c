@@ -7,7 +7,7 @@
 
 enum { TRIES_FOR_A_LINK = 6, SHORTEST_RAMP = 4, LONGEST_RAMP = 20 };
 
-static const double INLINE_CHANCE = 0.6, OVERLAP_CHANCE = 0.4, JUMP_CHANCE = 0.45, MOVE_CHANCE = 0.45,
+static const double INLINE_CHANCE = 0.6, STRIPS_CHANCE = 0.4, JUMP_CHANCE = 0.45, MOVE_CHANCE = 0.45,
                     SOLVE_CHANCE = 0.5, ALL_ARGUMENTS_CHANCE = 0.5;
 
 Choices choices_at(State state, int op) {
@@ -90,16 +90,16 @@ bool sample_link(ChainBuilder *builder) {
   return false;
 }
 
-/* Overlap cannot be added later either. The last loop that allows it ends the longest pipeline. */
-static void open_with_overlap(ChainBuilder *builder) {
-  Step opening = {.op = operator_find("Overlap", strlen("Overlap"))};
+/* Overlap and Panel cannot be added later either. The last loop that allows one ends the longest pipeline. */
+static void open_with_strips(ChainBuilder *builder, const char *name) {
+  Step opening = {.op = operator_find(name, strlen(name))};
   Cursor loops[MAX_NEST_LOOPS];
   int l = bits_has(builder->worker->space->transformations, opening.op)
               ? nest_loops(builder->state.nest, loops)
               : 0;
   while (l--) {
     if (!operator_at(opening.op)->may_apply(&(State){builder->state.nest, loops[l]})) continue;
-    if (random_chance(builder->worker->random, OVERLAP_CHANCE) && chain_apply(builder, loops[l], opening))
+    if (random_chance(builder->worker->random, STRIPS_CHANCE) && chain_apply(builder, loops[l], opening))
       return;
   }
 }
@@ -133,7 +133,8 @@ void sample_chain(ChainBuilder *builder, int index) {
     if (loop.depth > 1 && !~builder->focus) loop.depth = 1;
     chain_apply(builder, loop, opening);
   }
-  open_with_overlap(builder);
+  open_with_strips(builder, "Overlap");
+  open_with_strips(builder, "Panel");
   if (index % 2) open_with_assume(builder);
   for (int length = 1 + index % longest; length > 0; length--) sample_link(builder);
 }

@@ -92,6 +92,10 @@ static bool has_declarator_suffix(const Type *type) {
 
 /* As copy_row_length does. */
 static void pad_row(Emitter *e, Extent *row) {
+  if (!row->extent.count) {
+    row->extent = sum_constant(copy_row_length(row->extent.constant));
+    return;
+  }
   Sum pairs = sum_divide(e->arena, ATOM_FLOOR, sum_offset(row->extent, COPY_ROW_UNIT - 1),
                          2 * (int64_t)COPY_ROW_UNIT);
   row->extent = sum_offset(sum_scale(e->arena, 2 * (int64_t)COPY_ROW_UNIT, pairs), COPY_ROW_UNIT);

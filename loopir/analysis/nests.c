@@ -37,9 +37,12 @@ static const Tree *source_tree(Arena *arena, const Region *region, const SourceL
   return tree_new(arena, &(Tree){.sources = source_bit(region, loop)}, &rows, &children);
 }
 
+const Tree *tree_as_written(Arena *arena, const Region *region) {
+  return source_tree(arena, region, NULL, &(int){0});
+}
+
 const Nest *nest_from_region(Arena *arena, const Region *region, Refusal *why) {
-  int next = 0;
-  const Tree *root = source_tree(arena, region, NULL, &next);
+  const Tree *root = tree_as_written(arena, region);
   if (!tree_loop_count(root))
     return refuse(arena, why, REASON_NO_GAIN, region->span, "the loop does no work");
   if (region->loop_count > 64)

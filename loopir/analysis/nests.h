@@ -5,6 +5,8 @@
 #include "loopir/nest.h"
 
 const Nest *nest_new(Arena *arena, const Body *body, const Tree *root, Bits expanded);
+/* The root of the region's own loops. */
+const Tree *tree_as_written(Arena *arena, const Region *region);
 /* The region as written, with its dependences. Returns NULL after filling `why`. All that later steps cache
    about the region is released with `arena`. */
 const Nest *nest_from_region(Arena *arena, const Region *region, Refusal *why);

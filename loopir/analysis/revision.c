@@ -35,6 +35,17 @@ int revision_add_array(Revision *revision, const Array *array) {
   return region->array_count++;
 }
 
+bool revision_list_loop(Revision *revision, const SourceLoop *loop) {
+  Region *region = &revision->region;
+  if (!loop) return true;
+  for (int l = 0; l < region->loop_count; l++)
+    if (region->loops[l] == loop) return true;
+  if (!revision_list_loop(revision, loop->parent) || region->loop_count == 64) return false;
+  region->loops =
+      appended(revision->arena, region->loops, region->loop_count++, &loop, sizeof(const SourceLoop *));
+  return true;
+}
+
 const char *revision_name(Revision *revision, const char *wish) {
   Region *region = &revision->region;
   Names names = {revision->arena, region->unit};

@@ -21,6 +21,9 @@ Revision *revision_new(Arena *arena, const Body *parent);
 int revision_add(Revision *revision, const Statement *statement, int origin);
 /* Returns the new array's index. */
 int revision_add_array(Revision *revision, const Array *array);
+/* Appends the loop and those around it to the region's, where they are new. Returns false if there is no
+ * room. */
+bool revision_list_loop(Revision *revision, const SourceLoop *loop);
 /* A name for a new variable. */
 const char *revision_name(Revision *revision, const char *wish);
 /* Computes the dependences. Returns NULL if that is past the limits, or a statement cannot be printed. */

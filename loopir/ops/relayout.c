@@ -1,10 +1,10 @@
 /* Relayout (data layout transformation): let the region work on a copy of an array, laid out to suit this
    loop. The copy is transposed, or has one array for each field of a struct, and emit/ pads its rows. Filling
    it and writing it back are statements like any other, which later steps may tile, fuse and thread. */
-#include "ast/flow/effects.h"
 #include "ast/node.h"
 #include "loopir/analysis/revision.h"
 #include "loopir/analysis/storage.h"
+#include "loopir/analysis/transfers.h"
 #include "loopir/ops/step.h"
 
 #include <math.h>
@@ -26,12 +26,6 @@ typedef struct {
          (access) < (statement)->accesses + (statement)->access_count; (access)++)                           \
       if ((access)->array == (index))
 
-static Bits counters_of(const Array *array, const Access *access) {
-  Bits counters = 0;
-  for (int d = 0; d < array->dimension_count; d++) counters |= affine_counters(&access->subscripts[d].low);
-  return counters;
-}
-
 static bool has_fields(const Region *region, int array) {
   FOR_EACH_USE (region, array, statement, access)
     if (!affine_is_constant(&access->subscripts[region->arrays[array].dimension_count - 1].low)) return false;
@@ -42,10 +36,7 @@ static bool has_fields(const Region *region, int array) {
 static bool may_copy(const Body *body, int array) {
   const Region *region = body->region;
   FOR_EACH_USE (region, array, statement, access) {
-    if (!access->node || !access->is_certain || !access_is_exact(region, access) ||
-        (access->type->kind != TYPE_INTEGER && access->type->kind != TYPE_FLOAT) || access->type->is_enum ||
-        statement->stays_on_thread ||
-        !body_access_may_move(body, (int)(statement - region->statements), access))
+    if (!access->is_certain || !access_may_be_copied(body, (int)(statement - region->statements), access))
       return false;
   }
   for (int s = 0; s < region->statement_count; s++)
@@ -62,7 +53,7 @@ static bool choose(const Body *body, const Statement *statement, const Access *a
   const Array *array = &body->region->arrays[access->array];
   int last = array->dimension_count - 1, along = last;
   if (array->is_temporary || array->rows || last < 1 ||
-      bits_count(counters_of(array, access)) == statement->domain.depth)
+      bits_count(access_counters(body->region, access)) == statement->domain.depth)
     return false;
   while (along >= 0 && !(affine_counters(&access->subscripts[along].low) & moved)) along--;
   if (along < 0) return false;
@@ -159,61 +150,6 @@ static Access redirected(Copier *c, const Access *access) {
   return moved;
 }
 
-/* Over the `kept` counters alone. */
-static Affine renumbered(Affine a, Bits kept) {
-  Affine result = a;
-  memset(result.counter, 0, sizeof result.counter);
-  FOR_EACH_BIT (k, kept) result.counter[bits_count(kept & bits_below(k))] = a.counter[k];
-  return result;
-}
-
-static Access renumbered_access(Access access, Bits kept) {
-  for (int d = 0; d < MAX_DIMENSIONS; d++) {
-    access.subscripts[d].low = renumbered(access.subscripts[d].low, kept);
-    access.subscripts[d].high = renumbered(access.subscripts[d].high, kept);
-  }
-  return access;
-}
-
-static bool project(const Copier *c, const Domain *domain, Bits kept, Domain *projected) {
-  isl_basic_set *set = sets_domain(c->isl, c->region->parameter_count, domain);
-  for (int k = domain->depth - 1; k >= 0; k--)
-    if (!bits_has(kept, k)) set = isl_basic_set_project_out(set, isl_dim_set, (unsigned)k, 1);
-  *projected = (Domain){bits_count(kept & bits_below(domain->depth))};
-  return sets_add_constraints(c->revision->arena, isl_basic_set_remove_redundancies(set), projected);
-}
-
-/* New loops over the values that the statement's `kept` counters take. */
-static bool add_loops(Copier *c, const Statement *source, Bits kept, Statement *transfer) {
-  Region *region = &c->revision->region;
-  Arena *arena = c->revision->arena;
-  FOR_EACH_BIT (k, kept) {
-    SourceLoop *loop = COPY(arena, SourceLoop, statement_loop(source, k));
-    loop->parent = transfer->loop;
-    loop->depth = bits_count(kept & bits_below(k));
-    loop->is_downward = false;
-    if (region->loop_count == 64 || !project(c, &source->domain, kept & bits_below(k + 1), &loop->domain))
-      return false;
-    const SourceLoop **loops = NEW_ARRAY(arena, const SourceLoop *, region->loop_count + 1);
-    for (int l = 0; l < region->loop_count; l++) loops[l] = region->loops[l];
-    transfer->loop = loops[region->loop_count++] = loop;
-    region->loops = loops;
-  }
-  return project(c, &source->domain, kept, &transfer->domain);
-}
-
-/* The lvalue, if it means the same outside the statement's other loops. */
-static const Node *movable_lvalue(const Copier *c, const Statement *source, const Access *access, Bits kept) {
-  const Node *lvalue = statement_resolve(c->revision->arena, source, access->node);
-  for (const SourceLoop *loop = source->loop; loop; loop = loop->parent)
-    if (!bits_has(kept, loop->depth) && node_mentions(lvalue, loop->counter)) return NULL;
-  for (const Access *other = source->accesses; other < source->accesses + source->access_count; other++) {
-    const Array *array = &c->region->arrays[other->array];
-    if (array->variable && array->is_temporary && node_mentions(lvalue, array->variable)) return NULL;
-  }
-  return flow_hides(source->body, lvalue) ? NULL : lvalue;
-}
-
 static bool add_transfer(Copier *c, const Statement *source, const Access *access, bool is_back) {
   Arena *arena = c->revision->arena;
   Access copy = redirected(c, access);
@@ -229,24 +165,11 @@ static bool add_transfer(Copier *c, const Statement *source, const Access *acces
   }
   Transfer *transfer = &c->transfers[c->transfer_count++];
   *transfer = (Transfer){{0}, (int)(source - c->region->statements), is_back, elements};
-  Bits kept = counters_of(&c->region->arrays[access->array], access);
-  const Node *lvalue = movable_lvalue(c, source, access, kept);
-  if (!lvalue || !add_loops(c, source, kept, &transfer->statement)) return false;
-  /* emit/ puts the copy's element in its place. The text makes the body's hash differ for each layout. */
-  const Node *element = node_text(arena, access->type, arena_format(arena, "copy_%d", c->choice->along));
-  Access accesses[2] = {renumbered_access(*access, kept), renumbered_access(copy, kept)};
-  for (int a = 0; a < 2; a++) {
-    accesses[a].node = a ? element : lvalue;
-    accesses[a].writes = is_back != a;
-    accesses[a].reads = is_back == a;
-    accesses[a].update = UPDATE_NONE;
-    accesses[a].is_float_update = false;
-  }
-  transfer->statement.body =
-      is_back ? node_assignment(arena, lvalue, element) : node_assignment(arena, element, lvalue);
-  transfer->statement.accesses = COPY_ARRAY(arena, Access, accesses, 2);
-  transfer->statement.access_count = 2;
-  return true;
+  TransferRequest request = {
+      arena,  c->isl, c->region,          source,
+      access, &copy,  .is_back = is_back, .label = arena_format(arena, "copy_%d", c->choice->along)};
+  return transfer_new(&request, &transfer->statement) &&
+         revision_list_loop(c->revision, transfer->statement.loop);
 }
 
 /* Whether some instance reads an element that the region has not yet written. */

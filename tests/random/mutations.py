@@ -212,6 +212,20 @@ MUTATIONS = (
         focus=("--matching", "pipeline", "--ops", "Overlap"),
     ),
     Mutation(
+        "snapshot-time",
+        "loopir/analysis/panels.c",
+        "snapshot->is_after = earlier.is_in_loop;",
+        "",
+        focus=("--ops", "Panel"),
+    ),
+    Mutation(
+        "panel-order",
+        "loopir/analysis/panels.c",
+        "bool is_turned = phase_of(source) > phase_of(target);",
+        "bool is_turned = phase_of(source) > phase_of(target) + 1;",
+        focus=("--ops", "Panel"),
+    ),
+    Mutation(
         "accumulator-start",
         "ast/flow/resets.c",
         "search.walk.holds_at_start ? search.value : NULL",

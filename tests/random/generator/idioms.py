@@ -101,6 +101,21 @@ IDIOMS = [
         for j 0 n
           A[i,j] = # * A[i,j] + # * A[i,k] + # * A[k,j]
 
+    for k 0 n
+      u = # * A[k,k]
+      for i 0 n
+        s = # * A[i,k] + # * u
+        for j 0 m
+          A[i,j] = # * A[i,j] + s * A[k,j]
+        B[i] += s * B[k]
+
+    for k 0 n
+      for i k+1 n
+        A[i,k] = # * A[i,k] + # * A[k,k]
+      for i k+1 n
+        for j k+1 i+1
+          A[i,j] -= A[i,k] * A[j,k]
+
     down i 0 n
       for j i+1 n
         A[i,j] += # * A[i+1,j-1]
