@@ -20,6 +20,7 @@ typedef struct {
   const Region *region;
   const Fitness *fitness;
   const Nest *original;
+  double call_cycles;  /* see driver/callees.h */
   SearchResult search; /* zero where there was no search */
   /* What was written or, for a region that stays, the best that was found. */
   Program program;

@@ -3,6 +3,7 @@
 
 #include "ast/openmp.h"
 #include "driver/advice.h"
+#include "driver/callees.h"
 #include "driver/evidence.h"
 #include "driver/job.h"
 #include "driver/models.h"
@@ -370,6 +371,10 @@ static bool prepare(const RegionJob *work, const Region *region) {
   adopt(work, (Program){0});
   result->cost_before = result->cost_after;
   if (has_own_threads(work) && !fitness->is_slow) result->serial_cost = cost_under_directive(work);
+  if (must_gain(work))
+    details->call_cycles =
+        least_cycles_of_calls(work->arena, input.options, input.machine, details, result->loops.first);
+  if (details->call_cycles > 0) result->serial_cost = fmin(result->serial_cost, details->call_cycles);
   return true;
 }
 

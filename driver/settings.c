@@ -88,9 +88,8 @@ SearchOptions driver_search_options(const Options *options, const Machine *machi
 SearchOptions driver_region_search_options(const Options *options, const Machine *machine,
                                            const RegionDetails *region) {
   SearchOptions result = driver_search_options(options, machine);
-  /* The model prices a call as written, and would not see that inlining it bypasses the callee's own rewrite.
-   */
-  if (region->fitness->serial_cost && calls_heavy_function(region->original->body))
+  if (region->fitness->serial_cost && region->call_cycles == 0 &&
+      calls_heavy_function(region->original->body))
     result.operators &= ~bit(operator_find("Inline", strlen("Inline")));
   return result;
 }
