@@ -8,9 +8,9 @@
 static double bytes_per_cycle(const Machine *machine, double footprint) {
   const Cache *last = &machine->caches[CACHE_LEVELS - 1];
   if (footprint <= (double)machine->caches[CACHE_LEVELS - 2].bytes * machine->cores) return INFINITY;
-  return footprint <= (double)last->bytes * machine->weights->shared_cache_share
-             ? last->bytes_per_cycle * machine->cores
-             : machine->all_cores_memory_bytes_per_cycle;
+  if (footprint <= (double)last->bytes * machine->weights->shared_cache_share)
+    return last->bytes_per_cycle * machine->cores;
+  return fmin(machine->memory_bytes_per_cycle * machine->cores, machine->all_cores_memory_bytes_per_cycle);
 }
 
 double streaming_cycles(Arena *scratch, const Machine *machine, const Nest *nest) {
