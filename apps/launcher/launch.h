@@ -43,7 +43,8 @@ typedef struct {
   Words all_paths;       /* of those, and of the system's headers */
   CacheKey stamps;       /* their sizes and dates */
   CacheKey key;          /* of the file and all that it includes */
-  bool has_loops;
+  bool has_loops;        /* or else something that the loops of other files must know of */
+  bool has_threadprivate;
   bool has_hidden_openmp;     /* a directive that is switched off, and could not be blanked */
   bool has_openmp_attributes; /* that are switched off */
   bool ignores_openmp;        /* no flag and no wrapper switches any of its directives on */

@@ -108,8 +108,11 @@ static CacheEntry entry_of(Arena *arena, const Outcome *outcome) {
   return entry;
 }
 
-static void add_symbols(Arena *arena, const LaunchedFile *file, const Outcome *outcome, CacheEntry *entry) {
-  const char *symbols = other_files_export(arena, outcome->unit);
+/* The run-time of every other file looks for this symbol, and then starts no team. */
+static const char THREADPRIVATE_SYMBOL[] = "#if defined __GNUC__ && defined __ELF__ && defined _OPENMP\n"
+                                           "__attribute__((__weak__)) char LOOPGP_THREADPRIVATE;\n#endif\n";
+
+static void add_symbols(Arena *arena, const LaunchedFile *file, const char *symbols, CacheEntry *entry) {
   if (!*symbols) return;
   Blob before = entry->text.length ? entry->text : (Blob){file->bytes.bytes, file->bytes.length};
   Text text = text_new(arena);
@@ -146,7 +149,9 @@ static _Noreturn void search_in_child(const Launch *launch, const LaunchedFile *
   }
   CacheEntry entry = entry_of(launch->arena, outcome);
   if (options.input.project && outcome->status == LOOPGP_OK)
-    add_symbols(launch->arena, file, outcome, &entry);
+    add_symbols(launch->arena, file, other_files_export(launch->arena, outcome->unit), &entry);
+  if (file->has_threadprivate && outcome->status == LOOPGP_OK)
+    add_symbols(launch->arena, file, THREADPRIVATE_SYMBOL, &entry);
   Text text = cache_entry_print(launch->arena, &entry);
   file_write(answer, text.bytes, text.length, &(Diagnostics){.arena = launch->arena});
   _exit((int)outcome->status);

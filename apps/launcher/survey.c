@@ -226,6 +226,8 @@ bool survey_file(const Launch *launch, LaunchedFile *file) {
   for (char *rest = arena_string(arena, code.bytes); rest;) note_line(&walk, strsep(&rest, "\n"));
   /* In a project, the loops of other files may call this one. */
   file->has_loops |= launch->options->input.build_directory != NULL;
+  file->has_threadprivate = launch->line.has_openmp && mentions(&code, "omp threadprivate");
+  file->has_loops |= file->has_threadprivate;
   find_obstacles(launch, file, &code);
   return true;
 }

@@ -97,6 +97,7 @@ Operand lower_call(Lowerer *l, const Node *call) {
   if (calls_helper(l, call, HELPER_JOIN)) return constant(1);
   if (starts_with(name, HELPER_PREFIX "literal_kind")) return constant(1);
   if (!strcmp(name, "__builtin_strcmp") && is_within_helper(l, call, HELPER_SAME_TEXT)) return constant(0);
+  if (starts_with(name, HELPER_PREFIX "may_be_left")) return constant(0);
   if (starts_with(name, HELPER_PREFIX "errno_location")) return errno_address(l);
   if (calls_helper(l, call, HELPER_ADD_UP) || calls_helper(l, call, HELPER_ADD_UPF))
     return call_routine(l, without_vectors(l, call));

@@ -90,12 +90,13 @@ class Threads(EndToEndTest):
                 self.assert_unnoticed()
                 self.assertEqual(self.sees("errors"), ERRORS)
                 self.assertEqual(self.sees("errors", OMP_NUM_THREADS="1"), ERRORS.replace("3:", "1:"))
-                self.assertEqual(self.sees("forks_first", KMP_AFFINITY="disabled"), "3")
+                self.assertEqual(self.sees("forks", KMP_AFFINITY="disabled"), "3 3 1 1")
                 self.assertEqual(self.sees("forks"), "3 3 1 1")
                 self.assertEqual(self.sees("forks_after_own_team"), "1")
                 self.assertEqual(self.sees("daemons"), "3 1 1")
                 self.assertEqual(self.sees("first_calls"), "1 1 1 1 1 1")
                 self.assertEqual(self.sees("timeouts"), "1 3")
+                self.assertEqual(self.sees("interrupts"), "3 3 3")
                 self.assertEqual(self.sees("least_stack"), "3")
                 self.assertEqual(self.sees("late_limits"), "3 3 1 3")
                 self.assertEqual(self.sees("traps"), "1 3")
@@ -107,6 +108,11 @@ class Threads(EndToEndTest):
                 self.assertEqual(self.sees("once", "ulimit -v 300000", OMP_NUM_THREADS="64"), "1")
                 self.assertEqual(self.sees("once", OMP_THREAD_LIMIT="2", KMP_WARNINGS="0"), "2")
                 self.assertEqual(self.sees("once", OMP_DYNAMIC="true"), "1")
+
+    def test_a_handler_that_may_jump_leaves_no_worker_behind(self):
+        for flags in ("-pie",), ("-no-pie",):
+            self.link("gcc", "-DJUMPS", *flags)
+            self.assertEqual(self.sees("interrupts"), "3 1 3")
 
     def test_aarch64(self):
         require("aarch64-linux-gnu-gcc", "qemu-aarch64")

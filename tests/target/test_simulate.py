@@ -130,6 +130,7 @@ class Simulate(EndToEndTest):
         machine = json.loads((ROOT / "costmodel/machines/avx2.json").read_text())
         self.write("cheap.json", json.dumps({**machine, "cores": 3, "fork_cycles": 1, "barrier_cycles": 1}))
         for source, program, sizes in [(PRODUCT, "L1 Tile(8,8,8) Down Down Down Jam(4)", "n=19"),
+                                       (PRODUCT, "L3 Relayout", "n=19"),
                                        (stencil, "L1 Tile(4,4,4)", "n=45,steps=5"), (reductions, "L1", "")]:
             with self.subTest(program):
                 options = ("--param", sizes) if sizes else ()

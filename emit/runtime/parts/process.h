@@ -1,4 +1,4 @@
-/* The state of the process that a fast path must keep: errno and the floating-point environment. */
+/* The state of the process that a fast path must keep: errno, the floating-point environment and signals. */
 
 /*@ loopgp_errno: LOOPGP_FAST */
 #if LOOPGP_FAST && !defined loopgp_errno
@@ -55,5 +55,43 @@ LOOPGP_HELPER void loopgp_load_fp(loopgp_word fp_) {
   __asm__ __volatile__("msr fpcr, %0; msr fpsr, %1" : : "r"(fp_ >> 32), "r"(fp_ & 0xffffffff));
 }
 #endif
+#endif
+#endif
+
+/*@ loopgp_may_be_left: LOOPGP_HELPER LOOPGP_ONCE */
+#if LOOPGP_FAST && !defined loopgp_may_be_left
+#if defined __linux__ && defined __LP64__ && !defined __ANDROID__ &&                                         \
+    (defined __x86_64__ || defined __aarch64__)
+#define loopgp_may_be_left loopgp_may_be_left
+extern int loopgp_sigaction(int, void *, void *) __asm__("sigaction");
+extern char *loopgp_memmem(const char *, unsigned long, const char *, unsigned long) __asm__("memmem");
+extern __attribute__((__weak__, __visibility__("hidden"))) unsigned long loopgp_tags[] __asm__("_DYNAMIC");
+extern __attribute__((__weak__, __visibility__("hidden"))) char loopgp_image[] __asm__("__ehdr_start");
+/* Whether any file of this program or library calls a kind of longjmp, or else that cannot be told. */
+LOOPGP_ONCE int loopgp_has_jumps(void) {
+  const unsigned long *tag_, base_ = (unsigned long)loopgp_image;
+  unsigned long names_ = 0, size_ = 0;
+  for (tag_ = loopgp_tags; tag_ && *tag_; tag_ += 2) {
+    if (*tag_ == 5 /* DT_STRTAB */) names_ = tag_[1] < base_ ? tag_[1] + base_ : tag_[1];
+    if (*tag_ == 10 /* DT_STRSZ */) size_ = tag_[1];
+  }
+  return size_ < 2 || loopgp_memmem((const char *)names_, size_, "longjmp", 7);
+}
+LOOPGP_HELPER int loopgp_has_handler(int signal_) {
+  unsigned long action_[20]; /* a struct sigaction, which starts with the handler */
+  return loopgp_sigaction(signal_, 0, action_) || *action_ > 1 /* SIG_IGN */;
+}
+/* Whether a handler may jump out of a fast path. That would not stop its workers, nor unlock the heap. */
+LOOPGP_HELPER int loopgp_may_be_left(void) {
+  static int jumps_;
+  const char *signal_ = "\1\2\3\12\14\16\17\30\32\33"; /* HUP INT QUIT USR1 USR2 ALRM TERM XCPU VTALRM PROF */
+  if (!__atomic_load_n(&jumps_, __ATOMIC_RELAXED))
+    __atomic_store_n(&jumps_, loopgp_has_jumps() ? 1 : -1, __ATOMIC_RELAXED);
+  if (__atomic_load_n(&jumps_, __ATOMIC_RELAXED) < 0) return 0;
+  while (*signal_ && !loopgp_has_handler(*signal_)) signal_++;
+  return *signal_;
+}
+#else
+#define loopgp_may_be_left() 0
 #endif
 #endif

@@ -1,7 +1,7 @@
 /* A team of threads that the program does not notice. */
 /* NOLINTBEGIN(cppcoreguidelines-avoid-non-const-global-variables) */
 
-/*@ loopgp_thread loopgp_most_threads loopgp_threads loopgp_join: loopgp_get_fp LOOPGP_ONCE */
+/*@ loopgp_thread loopgp_most_threads loopgp_threads loopgp_join: loopgp_get_fp loopgp_may_be_left */
 #if LOOPGP_FAST && !defined LOOPGP_THREADS
 #define LOOPGP_THREADS
 #undef loopgp_thread
@@ -16,7 +16,7 @@ extern int LOOPGP_C(pthread_key_create, (unsigned *, void (*)(void *)));
 extern int LOOPGP_C(pthread_key_delete, (unsigned)), LOOPGP_C(pthread_setspecific, (unsigned, void *));
 extern int LOOPGP_C(pthread_getattr_np, (loopgp_word, void *)), LOOPGP_C(pthread_attr_destroy, (void *));
 extern int LOOPGP_C(pthread_attr_getstacksize, (void *, loopgp_word *)), LOOPGP_C(getrlimit, (int, void *));
-extern int LOOPGP_C(pthread_getcpuclockid, (loopgp_word, int *)), LOOPGP_C(sigaction, (int, void *, void *));
+extern int LOOPGP_C(pthread_getcpuclockid, (loopgp_word, int *));
 extern int LOOPGP_C(fscanf, (void *, const char *, ...)), LOOPGP_C(fclose, (void *));
 extern void *LOOPGP_C(fopen, (const char *, const char *));
 extern loopgp_word LOOPGP_C(pthread_self, (void));
@@ -26,8 +26,10 @@ extern __attribute__((__weak__)) void *LOOPGP_C(dlopen, (const char *, int));
 extern __attribute__((__weak__)) void loopgp_tsan(void) __asm__("__tsan_init");
 extern __attribute__((__weak__)) void loopgp_msan(void) __asm__("__msan_init");
 extern __attribute__((__weak__)) char loopgp_never_threaded __asm__("__libc_single_threaded");
+/* Defined by a file with threadprivate data, which libgomp would lose with the workers of a larger team. */
+extern __attribute__((__weak__)) char loopgp_threadprivate __asm__("LOOPGP_THREADPRIVATE");
 /* Linux's numbers, under their usual names but for FORKED, the process flag PF_FORKNOEXEC. */
-enum { LOOPGP_SIG_BLOCK = 0, LOOPGP_SIG_SETMASK = 2, LOOPGP_SIG_IGN = 1, LOOPGP_SIGALRM = 14 };
+enum { LOOPGP_SIG_BLOCK = 0, LOOPGP_SIG_SETMASK = 2, LOOPGP_SIGALRM = 14 };
 enum { LOOPGP_RLIMIT_DATA = 2, LOOPGP_RLIMIT_STACK = 3, LOOPGP_RLIMIT_AS = 9, LOOPGP_FORKED = 64 };
 enum { LOOPGP_EDOM = 33, LOOPGP_ERANGE = 34, LOOPGP_PTHREAD_CANCEL_DISABLE = 1 };
 
@@ -105,6 +107,7 @@ LOOPGP_ONCE long loopgp_within_quota(long most_) {
 LOOPGP_ONCE int loopgp_survey(void) {
   loopgp_word data_[2], stack_[2], space_[2], workers_;
   int most_;
+  if (&loopgp_threadprivate) return 1;
   if (loopgp_tsan || loopgp_msan) {
     /* A sanitizer understands OpenMP's barriers only through a tool such as Archer. */
     if (!loopgp_getenv("OMP_TOOL_LIBRARIES")) return 1;
@@ -191,11 +194,23 @@ LOOPGP_HELPER int loopgp_most_threads(void) {
   return most_;
 }
 #ifdef __clang__
+/* Under KMP_AFFINITY=disabled, its OpenMP aborts when it starts again after a fork. `none` binds no thread
+   either. */
+extern __attribute__((__weak__)) void LOOPGP_C(kmp_set_defaults, (const char *));
+extern int LOOPGP_C(pthread_atfork, (void (*)(void), void (*)(void), void (*)(void)));
+LOOPGP_ONCE void loopgp_mend_affinity(void) {
+  const loopgp_word fp_ = loopgp_get_fp();
+  const int error_ = loopgp_errno;
+  if (loopgp_kmp_set_defaults) loopgp_kmp_set_defaults("KMP_AFFINITY=none");
+  loopgp_restore(fp_, error_);
+}
 /* Its OpenMP would start on entry to the first function with a team, and change errno and the flags there. */
 LOOPGP_ONCE __attribute__((__constructor__)) void loopgp_load(void) {
   const loopgp_word fp_ = loopgp_get_fp();
   const int error_ = loopgp_errno;
+  const char *const affinity_ = loopgp_getenv("KMP_AFFINITY");
   loopgp_omp_get_level();
+  if (affinity_ && __builtin_strstr(affinity_, "disabled")) loopgp_pthread_atfork(0, 0, loopgp_mend_affinity);
   loopgp_restore(fp_, error_);
 }
 /* It also clears the flags when the outermost team of one ends, so put one around the whole fast path. */
@@ -209,11 +224,10 @@ extern void loopgp_end_serial(void *, int) __asm__("__kmpc_end_serialized_parall
 /* The size of the team that the calling thread may have now. */
 LOOPGP_HELPER int loopgp_claim(double stack_bytes_) {
   const int wanted_ = loopgp_omp_get_max_threads(), self_ = loopgp_self();
-  loopgp_word on_alarm_[20]; /* a struct sigaction, which starts with the handler */
   int owner_ = 0, cancel_ = 0;
   if (wanted_ < 2 || loopgp_omp_get_level() || loopgp_omp_get_dynamic()) return 1;
-  /* A timeout's handler may jump out of the loop, which would not stop the workers. */
-  if (loopgp_sigaction(LOOPGP_SIGALRM, 0, on_alarm_) || *on_alarm_ > LOOPGP_SIG_IGN) return 1;
+  /* A timeout's handler may well jump from within another library. */
+  if (loopgp_has_handler(LOOPGP_SIGALRM) || loopgp_may_be_left()) return 1;
   __atomic_compare_exchange_n(&loopgp_team.owner_, &owner_, self_, 0, __ATOMIC_ACQUIRE, __ATOMIC_ACQUIRE);
   if (owner_ && owner_ != self_) return 1;
   if (loopgp_team.wanted_ != wanted_) {

@@ -120,6 +120,25 @@ class Commands(LauncherTest):
         self.assertIn("CMAKE_C_LINKER_LAUNCHER", done.stderr)
         self.assertNotIn("main.c", done.stderr)
 
+    def test_threadprivate_data_of_another_file_survives(self):
+        self.write("src/own.c", """#include <omp.h>
+#include <stdio.h>
+static int own;
+#pragma omp threadprivate(own)
+__attribute__((constructor)) static void set(void) {
+#pragma omp parallel num_threads(5)
+  own = omp_get_thread_num();
+}
+__attribute__((destructor)) static void get(void) {
+  int sum = 0;
+#pragma omp parallel num_threads(5) reduction(+ : sum)
+  sum += own;
+  printf("%d", sum);
+}
+""")
+        self.cc("gcc", "-fopenmp", "src/main.c", "src/scale.c", "src/own.c", "-o", "program")
+        self.assertEqual(self.output_of("./program"), self.expected() + "10")
+
     def test_clang_spells_paths_as_it_would_have(self):
         self.write("where.h", "static const char *header(void) { return __FILE__; }\n")
         self.write("scale.h", HEADER)

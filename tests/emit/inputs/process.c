@@ -6,6 +6,7 @@
 #include <fenv.h>
 #include <math.h>
 #include <pthread.h>
+#include <setjmp.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -50,8 +51,6 @@ static void forks(void) {
   say_in_child(logs);
   say_in_child(other_logs);
 }
-
-static void forks_first(void) { say_in_child(logs); }
 
 static void forks_after_own_team(void) {
 #pragma omp parallel
@@ -210,6 +209,19 @@ static void late_limits(void) {
   say(run(logs));
 }
 
+#ifdef JUMPS
+static sigjmp_buf prompt;
+static void on_interrupt(int number) { siglongjmp(prompt, number); }
+#else
+static void on_interrupt(int number) { _exit(number); }
+#endif
+static void interrupts(void) {
+  say(run(logs));
+  signal(SIGINT, on_interrupt);
+  say(run(logs));
+  signal(SIGINT, SIG_DFL);
+  say(run(logs));
+}
 static void timeouts(void) {
   signal(SIGALRM, _exit);
   say(run(logs));
@@ -227,7 +239,8 @@ int main(int count, char **words) {
   TRIAL(plugin); TRIAL(plugin_then_exit);
 #else
   TRIAL(once); TRIAL(forks); TRIAL(forks_after_own_team); TRIAL(signals); TRIAL(modes); TRIAL(errors);
-  TRIAL(traps); TRIAL(exits); TRIAL(callers); TRIAL(stacks); TRIAL(no_processes); TRIAL(forks_first);
+  TRIAL(traps); TRIAL(exits); TRIAL(callers); TRIAL(stacks); TRIAL(no_processes);
   TRIAL(first_calls); TRIAL(daemons); TRIAL(least_stack); TRIAL(late_limits); TRIAL(timeouts);
+  TRIAL(interrupts);
 #endif
 }
