@@ -10,8 +10,8 @@
 #include <string.h>
 
 /* A trial's search need only find threads or a good loop order. The trials of one file are bounded by the
-   nodes of their nests, each counted as at least TRIAL_NODES. */
-enum { TRIAL_EVALUATIONS = 40, TRIAL_NODES = 250, FILE_NODES = 16000 };
+   nodes of their nests, each counted as at least TRIAL_NODES, and by their operations. */
+enum { TRIAL_EVALUATIONS = 40, TRIAL_NODES = 250, FILE_NODES = 16000, FILE_OPERATIONS = 4000000 };
 
 typedef struct {
   FunctionOutcome *function;
@@ -23,6 +23,7 @@ typedef struct {
   Arena *arena;
   Table trials; /* the outcome of each that was run, by the hash of what it changed */
   int nodes_left;
+  int64_t operations;
 } Adviser;
 
 static void free_outcome(void *outcome) { arena_free(((Outcome *)outcome)->arena); }
@@ -60,7 +61,7 @@ static const Outcome *run_trial(Adviser *adviser, const Trial *trial, const Func
   /* Sizes are traced from the callers, which know only the function itself. */
   const Function *function = trial->function.body == original->body ? original : &trial->function;
   PUSH(result->arena, result->functions, (FunctionOutcome){.function = function});
-  optimize_functions(result, NULL);
+  adviser->operations += optimize_functions(result, NULL);
   return result;
 }
 
@@ -77,7 +78,7 @@ static const char *try_remedy(Adviser *adviser, const Case *one, const Remedy *r
                           remedy->is_for_nest ? 0 : one->loop->why.where.begin);
   const Outcome *result = table_get(&adviser->trials, key);
   if (!result) {
-    if (adviser->nodes_left <= 0) return NULL;
+    if (adviser->nodes_left <= 0 || adviser->operations >= FILE_OPERATIONS) return NULL;
     adviser->nodes_left -= node_size(nest) > TRIAL_NODES ? node_size(nest) : TRIAL_NODES;
     result = run_trial(adviser, trial, one->function->function);
     table_put(adviser->arena, &adviser->trials, key, result);

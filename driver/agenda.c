@@ -10,6 +10,8 @@ typedef struct {
   FunctionOutcome *function;
   const Region *region;
   double weight;
+  Recurrence recurrence; /* unseen where a profile knows better */
+  bool is_set_up;
 } Item;
 
 typedef LIST(Item) Agenda;
@@ -18,6 +20,7 @@ static int compare_places(Span a, Span b) { return (a.begin > b.begin) - (a.begi
 
 static int heaviest_first(const void *first, const void *second) {
   const Item *a = first, *b = second;
+  if (a->is_set_up != b->is_set_up) return a->is_set_up - b->is_set_up;
   if (a->weight != b->weight) return a->weight > b->weight ? -1 : 1;
   return compare_places(a->region->span, b->region->span);
 }
@@ -57,7 +60,10 @@ static void add_function(Arena *arena, const Job *job, const Table *call_counts,
   keep_unmodelled(job, &lifted, true);
   for (int k = 0; k < lifted.regions.count; k++) {
     const Region *region = lifted.regions.items[k];
-    PUSH(arena, *agenda, (Item){job->function, region, weight_of(job, call_counts, region)});
+    bool is_guessed = !job->script && profile_share(job->outcome, region) < 0;
+    PUSH(arena, *agenda,
+         (Item){job->function, region, weight_of(job, call_counts, region),
+                is_guessed ? region_recurrence(call_counts, region) : RUNS_UNSEEN});
   }
   if (lifted.regions.count)
     arena_defer(arena, free_arena, own);
@@ -65,7 +71,25 @@ static void add_function(Arena *arena, const Job *job, const Table *call_counts,
     arena_free(own);
 }
 
-static void work_through(Job job, Agenda agenda) {
+/* The share is generous, since most time loops run far longer than is guessed. */
+static void mark_set_up(Agenda agenda) {
+  const double most_share = 0.5;
+  double repeated = 0;
+  for (const Item *item = agenda.items; item < agenda.items + agenda.count; item++)
+    if (item->recurrence == RUNS_REPEATEDLY) repeated += item->weight;
+  for (Item *item = agenda.items; item < agenda.items + agenda.count; item++)
+    item->is_set_up = item->recurrence == RUNS_ONCE && item->weight < most_share * repeated;
+}
+
+static void keep_set_up(const Job *job, const Region *region) {
+  Refusal why = {REASON_COLD, .text =
+                                  "it seems to run only once, so the effort went to nests that are repeated; "
+                                  "select it with --function or --lines"};
+  verdicts_keep_region(NULL, job, region, &why, true);
+}
+
+/* Returns the operations that it took. */
+static int64_t work_through(Job job, Agenda agenda) {
   double claims_left = 0;
   for (int k = 0; k < agenda.count; k++) claims_left += effort_claim(agenda.items[k].weight);
   Effort file = effort_for_file();
@@ -77,13 +101,17 @@ static void work_through(Job job, Agenda agenda) {
     job.progress = (double)k / agenda.count;
     job.weight = item->weight;
     job.effort = &left;
-    optimize_with_parts(&job, item->region);
+    if (item->is_set_up && !effort_reaches_set_up(file))
+      keep_set_up(&job, item->region);
+    else
+      optimize_with_parts(&job, item->region);
     file.analysis -= given.analysis - left.analysis;
     file.search -= given.search - left.search;
   }
+  return effort_spent(file);
 }
 
-void optimize_functions(Outcome *outcome, const Script *script) {
+int64_t optimize_functions(Outcome *outcome, const Script *script) {
   Job job = {.options = outcome->options, .outcome = outcome, .script = script};
   Arena *arena = arena_new();
   Table call_counts = call_counts_guess(arena, outcome->unit);
@@ -92,9 +120,10 @@ void optimize_functions(Outcome *outcome, const Script *script) {
     job.function = &outcome->functions.items[k];
     add_function(arena, &job, &call_counts, &agenda);
   }
+  if (agenda.count) mark_set_up(agenda);
   /* A script has no budget, and its warnings read best in the file's order. */
   if (!script && agenda.count) qsort(agenda.items, (size_t)agenda.count, sizeof(Item), heaviest_first);
-  work_through(job, agenda);
+  int64_t operations = work_through(job, agenda);
   for (int k = 0; k < outcome->functions.count; k++) {
     job.function = &outcome->functions.items[k];
     if (job.function->regions.count)
@@ -103,4 +132,5 @@ void optimize_functions(Outcome *outcome, const Script *script) {
     verdicts_finish(&job);
   }
   job_release(&job, arena);
+  return operations;
 }

@@ -7,15 +7,22 @@
 #include "loopir/lift/sizes.h"
 
 #include <math.h>
+#include <string.h>
 
 enum {
   FILE_ANALYSIS = 9000000,
   FILE_SEARCH = 7500000,
   REGION_ANALYSIS = 2000000,
   REGION_SEARCH = 6000000,
-  LEAST_INTRICATE_SEARCH = 400000,
-  CYCLES_PER_OPERATION = 400 /* that an intricate nest must take, for each operation of its search */
+  LARGE_FILE = 2000000 /* of both kinds, after which set-up is left alone */
 };
+
+/* A search may take `least` operations, or one for so many of the nest's cycles. */
+typedef struct {
+  double least, cycles_per_operation;
+} SearchPrice;
+
+static const SearchPrice PLAIN_SEARCH = {1500000, 10}, INTRICATE_SEARCH = {400000, 400};
 
 /* Of a loop whose count is not looked into. */
 enum { GUESSED_TRIPS = 32 };
@@ -34,13 +41,22 @@ Effort effort_for_region(Effort file, double claim, double claims_left) {
 }
 
 int64_t effort_for_search(Effort region, double weight, const Nest *nest) {
-  if (!search_is_intricate(nest)) return region.search;
-  return (int64_t)fmin((double)region.search, fmax(LEAST_INTRICATE_SEARCH, weight / CYCLES_PER_OPERATION));
+  SearchPrice price = search_is_intricate(nest) ? INTRICATE_SEARCH : PLAIN_SEARCH;
+  return (int64_t)fmin((double)region.search, fmax(price.least, weight / price.cycles_per_operation));
 }
 
+int64_t effort_spent(Effort file) { return FILE_ANALYSIS - file.analysis + FILE_SEARCH - file.search; }
+
+bool effort_reaches_set_up(Effort file) { return effort_spent(file) < LARGE_FILE; }
+
 typedef struct {
-  double *caller, *callee; /* their counts */
-  double trips;            /* of the loops around the call */
+  double count;
+  bool is_under_main; /* the file has `main`, and that calls the function, perhaps through others */
+} Calls;
+
+typedef struct {
+  Calls *caller, *callee;
+  double trips; /* of the loops around the call */
 } CallSite;
 
 typedef LIST(CallSite) CallSites;
@@ -56,9 +72,9 @@ static void find_calls(Arena *arena, const Table *counts, const Node *node, Call
 /* Each function runs once, or as often as its busiest call. Each round follows the calls one step further. */
 Table call_counts_guess(Arena *arena, const Unit *unit) {
   Table table = {0};
-  double *counts = NEW_ARRAY(arena, double, unit->function_count);
+  Calls *counts = NEW_ARRAY(arena, Calls, unit->function_count);
   for (int f = 0; f < unit->function_count; f++) {
-    counts[f] = 1;
+    counts[f] = (Calls){1, strcmp(unit->functions[f]->name, "main") == 0};
     table_put(arena, &table, (uintptr_t)unit->functions[f], &counts[f]);
   }
   CallSites sites = {0};
@@ -68,7 +84,8 @@ Table call_counts_guess(Arena *arena, const Unit *unit) {
   for (int round = 0; round < MAX_CALL_DEPTH; round++)
     for (int k = 0; k < sites.count; k++) {
       const CallSite *site = &sites.items[k];
-      *site->callee = fmin(most, fmax(*site->callee, *site->caller * site->trips));
+      site->callee->count = fmin(most, fmax(site->callee->count, site->caller->count * site->trips));
+      site->callee->is_under_main |= site->caller->is_under_main;
     }
   return table;
 }
@@ -81,6 +98,16 @@ static int loops_around(const Node *node, Span span) {
     if (inside > most) most = inside;
   }
   return most + (node->loop_number && node->where.begin < span.begin);
+}
+
+static double runs_of(const Calls *calls, const Region *region) {
+  return (calls ? calls->count : 1) * pow(GUESSED_TRIPS, loops_around(region->function->body, region->span));
+}
+
+Recurrence region_recurrence(const Table *call_counts, const Region *region) {
+  const Calls *calls = table_get(call_counts, (uintptr_t)region->function);
+  if (!calls || !calls->is_under_main) return RUNS_UNSEEN;
+  return runs_of(calls, region) > 1 ? RUNS_REPEATEDLY : RUNS_ONCE;
 }
 
 static void count_node(const Node *node, void *count) { *(int *)count += node->kind != NODE_CAST; }
@@ -100,9 +127,7 @@ double region_weight(const Table *call_counts, const Region *region) {
   for (const Statement *s = region->statements; s < region->statements + region->statement_count; s++)
     cycles += domain_estimate(scratch, &s->domain, sizes).instances * instance_weight(s);
   arena_free(scratch);
-  const double *calls = table_get(call_counts, (uintptr_t)region->function);
-  double weight =
-      cycles * (calls ? *calls : 1) * pow(GUESSED_TRIPS, loops_around(region->function->body, region->span));
+  double weight = cycles * runs_of(table_get(call_counts, (uintptr_t)region->function), region);
   /* Past a few seconds, a weight tells more of how many sizes were guessed than of the program. */
   return weight > LIKELY_CYCLES ? LIKELY_CYCLES * sqrt(sqrt(weight / LIKELY_CYCLES)) : weight;
 }

@@ -18,9 +18,18 @@ double effort_claim(double weight);
 Effort effort_for_region(Effort file, double claim, double claims_left);
 /* What the next search may take of a region's effort. */
 int64_t effort_for_search(Effort region, double weight, const Nest *nest);
+/* Of both kinds, by a file that has this much left. */
+int64_t effort_spent(Effort file);
+/* Whether the file has taken so little that its set-up can be afforded too: the nests that run once, and take
+   much less time than those that run repeatedly. */
+bool effort_reaches_set_up(Effort file);
 
-/* A guess at how often each function of the unit runs, by its address: a `double`. */
+/* A guess at how often each function of the unit runs. */
 Table call_counts_guess(Arena *arena, const Unit *unit);
+
+/* As far as the calls from the file's `main` tell. */
+typedef enum { RUNS_UNSEEN, RUNS_ONCE, RUNS_REPEATEDLY } Recurrence;
+Recurrence region_recurrence(const Table *call_counts, const Region *region);
 /* About how many cycles the region takes in a whole run of its program. It need not be refined. */
 double region_weight(const Table *call_counts, const Region *region);
 

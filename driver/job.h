@@ -17,8 +17,9 @@ typedef struct {
   Effort *effort;
 } Job;
 
-/* driver/agenda.c: fills the outcome's functions, of which only `function` is set. `script` may be NULL. */
-void optimize_functions(Outcome *outcome, const Script *script);
+/* driver/agenda.c: fills the outcome's functions, of which only `function` is set. `script` may be NULL.
+   Returns the operations that it took. */
+int64_t optimize_functions(Outcome *outcome, const Script *script);
 
 /* driver/function.c. Tries a region of `job->function` that is not yet refined, and then its parts. */
 void optimize_with_parts(const Job *job, const Region *region);

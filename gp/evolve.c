@@ -190,8 +190,8 @@ static int next_count(const Run *run) {
   if (run->history.count >= options->generations || run->children >= run->most_children ||
       run->barren >= run->most_barren || (options->stall > 0 && run->stalled >= options->stall))
     return 0;
-  if (run->may_give_up && run->history.count >= PROBING_GENERATIONS &&
-      run->hall.members->cost > run->hopeless_cost)
+  if (run->history.count >= PROBING_GENERATIONS &&
+      run->hall.members->cost * run->promising_gain > run->space->scored.items[0]->cost)
     return 0;
   int64_t left = run_evaluations_left(run) - run_polish_share(run);
   return left < 0 ? 0 : left < options->population ? (int)left : options->population;

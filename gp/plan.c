@@ -1,10 +1,12 @@
 /* The parts of a region, and the defaults that follow from them. */
 #include "gp/run.h"
 
+#include "ast/node.h"
 #include "loopir/tree.h"
 
 #include <limits.h>
 #include <math.h>
+#include <string.h>
 
 enum {
   MOST_DEMES = 17,
@@ -20,7 +22,10 @@ enum {
 /* What the parts of a search cost, in operations. An effort is that of analysis_effort. */
 enum { OPERATIONS_PER_CHILD = 80, EFFORT_PER_OPERATION = 8, OPERATIONS_PER_EFFORT = 100 };
 
-enum { INTRICATE_EFFORT = 1500, LEAST_CHILDREN = 24 };
+enum { INTRICATE_EFFORT = 1500, LEAST_CHILDREN = 24, CALL_LEVELS = 3 };
+
+/* Most loops of a real program gain from threads alone, which the empty program has too. */
+static const double PROMISING_GAIN = 1.2;
 
 static int64_t clamp(int64_t value, int64_t least, int64_t greatest) {
   return value < least ? least : value > greatest ? greatest : value;
@@ -32,14 +37,43 @@ static Bits sources_of(const Tree *tree) {
   return sources;
 }
 
+/* How deep the loops go in the functions that `node` calls, through at most `calls` levels of them. */
+static int callee_height(const Node *node, int calls, bool is_in_callee) {
+  if (!node) return 0;
+  int height = node->kind == NODE_CALL && node->function && calls
+                   ? callee_height(node->function->body, calls - 1, true)
+                   : 0;
+  for (int k = 0; k < node->kid_count; k++) {
+    int inside = callee_height(node->kids[k], calls, is_in_callee);
+    if (inside > height) height = inside;
+  }
+  return height + (is_in_callee && node_is_loop(node));
+}
+
+/* With the loops that Inline would bring in, if the search may use it. */
+static int height_in_reach(const Nest *nest, const Tree *tree, Bits operators) {
+  if (tree_is_statement(tree)) {
+    const Node *body = nest_region(nest)->statements[bits_first(tree->statements)].body;
+    bool may_inline = bits_has(operators, operator_find("Inline", strlen("Inline")));
+    return may_inline ? callee_height(body, CALL_LEVELS, false) : 0;
+  }
+  int height = 0;
+  for (int i = 0; i < tree->child_count; i++) {
+    int inside = height_in_reach(nest, tree->children[i], operators);
+    if (inside > height) height = inside;
+  }
+  return height + 1;
+}
+
 /* The ways to order a nest grow steeply with its depth, and slowly with its statements. A nest with a small
    share of the work matters only once the others are fast. */
-static int worth_of(const Nest *nest, const Tree *loop) {
+static int worth_of(const Nest *nest, const Tree *loop, Bits operators) {
   static const int by_depth[] = {0, 24, 1200, 4800, 5600};
   int statements = (int)clamp(bits_count(loop->statements), 1, 9);
   double share = work_of(nest, loop->statements) / work_of(nest, nest->root->statements);
   return (int)(fmin(1, 0.25 + 3 * sqrt(share)) *
-               by_depth[clamp(tree_height(loop), 1, COUNT_OF(by_depth) - 1)] * (3 + statements) / 4);
+               by_depth[clamp(height_in_reach(nest, loop, operators), 1, COUNT_OF(by_depth) - 1)] *
+               (3 + statements) / 4);
 }
 
 static int count_loops(const Tree *tree, int least_depth) {
@@ -62,18 +96,20 @@ static const Tree *parent_of_parts(const Tree *tree) {
 /* Returns the evaluations that the region deserves. */
 static int plan_demes(Run *run, Arena *arena, const Nest *nest) {
   const Tree *root = nest->root;
+  Bits operators = run->options.operators;
   run->demes = NEW_ARRAY(arena, Deme, MOST_DEMES);
   Deme *whole = &run->demes[run->deme_count++];
   *whole = (Deme){.focus = ~(Bits)0};
   for (int i = 0; i < root->child_count; i++)
-    if (tree_is_loop(root->children[i])) whole->worth += worth_of(nest, root->children[i]);
+    if (tree_is_loop(root->children[i])) whole->worth += worth_of(nest, root->children[i], operators);
   const Tree *parent = parent_of_parts(root);
   int parts = 0;
   for (int i = 0; parent && i < parent->child_count && run->deme_count < MOST_DEMES; i++) {
     const Tree *part = parent->children[i];
     if (!tree_is_loop(part)) continue;
-    run->demes[run->deme_count++] = (Deme){part->statements, sources_of(part), worth_of(nest, part)};
-    parts += worth_of(nest, part);
+    int worth = worth_of(nest, part, operators);
+    run->demes[run->deme_count++] = (Deme){part->statements, sources_of(part), worth};
+    parts += worth;
   }
   if (parent == root) whole->worth /= 2;
   return whole->worth + parts;
@@ -127,7 +163,8 @@ static void plan_budget(Run *run, int worth, bool is_slow) {
   /* A few generations of a small population do not show that no nest is left. */
   run->most_barren =
       (int)clamp(is_given ? BARREN_CHILDREN / options->population : 0, BARREN_GENERATIONS, INT_MAX);
-  run->may_give_up = !is_given && !is_slow && !options->stall && options->kind == SEARCH_GP;
+  if (!is_given && !is_slow && !options->stall && options->kind == SEARCH_GP)
+    run->promising_gain = PROMISING_GAIN;
   if (!options->stall)
     options->stall = is_given || options->kind == SEARCH_RANDOM
                          ? SEARCH_NONE

@@ -32,10 +32,8 @@ typedef struct {
   int deme_count;
   Population hall; /* the best of all time */
   int64_t children;
-  /* With a default budget, a search ends if its first generations do not get below this cost. */
-  bool may_give_up;
-  double hopeless_cost;
-  int stalled, barren; /* generations since the last gain, and since the last new nest */
+  double promising_gain; /* over the empty program, without which the first generations end it; or 0 */
+  int stalled, barren;   /* generations since the last gain, and since the last new nest */
   LIST(Generation) history;
   const char *checkpoint_problem;
   bool ties_arguments; /* see SearchResult */

@@ -14,9 +14,6 @@ Attempt search_attempt(const Machine *machine, Bits operators) {
   return attempt;
 }
 
-/* Most loops of a real program gain from threads alone, which the empty program has too. */
-static const double PROMISING_GAIN = 1.2;
-
 static void breed_nothing(const void *context, int index, ChainBuilder *builder, Individual *child) {
   (void)context, (void)index, (void)builder, (void)child;
 }
@@ -27,7 +24,6 @@ static double enter_original(Run *run) {
   breed_children(run->space, &empty, 1, breed_nothing, NULL);
   run_admit(run, run->living, &empty, 1);
   for (int i = 0; i < run->deme_count; i++) run->demes[i].best = run->hall.members[0];
-  run->hopeless_cost = empty.cost / PROMISING_GAIN;
   return empty.cost;
 }
 

@@ -18,7 +18,13 @@ Affine affine_parameter(int index) {
   return a;
 }
 
-static int32_t saturating_add(int32_t a, int64_t factor, int32_t b) {
+/* Most rows and subscripts have none. */
+static bool has_parameters(const Affine *a) {
+  static const int32_t none[MAX_PARAMETERS];
+  return memcmp(a->parameter, none, sizeof none) != 0;
+}
+
+static inline int32_t saturating_add(int32_t a, int64_t factor, int32_t b) {
   if (!b || !factor) return a;
   if (abs(a) > MAX_COEFFICIENT || abs(b) > MAX_COEFFICIENT || factor > MAX_COEFFICIENT ||
       factor < -MAX_COEFFICIENT)
@@ -28,10 +34,10 @@ static int32_t saturating_add(int32_t a, int64_t factor, int32_t b) {
 }
 
 Affine affine_add(const Affine *a, int64_t factor, const Affine *b) {
-  Affine sum;
+  Affine sum = *a;
   for (int i = 0; i < MAX_COUNTERS; i++)
     sum.counter[i] = saturating_add(a->counter[i], factor, b->counter[i]);
-  for (int i = 0; i < MAX_PARAMETERS; i++)
+  FOR_EACH_BIT (i, affine_parameters(b))
     sum.parameter[i] = saturating_add(a->parameter[i], factor, b->parameter[i]);
   sum.constant = saturating_add(a->constant, factor, b->constant);
   return sum;
@@ -42,7 +48,7 @@ Affine affine_scale(int64_t factor, const Affine *a) { return affine_add(&(Affin
 bool affine_fits(const Affine *a) {
   bool fits = abs(a->constant) <= MAX_COEFFICIENT;
   for (int i = 0; i < MAX_COUNTERS; i++) fits &= abs(a->counter[i]) <= MAX_COEFFICIENT;
-  for (int i = 0; i < MAX_PARAMETERS; i++) fits &= abs(a->parameter[i]) <= MAX_COEFFICIENT;
+  FOR_EACH_BIT (i, affine_parameters(a)) fits &= abs(a->parameter[i]) <= MAX_COEFFICIENT;
   return fits;
 }
 
@@ -60,6 +66,7 @@ Bits affine_counters(const Affine *a) {
 
 Bits affine_parameters(const Affine *a) {
   Bits used = 0;
+  if (!has_parameters(a)) return used;
   for (int i = 0; i < MAX_PARAMETERS; i++) used |= (Bits)(a->parameter[i] != 0) << i;
   return used;
 }

@@ -2,6 +2,7 @@
 
 #include <isl/constraint.h>
 #include <isl/local_space.h>
+#include <isl/mat.h>
 #include <isl/options.h>
 #include <isl/val.h>
 #include <stdio.h>
@@ -54,40 +55,66 @@ bool sets_read_affine(isl_aff *aff, Affine *a) {
   return fits;
 }
 
-static isl_basic_set *require(isl_basic_set *set, isl_aff *nonnegative) {
-  return isl_basic_set_add_constraint(set, isl_inequality_from_aff(nonnegative));
+/* Constraints are handed to isl all at once, since it simplifies the whole set after each that is added. The
+   columns are the constant, the parameters, the counters, and the coordinates of an access. */
+typedef struct {
+  int parameter_count, depth, outputs;
+  isl_mat *equalities, *inequalities;
+} System;
+
+static System system_new(isl_ctx *context, int parameter_count, int depth, int outputs) {
+  unsigned columns = (unsigned)(1 + parameter_count + depth + outputs);
+  return (System){parameter_count, depth, outputs, isl_mat_alloc(context, 0, columns),
+                  isl_mat_alloc(context, 0, columns)};
+}
+
+/* Adds `sign` times `a`, less the coordinate `output` unless that is -1. */
+static isl_mat *add_row(const System *system, isl_mat *rows, int sign, const Affine *a, int output) {
+  int row = isl_mat_rows(rows), first_counter = 1 + system->parameter_count;
+  rows = isl_mat_set_element_si(isl_mat_add_zero_rows(rows, 1), row, 0, sign * a->constant);
+  FOR_EACH_BIT (p, affine_parameters(a))
+    rows = p < system->parameter_count ? isl_mat_set_element_si(rows, row, 1 + p, sign * a->parameter[p])
+                                       : isl_mat_free(rows);
+  FOR_EACH_BIT (c, affine_counters(a))
+    rows = c < system->depth ? isl_mat_set_element_si(rows, row, first_counter + c, sign * a->counter[c])
+                             : isl_mat_free(rows);
+  return output < 0 ? rows : isl_mat_set_element_si(rows, row, first_counter + system->depth + output, -sign);
+}
+
+static void require(System *system, int sign, const Affine *a, int output) {
+  system->inequalities = add_row(system, system->inequalities, sign, a, output);
 }
 
 isl_basic_set *sets_domain(isl_ctx *context, int parameter_count, const Domain *domain) {
-  isl_space *space = sets_space(context, parameter_count, domain->depth);
-  isl_basic_set *set = isl_basic_set_universe(isl_space_copy(space));
-  for (int c = 0; c < domain->constraint_count; c++)
-    set = require(set, sets_affine(space, &domain->constraints[c]));
-  isl_space_free(space);
-  return set;
+  System system = system_new(context, parameter_count, domain->depth, 0);
+  for (int c = 0; c < domain->constraint_count; c++) require(&system, 1, &domain->constraints[c], -1);
+  return isl_basic_set_from_constraint_matrices(sets_space(context, parameter_count, domain->depth),
+                                                system.equalities, system.inequalities, isl_dim_cst,
+                                                isl_dim_param, isl_dim_set, isl_dim_div);
 }
 
 isl_basic_map *sets_access(isl_ctx *context, const Region *region, const Statement *statement,
                            const Access *access) {
   const Array *array = &region->arrays[access->array];
-  int depth = statement->domain.depth, copies = array->is_temporary ? array->private_depth : 0;
-  int outputs = copies + array->dimension_count;
-  isl_basic_set *pairs = sets_domain(context, region->parameter_count, &statement->domain);
-  pairs = isl_basic_set_add_dims(pairs, isl_dim_set, (unsigned)outputs);
-  isl_space *space = isl_basic_set_get_space(pairs);
-  for (int d = 0; d < outputs; d++) {
+  const Domain *domain = &statement->domain;
+  int copies = array->is_temporary ? array->private_depth : 0;
+  System system =
+      system_new(context, region->parameter_count, domain->depth, copies + array->dimension_count);
+  for (int c = 0; c < domain->constraint_count; c++) require(&system, 1, &domain->constraints[c], -1);
+  for (int d = 0; d < system.outputs; d++) {
     Subscript subscript = d < copies ? (Subscript){affine_counter(d), affine_counter(d), true, true}
                                      : access->subscripts[d - copies];
-    if (subscript.has_low)
-      pairs = require(pairs, isl_aff_set_coefficient_si(isl_aff_neg(sets_affine(space, &subscript.low)),
-                                                        isl_dim_in, depth + d, 1));
-    if (subscript.has_high)
-      pairs = require(
-          pairs, isl_aff_set_coefficient_si(sets_affine(space, &subscript.high), isl_dim_in, depth + d, -1));
+    if (subscript_is_exact(&subscript)) {
+      system.equalities = add_row(&system, system.equalities, 1, &subscript.low, d);
+      continue;
+    }
+    if (subscript.has_low) require(&system, -1, &subscript.low, d);
+    if (subscript.has_high) require(&system, 1, &subscript.high, d);
   }
-  isl_space_free(space);
-  return isl_basic_map_move_dims(isl_basic_map_from_range(pairs), isl_dim_in, 0, isl_dim_out, 0,
-                                 (unsigned)depth);
+  isl_space *space = isl_space_from_domain(sets_space(context, region->parameter_count, domain->depth));
+  return isl_basic_map_from_constraint_matrices(
+      isl_space_add_dims(space, isl_dim_out, (unsigned)system.outputs), system.equalities,
+      system.inequalities, isl_dim_cst, isl_dim_param, isl_dim_in, isl_dim_out, isl_dim_div);
 }
 
 typedef struct {

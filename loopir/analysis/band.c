@@ -266,7 +266,7 @@ const Band *band_find(const BandRequest *request) {
   Band *band = solver->band = NEW(request->scratch, Band);
   for (int i = 0; i < solver->body->dependences.count; i++) {
     const Dependence *d = &solver->body->dependences.items[i];
-    Bits live = !d->commutes && dependence_within(d, loop->statements)
+    Bits live = d->twin == i && !d->commutes && dependence_within(d, loop->statements)
                     ? dependence_live_at(d, request->nest, request->cursor)
                     : 0;
     if (live) PUSH(request->scratch, solver->constraints, (Constraint){d, live});

@@ -272,44 +272,69 @@ bool dependences_find(Arena *arena, const Region *region, const Inheritance *inh
   return ok;
 }
 
-static bool same_parameters(const Affine *a, const Affine *b) {
-  return a == b || !memcmp(a->parameter, b->parameter, sizeof a->parameter);
+static Bits differing_parameters(const Affine *a, const Affine *b) {
+  if (a == b || !memcmp(a->parameter, b->parameter, sizeof a->parameter)) return 0;
+  Bits differing = 0;
+  for (int p = 0; p < MAX_PARAMETERS; p++) differing |= (Bits)(a->parameter[p] != b->parameter[p]) << p;
+  return differing;
 }
 
-/* A row seldom has more than one or two counters. */
-static Bits used_counters(const Affine *source, const Affine *target) {
-  Bits used = 0;
-  for (int c = 0; c < MAX_COUNTERS; c++) used |= (Bits)((source->counter[c] | target->counter[c]) != 0) << c;
-  return used;
+/* The terms of two rows that a gap depends on. A row seldom has more than one or two counters. */
+typedef struct {
+  int count;
+  int counters[MAX_COUNTERS];
+  int64_t constant, source[MAX_COUNTERS], target[MAX_COUNTERS];
+  bool are_parallel; /* in their counters */
+} RowPair;
+
+static void pair_rows(RowPair *pair, const Affine *source, const Affine *target) {
+  int count = 0;
+  int32_t differences = 0;
+  for (int c = 0; c < MAX_COUNTERS; c++) {
+    if (!(source->counter[c] | target->counter[c])) continue;
+    differences |= source->counter[c] ^ target->counter[c];
+    pair->counters[count] = c;
+    pair->source[count] = source->counter[c];
+    pair->target[count++] = target->counter[c];
+  }
+  pair->count = count;
+  pair->constant = target->constant - source->constant;
+  pair->are_parallel = !differences;
 }
 
-static int64_t counter_gap(const Generator *g, const Affine *source, const Affine *target, Bits used) {
-  int64_t gap = (int64_t)g->weight * (target->constant - source->constant);
-  FOR_EACH_BIT (c, used)
-    gap += (int64_t)g->target[c] * target->counter[c] - (int64_t)g->source[c] * source->counter[c];
+static inline int64_t counter_gap(const Generator *g, const RowPair *pair) {
+  int64_t gap = g->weight * pair->constant;
+  for (int k = 0; k < pair->count; k++)
+    gap += g->target[pair->counters[k]] * pair->target[k] - g->source[pair->counters[k]] * pair->source[k];
+  return gap;
+}
+
+static int64_t parameter_gap(const Generator *g, const Affine *source, const Affine *target,
+                             Bits parameters) {
+  int64_t gap = 0;
+  FOR_EACH_BIT (p, parameters)
+    gap += (int64_t)g->parameter[p] * (target->parameter[p] - source->parameter[p]);
   return gap;
 }
 
 int64_t generator_gap(const Generator *generator, const Affine *source, const Affine *target) {
-  int64_t gap = counter_gap(generator, source, target, bits_below(MAX_COUNTERS));
-  if (!same_parameters(source, target))
-    for (int p = 0; p < MAX_PARAMETERS; p++)
-      gap += (int64_t)generator->parameter[p] * (target->parameter[p] - source->parameter[p]);
-  return gap;
+  RowPair pair;
+  pair_rows(&pair, source, target);
+  return counter_gap(generator, &pair) +
+         parameter_gap(generator, source, target, differing_parameters(source, target));
 }
 
 Signs dependence_signs(const Dependence *dependence, Bits live, const Affine *source, const Affine *target) {
-  bool is_plain = same_parameters(source, target);
-  if (!is_plain) {
-    Affine difference = affine_add(target, -1, source);
-    if (affine_parameters(&difference) & ~dependence->parameters) return (Signs){live, live};
-  }
   Signs signs = {0};
-  Bits used = used_counters(source, target);
-  if (is_plain && (source == target || !memcmp(source->counter, target->counter, sizeof source->counter))) {
+  if (!live) return signs;
+  Bits parameters = differing_parameters(source, target);
+  if (parameters & ~dependence->parameters) return (Signs){live, live};
+  RowPair pair;
+  pair_rows(&pair, source, target);
+  if (!parameters && pair.are_parallel) {
     for (int i = 0; i < dependence->distance_count; i++) {
       Bits group = dependence->distances[i] & live;
-      int64_t gap = group ? counter_gap(&dependence->generators[bits_first(group)], source, target, used) : 0;
+      int64_t gap = group ? counter_gap(&dependence->generators[bits_first(group)], &pair) : 0;
       signs.negative |= gap < 0 ? group : 0;
       signs.positive |= gap > 0 ? group : 0;
     }
@@ -318,8 +343,8 @@ Signs dependence_signs(const Dependence *dependence, Bits live, const Affine *so
   for (Bits rest = live; rest; rest &= rest - 1) {
     int g = bits_first(rest);
     const Generator *generator = &dependence->generators[g];
-    int64_t gap =
-        is_plain ? counter_gap(generator, source, target, used) : generator_gap(generator, source, target);
+    int64_t gap = counter_gap(generator, &pair);
+    if (parameters) gap += parameter_gap(generator, source, target, parameters);
     signs.negative |= (Bits)(gap < 0) << g;
     signs.positive |= (Bits)(gap > 0) << g;
   }

@@ -107,6 +107,7 @@ static bool trace(FlatNest *flat, const Dependence *d, DependenceLevels *course)
 }
 
 const Dependence *flat_trace(FlatNest *flat, Bits statements) {
+  if (statements == flat->traced) return NULL;
   const Dependences *all = &flat->body->dependences;
   for (int i = 0; i < all->count; i++) {
     const Dependence *d = &all->items[i];
@@ -116,6 +117,7 @@ const Dependence *flat_trace(FlatNest *flat, Bits statements) {
     else if (!trace(flat, d, &flat->courses[i]))
       return d;
   }
+  flat->traced = statements;
   return NULL;
 }
 

@@ -39,6 +39,7 @@ typedef struct {
   int loop_count;
   Place places[MAX_STATEMENTS];
   DependenceLevels *courses; /* by dependence */
+  Bits traced;               /* the statements that flat_trace last found in order */
 } FlatNest;
 
 /* The nest must be within MAX_NEST_DEPTH and MAX_NEST_LOOPS. */

@@ -71,12 +71,24 @@ static void pairs_differ_by_distance_and_by_side(void **state) {
   assert_false(accesses_are_apart(region, at[0], at[1]));
 }
 
-static SearchResult search_product(Arena *arena, SearchOptions options) {
+static SearchResult search_text(Arena *arena, const char *text, SearchOptions options) {
   Machine *machine = NEW(arena, Machine);
   assert_true(machine_load(arena, "avx2", machine, &(Diagnostics){arena}));
   options.machine = machine;
-  const Nest *nest = nest_from_region(arena, lift_text(arena, PRODUCT), &(Refusal){0});
+  const Nest *nest = nest_from_region(arena, lift_text(arena, text), &(Refusal){0});
   return search(arena, nest, machine_fitness(arena, machine), &options);
+}
+
+static SearchResult search_product(Arena *arena, SearchOptions options) {
+  return search_text(arena, PRODUCT, options);
+}
+
+static void loops_in_a_callee_earn_evaluations(void **state) {
+  static const char HIDDEN[] = "double a[600][600], b[600][600], c[600][600];\n"
+                               "static void row(int i) { for (int j = 0; j < 600; j++)\n"
+                               "  for (int k = 0; k < 600; k++) c[i][j] += a[i][k] * b[j][k]; }\n"
+                               "void f(void) { for (int i = 0; i < 600; i++) row(i); }\n";
+  assert_true(search_text(*state, HIDDEN, (SearchOptions){0}).evaluations > 1000);
 }
 
 static void a_search_keeps_to_its_operations_on_any_number_of_threads(void **state) {
@@ -149,6 +161,43 @@ static void nests_that_run_often_weigh_more_and_get_more(void **state) {
   assert_true(light > 0 && heavy > light && heavy + light <= file.search);
 }
 
+static void a_brief_nest_gets_a_shorter_search(void **state) {
+  const Nest *nest = nest_from_region(*state, lift_text(*state, PRODUCT), &(Refusal){0});
+  Effort all = effort_for_region(effort_for_file(), 1, 1);
+  assert_int_equal(effort_for_search(all, 1e9, nest), all.search);
+  assert_in_range(effort_for_search(all, 1e6, nest), all.search / 8, all.search / 2);
+}
+
+/* The verdict on the loop of `fill`, after `steps` nests that `main` repeats. */
+static Reason reason_of_set_up(Arena *arena, int steps, const char *caller) {
+  Text text = text_new(arena);
+  text_add(&text, "double a[600][600], b[600][600], c[600][600];\n"
+                  "void fill(void) { for (int i = 0; i < 600; i++) for (int j = 0; j < 600; j++)\n"
+                  "  a[j][i] = 1.0 / (i + j + 1); }\n");
+  for (int s = 0; s < steps; s++)
+    text_format(&text,
+                "void step%d(void) { for (int i = 0; i < 600; i++) for (int j = 0; j < 600; j++)\n"
+                "  for (int k = 0; k < 600; k++) c[i][j] += a[i][k] * b[j][k]; }\n",
+                s);
+  text_format(&text, "int more(void);\nint %s(void) {\n  fill();\n  while (more()) {\n", caller);
+  for (int s = 0; s < steps; s++) text_format(&text, "    step%d();\n", s);
+  text_add(&text, "  }\n  return 0;\n}\n");
+  Options *options = loopgp_options_new();
+  arena_defer(arena, free_options, options);
+  options->fitness.target = "avx2";
+  options->output.only_predicts = true;
+  options->search.jobs = 1;
+  Outcome *outcome = optimize_buffer(options, "in.c", text.bytes, text.length);
+  arena_defer(arena, free_result, outcome);
+  return outcome->functions.items[0].loops.items[0].why.reason;
+}
+
+static void only_a_large_program_leaves_its_set_up_alone(void **state) {
+  assert_int_equal(reason_of_set_up(*state, 5, "main"), REASON_COLD);
+  assert_int_not_equal(reason_of_set_up(*state, 1, "main"), REASON_COLD);
+  assert_int_not_equal(reason_of_set_up(*state, 5, "solve"), REASON_COLD);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {ARENA_TEST(operations_of_isl_are_counted),
                                      ARENA_TEST(a_pair_of_accesses_that_repeats_is_solved_once),
@@ -157,6 +206,9 @@ int main(void) {
                                      ARENA_TEST(a_size_that_is_given_is_not_rationed),
                                      ARENA_TEST(without_a_search_the_nest_is_threaded_as_written),
                                      ARENA_TEST(without_analysis_the_nest_is_kept),
-                                     ARENA_TEST(nests_that_run_often_weigh_more_and_get_more)};
+                                     ARENA_TEST(nests_that_run_often_weigh_more_and_get_more),
+                                     ARENA_TEST(loops_in_a_callee_earn_evaluations),
+                                     ARENA_TEST(a_brief_nest_gets_a_shorter_search),
+                                     ARENA_TEST(only_a_large_program_leaves_its_set_up_alone)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
