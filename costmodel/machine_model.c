@@ -76,6 +76,15 @@ static double skewing_cycles(const Survey *survey, const Kernel *kernel, const C
          w->skewed_block_slowdown * log2(price->features.copies) * (kernel->jams ? price->cycles : 0);
 }
 
+/* Loads go on while a core waits for a chain, so only its other time competes with the traffic. */
+static double kernel_cycles(const Machine *machine, const CorePrice *price, double core, double traffic) {
+  CoreFeatures unchained = price->features;
+  unchained.chain_cycles = 0;
+  double waiting = price->features.chain_cycles > 0 ? price->cycles - core_cycles(machine, &unchained) : 0;
+  return fmax(core, overlapped_cycles(machine, core - machine->weights->hiding_wait_share * fmax(0, waiting),
+                                      traffic));
+}
+
 static void note_lanes(const FlatNest *flat, const Kernel *kernel, const CorePrice *price, Plan *plan) {
   int loop = flat->places[kernel->leader].loops[price->asked];
   Bits statements = price->is_flat ? flat->loops[loop].tree->statements : kernel->statements;
@@ -170,7 +179,7 @@ static void add_tree(const Query *query, FlatNest *flat, Bits statements, Total 
     if (kernel->jams && kernel->leader == body_heaviest(flat->body, flat->nest->root->statements))
       total->lacks_blocks = survey.passes[kernel->leader].edge_share >= 1;
     serial += prices.cycles[kernel->leader] =
-        overlapped_cycles(machine, core, moving) *
+        kernel_cycles(machine, &cores[k], core, moving) *
         (1 + machine->weights->skewed_loop_share * skewed_loops(flat, kernel->leader));
     if (total->appraisal) appraise_kernel(&survey, kernel, &cores[k], traffic, total->appraisal);
   }

@@ -158,8 +158,6 @@ static void measure_group(const Tracer *t, Group *group) {
   group->burst_bytes = group->at[d].bytes / group->at[d].pieces;
 }
 
-static double amount(const Footprint *f, int level) { return level >= TLB ? f->pages : f->bytes; }
-
 static double capacity(const Machine *machine, int level) {
   const CostWeights *w = machine->weights;
   if (level >= TLB) return level == TLB ? machine->tlb_entries : w->first_tlb_entries;
@@ -220,17 +218,31 @@ static const double *shares_at(const Tracer *t, Bits statements, int depth, bool
   return shares;
 }
 
+/* Different columns of an array share its pages, though not its lines. */
+static double total_pages(const Tracer *t, const double *shares, int depth) {
+  const Region *region = t->survey->flat->region;
+  double pages = 0;
+  for (int a = 0; a < region->array_count; a++) t->array_sums[a] = 0;
+  for (int g = 0; g < t->groups.count; g++)
+    t->array_sums[t->groups.items[g].touch->reference.access->array] +=
+        shares[g] * t->groups.items[g].at[depth].pages;
+  for (int a = 0; a < region->array_count; a++)
+    pages += fmin(t->array_sums[a], t->array_bytes[a] / t->machine->page_bytes + 1);
+  return pages;
+}
+
 /* What the statements touch together while the loops from `depth` in run. */
 static void total_footprint(const Tracer *t, Bits statements, int depth, double totals[LEVELS]) {
-  double crowded[LEVELS] = {0};
+  double bytes = 0, crowded[CACHE_LEVELS] = {0};
   const double *shares = shares_at(t, statements, depth, false);
-  for (int level = 0; level < LEVELS; level++) totals[level] = 0;
-  for (int g = 0; g < t->groups.count; g++)
-    for (int level = 0; level < LEVELS && shares[g] > 0; level++) {
-      totals[level] += shares[g] * amount(&t->groups.items[g].at[depth], level);
-      crowded[level] = fmax(crowded[level], crowded_bytes(t->machine, &t->groups.items[g].at[depth], level));
-    }
-  for (int level = 0; level < LEVELS; level++) totals[level] = fmax(totals[level], crowded[level]);
+  for (int g = 0; g < t->groups.count; g++) {
+    const Footprint *f = &t->groups.items[g].at[depth];
+    bytes += shares[g] * f->bytes;
+    for (int level = 0; level < CACHE_LEVELS && shares[g] > 0; level++)
+      crowded[level] = fmax(crowded[level], crowded_bytes(t->machine, f, level));
+  }
+  for (int level = 0; level < CACHE_LEVELS; level++) totals[level] = fmax(bytes, crowded[level]);
+  totals[TLB] = totals[FIRST_TLB] = total_pages(t, shares, depth);
 }
 
 static double burst_at(const Tracer *t, const Group *group, int depth) {
