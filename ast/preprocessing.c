@@ -1,5 +1,7 @@
 #include "ast/preprocessing.h"
 
+#include "base/bisect.h"
+
 int lexeme_changes_until(const Lexeme *name, int position) {
   int count = name->changes.count;
   while (count && name->changes.items[count - 1]->position > position) count--;
@@ -13,14 +15,8 @@ const MacroChange *lexeme_change_in_force(const Lexeme *name, int position) {
 }
 
 int mentions_search(const Mention *mentions, const int *positions, int count, uint32_t offset) {
-  int low = 0, high = count;
-  while (low < high) {
-    int middle = low + (high - low) / 2;
-    if (mentions[positions[middle]].offset < offset)
-      low = middle + 1;
-    else
-      high = middle;
-  }
+  int low = 0;
+  BISECT(low, count, middle, mentions[positions[middle]].offset < offset);
   return low;
 }
 

@@ -1,5 +1,7 @@
 #include "base/source.h"
 
+#include "base/bisect.h"
+
 const Source *source_new(Arena *arena, const char *path, const char *bytes, size_t length) {
   Source *source = NEW(arena, Source);
   source->path = arena_string(arena, path);
@@ -24,15 +26,9 @@ const Source *source_new(Arena *arena, const char *path, const char *bytes, size
 }
 
 Position source_position(const Source *source, uint32_t offset) {
-  int low = 0, high = source->line_count;
-  while (high - low > 1) {
-    int middle = low + (high - low) / 2;
-    if (source->line_starts[middle] <= offset)
-      low = middle;
-    else
-      high = middle;
-  }
-  return (Position){low + 1, (int)(offset - source->line_starts[low]) + 1};
+  int line = 1;
+  BISECT(line, source->line_count, next, source->line_starts[next] <= offset);
+  return (Position){line, (int)(offset - source->line_starts[line - 1]) + 1};
 }
 
 Span source_line(const Source *source, int line) {

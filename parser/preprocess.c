@@ -1,5 +1,6 @@
 #include "parser/preprocess.h"
 
+#include "base/bisect.h"
 #include "base/text.h"
 #include "parser/headers.h"
 
@@ -393,14 +394,8 @@ const Preprocessed *preprocess(Arena *scratch, CXTranslationUnit translation, Cu
 static int find_in(const Stream *stream, const Inclusion *inclusion, unsigned offset, const char *name) {
   const Word *words = stream->words.items;
   const int *own = inclusion->words.items;
-  int low = 0, high = inclusion->words.count;
-  while (low < high) {
-    int middle = low + (high - low) / 2;
-    if (words[own[middle]].offset < offset)
-      low = middle + 1;
-    else
-      high = middle;
-  }
+  int low = 0;
+  BISECT(low, inclusion->words.count, middle, words[own[middle]].offset < offset);
   for (int at = low; at < inclusion->words.count && words[own[at]].offset == offset; at++)
     if (!name || !strcmp(words[own[at]].text, name)) return own[at];
   return NOWHERE;

@@ -50,7 +50,7 @@ static HeldLoop held_loop(const Survey *survey, int number) {
                     refusal_copy(arena, &loop->why), loop->advice ? arena_string(arena, loop->advice) : NULL};
 }
 
-static int last_loop_in(const FunctionOutcome *function, int number) {
+int last_loop_in(const FunctionOutcome *function, int number) {
   int depth = function->loops.items[number - 1].depth;
   while (number < function->loops.count && function->loops.items[number].depth > depth) number++;
   return number;

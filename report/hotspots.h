@@ -49,6 +49,9 @@ double hotspots_gain(const Hotspots *hotspots);
 /* A phrase that says where the shares come from. */
 const char *hotspots_basis(const Hotspots *hotspots);
 
+/* The number of the last loop within that one, or its own. */
+int last_loop_in(const FunctionOutcome *function, int number);
+
 /* How many of each kind a report lists. */
 enum { LISTED_HOTSPOTS = 12 };
 

@@ -1,4 +1,5 @@
 /* A line for each nest. */
+#include "report/hotspots.h"
 #include "report/searches.h"
 
 #include "driver/models.h"
@@ -71,16 +72,10 @@ static void add_rewritten(Text *out, const Outcome *file, const FunctionOutcome 
                                check->text));
 }
 
-static int last_loop_inside(const FunctionOutcome *function, int number) {
-  int depth = function->loops.items[number - 1].depth;
-  while (number < function->loops.count && function->loops.items[number].depth > depth) number++;
-  return number;
-}
-
 static void add_function(Text *out, const Outcome *file, const FunctionOutcome *function, Tally *tally) {
   int next_region = 0, last_rewritten_loop = 0;
-  for (int number = 1; number <= function->loops.count; number = last_loop_inside(function, number) + 1) {
-    int last = last_loop_inside(function, number);
+  for (int number = 1; number <= function->loops.count; number = last_loop_in(function, number) + 1) {
+    int last = last_loop_in(function, number);
     for (; next_region < function->regions.count; next_region++) {
       const RegionOutcome *region = &function->regions.items[next_region];
       if (region->loops.first > last) break;

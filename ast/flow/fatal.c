@@ -32,14 +32,14 @@ static bool ends_fatally(const Node *node, int wrappers) {
   }
 }
 
-bool flow_is_fatal(const Node *statement) {
+static bool is_fatal(const Node *statement) {
   return ends_fatally(statement, 0) && !node_contains(statement, NODE_LABEL) &&
          !node_contains(statement, NODE_CASE);
 }
 
 int flow_fatal_branch(const Node *node) {
   if (node->kind != NODE_IF) return 0;
-  bool then = flow_is_fatal(node->kids[1]), otherwise = node->kid_count > 2 && flow_is_fatal(node->kids[2]);
+  bool then = is_fatal(node->kids[1]), otherwise = node->kid_count > 2 && is_fatal(node->kids[2]);
   return then == otherwise ? 0 : then ? 1 : 2;
 }
 
@@ -53,5 +53,5 @@ static void note_jump(const Node *node, void *may_jump) {
 bool flow_ends_process(const Node *statement) {
   bool may_jump = false;
   summary_visit(statement, note_jump, &may_jump);
-  return !may_jump && flow_is_fatal(statement);
+  return !may_jump && is_fatal(statement);
 }

@@ -1,5 +1,7 @@
 #include "ast/flow/words.h"
 
+#include "base/bisect.h"
+
 #include <string.h>
 
 static bool is_word_byte(char c) {
@@ -39,14 +41,8 @@ bool words_name_macro(const Unit *unit, Span span) {
 }
 
 int trivia_before(const Unit *unit, uint32_t offset) {
-  int low = 0, high = unit->trivia_count;
-  while (low < high) {
-    int middle = (low + high) / 2;
-    if (unit->trivia[middle].span.begin < offset)
-      low = middle + 1;
-    else
-      high = middle;
-  }
+  int low = 0;
+  BISECT(low, unit->trivia_count, middle, unit->trivia[middle].span.begin < offset);
   return low;
 }
 

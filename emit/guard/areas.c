@@ -68,16 +68,12 @@ Area area_row(Builder *builder, Area area, const RowCounters *row) {
   return area;
 }
 
-static const Node *store(Arena *arena, const Node *target, const Node *value) {
-  return build_statement(arena, build_assign(arena, OP_NONE, target, value));
-}
-
 void require_of_each_row(Builder *builder, const RowRange *rows, const RowCounters *row, const Node *test) {
   Arena *arena = builder->arena;
   const Node *flag = builder_flag(builder);
   Nodes stage = {0};
   declare_row_counters(builder, row, &stage);
-  PUSH(arena, stage, rows_loop(builder, rows, row, flag, store(arena, flag, test)));
+  PUSH(arena, stage, rows_loop(builder, rows, row, flag, node_assignment(arena, flag, test)));
   builder_run(builder, stage);
 }
 

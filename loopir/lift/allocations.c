@@ -28,16 +28,12 @@ static bool is_block(Lifter *l, const Node *pointer) {
   return slot && slot->value.base && slot->value.base->allocation;
 }
 
-static bool is_null(const Node *node) {
-  while (node->kind == NODE_CAST || node->kind == NODE_PAREN) node = node->kids[0];
-  return node->kind == NODE_INTEGER && !node->value;
-}
-
 bool tells_of_no_memory(Lifter *l, const Node *condition) {
   const Node *test = node_without_conversions(condition), *const *kids = test->kids;
   if (test->op == OP_LOGICAL_OR) return tells_of_no_memory(l, kids[0]) && tells_of_no_memory(l, kids[1]);
   if (test->op == OP_EQ)
-    return (is_null(kids[1]) && is_block(l, kids[0])) || (is_null(kids[0]) && is_block(l, kids[1]));
+    return (is_literal_zero(kids[1]) && is_block(l, kids[0])) ||
+           (is_literal_zero(kids[0]) && is_block(l, kids[1]));
   return test->op == OP_NOT && is_block(l, kids[0]);
 }
 

@@ -78,12 +78,6 @@ static void pass_argument(Lifter *l, const Var *parameter, Value value, const Ty
   slot_set(l, variable, value_complete(l, as_stored(l, value, parameter->type), parameter->type));
 }
 
-static bool changes_part(const Node *node, const Var *var) {
-  for (int k = 0; node && k < node->kid_count; k++)
-    if (changes_part(node->kids[k], var)) return true;
-  return node && is_store(node) && stored_var(node->kids[0]) == var;
-}
-
 /* A struct that neither side changes need not be told from its copy, so its fields stay invariant. */
 static const Value *shared_struct(Lifter *l, const Function *function, const Var *parameter,
                                   const Node *argument) {

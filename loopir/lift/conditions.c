@@ -102,11 +102,6 @@ static Test test_kind(Lifter *l, const Node *node) {
   return nonzero(l, value.poly, value);
 }
 
-static bool is_literal_zero(const Node *node) {
-  while (node->kind == NODE_CAST || node->kind == NODE_PAREN) node = node->kids[0];
-  return node->kind == NODE_INTEGER && !node->value;
-}
-
 /* With a variable's value put in, a test may read `0 <= u` for an unsigned u, of which gcc warns. */
 static const Node *without_sign_test(const Node *node, void *arena) {
   if (node->macro) return node;

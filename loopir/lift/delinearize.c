@@ -1,29 +1,11 @@
-/* Recovers an array's dimensions from the byte offsets of all accesses to it. Any choice is sound, since the
-   guard tests that the dimensions fit; a poor one only makes that test fail. */
-#include "loopir/lift/direction_tables.h"
+#include "loopir/lift/delinearize.h"
+
 #include "loopir/lift/row_limits.h"
 
 #include <stdlib.h>
 
 /* A constant stride of fewer elements is a dimension only where the subscripts are proved to fit. */
 enum { LEAST_GUESSED_STRIDE = 16, MAX_STRIDES = MAX_DIMENSIONS - 2, MAX_DIVISION_STEPS = 24 };
-
-typedef struct {
-  const Poly *subscripts[MAX_DIMENSIONS];
-  const Poly *rest; /* the bytes that no dimension has taken yet */
-} Split;
-
-typedef struct {
-  Lifter *lifter;
-  const Base *base;
-  Reference *const *references;
-  int count;
-  Split *splits;
-  const Poly *strides[MAX_DIMENSIONS];
-  int stride_count;
-  bool is_last_proven; /* the bytes are known to stay within the last stride */
-  bool is_loose, has_failed;
-} Delinearization;
 
 /* The term of the highest degree. */
 static const Term *leading_term(const Poly *poly) {
@@ -197,7 +179,7 @@ static void borrow_where_negative(Delinearization *work, const Reference *refere
   }
 }
 
-static const Poly *bound_for(const Delinearization *work, int r, const Poly *poly, Side side) {
+const Poly *bound_for(const Delinearization *work, int r, const Poly *poly, Side side) {
   const Reference *reference = work->references[r];
   return bound_of(work->lifter, poly, side, reference->path, reference->depth);
 }
@@ -278,8 +260,7 @@ static const Type *innermost_element(const Base *base) {
   return type;
 }
 
-/* The last stride: the size of the accesses if they all tile the array, else 1. */
-static int64_t choose_unit(const Delinearization *work) {
+int64_t choose_unit(const Delinearization *work) {
   int64_t unit = work->references[0]->size;
   const Type *element = innermost_element(work->base);
   if (element->kind == TYPE_RECORD && element->size != unit) return 1;
@@ -305,7 +286,7 @@ static void start_over(Delinearization *work) {
   for (int r = 0; r < work->count; r++) work->splits[r].rest = work->references[r]->address.poly;
 }
 
-static bool is_typed(const Delinearization *work, int dimension) {
+bool is_typed(const Delinearization *work, int dimension) {
   if (dimension == work->stride_count && work->is_last_proven) return true;
   const Type *element = innermost_element(work->base);
   for (int d = dimension - 1; d < work->stride_count; d++) {
@@ -364,7 +345,7 @@ static bool keep_within_rows(const Delinearization *work) {
   return true;
 }
 
-static void choose_strides(Delinearization *work) {
+void choose_strides(Delinearization *work) {
   start_over(work);
   choose_symbolic_strides(work);
   for (int d = 0; d < work->stride_count && !work->has_failed; d++) divide_by_stride(work, d);
@@ -376,106 +357,5 @@ static void choose_strides(Delinearization *work) {
     for (int r = 0; r < work->count && !work->has_failed && !is_typed(work, d); r++)
       work->has_failed = cannot_fit(work, r, d);
   if (work->has_failed || (work->base->is_written && !keep_within_rows(work))) start_over(work);
-}
-
-/* `y > 0 ? a[y - 1] : 0` never reads before the array, but its subscript alone says so, and the guard would
-   then see an overlap with whatever lies there. Where nothing depends on the place, the limit serves better.
- */
-static const Poly *without_overshoot(const Delinearization *work, int r, const Poly *poly, Side side,
-                                     const Poly *bound) {
-  Lifter *l = work->lifter;
-  Reference *reference = work->references[r];
-  const Path *outside = reference->statement_path;
-  if (work->base->is_written || work->base->kind == ARRAY_VARIABLE || !bound || !outside ||
-      (reference->path == outside && !reference->is_blurred))
-    return bound;
-  const Poly *limit = bound_of(l, poly, side, reference->path, 0),
-             *reach = bound_of(l, bound, side, outside, 0);
-  const Poly *overshoot =
-      side == SIDE_LOW ? poly_add(l->scratch, limit, -1, reach) : poly_add(l->scratch, reach, -1, limit);
-  if (!overshoot || !overshoot->count || proves(l, poly_linear(l->scratch, -1, overshoot, 0), outside))
-    return bound;
-  reference->is_blurred = true;
-  commit_needs(l, reference->path->needs);
-  return limit;
-}
-
-static bool write_bound(const Delinearization *work, int r, const Poly *poly, Side side, Affine *affine) {
-  Lifter *l = work->lifter;
-  const Poly *bound = without_overshoot(work, r, poly, side, bound_for(work, r, poly, side));
-  return to_affine(l, bound, affine) ||
-         (bound && to_affine(l, bound_of(l, bound, side, work->references[r]->path, 0), affine));
-}
-
-/* `width` is how many places the access covers from there. */
-static Subscript write_subscript(const Delinearization *work, int r, const Poly *poly, int64_t width) {
-  Lifter *l = work->lifter;
-  Reference *reference = work->references[r];
-  const Poly *start = poly;
-  if (reference->sweep != NO_SYMBOL && poly && poly_coefficient(poly, reference->sweep) == width)
-    start = poly_substitute(l->scratch, poly, reference->sweep, poly_constant(l->scratch, 0));
-  if (!is_affine(l, start) || !poly_equal(bound_for(work, r, start, SIDE_LOW), start))
-    reference->is_blurred = true;
-  if (reference->is_blurred) commit_needs(l, reference->path->needs);
-  Subscript subscript;
-  subscript.has_low = write_bound(work, r, poly, SIDE_LOW, &subscript.low);
-  subscript.has_high =
-      write_bound(work, r, poly_linear(l->scratch, 1, poly, width - 1), SIDE_HIGH, &subscript.high);
-  return subscript;
-}
-
-static bool is_one_piece(const Delinearization *work) {
-  const Base *base = work->base;
-  if (base->kind != ARRAY_VARIABLE || base->variable->var->type->kind == TYPE_ARRAY) return false;
-  for (int r = 0; r < work->count; r++)
-    if (work->references[r]->address.poly->count || work->references[r]->size != base->element->size)
-      return false;
-  return true;
-}
-
-/* For an array whose one reference is a plain store. */
-static void unshift_store(const Delinearization *work, int first, int64_t unit) {
-  Lifter *l = work->lifter;
-  Reference *store = work->references[0];
-  const Poly *subscripts[MAX_DIMENSIONS] = {first > 1 ? store->address.plane : store->address.row,
-                                            store->address.row};
-  int last = first + work->stride_count;
-  for (int d = first; d < last; d++) subscripts[d] = work->splits[0].subscripts[d - first];
-  subscripts[last] = poly_divide(l->scratch, work->splits[0].rest, unit);
-  if (store->reads || store->size != unit || store->sweep != NO_SYMBOL ||
-      !drop_table_shifts(l, store, subscripts, last + 1))
-    return;
-  store->shifted = COPY_ARRAY(l->arena, Subscript, store->subscripts, MAX_DIMENSIONS);
-  for (int d = 0; d <= last; d++) store->subscripts[d] = write_subscript(work, 0, subscripts[d], 1);
-}
-
-void lay_out(Lifter *l, const Base *base, Reference *const *references, int count, Array *array) {
-  Delinearization work = {l, base, references, count};
-  if (base->kind == ARRAY_ANYWHERE || is_one_piece(&work)) return;
-  for (int r = 0; r < count; r++) work.is_loose |= references[r]->address.is_loose;
-  choose_strides(&work);
-  if (base->row_depth + work.stride_count >= MAX_DIMENSIONS) start_over(&work);
-  int first = base->row_depth, last = first + work.stride_count;
-  int64_t unit = choose_unit(&work);
-  array->dimension_count = last + 1;
-  for (int d = 0; d < first; d++) {
-    to_polynomial(l, poly_constant(l->scratch, l->unit->pointer_bytes), &array->strides[d]);
-    array->typed_dimensions |= bit(d + 1);
-  }
-  for (int d = 0; d < work.stride_count; d++) {
-    to_polynomial(l, work.strides[d], &array->strides[first + d]);
-    if (is_typed(&work, d + 1)) array->typed_dimensions |= bit(first + d + 1);
-  }
-  to_polynomial(l, poly_constant(l->scratch, unit), &array->strides[last]);
-  for (int r = 0; r < count; r++) {
-    Subscript *subscripts = references[r]->subscripts;
-    const Split *split = &work.splits[r];
-    if (first > 1) subscripts[0] = write_subscript(&work, r, references[r]->address.plane, 1);
-    if (first) subscripts[first - 1] = write_subscript(&work, r, references[r]->address.row, 1);
-    for (int d = 0; d < work.stride_count; d++)
-      subscripts[first + d] = write_subscript(&work, r, split->subscripts[d], 1);
-    subscripts[last] =
-        write_subscript(&work, r, poly_divide(l->scratch, split->rest, unit), references[r]->size / unit);
-  }
-  if (count == 1 && references[0]->writes && !base_is_unaliased(base)) unshift_store(&work, first, unit);
+  if (work->base->row_depth + work->stride_count >= MAX_DIMENSIONS) start_over(work);
 }

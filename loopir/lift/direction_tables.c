@@ -3,12 +3,6 @@
 #include "ast/flow/words.h"
 #include "loopir/lift/places.h"
 
-static bool is_stored_to(const Node *node, const Var *table) {
-  for (int k = 0; node && k < node->kid_count; k++)
-    if (is_stored_to(node->kids[k], table)) return true;
-  return node && is_store(node) && stored_var(node->kids[0]) == table;
-}
-
 /* A wrong answer only makes the guard fail. */
 static bool keeps_initializer(const Lifter *l, const Var *table) {
   if (type_is_read_only(table->type)) return true;
@@ -16,7 +10,7 @@ static bool keeps_initializer(const Lifter *l, const Var *table) {
   for (int f = 0; f < l->unit->function_count; f++) {
     const Function *function = l->unit->functions[f];
     if (words_in_span(l->unit->source->bytes, function->span, table->name) &&
-        is_stored_to(function->body, table))
+        changes_part(function->body, table))
       return false;
   }
   return table->storage != STORAGE_THREAD;

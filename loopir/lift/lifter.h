@@ -92,6 +92,9 @@ static inline bool is_store(const Node *node) {
 }
 /* The variable that a store to `place` changes a part of, or NULL. */
 const Var *stored_var(const Node *place);
+bool changes_part(const Node *node, const Var *var);
+/* Under any casts, so a null pointer too. */
+bool is_literal_zero(const Node *node);
 
 /* join.c */
 State state_copy(Lifter *l, const State *state);
@@ -195,7 +198,7 @@ void write_facts(Lifter *l, Region *region);
 /* Has the guard load or divide first whatever generated code does. */
 void number_evaluated(Lifter *l);
 
-/* delinearize.c */
+/* subscripts.c */
 /* Chooses the dimensions of `array`, and fills the subscripts of all references to it. */
 void lay_out(Lifter *l, const Base *base, Reference *const *references, int count, Array *array);
 

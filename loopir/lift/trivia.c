@@ -1,5 +1,6 @@
 #include "ast/flow/words.h"
 #include "ast/preprocessing.h"
+#include "base/bisect.h"
 #include "loopir/lift/lifter.h"
 
 #include <ctype.h>
@@ -53,14 +54,8 @@ bool span_has_directive(const Unit *unit, Span span) { return first_obstacle(uni
 
 bool span_is_open(Arena *arena, const Unit *unit, const Trivia *const *closed, int count, Span span,
                   Refusal *why) {
-  int low = 0, high = count;
-  while (low < high) {
-    int middle = (low + high) / 2;
-    if (closed[middle]->span.end <= span.begin)
-      low = middle + 1;
-    else
-      high = middle;
-  }
+  int low = 0;
+  BISECT(low, count, middle, closed[middle]->span.end <= span.begin);
   return low == count || closed[low]->span.begin > span.begin || refuse_trivia(arena, unit, closed[low], why);
 }
 

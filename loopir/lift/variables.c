@@ -93,3 +93,14 @@ bool has_node(const Node *node, bool (*is_sought)(const Node *node)) {
     if (has_node(node->kids[k], is_sought)) return true;
   return node && is_sought(node);
 }
+
+bool changes_part(const Node *node, const Var *var) {
+  for (int k = 0; node && k < node->kid_count; k++)
+    if (changes_part(node->kids[k], var)) return true;
+  return node && is_store(node) && stored_var(node->kids[0]) == var;
+}
+
+bool is_literal_zero(const Node *node) {
+  while (node->kind == NODE_CAST || node->kind == NODE_PAREN) node = node->kids[0];
+  return node->kind == NODE_INTEGER && !node->value;
+}
