@@ -15,9 +15,10 @@ typedef struct {
 } Footprint;
 
 /* The references of one statement that differ only in constant offsets. */
-typedef struct {
+typedef struct Group {
   const Touch *touch;
-  int statement, members;
+  int statement, array, members;
+  struct Group *kin; /* the next of its family, in a ring */
   bool writes;
   int32_t low[MAX_REFERENCE_DIMENSIONS], high[MAX_REFERENCE_DIMENSIONS];
   Footprint at[MAX_NEST_DEPTH + 1]; /* while the loops from that depth in run */
@@ -34,11 +35,22 @@ typedef struct {
   double *array_bytes, *array_sums; /* by array: its size as far as it is touched, and room to add up */
 } Tracer;
 
+/* There is room for a group for each touch. */
+static void add_group(Tracer *t, const Touch *touch) {
+  Group *group = &t->groups.items[t->groups.count++], *first = t->groups.items;
+  group->touch = touch;
+  group->statement = touch->reference.statement;
+  group->array = touch->reference.access->array;
+  while (first->touch->reference.family != touch->reference.family) first++;
+  group->kin = first->kin;
+  first->kin = group;
+}
+
 static void add_to_groups(Tracer *t, int first_group, const Touch *touch) {
   const Reference *reference = &touch->reference;
   int g = first_group;
   while (g < t->groups.count && t->groups.items[g].touch->reference.family != reference->family) g++;
-  if (g == t->groups.count) PUSH(t->survey->arena, t->groups, (Group){touch, reference->statement});
+  if (g == t->groups.count) add_group(t, touch);
   Group *group = &t->groups.items[g];
   for (int d = 0; d < reference->dimension_count; d++) {
     if (!group->members || reference->offsets[d] < group->low[d]) group->low[d] = reference->offsets[d];
@@ -188,9 +200,8 @@ static double drawn_bytes(const Tracer *t, const Group *group, int depth, bool i
 static bool represents(const Tracer *t, const Group *group, Bits statements, int depth, bool in_all) {
   const Statement *all = t->survey->flat->region->statements;
   double own = drawn_bytes(t, group, depth, in_all);
-  for (const Group *other = t->groups.items; other < t->groups.items + t->groups.count; other++) {
-    if (other->touch->reference.family != group->touch->reference.family ||
-        !bits_has(statements, other->statement) || all[other->statement].body == all[group->statement].body)
+  for (const Group *other = group->kin; other != group; other = other->kin) {
+    if (!bits_has(statements, other->statement) || all[other->statement].body == all[group->statement].body)
       continue;
     double theirs = drawn_bytes(t, other, depth, in_all);
     if (theirs > own || (theirs == own && other < group)) return false;
@@ -206,12 +217,12 @@ static const double *shares_at(const Tracer *t, Bits statements, int depth, bool
   for (int g = 0; g < t->groups.count; g++) {
     shares[g] =
         bits_has(statements, groups[g].statement) && represents(t, &groups[g], statements, depth, in_all);
-    t->array_sums[groups[g].touch->reference.access->array] = 0;
+    t->array_sums[groups[g].array] = 0;
   }
   for (int g = 0; g < t->groups.count; g++)
-    t->array_sums[groups[g].touch->reference.access->array] += shares[g] * groups[g].at[depth].bytes;
+    t->array_sums[groups[g].array] += shares[g] * groups[g].at[depth].bytes;
   for (int g = 0; g < t->groups.count; g++) {
-    int array = groups[g].touch->reference.access->array;
+    int array = groups[g].array;
     if (t->array_sums[array] > t->array_bytes[array])
       shares[g] *= t->array_bytes[array] / t->array_sums[array];
   }
@@ -224,8 +235,7 @@ static double total_pages(const Tracer *t, const double *shares, int depth) {
   double pages = 0;
   for (int a = 0; a < region->array_count; a++) t->array_sums[a] = 0;
   for (int g = 0; g < t->groups.count; g++)
-    t->array_sums[t->groups.items[g].touch->reference.access->array] +=
-        shares[g] * t->groups.items[g].at[depth].pages;
+    t->array_sums[t->groups.items[g].array] += shares[g] * t->groups.items[g].at[depth].pages;
   for (int a = 0; a < region->array_count; a++)
     pages += fmin(t->array_sums[a], t->array_bytes[a] / t->machine->page_bytes + 1);
   return pages;
@@ -323,12 +333,17 @@ static Bits statements_in_iteration(const Tracer *t, const LaidLoop *loop) {
   return statements;
 }
 
-static void trace(const Tracer *t, int loop, const double shares[LEVELS]) {
+/* `whole` is the footprint of one execution of the loop, or NULL if it is not known yet. */
+static void trace(const Tracer *t, int loop, const double shares[LEVELS], const double *whole) {
   const FlatNest *flat = t->survey->flat;
   const LaidLoop *laid = &flat->loops[loop];
-  double whole[LEVELS], iteration[LEVELS], here[LEVELS], deeper[LEVELS];
-  total_footprint(t, laid->tree->statements, laid->depth, whole);
-  total_footprint(t, statements_in_iteration(t, laid), laid->depth + 1, iteration);
+  double own[LEVELS], iteration[LEVELS], here[LEVELS], deeper[LEVELS];
+  if (!whole) {
+    total_footprint(t, laid->tree->statements, laid->depth, own);
+    whole = own;
+  }
+  Bits running = statements_in_iteration(t, laid);
+  total_footprint(t, running, laid->depth + 1, iteration);
   t->loop_bytes[loop] = whole[CACHE_LEVELS - 1];
   double oversize = oversize_inside(t, laid);
   for (int level = 0; level < LEVELS; level++) {
@@ -348,7 +363,7 @@ static void trace(const Tracer *t, int loop, const double shares[LEVELS]) {
   Bits bare = laid->tree->statements;
   for (int child = loop + 1; child < laid->end; child = flat->loops[child].end) {
     bare &= ~flat->loops[child].tree->statements;
-    trace(t, child, deeper);
+    trace(t, child, deeper, flat->loops[child].tree->statements == running ? iteration : NULL);
   }
   if (bare) charge(t, bare, laid->depth + 1, deeper);
 }
@@ -386,6 +401,8 @@ void traffic_add(TrafficFeatures *sum, const TrafficFeatures *more) {
 void traffic_features(const Survey *survey, const Machine *machine, TrafficFeatures *by_statement,
                       double *loop_bytes) {
   Tracer t = {survey, machine, machine->weights, .features = by_statement, .loop_bytes = loop_bytes};
+  FOR_EACH_BIT (s, survey->statements) t.groups.capacity += survey->passes[s].touches.count;
+  t.groups.items = NEW_ARRAY(survey->arena, Group, t.groups.capacity);
   FOR_EACH_BIT (s, survey->statements) {
     by_statement[s] = (TrafficFeatures){0};
     for (int i = 0, first = t.groups.count; i < survey->passes[s].touches.count; i++)
@@ -395,10 +412,10 @@ void traffic_features(const Survey *survey, const Machine *machine, TrafficFeatu
   t.array_sums = NEW_ARRAY(survey->arena, double, survey->flat->region->array_count);
   for (int g = 0; g < t.groups.count; g++) {
     measure_group(&t, &t.groups.items[g]);
-    double *bytes = &t.array_bytes[t.groups.items[g].touch->reference.access->array];
+    double *bytes = &t.array_bytes[t.groups.items[g].array];
     *bytes = fmax(*bytes, whole_bytes(&t, &t.groups.items[g]));
   }
-  for (const Group *group = t.groups.items; group && group < t.groups.items + t.groups.count; group++) {
+  for (const Group *group = t.groups.items; group < t.groups.items + t.groups.count; group++) {
     const Touch *touch = group->touch;
     double bytes = touch->packed_at >= 0                                 ? group->at[touch->packed_at].bytes
                    : touch->lives_from >= 0 || fills_copy(survey, touch) ? group->at[0].bytes
@@ -408,5 +425,5 @@ void traffic_features(const Survey *survey, const Machine *machine, TrafficFeatu
       by_statement[group->statement].fresh_bytes += bytes;
   }
   const Place *place = &survey->flat->places[bits_first(survey->statements)];
-  if (place->depth) trace(&t, place->loops[0], (const double[LEVELS]){1, 1, 1, 1, 1});
+  if (place->depth) trace(&t, place->loops[0], (const double[LEVELS]){1, 1, 1, 1, 1}, NULL);
 }

@@ -1,6 +1,7 @@
 #include "loopir/analysis/basis.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { MAX_DENOMINATOR = 64, MAX_STEP = 1 << 12 };
@@ -43,7 +44,30 @@ static bool is_inverse(const FlatNest *flat, int statement, const Basis *basis) 
   return true;
 }
 
-bool basis_of(const FlatNest *flat, int statement, Basis *basis) {
+/* Mostly each row brings in one more counter, in steps of one, so that substitution is enough. */
+static bool solve_by_substitution(const FlatNest *flat, int statement, Basis *basis) {
+  Bits known = 0;
+  *basis = (Basis){.denominator = 1};
+  for (int d = 0; d < flat->places[statement].depth; d++) {
+    if (flat_tree(flat, statement, d)->tile) continue;
+    const Affine *row = flat_row(flat, statement, d);
+    Bits counters = affine_counters(row), fresh = counters & ~known;
+    if (!fresh) continue;
+    int c = bits_first(fresh), sign = row->counter[c];
+    if (fresh != bit(c) || abs(sign) != 1) return false;
+    FOR_EACH_BIT (l, counters == fresh ? 0 : basis->pivots) {
+      int64_t step = -sign * basis_slope(basis, l, row);
+      if (llabs(step) > MAX_STEP) return false;
+      basis->steps[l][c] = (int32_t)step;
+    }
+    basis->steps[d][c] = sign;
+    basis->pivots |= bit(d);
+    known |= fresh;
+  }
+  return known == bits_below(flat->region->statements[statement].domain.depth);
+}
+
+static bool solve_by_elimination(const FlatNest *flat, int statement, Basis *basis) {
   Equation solved[MAX_COUNTERS];
   Bits known = 0;
   double determinant = 1;
@@ -65,6 +89,10 @@ bool basis_of(const FlatNest *flat, int statement, Basis *basis) {
       basis->steps[d][c] = (int32_t)(step + (step < 0 ? -0.5 : 0.5));
     }
   return basis->denominator > 0 && is_inverse(flat, statement, basis);
+}
+
+bool basis_of(const FlatNest *flat, int statement, Basis *basis) {
+  return solve_by_substitution(flat, statement, basis) || solve_by_elimination(flat, statement, basis);
 }
 
 Affine basis_rest(const FlatNest *flat, int statement, const Basis *basis, const Affine *a) {
