@@ -26,6 +26,7 @@ typedef struct {
   bool links;
   bool is_partial_link; /* -r, which takes no libraries */
   bool has_openmp, has_openmp_simd, is_freestanding, has_quoted_backslash;
+  bool has_no_warnings; /* -w */
   const char *obstacle; /* why its flags rule out any rewrite, or NULL */
   /* Known only of a command that compiles one file and does not link; either may be NULL. */
   const char *output, *dependency_file;

@@ -59,9 +59,13 @@ static bool stand_in_without_own_directives(const Launch *launch, LaunchedFile *
   return true;
 }
 
-static bool compile_recalled(Launch *launch, LaunchedFile *file, const char *object) {
+/* Searches, unless the result was recalled. */
+static bool gets_rewrite(Launch *launch, LaunchedFile *file) {
+  return !file->failure && obtain_result(launch, file) && file->result.text.length;
+}
+
+static bool compile_result(Launch *launch, LaunchedFile *file, const char *object) {
   Arena *arena = launch->arena;
-  if (file->failure || !obtain_result(launch, file) || !file->result.text.length) return true;
   Command command = rewrite_command(launch, file, object ? STAGE_OBJECT : STAGE_AS_GIVEN, object);
   bool hides = file->has_hidden_openmp && file->result.uses_openmp;
   if (!(hides ? stand_in_without_own_directives : stand_in_write)(launch, file, &command)) return true;
@@ -77,8 +81,8 @@ static bool compile_recalled(Launch *launch, LaunchedFile *file, const char *obj
 }
 
 bool compile_rewrite(Launch *launch, LaunchedFile *file, const char *object) {
-  return file->failure || !recall_result(launch, file, (CacheKey){0}) ||
-         compile_recalled(launch, file, object);
+  return file->failure || !recall_result(launch, file, (CacheKey){0}) || !gets_rewrite(launch, file) ||
+         compile_result(launch, file, object);
 }
 
 static void add_program_stamps(Arena *arena, CacheKey *key, const char *program) {
@@ -140,6 +144,14 @@ static bool read_output(Arena *arena, const char *path, Blob *blob) {
   return is_read;
 }
 
+static ProcessResult check_syntax(const Launch *launch, const Command *original) {
+  Command command = *original;
+  command.words = (Words){0};
+  words_append(launch->arena, &command.words, original->words.items, original->words.count);
+  PUSH(launch->arena, command.words, "-fsyntax-only");
+  return process_run(launch->arena, &command);
+}
+
 ProcessResult compile_through_cache(Launch *launch, LaunchedFile *file, const Command *original,
                                     const char *object) {
   Arena *arena = launch->arena;
@@ -148,10 +160,14 @@ ProcessResult compile_through_cache(Launch *launch, LaunchedFile *file, const Co
   if (recall_result(launch, file, key) && cache_keys_equal(entry->build_key, key) &&
       restore_outputs(launch, entry, object))
     return (ProcessResult){PROCESS_EXITED, 0, "", entry->compiler_messages.bytes};
-  ProcessResult result = process_run(arena, original);
+  /* The code of an original that is replaced is made only for the optimizer's warnings, or for a wrapper. */
+  bool searches_first = launch->line.has_no_warnings && launch->line.program.count == 1;
+  bool only_checks = searches_first && gets_rewrite(launch, file);
+  ProcessResult result = only_checks ? check_syntax(launch, original) : process_run(arena, original);
   if (!process_succeeded(&result)) return result;
-  if (!compile_recalled(launch, file, launch->line.links ? object : NULL))
-    return process_run(arena, original);
+  bool is_rewritten = searches_first ? only_checks : gets_rewrite(launch, file);
+  bool stands = !is_rewritten || compile_result(launch, file, launch->line.links ? object : NULL);
+  if (!stands || (only_checks && file->failure)) return process_run(arena, original);
   if (file->failure || file->has_unseen_input || result.output_length) return result;
   entry->build_key = key;
   entry->compiler_messages = (Blob){result.errors, strlen(result.errors)};

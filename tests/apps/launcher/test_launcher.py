@@ -456,6 +456,25 @@ class Cache(LauncherTest):
         self.cc(compiler, "-MD", "-MP", "-Wall", "-c", "src/scale.c", "-o", "other.o")
         self.assertTrue(self.read("other.d").startswith("other.o:"))
 
+    def test_without_warnings_a_rewritten_file_is_compiled_once(self):
+        words = ["-w", "-MD", "-c", "src/scale.c", "-o", "out.o"]
+        self.cc(self.logging_compiler(), *words)
+        originals = [line for line in self.read("log").splitlines() if "-MD" in line]
+        self.assertEqual(["-fsyntax-only" in line for line in originals], [True])
+        for compiler in ["gcc", "clang-19", self.wrapper("*prefix-map*")]:
+            with self.subTest(compiler):
+                self.command(compiler, *words)
+                dependencies = self.read("out.d")
+                self.command("rm", "out.o", "out.d")
+                self.cc(compiler, *words)
+                self.assertEqual(self.read("out.d"), dependencies)
+                self.assertEqual(self.has_threads("out.o"), compiler in ("gcc", "clang-19"))
+        self.cc("clang-19", "-w", "src/main.c", "src/scale.c", "-o", "program")
+        self.assertEqual(self.output_of("./program"), self.expected(cc="clang-19"))
+        for late in ['void g(void) { __asm__("no such instruction"); }', "int broken = ;"]:
+            self.write("src/scale.c", KERNEL + late)
+            self.assertIn("rror", self.cc("gcc", *words, status=1).stderr)
+
     def test_another_compiler_compiles_again(self):
         compiler = self.logging_compiler()
         for date in [1e9, 2e9]:
