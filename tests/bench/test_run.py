@@ -48,8 +48,8 @@ class Run(EndToEndTest):
         return self.command(sys.executable, ROOT / "bench/run", "--loopgp", LOOPGP, "--no-polly", "--runs=1",
                             "--output=out", *words, status=status)
 
-    def table(self):
-        rows = [line.split("|")[1:-1] for line in self.read("out/table.md").splitlines()]
+    def table(self, name="table.md"):
+        rows = [line.split("|")[1:-1] for line in self.read(f"out/{name}").splitlines()]
         return {row[0].strip(): [cell.strip() for cell in row[1:-1]] for row in rows}
 
     def test_the_examples_are_the_default_suite(self):
@@ -81,6 +81,20 @@ class Run(EndToEndTest):
         self.write("miscompiles", '#!/bin/sh\nshift\nexec "$@" -DSUM=2\n')
         (self.folder / "miscompiles").chmod(0o755)
         self.assertIn("claims failed", self.bench("code", "--loopgp=miscompiles", status=1).stderr)
+
+    def test_build_times_come_from_a_plain_a_cold_and_a_warm_build(self):
+        self.write("code/claims.c", CLAIMS + "void f(int n, float *a) { while (n--) a[n] /= 3; }\n")
+        logged = "test ! -e claims && $CC -DUNIT=1 claims.c -o claims 2>> $SUITE/log"
+        self.write("suite.toml", f'[first]\nfolder = "code"\nbuild = "{logged}"\nrun = "false"\n')
+        self.bench("suite.toml", "--build-times", "--most-cold=1e9", "--", "--verbose")
+        summaries = [line for line in self.read("log").splitlines() if "loopgp rewrote" in line]
+        self.assertEqual(["(cached)" in line for line in summaries], [False, True])
+        table = self.table("builds.md")
+        self.assertEqual(table["program"], ["gcc (s)", "cold (s)", "warm (s)", "cold"])
+        self.assertEqual(list(table)[2:], ["first", "**geometric mean**"])
+        done = self.bench("suite.toml", "--build-times", "--most-cold=0", "--most-warm=0", status=1)
+        self.assertIn("first is over --most-cold; first is over --most-warm", done.stderr)
+        self.assertIn("need --build-times", self.bench("code", "--most-warm=2", status=2).stderr)
 
     def test_a_bad_suite_is_explained(self):
         self.assertIn("no program third", self.bench("suite.toml", "--only=third", status=1).stderr)
