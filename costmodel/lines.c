@@ -93,7 +93,6 @@ static double kernel_lines(const Survey *survey, const Kernel *kernel, int lanes
   }
   for (int d = 0; d < place->depth; d++) lines += flat_tree(flat, kernel->leader, d)->tile ? TILE_LINES : 0;
   if (kernel->statements != place->run) lines += BRANCH_LINES;
-  if (kernel->jams && kernel->is_minor) lines += STRETCH_LINES;
   if (has_blocks)
     lines += BRANCH_LINES + (kernel->inner >= 0 ? LOOP_LINES : 0) +
              (copied != kernel->jams ? LANE_LINES : 0) + body * jammed_copies(flat, kernel->leader, copied);
@@ -114,7 +113,13 @@ double estimate_lines(const Survey *survey, const int *lanes) {
   double lines = flat->places[bits_first(survey->statements)].depth ? NEST_LINES : 0;
   for (const LaidLoop *loop = flat->loops; loop < flat->loops + flat->loop_count; loop++)
     if (loop->tree->statements & survey->statements) lines += loop_lines(flat, loop);
-  for (int k = 0; k < survey->kernels.count; k++)
-    lines += kernel_lines(survey, &survey->kernels.items[k], lanes[k]);
+  Bits stretched = 0;
+  for (int k = 0; k < survey->kernels.count; k++) {
+    const Kernel *kernel = &survey->kernels.items[k];
+    lines += kernel_lines(survey, kernel, lanes[k]);
+    if (!kernel->jams || !kernel->is_minor || bits_has(stretched, kernel->leader)) continue;
+    lines += STRETCH_LINES;
+    stretched |= flat->places[kernel->leader].run;
+  }
   return lines;
 }

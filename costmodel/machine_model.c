@@ -63,15 +63,16 @@ static int skewed_loops(const FlatNest *flat, int statement) {
   return count;
 }
 
-/* Under a skew, bounds are worked out for each entry of a vector loop, and blocks of jammed loops are full
+/* Under a skew, bounds are worked out for each entry of an inner loop, and blocks of jammed loops are full
    far less often than a box suggests. */
 static double skewing_cycles(const Survey *survey, const Kernel *kernel, const CorePrice *price) {
   const FlatNest *flat = survey->flat;
   bool is_skewed = false;
   for (int d = 0; d < flat->places[kernel->leader].depth; d++)
     is_skewed |= bits_count(affine_counters(flat_row(flat, kernel->leader, d))) > 1;
-  if (!is_skewed || price->made.lanes < 0) return 0;
+  if (!is_skewed || (price->made.lanes < 0 && kernel->inner < 0)) return 0;
   const CostWeights *w = survey->weights;
+  if (price->made.lanes < 0) return w->skewed_entry_cycles * price->features.entries;
   return w->skewed_entry_cycles * price->features.entries +
          w->skewed_block_slowdown * log2(price->features.copies) * (kernel->jams ? price->cycles : 0);
 }

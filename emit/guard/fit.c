@@ -45,7 +45,7 @@ static void require_dimension_fits(Builder *builder, const ArrayExtent *extent, 
 void require_fit(Builder *builder, int array) {
   /* Its strides are only estimates: its buffer is sized from the real subscripts. */
   const Array *own = &builder->region->arrays[array];
-  if (array_is_copy(own) && !own->base.expression) return;
+  if (array_is_made_up(own)) return;
   ArrayExtent extent = array_extent_of(builder, array);
   int count = extent.array->dimension_count;
   if (!extent.is_written || count <= extent.first) return;

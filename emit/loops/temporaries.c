@@ -202,10 +202,11 @@ static void prepare_stand_in(Emitter *e, Temporary *temporary) {
 static const char *choose_name(Emitter *e, int index, bool is_buffer) {
   const Lifetime *lifetimes = e->flat->body->lifetimes.items;
   const Array *array = &e->region->arrays[lifetimes[index].array];
-  if (array_is_copy(array) || array->is_intermediate)
+  bool is_part = array->is_intermediate || (array->private_depth && array_is_made_up(array));
+  if (array_is_copy(array) || is_part)
     return names_fresh(e->code->names,
                        arena_format(e->arena, "%s_%s", array_stem(e, lifetimes[index].array, "operand"),
-                                    array->is_intermediate ? "part" : "copy"));
+                                    is_part ? "part" : "copy"));
   if (is_buffer)
     return names_fresh(e->code->names, array->variable
                                            ? arena_format(e->arena, "%s_copies", array->variable->name)

@@ -3,6 +3,7 @@
 #include "ast/flow/effects.h"
 #include "ast/node.h"
 #include "loopir/analysis/fragile.h"
+#include "loopir/analysis/storage.h"
 #include "loopir/analysis/verify.h"
 
 #include <pthread.h>
@@ -109,6 +110,12 @@ static uint64_t hash_statements(const Region *region) {
   for (int a = 0; a < region->array_count; a++)
     hash = hash_mix(hash, (uint64_t)region->arrays[a].private_depth |
                               (uint64_t)region->arrays[a].is_intermediate << 32);
+  for (const Statement *s = region->statements; s < region->statements + region->statement_count; s++)
+    for (const Access *a = s->accesses; a < s->accesses + s->access_count; a++)
+      for (int d = 0;
+           array_is_made_up(&region->arrays[a->array]) && d < region->arrays[a->array].dimension_count; d++)
+        hash = hash_bytes(hash_mix(hash, (uint64_t)(s - region->statements)), &a->subscripts[d].low,
+                          sizeof(Affine));
   return hash;
 }
 

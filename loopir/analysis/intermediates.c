@@ -36,8 +36,7 @@ static bool may_be_replaced(Arena *arena, const Region *region, const Statement 
                     node_replace(arena, statement->body, access->node, node_text(arena, type, "buffer")));
 }
 
-/* Whether all accesses are to whole numbers of one type, and every store is certain. */
-static bool has_plain_accesses(Arena *arena, const Region *region, int array) {
+bool array_may_be_replaced(Arena *arena, const Region *region, int array) {
   const Type *type = NULL;
   FOR_EACH_BIT (s, array_users(region, array))
     for (const Statement *form = &region->statements[s]; form; form = form->interior)
@@ -93,7 +92,7 @@ static const void *find_depth(Arena *arena, void *context) {
   if (bits_count(users) < 2 || !array->dimension_count || region->directive || region->is_in_team ||
       (array->variable && array->variable->type->kind != TYPE_ARRAY) ||
       !array_is_written(region, request->array) || is_seen_elsewhere(region, array) ||
-      !has_plain_accesses(arena, region, request->array))
+      !array_may_be_replaced(arena, region, request->array))
     return NULL;
   int depth = fed_depth(request->body, request->array, users);
   return COPY(arena, int, &depth);

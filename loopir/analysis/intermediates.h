@@ -10,5 +10,8 @@
 int intermediate_depth(const Body *body, int array);
 /* Turns such an array into a temporary. The revision must hold all its statements already. */
 void revision_make_intermediate(Revision *revision, int array, int private_depth);
+/* Whether all its accesses are to whole numbers of one type that a buffer's can replace, and every store is
+ * certain. */
+bool array_may_be_replaced(Arena *arena, const Region *region, int array);
 
 #endif

@@ -75,6 +75,12 @@ const Revision *revision_finish(Revision *revision) {
   return revision->body ? revision : NULL;
 }
 
+Bits revision_renumber(const Revision *revision, Bits old) {
+  Bits statements = 0;
+  for (int s = 0; s < revision->count; s++) statements |= (Bits)bits_has(old, revision->origins[s]) << s;
+  return statements;
+}
+
 Domain domain_with(Arena *arena, const Domain *domain, const Affine *constraint) {
   return (Domain){
       domain->depth,

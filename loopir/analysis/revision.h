@@ -28,6 +28,8 @@ bool revision_list_loop(Revision *revision, const SourceLoop *loop);
 const char *revision_name(Revision *revision, const char *wish);
 /* Computes the dependences. Returns NULL if that is past the limits, or a statement cannot be printed. */
 const Revision *revision_finish(Revision *revision);
+/* The new statements that derive from these old ones. */
+Bits revision_renumber(const Revision *revision, Bits old);
 
 /* The domain with one more constraint. */
 Domain domain_with(Arena *arena, const Domain *domain, const Affine *constraint);

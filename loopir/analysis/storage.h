@@ -24,6 +24,11 @@ static inline bool array_is_copy(const Array *array) {
          !array->is_intermediate;
 }
 
+/* Whether a step made the buffer up, so that it has no place in the user's memory, and no real strides. */
+static inline bool array_is_made_up(const Array *array) {
+  return array->is_temporary && !array->variable && !array->base.expression;
+}
+
 /* A copy's rows have an odd multiple of this many elements, so that its columns spread over a cache's sets.
  */
 enum { COPY_ROW_UNIT = 8 };

@@ -8,7 +8,7 @@
 
 enum { ISL_OPERATIONS = 400000 };
 
-static bool may_be_read_unseen(const Region *region, const Array *array) {
+bool may_be_read_unseen(const Region *region, const Array *array) {
   for (int s = 0; s < region->statement_count; s++)
     if (flow_is_named_unseen(region->unit, region->statements[s].body, array->name)) return true;
   for (int a = 0; a < region->array_count && !array->is_unaliased; a++)
@@ -123,8 +123,7 @@ static bool rewrites_same_elements(const Region *region, const Statement *statem
   return false;
 }
 
-/* A quick look, before isl: one statement fills it again and again, and another takes values from it. */
-static bool looks_like_scratch(const Region *region, int index, Bits statements) {
+bool looks_like_scratch(const Region *region, int index, Bits statements) {
   bool is_filled = false;
   FOR_EACH_BIT (s, statements) {
     const Statement *statement = &region->statements[s];

@@ -172,13 +172,14 @@ void webs_find(Arena *arena, isl_ctx *context, const Region *region, int array, 
   }
 }
 
-/* Times to the elements that the web may write then. */
-static isl_map *timed_writes(isl_ctx *context, const Region *region, const Web *web) {
+/* Times to the elements that the web may write then, or is sure to. */
+static isl_map *timed_writes(isl_ctx *context, const Region *region, const Web *web, bool is_sure) {
   isl_map *all = NULL;
   bool is_first = true;
   FOR_EACH_BIT (s, web->statements)
     for (int a = 0; a < region->statements[s].access_count; a++) {
-      if (!effect_of(region, web, s, a).writes) continue;
+      Effect effect = effect_of(region, web, s, a);
+      if (!(is_sure ? effect.overwrites : effect.writes)) continue;
       isl_map *writes =
           isl_map_apply_domain(elements(context, region, s, a), source_order(context, region, s));
       all = is_first ? writes : isl_map_union(all, writes);
@@ -250,7 +251,7 @@ static isl_set *cover(Arena *arena, const Region *region, Web *web, LastValue la
 
 bool web_find_last_values(Arena *arena, isl_ctx *context, const Region *region, Web *web) {
   operations_count(context, region);
-  isl_map *writes = timed_writes(context, region, web);
+  isl_map *writes = timed_writes(context, region, web, false);
   if (!writes) return false;
   isl_set *missing = isl_map_range(isl_map_copy(writes));
   /* The shallowest and latest statements first, where a copy is least in the way. */
@@ -266,6 +267,19 @@ bool web_find_last_values(Arena *arena, isl_ctx *context, const Region *region, 
   isl_set_free(missing);
   isl_map_free(writes);
   return is_covered;
+}
+
+bool web_is_overwritten(isl_ctx *context, const Region *region, const Web *web) {
+  operations_count(context, region);
+  Web others = *web;
+  others.statements = array_users(region, web->array) & ~web->statements;
+  isl_map *writes = timed_writes(context, region, web, false);
+  isl_map *later = isl_map_lex_lt(isl_space_domain(isl_map_get_space(writes)));
+  later = isl_map_apply_range(later, timed_writes(context, region, &others, true));
+  bool is_overwritten = isl_map_is_subset(writes, later) == isl_bool_true;
+  isl_map_free(writes);
+  isl_map_free(later);
+  return is_overwritten;
 }
 
 static isl_map *elements_by_iteration(isl_ctx *context, const Region *region, const SourceLoop *loop,

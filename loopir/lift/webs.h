@@ -35,6 +35,8 @@ void webs_find(Arena *arena, isl_ctx *context, const Region *region, int array, 
                Webs *webs);
 /* Fills in last values that cover all that the web writes, or returns false. */
 bool web_find_last_values(Arena *arena, isl_ctx *context, const Region *region, Web *web);
+/* Whether other statements are sure to store again, later, to every element that the web writes. */
+bool web_is_overwritten(isl_ctx *context, const Region *region, const Web *web);
 
 /* Whether two iterations of `loop` may touch one element of `array` in `statements`, other than by reads or
    by updates that commute. */

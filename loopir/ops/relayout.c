@@ -1,6 +1,7 @@
 /* Relayout (data layout transformation): let the region work on a copy of an array, laid out to suit this
-   loop. The copy is transposed, or has one array for each field of a struct, and emit/ pads its rows. Filling
-   it and writing it back are statements like any other, which later steps may tile, fuse and thread. */
+   loop. The copy is transposed, sheared, or has one array for each field of a struct, and emit/ pads its
+   rows. Filling it and writing it back are statements like any other, which later steps may tile, fuse and
+   thread. */
 #include "ast/node.h"
 #include "loopir/analysis/revision.h"
 #include "loopir/analysis/storage.h"
@@ -8,15 +9,24 @@
 #include "loopir/ops/step.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
-enum { OPERATIONS = 1000000, MOST_CHOICES = 4, MOST_FIELDS = 8, MOST_TRANSFERS = 12, CROWDED_STRIDE = 1024 };
+enum {
+  OPERATIONS = 1000000,
+  MOST_CHOICES = 4,
+  MOST_FIELDS = 8,
+  MOST_TRANSFERS = 12,
+  CROWDED_STRIDE = 1024,
+  MOST_SHEAR = 4
+};
 
 /* An array, and its dimension that is to be the copy's last. */
 typedef struct {
   const Body *body;
   int array, along;
-  bool by_fields; /* its last subscripts are all constant */
+  bool by_fields;             /* its last subscripts are all constant */
+  int shears[MAX_DIMENSIONS]; /* how far a skewed loop moves each other subscript, for each step along */
 } Choice;
 
 #define FOR_EACH_USE(region, index, statement, access)                                                       \
@@ -47,9 +57,48 @@ static bool may_copy(const Body *body, int array) {
   return true;
 }
 
+static int64_t slope_along(const Affine *a, const Affine *direction) {
+  int64_t slope = 0;
+  for (int c = 0; c < MAX_COUNTERS; c++) slope += (int64_t)a->counter[c] * direction->counter[c];
+  return slope;
+}
+
+/* How far one iteration of the loop moves each counter, where later ones are skewed against its own. */
+static Affine direction_of(const Nest *nest, const Tree *loop, int statement) {
+  Bits moved = affine_counters(tree_row(loop, statement));
+  Affine direction = moved ? affine_counter(bits_last(moved)) : (Affine){0};
+  for (int c = moved ? bits_last(moved) + 1 : MAX_COUNTERS; c < MAX_COUNTERS; c++)
+    for (const Tree *other = nest->root; !tree_is_statement(other);
+         other = other->children[tree_child_with(other, statement)]) {
+      const Affine *row = tree_is_loop(other) && !other->tile ? tree_row(other, statement) : NULL;
+      if (row && affine_counters(row) >> c == 1 && abs(row->counter[c]) == 1 && !direction.counter[c])
+        direction.counter[c] = (int32_t)(-row->counter[c] * slope_along(row, &direction));
+    }
+  return direction;
+}
+
+/* Whether the loop walks along a diagonal of the array. Each diagonal then becomes a row. */
+static bool choose_shear(const Array *array, const Access *access, const Affine *direction, Choice *choice) {
+  int64_t slopes[MAX_DIMENSIONS];
+  Bits moved = 0;
+  for (int d = 0; d < array->dimension_count; d++) {
+    slopes[d] = slope_along(&access->subscripts[d].low, direction);
+    if (llabs(slopes[d]) > MOST_SHEAR) return false;
+    moved |= (Bits)(slopes[d] != 0) << d;
+  }
+  if (bits_count(affine_counters(direction)) < 2 || bits_count(moved) < 2 ||
+      llabs(slopes[bits_first(moved)]) != 1)
+    return false;
+  choice->along = bits_first(moved);
+  FOR_EACH_BIT (d, moved & ~bit(choice->along)) choice->shears[d] = (int)(slopes[d] * slopes[choice->along]);
+  return true;
+}
+
 /* Only an array that some loop reuses can repay its copy. */
-static bool choose(const Body *body, const Statement *statement, const Access *access, Bits moved,
-                   Choice *choice) {
+static bool choose(const Nest *nest, const Tree *loop, int index, const Access *access, Choice *choice) {
+  const Body *body = nest->body;
+  const Statement *statement = &body->region->statements[index];
+  Bits moved = affine_counters(tree_row(loop, index));
   const Array *array = &body->region->arrays[access->array];
   int last = array->dimension_count - 1, along = last;
   if (array->is_temporary || array->rows || last < 1 ||
@@ -58,8 +107,9 @@ static bool choose(const Body *body, const Statement *statement, const Access *a
   while (along >= 0 && !(affine_counters(&access->subscripts[along].low) & moved)) along--;
   if (along < 0) return false;
   bool is_crowded = fmod(polynomial_value(&array->strides[last - 1], body->estimates), CROWDED_STRIDE) == 0;
-  if (along == last && !is_crowded) return false;
   *choice = (Choice){body, access->array, along, has_fields(body->region, access->array)};
+  Affine direction = direction_of(nest, loop, index);
+  if (!choose_shear(array, access, &direction, choice) && along == last && !is_crowded) return false;
   return may_copy(body, access->array);
 }
 
@@ -72,8 +122,7 @@ static int list_choices(const State *state, Choice choices[MOST_CHOICES]) {
     for (int a = 0; a < statement->access_count && count < MOST_CHOICES; a++) {
       bool is_listed = false;
       for (int c = 0; c < count; c++) is_listed |= choices[c].array == statement->accesses[a].array;
-      count += !is_listed && choose(state->nest->body, statement, &statement->accesses[a],
-                                    affine_counters(tree_row(loop, s)), &choices[count]);
+      count += !is_listed && choose(state->nest, loop, s, &statement->accesses[a], &choices[count]);
     }
   }
   return count;
@@ -121,6 +170,13 @@ static int field_of(Copier *c, const Access *access) {
   return c->field_count++;
 }
 
+/* The access's subscript in dimension `d` of a copy. */
+static Affine copy_subscript(const Copier *c, const Access *access, int d) {
+  int own = c->order[d];
+  return affine_add(&access->subscripts[own].low, -c->choice->shears[own],
+                    &access->subscripts[c->choice->along].low);
+}
+
 /* Its strides serve only the model. */
 static void add_copy(Copier *c, const Access *field) {
   const Array *array = &c->region->arrays[c->choice->array];
@@ -131,8 +187,8 @@ static void add_copy(Copier *c, const Access *field) {
     copy.strides[d] = (Polynomial){{{(int64_t)fmin(stride, 1e15)}}, 1};
     double extent = 1;
     FOR_EACH_USE (c->region, c->choice->array, statement, access) {
-      Range range = estimate_range(&c->choice->body->shapes[statement - c->region->statements],
-                                   &access->subscripts[c->order[d]].low);
+      Affine subscript = copy_subscript(c, access, d);
+      Range range = estimate_range(&c->choice->body->shapes[statement - c->region->statements], &subscript);
       extent = fmax(extent, range.high - range.low + 1);
     }
     stride *= d == c->dimension_count - 1 ? (double)copy_row_length((int64_t)fmin(extent, 1e15)) : extent;
@@ -146,27 +202,47 @@ static Access redirected(Copier *c, const Access *access) {
   moved.update = UPDATE_NONE;
   moved.is_float_update = false;
   memset(moved.subscripts, 0, sizeof moved.subscripts);
-  for (int d = 0; d < c->dimension_count; d++) moved.subscripts[d] = access->subscripts[c->order[d]];
+  for (int d = 0; d < c->dimension_count; d++) {
+    Affine subscript = copy_subscript(c, access, d);
+    moved.subscripts[d] = (Subscript){subscript, subscript, true, true};
+  }
   return moved;
 }
 
-static bool add_transfer(Copier *c, const Statement *source, const Access *access, bool is_back) {
+/* Narrows the source to about those instances that touch `missing`, which it takes: in a stencil, to a
+ * border. */
+static void narrow_source(const Copier *c, Statement *source, const Access *access, isl_set *missing) {
+  isl_map *touched = isl_map_from_basic_map(sets_access(c->isl, c->region, source, access));
+  isl_set *instances = isl_map_domain(isl_map_intersect_range(touched, missing));
+  Domain narrowed = source->domain;
+  if (sets_add_constraints(c->revision->arena,
+                           isl_set_simple_hull(isl_set_coalesce(isl_set_remove_divs(instances))), &narrowed))
+    source->domain = narrowed;
+}
+
+static bool add_transfer(Copier *c, const Statement *whole, const Access *access, bool is_back) {
   Arena *arena = c->revision->arena;
   Access copy = redirected(c, access);
-  isl_basic_set *elements = isl_basic_map_range(sets_access(c->isl, c->region, source, access));
-  for (const Transfer *known = c->transfers; known < c->transfers + c->transfer_count; known++)
-    if (known->is_back == is_back && isl_basic_set_is_subset(elements, known->elements) == isl_bool_true) {
-      isl_basic_set_free(elements);
-      return true;
-    }
-  if (c->transfer_count == MOST_TRANSFERS) {
+  isl_basic_set *elements = isl_basic_map_range(sets_access(c->isl, c->region, whole, access));
+  isl_set *missing = isl_set_from_basic_set(isl_basic_set_copy(elements));
+  bool is_first = true;
+  for (const Transfer *known = c->transfers; known < c->transfers + c->transfer_count; known++) {
+    if (known->is_back != is_back) continue;
+    missing = isl_set_subtract(missing, isl_set_from_basic_set(isl_basic_set_copy(known->elements)));
+    is_first = false;
+  }
+  bool is_covered = isl_set_is_empty(missing) == isl_bool_true;
+  Statement source = *whole;
+  if (!is_first && !is_covered) narrow_source(c, &source, access, isl_set_copy(missing));
+  isl_set_free(missing);
+  if (is_covered || c->transfer_count == MOST_TRANSFERS) {
     isl_basic_set_free(elements);
-    return false;
+    return is_covered;
   }
   Transfer *transfer = &c->transfers[c->transfer_count++];
-  *transfer = (Transfer){{0}, (int)(source - c->region->statements), is_back, elements};
+  *transfer = (Transfer){{0}, (int)(whole - c->region->statements), is_back, elements};
   TransferRequest request = {
-      arena,  c->isl, c->region,          source,
+      arena,  c->isl, c->region,          &source,
       access, &copy,  .is_back = is_back, .label = arena_format(arena, "copy_%d", c->choice->along)};
   return transfer_new(&request, &transfer->statement) &&
          revision_list_loop(c->revision, transfer->statement.loop);
@@ -188,6 +264,17 @@ static bool reads_old_values(const Copier *c, const Statement *statement, const 
   return !is_fed;
 }
 
+/* In how many subscripts the access differs from its statement's store to the array. A stencil's centre is
+   copied first, so that its other points add only edges and corners. */
+static int distance_from_store(const Copier *c, const Statement *statement, const Access *access) {
+  const Access *store = statement->accesses, *end = store + statement->access_count;
+  while (store < end && (store->array != access->array || !store->writes)) store++;
+  int distance = 0;
+  for (int d = 0; store < end && d < c->dimension_count; d++)
+    distance += !affine_equal(&store->subscripts[d].low, &access->subscripts[d].low);
+  return distance;
+}
+
 static bool plan_copies(Copier *c) {
   const Choice *choice = c->choice;
   c->dimension_count = c->region->arrays[choice->array].dimension_count - choice->by_fields;
@@ -197,10 +284,13 @@ static bool plan_copies(Copier *c) {
     if (field_of(c, access) < 0) return false;
   c->first_copy = c->region->array_count;
   for (int f = 0; f < c->field_count; f++) add_copy(c, c->fields[f]);
-  FOR_EACH_USE (c->region, choice->array, statement, access)
-    if ((reads_old_values(c, statement, access) && !add_transfer(c, statement, access, false)) ||
-        (access->writes && !add_transfer(c, statement, access, true)))
-      return false;
+  for (int distance = 0; distance <= c->dimension_count; distance++)
+    FOR_EACH_USE (c->region, choice->array, statement, access) {
+      if (distance_from_store(c, statement, access) != distance) continue;
+      if ((reads_old_values(c, statement, access) && !add_transfer(c, statement, access, false)) ||
+          (access->writes && !add_transfer(c, statement, access, true)))
+        return false;
+    }
   return true;
 }
 
@@ -254,6 +344,7 @@ static const Tree *transfer_loops(Arena *arena, const Region *region, int statem
 static bool relay(Attempt *attempt, State *state, Choice choice) {
   const Nest *nest = state->nest;
   uint64_t key = hash_mix(hash_mix(hash_string("relayout"), (uint64_t)choice.array), (uint64_t)choice.along);
+  key = hash_bytes(key, choice.shears, sizeof choice.shears);
   const Relaid *relaid = body_cached(nest->body, key, work_on_copy, &choice);
   if (!relaid) return false;
   const Revision *revision = relaid->revision;
@@ -297,7 +388,7 @@ static void relayout_limits(const State *state, int *count, int *greatest) {
 
 const Operator OPERATOR_RELAYOUT = {"Relayout",
                                     "work on copies of the arrays that this loop strides through, or of the "
-                                    "k-th: transposed, split into fields "
+                                    "k-th: transposed, sheared, split into fields "
                                     "and padded",
                                     .max_arguments = 1,
                                     .least = 1,

@@ -56,12 +56,6 @@ static const void *cut_statements(Arena *arena, void *context) {
   return pieces->revision ? pieces : NULL;
 }
 
-static Bits renumbered(const Revision *revision, Bits old) {
-  Bits statements = 0;
-  for (int s = 0; s < revision->count; s++) statements |= (Bits)bits_has(old, revision->origins[s]) << s;
-  return statements;
-}
-
 /* A cut makes up to nine dependences of each that it touches, and all of them go through isl. */
 static bool is_affordable(const Body *body, Bits statements) {
   int effort = 0;
@@ -91,9 +85,10 @@ static bool cut_loop(Attempt *attempt, State *state, const Affine *plane) {
   for (int side = 0; side < 3; side++)
     forest_add(&loops, tree_restrict(attempt->arena, nest_at(&whole, state->cursor), pieces->sides[side]));
   const Tree *root = tree_splice(attempt->arena, whole.root, state->cursor, 1, &loops);
-  return step_accept(attempt, state,
-                     nest_new(attempt->arena, revision->body, root, renumbered(revision, nest->expanded)),
-                     root->statements);
+  return step_accept(
+      attempt, state,
+      nest_new(attempt->arena, revision->body, root, revision_renumber(revision, nest->expanded)),
+      root->statements);
 }
 
 /* The counter that the loop runs over, if that is one source loop's for all its statements; else -1. */
@@ -190,9 +185,10 @@ static bool split_interiors(Attempt *attempt, State *state) {
                                  : NULL;
   if (!revision) return false;
   const Tree *root = tree_renumber(attempt->arena, nest->root, revision->origins, revision->count);
-  return step_accept(attempt, state,
-                     nest_new(attempt->arena, revision->body, root, renumbered(revision, nest->expanded)),
-                     root->statements);
+  return step_accept(
+      attempt, state,
+      nest_new(attempt->arena, revision->body, root, revision_renumber(revision, nest->expanded)),
+      root->statements);
 }
 
 static bool peel(Attempt *attempt, State *state, bool is_last) {

@@ -226,6 +226,13 @@ MUTATIONS = (
         focus=("--ops", "Panel"),
     ),
     Mutation(
+        "overwritten-rows",
+        "loopir/lift/webs.c",
+        "isl_map_is_subset(writes, later) == isl_bool_true",
+        "true",
+        focus=("--ops", "Privatize"),
+    ),
+    Mutation(
         "accumulator-start",
         "ast/flow/resets.c",
         "search.walk.holds_at_start ? search.value : NULL",

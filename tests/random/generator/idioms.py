@@ -34,6 +34,19 @@ IDIOMS = [
 
     for t 0 p
       for i 0 n
+        P[i,0] = # * U[0,i]
+        for j 1 m
+          P[i,j] = # * P[i,j-1] + # * U[j,i]
+        down j 1 m
+          U[j,i] = P[i,j] * U[j+1,i]
+      for i 0 n
+        for j 0 m
+          P[i,j] = # * U[i,j]
+        for j 1 m
+          U[i,j] = # * P[i,j-1] + # * P[i,j]
+
+    for t 0 p
+      for i 0 n
         P[i,0] = # * P[i,0] + Q[t,1]
         for j 1 m
           U[j,i] = # * U[j-1,i] + # * P[i,1]
