@@ -42,7 +42,7 @@ static bool text_sets_float_options(const char *text, size_t length) {
  */
 static bool bits_may_differ(const Region *region) {
   const Unit *unit = region->unit;
-  bool may_differ = (region->options && region->options->reassociate) ||
+  bool may_differ = (region->options && region->options->reassociate) || unit->modes.signals_nans ||
                     text_sets_float_options(unit->source->bytes, unit->source->length);
   for (int d = 0; d < unit->definitions.count && !may_differ; d++)
     may_differ =

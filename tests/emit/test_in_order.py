@@ -67,6 +67,11 @@ class InOrder(EndToEndTest):
         self.assertIn("best_part", self.optimize(source, *options).text)
         self.assertNotIn("best_part", self.optimize(source, *options, "--", "-fsignaling-nans").text)
 
+    def test_no_trial_picks_the_sign_of_a_nan_where_nans_may_signal(self):
+        options = (PROGRAM % "b[i][j] *= a[i][j];", "--function=kernel", "--apply=L1", "--min-work=auto")
+        self.assertRegex(self.optimize(*options).text, r"loopgp_choose\(trial, \d")
+        self.assertIn("loopgp_choose(trial, -1", self.optimize(*options, "--", "-fsignaling-nans").text)
+
     def test_a_position_is_not_computed_where_that_could_trap(self):
         for position in "9 / (i == 0)", "*(i ? (int *)0 : &bins)":
             with self.subTest(position):

@@ -208,7 +208,8 @@ class Scratch(EndToEndTest):
         self.threaded([body.replace("$", base) for base in ("t", "line", "heap", "(a + 90)")])
 
     def test_a_cleanup_function_sees_the_last_values(self):
-        body = f"double t[3] __attribute__((cleanup(tell))) = {{0}}; {EACH} {{ load(t, b + i, 3); a[i] = t[1]; }}"
+        body = ("double t[3] __attribute__((cleanup(tell))) = {0};"
+                f"{EACH} {{ load(t, b + i, 3); a[i] = t[1]; }}")
         self.assertEqual(self.threaded([body]), [body])
 
     def test_an_outlined_guard_still_measures_the_scratch(self):
