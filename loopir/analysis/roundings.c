@@ -42,23 +42,45 @@ static bool only_computes_in_float(const Statement *statement, int array) {
   return true;
 }
 
+static bool carries_float(const Region *region, const Dependence *d) {
+  const Type *stored = region->statements[d->source].accesses[d->source_access].type;
+  return d->is_flow && stored->kind == TYPE_FLOAT && stored->size == 4;
+}
+
+static bool hands_float_on(const Region *region, const Dependence *d) {
+  return carries_float(region, d) && !only_computes_in_float(&region->statements[d->target], d->array);
+}
+
+/* Adds the statements that may only copy a float on its way to these. */
+static Bits with_copiers(const Body *body, Bits statements) {
+  const Dependences *all = &body->dependences;
+  for (Bits before = 0; statements != before;) {
+    before = statements;
+    for (const Dependence *d = all->items; d < all->items + all->count; d++)
+      if (bits_has(statements, d->target) && !bits_has(statements, d->source) &&
+          hands_float_on(body->region, d))
+        statements |= bit(d->source);
+  }
+  return statements;
+}
+
 static const void *find_roundings(Arena *arena, void *context) {
   const Body *body = context;
   const Region *region = body->region;
-  int found[MAX_STATEMENTS] = {0}, anywhere = 0;
+  Bits narrowing = 0, widening = 0;
   for (int s = 0; s < region->statement_count; s++) {
-    summary_visit(region->statements[s].body, find_conversion, &found[s]);
-    anywhere |= found[s];
+    int found = 0;
+    summary_visit(region->statements[s].body, find_conversion, &found);
+    if (found & NARROWS) narrowing |= bit(s);
+    if (found & WIDENS) widening |= bit(s);
   }
   Roundings *roundings = NEW(arena, Roundings);
-  for (int i = 0; i < body->dependences.count && (anywhere & WIDENS); i++) {
+  Bits exposing = narrowing ? with_copiers(body, widening) : 0;
+  for (int i = 0; i < body->dependences.count && exposing; i++) {
     const Dependence *d = &body->dependences.items[i];
-    const Type *stored = region->statements[d->source].accesses[d->source_access].type;
-    if (!d->is_flow || stored->kind != TYPE_FLOAT || stored->size != 4 || !(found[d->source] & NARROWS))
-      continue;
-    if (found[d->target] & WIDENS) roundings->fragile |= bit(d->source);
-    /* A plain copy may hand it on to a statement that widens it. */
-    if (only_computes_in_float(&region->statements[d->target], d->array)) continue;
+    if (!bits_has(narrowing, d->source) || !carries_float(region, d)) continue;
+    if (bits_has(widening, d->target)) roundings->fragile |= bit(d->source);
+    if (!bits_has(exposing, d->target) || !hands_float_on(region, d)) continue;
     roundings->fragile |= bit(d->source);
     roundings->readers[d->source] |= bit(d->target);
     roundings->levels[d->source] |= bit(d->level);
