@@ -1,5 +1,6 @@
 #include "costmodel/placement.h"
 
+#include "costmodel/small_work.h"
 #include "costmodel/tuning.h"
 #include "loopir/analysis/turns.h"
 #include "loopir/tree.h"
@@ -158,9 +159,8 @@ static double turn_cycles(const Placer *p, const Site *site, const Turns *turns,
   if (!turns->tail) return shared + p->machine->barrier_cycles + cores * turn;
   FOR_EACH_BIT (s, turns->tail) tail += p->prices->cycles[s] / site->entries;
   double serial = tail + trips * turn, each = serial / trips;
-  /* The loops before and after it deal out the same data in blocks, and at another size it may all be cached.
-   */
-  shared += p->prices->loop_bytes[site->index] / cores / p->machine->memory_bytes_per_cycle;
+  /* The loops before and after it deal out the same data in blocks. */
+  shared += handover_cycles(p->machine, p->prices->loop_bytes[site->index]);
   return fmax(shared + trips / cores * turn + (fmin(cores, trips) - 1) * each,
               serial + (site->cycles - tail) / trips);
 }

@@ -29,16 +29,20 @@ static WorkThreshold share_of_work(const Survey *survey, int statement, double s
       ceil(fmin(survey->weights->largest_threshold_share, share) * box_instances(survey, statement))};
 }
 
+/* The model draws a nest's data from the last cache in any case, and another core's is about as far away as
+   memory. Only what the other cores' own caches hold is left there. */
 double handover_cycles(const Machine *machine, double bytes) {
   const CostWeights *w = machine->weights;
   double cores = machine->cores, own = (double)machine->caches[machine->caches[1].is_shared ? 0 : 1].bytes;
-  double moved = fmin(bytes * (cores - 1) / cores, cores * own);
-  return w->serial_neighbour_share * w->handover_factor * moved / machine->memory_bytes_per_cycle;
+  double moved = (cores - 1) * fmin(bytes / cores, own);
+  double delay = 1 / machine->memory_bytes_per_cycle - 1 / machine->caches[CACHE_LEVELS - 1].bytes_per_cycle;
+  return w->serial_neighbour_share * w->handover_factor * moved * fmax(0, delay);
 }
 
 WorkThreshold handover_threshold(const Survey *survey, const Machine *machine, WorkThreshold team_work,
                                  double core_cycles, double bytes) {
-  double saved = core_cycles * (machine->cores - 1) / machine->cores;
+  double cycles = fmax(core_cycles, bytes / machine->caches[CACHE_LEVELS - 1].bytes_per_cycle);
+  double saved = cycles * (machine->cores - 1) / machine->cores;
   /* Until the private caches are full, the saving and the price both grow with the size. */
   if (saved >= bytes * handover_cycles(machine, 1)) return team_work;
   double share = fmin(LARGEST_HANDOVER_SHARE, handover_cycles(machine, INFINITY) / saved);

@@ -20,6 +20,7 @@ typedef struct {
   Loops loops;
   Guard guard;
   const Node *trial; /* its variable, or NULL */
+  WorkThreshold team_work;
 } Assembly;
 
 static bool has_copies(const Tree *tree) {
@@ -96,14 +97,23 @@ static const Node *own_team_size(const Assembly *a) {
                   : call_helper(a->code, HELPER_OWN_THREADS, NODES(wanted, size));
 }
 
+/* Trials may overrule a threshold on all of the work. Below one on the work between two meetings, a team
+   could lose far more than a trial may. */
+static const Node *team_pays(const Assembly *a) {
+  const Node *condition = a->guard.team_condition;
+  int depth = a->region->statements[a->team_work.statement].domain.depth;
+  return a->trial && a->team_work.counters == bits_below(depth) && condition->kind != NODE_INTEGER
+             ? call_helper(a->code, HELPER_EARNS_TEAM, NODES(a->trial, condition))
+             : call_helper(a->code, HELPER_PAYS, NODES(condition));
+}
+
 static const Node *new_team_size(const Assembly *a) {
   Arena *arena = a->code->arena;
   const Node *wanted = NULL;
   if (may_set_errno(a->region))
     wanted = build_form(arena, type_int(), PRECEDENCE_POSTFIX, code_helper(a->code, HELPER_KEEPS_ERRNO),
                         (Nodes){0});
-  if (a->guard.team_condition)
-    wanted = build_and(arena, wanted, call_helper(a->code, HELPER_PAYS, NODES(a->guard.team_condition)));
+  if (a->guard.team_condition) wanted = build_and(arena, wanted, team_pays(a));
   if (!wanted) wanted = build_int(arena, 1);
   const Node *stack = build_int(arena, a->loops.stack_bytes);
   return a->trial ? call_helper(a->code, HELPER_CHOSEN_THREADS, NODES(a->trial, wanted, stack))
@@ -250,7 +260,7 @@ bool fast_path_build(Code *code, const Nest *nest, const Plan *plan, const FastP
   const Region *region = nest_region(nest);
   Draft draft;
   Code own = draft_code(code, region, &draft);
-  Assembly a = {&own, region, options};
+  Assembly a = {&own, region, options, .team_work = plan->team_work};
   bool is_done = false;
   if (options->may_outline && !options->may_stand_alone && is_long(nest) && region_may_move(region) &&
       !copies_clauses(region)) {

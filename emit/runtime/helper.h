@@ -49,6 +49,7 @@ typedef enum {
   HELPER_THREADS,      /* (int pays, double stack_bytes): the int for each num_threads of one fast path */
   HELPER_OWN_THREADS, /* (int wanted, int size or 0): the same in place of the user's directive; needs no join
                        */
+  HELPER_EARNS_TEAM,  /* (trial, condition): HELPER_PAYS, or else whether many calls have earned a team */
   HELPER_CHOSEN_OWN_THREADS, /* (trial, wanted, size): that, unless the trial wants one thread */
   HELPER_KEEPS_TEAMS, /* for #if: whether a fast path can have threads wherever the user's directive has */
   HELPER_KEEPS_ERRNO, /* a constant: whether a nest that may set errno can have threads */

@@ -135,6 +135,10 @@ static bool defer(Attempt *attempt, State *state) {
   return true;
 }
 
+/* Of rows or of single terms. Threads that take such strips in turn add up one while they compute the next.
+ */
+static const int SIZES[] = {1, 16, 256, 8192};
+
 const Operator OPERATOR_DEFER = {
     "Defer",
     "in strips of k iterations, compute a sum's terms first and then add them in order",
@@ -142,5 +146,7 @@ const Operator OPERATOR_DEFER = {
     .max_arguments = 1,
     .least = 1,
     .greatest = TERMS_IN_STRIP,
+    .usual = SIZES,
+    .usual_count = COUNT_OF(SIZES),
     .apply = defer,
     .may_apply = may_defer};

@@ -57,6 +57,12 @@ class Choices(EndToEndTest):
             _, other = self.uses(200000, phase(60, 50000, 90000, 200000, 10 * MILLION),
                                  phase(500, 50000, 90000, 200000, 10 * MILLION, size=64))
             self.assertEqual(other.team, 0)
+        with self.subTest("many small calls earn a team"):
+            small = dict(team=MILLION // 4, alone=MILLION // 2, original=MILLION, size=5)
+            few, many = self.uses(MILLION, phase(10, **small), phase(1000, **small))
+            self.assertEqual(few[:3], (0, 10, 0))
+            self.assertGreater(many.team, 900)
+            self.assertEqual(self.uses(30000, phase(9000, 5000, 10000, 30000, size=5))[0].team, 0)
         with self.subTest("each shape has its own way"):
             thin = phase(300, 3 * MILLION, 3 * MILLION, MILLION, size=3)
             square = phase(300, MILLION, 2 * MILLION, 4 * MILLION)

@@ -28,9 +28,11 @@ extern int loopgp_trace_clock(int, long *) __asm__("clock_gettime");
 extern long loopgp_trace_write(int, const void *, loopgp_word) __asm__("write");
 
 enum { LOOPGP_TEAM, LOOPGP_ALONE, LOOPGP_ORIGINAL, LOOPGP_WAYS, LOOPGP_SHAPES = 32, LOOPGP_SIZES = 6 };
+enum { LOOPGP_CONTENT, LOOPGP_WAITING, LOOPGP_EARNED }; /* as to a team that one call does not repay */
 enum {
   LOOPGP_PATIENCE = 32,     /* a nest runs this many times as long as its trials may lose */
   LOOPGP_BRIEF = 3000,      /* an original that is expected to be done by then is not worth a look */
+  LOOPGP_SHARED = 40000,    /* shorter calls never earn a team */
   LOOPGP_SAMPLE = 200000,   /* of shorter calls, only about one in this time is timed */
   LOOPGP_WAKING = 500000,   /* what sleeping workers may add to a call */
   LOOPGP_SLICE = 12000000,  /* one of the scheduler's time slices */
@@ -47,6 +49,7 @@ typedef struct {
 /* The calls whose sizes and work are alike within a factor of two. */
 typedef struct {
   int best_, next_, mask_; /* read without the lock; `next_` is one more than a way that is to be tried */
+  int claim_;              /* so is this */
   int threads_, chances_, is_rough_, size_count_;
   long work_, ran_, sizes_[LOOPGP_SIZES];
   loopgp_way ways_[LOOPGP_WAYS];
@@ -67,10 +70,10 @@ typedef struct {
   long start_, traced_; /* 0 if it is not timed for the choice, and for the trace */
   long muster_;         /* minus the time at which it asked for a team */
   long work_, expected_, sizes_[LOOPGP_SIZES];
-  int way_, threads_, is_trial_, is_new_, is_rough_, size_count_;
+  int way_, threads_, claim_, is_trial_, is_new_, is_rough_, size_count_;
 } loopgp_trial;
 static int loopgp_verdict, loopgp_is_tracing;
-static long loopgp_crowded_until;
+static long loopgp_crowded_until, loopgp_waited;
 static loopgp_nest *loopgp_traced;
 
 #ifndef loopgp_cycles
@@ -209,6 +212,10 @@ LOOPGP_PRIVATE int loopgp_may_share(loopgp_trial *trial_) {
   if (trial_->start_) trial_->muster_ = -loopgp_cycles();
   return trial_->way_ == LOOPGP_TEAM;
 }
+LOOPGP_HELPER int loopgp_has_earned_team(loopgp_trial *trial_) {
+  if (trial_->claim_ == LOOPGP_CONTENT) trial_->claim_ = LOOPGP_WAITING;
+  return trial_->claim_ == LOOPGP_EARNED;
+}
 LOOPGP_PRIVATE int loopgp_note_team(loopgp_trial *trial_, int threads_) {
   static int has_started_; /* creating the workers takes long on an idle machine too */
   if (trial_->start_ && threads_ > 1 && __atomic_exchange_n(&has_started_, 1, __ATOMIC_RELAXED))
@@ -286,6 +293,25 @@ LOOPGP_RARE void loopgp_review(const loopgp_nest *nest_, loopgp_record *shape_, 
   shape_->chances_ = 0;
   loopgp_poke(shape_->next_, next_ + 1);
 }
+/* Many short calls repay a team. All of the file's start anew with one at once: tried one by one, each would
+   lose by fetching its data from the core on which the others have left it. */
+LOOPGP_RARE void loopgp_wait_for_team(loopgp_record *shape_, long cycles_) {
+  loopgp_way *const team_ = shape_->ways_ + LOOPGP_TEAM, *const alone_ = shape_->ways_ + LOOPGP_ALONE;
+  int k_;
+  if (team_->least_ < LOOPGP_SHARED ||
+      __atomic_add_fetch(&loopgp_waited, cycles_, __ATOMIC_RELAXED) < (long)LOOPGP_PATIENCE * LOOPGP_WAKING)
+    return;
+  alone_->calls_ += team_->calls_, alone_->nanoseconds_ += team_->nanoseconds_;
+  team_->calls_ = team_->nanoseconds_ = shape_->ran_ = 0;
+  for (k_ = 0; k_ < LOOPGP_WAYS; k_++) {
+    loopgp_way *const way_ = shape_->ways_ + k_;
+    way_->sum_ = way_->count_ = way_->least_ = way_->due_ = way_->strikes_ = 0;
+  }
+  loopgp_poke(shape_->best_, LOOPGP_TEAM);
+  loopgp_poke(shape_->next_, 0);
+  loopgp_poke(shape_->mask_, 0);
+  loopgp_poke(shape_->claim_, LOOPGP_EARNED);
+}
 LOOPGP_RARE void loopgp_learn(loopgp_record *shape_, const loopgp_trial *trial_, long cycles_) {
   loopgp_way *const way_ = shape_->ways_ + trial_->way_;
   const long scale_ = loopgp_min(shape_->work_ * 1024 / trial_->work_, 2048);
@@ -336,6 +362,7 @@ LOOPGP_RARE loopgp_record *loopgp_shape_of(const loopgp_trial *trial_) {
   loopgp_poke(shape_->best_, trial_->is_new_ ? trial_->way_ : (int)LOOPGP_TEAM);
   loopgp_poke(shape_->next_, 0);
   loopgp_poke(shape_->mask_, 0);
+  loopgp_poke(shape_->claim_, LOOPGP_CONTENT);
   loopgp_poke(nest_->keys_[slot_], trial_->key_);
   __builtin_memset(shape_->ways_, 0, sizeof shape_->ways_);
   shape_->threads_ = 2 /* until it has asked for a team */, shape_->ran_ = 0, shape_->work_ = trial_->work_;
@@ -348,15 +375,18 @@ LOOPGP_RARE loopgp_record *loopgp_shape_of(const loopgp_trial *trial_) {
 LOOPGP_RARE __attribute__((__noinline__)) void loopgp_finish(const loopgp_trial *trial_) {
   const long cycles_ = trial_->start_ ? loopgp_cycles() - trial_->start_ : 0;
   const long nanoseconds_ = trial_->traced_ ? loopgp_nanoseconds() - trial_->traced_ : 0;
-  loopgp_way *way_ = &trial_->nest_->refused_;
+  loopgp_record *shape_;
+  loopgp_way *way_;
   if (!loopgp_lock(trial_->nest_)) return;
-  if (trial_->key_) {
-    loopgp_record *const shape_ = loopgp_shape_of(trial_);
-    way_ = shape_->ways_ + trial_->way_;
-    if (trial_->way_ == LOOPGP_TEAM) shape_->threads_ = trial_->threads_;
-    if (cycles_ > 0 && cycles_ < 1L << 46) loopgp_learn(shape_, trial_, cycles_);
-  }
+  shape_ = trial_->key_ ? loopgp_shape_of(trial_) : 0;
+  way_ = shape_ ? shape_->ways_ + trial_->way_ : &trial_->nest_->refused_;
   way_->calls_++, way_->nanoseconds_ += nanoseconds_;
+  if (shape_ && trial_->way_ == LOOPGP_TEAM) shape_->threads_ = trial_->threads_;
+  if (shape_ && cycles_ > 0 && cycles_ < 1L << 46) {
+    loopgp_learn(shape_, trial_, cycles_);
+    if (shape_->claim_ == LOOPGP_CONTENT) loopgp_poke(shape_->claim_, trial_->claim_);
+    if (shape_->claim_ == LOOPGP_WAITING) loopgp_wait_for_team(shape_, cycles_);
+  }
   loopgp_unlock(trial_->nest_);
 }
 
@@ -387,6 +417,7 @@ LOOPGP_PRIVATE int loopgp_choose(loopgp_trial *trial_, double cost_, double cach
   __builtin_va_list sizes_;
   int k_, is_timed_ = is_free_;
   trial_->way_ = LOOPGP_TEAM, trial_->threads_ = 1, trial_->is_trial_ = 0, trial_->is_new_ = 1;
+  trial_->claim_ = LOOPGP_CONTENT;
   if (!is_free_ && !trial_->traced_) return 1;
   __builtin_va_start(sizes_, count_);
   for (k_ = 0; k_ < count_; k_++) {
@@ -406,7 +437,7 @@ LOOPGP_PRIVATE int loopgp_choose(loopgp_trial *trial_, double cost_, double cach
     const int next_ =
         loopgp_peek(shape_->next_) ? __atomic_exchange_n(&shape_->next_, 0, __ATOMIC_RELAXED) : 0;
     trial_->way_ = next_ ? next_ - 1 : loopgp_peek(shape_->best_);
-    trial_->is_trial_ = next_, trial_->is_new_ = 0;
+    trial_->is_trial_ = next_, trial_->is_new_ = 0, trial_->claim_ = loopgp_peek(shape_->claim_);
     dice_ = (unsigned)(dice_ * 1664525ul + 1013904223);
     is_timed_ = next_ || !((int)(dice_ >> 24) & loopgp_peek(shape_->mask_));
   }
@@ -418,6 +449,7 @@ typedef char loopgp_trial;
 #define LOOPGP_TRIAL(name) loopgp_trial *const name = 0
 #define LOOPGP_TIMED(name) for (loopgp_trial name##_state_ = 0, *name = &name##_state_; name; name = 0)
 #define loopgp_may_share(trial) 1
+#define loopgp_has_earned_team(trial) 0
 #define loopgp_note_team(trial, threads) ((void)(trial), threads)
 static __inline__ __attribute__((__unused__)) int loopgp_choose(const loopgp_trial *trial_, ...) {
   return (void)trial_, 1;
@@ -428,6 +460,9 @@ static __inline__ __attribute__((__unused__)) int loopgp_choose(const loopgp_tri
 /*@ loopgp_chosen_threads: loopgp_threads LOOPGP_TRIAL */
 #define loopgp_chosen_threads(trial, pays, stack_bytes)                                                      \
   loopgp_note_team(trial, loopgp_threads((pays) && loopgp_may_share(trial), stack_bytes))
+
+/*@ loopgp_earns_team: loopgp_pays LOOPGP_TRIAL */
+#define loopgp_earns_team(trial, condition) (loopgp_pays(condition) || loopgp_has_earned_team(trial))
 
 /*@ loopgp_chosen_own_threads: loopgp_own_threads LOOPGP_TRIAL */
 #define loopgp_chosen_own_threads(trial, wanted, size)                                                       \

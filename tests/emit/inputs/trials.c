@@ -11,6 +11,8 @@ static long clock_now = 1;
 #define loopgp_cycles() clock_now
 #include HEADER
 
+enum { SMALL = 5 }; /* the size at which one call does not repay a team */
+
 static long calls[3];
 
 static int way_taken(long size, long expected, const long *times) {
@@ -18,7 +20,7 @@ static int way_taken(long size, long expected, const long *times) {
   LOOPGP_TRIAL(trial);
   const double cost = expected < 0 ? -1 : 1000.0 * expected / size;
   if (loopgp_choose(trial, cost, cost, size, 1, size))
-    way = loopgp_note_team(trial, loopgp_may_share(trial) ? 2 : 1) == 2 ? 0 : 1;
+    way = loopgp_note_team(trial, loopgp_earns_team(trial, size != SMALL) && loopgp_may_share(trial) ? 2 : 1) == 2 ? 0 : 1;
   clock_now += times[way] + (!way && calls[0] % 50 == 49 ? times[3] : 0);
   return way;
 }
