@@ -41,3 +41,7 @@ Stretch preprocessing_stretch(const Preprocessing *preprocessing, Span span) {
     stretch.end++;
   return stretch;
 }
+
+const IfGroup *preprocessing_group_at(const Preprocessing *preprocessing, Span span) {
+  return preprocessing->mentions[preprocessing_stretch(preprocessing, span).first].group;
+}

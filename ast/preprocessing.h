@@ -137,6 +137,8 @@ const MacroChange *lexeme_change_in_force(const Lexeme *name, int position);
 int preprocessing_position(const Preprocessing *preprocessing, uint32_t offset);
 /* From the first through the last token of that text of the main file, which has some or includes some. */
 Stretch preprocessing_stretch(const Preprocessing *preprocessing, Span span);
+/* The innermost #if around the start of such a text, or NULL. */
+const IfGroup *preprocessing_group_at(const Preprocessing *preprocessing, Span span);
 /* The index of the first of `positions`, which lie in one file, whose offset is at least `offset`. */
 int mentions_search(const Mention *mentions, const int *positions, int count, uint32_t offset);
 

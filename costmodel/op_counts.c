@@ -99,6 +99,9 @@ static void read_square_root(Reader *r, const Node *call) {
 static void read_call(Reader *r, const Node *node, Origin source) {
   const Function *callee = node->function;
   if (callee->body && r->call_depth < MAX_CALL_DEPTH) {
+    /* No compiler inlines what another library may replace. */
+    if (r->body->region->unit->modes.interposes && function_is_interposable(callee))
+      add_opaque(r, r->w->short_library_call_cycles + node->kid_count, source);
     CallChain chain = {node, r->chain};
     r->call_depth++;
     r->chain = &chain;

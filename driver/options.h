@@ -52,6 +52,7 @@ typedef struct {
   bool only_checks;         /* each block that is not fresh is an error, and nothing else is done */
   bool overwrites_input;    /* so an edit that cannot be seen would be lost */
   bool leaves_edits;        /* an edited block stays, with a warning, and the run goes on */
+  bool adds_aliases;        /* the caller appends other_files_aliases to the text */
   bool keeps_details;       /* see RegionDetails */
   bool only_predicts;       /* winners get verdicts and costs, but are neither checked nor written */
   bool omits_openmp;        /* no threads and no vector marks, so that the result can be read again */

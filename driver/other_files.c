@@ -9,6 +9,7 @@
 #include "base/limits.h"
 #include "driver/parse.h"
 #include "loopir/lift/configuration.h"
+#include "loopir/lift/lift.h"
 
 #include <string.h>
 
@@ -84,9 +85,10 @@ void other_files_import(Arena *arena, const Unit *unit, const char *build_direct
   arena_free(scratch);
 }
 
-static bool is_under_condition(const Unit *unit, const Function *function) {
-  return unit->preprocessing->mentions[preprocessing_stretch(unit->preprocessing, function->body->span).first]
-      .group;
+static void add_alias(Text *text, const char *symbol, const Function *function) {
+  text_format(text,
+              "\nextern void %s(void) __attribute__((__alias__(\"%s\"), __visibility__(\"hidden\")));\n",
+              symbol, function->name);
 }
 
 /* The compiler may take other branches of an #if than the parser did, so the symbol stands under the same
@@ -94,20 +96,28 @@ static bool is_under_condition(const Unit *unit, const Function *function) {
 static void add_symbol(Text *text, const Unit *unit, const Function *function) {
   bool is_plain = span_exists(function->body->span) && strcmp(function->name, "main") != 0;
   const Function *copy = is_plain ? portable_copy(text->arena, unit, function) : NULL;
-  if (!copy || is_under_condition(unit, function)) return;
+  if (!copy || preprocessing_group_at(unit->preprocessing, function->body->span)) return;
   const Region *region =
       region_configure(text->arena, &(Region){unit, function, .span = function->body->span}, NULL);
   if (!region) return;
   text_add(text, "\n#if defined __GNUC__ && defined __ELF__");
   for (int c = 0; c < region->condition_count; c++) text_format(text, " && (%s)", region->conditions[c]);
-  text_format(
-      text,
-      "\nextern void %s(void) __attribute__((__alias__(\"%s\"), __visibility__(\"hidden\")));\n#endif\n",
-      copy->summary_symbol, function->name);
+  add_alias(text, copy->summary_symbol, function);
+  text_add(text, "#endif\n");
 }
 
 const char *other_files_export(Arena *arena, const Unit *unit) {
   Text text = text_new(arena);
   for (int f = 0; f < unit->function_count; f++) add_symbol(&text, unit, unit->functions[f]);
+  return text.bytes;
+}
+
+const char *other_files_aliases(Arena *arena, const Unit *unit, const char *output) {
+  Text text = text_new(arena);
+  for (int f = 0; unit->modes.interposes && f < unit->function_count; f++) {
+    const char *symbol = arena_format(arena, ALIAS_PREFIX "%s", unit->functions[f]->name);
+    if (strstr(output, arena_format(arena, " %s(void)", symbol)))
+      add_alias(&text, symbol, unit->functions[f]);
+  }
   return text.bytes;
 }

@@ -13,5 +13,7 @@
 void other_files_import(Arena *arena, const Unit *unit, const char *build_directory);
 /* C to append to the unit's text, which defines the symbols of its own functions; empty if there are none. */
 const char *other_files_export(Arena *arena, const Unit *unit);
+/* The same for the symbols by which guards in `output` see that the unit's functions are not interposed. */
+const char *other_files_aliases(Arena *arena, const Unit *unit, const char *output);
 
 #endif

@@ -55,6 +55,7 @@ LiftOptions driver_lift_options(const Options *options) {
                        .no_privatize = options->freedom.no_privatize,
                        .assume_no_alias = options->freedom.alias != 0,
                        .keeps_constants_named = options->output.plain_if_unguarded,
+                       .has_aliases = options->output.adds_aliases,
                        .sizes = options->fitness.sizes.items,
                        .size_count = options->fitness.sizes.count,
                        .first_line = options->input.first_line,

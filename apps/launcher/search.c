@@ -63,6 +63,7 @@ static Options search_options(const Launch *launch, const LaunchedFile *file) {
   options.output.line_directives = true;
   options.output.runtime_header = NULL;
   options.output.leaves_edits = true;
+  options.output.adds_aliases = true;
   options.input.ignores_openmp = file->ignores_openmp;
   options.output.advice = ADVICE_NONE;
   if (!options.search.jobs) options.search.jobs = 1; /* the build tool shares out the cores */
@@ -148,6 +149,10 @@ static _Noreturn void search_in_child(const Launch *launch, const LaunchedFile *
     outcome = loopgp_optimize_buffer(&options, file->path, file->bytes.bytes, file->bytes.length);
   }
   CacheEntry entry = entry_of(launch->arena, outcome);
+  if (outcome->status == LOOPGP_OK && entry.text.length) {
+    const char *output = arena_substring(launch->arena, entry.text.bytes, entry.text.length);
+    add_symbols(launch->arena, file, other_files_aliases(launch->arena, outcome->unit, output), &entry);
+  }
   if (options.input.project && outcome->status == LOOPGP_OK)
     add_symbols(launch->arena, file, other_files_export(launch->arena, outcome->unit), &entry);
   if (file->has_threadprivate && outcome->status == LOOPGP_OK)

@@ -4,6 +4,8 @@
 #include "ast/flow/library.h"
 #include "ast/flow/summary.h"
 #include "ast/flow/words.h"
+#include "ast/preprocessing.h"
+#include "loopir/lift/checks.h"
 
 static bool is_local_name(const Lifter *l, const char *name) {
   return table_get(&l->around->local_names, hash_string(name)) != NULL;
@@ -37,6 +39,17 @@ static bool takes_only_numbers(const Function *function) {
   return true;
 }
 
+static bool may_be_interposed(const Lifter *l, const Function *function) {
+  return l->unit->modes.interposes && function_is_interposable(function);
+}
+
+/* The compiler may take other branches of an #if than the parser did, and an alias needs its definition. */
+static bool has_alias(const Lifter *l, const Function *function) {
+  return l->around->options->has_aliases && table_get(&l->unit->macros, hash_string("__ELF__")) &&
+         span_exists(function->span) && span_exists(function->body->span) && guard_may_name(l, function) &&
+         !preprocessing_group_at(l->unit->preprocessing, function->body->span);
+}
+
 static bool can_enter(Lifter *l, const Node *call) {
   const Function *function = call->function;
   const char *obstacle = NULL;
@@ -49,7 +62,7 @@ static bool can_enter(Lifter *l, const Node *call) {
     obstacle = "a local variable hides from the run-time test";
   else if (function->is_replaceable)
     obstacle = "may be another function under other flags or at link time";
-  else if (l->unit->modes.interposes && function_is_interposable(function))
+  else if (may_be_interposed(l, function) && !has_alias(l, function))
     obstacle = "another library may replace under -fPIC, unless it is static, inline or hidden";
   else if (function->is_variadic || function->parameter_count != call->kid_count)
     obstacle = "takes varying arguments";
@@ -91,16 +104,17 @@ static const Value *shared_struct(Lifter *l, const Function *function, const Var
 }
 
 /* The symbol is another name of the function, if that still is what it was taken for, and else null. */
-static void pin_summary(Lifter *l, const Function *function) {
+static void pin_callee(Lifter *l, const Function *function, const char *symbol) {
   static const char TEST[] = "__extension__({ extern void %s(void) __attribute__((__weak__, "
                              "__visibility__(\"hidden\"))); %s == (void (*)(void))%s; })";
-  const char *symbol = function->summary_symbol;
   commit_needs(l, need_pin(l, arena_format(l->arena, TEST, symbol, symbol, function->name)));
 }
 
 static Value enter(Lifter *l, const Node *call, const Value *arguments) {
   const Function *function = call->function;
-  if (function->summary_symbol) pin_summary(l, function);
+  if (function->summary_symbol) pin_callee(l, function, function->summary_symbol);
+  if (may_be_interposed(l, function))
+    pin_callee(l, function, arena_format(l->arena, ALIAS_PREFIX "%s", function->name));
   /* One walk with unknown arguments stands for the calls at every depth. */
   bool is_recursive = knows_lesson(l, LESSON_RECURSIVE, (uintptr_t)function);
   for (int p = 0; p < function->parameter_count; p++) {

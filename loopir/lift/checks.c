@@ -87,14 +87,14 @@ static const Node *called_pointer(const Node *callee) {
   return names_function ? called_pointer(bare->kids[0]) : callee;
 }
 
-static bool may_name(const Lifter *l, const Function *function) {
+bool guard_may_name(const Lifter *l, const Function *function) {
   uint64_t key = hash_string(function->name);
   return function->span.end <= l->around->function->span.begin && !table_get(&l->around->local_names, key) &&
          !table_get(&l->unit->macros, key);
 }
 
 Value evaluate_function_name(Lifter *l, const Node *node) {
-  bool has_name = span_exists(node->function->span) && may_name(l, node->function);
+  bool has_name = span_exists(node->function->span) && guard_may_name(l, node->function);
   return has_name ? (Value){.node = node, .weight = 1} : (Value){0};
 }
 
@@ -127,7 +127,7 @@ Value evaluate_indirect_call(Lifter *l, const Node *call) {
   Nodes parts = {0};
   for (int t = 0; t < call->target_count; t++) {
     const Function *target = call->targets[t];
-    if (!may_name(l, target) || (known && known != target)) continue;
+    if (!guard_may_name(l, target) || (known && known != target)) continue;
     walk_target(l, call, target, arguments);
     Node *name = node_new(l->arena, NODE_FUNCTION, type_other(), NULL, 0);
     name->function = target;

@@ -10,6 +10,8 @@
 bool rule_out_failure(Lifter *l, const Node *node, const Test *test, const Node **other);
 /* The same between statements, where the condition has not been evaluated yet. */
 bool rule_out_failure_ahead(Lifter *l, const Node *node, const Node **other);
+/* Whether the name means this function where the region starts. */
+bool guard_may_name(const Lifter *l, const Function *function);
 /* A function as a value, which is invariant if the guard can name it. */
 Value evaluate_function_name(Lifter *l, const Node *node);
 /* Walks each function that the pointer may lead to, and has the guard see to it that it leads to no other. */

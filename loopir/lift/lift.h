@@ -9,12 +9,17 @@ typedef struct {
   int64_t value;
 } NamedSize;
 
+/* Before a global function's name: a hidden symbol for the file's own definition. A guard compares the two,
+   to see that no other library has replaced it. */
+#define ALIAS_PREFIX "loopgp_own_"
+
 struct LiftOptions {
   bool reassociate, no_privatize;
   bool assume_no_alias;
   bool keeps_constants_named; /* no guard is wanted, which would have to confirm their values */
   bool enters_openmp;         /* loops inside the user's OpenMP constructs may be regions */
   bool takes_directives;      /* and so may the loop of a `parallel for` */
+  bool has_aliases;           /* the output gets each ALIAS_PREFIX symbol that it names */
   const NamedSize *sizes;     /* from --param */
   int size_count;
   const struct MeasuredSize *measured; /* from --profile */

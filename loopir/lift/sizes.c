@@ -134,12 +134,17 @@ static double guess_bound(const Region *region, int p) {
 static double used_extent(const Sizes *sizes, int array, int dimension) {
   const Region *region = sizes->region;
   double extent = 0;
+  bool is_window = true; /* only offsets that no counter moves, as `x % side` in `a[i * step + x % side]` */
   for (const Statement *s = region->statements; s < region->statements + region->statement_count; s++)
     for (const Access *access = s->accesses; access < s->accesses + s->access_count; access++) {
-      if (access->array != array || !access->subscripts[dimension].has_high) continue;
-      extent = fmax(extent, 1 + greatest_value(sizes, &s->domain, &access->subscripts[dimension].high));
+      if (access->array != array) continue;
+      const Subscript *subscript = &access->subscripts[dimension];
+      is_window &=
+          subscript->has_high && !subscript_is_exact(subscript) && !affine_counters(&subscript->high);
+      if (subscript->has_high) extent = fmax(extent, 1 + greatest_value(sizes, &s->domain, &subscript->high));
     }
-  return extent >= 1 && isfinite(extent) ? extent : NESTED_SIZE;
+  if (extent >= 1 && isfinite(extent)) return extent;
+  return is_window ? MARGIN_SIZE : NESTED_SIZE;
 }
 
 /* An unknown stride is just large enough for the dimension after it. */

@@ -85,6 +85,28 @@ class LauncherTest(EndToEndTest):
 
 
 class Commands(LauncherTest):
+    def test_a_shared_library_has_threads_unless_its_callee_is_replaced(self):
+        self.write("fill.c", """double table[1000000];
+            double entry(int i) { return 1.0 / (i + 2); }
+            void fill(void) { for (int i = 0; i < 1000000; i++) table[i] = entry(i); }\n""")
+        self.write("user.c", """#include <stdio.h>
+            extern double table[];
+            void fill(void);
+            #ifdef REPLACES
+            double entry(int i) { static int calls; return calls++ + i; }
+            #endif
+            int main(void) { fill(), printf("%g\\n", table[999998]); }\n""")
+        self.env["LOOPGP_TRACE"] = "1"
+        for compiler in ["gcc", "clang-19 -fsemantic-interposition"]:
+            self.cc(*compiler.split(), "-O2", "-Wall", "-Werror", "-fPIC", "-shared", "fill.c",
+                    "-o", "fill.so", options=("--min-work", "auto"))
+            for flag, value, way in ("KEEPS", "1e-06", "fast path"), ("REPLACES", "2e+06", "guard failed"):
+                with self.subTest(compiler=compiler, flag=flag):
+                    self.command("gcc", f"-D{flag}", "user.c", "./fill.so", "-o", "user")
+                    run = self.command("./user", env=self.env)
+                    self.assertEqual(run.stdout.strip(), value)
+                    self.assertIn(way, run.stderr)
+
     def test_compiles_and_links_in_one_command(self):
         for compiler in ["gcc", "clang-19"]:
             with self.subTest(compiler):
