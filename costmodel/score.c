@@ -65,10 +65,11 @@ double core_cycles(const Machine *machine, const CoreFeatures *f) {
                               w->long_body_slowdown);
   double per_entry = issue_cycles(machine, &f->entry, f->vector_bytes, 0) + entry_cycles(w, f);
   if (f->copies > 1 && f->steps_per_entry > 1 && !f->is_unrolled) per_entry += w->block_entry_cycles;
+  double edge_issue =
+      issue_cycles(machine, &f->edge, f->edge_lanes > 1 ? f->vector_bytes : 0, w->loop_step_instructions);
   return f->entries * (per_entry + f->steps_per_entry * per_step) +
          f->packing_moves / machine->stores_per_cycle +
-         f->edge_instances / f->edge_lanes *
-             (issue_cycles(machine, &f->edge, 0, w->loop_step_instructions) + w->edge_cycles);
+         f->edge_instances / f->edge_lanes * (edge_issue + w->edge_cycles);
 }
 
 double traffic_cycles(const Machine *machine, const TrafficFeatures *f) {

@@ -80,6 +80,8 @@ typedef struct {
   double left[MAX_NEST_DEPTH]; /* of each side, inside the loops passed so far */
   Bits tiled;
   double misfit[MAX_NEST_DEPTH]; /* for a jammed side, the edges that tiles add for each iteration */
+  /* drifts[side][l]: how far skewed tiles slide along one side for each iteration of the loop at `l`. */
+  double drifts[MAX_NEST_DEPTH][MAX_NEST_DEPTH];
 } Descent;
 
 /* The side that a tile loop cuts: the innermost that moves its row, and that no other row has claimed. */
@@ -106,14 +108,18 @@ static double cut_by_tile(Descent *descent, const Tree *loop, Passage *passage, 
   int side = cut_side(descent, row);
   if (side < 0) return 1;
   double span = 0, own = fabs((double)basis_slope(descent->basis, side, row));
-  bool is_skewed = false;
+  double most_lean = 0;
+  int leaning = -1;
   FOR_EACH_BIT (l, descent->basis->pivots) {
     double slope = fabs((double)basis_slope(descent->basis, l, row));
     span += slope * descent->left[l];
-    is_skewed |= slope > 0 && l != side;
+    if (l != side && slope * descent->left[l] > most_lean) {
+      most_lean = slope * descent->left[l];
+      leaning = l;
+    }
     if (l != side) descent->misfit[l] += slope / fmin(loop->tile, own * descent->left[side]);
   }
-  bool is_slanted = is_skewed || bits_has(descent->box.slanted, side);
+  bool is_skewed = leaning >= 0, is_slanted = is_skewed || bits_has(descent->box.slanted, side);
   double tiles = span / loop->tile / descent->basis->denominator;
   if (!is_slanted) passage->unfilled[depth] = fmax(0, ceil(tiles - 1e-9) - tiles);
   tiles = is_slanted ? fmax(1, tiles + (tiles > 0.5 ? 0.5 : 0)) : ceil(tiles - 1e-9);
@@ -121,32 +127,55 @@ static double cut_by_tile(Descent *descent, const Tree *loop, Passage *passage, 
   const Affine *jammed = flat_row(descent->flat, descent->statement, side);
   if (jam && tiles > 1 && (is_skewed || !borders_meet(row, loop->tile, jammed, jam)))
     descent->misfit[side] += 1.0 / loop->tile;
+  FOR_EACH_BIT (l, tiles > 1 ? descent->basis->pivots & ~bit(side) : 0)
+    descent->drifts[side][l] = fabs((double)basis_slope(descent->basis, l, row)) / own;
   if (is_slanted) passage->uneven |= bit(depth);
   descent->tiled |= bit(side);
-  descent->left[side] = fmax(1, descent->left[side] / tiles);
+  /* Skewed tiles cut each line along the side into no more pieces than their size allows. That there are more
+     of them means that each lasts for only a part of the side that it leans along. */
+  double pieces = leaning < 0
+                      ? tiles
+                      : fmin(tiles, 1 + own * descent->left[side] / loop->tile / descent->basis->denominator);
+  descent->left[side] = fmax(1, descent->left[side] / pieces);
+  if (leaning >= 0) descent->left[leaning] = fmax(1, descent->left[leaning] * pieces / tiles);
   return tiles;
 }
 
 /* A diamond counts as a box as wide as it is and half as high. Its two loops then count as one over the
-   wavefronts and one along each. */
-static bool cut_by_diamonds(Descent *descent, const Tree *loop, Passage *passage, int depth) {
+   wavefronts, which cuts the time, and one along each, which cuts the space. Returns false for other tiles.
+ */
+static bool cut_by_diamonds(Descent *descent, Passage *passage, int depth) {
+  bool is_inner = bits_has(passage->diamonds << 1, depth);
+  const Tree *loop = flat_tree(descent->flat, descent->statement, depth - is_inner);
   if (!tiles_are_diamonds(loop, descent->statement)) return false;
   const Affine *rising = tree_row(loop, descent->statement),
                *falling = tree_row(tree_only_loop(loop), descent->statement);
   Affine along[2] = {affine_add(rising, 1, falling), affine_add(rising, -1, falling)};
-  int sides[2] = {cut_side(descent, &along[0]), cut_side(descent, &along[1])};
-  if (sides[0] < 0 || sides[1] < 0 || sides[0] == sides[1]) return false;
-  for (int k = 0; k < 2; k++) {
-    double slope =
-        fabs((double)basis_slope(descent->basis, sides[k], &along[k])) / descent->basis->denominator;
-    passage->trips[depth + k] = 1 + descent->left[sides[k]] * slope / ((k + 1) * loop->tile);
-    descent->left[sides[k]] = fmax(1, descent->left[sides[k]] / passage->trips[depth + k]);
-    descent->misfit[sides[k]] += slope / loop->tile;
-    descent->tiled |= bit(sides[k]);
-    passage->uneven |= bit(depth + k);
-  }
-  passage->diamonds |= bit(depth);
+  int side = cut_side(descent, &along[is_inner]), other = cut_side(descent, &along[!is_inner]);
+  if (side < 0 || other < 0 || side == other) return false;
+  double slope =
+      fabs((double)basis_slope(descent->basis, side, &along[is_inner])) / descent->basis->denominator;
+  passage->trips[depth] = 1 + descent->left[side] * slope / ((is_inner + 1) * loop->tile);
+  descent->left[side] = fmax(1, descent->left[side] / passage->trips[depth]);
+  descent->misfit[side] += slope / loop->tile;
+  descent->tiled |= bit(side);
+  passage->uneven |= bit(depth);
+  if (!is_inner) passage->diamonds |= bit(depth);
   return true;
+}
+
+/* The values that each side takes inside the loops before `depth`. A skewed tile slides along its sides as it
+   runs, and what it sweeps along each adds up. */
+static void note_extents(const Descent *descent, int depth, double *extents) {
+  double growth[MAX_NEST_DEPTH] = {0}, total = 0;
+  Bits open = descent->basis->pivots & ~bits_below(depth);
+  FOR_EACH_BIT (side, open & descent->tiled) {
+    double drift = 0;
+    FOR_EACH_BIT (l, open) drift += descent->drifts[side][l] * (descent->left[l] - 1);
+    total += growth[side] = fmin(drift, descent->box.sides[side] - descent->left[side]) / descent->left[side];
+  }
+  for (int l = 0; l < descent->flat->places[descent->statement].depth; l++)
+    extents[l] = descent->left[l] * (growth[l] > 0 ? pow(1 + total, growth[l] / total) : 1);
 }
 
 bool has_guessed_size(const Region *region, int statement) {
@@ -206,12 +235,11 @@ static void descend(const FlatNest *flat, const Basis *basis, int statement, Pas
   passage->entries[0] = 1;
   passage->uneven = descent.box.slanted;
   for (int d = 0; d <= depth; d++) {
-    for (int l = 0; l < depth; l++) passage->extents[d][l] = descent.left[l];
+    note_extents(&descent, d, passage->extents[d]);
     if (d == depth) break;
     const Tree *loop = flat_tree(flat, statement, d);
     if (loop->tile) {
-      if (!bits_has(passage->diamonds << 1, d) && !cut_by_diamonds(&descent, loop, passage, d))
-        passage->trips[d] = cut_by_tile(&descent, loop, passage, d);
+      if (!cut_by_diamonds(&descent, passage, d)) passage->trips[d] = cut_by_tile(&descent, loop, passage, d);
     } else {
       if (loop->jam && bits_has(basis->pivots, d)) full_share *= 1 - edge_share(&descent, d, loop->jam);
       passage->trips[d] = fmax(1, descent.left[d] / tree_stride(loop));

@@ -135,35 +135,47 @@ static Footprint footprint_at(const Tracer *t, const Group *group, int depth) {
   return f;
 }
 
-/* Whether no two instances touch the same element: each counter is alone in some subscript. */
-static bool is_one_to_one(const Tracer *t, const Group *group) {
+/* The loops along which no two instances touch the same element: each counter that they move is alone in some
+   subscript. */
+static Bits one_to_one_loops(const Tracer *t, const Group *group) {
   const Reference *reference = &group->touch->reference;
-  const Region *region = t->survey->flat->region;
-  Bits alone = 0;
-  for (int d = 0; d < region->arrays[reference->access->array].dimension_count; d++) {
+  const Basis *basis = &t->survey->bases[group->statement];
+  Bits alone = 0, loops = basis->pivots;
+  for (int d = 0; d < t->survey->flat->region->arrays[reference->access->array].dimension_count; d++) {
     Bits counters = affine_counters(&reference->access->subscripts[d].low);
     if (bits_count(counters) == 1) alone |= counters;
   }
-  return reference->is_exact && group->touch->lives_from < 0 &&
-         alone == bits_below(region->statements[group->statement].domain.depth);
+  FOR_EACH_BIT (l, basis->pivots)
+    FOR_EACH_BIT (c, bits_below(MAX_COUNTERS) & ~alone)
+      if (basis->steps[l][c]) loops &= ~bit(l);
+  return loops;
+}
+
+static void grow_to(Footprint *f, double bytes) {
+  if (bytes <= f->bytes) return;
+  f->pieces *= bytes / f->bytes;
+  f->pages *= bytes / f->bytes;
+  f->bytes = bytes;
 }
 
 /* The extents of loops that are skewed and tiled again and again can come out too small. */
-static void cover_instances(const Tracer *t, Group *group, int depth) {
+static void cover_instances(const Tracer *t, Group *group) {
   const Passage *passage = &t->survey->passes[group->statement];
-  double least =
-      passage->instances / passage->entries[depth] * (double)group->touch->reference.access->type->size;
-  Footprint *f = &group->at[depth];
-  if (least <= f->bytes) return;
-  f->pieces *= least / f->bytes;
-  f->pages *= least / f->bytes;
-  f->bytes = least;
+  Bits repeating = t->survey->bases[group->statement].pivots & ~one_to_one_loops(t, group);
+  double least = 0;
+  for (int d = t->survey->flat->places[group->statement].depth - 1; d >= 0; d--) {
+    bool repeats = false;
+    FOR_EACH_BIT (l, repeating) repeats |= passage->extents[d][l] > 1;
+    if (!repeats)
+      least = passage->instances / passage->entries[d] * (double)group->touch->reference.access->type->size;
+    grow_to(&group->at[d], least);
+  }
 }
 
 static void measure_group(const Tracer *t, Group *group) {
   int depth = t->survey->flat->places[group->statement].depth;
   for (int d = depth; d >= 0; d--) group->at[d] = footprint_at(t, group, d);
-  for (int d = is_one_to_one(t, group) ? depth - 1 : -1; d >= 0; d--) cover_instances(t, group, d);
+  if (group->touch->reference.is_exact && group->touch->lives_from < 0) cover_instances(t, group);
   /* A stream goes on through outer loops until there are too many of them at once. */
   int d = depth;
   while (d > 0 && group->at[d].pieces <= t->w->prefetch_streams) d--;
@@ -315,10 +327,10 @@ static bool lie_apart(const Domain *a, const Domain *b, Bits fixed) {
   return false;
 }
 
-/* The statements in one iteration of the loop: not those pieces of the heaviest that only other iterations
- * run.
- */
+/* The statements in a usual iteration of the loop: no borders that few iterations have, and no pieces of the
+   heaviest that only other iterations run. */
 static Bits statements_in_iteration(const Tracer *t, const LaidLoop *loop) {
+  static const double RARE_SHARE = 1.0 / 16;
   const FlatNest *flat = t->survey->flat;
   Bits statements = loop->tree->statements, fixed = 0;
   int heaviest = body_heaviest(flat->body, statements);
@@ -327,9 +339,14 @@ static Bits statements_in_iteration(const Tracer *t, const LaidLoop *loop) {
     Bits counters = affine_counters(flat_row(flat, heaviest, d));
     if (bits_count(counters) == 1 && !flat_tree(flat, heaviest, d)->tile) fixed |= counters;
   }
-  FOR_EACH_BIT (s, statements & ~bit(heaviest))
-    if (all[s].body == all[heaviest].body && lie_apart(&all[s].domain, &all[heaviest].domain, fixed))
+  const Passage *passes = t->survey->passes;
+  FOR_EACH_BIT (s, statements & ~bit(heaviest)) {
+    bool is_rare =
+        passes[s].entries[loop->depth + 1] < RARE_SHARE * passes[heaviest].entries[loop->depth + 1];
+    if (is_rare ||
+        (all[s].body == all[heaviest].body && lie_apart(&all[s].domain, &all[heaviest].domain, fixed)))
       statements &= ~bit(s);
+  }
   return statements;
 }
 

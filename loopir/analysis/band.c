@@ -321,3 +321,8 @@ const Tree *band_nest(Arena *arena, const Band *band, const Tree *loop, int leve
   }
   return children.items[0];
 }
+
+const Tree *band_level_in_tiles(Arena *arena, const Tree *inside, const BandLevel *level, int size) {
+  Forest children = forest_of(inside);
+  return tree_new(arena, &(Tree){.tile = size, .sources = level->sources}, &level->rows, &children);
+}

@@ -37,6 +37,8 @@ typedef struct {
 const Band *band_find(const BandRequest *request);
 /* Builds that perfect nest with the loops in the given order, or as they are for NULL. */
 const Tree *band_nest(Arena *arena, const Band *band, const Tree *loop, int levels, const int *order);
+/* A tile loop over the level's rows around `inside`. */
+const Tree *band_level_in_tiles(Arena *arena, const Tree *inside, const BandLevel *level, int size);
 /* Whether the loop and its only child are tile loops that cut the statement's instances into diamonds. */
 bool tiles_are_diamonds(const Tree *loop, int statement);
 /* The first or the last value of the loop's row, over the counters of `statement`, which stands beside the

@@ -11,13 +11,6 @@
    so that no data changes cores. */
 enum { TERMS_IN_STRIP = 1 << 19 };
 
-static bool is_carried(const State *state, const Dependence *d) {
-  const Tree *loop = state_loop(state);
-  if (d->commutes || !dependence_within(d, loop->statements)) return false;
-  Bits live = dependence_live_at(d, state->nest, state->cursor);
-  return live && dependence_signs(d, live, tree_row(loop, d->source), tree_row(loop, d->target)).positive;
-}
-
 /* One fixed place, or a table that the data picks from. */
 static bool is_accumulator(const Region *region, int statement, int access_index) {
   const Access *access = &region->statements[statement].accesses[access_index];
@@ -33,7 +26,7 @@ static Bits waiting_statements(const State *state, bool *accumulators) {
   Bits waiting = 0;
   for (const Dependence *d = body->dependences.items; d < body->dependences.items + body->dependences.count;
        d++) {
-    if (!is_carried(state, d)) continue;
+    if (!state_carries(state, d)) continue;
     if (!is_accumulator(body->region, d->target, d->target_access)) return 0;
     if (accumulators) accumulators[d->array] = true;
     waiting |= bit(d->target);

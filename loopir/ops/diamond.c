@@ -4,20 +4,12 @@
 #include "loopir/analysis/obstacle.h"
 #include "loopir/ops/step.h"
 
-static const int SIZES[] = {4, 8, 12, 16, 24, 32, 48, 64, 96, 128, 192, 256, 384, 512, 1024, 2048};
-
 enum { USUAL_WIDTH = 32 };
-
-static bool is_in_tile(const State *state) {
-  for (Cursor around = state->cursor; around.depth; around = cursor_parent(around))
-    if (nest_at(state->nest, around)->tile) return true;
-  return false;
-}
 
 static bool may_diamond(const State *state) {
   const Tree *loop = state_loop(state);
   return state->cursor.depth && tree_height(loop) > 1 && !loop->jam && !tree_has_tiles(loop) &&
-         !state_is_under_jam(state) && !is_in_tile(state);
+         !state_is_under_jam(state) && !state_is_in_tile(state);
 }
 
 static bool refuse_band(const Attempt *attempt, const State *state, const Band *band) {
@@ -25,11 +17,6 @@ static bool refuse_band(const Attempt *attempt, const State *state, const Band *
   obstacle_describe(attempt->arena, nest_region(state->nest), band->obstacle,
                     "no slope is enough: ", attempt->why);
   return false;
-}
-
-static const Tree *in_tiles(Arena *arena, const Tree *inside, const BandLevel *level, int size) {
-  Forest children = forest_of(inside);
-  return tree_new(arena, &(Tree){.tile = size, .sources = level->sources}, &level->rows, &children);
 }
 
 static bool diamond(Attempt *attempt, State *state) {
@@ -47,9 +34,9 @@ static bool diamond(Attempt *attempt, State *state) {
     return step_refuse(attempt, state, "values do not spread both ways along the loop inside");
   const Tree *loop = state_loop(state);
   for (int l = sizes.count; l > 1; l--)
-    loop = in_tiles(attempt->arena, loop, &rising->levels[l], sizes.values[l - 1]);
-  loop = in_tiles(attempt->arena, loop, &falling->levels[1], sizes.values[0]);
-  loop = in_tiles(attempt->arena, loop, &rising->levels[1], sizes.values[0]);
+    loop = band_level_in_tiles(attempt->arena, loop, &rising->levels[l], sizes.values[l - 1]);
+  loop = band_level_in_tiles(attempt->arena, loop, &falling->levels[1], sizes.values[0]);
+  loop = band_level_in_tiles(attempt->arena, loop, &rising->levels[1], sizes.values[0]);
   if (!step_replace_loop(attempt, state, loop)) return false;
   attempt->arguments = sizes;
   return true;
@@ -57,7 +44,7 @@ static bool diamond(Attempt *attempt, State *state) {
 
 static void diamond_limits(const State *state, int *count, int *greatest) {
   *count = tree_height(state_loop(state)) - 1;
-  *greatest = SIZES[COUNT_OF(SIZES) - 1];
+  *greatest = TILE_SIZES[TILE_SIZE_COUNT - 1];
 }
 
 const Operator OPERATOR_DIAMOND = {
@@ -66,8 +53,8 @@ const Operator OPERATOR_DIAMOND = {
     .max_arguments = 3,
     .least = 2,
     .greatest = 65536,
-    .usual = SIZES,
-    .usual_count = COUNT_OF(SIZES),
+    .usual = TILE_SIZES,
+    .usual_count = TILE_SIZE_COUNT,
     .apply = diamond,
     .may_apply = may_diamond,
     .limits = diamond_limits};

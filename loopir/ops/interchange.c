@@ -20,22 +20,10 @@ static const Band *perfect_band(Arena *scratch, const Tree *loop, int levels) {
   return band->count == levels ? band : NULL;
 }
 
-/* The two tile loops of a diamond mean nothing apart. */
-static bool touches_diamond(const State *state, int levels) {
-  const Tree *loop = state_loop(state), *parent = nest_at(state->nest, cursor_parent(state->cursor));
-  int heaviest = body_heaviest(state->nest->body, loop->statements);
-  if (tiles_are_diamonds(parent, heaviest)) return true;
-  for (; loop && levels--; loop = tree_only_loop(loop))
-    if (tiles_are_diamonds(loop, heaviest)) return true;
-  return false;
-}
-
 static bool swap(Attempt *attempt, State *state) {
   const Tree *loop = state_loop(state);
   int distance = attempt_argument(attempt, 0, 1), levels = distance + 1;
   if (tree_height(loop) < levels) return step_refuse(attempt, state, "there is no loop that far in");
-  if (touches_diamond(state, levels))
-    return step_refuse(attempt, state, "the loops of a diamond stay as they are");
   const Band *band = perfect_band(attempt->scratch, loop, levels);
   if (!band)
     band = band_find(&(BandRequest){attempt->arena, attempt->scratch, state->nest, state->cursor, levels,

@@ -264,15 +264,17 @@ static bool reads_old_values(const Copier *c, const Statement *statement, const 
   return !is_fed;
 }
 
-/* In how many subscripts the access differs from its statement's store to the array. A stencil's centre is
-   copied first, so that its other points add only edges and corners. */
-static int distance_from_store(const Copier *c, const Statement *statement, const Access *access) {
-  const Access *store = statement->accesses, *end = store + statement->access_count;
-  while (store < end && (store->array != access->array || !store->writes)) store++;
-  int distance = 0;
-  for (int d = 0; store < end && d < c->dimension_count; d++)
-    distance += !affine_equal(&store->subscripts[d].low, &access->subscripts[d].low);
-  return distance;
+/* In how many subscripts the access differs from the array's first store. A stencil's centre is copied first,
+   so that its other points add only edges and corners. */
+static int distance_from_store(const Copier *c, const Access *access) {
+  FOR_EACH_USE (c->region, access->array, statement, store) {
+    if (!store->writes) continue;
+    int distance = 0;
+    for (int d = 0; d < c->dimension_count; d++)
+      distance += !affine_equal(&store->subscripts[d].low, &access->subscripts[d].low);
+    return distance;
+  }
+  return 0;
 }
 
 static bool plan_copies(Copier *c) {
@@ -286,7 +288,7 @@ static bool plan_copies(Copier *c) {
   for (int f = 0; f < c->field_count; f++) add_copy(c, c->fields[f]);
   for (int distance = 0; distance <= c->dimension_count; distance++)
     FOR_EACH_USE (c->region, choice->array, statement, access) {
-      if (distance_from_store(c, statement, access) != distance) continue;
+      if (distance_from_store(c, access) != distance) continue;
       if ((reads_old_values(c, statement, access) && !add_transfer(c, statement, access, false)) ||
           (access->writes && !add_transfer(c, statement, access, true)))
         return false;
@@ -363,9 +365,28 @@ static bool relay(Attempt *attempt, State *state, Choice choice) {
   return true;
 }
 
-static bool may_relayout(const State *state) { return list_choices(state, (Choice[MOST_CHOICES]){0}) > 0; }
+static bool has_choices(const State *state) { return list_choices(state, (Choice[MOST_CHOICES]){0}) > 0; }
 
-static bool relayout(Attempt *attempt, State *state) {
+static bool passes_values(State state) {
+  const Dependences *all = &state.nest->body->dependences;
+  for (int i = 0; i < all->count; i++)
+    if (all->items[i].is_flow && state_carries(&state, &all->items[i])) return true;
+  return false;
+}
+
+static State inner_loop(State state) { return (State){state.nest, cursor_child(state.cursor, 0)}; }
+
+/* Two innermost loops that both pass values on, inside one that repeats them. */
+static bool is_repeated_recurrence(const State *state) {
+  const Tree *loop = state_loop(state), *child = tree_only_loop(loop);
+  return state->cursor.depth > 1 && child && tree_height(loop) == 2 && tree_stride(loop) == 1 &&
+         !tree_has_tiles(state->nest->root->children[state->cursor.child[0]]) && passes_values(*state) &&
+         passes_values(inner_loop(*state));
+}
+
+static bool may_relayout(const State *state) { return has_choices(state) || is_repeated_recurrence(state); }
+
+static bool relay_choices(Attempt *attempt, State *state) {
   Choice choices[MOST_CHOICES];
   int count = list_choices(state, choices), wanted = attempt_argument(attempt, 0, 0);
   if (!count || wanted > count)
@@ -379,6 +400,30 @@ static bool relayout(Attempt *attempt, State *state) {
     is_done |= relay(&quiet, state, choices[k]);
   }
   return is_done || step_refuse(attempt, state, "the elements that the region uses cannot be copied apart");
+}
+
+/* Skews and swaps the loops until the inner one runs along a wavefront, and lays the arrays out for that. */
+static bool relay_wavefronts(const Attempt *attempt, State *state) {
+  if (!attempt_allows(attempt, &OPERATOR_SKEW) || !attempt_allows(attempt, &OPERATOR_INTERCHANGE))
+    return false;
+  Attempt quiet = *attempt;
+  quiet.why = NULL;
+  for (int factor = 1; factor <= MOST_SHEAR; factor++) {
+    State turned = *state;
+    quiet.arguments = (Arguments){1, {factor}};
+    if (!OPERATOR_SKEW.apply(&quiet, &turned)) return false;
+    quiet.arguments.count = 0;
+    if (!OPERATOR_INTERCHANGE.apply(&quiet, &turned) || passes_values(turned = inner_loop(turned))) continue;
+    if (!relay_choices(&quiet, &turned)) return false;
+    *state = (State){turned.nest, cursor_parent(turned.cursor)};
+    return true;
+  }
+  return false;
+}
+
+static bool relayout(Attempt *attempt, State *state) {
+  bool turns = !attempt->arguments.count && is_repeated_recurrence(state);
+  return (turns && relay_wavefronts(attempt, state)) || relay_choices(attempt, state);
 }
 
 static void relayout_limits(const State *state, int *count, int *greatest) {

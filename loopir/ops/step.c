@@ -24,6 +24,19 @@ bool state_is_under_jam(const State *state) {
   return false;
 }
 
+bool state_is_in_tile(const State *state) {
+  for (Cursor around = state->cursor; around.depth; around = cursor_parent(around))
+    if (nest_at(state->nest, around)->tile) return true;
+  return false;
+}
+
+bool state_carries(const State *state, const Dependence *d) {
+  const Tree *loop = state_loop(state);
+  if (d->commutes || !dependence_within(d, loop->statements)) return false;
+  Bits live = dependence_live_at(d, state->nest, state->cursor);
+  return live && dependence_signs(d, live, tree_row(loop, d->source), tree_row(loop, d->target)).positive;
+}
+
 int attempt_argument(const Attempt *attempt, int index, int otherwise) {
   return index < attempt->arguments.count ? attempt->arguments.values[index] : otherwise;
 }

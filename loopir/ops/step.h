@@ -10,11 +10,19 @@
 #include "loopir/ops/operators.def"
 #undef OPERATOR
 
+/* The tile sizes worth trying, ascending. */
+enum { TILE_SIZE_COUNT = 17 };
+extern const int TILE_SIZES[TILE_SIZE_COUNT];
+
 static inline const Tree *state_loop(const State *state) { return nest_at(state->nest, state->cursor); }
 /* The sibling after the cursor's loop, a statement or a loop, or NULL. */
 const Tree *state_next_sibling(const State *state);
 /* Whether a jammed loop stands around the cursor's loop. */
 bool state_is_under_jam(const State *state);
+/* Whether the cursor's loop, or one around it, is a tile loop. */
+bool state_is_in_tile(const State *state);
+/* Whether the cursor's loop carries the dependence, and must keep its order for it. */
+bool state_carries(const State *state, const Dependence *d);
 bool attempt_allows(const Attempt *attempt, const Operator *helper);
 /* The argument at `index`, or `otherwise` if it was not given. */
 int attempt_argument(const Attempt *attempt, int index, int otherwise);

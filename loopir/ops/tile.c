@@ -6,16 +6,16 @@
 
 #include <math.h>
 
-static const int SIZES[] = {4, 8, 12, 16, 24, 32, 48, 64, 96, 128, 192, 256, 384, 512, 1024, 2048, 4096};
+const int TILE_SIZES[] = {4, 8, 12, 16, 24, 32, 48, 64, 96, 128, 192, 256, 384, 512, 1024, 2048, 4096};
 
 static bool may_tile(const State *state) {
   return state->cursor.depth && !state_loop(state)->tile && !state_is_under_jam(state);
 }
 
 static int usual_size(double wanted) {
-  int i = COUNT_OF(SIZES) - 1;
-  while (i > 0 && SIZES[i] > wanted) i--;
-  return SIZES[i];
+  int i = TILE_SIZE_COUNT - 1;
+  while (i > 0 && TILE_SIZES[i] > wanted) i--;
+  return TILE_SIZES[i];
 }
 
 /* Three square tiles of doubles fit the cache; the last side is longer, for vectors and prefetching, and a
@@ -65,11 +65,8 @@ static bool tile_band(Attempt *attempt, State *state, bool may_skew) {
   for (int l = 0; l < band->count; l++)
     is_idle &= cuts_nothing(state, &band->levels[l].rows, sizes.values[l]);
   if (is_idle) return step_refuse(attempt, state, "these loops already lie in tiles that are no larger");
-  for (int l = band->count - 1; l >= 0; l--) {
-    Forest inside = forest_of(loop);
-    loop = tree_new(attempt->arena, &(Tree){.tile = sizes.values[l], .sources = band->levels[l].sources},
-                    &band->levels[l].rows, &inside);
-  }
+  for (int l = band->count - 1; l >= 0; l--)
+    loop = band_level_in_tiles(attempt->arena, loop, &band->levels[l], sizes.values[l]);
   if (!step_replace_loop(attempt, state, loop)) return false;
   attempt->arguments = sizes;
   return true;
@@ -88,7 +85,7 @@ static bool tile(Attempt *attempt, State *state) {
 static void tile_limits(const State *state, int *count, int *greatest) {
   int height = tree_height(state_loop(state));
   *count = height < MAX_ARGUMENTS ? height : MAX_ARGUMENTS;
-  *greatest = SIZES[COUNT_OF(SIZES) - 1];
+  *greatest = TILE_SIZES[TILE_SIZE_COUNT - 1];
 }
 
 const Operator OPERATOR_TILE = {"Tile",
@@ -96,8 +93,8 @@ const Operator OPERATOR_TILE = {"Tile",
                                 .max_arguments = MAX_ARGUMENTS,
                                 .least = 2,
                                 .greatest = 65536,
-                                .usual = SIZES,
-                                .usual_count = COUNT_OF(SIZES),
+                                .usual = TILE_SIZES,
+                                .usual_count = TILE_SIZE_COUNT,
                                 .apply = tile,
                                 .may_apply = may_tile,
                                 .limits = tile_limits};

@@ -55,3 +55,5 @@ class Storage(EndToEndTest):
         text = self.apply(STEPS + ROWS + COLUMNS + sweep, "L2 Skew(2) Interchange Down Relayout")
         self.assertRegex(text, r"a_copy\[\(long\)\(?j_skewed[^;\]]*a_copy_row \+ i[^;\]]*\] =")
         self.assertIn("p_copy", text)
+        found = self.optimize(program(STEPS + ROWS + COLUMNS + sweep), "--function", "f", "--apply", "L2 Relayout")
+        self.assertEqual(found.text.count("j_skewed"), text.count("j_skewed"))
