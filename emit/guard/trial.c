@@ -3,8 +3,8 @@
 #include "ast/flow/summary.h"
 #include "ast/flow/words.h"
 #include "emit/guard/extremes.h"
+#include "loopir/analysis/domain_estimate.h"
 #include "loopir/lift/lift.h"
-#include "loopir/trips.h"
 
 #include <math.h>
 #include <string.h>
@@ -92,9 +92,12 @@ static Work work_of(Builder *builder, const Statement *busiest, const Prediction
   double estimates[MAX_PARAMETERS] = {0};
   for (int p = 0; p < region->parameter_count; p++) estimates[p] = region->parameters[p].estimate;
   Work work = {instances_number(builder, busiest, bits_below(MAX_COUNTERS)), 1};
-  CounterBox box = domain_box(&busiest->domain, estimates);
-  for (int d = 0; d < busiest->domain.depth; d++)
-    work.estimate *= fmax(1, floor(box.of[d].high - box.of[d].low + 1));
+  DomainEstimate shape = domain_estimate(builder->arena, &busiest->domain, estimates);
+  for (int d = 0; d < busiest->domain.depth; d++) {
+    Affine counter = affine_counter(d);
+    Range range = estimate_range(&shape, &counter);
+    work.estimate *= fmax(1, floor(range.high - range.low + 1));
+  }
   for (const Statement *s = region->statements; s < region->statements + region->statement_count; s++)
     for (int c = 0; c < s->domain.constraint_count; c++)
       work.parameters |= affine_parameters(&s->domain.constraints[c]);

@@ -77,6 +77,13 @@ static void limit_by_extent(const Domain *domain, const Affine *subscript, doubl
   }
 }
 
+/* A cube of rows with the side of a usual matrix would not fit most memories. */
+static double nested_size(const Region *region) {
+  for (int a = 0; a < region->array_count; a++)
+    if (array_row_depth(&region->arrays[a]) > 1) return CUBE_SIZE;
+  return NESTED_SIZE;
+}
+
 static void settle_by_extents(Sizes *sizes) {
   const Region *region = sizes->region;
   double limits[MAX_PARAMETERS];
@@ -84,6 +91,10 @@ static void settle_by_extents(Sizes *sizes) {
   for (const Statement *s = region->statements; s < region->statements + region->statement_count; s++)
     for (const Access *access = s->accesses; access < s->accesses + s->access_count; access++) {
       const Array *array = &region->arrays[access->array];
+      /* A scratch row has room for the largest cube, which is not the usual one. */
+      if (array->dimension_count == 1 && nested_size(region) == CUBE_SIZE &&
+          declared_length(array) > CUBE_SIZE)
+        continue;
       for (int d = 0; d < array->dimension_count; d++)
         if (subscript_is_exact(&access->subscripts[d]))
           limit_by_extent(&s->domain, &access->subscripts[d].low, typed_extent(sizes, array, d), limits);
@@ -103,13 +114,6 @@ static bool is_derived(const Sizes *sizes, int parameter) {
   double assumed[MAX_PARAMETERS];
   for (int p = 0; p < MAX_PARAMETERS; p++) assumed[p] = p == parameter ? NAN : NESTED_SIZE;
   return !isnan(likely_value(sizes->region, sizes->region->parameters[parameter].value.expression, assumed));
-}
-
-/* A cube of rows with the side of a usual matrix would not fit most memories. */
-static double nested_size(const Region *region) {
-  for (int a = 0; a < region->array_count; a++)
-    if (array_row_depth(&region->arrays[a]) > 1) return CUBE_SIZE;
-  return NESTED_SIZE;
 }
 
 /* A guess from the way that the parameter bounds loops, or NAN if it bounds none. */

@@ -18,11 +18,21 @@ static bool mark_wavefront(Attempt *attempt, State *state) {
   return step_replace_loop(attempt, state, tree_with_marks(attempt->arena, loop, &like));
 }
 
+static bool counts_strips(const Region *region, const Tree *loop) {
+  FOR_EACH_BIT (s, tree_is_loop(loop) ? loop->statements : 0)
+    FOR_EACH_BIT (c, affine_counters(tree_row(loop, s)))
+      if (statement_loop(&region->statements[s], c)->strip) return true;
+  return false;
+}
+
 static bool skew_by(Attempt *attempt, State *state, int factor) {
   const Tree *loop = state_loop(state);
+  const Region *region = nest_region(state->nest);
   Forest children = {0};
   for (int c = 0; c < loop->child_count; c++) {
     const Tree *child = loop->children[c];
+    if (counts_strips(region, loop) || counts_strips(region, child))
+      return step_refuse(attempt, state, "strips are independent already");
     if (tree_is_loop(child)) {
       Rows rows;
       FOR_EACH_BIT (s, child->statements)
