@@ -14,8 +14,9 @@
 #include <string.h>
 
 static const char usage[] =
-    "usage: fit-model --samples=FILE [--OPTION[=VALUE]]... [NEST.c]...\n"
+    "usage: fit-model --samples=FILE [--OPTION[=VALUE]]... [NEST.c]... [OTHER.json]...\n"
     "It times the given nests and --generated=N more, adds them to the samples, and judges the weights.\n"
+    "Samples from other machines count too, and stay as they are.\n"
     "  --output=costmodel/tuning.def  fits the weights, and rewrites that table\n"
     "  --cross-validate               fits to every other nest, and judges by the rest\n"
     "  --retry                        times more --versions of nests that the samples have; give a new "
@@ -37,10 +38,12 @@ static const Build BUILDS[COMPILER_FAMILY_COUNT][4] = {{{"gcc", "-O3", "-march=n
                                                         {"clang-19", "-O3", "-march=native"}}};
 
 /* Returns NULL, or what is wrong. */
-static const char *read_words(char **words, Options *options, Strings *files) {
+static const char *read_words(char **words, Options *options, Strings *files, Strings *others) {
   for (; *words; words++) {
     if (!starts_with(*words, "--")) {
-      PUSH(options->arena, *files, *words);
+      const char *extension = strrchr(*words, '.');
+      Strings *list = extension && !strcmp(extension, ".json") ? others : files;
+      PUSH(options->arena, *list, *words);
       continue;
     }
     const char *equals = strchr(*words, '=');
@@ -147,8 +150,15 @@ static void cross_validate(Text *out, AllSeries all) {
   }
 }
 
-static void fit(Text *out, const Options *options, const Samples *samples, Diagnostics *diagnostics) {
-  AllSeries all = series_of(options, samples, diagnostics);
+static void fit(Text *out, const Options *options, const Samples *samples, Strings others,
+                Diagnostics *diagnostics) {
+  AllSeries all = {0};
+  series_add(&all, options, samples, diagnostics);
+  for (int k = 0; k < others.count; k++) {
+    Samples *other = COPY(out->arena, Samples, &(Samples){out->arena});
+    if (!samples_load(other, others.items[k], diagnostics)) return;
+    series_add(&all, options, other, diagnostics);
+  }
   const char *path = options->command.output;
   Text table = text_new(out->arena);
   if (!all.count)
@@ -166,17 +176,17 @@ static void fit(Text *out, const Options *options, const Samples *samples, Diagn
 
 int main(int argc, char **argv) {
   Options *options = loopgp_options_new();
-  Strings files = {0};
+  Strings files = {0}, others = {0};
   Diagnostics diagnostics = {options->arena};
   Samples samples = {options->arena};
   Text out = text_new(options->arena), messages = text_new(options->arena);
-  const char *problem = read_words(argv + (argc > 0), options, &files);
+  const char *problem = read_words(argv + (argc > 0), options, &files, &others);
   if (problem)
     text_format(&messages, "fit-model: %s\n%s", problem, usage);
   else if (driver_machine(options->arena, options, &samples.machine, &diagnostics) &&
            samples_load(&samples, options->training.samples, &diagnostics) &&
            gather(options, files, &samples, &diagnostics))
-    fit(&out, options, &samples, &diagnostics);
+    fit(&out, options, &samples, others, &diagnostics);
   for (int d = 0; d < diagnostics.list.count; d++) report_diagnostic(&messages, &diagnostics.list.items[d]);
   (void)fputs(messages.bytes, stderr);
   (void)fputs(out.bytes, stdout);

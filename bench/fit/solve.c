@@ -35,8 +35,7 @@ static Series series_new(Arena *arena, const Specimen *specimen, const Subject *
   return series;
 }
 
-AllSeries series_of(const Options *options, const Samples *samples, Diagnostics *diagnostics) {
-  AllSeries all = {0};
+void series_add(AllSeries *all, const Options *options, const Samples *samples, Diagnostics *diagnostics) {
   for (int k = 0; k < samples->subjects.count; k++) {
     const Subject *subject = &samples->subjects.items[k];
     const Specimen *specimen =
@@ -47,9 +46,8 @@ AllSeries series_of(const Options *options, const Samples *samples, Diagnostics 
     if (stale)
       diagnose(diagnostics, SEVERITY_WARNING, subject->path, (Position){0}, "stale-samples",
                "%d programs no longer apply, and are left out", stale);
-    if (series.observations.count > 1) PUSH(samples->arena, all, series);
+    if (series.observations.count > 1) PUSH(samples->arena, *all, series);
   }
-  return all;
 }
 
 void series_predict(const Series *series, const AllWeights *weights, double *predicted) {

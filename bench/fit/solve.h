@@ -22,7 +22,7 @@ typedef struct {
 typedef LIST(Series) AllSeries;
 
 /* Leaves out, with a warning, the versions whose programs no longer give the nest that was timed. */
-AllSeries series_of(const Options *options, const Samples *samples, Diagnostics *diagnostics);
+void series_add(AllSeries *all, const Options *options, const Samples *samples, Diagnostics *diagnostics);
 /* Fills the logarithm of each observation's predicted cycles. */
 void series_predict(const Series *series, const AllWeights *weights, double *predicted);
 /* Starts from the priors, and stays near them where the samples tell little. */
