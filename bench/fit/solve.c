@@ -8,9 +8,11 @@
 #include <gsl/gsl_multifit_nlinear.h>
 #include <math.h>
 
-enum { ITERATIONS = 8 };
+enum { ITERATIONS = 8, RESIDUALS_OF_SERIES = 2 /* beside those of its versions */ };
 /* The weights of the other terms, against an error of a version among those of its nest. */
-static const double LEVEL_WEIGHT = 0.35, PULL = 0.9;
+static const double LEVEL_WEIGHT = 0.35, REGRET_WEIGHT = 2, PULL = 0.9;
+/* Predictions this close, in their logarithms, are about as likely to win. */
+static const double TIE = 0.08;
 /* Errors beyond this are faults of the counts, which no weight should bend to. */
 static const double OUTLIER = 0.25;
 /* The model has kinks, which a fine difference would follow. */
@@ -78,12 +80,28 @@ static double softened(double error) {
   return copysign(OUTLIER * sqrt(2 * (hypot(1, error / OUTLIER) - 1)), error);
 }
 
+/* How much slower than the fastest version the model's favourites run, smoothed so that it has slopes. */
+static double regret(const Series *series, const double *predicted) {
+  double fastest = INFINITY, least = INFINITY, chances = 0, sum = 0;
+  for (int k = 0; k < series->observations.count; k++) {
+    fastest = fmin(fastest, series->observations.items[k].measured);
+    least = fmin(least, predicted[k]);
+  }
+  for (int k = 0; k < series->observations.count; k++) {
+    double chance = exp((least - predicted[k]) / TIE);
+    chances += chance;
+    sum += chance * (series->observations.items[k].measured - fastest);
+  }
+  return sum / chances;
+}
+
 /* What counts most is the ranking of a nest's fast versions, and the gain over the original. */
 static void series_residuals(const Series *series, const AllWeights *weights, double *residuals) {
   int count = series->observations.count;
   const Observation *observations = series->observations.items;
   double level = 0, fastest = INFINITY;
   series_predict(series, weights, residuals);
+  residuals[count + 1] = REGRET_WEIGHT * softened(regret(series, residuals));
   for (int k = 0; k < count; k++) {
     residuals[k] -= observations[k].measured;
     level += residuals[k] / count;
@@ -103,7 +121,7 @@ static void fill_residuals(const AllSeries *all, const gsl_vector *x, int family
   for (const Series *series = all->items; series < all->items + all->count; series++) {
     if (family < 0 || (int)series->machine->compiler.family == family)
       series_residuals(series, &weights, residuals);
-    residuals += series->observations.count + 1;
+    residuals += series->observations.count + RESIDUALS_OF_SERIES;
   }
   for (int u = 0; u < unknown_count(); u++) residuals[u] = PULL * gsl_vector_get(x, (size_t)u);
 }
@@ -134,7 +152,8 @@ static int slopes_at(const gsl_vector *x, void *all, gsl_matrix *slopes) {
 
 AllWeights fit_weights(AllSeries all) {
   size_t unknowns = (size_t)unknown_count(), residuals = unknowns;
-  for (int k = 0; k < all.count; k++) residuals += (size_t)all.items[k].observations.count + 1;
+  for (int k = 0; k < all.count; k++)
+    residuals += (size_t)all.items[k].observations.count + RESIDUALS_OF_SERIES;
   gsl_multifit_nlinear_parameters how = gsl_multifit_nlinear_default_parameters();
   how.scale = gsl_multifit_nlinear_scale_levenberg;
   gsl_multifit_nlinear_fdf problem = {
