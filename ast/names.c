@@ -5,6 +5,13 @@ static bool names_is_free(const Names *names, const char *name) {
   return !table_get(&names->unit->names, key) && !table_get(&names->taken, key);
 }
 
+Names names_copy(const Names *names) {
+  Names copy = *names;
+  if (names->taken.capacity)
+    copy.taken.slots = COPY_ARRAY(names->arena, TableSlot, names->taken.slots, names->taken.capacity);
+  return copy;
+}
+
 void names_take(Names *names, const char *name) {
   table_put(names->arena, &names->taken, hash_string(name), name);
 }

@@ -13,6 +13,8 @@ typedef struct {
 
 /* Returns `wish`, or `wish` with the least numeric suffix that makes it free, and takes it. */
 const char *names_fresh(Names *names, const char *wish);
+/* What either takes afterwards is still free in the other. */
+Names names_copy(const Names *names);
 void names_take(Names *names, const char *name);
 
 #endif

@@ -16,8 +16,7 @@ enum {
 
 static bool moves_with(Bits varies, int depth) { return depth >= 0 && bits_has(varies, depth); }
 
-/* How many instructions stand for one that varies with these loops. */
-static double multiplicity(const Counter *c, Bits varies) {
+double multiplicity(const Counter *c, Bits varies) {
   double count = moves_with(varies, c->lanes) ? c->lane_vectors : 1;
   FOR_EACH_BIT (d, varies & c->copied) count *= jam_at(c, d);
   return count;
@@ -152,7 +151,7 @@ static bool is_family_written(const Counter *c, uint64_t family) {
  */
 static bool stays_in_register(const Counter *c, const Reference *reference) {
   if (!c->kernel->jams) return c->lanes >= 0;
-  PlaceUse use = {.is_certain = reference->access->is_certain,
+  PlaceUse use = {.is_certain = may_stay_in_register(c, reference),
                   .is_changed = is_family_written(c, reference->family)};
   return reference_holding(c->kernel, c->lanes, reference, use) == HELD_THROUGHOUT;
 }
@@ -299,7 +298,7 @@ static void count_edge_lanes(const Counter *c) {
   CoreFeatures *f = c->features;
   const Kernel *kernel = c->kernel;
   f->edge_lanes = 1;
-  if (c->lanes < 0 || kernel->statements != c->survey->flat->places[kernel->leader].run ||
+  if (c->lanes < 0 || c->selects || kernel->statements != c->survey->flat->places[kernel->leader].run ||
       f->step.shuffles > 0)
     return;
   double trips = c->lanes == kernel->inner ? c->survey->passes[kernel->leader].trips[c->lanes]
@@ -325,7 +324,12 @@ bool core_features(const Survey *survey, const Machine *machine, const Kernel *k
                1,
                .features = features,
                .w = machine->weights,
-               .is_original = shape.is_original};
+               .is_original = shape.is_original,
+               .selects = shape.selects,
+               .conditions = conditions_of(survey->flat->body)};
+  if (!shape.is_flat)
+    c.test_place =
+        kernel_test_place(&effective, &c.conditions[kernel->leader], &survey->bases[kernel->leader], lanes);
   *features = (CoreFeatures){0};
   if (lanes >= 0 && !choose_vectors(&c, shape.vector_bytes)) return false;
   c.copy_count = multiplicity(&c, c.copied);
@@ -335,6 +339,7 @@ bool core_features(const Survey *survey, const Machine *machine, const Kernel *k
     for (int t = 0; t < survey->passes[s].touches.count; t++)
       count_touch(&c, &survey->passes[s].touches.items[t]);
   }
+  if (!count_branches(&c)) return false;
   count_chains(&c);
   count_copy_chains(&c);
   features->entry.operations[WORK_INTEGER] += c.w->block_test_instructions * bits_count(effective.jams);

@@ -3,6 +3,7 @@
 #define LOOPGP_COSTMODEL_COUNTER_H
 
 #include "costmodel/features.h"
+#include "loopir/analysis/conditions.h"
 
 #include <math.h>
 
@@ -20,7 +21,9 @@ typedef struct {
   double copy_count;
   CoreFeatures *features;
   const CostWeights *w;
-  bool is_original;
+  bool is_original, selects;
+  const Conditions *conditions; /* by statement */
+  TestPlace test_place;
   uint64_t seen[SLOT_TABLE_SIZE];
   int seen_count;
 } Counter;
@@ -47,6 +50,14 @@ static inline const Touch *touch_of(const Counter *c, int statement, const Acces
 /* core.c. Whether the loop over a block's lanes stays a loop, so that what it holds stays in a small array.
  */
 bool lanes_stay_in_memory(const Counter *c);
+
+/* How many instructions stand for one that varies with these loops. */
+double multiplicity(const Counter *c, Bits varies);
+
+/* branches.c. Returns false if a condition keeps the compiler from making the vectors. */
+bool count_branches(Counter *c);
+/* Whether a local that holds the element for a whole inner loop is one that stays in a register. */
+bool may_stay_in_register(const Counter *c, const Reference *reference);
 
 /* chains.c */
 void count_chains(Counter *c);

@@ -20,6 +20,7 @@ typedef struct {
   bool is_flat;  /* the loop at depth `around` is then the innermost */
   int around;
   bool is_original; /* a compiler may inline it where it sees that the arrays are apart */
+  bool selects;     /* branches are written as selects */
 } CodeShape;
 
 /* The work of a core on one kernel, for one choice of lanes. A step is one pass through the generated body.

@@ -89,7 +89,10 @@ static double kernel_cycles(const Machine *machine, const CorePrice *price, doub
 static void note_lanes(const FlatNest *flat, const Kernel *kernel, const CorePrice *price, Plan *plan) {
   int loop = flat->places[kernel->leader].loops[price->asked];
   Bits statements = price->is_flat ? flat->loops[loop].tree->statements : kernel->statements;
-  FOR_EACH_BIT (s, statements) plan->lanes[s] = (LanePlan){statements, price->asked};
+  FOR_EACH_BIT (s, statements)
+    plan->lanes[s] =
+        (LanePlan){statements, price->asked,
+                   bits_has(kernel->statements, s) ? price->made.selects : plan->lanes[s].selects};
   plan->loops[loop].is_simd = true;
   plan->loops[loop].is_flat = price->is_flat;
   if (price->is_flat) plan->fixed_parameters |= short_parameters(flat->body, statements);
@@ -333,7 +336,12 @@ static double machine_cost(const Fitness *self, Arena *scratch, const Nest *nest
   Total total = nest_total(model, scratch, nest, false, plan);
   if (plan) gate_only_team(model, nest, &total, plan);
   total.cycles += inspection_cycles(&model->machine, nest->body);
-  return cycles_over_shapes(model, &total);
+  double cycles = cycles_over_shapes(model, &total);
+  /* A program makes a test because it sometimes fails, and then the loops have only threads. */
+  if (nest_region(nest)->premise)
+    cycles += model->machine.weights->failing_premise_share *
+              fmax(0, model->serial_cycles / model->machine.cores - cycles);
+  return cycles;
 }
 
 static double machine_serial_cost(const Fitness *self, Arena *scratch, const Nest *nest) {

@@ -23,7 +23,6 @@ typedef struct {
 
   int call_depth, loop_depth, nodes;
   const CallChain *chain;
-  bool is_conditional;
   bool has_unknown_trips, counts_by_volume; /* of the outermost inner loop and those in it */
   double opaque; /* the cycles of all that was seen, were it inside an inner loop */
 } Reader;
@@ -134,7 +133,6 @@ static void read_operation(Reader *r, const Node *node, Origin source) {
   } else {
     bool is_wide = type->kind == TYPE_COMPLEX || type->size > 8;
     r->ops->vectorizes &= !is_wide;
-    r->ops->has_conditional_arithmetic |= r->is_conditional && kind != WORK_INTEGER;
     if (node->kind == NODE_CALL && kind == WORK_DIVIDE) read_square_root(r, node);
     source.is_pinned |= node->kind == NODE_CALL;
     double count = is_wide               ? (kind == WORK_ADD ? 2 : 6)
@@ -251,7 +249,7 @@ static Origin read_node(Reader *r, const Node *node) {
     read_loop(r, node);
     return (Origin){~(Bits)0, true};
   }
-  bool was_conditional = r->is_conditional, branches = node->kind == NODE_IF || node->kind == NODE_SWITCH;
+  bool branches = node->kind == NODE_IF || node->kind == NODE_SWITCH;
   int fatal = flow_fatal_branch(node);
   for (int k = 0; k < node->kid_count; k++) {
     if (fatal && k == fatal) {
@@ -260,14 +258,12 @@ static Origin read_node(Reader *r, const Node *node) {
     }
     Origin kid = read_node(r, node->kids[k]);
     source = (Origin){source.counters | kid.counters, source.is_pinned || kid.is_pinned};
-    r->is_conditional |=
-        branches || node->kind == NODE_CONDITIONAL || node->op == OP_LOGICAL_AND || node->op == OP_LOGICAL_OR;
   }
-  r->is_conditional = was_conditional;
   if (node->kind == NODE_ASSIGN) source.counters = ~(Bits)0;
   source.is_pinned |= node->kind == NODE_INDEX || node->op == OP_DEREFERENCE;
   if (node->kind == NODE_INDEX && (r->loop_depth || r->call_depth)) add_work(r, WORK_INTEGER, 1, source);
-  if (node->kind == NODE_SWITCH || node->kind == NODE_ASSERT || node->kind == NODE_CONTINUE)
+  if (node->kind == NODE_SWITCH || node->kind == NODE_ASSERT ||
+      (node->kind == NODE_CONTINUE && r->loop_depth))
     add_opaque(r, r->w->branch_instructions, (Origin){~(Bits)0});
   else if (branches)
     add_work(r, WORK_INTEGER, r->w->branch_instructions, (Origin){~(Bits)0});

@@ -34,7 +34,7 @@ typedef struct {
   ShortBounds short_bounds[MAX_COUNTERS]; /* of those */
   bool vectorizes;                        /* as far as the rest allows; see costmodel/vectors.c */
   bool has_square_root, has_failing_root; /* the second may set errno */
-  bool has_conditional_arithmetic, has_loop;
+  bool has_loop;
   bool has_uneven_loop; /* its instances may differ much in work */
 } OpCounts;
 

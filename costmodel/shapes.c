@@ -10,7 +10,7 @@
 /* A smaller guess is that of a margin or an offset. */
 enum { LEAST_EXTENT = 100, USUAL_WINDOW = 3 };
 
-static Bits guessed_extents(const Nest *nest) {
+Bits guessed_extents(const Nest *nest) {
   const Region *region = nest_region(nest);
   const Domain *domain = &region->statements[body_heaviest(nest->body, nest->root->statements)].domain;
   Bits extents = 0;
@@ -23,28 +23,26 @@ static Bits guessed_extents(const Nest *nest) {
   return extents;
 }
 
-/* The other extents grow until the work is worth a fast path, and the guessed strides follow. */
-static const Parameter *with_thin(Arena *arena, const CostWeights *weights, const Region *region,
-                                  Bits extents, int thin) {
-  Region changed = *region;
-  Parameter *parameters = COPY_ARRAY(arena, Parameter, region->parameters, region->parameter_count);
-  double other = ceil(pow(weights->thin_instances / weights->thin_extent, 1.0 / (bits_count(extents) - 1)));
-  FOR_EACH_BIT (p, extents) {
-    parameters[p].estimate = p == thin ? weights->thin_extent : fmax(other, parameters[p].estimate);
-    parameters[p].is_guess = false;
-  }
-  changed.parameters = parameters;
-  return sizes_estimate(arena, &changed);
-}
-
-/* The guessed sides of the heaviest statement's window. */
-static Bits guessed_windows(const Nest *nest) {
+Bits guessed_windows(const Nest *nest) {
   const Region *region = nest_region(nest);
   Bits windows =
       window_parameters(region, &region->statements[body_heaviest(nest->body, nest->root->statements)]);
   FOR_EACH_BIT (p, windows)
     if (!region->parameters[p].is_guess || region->parameters[p].estimate <= USUAL_WINDOW) windows &= ~bit(p);
   return windows;
+}
+
+const Parameter *sizes_with_small(Arena *arena, const Nest *nest, Bits small, const double *values,
+                                  double least) {
+  Region changed = *nest_region(nest);
+  Parameter *parameters = COPY_ARRAY(arena, Parameter, changed.parameters, changed.parameter_count);
+  Bits others = guessed_extents(nest) & ~small;
+  double other = ceil(pow(least, 1.0 / fmax(1, bits_count(others))));
+  FOR_EACH_BIT (p, small | others)
+    parameters[p] = (Parameter){parameters[p].value,
+                                bits_has(small, p) ? values[p] : fmax(other, parameters[p].estimate)};
+  changed.parameters = parameters;
+  return sizes_estimate(arena, &changed);
 }
 
 static const Parameter *with_usual_window(Arena *arena, const Region *region, Bits windows) {
@@ -60,10 +58,29 @@ ThinShapes thin_shapes_of(Arena *arena, const CostWeights *weights, const Nest *
   Bits extents = guessed_extents(original);
   Bits windows = guessed_windows(original);
   if (windows) shapes.parameters[shapes.count++] = with_usual_window(arena, shapes.region, windows);
-  FOR_EACH_BIT (p, bits_count(extents) > 1 && !windows ? extents : 0)
+  FOR_EACH_BIT (p, bits_count(extents) > 1 && !windows ? extents : 0) {
+    double values[MAX_PARAMETERS] = {0};
+    values[p] = weights->thin_extent;
     if (shapes.count < MAX_THIN_SHAPES)
-      shapes.parameters[shapes.count++] = with_thin(arena, weights, shapes.region, extents, p);
+      shapes.parameters[shapes.count++] =
+          sizes_with_small(arena, original, bit(p), values, weights->thin_instances / weights->thin_extent);
+  }
   return shapes;
+}
+
+const Body *body_at_sizes(Arena *arena, const CostWeights *weights, const Body *body, const Region *region,
+                          const Parameter *parameters) {
+  const Region *own = body->region;
+  /* The cache must hold the counts at the body's own sizes. */
+  op_counts_of(body, weights);
+  Body *copy = COPY(arena, Body, body);
+  for (int p = 0; p < own->parameter_count; p++)
+    for (int q = 0; q < region->parameter_count; q++)
+      if (node_equal(own->parameters[p].value.expression, parameters[q].value.expression))
+        copy->estimates[p] = parameters[q].estimate;
+  for (int s = 0; s < own->statement_count; s++)
+    copy->shapes[s] = domain_estimate(arena, &own->statements[s].domain, copy->estimates);
+  return copy;
 }
 
 typedef struct {
@@ -75,18 +92,8 @@ typedef struct {
 
 static const void *estimate_again(Arena *arena, void *context) {
   const Request *request = context;
-  const Region *region = request->body->region;
-  const Parameter *thin = request->shapes->parameters[request->index];
-  /* The copy shares the body's cache, which must hold the counts at the body's own sizes. */
-  op_counts_of(request->body, request->weights);
-  Body *body = COPY(arena, Body, request->body);
-  for (int p = 0; p < region->parameter_count; p++)
-    for (int q = 0; q < request->shapes->region->parameter_count; q++)
-      if (node_equal(region->parameters[p].value.expression, thin[q].value.expression))
-        body->estimates[p] = thin[q].estimate;
-  for (int s = 0; s < region->statement_count; s++)
-    body->shapes[s] = domain_estimate(arena, &region->statements[s].domain, body->estimates);
-  return body;
+  return body_at_sizes(arena, request->weights, request->body, request->shapes->region,
+                       request->shapes->parameters[request->index]);
 }
 
 const Body *body_at_shape(const ThinShapes *shapes, const CostWeights *weights, const Body *body, int index) {

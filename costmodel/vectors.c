@@ -1,6 +1,7 @@
 #include "costmodel/vectors.h"
 
 #include "ast/node.h"
+#include "costmodel/branches.h"
 #include "costmodel/flat.h"
 #include "costmodel/narrow.h"
 #include "loopir/analysis/additions.h"
@@ -8,8 +9,6 @@
 #include "loopir/tree.h"
 
 #include <math.h>
-
-enum { MASKED_VECTOR_BYTES = 64 };
 
 typedef struct {
   const Survey *survey;
@@ -43,13 +42,10 @@ static bool needs_few_alias_tests(const Survey *survey, Bits statements) {
 /* Whether the compiler has vector instructions for all that the statements compute. */
 static bool has_vector_forms(const Chooser *c, Bits statements, bool is_asked) {
   const Downstream *compiler = &c->machine->compiler;
-  /* gcc keeps arithmetic that may trap behind its condition, which takes the masks of the widest vectors. */
-  bool speculates = compiler->family == COMPILER_CLANG || compiler->reorders_sums ||
-                    c->machine->vector_bytes >= MASKED_VECTOR_BYTES;
   FOR_EACH_BIT (s, statements) {
     const OpCounts *ops = &c->survey->op_counts[s];
     bool has_plain_root = is_asked ? ops->has_failing_root : ops->has_square_root && !compiler->ignores_errno;
-    if (!ops->vectorizes || has_plain_root || (ops->has_conditional_arithmetic && !speculates)) return false;
+    if (!ops->vectorizes || has_plain_root) return false;
   }
   return true;
 }
@@ -120,6 +116,18 @@ static CorePrice price_of(const Chooser *c, const Kernel *kernel, CodeShape shap
 
 static CorePrice cheaper(CorePrice a, CorePrice b) { return b.cycles < a.cycles ? b : a; }
 
+/* Of lanes that loopgp asks for, with the branches as they are or as selects. A compiler would not know a
+   reduction again in that form. */
+static CorePrice price_in_best_form(const Chooser *c, const Kernel *kernel, CodeShape shape) {
+  const FlatNest *flat = c->survey->flat;
+  const LaidLoop *loop = &flat->loops[flat->places[kernel->leader].loops[shape.lanes]];
+  CorePrice price = price_of(c, kernel, shape);
+  shape.selects = c->machine->compiler.family == COMPILER_GCC &&
+                  (shape.lanes != kernel->inner || !(loop->carries || loop->carries_update)) &&
+                  statements_have_selects(flat->body, kernel->statements);
+  return shape.selects ? cheaper(price, price_of(c, kernel, shape)) : price;
+}
+
 static CodeShape scalar_shape(const Chooser *c, const Kernel *kernel) {
   CodeShape shape = {.lanes = -1};
   ShortLoops loops = kernel == c->kernel
@@ -176,7 +184,7 @@ static CorePrice unasked_price(const Chooser *c, CorePrice scalar) {
 static CorePrice flat_price(const Chooser *c, const Kernel *kernel) {
   ShortLoops loops =
       kernel == c->kernel ? c->short_loops : short_loops_of(c->survey, c->machine, kernel->leader, false);
-  CorePrice price = price_of(
+  CorePrice price = price_in_best_form(
       c, kernel, (CodeShape){loops.around, c->machine->vector_bytes, loops.depths, true, loops.around});
   price.asked = loops.around;
   price.is_flat = true;
@@ -212,7 +220,8 @@ static CorePrice asked_price(const Chooser *c, int depth) {
   if (c->machine->compiler.family == COMPILER_CLANG && searches_extreme(flat, kernel, depth))
     return (CorePrice){.cycles = INFINITY};
   CodeShape shape = scalar_shape(c, kernel);
-  CorePrice price = price_of(c, kernel, (CodeShape){depth, c->machine->vector_bytes, shape.unrolled});
+  CorePrice price =
+      price_in_best_form(c, kernel, (CodeShape){depth, c->machine->vector_bytes, shape.unrolled});
   price.asked = depth;
   return price;
 }

@@ -2,6 +2,7 @@
 #include "driver/settings.h"
 
 #include "ast/openmp.h"
+#include "costmodel/versions.h"
 #include "driver/advice.h"
 #include "driver/callees.h"
 #include "driver/evidence.h"
@@ -182,6 +183,14 @@ static void add_second_nest(const RegionJob *work, EmitOptions *options) {
   options->second_plan = plan;
 }
 
+static Versions small_versions(const RegionJob *work) {
+  const RegionDetails *details = work->details;
+  const Machine *machine = &work->job->outcome->machine;
+  return versions_choose(work->arena,
+                         &(VersionRequest){machine, details->original, details->winner, &details->plan,
+                                           search_attempt(machine, work->job->options->search.operators)});
+}
+
 static bool write_winner(const RegionJob *work, Refusal *why) {
   const RegionDetails *details = work->details;
   RegionOutcome *result = work->result;
@@ -193,6 +202,9 @@ static bool write_winner(const RegionJob *work, Refusal *why) {
   if (nest_region(details->winner)->premise && plan_has_threads(&details->plan) &&
       !details->region->directive)
     add_second_nest(work, &options);
+  if (options.min_work == MIN_WORK_AUTO && !output->only_predicts && !output->omits_openmp &&
+      !output->plain_if_unguarded)
+    options.versions = small_versions(work);
   if (output->only_predicts)
     result->rewrite.text = "";
   else if (!nest_check_exactly(work->arena, details->winner, &details->plan, why) ||
@@ -201,7 +213,9 @@ static bool write_winner(const RegionJob *work, Refusal *why) {
     return false;
   work->details->emit = options;
   result->program = program;
-  result->description = rewrite_describe(work->arena, details->winner, &details->plan);
+  result->description =
+      arena_format(work->arena, "%s%s", rewrite_describe(work->arena, details->winner, &details->plan),
+                   versions_describe(work->arena, &result->rewrite.versions));
   result->is_rewritten = true;
   return true;
 }

@@ -104,17 +104,18 @@ static void open_with_strips(ChainBuilder *builder, const char *name) {
   }
 }
 
-/* Its gain lies in the steps that it allows, so selection alone would seldom keep it. */
-static void open_with_assume(ChainBuilder *builder) {
-  Step assume = {.op = operator_find("Assume", strlen("Assume"))};
+/* For a step whose gain lies in those that it allows, so that selection alone would seldom keep it. */
+static bool open_with(ChainBuilder *builder, const char *name) {
+  Step opening = {.op = operator_find(name, strlen(name))};
   const Nest *nest = builder->state.nest;
-  if (!bits_has(builder->worker->space->transformations, assume.op)) return;
+  if (!bits_has(builder->worker->space->transformations, opening.op)) return false;
   for (int c = 0; c < nest->root->child_count; c++) {
     State state = {nest, cursor_child((Cursor){0}, c)};
-    if (tree_is_loop(nest->root->children[c]) && operator_at(assume.op)->may_apply(&state) &&
-        chain_apply(builder, state.cursor, assume))
-      return;
+    if (tree_is_loop(nest->root->children[c]) && operator_at(opening.op)->may_apply(&state) &&
+        chain_apply(builder, state.cursor, opening))
+      return true;
   }
+  return false;
 }
 
 void sample_chain(ChainBuilder *builder, int index) {
@@ -135,6 +136,7 @@ void sample_chain(ChainBuilder *builder, int index) {
   }
   open_with_strips(builder, "Overlap");
   open_with_strips(builder, "Panel");
-  if (index % 2) open_with_assume(builder);
+  /* Two in four open with Predicate, and one with Assume. */
+  if (index % 4 && (index % 4 == 3 || !open_with(builder, "Predicate"))) open_with(builder, "Assume");
   for (int length = 1 + index % longest; length > 0; length--) sample_link(builder);
 }

@@ -201,6 +201,7 @@ static const struct {
                {"Diamond", NULL, "cut ", " and the loops in it into diamond tiles"},
                {"Relayout", relayout},
                {"Assume", NULL, "move a test of data out of ", ", into the guard"},
+               {"Predicate", NULL, "move the tests of data in ", " into the loops behind them"},
                {"Contract", NULL, "merge ", " with its readers, and keep only the live rows between them"},
                {"Overlap", overlap},
                {"Inline", NULL, "inline the calls in ", ""},

@@ -30,6 +30,7 @@ typedef struct {
   WorkThreshold team;
   const Nest *jammed; /* unless NULL, its jammed loops must each have one full block */
   Timing timing;
+  Bits versioned; /* parameters that may be small all the same, as other loops run then */
 } Thresholds;
 
 /* Takes names and helpers from `code`. Returns false after filling `why`. */

@@ -88,7 +88,7 @@ static double estimated_value(const Region *region, const Linear *linear) {
 /* The test that the loop's counter takes at least `least` values. NULL if the model expects fewer anyway, or
    if the test of the work rules that out. */
 static const Node *extent_test(Builder *builder, const Statement *statement, const Tree *loop, int least,
-                               WorkThreshold work) {
+                               WorkThreshold work, Bits versioned) {
   const Region *region = builder->region;
   Bits counters = least > 1 ? affine_counters(tree_row(loop, (int)(statement - region->statements))) : 0;
   if (counters == (work.counters & bits_below(statement->domain.depth)) && work.instances >= least)
@@ -97,7 +97,7 @@ static const Node *extent_test(Builder *builder, const Statement *statement, con
   if (bits_count(counters) != 1 || !counter_range(builder, statement, bits_first(counters), &spare))
     return NULL;
   spare.constant -= least;
-  if (!linear_parameters(&spare) || estimated_value(region, &spare) < 0) return NULL;
+  if (!(linear_parameters(&spare) & ~versioned) || estimated_value(region, &spare) < 0) return NULL;
   Linear shortage = linear_add((Linear){.constant = -1}, -1, spare);
   if (is_known_nonnegative(builder, &spare) ||
       most_instances(builder, statement, work.counters, shortage) < work.instances)
@@ -123,9 +123,9 @@ void require_work(Builder *builder, const Statement *statement, Thresholds work)
   int index = (int)(statement - builder->region->statements);
   for (const Tree *tree = work.jammed ? work.jammed->root : NULL; tree && !tree_is_statement(tree);
        tree = tree->children[tree_child_with(tree, index)])
-    test = build_and(
-        builder->arena, test,
-        extent_test(builder, statement, tree, least_extent(builder, statement, tree), work.fast_path));
+    test = build_and(builder->arena, test,
+                     extent_test(builder, statement, tree, least_extent(builder, statement, tree),
+                                 work.fast_path, work.versioned));
   if (test) builder_add_for_profit(builder, test);
 }
 
@@ -154,6 +154,7 @@ const Node *team_condition(Builder *builder, const LoopNeeds *needs, Thresholds 
   if (!dealer || tree_stride(dealer) == 1 || (test && test->kind == NODE_INTEGER)) return test;
   /* A single tile or block would keep only one thread busy. */
   const Statement *statement = &builder->region->statements[work.team.statement];
-  return build_and(builder->arena, test,
-                   extent_test(builder, statement, dealer, tree_stride(dealer) + 1, work.team));
+  return build_and(
+      builder->arena, test,
+      extent_test(builder, statement, dealer, tree_stride(dealer) + 1, work.team, work.versioned));
 }

@@ -7,7 +7,7 @@
 #include "emit/loops/comments.h"
 #include "emit/loops/loops.h"
 #include "emit/loops/sum.h"
-#include "loopir/analysis/kernel.h"
+#include "loopir/analysis/conditions.h"
 #include "loopir/analysis/order.h"
 #include "loopir/analysis/storage.h"
 #include "loopir/analysis/turns.h"
@@ -115,6 +115,8 @@ typedef struct {
   int last_loop_position; /* the axis of the `for` that a scan closed last */
   bool is_in_team;
   bool is_in_remainder; /* whose last axes have changed places */
+  bool is_in_blocks;    /* the code for full ones */
+  Bits tested;          /* statements whose tests the code around has made */
   Reductions tables;    /* whose updates go to `table_names` */
   const char *table_names[MAX_REDUCTIONS];
   const Node *nan_flags[MAX_REDUCTIONS]; /* for an extreme among them that lets a NaN in; else NULL */
@@ -221,6 +223,8 @@ struct Scan {
   bool (*as_calls)(Emitter *e, const Scan *scan, int cell, isl_set *context, Sum first, Sum last);
   /* To call before a loop over that cell; see load_row_pointers. */
   const Replacements *(*row_pointers)(Emitter *e, const Scan *scan, int cell, isl_set *context);
+  /* A test that holds for all of a loop over that cell or for none, and is now among `tested`; or NULL. */
+  const Node *(*invariant_test)(Emitter *e, const Scan *scan, int cell, isl_set *context);
   void (*body)(Emitter *e, const Scan *scan, isl_set *context);
   void *data;
 };
@@ -234,9 +238,15 @@ int axis_stride(const Emitter *e, Axis axis);
 Sum affine_sum(Emitter *e, int statement, const Affine *a);
 /* One of the statement's accesses, on its own. */
 const Node *access_node(Emitter *e, int statement, const Access *access);
+/* The test of a statement that has one in its Conditions. */
+const Node *test_node(Emitter *e, int statement);
 /* One instance of each, in order, in the present block. `replacements` is by statement, or NULL. One of
    several copies in a block declares no bindings if it can do without. */
 void emit_instances(Emitter *e, Bits statements, const Replacements *replacements, bool is_copy);
+
+/* selects.c. The statement's body, without a test that has been made, and with selects if it is to have any.
+ */
+const Node *statement_code(Emitter *e, int statement);
 
 /* buffer.c */
 /* Takes one-dimensional values that depend on the parameters alone. */

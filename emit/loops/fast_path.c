@@ -231,12 +231,19 @@ static bool prepare(Assembly *a, const Nest *nest, const Plan *plan, LoopStyle s
   a->trial = is_timed ? trial_variable(a->code, a->region) : NULL;
   Thresholds thresholds = a->options->work;
   thresholds.timing = (Timing){a->trial, a->options->original};
-  if (!emit_loops(a->code, nest, plan, style, &a->loops, why) ||
-      !guard_build(a->code, a->region, &a->loops.needs, thresholds, &a->guard, why))
-    return false;
-  a->loops.block = name_repeats(a->code->arena, a->code->names, a->loops.block);
-  *path = (FastPath){a->trial, a->guard.setup, a->guard.condition, .uses_openmp = a->loops.needs.uses_openmp,
-                     .uses_threads = a->loops.needs.uses_threads};
+  Names before = names_copy(a->code->names);
+  if (!emit_loops(a->code, nest, plan, style, &a->loops, why)) return false;
+  VersionBlocks written = emit_versions(a->code, &before, &a->options->versions, style, &a->loops);
+  thresholds.versioned = versions_parameters(&written.versions);
+  if (!guard_build(a->code, a->region, &a->loops.needs, thresholds, &a->guard, why)) return false;
+  a->loops.block =
+      choose_version(a->code->arena, &written, name_repeats(a->code->arena, a->code->names, a->loops.block));
+  *path = (FastPath){a->trial,
+                     a->guard.setup,
+                     a->guard.condition,
+                     .uses_openmp = a->loops.needs.uses_openmp,
+                     .uses_threads = a->loops.needs.uses_threads,
+                     .versions = written.versions};
   path->is_guarded =
       (path->condition && !a->guard.only_chooses) || a->loops.buffers.count || a->region->condition_count;
   return true;
@@ -262,8 +269,8 @@ bool fast_path_build(Code *code, const Nest *nest, const Plan *plan, const FastP
   Code own = draft_code(code, region, &draft);
   Assembly a = {&own, region, options, .team_work = plan->team_work};
   bool is_done = false;
-  if (options->may_outline && !options->may_stand_alone && is_long(nest) && region_may_move(region) &&
-      !copies_clauses(region)) {
+  if (options->may_outline && !options->may_stand_alone && (is_long(nest) || options->versions.count) &&
+      region_may_move(region) && !copies_clauses(region)) {
     if (!prepare(&a, nest, plan, (LoopStyle){.is_outlined = true}, path, why)) return false;
     /* A guard that takes the address of a local must stay where that is. So does a test of rows: gcc 12
        wrongly interchanges a bare original whose rows overlap, and the guard's branches put it off. */

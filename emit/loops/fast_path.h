@@ -4,6 +4,7 @@
 
 #include "emit/guard/guard.h"
 #include "emit/loops/outline.h"
+#include "loopir/analysis/versions.h"
 
 typedef struct {
   Thresholds work;
@@ -12,6 +13,7 @@ typedef struct {
   bool may_stand_alone;        /* if it needs no guard, no original will stand beside it */
   const Node *first_statement; /* to run whenever the fast path does, or NULL */
   const Node *outer_trial;     /* of a fast path in whose `else` this one stands, or NULL */
+  Versions versions;
 } FastPathOptions;
 
 typedef struct {
@@ -22,6 +24,7 @@ typedef struct {
   Outlined outlined;     /* zero if the loops stand in place */
   bool stands_alone;
   bool is_guarded, uses_openmp, uses_threads;
+  Versions versions; /* those that it has */
 } FastPath;
 
 /* Returns false after filling `why`. */

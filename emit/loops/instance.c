@@ -37,6 +37,7 @@ typedef struct {
   Replacements replacements;
   bool keeps_counters;
   bool spells_bindings; /* their values stand in place of their names */
+  Bits widened;         /* counters, by depth, that are now to be written as `long` */
   Bits veiled;          /* counters, by depth, whose values the compiler's warnings must not see */
 } Instance;
 
@@ -63,6 +64,8 @@ static const Node *variable_node(Instance *r, const Var *var) {
     if (loop->counter == var) {
       if (r->keeps_counters) return NULL;
       const Node *value = counter_node(e, r->statement, loop);
+      if (bits_has(r->widened, loop->depth))
+        value = build_cast(e->arena, type_integer(8, true), "long", value);
       return bits_has(r->veiled, loop->depth) ? veiled(e->arena, value) : value;
     }
   for (int b = 0; b < statement->binding_count; b++) {
@@ -89,6 +92,23 @@ static const Node *element_node(const Instance *r, const Access *access) {
   const Var *variable = r->e->region->arrays[access->array].variable;
   if (!temporary || !temporary->buffer || (variable && variable->type->kind != TYPE_ARRAY)) return NULL;
   return temporary_node(r->e, temporary, r->statement, access);
+}
+
+/* An element that only some lanes use, in a form that gcc can mask; NULL if it has one already. */
+static const Node *with_wide_subscript(Instance *r, int index) {
+  Emitter *e = r->e;
+  const LanePlan *lanes = &e->plan->lanes[r->statement];
+  if (!lanes->statements || r->widened || index >= 64) return NULL;
+  const Conditions *conditions = &conditions_of(e->flat->body)[r->statement];
+  Bits certain = bits_has(e->tested, r->statement) ? conditions->behind_test : 0;
+  if (!bits_has(conditions->narrow_sums & ~certain, index)) return NULL;
+  Instance wide = *r;
+  for (int c = 0; c < MAX_COUNTERS; c++)
+    wide.widened |= (Bits)(e->bases[r->statement].steps[lanes->depth][c] != 0) << c;
+  const Node *node = e->region->statements[r->statement].accesses[index].node;
+  const Node *kids[] = {node_rewrite(e->arena, node->kids[0], rewrite, r),
+                        node_rewrite(e->arena, node->kids[1], rewrite, &wide)};
+  return node_with_kids(e->arena, node, kids);
 }
 
 /* A root that cannot set errno, in the form that compilers vectorize; else NULL. */
@@ -141,8 +161,11 @@ static const Node *rewrite(const Node *node, void *context) {
   if (!other) other = partial_table(r, node);
   for (int i = 0; i < r->replacements.count && !other; i++)
     if (r->replacements.items[i].old == node) other = r->replacements.items[i].replacement;
-  for (int a = 0; a < statement->access_count && !other; a++)
-    if (statement->accesses[a].node == node) other = element_node(r, &statement->accesses[a]);
+  for (int a = 0; a < statement->access_count && !other; a++) {
+    if (statement->accesses[a].node != node) continue;
+    other = element_node(r, &statement->accesses[a]);
+    if (!other) other = with_wide_subscript(r, a);
+  }
   if (!other && node->kind == NODE_VAR) other = variable_node(r, node->var);
   bool is_same = other && node->kind == NODE_VAR && other->kind == NODE_VAR && !other->macro &&
                  !strcmp(other->var->name, node->var->name);
@@ -193,7 +216,7 @@ static const Node *bound_statement(Instance *r) {
   const Statement *statement = &e->region->statements[r->statement];
   int first = statement->binding_count;
   const Node **parts = NEW_ARRAY(e->arena, const Node *, first + 1), **end = parts + first + 1;
-  parts[first] = rewritten(r, statement->body);
+  parts[first] = rewritten(r, statement_code(e, r->statement));
   for (int b = statement->binding_count - 1; b >= 0; b--) {
     const Var *variable = statement->bindings[b].variable;
     bool is_needed = false;
@@ -245,6 +268,13 @@ static bool find_veiled(const Node *node, void *context) {
       if (is_trivial) r->veiled |= bit(loop->depth);
     }
   return true;
+}
+
+const Node *test_node(Emitter *e, int statement) {
+  const Node *test = conditions_of(e->flat->body)[statement].test;
+  Instance instance = {e, statement};
+  node_visit(test, find_veiled, &instance);
+  return rewritten(&instance, test);
 }
 
 /* Binds the counters under their own names, for a macro in which they cannot be replaced. */

@@ -101,7 +101,7 @@ bool emit_loops(Code *code, const Nest *nest, const Plan *plan, LoopStyle style,
   flat_trace(flat, nest->root->statements);
   isl_ctx *isl = sets_context_new(OPERATIONS);
   isl_options_set_ast_build_detect_min_max(isl, 1);
-  *loops = (Loops){.stack_bytes = deepest_stack(flat->region)};
+  *loops = (Loops){.threads = style.threads, .stack_bytes = deepest_stack(flat->region)};
   Emitter *e = NEW(scratch, Emitter);
   *e = (Emitter){code->arena, scratch, code, isl, flat, flat->region, plan, style, loops, why};
   if (style.carries_comments) e->comments = comments_of(e->arena, e->region);

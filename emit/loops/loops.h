@@ -5,12 +5,13 @@
 #include "ast/build.h"
 #include "emit/guard/needs.h"
 #include "emit/runtime/code.h"
-#include "loopir/analysis/plan.h"
+#include "loopir/analysis/versions.h"
 
 typedef struct {
   bool is_outlined;      /* they will stand in a function of their own, out of sight of the user's locals */
   bool carries_comments; /* no original will stand beside them */
   const Statement *busiest; /* unless NULL, the guard will demand that it has enough work */
+  const Node *threads;      /* unless NULL, the int that sizes their teams exists already */
 } LoopStyle;
 
 /* A buffer on the heap, which the loops expect under `name`. */
@@ -32,5 +33,17 @@ typedef struct {
 
 /* Returns false after filling `why`. */
 bool emit_loops(Code *code, const Nest *nest, const Plan *plan, LoopStyle style, Loops *loops, Refusal *why);
+
+typedef struct {
+  Versions versions;
+  const Node *blocks[MAX_VERSIONS];
+} VersionBlocks;
+
+/* Writes those that can stand beside `general`, and adds to its needs. `before` has the names that were taken
+   before it was written. */
+VersionBlocks emit_versions(const Code *code, const Names *before, const Versions *versions, LoopStyle style,
+                            Loops *general);
+/* A block that runs the first whose condition holds, and else `general`. */
+const Node *choose_version(Arena *arena, const VersionBlocks *written, const Node *general);
 
 #endif

@@ -167,18 +167,53 @@ static const Node *one_step(const Tile *tile) {
   return scope_close(e, outer);
 }
 
+static int inner_position(const Tile *tile) {
+  const Emitter *e = tile->e;
+  int loop = e->flat->places[tile->leader].loops[tile->blocks->kernel.inner];
+  return axes_find(&e->axes[tile->leader], AXIS_LOOP, loop);
+}
+
+static Sum variable_between(Emitter *e, const char *name, Sum first, Sum last) {
+  return sum_value(e->arena, index_name(e, name),
+                   magnitude_either(sum_magnitude(first), sum_magnitude(last)));
+}
+
+static const Node *tile_test(const Tile *tile) {
+  tile_enter_copy(tile, 0);
+  return test_node(tile->e, tile->leader);
+}
+
+/* Where no step passes the test, the original touches nothing that the tile holds. So this moves `first` on
+   to a step that does, and returns the condition that there is one. */
+static const Node *skip_failing_steps(const Tile *tile, Sum *first, Sum last, int sign, const char *stem) {
+  Emitter *e = tile->e;
+  LoopControl control =
+      loop_control(e, variable_name(e, arena_format(e->arena, "%s_first", stem)), *first, last, sign, 1);
+  const Node *variable = index_name(e, control.name);
+  put_declaration(e, e->index_type->canonical, control.name, variable, control.first);
+  *first = variable_between(e, control.name, *first, sum_offset(last, sign));
+  Sum *value = &e->values[inner_position(tile)], saved = *value;
+  *value = sum_scale(e->arena, sign, *first);
+  const Node *is_left = build_binary(e->arena, control.comparison, variable, control.bound);
+  const Node *fails = build_and(e->arena, is_left, build_unary(e->arena, OP_NOT, tile_test(tile)));
+  const Node *next = build_unary(e->arena, sign > 0 ? OP_POST_INCREMENT : OP_POST_DECREMENT, variable);
+  put(e, node_new(e->arena, NODE_WHILE, NULL, (const Node *[]){fails, build_statement(e->arena, next)}, 2));
+  *value = saved;
+  return is_left;
+}
+
 static void emit_inner_loop(const Tile *tile, Sum first, Sum last, bool is_downward, const char *name) {
   Emitter *e = tile->e;
   const Kernel *kernel = &tile->blocks->kernel;
-  int sign = is_downward ? -1 : 1;
-  int position =
-      axes_find(&e->axes[tile->leader], AXIS_LOOP, e->flat->places[tile->leader].loops[kernel->inner]);
+  int sign = is_downward ? -1 : 1, position = inner_position(tile);
   Sum saved = e->values[position];
-  Magnitude magnitude = magnitude_either(sum_magnitude(first), sum_magnitude(last));
-  e->values[position] = sum_scale(e->arena, sign, sum_value(e->arena, index_name(e, name), magnitude));
+  e->values[position] = sum_scale(e->arena, sign, variable_between(e, name, first, last));
   Nodes outer = scope_open(e);
   const Node *body = one_step(tile);
-  for (int k = 0; k < body->kid_count; k++) put(e, body->kids[k]);
+  if (tile->test_place == TEST_EACH_STEP)
+    put_if(e, tile_test(tile), body, NULL);
+  else
+    for (int k = 0; k < body->kid_count; k++) put(e, body->kids[k]);
   if (!is_downward)
     put_prefetches(tile, sum_add(e->arena, e->values[position], -1, first),
                    sum_offset(sum_add(e->arena, last, -1, first), 1));
@@ -209,9 +244,17 @@ void emit_full_blocks(Emitter *e, const FullBlocks *blocks, Sum first, Sum last,
     tile.lane = counted_variable(e, tile.lane_name, tile.lane_count);
   }
   FOR_EACH_BIT (d, tile.copied) tile.copy_count *= tile_jam(&tile, d);
+  tile.test_place = kernel_test_place(kernel, &conditions_of(e->flat->body)[kernel->leader],
+                                      &e->bases[kernel->leader], blocks->lanes);
   slots_plan(&tile);
   if (slots_form_rows(&tile)) tile.row_name = offset_name(&tile, bits_first(tile.copied), tile.lane_name);
   name_slots(&tile);
+  const Node *passes = tile.test_place == TEST_ONCE ? tile_test(&tile) : NULL;
+  if (tile.test_place == TEST_EACH_STEP)
+    passes = skip_failing_steps(&tile, &first, last, is_downward ? -1 : 1, name);
+  Nodes outer = scope_open(e);
+  e->tested = tile.test_place ? kernel->statements : 0;
+  e->is_in_blocks = true;
   declare_slots(&tile, HELD_THROUGHOUT);
   move_arrays(&tile, false);
   if (kernel->inner >= 0)
@@ -220,4 +263,11 @@ void emit_full_blocks(Emitter *e, const FullBlocks *blocks, Sum first, Sum last,
     put(e, one_step(&tile));
   move_arrays(&tile, true);
   store_slots(&tile, HELD_THROUGHOUT);
+  e->is_in_blocks = false;
+  e->tested = 0;
+  const Node *code = scope_close(e, outer);
+  if (passes)
+    put_if(e, passes, code, NULL);
+  else
+    for (int k = 0; k < code->kid_count; k++) put(e, code->kids[k]);
 }

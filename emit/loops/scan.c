@@ -249,9 +249,11 @@ static void emit_range(Scanner s, isl_ast_node *node, Progression range) {
   Nodes outer = scope_open(e);
   bool may_load = s.scan->row_pointers && !s.scan->is_shared_out && cell >= 0 && has_bare_body(node);
   const Replacements *rows = may_load ? s.scan->row_pointers(e, s.scan, cell, s.context) : NULL;
+  const Node *test = may_load ? s.scan->invariant_test(e, s.scan, cell, s.context) : NULL;
   e->row_pointers = rows;
   const Node *body = body_at(s, node, loop_variable(s, &range, stride));
   e->row_pointers = NULL;
+  e->tested = 0;
   /* A child of one iteration is not written, and the loop that then comes next may be serial. */
   if (s.scan->may_collapse && e->last_loop_position == s.scan->position + 1 &&
       is_one_independent_loop(body, index_name(e, control.name)))
@@ -259,8 +261,9 @@ static void emit_range(Scanner s, isl_ast_node *node, Progression range) {
          build_call(e->arena, type_other(), "collapse", NODES(build_int(e->arena, 2))));
   e->last_loop_position = s.scan->position;
   put_loop(e, directive, control, body);
-  const Node *runs = rows ? build_binary(e->arena, control.comparison, control.first, control.bound) : NULL;
-  put_if(e, runs, scope_close(e, outer), NULL);
+  const Node *runs =
+      rows || test ? build_binary(e->arena, control.comparison, control.first, control.bound) : NULL;
+  put_if(e, build_and(e->arena, runs, test), scope_close(e, outer), NULL);
 }
 
 /* Declares the value at which the share of thread `turn` starts. */

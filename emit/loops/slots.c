@@ -35,7 +35,8 @@ static void collect_references(Tile *tile) {
       const Temporary *temporary = temporary_of(e, s, access->array);
       bool is_register = temporary ? temporary->housing.is_local || !temporary->buffer
                                    : array->is_unaliased && !array->dimension_count;
-      if (!is_register)
+      const Node *test = tile->test_place ? conditions_of(e->flat->body)[s].test : NULL;
+      if (!is_register && !(test && (access->node == test || lies_under(access->node, test))))
         PUSH(e->arena, tile->references,
              reference_new(e->arena, e->flat, &e->bases[s], s, access,
                            temporary ? temporary->housing.open : 0));
@@ -99,8 +100,10 @@ static void note_use(Tile *tile, const Reference *reference, int copy) {
     slot->copy = copy;
   }
   slot->is_written |= access->writes;
-  slot->is_surely_written |= access->writes && access->is_certain;
-  slot->is_surely_touched |= access->is_certain;
+  bool is_sure = access_is_sure(&conditions_of(tile->e->flat->body)[reference->statement], tile->test_place,
+                                &tile->e->region->statements[reference->statement], access);
+  slot->is_surely_written |= access->writes && is_sure;
+  slot->is_surely_touched |= is_sure;
 }
 
 static bool is_family_written(const Tile *tile, uint64_t family) {

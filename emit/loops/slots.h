@@ -22,6 +22,7 @@ typedef struct {
   Bits copied;    /* the depths of the other jammed loops */
   const char *lane_name;
   Sum lane;
+  TestPlace test_place;
   LIST(Reference) references;
   bool *may_hold; /* by reference */
   LIST(Slot) slots;

@@ -205,6 +205,18 @@ static const Replacements *level_row_pointers(Emitter *e, const Scan *scan, int 
                            both(e, scan->cells[cell], context));
 }
 
+static const Node *level_invariant_test(Emitter *e, const Scan *scan, int cell, isl_set *context) {
+  const Level *level = scan->data;
+  int s = bits_first(level->statements);
+  Bits varies = test_depths(&conditions_of(e->flat->body)[s], &e->bases[s]);
+  if (level->statements != bit(s) || !is_last_axis(e, level) ||
+      bits_has(varies, e->flat->loops[level->axis.loop].depth) ||
+      !implies(both(e, scan->cells[cell], context), axis_values(e, e->spaces[s], level->position)))
+    return NULL;
+  e->tested = bit(s);
+  return test_node(e, s);
+}
+
 static void emit_axis(Emitter *e, Bits statements, int position, isl_set *context, bool mixes_full_blocks) {
   if (e->has_failed) return;
   Level level = {statements, position, e->axes[bits_first(statements)].items[position],
@@ -228,6 +240,7 @@ static void emit_axis(Emitter *e, Bits statements, int position, isl_set *contex
                .accumulators = level_accumulators,
                .as_calls = level_as_calls,
                .row_pointers = level_row_pointers,
+               .invariant_test = level_invariant_test,
                .body = level_body,
                .data = &level};
   for (int outer = e->flat->loops[level.axis.loop].parent; outer >= 0; outer = e->flat->loops[outer].parent)

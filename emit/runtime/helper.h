@@ -19,6 +19,8 @@ typedef enum {
   HELPER_OMP_END,      /* a line after them */
   HELPER_SQRT,         /* (x that is never negative): leaves errno alone, so that it vectorizes */
   HELPER_SQRTF,
+  HELPER_SELECT, /* (0 or 1, double yes, double no): one of them, with no branch */
+  HELPER_SELECTF,
   HELPER_ADD_UP, /* (double sum, const double *terms, long count): the sum after adding them one by one */
   HELPER_ADD_UPF,
   /* For the guard. */

@@ -3,7 +3,7 @@
 #define LOOPGP_EMIT_TEXT_EMIT_H
 
 #include "emit/runtime/prediction.h"
-#include "loopir/analysis/plan.h"
+#include "loopir/analysis/versions.h"
 
 typedef struct {
   int64_t
@@ -19,6 +19,7 @@ typedef struct {
   /* For a nest with a premise: the one as written, with a plan, to try where the premise fails. Or NULL. */
   const Nest *second_nest;
   const Plan *second_plan;
+  Versions versions; /* for small sizes */
 } EmitOptions;
 
 /* The text that replaces one region, in the file's own indentation and line ends. */
@@ -30,6 +31,7 @@ typedef struct {
   const char *outlined_name, *outlined_text;
   uint64_t helpers; /* the Helpers that it uses */
   bool is_guarded, uses_openmp, uses_threads;
+  Versions versions; /* those that could be written */
 } Rewrite;
 
 typedef struct {

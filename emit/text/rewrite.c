@@ -325,8 +325,9 @@ static const Node *unguarded_rearrangement(Arena *arena, const Nest *nest) {
   return guard.condition ? NULL : tidy_block(arena, region, loops);
 }
 
-static const char *sentence(Arena *arena, const Nest *nest, const Plan *plan) {
-  return arena_format(arena, "Fast path: %s.", rewrite_describe(arena, nest, plan));
+static const char *sentence(Arena *arena, const Nest *nest, const Plan *plan, const Versions *versions) {
+  return arena_format(arena, "Fast path: %s%s.", rewrite_describe(arena, nest, plan),
+                      versions_describe(arena, versions));
 }
 
 /* Data that fails a premise would otherwise lose the threads too. Returns NULL if there is no such path. */
@@ -360,7 +361,8 @@ static bool write_fast_path(RewriteText *block, const Nest *nest, const Plan *pl
                             .may_outline = !options->stays_in_place && !options->line_directives,
                             .may_stand_alone = options->plain_if_unguarded && !options->on_fast_path,
                             .first_statement =
-                                options->on_fast_path ? node_text(arena, NULL, options->on_fast_path) : NULL};
+                                options->on_fast_path ? node_text(arena, NULL, options->on_fast_path) : NULL,
+                            .versions = options->versions};
   FastPath path;
   if (!fast_path_build(&code, nest, plan, &wishes, &path, why)) return false;
   if (path.stands_alone) {
@@ -370,10 +372,12 @@ static bool write_fast_path(RewriteText *block, const Nest *nest, const Plan *pl
     const FastPath *second = second_path(block, &code, &path);
     path.uses_openmp |= second != NULL;
     path.uses_threads |= second != NULL;
-    write_marked(block, &code, &path, second, condition, program ? program : "", sentence(arena, nest, plan));
+    write_marked(block, &code, &path, second, condition, program ? program : "",
+                 sentence(arena, nest, plan, &path.versions));
     if (path.outlined.name) rewrite->outlined_text = function_block(block, &path.outlined, condition);
   }
   rewrite->outlined_name = path.outlined.name;
+  rewrite->versions = path.versions;
   rewrite->helpers = *code.helpers;
   rewrite->is_guarded = path.is_guarded;
   rewrite->uses_openmp = path.uses_openmp;

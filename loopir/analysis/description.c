@@ -3,7 +3,7 @@
 
 #include "ast/node.h"
 #include "base/text.h"
-#include "loopir/analysis/kernel.h"
+#include "loopir/analysis/conditions.h"
 #include "loopir/analysis/storage.h"
 #include "loopir/tree.h"
 
@@ -65,6 +65,23 @@ static bool has_inlined_calls(const Region *region) {
   return after < before;
 }
 
+static bool count_branch(const Node *node, void *count) {
+  *(int *)count += node->kind == NODE_IF && node_contains(node, NODE_FOR);
+  *(int *)count += node->kind == NODE_CONTINUE;
+  return true;
+}
+
+/* Whether fewer loops stand behind a test than did. */
+static bool has_moved_tests(const Region *region) {
+  int before = 0, after = 0;
+  for (int r = 0; r < region->root_count; r++) {
+    node_visit(region->roots[r]->original ? region->roots[r]->original : region->roots[r], count_branch,
+               &before);
+    node_visit(region->roots[r], count_branch, &after);
+  }
+  return after < before;
+}
+
 static void describe_body(Describer *d) {
   const Region *region = d->flat->region;
   bool is_rewritten = false, is_split = false;
@@ -78,7 +95,7 @@ static void describe_body(Describer *d) {
   if (is_rewritten && has_inlined_calls(region))
     say(d, "calls inlined");
   else if (is_rewritten && !region->premise)
-    say(d, "body simplified");
+    say(d, has_moved_tests(region) ? "tests moved into the inner loops" : "body simplified");
   if (region->premise) say(d, "for data that always passes the test");
   if (is_split) say(d, "special cases split off");
   Words copied = {0};
@@ -163,12 +180,15 @@ static void describe_kernel(Describer *d, const Basis *bases, const Kernel *kern
       PUSH(d->arena, names, name_at(d, depth));
     }
   bool holds_results = false;
+  const Conditions *conditions = conditions_of(d->flat->body);
+  TestPlace place = kernel_test_place(kernel, &conditions[kernel->leader], &bases[kernel->leader],
+                                      lanes->statements ? lanes->depth : -1);
   FOR_EACH_BIT (s, kernel->statements) {
     const Statement *statement = &d->flat->region->statements[s];
     for (const Access *access = statement->accesses; access < statement->accesses + statement->access_count;
          access++) {
       Reference reference = reference_new(d->arena, d->flat, &bases[s], s, access, 0);
-      PlaceUse use = {.is_certain = access->is_certain, .is_changed = access->writes};
+      PlaceUse use = {access_is_sure(&conditions[s], place, statement, access), access->writes};
       holds_results |= access->writes && reference_holding(kernel, lanes->statements ? lanes->depth : -1,
                                                            &reference, use) == HELD_THROUGHOUT;
       if (reference_packed_at(d->flat, kernel, &reference) >= 0)
@@ -212,6 +232,9 @@ static void describe_plan(Describer *d) {
   }
   SAY_OF(d, "%s unrolled", unrolled);
   SAY_OF(d, "vectors over %s", vectorized);
+  bool selects = false;
+  for (int s = 0; s < d->flat->region->statement_count; s++) selects |= d->plan->lanes[s].selects;
+  if (selects) say(d, "branches as selects");
   SAY_OF(d, "threads along the diagonals of %s", diagonal);
   SAY_OF(d, "threads over %s", threaded);
   SAY_OF(d, "%s in order", in_order);

@@ -28,6 +28,7 @@ typedef struct {
 typedef struct {
   Bits statements;
   int depth;
+  bool selects; /* their branches are written as selects; see loopir/analysis/selects.h */
 } LanePlan;
 
 /* The fast path pays only if `statement` has at least `instances` for each value of its other counters. */

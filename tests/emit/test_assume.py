@@ -78,7 +78,7 @@ class Assume(EndToEndTest):
           a[777] = 0;
           f(200, a, b, c), show(c);
         }"""
-        result = self.optimize(source)
+        result = self.optimize(source, "--ops", "Assume,Tile,Interchange,Jam")
         self.assertIn("Assume", result.program("f"))
         second = result.text.partition("} else")[2]
         self.assertRegex(second, r"omp parallel for.*\s+for.*\s+for.*\s+if \(a\[i \* n \+ k\] != 0")

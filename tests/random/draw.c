@@ -13,9 +13,19 @@ enum {
 
 /* Openings that chance would seldom find: their steps apply only first, or only after one another. */
 static const char *const RECIPES[][4] = {
-    {"Tile", "Skew"},        {"Tile", "Jam", "Pack"}, {"Jam", "Pack"},   {"Shift", "Fusion"},
-    {"Distribute", "Shift"}, {"Inline", "Reuse"},     {"Fold", "Reuse"}, {"Reuse", "Fold"},
-    {"Inline", "Fold"},      {"Overlap", "Fusion"},   {"Assume", "Jam"},
+    {"Tile", "Skew"},
+    {"Tile", "Jam", "Pack"},
+    {"Jam", "Pack"},
+    {"Shift", "Fusion"},
+    {"Distribute", "Shift"},
+    {"Inline", "Reuse"},
+    {"Fold", "Reuse"},
+    {"Reuse", "Fold"},
+    {"Inline", "Fold"},
+    {"Overlap", "Fusion"},
+    {"Assume", "Jam"},
+    {"Predicate", "Jam"},
+    {"Predicate", "Interchange", "Jam"},
 };
 
 static int below(const Draw *draw, int count) {

@@ -5,8 +5,10 @@
  * locals. OUTPUT gets the head of the file with the helpers for all jobs, and then the kernel's unit once for
  * each job. For each it prints `job`, then `program`, `event` and `fault` lines. */
 #include "base/file.h"
+#include "costmodel/versions.h"
 #include "driver/driver.h"
 #include "driver/models.h"
+#include "emit/runtime/helper.h"
 #include "emit/text/frame.h"
 #include "loopir/analysis/exact.h"
 #include "loopir/analysis/turns.h"
@@ -68,6 +70,8 @@ static void report_events(Program program, const Plan *plan, const Rewrite *rewr
   puts("event rewritten");
   for (int i = 0; i < program.count; i++)
     if (step_transforms(program.steps[i])) printf("event %s\n", operator_at(program.steps[i].op)->name);
+  if (rewrite->versions.count) puts(rewrite->versions.items[0].below ? "event thin" : "event window");
+  if (rewrite->helpers & (bit(HELPER_SELECT) | bit(HELPER_SELECTF))) puts("event selects");
   if (rewrite->uses_threads) puts("event threads");
   for (const LoopPlan *loop = plan->loops; loop < plan->loops + MAX_NEST_LOOPS; loop++) {
     if (loop->threads == THREADS_WAVEFRONT) puts("event wavefront");
@@ -104,6 +108,11 @@ static void add_turns(const FlatNest *flat, int first, int end, gsl_rng *rng, Pl
   }
 }
 
+static bool has_reductions(const FlatNest *flat, int statement, int depth) {
+  const LaidLoop *loop = &flat->loops[flat->places[statement].loops[depth]];
+  return !loop->tree->jam && (loop->carries || loop->carries_update);
+}
+
 static Rewrites rewrite_at_random(const Analysis *analysis, const Options *options, unsigned long seed) {
   Arena *arena = options->arena;
   Diagnostics diagnostics = {arena};
@@ -130,6 +139,13 @@ static Rewrites rewrite_at_random(const Analysis *analysis, const Options *optio
     EmitOptions emit = {.min_work = options->freedom.min_work,
                         .on_fast_path = ON_FAST_PATH,
                         .original = {options->freedom.min_work == MIN_WORK_AUTO ? 1e6 : 0, 1e5}};
+    /* The model seldom finds that these pay in so small a nest. */
+    for (int s = 0; s < nest_region(nest)->statement_count; s++)
+      if (plan.lanes[s].statements && !has_reductions(flat, s, plan.lanes[s].depth))
+        plan.lanes[s].selects |= gsl_rng_uniform_int(draw.rng, 2);
+    if (plan.vector_bytes && gsl_rng_uniform_int(draw.rng, 2))
+      emit.versions = versions_choose(
+          arena, &(VersionRequest){&machine, analysis->nests.items[i], nest, &plan, draw.attempt, true});
     if (!checks_agree(arena, nest, &plan) ||
         !emit_rewrite(arena, nest, &plan, "random", &emit, &rewrite, &why))
       continue;

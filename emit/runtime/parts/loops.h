@@ -52,7 +52,11 @@
 #define loopgp_restrict __restrict__
 
 /*@ LOOPGP_OUTLINED */
+#if defined __clang__ && defined __AVX512F__ /* it would split each vector of 512 bits in two */
+#define LOOPGP_OUTLINED static __attribute__((__noinline__, __unused__, __min_vector_width__(512)))
+#else
 #define LOOPGP_OUTLINED static __attribute__((__noinline__, __unused__))
+#endif
 
 /*@ LOOPGP_OMP_BEGIN LOOPGP_OMP_END: LOOPGP_FAST */
 #if defined LOOPGP_OMP || defined __clang__
@@ -83,4 +87,21 @@ __extension__ extern _Float32 __builtin_sqrtf32(_Float32) __attribute__((__const
 #define loopgp_sqrt(x) sqrt(x)
 #define loopgp_sqrtf(x) sqrtf(x)
 #endif
+#endif
+
+/*@ loopgp_select loopgp_selectf: LOOPGP_HELPER */
+#if LOOPGP_FAST && !defined loopgp_select
+#define loopgp_select loopgp_select
+/* `holds_ ? yes_ : no_` for a condition of 0 or 1, by bits: gcc would turn a plain choice back into a branch.
+ */
+#define LOOPGP_SELECT(name_, real_, bits_)                                                                   \
+  LOOPGP_HELPER real_ name_(int holds_, real_ yes_, real_ no_) {                                             \
+    bits_ one_, other_;                                                                                      \
+    __builtin_memcpy(&one_, &yes_, sizeof one_), __builtin_memcpy(&other_, &no_, sizeof other_);             \
+    one_ = (one_ & -(bits_)holds_) | (other_ & ~-(bits_)holds_);                                             \
+    __builtin_memcpy(&yes_, &one_, sizeof one_);                                                             \
+    return yes_;                                                                                             \
+  }
+LOOPGP_SELECT(loopgp_select, double, __INT64_TYPE__)
+LOOPGP_SELECT(loopgp_selectf, float, __INT32_TYPE__)
 #endif

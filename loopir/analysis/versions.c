@@ -1,0 +1,35 @@
+#include "loopir/analysis/versions.h"
+
+#include "ast/build.h"
+#include "ast/print.h"
+#include "base/text.h"
+#include "loopir/analysis/description.h"
+
+const Node *version_condition(Arena *arena, const LoopVersion *version) {
+  const Node *condition = NULL;
+  FOR_EACH_BIT (p, version->parameters) {
+    const Parameter *parameter = &nest_region(version->nest)->parameters[p];
+    const Node *size = build_int(arena, version->below ? version->below : (int64_t)parameter->estimate);
+    condition =
+        build_and(arena, condition,
+                  build_binary(arena, version->below ? OP_LT : OP_EQ, parameter->value.expression, size));
+  }
+  return condition;
+}
+
+Bits versions_parameters(const Versions *versions) {
+  Bits parameters = 0;
+  for (int v = 0; v < versions->count; v++) parameters |= versions->items[v].parameters;
+  return parameters;
+}
+
+const char *versions_describe(Arena *arena, const Versions *versions) {
+  Text text = text_new(arena);
+  for (const LoopVersion *version = versions->items; version < versions->items + versions->count; version++) {
+    const Unit *unit = nest_region(version->nest)->unit;
+    const char *own = rewrite_describe(arena, version->nest, version->plan);
+    text_format(&text, "; where %s, %s%s", node_describe(arena, unit, version_condition(arena, version)),
+                version->below ? "" : "the window unrolled, ", own);
+  }
+  return text.bytes;
+}
