@@ -141,16 +141,17 @@ static void add_loops(const Assembly *a, Nodes *statements) {
     add(a, statements, build_statement(arena, call_helper(a->code, HELPER_RELEASE, NODES(last_buffer(a)))));
 }
 
-/* Keeps compilers from warning of directives where OpenMP is off, and of names that a macro forced on us. */
+/* Keeps compilers from false warnings, and from those of names that a macro forced on us. Code that may come
+   to stand alone has no run-time to do so. */
 static const Node *quietly(const Assembly *a, Nodes statements) {
   Arena *arena = a->code->arena;
   const Node *block = tidy_block(arena, a->region, build_block(arena, statements));
-  bool has_directives = a->loops.needs.uses_openmp, hides = a->loops.hides_names;
+  bool is_marked = a->loops.needs.uses_openmp || !a->options->may_stand_alone, hides = a->loops.hides_names;
   Nodes lines = {0};
   if (hides) add_line(a, &lines, "#pragma GCC diagnostic push\n#pragma GCC diagnostic ignored \"-Wshadow\"");
-  if (has_directives) add_line(a, &lines, code_helper(a->code, HELPER_OMP_BEGIN));
+  if (is_marked) add_line(a, &lines, code_helper(a->code, HELPER_QUIET_BEGIN));
   for (int k = 0; k < block->kid_count; k++) add(a, &lines, block->kids[k]);
-  if (has_directives) add_line(a, &lines, code_helper(a->code, HELPER_OMP_END));
+  if (is_marked) add_line(a, &lines, code_helper(a->code, HELPER_QUIET_END));
   if (hides) add_line(a, &lines, "#pragma GCC diagnostic pop");
   return build_block(arena, lines);
 }

@@ -15,8 +15,8 @@ typedef enum {
   HELPER_PAYS,         /* (condition): the condition, or 1 under -DLOOPGP_ALWAYS */
   HELPER_RESTRICT,     /* the qualifier, for C89 and C++ too */
   HELPER_OUTLINED,     /* what stands before an outlined fast path's result type */
-  HELPER_OMP_BEGIN,    /* a line before statements with OpenMP directives, within their braces */
-  HELPER_OMP_END,      /* a line after them */
+  HELPER_QUIET_BEGIN,  /* a line before the statements of a fast path, within their braces */
+  HELPER_QUIET_END,    /* a line after them */
   HELPER_SQRT,         /* (x that is never negative): leaves errno alone, so that it vectorizes */
   HELPER_SQRTF,
   HELPER_SELECT, /* (0 or 1, double yes, double no): one of them, with no branch */

@@ -42,7 +42,7 @@ class Loops(EndToEndTest):
         for text in wanted:
             self.assertIn(text, result.text)
         self.assert_same_results(source, result.text, "-Wall", "-Wno-unknown-pragmas", "-Werror", *flags)
-        return result.text[result.text.rindex("LOOPGP_OMP_BEGIN"):]
+        return result.text[result.text.rindex("LOOPGP_QUIET_BEGIN"):]
 
     def test_register_tile_with_a_packed_operand(self):
         self.check(PRODUCT, "L1 Interchange Jam(8) Down Jam(4) Pack", "b_packed", "sum_copies[32]", "j_lane")

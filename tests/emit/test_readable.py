@@ -169,7 +169,7 @@ class Readable(EndToEndTest):
     def test_the_switches_choose_the_path(self):
         source = program(THIRDS, "f(9, x[0])")
         text = self.optimize(source, "--function", "f", "--param", "n=1e7").text
-        marked = re.sub(r"(LOOPGP_OMP_BEGIN\n)(?=    const int threads)", r'\1puts("fast");', text)
+        marked = re.sub(r"(LOOPGP_QUIET_BEGIN\n)(?=    const int threads)", r'\1puts("fast");', text)
         for flags, is_fast in (([], False), ([ALWAYS], True), ([ALWAYS, "-DLOOPGP_NEVER"], False)):
             with self.subTest(flags=flags):
                 self.assertEqual("fast" in self.command(self.build(marked, "marked", *flags)).stdout, is_fast)

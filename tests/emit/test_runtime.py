@@ -38,10 +38,10 @@ LOOPGP_OUTLINED int fill(double *loopgp_restrict a, const double *b) {{
   void *const second = loopgp_allocate_more(first, 8);
   loopgp_area areas[2];
   int i;
-  LOOPGP_OMP_BEGIN
+  LOOPGP_QUIET_BEGIN
 #pragma omp parallel for num_threads(team)
   for (i = 0; i < N; i++) a[i] = loopgp_quotient(b[i], 2) + loopgp_thread();
-  LOOPGP_OMP_END
+  LOOPGP_QUIET_END
   loopgp_join(team);
   loopgp_release(second);
   loopgp_note_area(areas, a, 0, 8);

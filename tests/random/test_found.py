@@ -154,6 +154,15 @@ CONTRADICTION_IN_A_COPY = """void kernel@(int n, int m, unsigned (*a)[20], unsig
   }
 }"""
 
+DEAD_EDGE_OF_A_BLOCK = """void kernel@(int n, int m, int ld, unsigned (*a)[ld], unsigned *b, unsigned *c) {
+  for (int j = 1; j != n; j++) {
+    for (int i = 1; m + 1 > i; i++)
+      a[j][i] = 11u * a[j - 1][i] + 5u * a[j][i - 1] + 3u * a[j - 1][i - 1] + b[j] * c[i];
+    if (j != 2) b[j] += 100 / (j - 2) + 100 / (j - 2) % 7 + 200u;
+    if (j != 2) a[j - 1][3] += 100 / (j - 2) + 100 / (j - 2) % 7 + 200u;
+  }
+}"""
+
 
 class Found(EndToEndTest):
     def verdict(self, function, arguments, fill, program, build="simulated", model="steps"):
@@ -220,4 +229,9 @@ class Found(EndToEndTest):
     def test_a_condition_that_cannot_hold_draws_no_warning(self):
         program = "L1 Distribute Post Skew(3) L1 Schedule L3 Pre Up Schedule Jam(5) Fusion Skew(5)"
         verdict = self.verdict(CONTRADICTION_IN_A_COPY, "9, 12, p[0], p[1]", "bits", program, "races")
+        self.assertEqual(verdict, "same")
+
+    def test_a_path_that_never_runs_draws_no_warning(self):
+        arguments = "9, 7, 12, p[0], p[1], (unsigned *)p[1] + 99"
+        verdict = self.verdict(DEAD_EDGE_OF_A_BLOCK, arguments, "bits", "L1 Jam(2) Interchange", "optimized")
         self.assertEqual(verdict, "same")

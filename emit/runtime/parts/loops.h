@@ -58,14 +58,25 @@
 #define LOOPGP_OUTLINED static __attribute__((__noinline__, __unused__))
 #endif
 
-/*@ LOOPGP_OMP_BEGIN LOOPGP_OMP_END: LOOPGP_FAST */
-#if defined LOOPGP_OMP || defined __clang__
-#define LOOPGP_OMP_BEGIN
-#define LOOPGP_OMP_END
+/*@ LOOPGP_QUIET_BEGIN LOOPGP_QUIET_END: LOOPGP_FAST */
+#ifdef __clang__
+#define LOOPGP_QUIET_BEGIN
+#define LOOPGP_QUIET_END
 #else
-#define LOOPGP_OMP_BEGIN _Pragma("GCC diagnostic push") LOOPGP_OMP_QUIET
-#define LOOPGP_OMP_QUIET _Pragma("GCC diagnostic ignored \"-Wunknown-pragmas\"")
-#define LOOPGP_OMP_END _Pragma("GCC diagnostic pop")
+/* gcc would warn of directives where OpenMP is off, and of paths through the new loops that the guard rules
+   out. Your own loops still draw every true warning. */
+/* clang-format off */
+#define LOOPGP_QUIET_BEGIN \
+  _Pragma("GCC diagnostic push") \
+  _Pragma("GCC diagnostic ignored \"-Wpragmas\"") \
+  _Pragma("GCC diagnostic ignored \"-Wunknown-pragmas\"") \
+  _Pragma("GCC diagnostic ignored \"-Waggressive-loop-optimizations\"") \
+  _Pragma("GCC diagnostic ignored \"-Warray-bounds\"") \
+  _Pragma("GCC diagnostic ignored \"-Wmaybe-uninitialized\"") \
+  _Pragma("GCC diagnostic ignored \"-Wstringop-overflow\"") \
+  _Pragma("GCC diagnostic ignored \"-Wuse-after-free\"")
+/* clang-format on */
+#define LOOPGP_QUIET_END _Pragma("GCC diagnostic pop")
 #endif
 #if LOOPGP_FAST && defined __clang__
 /* For a loop that stays scalar, clang blames whichever function it is inlined into. */
