@@ -1,7 +1,5 @@
 #include "ast/flow/words.h"
 
-#include "base/bisect.h"
-
 #include <string.h>
 
 static bool is_word_byte(char c) {
@@ -38,12 +36,6 @@ bool words_name_macro(const Unit *unit, Span span) {
     is_found = table_get(&unit->macros, hash_string(source_text(scratch, unit->source, word))) != NULL;
   arena_free(scratch);
   return is_found;
-}
-
-int trivia_before(const Unit *unit, uint32_t offset) {
-  int low = 0;
-  BISECT(low, unit->trivia_count, middle, unit->trivia[middle].span.begin < offset);
-  return low;
 }
 
 bool trivia_starts_in(const Unit *unit, Span span) {

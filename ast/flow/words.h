@@ -2,7 +2,7 @@
 #ifndef LOOPGP_AST_FLOW_WORDS_H
 #define LOOPGP_AST_FLOW_WORDS_H
 
-#include "ast/ast.h"
+#include "ast/trivia.h"
 
 /* Finds the next run of letters, digits and underscores in `*rest`, and moves `*rest` past it. */
 bool words_next(const char *bytes, Span *rest, Span *word);
@@ -14,7 +14,5 @@ bool words_name_macro(const Unit *unit, Span span);
 /* Whether a comment or a directive starts there. */
 bool trivia_starts_in(const Unit *unit, Span span);
 bool trivia_comment_holds(const Unit *unit, Span word);
-/* How many of the file's comments and directives start before `offset`. */
-int trivia_before(const Unit *unit, uint32_t offset);
 
 #endif

@@ -3,7 +3,6 @@
 #include "emit/text/indentation.h"
 
 #include "ast/flow/words.h"
-#include "loopir/lift/trivia.h"
 
 #include <ctype.h>
 #include <string.h>

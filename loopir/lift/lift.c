@@ -2,6 +2,7 @@
  */
 #include "ast/openmp.h"
 #include "ast/print.h"
+#include "ast/trivia.h"
 #include "loopir/lift/configuration.h"
 #include "loopir/lift/lifter.h"
 #include "loopir/lift/openmp.h"
@@ -62,17 +63,27 @@ static Lifted finder_finish(Finder *finder) {
   return finder->lifted;
 }
 
+/* A loop whose header stands in an #if cannot be copied and so has no span, but a region may take that #if
+ * in.
+ */
+static Span text_of(const Unit *unit, const Node *root) {
+  Span where = root->where;
+  bool is_split = !span_exists(root->span) && span_exists(where) && !span_holds_whole_groups(unit, where) &&
+                  strchr(";}", unit->source->bytes[where.end - 1]);
+  return is_split ? where : root->span;
+}
+
 static Attempt try_roots(Finder *finder, const Node *const *roots, int count) {
   const Surroundings *around = &finder->around;
   Region place = {around->unit,
                   around->function,
                   around->options,
-                  {roots[0]->span.begin, roots[count - 1]->span.end},
+                  {text_of(around->unit, roots[0]).begin, text_of(around->unit, roots[count - 1]).end},
                   COPY_ARRAY(finder->arena, const Node *, roots, count),
                   count};
   Attempt refused = {0};
   for (int r = 0; r < count; r++) {
-    if (span_exists(roots[r]->span)) continue;
+    if (span_exists(count == 1 ? place.span : roots[r]->span)) continue;
     Span where = roots[r]->where;
     if (span_exists(where) && !span_is_plain(finder->arena, around->unit, where, &refused.why))
       return refused;

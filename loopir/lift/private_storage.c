@@ -18,6 +18,12 @@ bool is_whole_variable(const Array *array) {
   return array->kind == ARRAY_VARIABLE && array->variable && array->variable->type->kind != TYPE_ARRAY;
 }
 
+bool is_small_local(const Array *array) {
+  const Var *variable = array->kind == ARRAY_VARIABLE ? array->variable : NULL;
+  return variable && var_is_automatic(variable) && variable->type->size > 0 &&
+         variable->type->size <= SMALL_ARRAY_BYTES;
+}
+
 /* Whether the statement names the variable in its accesses to it, and nowhere else. */
 static bool uses_only_by_name(Arena *arena, const Statement *statement, int array, const Var *variable) {
   const Node *rest = statement->body, *nothing = node_integer(arena, type_integer(4, true), 0);

@@ -9,6 +9,7 @@
 typedef enum { NAMING_HIDDEN, NAMING_RENAMABLE, NAMING_DIRECT } Naming;
 
 bool is_whole_variable(const Array *array);
+bool is_small_local(const Array *array);
 Naming naming_of(RegionEdit *edit, int index);
 
 /* Turns `temporary`, a copy of the web's array, into that storage, and has `changed`, a copy of the

@@ -181,6 +181,13 @@ static void find_candidates(RegionEdit *edit, isl_ctx *context, int index, bool 
   if (may_be_refilled && is_plain && webs->count == count) refilled_webs(edit, index, webs);
 }
 
+/* A copy of a small local costs nothing, and may let a serial nest be skewed or tiled. */
+static bool frees_band(const Region *region, const Web *web) {
+  const Array *array = &region->arrays[web->array];
+  return web->private_depth > 1 && is_small_local(array) && !array->is_temporary &&
+         (web->refill ? !web->is_live : !needs_last_values(region, array));
+}
+
 static Webs choose_webs(RegionEdit *edit, isl_ctx *context, bool may_be_refilled) {
   Webs candidates = {0}, chosen = {0};
   for (int a = 0; a < edit->region.array_count; a++)
@@ -188,7 +195,7 @@ static Webs choose_webs(RegionEdit *edit, isl_ctx *context, bool may_be_refilled
   for (int w = 0; w < candidates.count; w++) {
     Web web = candidates.items[w];
     web.freed_loop = freed_loop(context, &edit->region, &web, candidates);
-    if (web.freed_loop) PUSH(edit->arena, chosen, web);
+    if (web.freed_loop || frees_band(&edit->region, &web)) PUSH(edit->arena, chosen, web);
   }
   return chosen;
 }

@@ -253,7 +253,13 @@ void reliance_trace(Reliance *r) {
   int body = preprocessing_position(preprocessing, region->function->body->where.begin);
   r->restater = (Restater){r->scratch, {head, nest.first}, nest.first};
   for (int k = 0; k < region->root_count; k++) node_visit(region->roots[k], enter_callee, r);
-  restate_enclosing(&r->restater, preprocessing->mentions[nest.first].group);
+  const IfGroup *enclosing = preprocessing->mentions[nest.first].group;
+  /* An #if that selects the headers holds the nest's start, but every build has its end. */
+  if (enclosing && enclosing->stretch.end < nest.end) {
+    enclosing = enclosing->parent;
+    r->restater.nest = nest.end - 1;
+  }
+  restate_enclosing(&r->restater, enclosing);
   read_text(r, nest, ROLE_NEST, "code in the loop");
   for (int k = 0; k < region->root_count; k++) summary_visit(region->roots[k], read_targets, r);
   read_text(r, (Stretch){function.first, body}, ROLE_DECLARATION, "a part of the function's head");

@@ -1,6 +1,7 @@
 #include "ast/flow/words.h"
 #include "ast/preprocessing.h"
 #include "base/bisect.h"
+#include "base/text.h"
 #include "loopir/lift/lifter.h"
 
 #include <ctype.h>
@@ -30,13 +31,11 @@ static bool refuse_trivia(Arena *arena, const Unit *unit, const Trivia *trivia, 
 
 /* `own` is the index of a directive that is none, or -1. */
 static const Trivia *first_obstacle(const Unit *unit, Span span, bool will_be_changed, int own) {
-  Stretch stretch = preprocessing_stretch(unit->preprocessing, span);
-  const Mention *first = &unit->preprocessing->mentions[stretch.first],
-                *last = first + (stretch.end - stretch.first - 1);
+  bool has_whole_groups = span_holds_whole_groups(unit, span);
   for (int t = trivia_before(unit, span.begin);
        t < unit->trivia_count && unit->trivia[t].span.begin < span.end; t++) {
     TriviaKind kind = unit->trivia[t].kind;
-    bool is_whole_group = kind == TRIVIA_CONDITIONAL && first->group == last->group;
+    bool is_whole_group = kind == TRIVIA_CONDITIONAL && has_whole_groups;
     if (!will_be_changed && (kind == TRIVIA_OFF || kind == TRIVIA_GENERATED)) continue;
     if (t != own && kind != TRIVIA_COMMENT && kind != TRIVIA_HINT_PRAGMA && kind != TRIVIA_LINE &&
         !is_whole_group)
@@ -62,12 +61,6 @@ bool span_is_open(Arena *arena, const Unit *unit, const Trivia *const *closed, i
 static bool is_blank(const Unit *unit, uint32_t begin, uint32_t end) {
   while (begin < end && isspace((unsigned char)unit->source->bytes[end - 1])) end--;
   return begin >= end;
-}
-
-int group_change(const Unit *unit, const Trivia *directive) {
-  const char *word = unit->source->bytes + directive->span.begin;
-  while (*word && !isalpha((unsigned char)*word)) word++;
-  return !strncmp(word, "if", 2) ? 1 : !strncmp(word, "endif", 5) ? -1 : 0;
 }
 
 static bool take_pragmas(Arena *arena, const Unit *unit, Span *span, int *directives, Refusal *why) {
@@ -105,6 +98,49 @@ bool span_take_pragmas(Arena *arena, const Unit *unit, Span *span, Refusal *why)
   return take_pragmas(arena, unit, span, &(int){0}, why);
 }
 
+/* Whether every branch of the group starts with `for`, the one taken at `first`, and all leave as many braces
+   and no parenthesis open. Then every build has a nest that ends where this one does. */
+static bool selects_headers(const Preprocessing *preprocessing, const IfGroup *group, int first) {
+  const Mention *mentions = preprocessing->mentions;
+  int braces = 0, parentheses = 0, usual = -1;
+  for (int at = group->stretch.first + 1; at < group->stretch.end; at++) {
+    const Lexeme *lexeme = mentions[at].lexeme;
+    bool starts_branch = !mentions[at - 1].lexeme;
+    if (mentions[at].group != group || (starts_branch && (!lexeme || strcmp(lexeme->text, "for") != 0)) ||
+        (at < first && lexeme && !mentions[at].is_skipped))
+      return false;
+    if (lexeme) {
+      braces += !strcmp(lexeme->text, "{");
+      parentheses += !strcmp(lexeme->text, "(") - !strcmp(lexeme->text, ")");
+      if (!parentheses && is_among(lexeme->text, (const char *const[]){";", "}", NULL})) return false;
+      continue;
+    }
+    if (parentheses || (usual >= 0 && braces != usual)) return false;
+    usual = braces;
+    braces = 0;
+  }
+  return true;
+}
+
+/* Moves `span->begin` before an #if with an #else that selects the headers of its loops. */
+static void take_selection(const Unit *unit, Span *span) {
+  Stretch stretch = preprocessing_stretch(unit->preprocessing, *span);
+  const IfGroup *group = preprocessing_group_at(unit->preprocessing, *span);
+  if (!group || group->stretch.end >= stretch.end ||
+      !selects_headers(unit->preprocessing, group, stretch.first))
+    return;
+  Span wider = *span;
+  int t = trivia_before(unit, span->begin) - 1;
+  while (t > 0 && (unit->trivia[t].kind != TRIVIA_CONDITIONAL || !group_change(unit, &unit->trivia[t]))) t--;
+  if (t < 0 || group_change(unit, &unit->trivia[t]) <= 0) return;
+  wider.begin = unit->trivia[t].span.begin;
+  bool has_else = false;
+  for (t++; unit->trivia[t].kind != TRIVIA_CONDITIONAL || !group_change(unit, &unit->trivia[t]); t++)
+    has_else =
+        unit->trivia[t].kind == TRIVIA_CONDITIONAL ? mentions(unit, unit->trivia[t].span, "else") : has_else;
+  if (has_else && group_change(unit, &unit->trivia[t]) < 0) *span = wider;
+}
+
 bool span_take_directives(Arena *arena, const Unit *unit, Span *span, int count, Refusal *why) {
   /* One macro may give both the directive and the loop's header. */
   int own = trivia_before(unit, span->begin);
@@ -113,6 +149,7 @@ bool span_take_directives(Arena *arena, const Unit *unit, Span *span, int count,
     count--;
   else
     own = -1;
+  if (!count && own < 0) take_selection(unit, span);
   const Trivia *obstacle = first_obstacle(unit, *span, true, own);
   if (obstacle) return refuse_trivia(arena, unit, obstacle, why);
   if (!take_pragmas(arena, unit, span, &count, why)) return false;

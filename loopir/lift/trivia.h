@@ -12,8 +12,6 @@ bool span_has_directive(const Unit *unit, Span span);
 /* Fills `why` if `span` begins in one of the `closed` parts of the file, which are in order. */
 bool span_is_open(Arena *arena, const Unit *unit, const Trivia *const *closed, int count, Span span,
                   Refusal *why);
-/* 1 for a directive that opens a group, -1 for #endif, and 0 for one between. */
-int group_change(const Unit *unit, const Trivia *directive);
 /* Moves `span->begin` before the loop's hint pragmas, and any #if around just those; false if another pragma
  * may apply to it. */
 bool span_take_pragmas(Arena *arena, const Unit *unit, Span *span, Refusal *why);

@@ -57,6 +57,27 @@ class Builds(EndToEndTest):
         assembly = self.command(cc, *RECOMMENDED, *flags, "-S", "-o", "-", "out.c").stdout
         return "GOMP_parallel" in assembly or "__kmpc_fork_call" in assembly
 
+    def test_headers_that_an_if_selects(self):
+        source = program("""void f(void) {
+              int i, j;
+            #ifdef BACKWARD
+              for (i = 399; i > 0; i--) {
+                for (j = 999; j >= 0; j--) {
+            #else
+              for (i = 0; i < 400; i++) {
+                for (j = 0; j < 1000 && a[j] < 2; j++) {
+            #endif
+                  b[i * 1000 + j] = a[j] / (i + 1);
+                }
+              }
+            }""")
+        text = self.threaded(source)
+        for flags, has_fast_path in ((), True), (("-DBACKWARD",), False):
+            self.assertEqual(self.has_fast_path("gcc", *flags), has_fast_path)
+            self.assert_same_results(source, text, *flags, threads=(2,))
+        self.loopgp("--check", "out.c")
+        self.assertEqual(self.loopgp("--restore", "out.c").stdout, source)
+
     def test_the_recommended_line_gets_the_fast_path_of_a_portable_file(self):
         self.threaded("#include <stdio.h>\n" + PORTABLE)
         for cc in COMPILERS:

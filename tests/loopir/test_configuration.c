@@ -106,6 +106,12 @@ static void what_an_if_selects_gives_a_condition(void **state) {
        "!defined BLAS"},
       {ARRAYS
        "void f(void) {\n#ifdef ALL\nfor (int i = 0; i < 99; i++)\n#else\n" LOOP("") "#endif\na[i] = 1; }",
+       "!defined ALL"},
+      {ARRAYS "void f(void) {\n#ifndef ONE\n" LOOP("") "#else\nint i = 0;\n#endif\na[i] = 1; }", "directive"},
+      {ARRAYS "void f(void) { int i = 0;\n#ifndef ONE\n" LOOP("") "#endif\na[i] = 1; }", "directive"},
+      {ARRAYS "void f(void) {\n#ifndef TWO\n" LOOP("{") "#else\n" LOOP("{")
+           LOOP("{") "#endif\na[i] = 1; }\n"
+                     "#ifdef TWO\n}\n#endif\n}",
        "directive"},
   };
   check(CASES, COUNT_OF(CASES));

@@ -200,6 +200,20 @@ class Scratch(EndToEndTest):
     def test_scratch_is_private(self):
         self.assertEqual(self.threaded(PRIVATE), PRIVATE)
 
+    def test_a_small_local_does_not_keep_a_serial_nest_from_plain_tiles(self):
+        for count, is_tiled in (3, True), (2, False):
+            source = program([f"""double t[3] = {{0}};
+                for (int i = 1; i < WIDE; i++)
+                  for (int j = 1; j < 4; j++) {{
+                    for (int c = 0; c < {count}; c++) t[c] = square[i - 1][j] + c;
+                    t[2] += square[i][j - 1] + 1;
+                    square[i][j] = t[0] / t[2];
+                  }}
+                a[0] = square[WIDE - 1][3];"""])
+            run = self.optimize(source, "--function", "f0", "--apply", "L1 Tile(2,2)")
+            self.assertEqual("Tile(2,2); tiles of" in run.messages, is_tiled, run.messages)
+            self.assert_same_results(source, run.text, "-DLOOPGP_ALWAYS", threads=(3,))
+
     def test_near_misses_stay_shared(self):
         self.assertEqual(self.threaded(CARRIED), [])
 

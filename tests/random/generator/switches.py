@@ -107,6 +107,13 @@ def selected_statement(context: Context, scope: Scope) -> Node:
     return Node(context.select(stores[0], context.pick("", stores[1])).text)
 
 
+def selected_header(context: Context, scope: Scope) -> Node:
+    x = context.name("x")
+    heads = f"for (int {x} = 2; {x} >= 0; {x}--) {{", f"for (int {x} = 0; {x} < 2; {x}++) {{"
+    store = Node(f"{element(context, scope)} += {x} + {expression(context, scope)};", is_needed=True)
+    return Node(context.select(*heads).text, (store,), "}", loops=1)
+
+
 SWITCHED: tuple[Callable[[Context, Scope], Node], ...] = (
     shifted_store,
     shifted_store,
@@ -118,4 +125,5 @@ SWITCHED: tuple[Callable[[Context, Scope], Node], ...] = (
     selected_storage,
     selected_alias,
     selected_statement,
+    selected_header,
 )
