@@ -21,6 +21,7 @@ static const char usage[] =
     "  --cross-validate               fits to every other nest, and judges by the rest\n"
     "  --retry                        times more --versions of nests that the samples have; give a new "
     "--seed\n"
+    "  --cc=gcc, --cc=clang           times only under that compiler, with -O3 -march=native\n"
     "  --explain                      lists each prediction\n";
 
 typedef struct {
@@ -86,11 +87,16 @@ static bool gather(const Options *options, Strings files, Samples *samples, Diag
     if (!subjects_of_file(options, files.items[f], &wanted, diagnostics)) return false;
   for (int k = 1; k <= options->training.generated; k++)
     PUSH(options->arena, wanted.subjects, invent_subject(options->arena, 1, k));
+  const char *cc = options->evidence.cc;
   for (int k = 0; k < wanted.subjects.count; k++) {
     Subject subject = wanted.subjects.items[k];
     size_t choice = hash_string(subject.text) % COUNT_OF(BUILDS[0]);
-    for (int family = 0; family < COMPILER_FAMILY_COUNT; family++)
-      if (!add_subject(options, samples, subject, BUILDS[family][choice], diagnostics)) return false;
+    for (int family = 0; family < COMPILER_FAMILY_COUNT; family++) {
+      Build build = BUILDS[family][cc ? 0 : choice];
+      if ((!cc || (int)compiler_family_of(cc) == family) &&
+          !add_subject(options, samples, subject, build, diagnostics))
+        return false;
+    }
   }
   return true;
 }

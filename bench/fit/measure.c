@@ -1,10 +1,12 @@
 /* A search ends where the model errs most in its favour. So the versions are the winners under today's
-   weights and under shaken ones, with a few worse programs from along the way. */
+   weights and under shaken ones, with a few worse programs from along the way. Their neighbours, with
+   other sizes, show the slopes that decide between good programs. */
 #include "bench/fit/measure.h"
 
 #include "bench/fit/plans.h"
 #include "bench/fit/table.h"
 #include "driver/evidence.h"
+#include "driver/replay.h"
 #include "driver/settings.h"
 #include "gp/random.h"
 
@@ -59,6 +61,48 @@ static void plan_new_versions(Arena *arena, const Specimen *variant, Subject *su
   }
 }
 
+/* Each size moves with an even chance, by up to this many places among its step's usual ones. */
+enum { FARTHEST_SIZE = 3, TRIES_PER_NEIGHBOUR = 20 };
+static const double DEAREST_NEIGHBOUR = 1.6; /* over the cost of the program that it comes from */
+
+static Program with_other_sizes(Arena *arena, Program program, gsl_rng *random) {
+  Step *steps = COPY_ARRAY(arena, Step, program.steps, program.count);
+  for (Step *step = steps; step < steps + program.count; step++) {
+    const Operator *op = step_is_anchor(*step) ? NULL : operator_at(step->op);
+    for (int a = 0; op && op->usual_count > FARTHEST_SIZE && a < step->arguments.count; a++) {
+      int place = 0;
+      while (place + 1 < op->usual_count && op->usual[place] < step->arguments.values[a]) place++;
+      place += random_below(random, 2 * FARTHEST_SIZE + 1) - FARTHEST_SIZE;
+      if (place >= 0 && place < op->usual_count && random_chance(random, 0.5))
+        step->arguments.values[a] = op->usual[place];
+    }
+  }
+  return (Program){steps, program.count};
+}
+
+/* Of the subject's versions from `first` on. */
+static void draw_neighbours(Arena *arena, const Specimen *specimen, gsl_rng *random, int first, int wanted,
+                            Subject *subject) {
+  const Fitness *fitness = specimen->details.fitness;
+  int count = subject->versions.count - first;
+  Table drawn = {0};
+  for (int tries = 0; count && drawn.count < (size_t)wanted && tries < TRIES_PER_NEIGHBOUR * wanted;
+       tries++) {
+    Replay from;
+    specimen_replay(specimen, subject->versions.items[first + tries % count].program, &from);
+    Replay run = replay(specimen->arena, specimen->details.original,
+                        with_other_sizes(specimen->arena, from.program, random), specimen->outcome->options,
+                        specimen->machine);
+    if (run.nest->hash == from.nest->hash || table_get(&drawn, run.nest->hash) ||
+        fitness_cost(fitness, specimen->arena, run.route, NULL) >
+            DEAREST_NEIGHBOUR * fitness_cost(fitness, specimen->arena, from.route, NULL))
+      continue;
+    table_put(specimen->arena, &drawn, run.nest->hash, subject);
+    PUSH(arena, subject->versions,
+         (Version){script_print(arena, run.program, specimen->region->loops, false)});
+  }
+}
+
 static Measurements draw_versions(Arena *arena, const Options *options, const Specimen *specimen,
                                   Subject *subject) {
   gsl_rng *random = gsl_rng_alloc(gsl_rng_mt19937);
@@ -70,8 +114,15 @@ static Measurements draw_versions(Arena *arena, const Options *options, const Sp
   int64_t evaluations = options->search.evaluations ? options->search.evaluations : DEFAULT_EVALUATIONS;
   int spread = wanted >= DEFAULT_VERSIONS ? SPREAD_VERSIONS : 1;
   Measurements measurements = {0};
+  int neighbours = wanted > DEFAULT_VERSIONS ? (wanted - DEFAULT_VERSIONS) * 3 / 4 : 0,
+      first = subject->versions.count;
+  wanted -= neighbours;
   for (int k = 0; k <= wanted - spread; k++) {
     Specimen variant = variant_of(specimen, random, k > 0, k > 0 && random_chance(random, SERIAL_SHARE));
+    if (k == wanted - spread) {
+      draw_neighbours(arena, specimen, random, first, neighbours, subject);
+      plan_new_versions(arena, specimen, subject, &measurements);
+    }
     specimen_draw(&variant, SEARCH_GP, evaluations, k == wanted - spread ? spread : 1, arena, subject);
     plan_new_versions(arena, &variant, subject, &measurements);
   }
