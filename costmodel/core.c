@@ -348,7 +348,7 @@ bool core_features(const Survey *survey, const Machine *machine, const Kernel *k
   double edge_share = !kernel->jams ? 0 : kernel->is_minor ? 1 : passage->edge_share, block = 1;
   FOR_EACH_BIT (d, effective.jams | unrolled) block *= jam_at(&c, d);
   double trips = effective.inner >= 0 ? passage->trips[effective.inner] : 1;
-  features->edge_instances = edge_share * passage->instances;
+  features->edge_instances = edge_share * passage->instances + idle_iterations(survey, kernel->leader);
   features->entries = (1 - edge_share) * passage->instances / block / trips;
   features->steps_per_entry = trips;
   features->is_unrolled = moves_with(shape.unrolled, effective.inner);

@@ -186,27 +186,35 @@ bool has_guessed_size(const Region *region, int statement) {
   return false;
 }
 
+/* Of the faces in which the counter has this coefficient, the one next to the centre; or NULL. */
+static const Affine *nearest_face(const DomainEstimate *shape, int counter, int coefficient) {
+  const Affine *nearest = NULL;
+  double least = INFINITY;
+  for (int i = 0; i < shape->domain->constraint_count; i++) {
+    const Affine *face = &shape->domain->constraints[i];
+    double room = face->counter[counter] == coefficient
+                      ? affine_value(face, shape->centre.at, shape->parameters)
+                      : INFINITY;
+    if (room < least) nearest = face, least = room;
+  }
+  return nearest;
+}
+
 /* The iterations outside the full blocks, where other counters move the row's ends only by whole blocks, as a
    strip may; else as many as a block less one. */
 static double slanted_edge(const DomainEstimate *shape, const Affine *row, int jam) {
-  const Domain *domain = shape->domain;
   int counter = bits_first(affine_counters(row));
   Affine plain = affine_counter(counter % MAX_COUNTERS);
-  double room[2] = {INFINITY, INFINITY}, edges[2] = {0};
-  if (!affine_equal(row, &plain)) return jam - 1;
-  for (const Affine *face = domain->constraints; face < domain->constraints + domain->constraint_count;
-       face++) {
-    if (!face->counter[counter]) continue;
-    for (int c = 0; c < MAX_COUNTERS; c++)
-      if (c == counter ? abs(face->counter[c]) != 1 : face->counter[c] % jam) return jam - 1;
-    bool is_upper = face->counter[counter] < 0;
-    double own = affine_value(face, shape->centre.at, shape->parameters);
-    if (own >= room[is_upper]) continue;
-    room[is_upper] = own;
-    double beyond = affine_value(face, NULL, shape->parameters) + is_upper;
-    edges[is_upper] = beyond - jam * floor(beyond / jam);
+  double edge = 0;
+  for (int sign = -1; sign <= 1; sign += 2) {
+    const Affine *face = affine_equal(row, &plain) ? nearest_face(shape, counter, sign) : NULL;
+    if (!face) return jam - 1;
+    FOR_EACH_BIT (c, affine_counters(face) & ~bit(counter))
+      if (face->counter[c] % jam) return jam - 1;
+    double beyond = affine_value(face, NULL, shape->parameters) + (sign < 0);
+    edge += beyond - jam * floor(beyond / jam);
   }
-  return edges[0] + edges[1];
+  return edge;
 }
 
 /* The share of a jammed side that falls outside its full blocks. */
@@ -378,6 +386,36 @@ Survey survey_new(Arena *arena, const CostWeights *weights, FlatNest *flat, Bits
     }
   }
   return survey;
+}
+
+/* The values of one counter in the domain, where those before it are as at `point`. */
+static Range range_at(const DomainEstimate *shape, const Point *point, int counter) {
+  Faces faces;
+  CounterBox outer = {0};
+  faces_of_domain(&faces, shape->domain, shape->parameters);
+  for (int c = 0; c < counter; c++) outer.of[c] = (Range){point->at[c], point->at[c]};
+  return faces_range(&faces, &outer, counter);
+}
+
+double idle_iterations(const Survey *survey, int statement) {
+  const FlatNest *flat = survey->flat;
+  const Statement *all = flat->region->statements;
+  const Place *place = &flat->places[statement];
+  const DomainEstimate *shapes = flat->body->shapes;
+  int other = statement - 1;
+  if (other < 0 || all[other].body != all[statement].body) return 0;
+  double idle = 0;
+  /* emit/ cuts only the innermost loop where its statements change. */
+  for (int d = 0; d < flat_common_depth(flat, statement, other) && d < place->depth - !place->jams; d++) {
+    Bits counters = affine_counters(flat_row(flat, statement, d));
+    if (bits_count(counters) != 1) continue;
+    Range own = range_at(&shapes[statement], &shapes[statement].centre, bits_first(counters)),
+          theirs = range_at(&shapes[other], &shapes[statement].centre, bits_first(counters));
+    if (theirs.low > theirs.high) continue;
+    idle += fmax(0, fmax(own.low - theirs.high, theirs.low - own.high) - 1) /
+            tree_stride(flat_tree(flat, statement, d)) * survey->passes[statement].entries[d];
+  }
+  return idle;
 }
 
 double touch_stride(const Touch *touch, int depth) {

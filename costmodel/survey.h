@@ -44,6 +44,9 @@ typedef struct {
 Survey survey_new(Arena *arena, const CostWeights *weights, FlatNest *flat, Bits statements);
 /* The bytes that one iteration of the loop at `depth` moves the reference by. */
 double touch_stride(const Touch *touch, int depth);
+/* How often the loops that the statement shares with the piece of it before run through the gap between them.
+ */
+double idle_iterations(const Survey *survey, int statement);
 /* Whether a bound of the statement's loops is only a guess. */
 bool has_guessed_size(const Region *region, int statement);
 

@@ -204,6 +204,9 @@ static const struct {
                {"Predicate", NULL, "move the tests of data in ", " into the loops behind them"},
                {"Contract", NULL, "merge ", " with its readers, and keep only the live rows between them"},
                {"Overlap", overlap},
+               {"Panel", NULL, "run ", " in strips, each on its own rows and columns first"},
+               {"Privatize", NULL, "keep one private row of the work arrays that ", " fills again and again"},
+               {"Bulk", NULL, "tile ", " and the next, with the terms from outside each tile first"},
                {"Inline", NULL, "inline the calls in ", ""},
                {"Fold", NULL, "fold the constants in ", ""},
                {"Reuse", NULL, "compute once what ", " computes twice"}};

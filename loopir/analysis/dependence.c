@@ -88,22 +88,40 @@ static void group_by_distance(Arena *arena, Dependence *d) {
   d->distance_count = groups.count;
 }
 
+/* Over the rationals, a pair may lead back to an earlier strip where no pair of integers does. isl takes a
+   constraint against that for redundant, so it comes last. */
+static isl_basic_map *with_strips_in_order(isl_basic_map *pairs, const Region *region, const Dependence *d) {
+  const Statement *source = &region->statements[d->source];
+  for (int c = d->level + 1; c < statements_common_depth(source, &region->statements[d->target]); c++) {
+    const SourceLoop *loop = statement_loop(source, c);
+    if (!loop->strip) continue;
+    enum isl_dim_type low = loop->is_downward ? isl_dim_out : isl_dim_in,
+                      high = loop->is_downward ? isl_dim_in : isl_dim_out;
+    isl_basic_map *back = isl_basic_map_order_gt(isl_basic_map_copy(pairs), low, c, high, c);
+    if (isl_basic_map_is_empty(back) == isl_bool_true) pairs = isl_basic_map_order_ge(pairs, high, c, low, c);
+    isl_basic_map_free(back);
+  }
+  return pairs;
+}
+
 /* By Farkas' lemma, the constraints on the coefficients of a polyhedron's valid inequalities are its
  * generators. */
-static bool find_generators(Arena *arena, isl_basic_map *pairs, Dependence *d) {
+static bool find_generators(Arena *arena, const Region *region, isl_basic_map *pairs, Dependence *d) {
   GeneratorReader reader;
   reader.count = 0;
   reader.parameters = 0;
   reader.source_depth = isl_basic_map_dim(pairs, isl_dim_in);
   reader.target_depth = isl_basic_map_dim(pairs, isl_dim_out);
-  isl_basic_set *set = isl_basic_set_remove_divs(isl_basic_set_flatten(isl_basic_map_wrap(pairs)));
+  pairs =
+      with_strips_in_order(isl_basic_map_remove_redundancies(isl_basic_map_remove_divs(pairs)), region, d);
+  isl_basic_set *set = isl_basic_set_flatten(isl_basic_map_wrap(pairs));
   for (int p = isl_basic_set_dim(set, isl_dim_param) - 1; p >= 0; p--) {
     if (isl_basic_set_involves_dims(set, isl_dim_param, (unsigned)p, 1) != isl_bool_false)
       reader.parameters |= bit(p);
     else
       set = isl_basic_set_remove_dims(set, isl_dim_param, (unsigned)p, 1);
   }
-  set = isl_basic_set_coefficients(isl_basic_set_remove_redundancies(set));
+  set = isl_basic_set_coefficients(set);
   bool read = isl_basic_set_foreach_constraint(set, read_constraint, &reader) == isl_stat_ok;
   isl_basic_set_free(set);
   if (!read) return false;
@@ -138,12 +156,12 @@ static bool add_level(Finder *f, isl_basic_map *same, Dependence d) {
     isl_basic_map_free(pairs);
     return true;
   }
-  if (!find_generators(f->arena, isl_basic_map_detect_equalities(pairs), &d)) {
+  if (!find_generators(f->arena, f->region, isl_basic_map_detect_equalities(pairs), &d)) {
     if (++f->intricate > MAX_INTRICATE) return false;
     /* Too intricate: take every pair at this level. */
     operations_count(f->context, f->region);
     isl_basic_map *any = isl_basic_map_universe(isl_basic_map_get_space(same));
-    if (!find_generators(f->arena, ordered_at_level(any, f->region, &d), &d)) return false;
+    if (!find_generators(f->arena, f->region, ordered_at_level(any, f->region, &d), &d)) return false;
   }
   PUSH(f->arena, *f->found, d);
   return f->found->count <= MAX_DEPENDENCES;

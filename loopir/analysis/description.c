@@ -82,6 +82,13 @@ static bool has_moved_tests(const Region *region) {
   return after < before;
 }
 
+/* Relayout fills its copies, and writes them back, in loops of their own. */
+static bool is_snapshot(const Region *region, int copy) {
+  Bits users = array_users(region, copy);
+  return users && statements_common_depth(&region->statements[bits_first(users)],
+                                          &region->statements[bits_last(users)]);
+}
+
 static void describe_body(Describer *d) {
   const Region *region = d->flat->region;
   bool is_rewritten = false, is_split = false;
@@ -98,9 +105,15 @@ static void describe_body(Describer *d) {
     say(d, has_moved_tests(region) ? "tests moved into the inner loops" : "body simplified");
   if (region->premise) say(d, "for data that always passes the test");
   if (is_split) say(d, "special cases split off");
-  Words copied = {0};
+  for (int l = 0; l + 1 < region->loop_count; l++)
+    if (region->loops[l]->strip)
+      say(d, arena_format(d->arena, "%s in strips of %d", region->loops[l + 1]->counter->name,
+                          region->loops[l]->strip));
+  Words copied = {0}, saved = {0};
   for (int a = 0; a < region->array_count; a++)
-    if (array_is_copy(&region->arrays[a])) add_word(d->arena, &copied, region->arrays[a].name);
+    if (array_is_copy(&region->arrays[a]))
+      add_word(d->arena, is_snapshot(region, a) ? &saved : &copied, region->arrays[a].name);
+  SAY_OF(d, "values of %s saved", saved);
   SAY_OF(d, "%s copied into another layout", copied);
   Words contracted = {0};
   for (int a = 0; a < region->array_count; a++)

@@ -26,6 +26,9 @@ static const char *const RECIPES[][4] = {
     {"Assume", "Jam"},
     {"Predicate", "Jam"},
     {"Predicate", "Interchange", "Jam"},
+    {"Panel", "Jam"},
+    {"Bulk", "Tile"},
+    {"Privatize", "Jam"},
 };
 
 static int below(const Draw *draw, int count) {

@@ -1,7 +1,8 @@
 """Nests shaped like numerical code, so that the larger steps apply, each bent a little at random.
 
-A line is `for COUNTER LOW HIGH`, `down COUNTER LOW HIGH`, `tally INDEX` or a statement. Capitals are arrays,
-`s` and `u` are scalars, `#` is a constant, and n, m and p are sizes. A tally's updates commute.
+A line is `for COUNTER LOW HIGH`, `down COUNTER LOW HIGH`, `tally INDEX`, `join ROW MIDDLE COLUMN` or a
+statement. Capitals are arrays, `s` and `u` are scalars, `#` is a constant, and n, m and p are sizes. The updates
+of a tally and a join commute.
 """
 import re
 import textwrap
@@ -134,6 +135,11 @@ IDIOMS = [
         A[i,j] += # * A[i+1,j-1]
         for k i+1 j
           A[i,j] = # * A[i,j] + A[i,k] * A[k+1,j]
+
+    down i 0 n
+      for j i+1 n
+        for k i+1 j-1
+          join i k j
 
     down i 0 n
       s = B[i]
@@ -277,6 +283,11 @@ class Instance:
         if text.startswith("tally "):
             counts = Array(self.context, 1, "unsigned", "bits")
             return Node(f"{counts.at([self.form(text.split()[1], names)])} += 7u; /* tally */")
+        if text.startswith("join "):
+            row, middle, column = (self.form(word, names) for word in text.split()[1:])
+            table = Array(self.context, 2, "unsigned", "bits")
+            halves = f"{table.at([row, middle])} * {table.at([middle + 1, column])}"
+            return Node(f"{table.at([row, column])} += {halves}; /* join */")
         text = re.sub(rf"({OPERAND}) \* ({OPERAND})", lambda m: product(self.context, m[1], m[2]), text)
         text = re.sub(OPERAND, lambda m: self.operand(m[0], names), text)
         return Node(re.sub("#", lambda _: literal(self.context), text) + ";")
