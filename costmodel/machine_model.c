@@ -334,7 +334,10 @@ static double machine_cost(const Fitness *self, Arena *scratch, const Nest *nest
     *plan = (Plan){.work = serial_threshold(model->machine.weights, nest),
                    .vector_bytes = model->machine.vector_bytes};
   Total total = nest_total(model, scratch, nest, false, plan);
-  if (plan) gate_only_team(model, nest, &total, plan);
+  if (plan) {
+    gate_only_team(model, nest, &total, plan);
+    plan->needs_team = model->serial_cycles > 0 && total.one_core_cycles * ALIKE_COSTS > model->serial_cycles;
+  }
   total.cycles += inspection_cycles(&model->machine, nest->body);
   double cycles = cycles_over_shapes(model, &total);
   /* A program makes a test because it sometimes fails, and then the loops have only threads. */

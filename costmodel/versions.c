@@ -109,6 +109,7 @@ static bool finish(const Chooser *c, const Priced *best, const Shape *shape, Loo
   version->nest = best->nest;
   version->plan = plan_with_team(c, best, shape);
   version->parameters = shape->small;
+  version->least_work = best->plan->work.instances;
   if (version->plan->fixed_parameters || (nest_region(c->base)->directive && !has_threads(version->plan)))
     return false;
   return nest_check_exactly(c->arena, version->nest, version->plan, &(Refusal){0});
@@ -207,7 +208,8 @@ static const Nest *after_step(const Chooser *c, State state, const Operator *ste
   if (!attempt_allows(&attempt, step) || !step->may_apply(&state)) return NULL;
   bool is_done =
       splits ? step_after_distributing(&attempt, &state, step->apply) : step->apply(&attempt, &state);
-  return is_done && !state.nest->expanded ? state.nest : NULL;
+  /* A jammed loop's few copies of a temporary lie on the stack. */
+  return is_done && (!state.nest->expanded || (step == &OPERATOR_JAM && !splits)) ? state.nest : NULL;
 }
 
 /* The cheapest of `best` and that step on any loop of `nest`. */

@@ -6,7 +6,7 @@
 #include "emit/guard/needs.h"
 #include "emit/runtime/code.h"
 #include "emit/runtime/prediction.h"
-#include "loopir/analysis/plan.h"
+#include "loopir/analysis/versions.h"
 
 #include <isl/set.h>
 
@@ -29,8 +29,9 @@ typedef struct {
   WorkThreshold fast_path; /* one of no statement (-1) leaves the choice of one to the guard */
   WorkThreshold team;
   const Nest *jammed; /* unless NULL, its jammed loops must each have one full block */
+  bool needs_team;    /* below the team's threshold, only a trial can make the fast path pay */
   Timing timing;
-  Bits versioned; /* parameters that may be small all the same, as other loops run then */
+  Versions versions; /* where one runs, its own thresholds count */
 } Thresholds;
 
 /* Takes names and helpers from `code`. Returns false after filling `why`. */

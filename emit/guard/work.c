@@ -1,6 +1,7 @@
 /* Tests that there is enough work for the fast path, and for threads. */
 #include "emit/guard/extremes.h"
 
+#include "loopir/analysis/body.h"
 #include "loopir/tree.h"
 #include "loopir/trips.h"
 
@@ -85,19 +86,19 @@ static double estimated_value(const Region *region, const Linear *linear) {
   return value;
 }
 
-/* The test that the loop's counter takes at least `least` values. NULL if the model expects fewer anyway, or
-   if the test of the work rules that out. */
-static const Node *extent_test(Builder *builder, const Statement *statement, const Tree *loop, int least,
-                               WorkThreshold work, Bits versioned) {
+/* The test that a counter takes at least `least` values. NULL if the model expects fewer anyway, or if the
+   test of the work rules that out. */
+static const Node *extent_test(Builder *builder, const Statement *statement, Bits counters, int least,
+                               WorkThreshold work) {
   const Region *region = builder->region;
-  Bits counters = least > 1 ? affine_counters(tree_row(loop, (int)(statement - region->statements))) : 0;
-  if (counters == (work.counters & bits_below(statement->domain.depth)) && work.instances >= least)
+  if (least <= 1 ||
+      (counters == (work.counters & bits_below(statement->domain.depth)) && work.instances >= least))
     return NULL;
   Linear spare;
   if (bits_count(counters) != 1 || !counter_range(builder, statement, bits_first(counters), &spare))
     return NULL;
   spare.constant -= least;
-  if (!(linear_parameters(&spare) & ~versioned) || estimated_value(region, &spare) < 0) return NULL;
+  if (!linear_parameters(&spare) || estimated_value(region, &spare) < 0) return NULL;
   Linear shortage = linear_add((Linear){.constant = -1}, -1, spare);
   if (is_known_nonnegative(builder, &spare) ||
       most_instances(builder, statement, work.counters, shortage) < work.instances)
@@ -107,26 +108,55 @@ static const Node *extent_test(Builder *builder, const Statement *statement, con
 
 /* With less than one block of a jammed loop, only its remainder would run. And a loop that has become the
    innermost is entered far more often than before. */
-static int least_extent(const Builder *builder, const Statement *statement, const Tree *loop) {
-  int index = (int)(statement - builder->region->statements);
+static int least_extent(const Nest *nest, int statement, const Tree *loop) {
   if (loop->jam) return loop->jam;
-  if (!tree_is_loop(loop) || loop->tile || !tree_is_statement(loop->children[tree_child_with(loop, index)]))
+  if (!tree_is_loop(loop) || loop->tile ||
+      !tree_is_statement(loop->children[tree_child_with(loop, statement)]))
     return 0;
-  bool has_moved_in = affine_counters(tree_row(loop, index)) != bit(statement->domain.depth) >> 1;
-  return has_moved_in ? LEAST_INNERMOST_TRIPS : 0;
+  int depth = nest_region(nest)->statements[statement].domain.depth;
+  return affine_counters(tree_row(loop, statement)) != bit(depth) >> 1 ? LEAST_INNERMOST_TRIPS : 0;
 }
 
-void require_work(Builder *builder, const Statement *statement, Thresholds work) {
-  if (!statement) return;
-  builder->goal = "it does enough work";
-  const Node *test = work_test(builder, statement, work.fast_path);
-  int index = (int)(statement - builder->region->statements);
-  for (const Tree *tree = work.jammed ? work.jammed->root : NULL; tree && !tree_is_statement(tree);
-       tree = tree->children[tree_child_with(tree, index)])
-    test = build_and(builder->arena, test,
-                     extent_test(builder, statement, tree, least_extent(builder, statement, tree),
-                                 work.fast_path, work.versioned));
-  if (test) builder_add_for_profit(builder, test);
+static bool has_conjunct(const Node *test, const Node *part) {
+  if (test && test->op == OP_LOGICAL_AND)
+    return has_conjunct(test->kids[0], part) || has_conjunct(test->kids[1], part);
+  return test && node_equal(test, part);
+}
+
+/* `test` and those of single extents. The nest's statement at `index` has the counters of `statement`. */
+static const Node *with_extents(Builder *builder, const Node *test, const Statement *statement,
+                                const Nest *nest, int index, WorkThreshold work) {
+  for (const Tree *tree = nest->root; !tree_is_statement(tree);
+       tree = tree->children[tree_child_with(tree, index)]) {
+    int least = least_extent(nest, index, tree);
+    const Node *own =
+        least ? extent_test(builder, statement, affine_counters(tree_row(tree, index)), least, work) : NULL;
+    if (own && !has_conjunct(test, own)) test = build_and(builder->arena, test, own);
+  }
+  return test;
+}
+
+static const Node *either(Builder *builder, const Node *a, const Node *b) {
+  return a ? build_binary(builder->arena, OP_LOGICAL_OR, a, b) : b;
+}
+
+static const Node *any_version(Builder *builder, const Versions *versions) {
+  const Node *test = NULL;
+  for (int v = 0; v < versions->count; v++)
+    test = either(builder, test,
+                  builder_operand(builder, version_condition(builder->arena, &versions->items[v])));
+  return test;
+}
+
+/* That a version runs, and has work enough. It starts no buffers, and so needs far less. */
+static const Node *version_test(Builder *builder, const Statement *statement, const Versions *versions) {
+  const LoopVersion *first = versions->items;
+  WorkThreshold work = {.counters = bits_below(MAX_COUNTERS), first->least_work};
+  const Node *test =
+      build_and(builder->arena, any_version(builder, versions), enough_work(builder, statement, work));
+  int heaviest = body_heaviest(first->nest->body, first->nest->root->statements);
+  if (!first->below || nest_region(first->nest)->statements[heaviest].loop != statement->loop) return test;
+  return with_extents(builder, test, statement, first->nest, heaviest, work);
 }
 
 static bool size_may_vary(const Statement *statement) {
@@ -148,13 +178,32 @@ static const Node *team_work_test(Builder *builder, Thresholds work) {
   return enough_work(builder, statement, work.team);
 }
 
+void require_work(Builder *builder, const Statement *statement, Thresholds work) {
+  if (!statement) return;
+  builder->goal = "it does enough work";
+  const Node *test = work_test(builder, statement, work.fast_path);
+  if (work.jammed)
+    test = with_extents(builder, test, statement, work.jammed, (int)(statement - builder->region->statements),
+                        work.fast_path);
+  const Node *team = work.needs_team ? team_work_test(builder, work) : NULL;
+  if (team && team->kind != NODE_INTEGER && work.timing.variable)
+    test = build_and(builder->arena, test,
+                     either(builder, team, builder_call(builder, type_int(), HELPER_HAS_TRIALS, (Nodes){0})));
+  if (test && work.versions.count)
+    test = either(builder, test, version_test(builder, statement, &work.versions));
+  if (test) builder_add_for_profit(builder, test);
+}
+
 const Node *team_condition(Builder *builder, const LoopNeeds *needs, Thresholds work) {
   const Node *test = team_work_test(builder, work);
   const Tree *dealer = work.team.instances > 0 ? needs->dealers[work.team.statement] : NULL;
   if (!dealer || tree_stride(dealer) == 1 || (test && test->kind == NODE_INTEGER)) return test;
   /* A single tile or block would keep only one thread busy. */
   const Statement *statement = &builder->region->statements[work.team.statement];
-  return build_and(
-      builder->arena, test,
-      extent_test(builder, statement, dealer, tree_stride(dealer) + 1, work.team, work.versioned));
+  const Node *several =
+      extent_test(builder, statement, affine_counters(tree_row(dealer, work.team.statement)),
+                  tree_stride(dealer) + 1, work.team);
+  if (several && work.versions.count && work.versions.items[0].below)
+    several = either(builder, several, any_version(builder, &work.versions));
+  return build_and(builder->arena, test, several);
 }

@@ -235,7 +235,7 @@ static bool prepare(Assembly *a, const Nest *nest, const Plan *plan, LoopStyle s
   Names before = names_copy(a->code->names);
   if (!emit_loops(a->code, nest, plan, style, &a->loops, why)) return false;
   VersionBlocks written = emit_versions(a->code, &before, &a->options->versions, style, &a->loops);
-  thresholds.versioned = versions_parameters(&written.versions);
+  thresholds.versions = written.versions;
   if (!guard_build(a->code, a->region, &a->loops.needs, thresholds, &a->guard, why)) return false;
   a->loops.block =
       choose_version(a->code->arena, &written, name_repeats(a->code->arena, a->code->names, a->loops.block));

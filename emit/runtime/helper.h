@@ -43,6 +43,7 @@ typedef enum {
   HELPER_TIMED, /* (name): the same before one statement that no `break` or `continue` leaves; not in C89 */
   HELPER_TRIAL_TYPE,     /* what that name points to */
   HELPER_CHOOSE,         /* (trial, 2 costs, work, count, long sizes...): whether to take the fast path */
+  HELPER_HAS_TRIALS,     /* (): whether timing may choose in this build */
   HELPER_CHOSEN_THREADS, /* (trial, pays, stack_bytes): HELPER_THREADS, unless the trial wants one thread */
   /* Threads. */
   HELPER_THREAD,       /* (): this thread's number in its team, 0 without OpenMP */

@@ -43,6 +43,7 @@ typedef struct {
   LanePlan lanes[MAX_STATEMENTS];
   WorkThreshold work;
   WorkThreshold team_work; /* below this, the fast path starts no threads */
+  bool needs_team;         /* on one thread it gains nothing */
   Bits fixed_parameters;   /* the fast path is only for their estimated values; see
                               loopir/analysis/short_loops.h */
   int vector_bytes;

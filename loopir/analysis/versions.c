@@ -17,12 +17,6 @@ const Node *version_condition(Arena *arena, const LoopVersion *version) {
   return condition;
 }
 
-Bits versions_parameters(const Versions *versions) {
-  Bits parameters = 0;
-  for (int v = 0; v < versions->count; v++) parameters |= versions->items[v].parameters;
-  return parameters;
-}
-
 const char *versions_describe(Arena *arena, const Versions *versions) {
   Text text = text_new(arena);
   for (const LoopVersion *version = versions->items; version < versions->items + versions->count; version++) {

@@ -15,6 +15,7 @@ typedef struct {
   /* It is right only where they have their estimated values in `nest`, unless this is set. Then it is right
      for any size, and is taken where its one parameter is less. */
   int64_t below;
+  double least_work; /* in instances of its busiest statement */
 } LoopVersion;
 
 typedef struct {
@@ -24,8 +25,6 @@ typedef struct {
 
 /* When it runs, as C that is safe once the guard has held. */
 const Node *version_condition(Arena *arena, const LoopVersion *version);
-/* The parameters for whose small values there are versions. */
-Bits versions_parameters(const Versions *versions);
 /* A clause to follow the description of the rewrite, with its separator; empty without versions. */
 const char *versions_describe(Arena *arena, const Versions *versions);
 

@@ -46,6 +46,9 @@ class Choices(EndToEndTest):
             with self.subTest("a prediction that is missing or wrong", expected=expected):
                 use, = self.uses(expected, phase(20000, 2 * MILLION, 3 * MILLION, MILLION))
                 self.assertLessEqual(use.percent, 104)
+        with self.subTest("two ways that are nearly alike leave room for a third"):
+            use, = self.uses(0, phase(200, 9 * MILLION, 10 * MILLION, 5 * MILLION))
+            self.assertGreater(use.original, 80)
         with self.subTest("cores that become busy, and free again"):
             idle = phase(100000, 50000, 90000, 200000)
             busy = phase(100000, 50000, 90000, 200000, 10 * MILLION)
@@ -177,6 +180,30 @@ int main(void) {
             costs = re.findall(r"choose\(trial, (-?\d+)", text)
             self.assertEqual(len(costs), 2)
             self.assertNotIn("-1", costs)
+
+    def test_without_trials_a_path_that_needs_its_team_waits_for_it(self):
+        source = """void f(int n, const double *x, double *y) {
+          for (int i = 0; i < n; i++) y[i] = __builtin_atan(x[i]);
+        }"""
+        text = self.optimize(source).text
+        first, team = map(float, re.search(r"n >= (\S+) && \(n >= (\S+) \|\| loopgp_has_trials", text).groups())
+        size = int(first + team) // 2
+        main = f"double x[{size}], y[{size}]; int main(void) {{ f({size}, x, y); }}"
+        for flags, is_refused in (((), False), (("-DLOOPGP_NO_TRIALS",), True)):
+            done = self.command(self.build(text + main, "small", "-fopenmp", *flags), env=TRACE)
+            self.assertEqual("as the guard failed" in done.stderr, is_refused, done.stderr)
+
+    def test_its_variables_leave_those_of_the_file_aligned(self):
+        text = self.rewritten(PRELUDE + SCALE + CALLER)
+        for cc in COMPILERS:
+            self.write("out.c", text)
+            self.command(cc, "-O2", "-fopenmp", "-c", "out.c")
+            symbols = [line.split() for line in self.command("nm", "-S", "out.o").stdout.splitlines()]
+            sizes = {words[3]: int(words[1], 16) for words in symbols
+                     if words[2:3] == ["b"] and "dice_" not in words[3]
+                     and re.search("loopgp|nest_|known_", words[3])}
+            self.assertGreaterEqual(len(sizes), 4)
+            self.assertEqual([name for name, size in sizes.items() if size % 64], [])
 
     def test_no_warnings_in_any_language(self):
         for standard, languages in (("c89", ("-std=c89",)), ("c99", ("-std=c99", "-xc++"))):

@@ -56,7 +56,7 @@ class Versions(EndToEndTest):
     def test_a_product_gets_one_for_fewer_rows_than_its_tile_has(self):
         options = ("--apply", "L1 Expand Jam(4) Interchange Jam(8)", "--min-work", "auto")
         self.assertEqual(self.conditions(PRODUCT, "f(size, 37, 20, x, w, y)", *options), ["n < 4"])
-        self.assertNotRegex(self.read("out.c"), r"loopgp_pays\(.*n >= 4\b")
+        self.assertRegex(self.read("out.c"), r"\|\|\s+\(n < 4 && [^|]* >= 2000 && m >= 4\)")
 
     def test_none_where_the_original_suits_the_thin_shape(self):
         source = """void f(int n, int m, const double *x, const double *w, double *y) {

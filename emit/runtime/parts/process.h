@@ -83,11 +83,13 @@ LOOPGP_HELPER int loopgp_has_handler(int signal_) {
 }
 /* Whether a handler may jump out of a fast path. That would not stop its workers, nor unlock the heap. */
 LOOPGP_HELPER int loopgp_may_be_left(void) {
-  static int jumps_;
+  static struct LOOPGP_WHOLE_LINES {
+    int jumps_;
+  } known_ __attribute__((__used__));                  /* or clang would take the field out */
   const char *signal_ = "\1\2\3\12\14\16\17\30\32\33"; /* HUP INT QUIT USR1 USR2 ALRM TERM XCPU VTALRM PROF */
-  if (!__atomic_load_n(&jumps_, __ATOMIC_RELAXED))
-    __atomic_store_n(&jumps_, loopgp_has_jumps() ? 1 : -1, __ATOMIC_RELAXED);
-  if (__atomic_load_n(&jumps_, __ATOMIC_RELAXED) < 0) return 0;
+  if (!__atomic_load_n(&known_.jumps_, __ATOMIC_RELAXED))
+    __atomic_store_n(&known_.jumps_, loopgp_has_jumps() ? 1 : -1, __ATOMIC_RELAXED);
+  if (__atomic_load_n(&known_.jumps_, __ATOMIC_RELAXED) < 0) return 0;
   while (*signal_ && !loopgp_has_handler(*signal_)) signal_++;
   return *signal_;
 }

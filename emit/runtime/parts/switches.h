@@ -21,7 +21,9 @@
 #define LOOPGP_HELPER static __inline__ __attribute__((__unused__))
 #endif
 
-/*@ LOOPGP_ONCE LOOPGP_RARE */
+/*@ LOOPGP_WHOLE_LINES LOOPGP_ONCE LOOPGP_RARE */
+/* For the type of each static variable. Odd sizes would shift the file's own arrays off their alignment. */
+#define LOOPGP_WHOLE_LINES __attribute__((__aligned__(64)))
 /* For code that runs once, and now and then. Optimizing it would take longer than the rest of most files. */
 #ifdef __clang__
 #define LOOPGP_ONCE static __attribute__((__noinline__, __optnone__, __unused__))

@@ -39,7 +39,7 @@ LOOPGP_HELPER void loopgp_restore(loopgp_word fp_, int error_) {
 }
 
 /* The first thread that asks owns the team until it ends. All others, and forked children, work alone. */
-static struct {
+static struct LOOPGP_WHOLE_LINES {
   int owner_, most_, wanted_, size_, errors_[256];
   unsigned key_;
   loopgp_word stack_, fp_[256];

@@ -54,7 +54,7 @@ typedef struct {
   long work_, ran_, sizes_[LOOPGP_SIZES];
   loopgp_way ways_[LOOPGP_WAYS];
 } loopgp_record;
-typedef struct loopgp_nest {
+typedef struct LOOPGP_WHOLE_LINES loopgp_nest {
   loopgp_word keys_[LOOPGP_SHAPES]; /* 0 for a free shape */
   loopgp_record shapes_[LOOPGP_SHAPES];
   long ran_, lost_, latest_; /* the last is the time of a call, and is read without the lock */
@@ -72,9 +72,12 @@ typedef struct {
   long work_, expected_, sizes_[LOOPGP_SIZES];
   int way_, threads_, claim_, is_trial_, is_new_, is_rough_, size_count_;
 } loopgp_trial;
-static int loopgp_verdict, loopgp_is_tracing;
-static long loopgp_crowded_until, loopgp_waited;
-static loopgp_nest *loopgp_traced;
+static struct LOOPGP_WHOLE_LINES {
+  int verdict_, is_tracing_;
+  int has_started_; /* creating the workers takes long on an idle machine too */
+  long crowded_until_, waited_;
+  loopgp_nest *traced_;
+} loopgp_file __attribute__((__used__));
 
 #ifndef loopgp_cycles
 LOOPGP_INLINE long loopgp_cycles(void) {
@@ -124,19 +127,19 @@ LOOPGP_INLINE int loopgp_may_choose(void) {
 #if !defined LOOPGP_ALWAYS && !defined LOOPGP_NO_TRIALS && !defined __FAST_MATH__ &&                         \
     !__FINITE_MATH_ONLY__ && __FLT_EVAL_METHOD__ % 16 == 0 &&                                                \
     !(defined __clang__ && defined __NO_MATH_ERRNO__)
-  if (!loopgp_peek(loopgp_verdict)) {
+  if (!loopgp_peek(loopgp_file.verdict_)) {
     const loopgp_word fp_ = loopgp_get_fp();
     loopgp_load_fp(LOOPGP_FP_DEFAULT);
-    loopgp_poke(loopgp_verdict, loopgp_is_strict_here() && loopgp_is_strict_anywhere() ? 1 : -1);
+    loopgp_poke(loopgp_file.verdict_, loopgp_is_strict_here() && loopgp_is_strict_anywhere() ? 1 : -1);
     loopgp_load_fp(fp_);
   }
 #endif
-  return loopgp_peek(loopgp_verdict) > 0;
+  return loopgp_peek(loopgp_file.verdict_) > 0;
 }
 
 LOOPGP_ONCE __attribute__((__constructor__)) void loopgp_prepare_trace(void) {
   const char *const trace_ = loopgp_getenv("LOOPGP_TRACE");
-  loopgp_is_tracing = trace_ && *trace_ && *trace_ != '0';
+  loopgp_file.is_tracing_ = trace_ && *trace_ && *trace_ != '0';
 }
 LOOPGP_ONCE void loopgp_tell(const loopgp_nest *nest_, const char *what_, const loopgp_way *way_,
                              const char *remark_) {
@@ -167,14 +170,14 @@ LOOPGP_ONCE void loopgp_tell_shape(const loopgp_nest *nest_, const loopgp_record
 }
 /* Only the trace waits, and not for ever: a fork or a signal may have come while the lock was held. */
 LOOPGP_RARE int loopgp_lock(loopgp_nest *nest_) {
-  int tries_ = loopgp_is_tracing ? 1000000 : 1;
+  int tries_ = loopgp_file.is_tracing_ ? 1000000 : 1;
   while (tries_--)
     if (!loopgp_peek(nest_->lock_) && !__atomic_exchange_n(&nest_->lock_, 1, __ATOMIC_ACQUIRE)) return 1;
   return 0;
 }
 #define loopgp_unlock(nest) __atomic_store_n(&(nest)->lock_, 0, __ATOMIC_RELEASE)
 LOOPGP_ONCE __attribute__((__destructor__)) void loopgp_tell_all(void) {
-  loopgp_nest *nest_ = __atomic_load_n(&loopgp_traced, __ATOMIC_ACQUIRE);
+  loopgp_nest *nest_ = __atomic_load_n(&loopgp_file.traced_, __ATOMIC_ACQUIRE);
   int k_;
   for (; nest_; nest_ = nest_->earlier_) {
     if (!loopgp_lock(nest_)) continue;
@@ -188,8 +191,8 @@ LOOPGP_RARE __attribute__((__noinline__)) long loopgp_trace(loopgp_nest *nest_, 
   if (!loopgp_lock(nest_)) return 0;
   if (!nest_->file_) {
     nest_->file_ = file_, nest_->line_ = line_, nest_->function_ = function_;
-    do nest_->earlier_ = loopgp_peek(loopgp_traced);
-    while (!__atomic_compare_exchange_n(&loopgp_traced, &nest_->earlier_, nest_, 0, __ATOMIC_RELEASE,
+    do nest_->earlier_ = loopgp_peek(loopgp_file.traced_);
+    while (!__atomic_compare_exchange_n(&loopgp_file.traced_, &nest_->earlier_, nest_, 0, __ATOMIC_RELEASE,
                                         __ATOMIC_RELAXED));
   }
   loopgp_unlock(nest_);
@@ -200,10 +203,10 @@ LOOPGP_RARE __attribute__((__noinline__)) long loopgp_trace(loopgp_nest *nest_, 
  */
 LOOPGP_INLINE void loopgp_note_stall(long stall_) {
   if (stall_ > LOOPGP_SLICE / 4)
-    loopgp_poke(loopgp_crowded_until,
+    loopgp_poke(loopgp_file.crowded_until_,
                 loopgp_cycles() + LOOPGP_PATIENCE * loopgp_min(stall_, (long)LOOPGP_SLICE));
 }
-#define loopgp_is_crowded() (loopgp_cycles() < loopgp_peek(loopgp_crowded_until))
+#define loopgp_is_crowded() (loopgp_cycles() < loopgp_peek(loopgp_file.crowded_until_))
 /* Whether a call of that length should do without a team that has not proved itself. */
 #define loopgp_shuns_team(time) ((time) > 0 && (time) < 8L * LOOPGP_SLICE && loopgp_is_crowded())
 LOOPGP_PRIVATE int loopgp_may_share(loopgp_trial *trial_) {
@@ -217,8 +220,7 @@ LOOPGP_HELPER int loopgp_has_earned_team(loopgp_trial *trial_) {
   return trial_->claim_ == LOOPGP_EARNED;
 }
 LOOPGP_PRIVATE int loopgp_note_team(loopgp_trial *trial_, int threads_) {
-  static int has_started_; /* creating the workers takes long on an idle machine too */
-  if (trial_->start_ && threads_ > 1 && __atomic_exchange_n(&has_started_, 1, __ATOMIC_RELAXED))
+  if (trial_->start_ && threads_ > 1 && __atomic_exchange_n(&loopgp_file.has_started_, 1, __ATOMIC_RELAXED))
     loopgp_note_stall(trial_->muster_ + loopgp_cycles());
   return trial_->threads_ = threads_;
 }
@@ -275,6 +277,10 @@ LOOPGP_RARE long loopgp_risk(const loopgp_record *shape_, int way_, long expecte
 /* Goes back to a way that has been faster, or else plans the cheapest trial that is due and paid for. */
 LOOPGP_RARE void loopgp_review(const loopgp_nest *nest_, loopgp_record *shape_, long expected_) {
   long mean_ = loopgp_mean(shape_->ways_ + shape_->best_), lowest_ = 0;
+  /* Cheap trials that recur must leave something for the original's first. */
+  const long saved_ = shape_->ways_[LOOPGP_ORIGINAL].count_
+                          ? 0
+                          : loopgp_min(loopgp_risk(shape_, LOOPGP_ORIGINAL, expected_), 4 * mean_);
   int k_, winner_ = -1, next_ = -1;
   for (k_ = 0; k_ < LOOPGP_WAYS; k_++) {
     const loopgp_way *const way_ = shape_->ways_ + k_;
@@ -284,7 +290,7 @@ LOOPGP_RARE void loopgp_review(const loopgp_nest *nest_, loopgp_record *shape_, 
     if (way_->count_ && loopgp_mean(way_) + loopgp_mean(way_) / 16 < mean_)
       mean_ = loopgp_mean(way_), winner_ = k_;
     if (shape_->ran_ < loopgp_max(way_->due_, 2 * risk_) || (next_ >= 0 && risk_ > lowest_)) continue;
-    if (!risk_ || loopgp_affords(nest_, risk_)) next_ = k_, lowest_ = risk_;
+    if (!risk_ || loopgp_affords(nest_, risk_ + (way_->count_ ? saved_ : 0))) next_ = k_, lowest_ = risk_;
   }
   if (winner_ >= 0) loopgp_adopt(shape_, winner_);
   if (winner_ >= 0 || next_ < 0 || loopgp_peek(shape_->next_)) return;
@@ -298,8 +304,8 @@ LOOPGP_RARE void loopgp_review(const loopgp_nest *nest_, loopgp_record *shape_, 
 LOOPGP_RARE void loopgp_wait_for_team(loopgp_record *shape_, long cycles_) {
   loopgp_way *const team_ = shape_->ways_ + LOOPGP_TEAM, *const alone_ = shape_->ways_ + LOOPGP_ALONE;
   int k_;
-  if (team_->least_ < LOOPGP_SHARED ||
-      __atomic_add_fetch(&loopgp_waited, cycles_, __ATOMIC_RELAXED) < (long)LOOPGP_PATIENCE * LOOPGP_WAKING)
+  if (team_->least_ < LOOPGP_SHARED || __atomic_add_fetch(&loopgp_file.waited_, cycles_, __ATOMIC_RELAXED) <
+                                           (long)LOOPGP_PATIENCE * LOOPGP_WAKING)
     return;
   alone_->calls_ += team_->calls_, alone_->nanoseconds_ += team_->nanoseconds_;
   team_->calls_ = team_->nanoseconds_ = shape_->ran_ = 0;
@@ -394,7 +400,7 @@ LOOPGP_RARE __attribute__((__noinline__)) void loopgp_finish(const loopgp_trial 
 LOOPGP_HELPER loopgp_trial *loopgp_enter(loopgp_trial *trial_, loopgp_nest *nest_, const char *file_,
                                          int line_, const char *function_) {
   trial_->nest_ = nest_, trial_->key_ = 0, trial_->start_ = 0;
-  trial_->traced_ = loopgp_is_tracing ? loopgp_trace(nest_, file_, line_, function_) : 0;
+  trial_->traced_ = loopgp_file.is_tracing_ ? loopgp_trace(nest_, file_, line_, function_) : 0;
   return trial_;
 }
 LOOPGP_HELPER void loopgp_leave(loopgp_trial *const *trial_) {
@@ -460,6 +466,14 @@ static __inline__ __attribute__((__unused__)) int loopgp_choose(const loopgp_tri
 /*@ loopgp_chosen_threads: loopgp_threads LOOPGP_TRIAL */
 #define loopgp_chosen_threads(trial, pays, stack_bytes)                                                      \
   loopgp_note_team(trial, loopgp_threads((pays) && loopgp_may_share(trial), stack_bytes))
+
+/*@ loopgp_has_trials: LOOPGP_TRIAL */
+#if defined LOOPGP_PRIVATE && !defined loopgp_has_trials
+#define loopgp_has_trials loopgp_has_trials
+LOOPGP_PRIVATE int loopgp_has_trials(void) { return loopgp_may_choose(); }
+#elif !defined loopgp_has_trials
+#define loopgp_has_trials() 0
+#endif
 
 /*@ loopgp_earns_team: loopgp_pays LOOPGP_TRIAL */
 #define loopgp_earns_team(trial, condition) (loopgp_pays(condition) || loopgp_has_earned_team(trial))
