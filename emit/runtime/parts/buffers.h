@@ -22,7 +22,7 @@ LOOPGP_HELPER void *loopgp_new_block(void *earlier_, double bytes_) {
   const int error_ = loopgp_errno;
   char *start_ = 0;
   void *block_ = 0;
-  if (bytes_ < (sizeof start_ > 4 ? 1e15 : (double)((__SIZE_TYPE__)-1 / 4)) && !loopgp_may_be_left())
+  if (bytes_ < (sizeof start_ > 4 ? 1e15 : (double)((__SIZE_TYPE__)-1 >> 2)) && !loopgp_may_be_left())
     start_ = (char *)__builtin_malloc((__SIZE_TYPE__)(bytes_ > 0 ? bytes_ : 0) + 80);
   if (start_) {
     block_ = start_ + 80 - ((__UINTPTR_TYPE__)start_ + 16) % 64;

@@ -65,8 +65,9 @@ LOOPGP_HELPER void loopgp_load_fp(loopgp_word fp_) {
 #define loopgp_may_be_left loopgp_may_be_left
 extern int loopgp_sigaction(int, void *, void *) __asm__("sigaction");
 extern char *loopgp_memmem(const char *, unsigned long, const char *, unsigned long) __asm__("memmem");
-extern __attribute__((__weak__, __visibility__("hidden"))) unsigned long loopgp_tags[] __asm__("_DYNAMIC");
-extern __attribute__((__weak__, __visibility__("hidden"))) char loopgp_image[] __asm__("__ehdr_start");
+extern __attribute__((__weak__, __visibility__("hidden")))
+const unsigned long loopgp_tags[] __asm__("_DYNAMIC");
+extern __attribute__((__weak__, __visibility__("hidden"))) const char loopgp_image[] __asm__("__ehdr_start");
 /* Whether any file of this program or library calls a kind of longjmp, or else that cannot be told. */
 LOOPGP_ONCE int loopgp_has_jumps(void) {
   const unsigned long *tag_, base_ = (unsigned long)loopgp_image;
