@@ -108,6 +108,8 @@ static bool count_masked_move(Counter *c, const Touch *touch, bool has_selects) 
   const Access *access = reference->access;
   const Array *array = &c->survey->flat->region->arrays[access->array];
   if (array->variable && !array->dimension_count) return true;
+  /* The read that keeps stores off a loaded base or bound stands nowhere in the code. */
+  if (!access->node && !access->writes && !reference->varies) return true;
   bool is_held = c->kernel->jams && is_sure(c, reference, true);
   if (is_sure(c, reference, has_selects || (is_held && !access->writes)) ||
       is_seen_unconditional(c, reference))

@@ -225,6 +225,9 @@ static bool choose_vectors(Counter *c, int vector_bytes) {
       double stride = touch ? touch_stride(touch, c->lanes) : 0, element = (double)access->type->size;
       /* gcc builds vectors from scattered elements only in simple cases. */
       bool is_scattered = stride > element && interleaved_share(c, touch, access->writes) == 0;
+      /* Nor does it gather from a row of its own for each lane, where a condition stands in the way. */
+      if (is_scattered && !access->is_certain && survey->flat->region->arrays[access->array].rows)
+        return false;
       if (stride < -element ||
           (is_scattered &&
            (c->kernel->inner < 0 || (c->copied && bits_has(touch->reference.varies, c->kernel->inner)))))

@@ -181,13 +181,44 @@ static double wave_count(const Placer *p, const Site *site) {
   return waves;
 }
 
+/* Any thread may get any tile of a wave, so tiles that follow each other as written share no private cache.
+ */
+static Site with_tiles_apart(const Placer *p, Site site) {
+  const LaidLoop *loops = p->survey->flat->loops;
+  double tile_bytes = 0;
+  for (int child = site.index + 2; child < loops[site.index].end; child = loops[child].end)
+    tile_bytes = fmax(tile_bytes, p->prices->loop_bytes[child]);
+  double tiles = site.trips * site.passage->trips[site.depth + 1];
+  site.private_miss_bytes = fmax(site.private_miss_bytes, tiles * tile_bytes);
+  return site;
+}
+
+/* Each row that a tile stores to starts in a line that another core may have written, and cannot go on
+   without it. */
+static double row_start_cycles(const Placer *p, const Site *site) {
+  double most = 0;
+  FOR_EACH_BIT (s, site->tree->statements) {
+    const Passage *passage = &p->survey->passes[s];
+    for (int t = 0; t < passage->touches.count; t++) {
+      const Touch *touch = &passage->touches.items[t];
+      double rows = touch->reference.access->writes && touch->lives_from < 0;
+      FOR_EACH_BIT (l, touch->reference.varies)
+        if (fabs(touch_stride(touch, l)) > p->machine->line_bytes)
+          rows *= passage->extents[site->depth + 2][l];
+      most = fmax(most, rows * passage->entries[site->depth + 2] / site->entries);
+    }
+  }
+  return p->w->row_start_share * p->machine->memory_latency_cycles * most / p->machine->cores;
+}
+
 static double wavefront_cycles(const Placer *p, const Site *site) {
   double waves = wave_count(p, site), cores = p->machine->cores;
   double width = site->trips * site->passage->trips[site->depth + 1] / waves;
+  Site apart = with_tiles_apart(p, *site);
   double rounds = fmax(1, width / cores + p->w->idle_round_share * (cores - 1) / cores);
   return fmax(site->cycles * fmin(1, rounds / width) / p->w->busy_share, site->memory_cycles) +
          waves * (p->machine->barrier_cycles + p->w->chunk_cycles * rounds) +
-         migration_cycles(p, site, p->w->wavefront_migration_share);
+         migration_cycles(p, &apart, p->w->wavefront_migration_share) + row_start_cycles(p, site);
 }
 
 /* The output may run on more cores than the target has. Each halving of what those could gain, for lack of

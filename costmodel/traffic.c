@@ -206,11 +206,26 @@ static double drawn_bytes(const Tracer *t, const Group *group, int depth, bool i
   return group->at[depth].bytes * (in_all ? t->survey->passes[group->statement].entries[depth] : 1);
 }
 
+/* The border that Split leaves of a clamped subscript stays next to what the interior touches. */
+static bool is_border(const Tracer *t, const Group *group) {
+  const Region *region = t->survey->flat->region;
+  if (!region->statements[group->statement].where.end || group->touch->reference.is_exact) return false;
+  for (const Group *other = t->groups.items; other < t->groups.items + t->groups.count; other++)
+    if (other->touch->reference.is_exact &&
+        other->touch->reference.access->array == group->touch->reference.access->array &&
+        region->statements[other->statement].where.begin ==
+            region->statements[group->statement].where.begin &&
+        t->survey->passes[other->statement].instances > t->survey->passes[group->statement].instances)
+      return true;
+  return false;
+}
+
 /* Whether the group speaks for its family among these statements: no other member draws more, in one
    execution or `in_all`. Pieces of one statement, after a Split, touch different places and each speak for
    themselves. */
 static bool represents(const Tracer *t, const Group *group, Bits statements, int depth, bool in_all) {
   const Statement *all = t->survey->flat->region->statements;
+  if (is_border(t, group)) return false;
   double own = drawn_bytes(t, group, depth, in_all);
   for (const Group *other = group->kin; other != group; other = other->kin) {
     if (!bits_has(statements, other->statement) || all[other->statement].body == all[group->statement].body)

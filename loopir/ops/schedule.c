@@ -140,6 +140,9 @@ static const void *schedule_statements(Arena *arena, void *context) {
 
 static bool may_schedule(const State *state) {
   const Tree *loop = state_loop(state);
+  /* Strips are tiles too. */
+  for (int l = 0; l < nest_region(state->nest)->loop_count; l++)
+    if (bits_has(loop->sources, l) && nest_region(state->nest)->loops[l]->strip) return false;
   return state->cursor.depth == 1 && tree_height(loop) > 1 && !tree_has_tiles(loop) && !tree_has_jam(loop) &&
          bits_count(loop->statements) <= MAX_SCHEDULED_STATEMENTS;
 }
