@@ -24,7 +24,7 @@ static void describe_kernel(Text *out, const Machine *machine, const KernelAppra
               core_cycles(machine, &core), core.entries, core.steps_per_entry, operations[WORK_ADD],
               operations[WORK_MULTIPLY], operations[WORK_DIVIDE], core.step.loads, core.step.stores,
               core.step.shuffles, core.live_registers, core.chain_cycles);
-  text_format(out, "  traffic %.3g cycles:", traffic_cycles(machine, &sum));
+  text_format(out, "  traffic %.3g cycles:", traffic_price(machine, &sum).cycles);
   for (int level = 0; level < CACHE_LEVELS; level++)
     text_format(out, " L%d misses %.3g bytes in %.2g bursts,", level + 1, sum.missed_bytes[level],
                 sum.missed_bursts[level]);

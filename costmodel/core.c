@@ -132,6 +132,8 @@ static void count_packing(Counter *c, const Touch *touch) {
   in_place.packed_at = -1;
   bool is_contiguous =
       c->lanes >= 0 && touch_stride(&in_place, c->lanes) == (double)touch->reference.access->type->size;
+  /* The edges read it in place. */
+  if (!is_contiguous && moves_with(touch->reference.varies, c->lanes)) c->features->edge.shuffles++;
   c->features->packing_moves +=
       is_contiguous ? c->w->packed_vector_moves * elements / c->width : c->w->packed_element_moves * elements;
 }
@@ -302,7 +304,7 @@ static void count_edge_lanes(const Counter *c) {
   const Kernel *kernel = c->kernel;
   f->edge_lanes = 1;
   if (c->lanes < 0 || c->selects || kernel->statements != c->survey->flat->places[kernel->leader].run ||
-      f->step.shuffles > 0)
+      f->step.shuffles + f->edge.shuffles > 0)
     return;
   double trips = c->lanes == kernel->inner ? c->survey->passes[kernel->leader].trips[c->lanes]
                                            : jam_at(c, c->lanes) / 2.0;

@@ -62,8 +62,13 @@ void traffic_features(const Survey *survey, const Machine *machine, TrafficFeatu
 void traffic_add(TrafficFeatures *sum, const TrafficFeatures *more);
 
 double core_cycles(const Machine *machine, const CoreFeatures *features);
-double traffic_cycles(const Machine *machine, const TrafficFeatures *features);
+typedef struct {
+  double cycles;
+  double stall_cycles; /* the part that no prefetcher foresees */
+} TrafficPrice;
+
+TrafficPrice traffic_price(const Machine *machine, const TrafficFeatures *features);
 /* The two overlap, but not fully. */
-double overlapped_cycles(const Machine *machine, double core, double traffic);
+double overlapped_cycles(const Machine *machine, double core, TrafficPrice traffic);
 
 #endif

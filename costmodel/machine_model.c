@@ -78,7 +78,8 @@ static double skewing_cycles(const Survey *survey, const Kernel *kernel, const C
 }
 
 /* Loads go on while a core waits for a chain, so only its other time competes with the traffic. */
-static double kernel_cycles(const Machine *machine, const CorePrice *price, double core, double traffic) {
+static double kernel_cycles(const Machine *machine, const CorePrice *price, double core,
+                            TrafficPrice traffic) {
   CoreFeatures unchained = price->features;
   unchained.chain_cycles = 0;
   double waiting = price->features.chain_cycles > 0 ? price->cycles - core_cycles(machine, &unchained) : 0;
@@ -165,9 +166,9 @@ static void add_tree(const Query *query, FlatNest *flat, Bits statements, Total 
   traffic_features(&survey, machine, traffic, prices.loop_bytes);
   for (int k = 0; k < survey.kernels.count; k++) {
     const Kernel *kernel = &survey.kernels.items[k];
-    double moving = 0;
+    TrafficFeatures moving = {0};
     FOR_EACH_BIT (s, kernel->statements) {
-      moving += traffic_cycles(machine, &traffic[s]);
+      traffic_add(&moving, &traffic[s]);
       has_buffers |= traffic[s].fresh_bytes > 0;
       prices.memory_bytes[s] = traffic[s].missed_bytes[CACHE_LEVELS - 1];
       prices.private_miss_bytes[s] = traffic[s].missed_bytes[CACHE_LEVELS - 2];
@@ -183,7 +184,7 @@ static void add_tree(const Query *query, FlatNest *flat, Bits statements, Total 
     if (kernel->jams && kernel->leader == body_heaviest(flat->body, flat->nest->root->statements))
       total->lacks_blocks = survey.passes[kernel->leader].edge_share >= 1;
     serial += prices.cycles[kernel->leader] =
-        kernel_cycles(machine, &cores[k], core, moving) *
+        kernel_cycles(machine, &cores[k], core, traffic_price(machine, &moving)) *
         (1 + machine->weights->skewed_loop_share * skewed_loops(flat, kernel->leader));
     if (total->appraisal) appraise_kernel(&survey, kernel, &cores[k], traffic, total->appraisal);
   }

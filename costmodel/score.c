@@ -72,10 +72,10 @@ double core_cycles(const Machine *machine, const CoreFeatures *f) {
          f->edge_instances / f->edge_lanes * (edge_issue + w->edge_cycles);
 }
 
-double traffic_cycles(const Machine *machine, const TrafficFeatures *f) {
+TrafficPrice traffic_price(const Machine *machine, const TrafficFeatures *f) {
   const CostWeights *w = machine->weights;
-  double cycles = f->page_walks * w->page_walk_cycles + f->first_tlb_misses * w->first_tlb_miss_cycles +
-                  f->fresh_bytes * w->cycles_per_fresh_byte;
+  double flowing = f->first_tlb_misses * w->first_tlb_miss_cycles;
+  double stalls = f->page_walks * w->page_walk_cycles + f->fresh_bytes * w->cycles_per_fresh_byte;
   const double stream_factors[CACHE_LEVELS] = {w->l2_stream_factor, w->l3_stream_factor,
                                                w->memory_stream_factor};
   const double in_flight[CACHE_LEVELS] = {w->l2_hits_in_flight, w->l3_hits_in_flight, w->misses_in_flight};
@@ -87,12 +87,19 @@ double traffic_cycles(const Machine *machine, const TrafficFeatures *f) {
     double bytes = fmax(0, f->missed_bytes[level] - (is_last ? 0 : f->missed_bytes[level + 1]));
     double bursts = fmax(0, f->missed_bursts[level] - (is_last ? 0 : f->missed_bursts[level + 1]));
     double lone = fmax(0, f->lone_bytes[level] - (is_last ? 0 : f->lone_bytes[level + 1]));
-    cycles += (bytes + w->lone_stream_slowdown * lone) * stream_factors[level] / rate +
-              bursts * latency / in_flight[level];
+    flowing += (bytes + w->lone_stream_slowdown * lone) * stream_factors[level] / rate;
+    /* A core's window bridges the latency of the second cache. */
+    *(level ? &stalls : &flowing) += bursts * latency / in_flight[level];
   }
-  return cycles;
+  return (TrafficPrice){flowing + stalls, stalls};
 }
 
-double overlapped_cycles(const Machine *machine, double core, double traffic) {
-  return fmax(core, traffic) + machine->weights->unhidden_share * fmin(core, traffic);
+/* Streams hide behind work the better the less time they need. Misses that nothing foresaw do not: the more
+   work lies between them, the fewer are in flight together. */
+double overlapped_cycles(const Machine *machine, double core, TrafficPrice traffic) {
+  const CostWeights *w = machine->weights;
+  double most = fmax(core, traffic.cycles), least = fmin(core, traffic.cycles);
+  if (least <= 0) return most;
+  return most + w->unhidden_share * least * least / most +
+         w->stall_factor * traffic.stall_cycles * core / (core + w->stall_factor * traffic.cycles);
 }
