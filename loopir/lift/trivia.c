@@ -98,8 +98,9 @@ bool span_take_pragmas(Arena *arena, const Unit *unit, Span *span, Refusal *why)
   return take_pragmas(arena, unit, span, &(int){0}, why);
 }
 
-/* Whether every branch of the group starts with `for`, the one taken at `first`, and all leave as many braces
-   and no parenthesis open. Then every build has a nest that ends where this one does. */
+/* Whether every branch of the group holds only `for` headers, the one taken from `first` on, and all leave as
+   many braces and no parenthesis open. Then every build has a nest that ends where this one does, which an
+   `if` among them could change by taking a later `else`. */
 static bool selects_headers(const Preprocessing *preprocessing, const IfGroup *group, int first) {
   const Mention *mentions = preprocessing->mentions;
   int braces = 0, parentheses = 0, usual = -1;
@@ -112,7 +113,7 @@ static bool selects_headers(const Preprocessing *preprocessing, const IfGroup *g
     if (lexeme) {
       braces += !strcmp(lexeme->text, "{");
       parentheses += !strcmp(lexeme->text, "(") - !strcmp(lexeme->text, ")");
-      if (!parentheses && is_among(lexeme->text, (const char *const[]){";", "}", NULL})) return false;
+      if (!parentheses && !is_among(lexeme->text, (const char *const[]){"for", ")", "{", NULL})) return false;
       continue;
     }
     if (parentheses || (usual >= 0 && braces != usual)) return false;

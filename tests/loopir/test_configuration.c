@@ -108,6 +108,10 @@ static void what_an_if_selects_gives_a_condition(void **state) {
        "void f(void) {\n#ifdef ALL\nfor (int i = 0; i < 99; i++)\n#else\n" LOOP("") "#endif\na[i] = 1; }",
        "!defined ALL"},
       {ARRAYS "void f(void) {\n#ifndef ONE\n" LOOP("") "#else\nint i = 0;\n#endif\na[i] = 1; }", "directive"},
+      {ARRAYS "void f(void) { if (a[0])\n#ifndef ONE\n" LOOP("") "#else\n" LOOP(
+           "if (i)") "#endif\n"
+                     "a[i] = 1; else a[0] = 2; }",
+       "directive"},
       {ARRAYS "void f(void) { int i = 0;\n#ifndef ONE\n" LOOP("") "#endif\na[i] = 1; }", "directive"},
       {ARRAYS "void f(void) {\n#ifndef TWO\n" LOOP("{") "#else\n" LOOP("{")
            LOOP("{") "#endif\na[i] = 1; }\n"
