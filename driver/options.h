@@ -65,6 +65,7 @@ typedef struct {
   int kind; /* a SearchKind */
   int64_t seed, population, generations, evaluations, jobs;
   Bits operators;
+  bool names_operators; /* --ops was given */
   const char *apply;
   int selection;                                 /* a Selection */
   int64_t tournament, elites, stall, max_length; /* elites, stall and the rates are as in SearchOptions */

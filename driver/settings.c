@@ -70,6 +70,7 @@ SearchOptions driver_search_options(const Options *options, const Machine *machi
                          .evaluations = options->search.evaluations,
                          .jobs = (int)options->search.jobs,
                          .operators = options->search.operators,
+                         .names_operators = options->search.names_operators,
                          .selection = (Selection)options->search.selection,
                          .tournament = (int)options->search.tournament,
                          .crossover_rate = options->search.crossover_rate,

@@ -152,7 +152,7 @@ Individual descend_arguments(const Descent *descent, Individual start) {
 
 static void add_new_steps(Neighbourhood *around, State state) {
   const Descent *descent = around->descent;
-  FOR_EACH_BIT (op, descent->run->space->transformations) {
+  FOR_EACH_BIT (op, descent->run->space->drawn) {
     if (operator_at(op)->may_apply && !operator_at(op)->may_apply(&state)) continue;
     Edit edit = {-1, around->chain.count, state.cursor, {op}};
     PUSH(young(descent), around->edits, edit);

@@ -7,7 +7,10 @@
 #include <string.h>
 #include <time.h>
 
-enum { PROBING_GENERATIONS = 6, PATIENCE = 16, PER_ORDER = 4, CHECKPOINT_SECONDS = 1 };
+enum { PROBING_GENERATIONS = 6, PATIENCE = 16, REGROWTH = 10, CHECKPOINT_SECONDS = 1 };
+
+/* Without the second, the many ways to tile one kernel would crowd out all other kernels. */
+enum { PER_ORDER = 4, KERNELS_KEPT = 12 };
 
 enum { FIRST_ANALYSES = 3, CHILDREN_PER_ANALYSIS = 3 };
 
@@ -127,9 +130,11 @@ static bool gains(const Survival *survival, const Individual *after, const Indiv
          survival_score(survival, before) - survival->penalty * survival->best_cost;
 }
 
-/* A deme that has stopped gaining starts afresh, and so may find another valley. */
+/* A deme that has stopped gaining starts afresh, and so may find another valley. Near the end, its members
+ * serve better as starts for the finish. */
 static void reseed_if_stale(const Run *run, Deme *deme) {
   if (run->options.kind != SEARCH_GP || deme->stale < (int64_t)PATIENCE * deme_capacity(run)) return;
+  if (run_evaluations_left(run) - run_polish_share(run) < (int64_t)REGROWTH * run->options.population) return;
   deme->population.count = 0;
   deme->age = deme->stale = 0;
   deme->fruitless++;
@@ -146,7 +151,11 @@ static void renew_deme(Run *run, Deme *deme, const Offspring *offspring, const I
     if (offspring->demes[i] == deme - run->demes) candidates[count++] = children[i];
   Survival survival = run_survival(run);
   survival.capacity = deme_capacity(run);
-  survival.per_order = run->options.kind == SEARCH_GP ? PER_ORDER + deme_capacity(run) / 64 : INT32_MAX;
+  survival.per_order = INT32_MAX;
+  if (run->options.kind == SEARCH_GP) {
+    survival.per_order = PER_ORDER + deme_capacity(run) / 64;
+    survival.per_kernels = PER_ORDER + deme_capacity(run) / KERNELS_KEPT;
+  }
   deme->population = population_of(run->spare, candidates, count, &survival);
   deme->age += count - elites;
   deme->stale += count - elites;

@@ -2,6 +2,7 @@
 #include "gp/run.h"
 
 #include "ast/node.h"
+#include "costmodel/survey.h"
 #include "loopir/tree.h"
 
 #include <limits.h>
@@ -68,7 +69,9 @@ static int height_in_reach(const Nest *nest, const Tree *tree, Bits operators) {
 /* The ways to order a nest grow steeply with its depth, and slowly with its statements. A nest with a small
    share of the work matters only once the others are fast. */
 static int worth_of(const Nest *nest, const Tree *loop, Bits operators) {
-  static const int by_depth[] = {0, 24, 1200, 4800, 5600};
+  /* Tuning a shallow nest to guessed sizes would only slow a build. */
+  bool is_guessed = has_guessed_size(nest_region(nest), body_heaviest(nest->body, loop->statements));
+  const int by_depth[] = {0, 24, is_guessed ? 1200 : 2400, 4800, 5600};
   int statements = (int)clamp(bits_count(loop->statements), 1, 9);
   double share = work_of(nest, loop->statements) / work_of(nest, nest->root->statements);
   return (int)(fmin(1, 0.25 + 3 * sqrt(share)) *

@@ -1,5 +1,5 @@
-/* The end of a search: a descent from the best program of each of several loop orders. Evolution finds the
-   orders, but its ranking of them rests on sizes that it has tuned only by luck. */
+/* The end of a search: a descent from the best program of each of several kernels. Evolution finds these, but
+ * its ranking of them rests on sizes that it has tuned only by luck. */
 #include "gp/descent.h"
 
 enum { MOST_STARTS = 8 };
@@ -13,7 +13,7 @@ static void polish_deme(Run *run, Deme *deme, int64_t evaluations) {
   for (int i = 0; i <= count; i++) candidates[i] = i ? deme->population.members[i - 1] : deme->best;
   Survival survival = run_survival(run);
   survival.capacity = MOST_STARTS;
-  survival.per_order = 1;
+  survival.per_order = survival.per_kernels = 1;
   Population starts = population_of(run->living, candidates, count + 1, &survival);
   for (int i = 0; i < starts.count; i++) {
     Individual end = descend(&descent, starts.members[i]);

@@ -98,6 +98,12 @@ static int compare_individuals(const void *left, const void *right) {
   return (a > b) - (a < b); /* their order in the one array of candidates */
 }
 
+static int *niche_count(Arena *arena, Table *niches, uint64_t key) {
+  int *count = table_get(niches, key);
+  if (!count) table_put(arena, niches, key, count = NEW(arena, int));
+  return count;
+}
+
 Population population_of(Arena *arena, Individual *candidates, int count, const Survival *survival) {
   const Individual **ranked = NEW_ARRAY(arena, const Individual *, count);
   for (int i = 0; i < count; i++) {
@@ -107,13 +113,15 @@ Population population_of(Arena *arena, Individual *candidates, int count, const 
   qsort((void *)ranked, (size_t)count, sizeof *ranked, compare_individuals);
   Population population = {
       NEW_ARRAY(arena, Individual, count < survival->capacity ? count : survival->capacity)};
-  Table nests = {0}, niches = {0};
+  Table nests = {0}, orders = {0}, kernels = {0};
   for (int i = 0; i < count && population.count < survival->capacity; i++) {
+    if (table_get(&nests, ranked[i]->nest)) continue;
     uint64_t order = survival->by_whole_order ? ranked[i]->whole_order : ranked[i]->order;
-    int *niche = table_get(&niches, order);
-    if (table_get(&nests, ranked[i]->nest) || (niche && *niche >= survival->per_order)) continue;
-    if (!niche) table_put(arena, &niches, order, niche = NEW(arena, int));
-    ++*niche;
+    int *alike = niche_count(arena, &orders, order),
+        *akin = niche_count(arena, &kernels, order_kernels(ranked[i]->order));
+    if (*alike >= survival->per_order || (survival->per_kernels && *akin >= survival->per_kernels)) continue;
+    ++*alike;
+    ++*akin;
     table_put(arena, &nests, ranked[i]->nest, ranked[i]);
     population.members[population.count++] = individual_copy(arena, ranked[i]);
   }

@@ -35,6 +35,7 @@ Individual individual_copy(Arena *arena, const Individual *individual);
 
 typedef struct {
   int capacity, per_order;
+  int per_kernels; /* see order_kernels; 0 is no limit */
   bool by_whole_order;
   /* Links and lines must save a share of this, or of the individual's own cost if that is less. A part's cost
      holds that of the other parts as written, beside which no line would pay. */

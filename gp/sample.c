@@ -40,7 +40,7 @@ static Arguments sample_arguments(gsl_rng *random, State state, int op) {
 bool sample_transformation(Worker *worker, State state, Step *step) {
   if (!state.cursor.depth) return false;
   double weights[64] = {0};
-  FOR_EACH_BIT (op, worker->space->transformations) weights[op] = 1;
+  FOR_EACH_BIT (op, worker->space->drawn) weights[op] = 1;
   for (;;) {
     int op = random_weighted(worker->random, weights, operator_count());
     if (op < 0) return false;
@@ -136,6 +136,7 @@ void sample_chain(ChainBuilder *builder, int index) {
   }
   open_with_strips(builder, "Overlap");
   open_with_strips(builder, "Panel");
+  open_with_strips(builder, "Bulk");
   /* Two in four open with Predicate, and one with Assume. */
   if (index % 4 && (index % 4 == 3 || !open_with(builder, "Predicate"))) open_with(builder, "Assume");
   for (int length = 1 + index % longest; length > 0; length--) sample_link(builder);

@@ -23,8 +23,9 @@ typedef struct {
   /* Shortens a search that would take more operations than this, unless its size is given or its fitness is
      slow. 0 is no limit. */
   int64_t most_operations;
-  int jobs;       /* all cores by default */
-  Bits operators; /* those allowed, by index; moves always are */
+  int jobs;             /* all cores by default */
+  Bits operators;       /* those allowed, by index; moves always are */
+  bool names_operators; /* without that, no engine but SEARCH_GE and SEARCH_EXHAUSTIVE tries Schedule */
   const Machine *machine;
 
   Selection selection;

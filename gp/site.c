@@ -86,9 +86,23 @@ static uint64_t hash_loops(uint64_t hash, const Tree *tree, Bits statements) {
     Bits under = loop->statements & statements;
     if (!under || !tree_is_loop(loop)) continue;
     hash = hash_mix(hash, affine_counters(tree_row(loop, bits_first(under))) << 1 | (loop->tile != 0));
+    if (loop->packs) hash = hash_mix(hash, 1);
     hash = hash_loops(hash, loop, statements);
   }
   return hash_mix(hash, 0);
+}
+
+static uint64_t hash_kernel(uint64_t hash, const Tree *root, int statement) {
+  Bits inner = 0, jammed = 0;
+  for (const Tree *loop = root->children[tree_child_with(root, statement)]; tree_is_loop(loop);
+       loop = loop->children[tree_child_with(loop, statement)]) {
+    Bits counters = affine_counters(tree_row(loop, statement));
+    if (loop->jam)
+      jammed |= counters;
+    else if (counters && !loop->tile)
+      inner = counters;
+  }
+  return hash_mix(hash_mix(hash, inner), jammed);
 }
 
 double work_of(const Nest *nest, Bits statements) {
@@ -104,5 +118,8 @@ uint64_t site_loop_order(const Nest *original, const Nest *nest, Bits focus) {
   Bits heavy = 0;
   FOR_EACH_BIT (i, statements)
     if (work_of(nest, bit(i)) >= least) heavy |= bit(i);
-  return hash_loops(0, nest->root, heavy);
+  /* A step that changes the layout adds arrays. */
+  uint64_t arrays = (uint64_t)nest_region(nest)->array_count, kernels = arrays;
+  FOR_EACH_BIT (i, heavy) kernels = hash_kernel(kernels, nest->root, i);
+  return kernels << 32 | hash_loops(arrays, nest->root, heavy) >> 32;
 }

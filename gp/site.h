@@ -30,9 +30,11 @@ Site site_of(const Nest *original, State state);
 /* Finds the loop most like `site` among those that hold one of its statements. */
 bool site_find(const Nest *original, const Nest *nest, Site site, Match match, Cursor *cursor);
 
-/* Equal for nests that order the loops around the heavy statements of `focus` alike, whatever their sizes and
-   marks are. */
+/* Equal for nests that order, jam and pack the loops around the heavy statements of `focus` alike, whatever
+ * their sizes. */
 uint64_t site_loop_order(const Nest *original, const Nest *nest, Bits focus);
+/* The part of an order that no tile changes: the innermost loops, the jammed ones, and the layout. */
+static inline uint64_t order_kernels(uint64_t order) { return order >> 32; }
 
 /* How often the busiest of these statements of `nest` runs; at least 1. */
 double work_of(const Nest *nest, Bits statements);

@@ -37,6 +37,9 @@ Space *space_new(Arena *arena, const Nest *original, const Fitness *fitness, con
                    .worker_count = options->jobs < MOST_WORKERS ? options->jobs : MOST_WORKERS};
   for (int op = 0; op < operator_count(); op++)
     if (bits_has(options->operators, op) && !operator_at(op)->is_move) space->transformations |= bit(op);
+  space->drawn = space->transformations;
+  /* isl's scheduler finds nothing that the other steps do not, and takes as long as hundreds of them. */
+  if (!options->names_operators) space->drawn &= ~bit(space->schedule);
   space->workers = NEW_ARRAY(arena, Worker, space->worker_count);
   for (int i = 0; i < space->worker_count; i++)
     space->workers[i] = (Worker){space, arena_new(), arena_new(), arena_new(), gsl_rng_alloc(gsl_rng_taus2)};

@@ -49,6 +49,7 @@ struct Space {
   double line_price;
   Attempt attempt; /* without its arenas */
   Bits transformations;
+  Bits drawn;     /* those that new steps are taken from; the others come only with a start or a grammar */
   bool is_frugal; /* simplifying takes no new analysis, and no heavy nest is scheduled */
   int up, down, pre, post, schedule, distribute; /* operators' indices */
   Worker *workers;

@@ -233,6 +233,7 @@ const char *set_operators(Options *options, const Option *option, const char *va
     if (operator_at(k)->is_move) allowed |= bit(k);
   const char *fault = option_read_choices(options->arena, option, value, &allowed);
   if (!fault) options->search.operators = allowed;
+  options->search.names_operators |= !fault;
   return fault;
 }
 

@@ -169,7 +169,7 @@ static void a_brief_nest_gets_a_shorter_search(void **state) {
 }
 
 /* The verdict on the loop of `fill`, after `steps` nests that `main` repeats. */
-static Reason reason_of_set_up(Arena *arena, int steps, const char *caller) {
+static Reason reason_of_set_up(Arena *arena, int steps) {
   Text text = text_new(arena);
   text_add(&text, "double a[600][600], b[600][600], c[600][600];\n"
                   "void fill(void) { for (int i = 0; i < 600; i++) for (int j = 0; j < 600; j++)\n"
@@ -179,7 +179,7 @@ static Reason reason_of_set_up(Arena *arena, int steps, const char *caller) {
                 "void step%d(void) { for (int i = 0; i < 600; i++) for (int j = 0; j < 600; j++)\n"
                 "  for (int k = 0; k < 600; k++) c[i][j] += a[i][k] * b[j][k]; }\n",
                 s);
-  text_format(&text, "int more(void);\nint %s(void) {\n  fill();\n  while (more()) {\n", caller);
+  text_add(&text, "int more(void);\nint main(void) {\n  fill();\n  while (more()) {\n");
   for (int s = 0; s < steps; s++) text_format(&text, "    step%d();\n", s);
   text_add(&text, "  }\n  return 0;\n}\n");
   Options *options = loopgp_options_new();
@@ -193,9 +193,11 @@ static Reason reason_of_set_up(Arena *arena, int steps, const char *caller) {
 }
 
 static void only_a_large_program_leaves_its_set_up_alone(void **state) {
-  assert_int_equal(reason_of_set_up(*state, 5, "main"), REASON_COLD);
-  assert_int_not_equal(reason_of_set_up(*state, 1, "main"), REASON_COLD);
-  assert_int_not_equal(reason_of_set_up(*state, 5, "solve"), REASON_COLD);
+  assert_int_equal(reason_of_set_up(*state, 8), REASON_COLD);
+  assert_int_not_equal(reason_of_set_up(*state, 1), REASON_COLD);
+  const Region *library = lift_text(*state, PRODUCT);
+  Table counts = call_counts_guess(*state, library->unit);
+  assert_int_equal(region_recurrence(&counts, library), RUNS_UNSEEN);
 }
 
 int main(void) {

@@ -352,6 +352,45 @@ static void scheduling_is_paid_for_once(void **state) {
                       "L4 Interchange L1 Interchange Schedule");
 }
 
+static void note_schedule(void *has_scheduled, Program program, double cost) {
+  (void)cost;
+  for (int i = 0; i < program.count; i++)
+    *(bool *)has_scheduled |= program.steps[i].op == operator_find("Schedule", strlen("Schedule"));
+}
+
+static void schedule_is_tried_only_where_it_is_named(void **state) {
+  for (int is_named = 0; is_named < 2; is_named++) {
+    bool has_scheduled = false;
+    SearchOptions options = options_for(*state, SEARCH_GP, 100);
+    options.operators = bit(operator_find("Schedule", strlen("Schedule")));
+    options.names_operators = is_named;
+    options.observe = note_schedule;
+    options.progress_context = &has_scheduled;
+    search_cycles(*state, nest_of(*state, TWO_PRODUCTS), &options);
+    assert_int_equal(has_scheduled, is_named);
+  }
+}
+
+static uint64_t order_after(Arena *arena, Space *space, const char *program) {
+  ChainBuilder builder;
+  chain_begin(&builder, space->workers);
+  chain_run(&builder, parsed(arena, program));
+  return site_loop_order(space->original, builder.state.nest, ~(Bits)0);
+}
+
+static void the_tilings_of_one_kernel_leave_room_for_others(void **state) {
+  static const char *const PROGRAMS[] = {"L4 Jam(4)", "L4 Jam(8) Tile(64)", "L4 Jam(8) Tile(64,64)",
+                                         "L5 Jam(4)", "L4 Jam(4) L5 Interchange"};
+  Space *space = space_of(*state, TWO_PRODUCTS);
+  Individual candidates[COUNT_OF(PROGRAMS)];
+  for (int i = 0; i < COUNT_OF(PROGRAMS); i++)
+    candidates[i] = (Individual){.nest = i, .order = order_after(*state, space, PROGRAMS[i]), .cost = 1 + i};
+  Population population = population_of(*state, candidates, COUNT_OF(candidates),
+                                        &(Survival){.capacity = 5, .per_order = 1, .per_kernels = 2});
+  assert_int_equal(population.count, 4);
+  for (int i = 0; i < 4; i++) assert_int_equal(population.members[i].nest, i + (i > 1));
+}
+
 static void engines_spend_the_budget_that_they_are_given(void **state) {
   Arena *arena = *state;
   const Nest *nest = nest_of(
@@ -399,6 +438,8 @@ int main(void) {
                                      ARENA_TEST(idle_steps_and_detours_leave_no_link),
                                      ARENA_TEST(a_winner_takes_the_short_way_to_its_nest),
                                      ARENA_TEST(scheduling_is_paid_for_once),
+                                     ARENA_TEST(schedule_is_tried_only_where_it_is_named),
+                                     ARENA_TEST(the_tilings_of_one_kernel_leave_room_for_others),
                                      ARENA_TEST(engines_spend_the_budget_that_they_are_given),
                                      ARENA_TEST(survivors_are_distinct_and_no_loop_order_takes_over)};
   return cmocka_run_group_tests(tests, NULL, NULL);

@@ -32,7 +32,8 @@ class Examples(EndToEndTest):
         plan = json.loads((EXAMPLES / "engines.json").read_text())
         plan |= {"files": [{"path": "loops.c", "options": {"function": "crossed_sweeps"}}], "seeds": 1,
                  "options": {"model": "steps", "trip-count": 2000, "ops": "Reverse"}}
-        plan["vary"]["steps"]["no Schedule"] = {"ops": "Distribute,Fusion,Interchange"}
+        plan["vary"]["steps"] = {"all steps": {}, "no Schedule": {"ops": "Distribute,Fusion,Interchange"}}
+        plan["exclude"] = [{"search": engine, "steps": "no Schedule"} for engine in ("ge", "ga")]
         self.write("plan.json", json.dumps(plan))
         self.loopgp("experiment", "plan.json", "--inputs", EXAMPLES, "-o", "out")
         lines = self.command(sys.executable, EXAMPLES / "engines.py", "out").stdout.splitlines()
