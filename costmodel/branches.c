@@ -164,7 +164,7 @@ static bool has_few_uniform_tests(const Counter *c) {
 
 bool count_branches(Counter *c) {
   CoreFeatures *features = c->features;
-  if (c->lanes >= 0 && !c->test_place && !c->selects && !has_few_uniform_tests(c)) return false;
+  if (c->lanes >= 0 && !c->test_place && !has_few_uniform_tests(c)) return false;
   if (c->test_place) {
     features->step.operations[WORK_INTEGER] -= c->w->branch_instructions * multiplicity(c, ~(Bits)0);
     (c->test_place == TEST_ONCE ? &features->entry : &features->step)->operations[WORK_OPAQUE] +=

@@ -11,7 +11,7 @@
 #include <math.h>
 
 static const int USUAL_TAPS[MAX_VERSIONS] = {3, 5};
-enum { THIN_EXTENT = 3, MOST_THIN_STEPS = 2, THIN_JAM = 4 };
+enum { THIN_EXTENT = 3, MOST_THIN_STEPS = 2, THIN_JAM = 4, FAR_MORE_WORK = 16 };
 /* A version serves few of the calls, so its lines count several times against its cycles. */
 static const double LINE_WEIGHT = 5;
 
@@ -232,7 +232,10 @@ static void add_window_versions(const Chooser *c, Bits windows, Versions *versio
     const Nest *nest = sizes ? specialized(c, windows, sizes) : NULL;
     if (!nest) continue;
     Priced best = best_after(c, &shape, candidate(c, &shape, nest), nest, &OPERATOR_INTERCHANGE, 1);
-    double otherwise = fmin(cycles_of_winner(c, sizes), cycles_as_written(c, sizes));
+    double otherwise = cycles_as_written(c, sizes), general = fmin(otherwise, cycles_of_winner(c, sizes));
+    /* With so few taps, many calls have too little work for the general loops, and run the original. */
+    bool is_often_refused = c->request->plan->work.instances > FAR_MORE_WORK * best.plan->work.instances;
+    otherwise = is_often_refused ? sqrt(otherwise * general) : general;
     LoopVersion version = {0};
     if (merit(c, &best, otherwise, c->core.weights->usual_window_share) > 0 &&
         finish(c, &best, &shape, &version))

@@ -118,6 +118,14 @@ static bool open_with(ChainBuilder *builder, const char *name) {
   return false;
 }
 
+/* Predicate alone looks like a loss, since the loops behind a test are priced without their traffic. */
+static void open_behind_test(ChainBuilder *builder, int way) {
+  if (way == 3 || !open_with(builder, "Predicate"))
+    open_with(builder, "Assume");
+  else
+    open_with(builder, way == 1 ? "Tile" : "Distribute");
+}
+
 void sample_chain(ChainBuilder *builder, int index) {
   const Region *region = nest_region(builder->worker->space->original);
   Bits loops = 0;
@@ -137,7 +145,6 @@ void sample_chain(ChainBuilder *builder, int index) {
   open_with_strips(builder, "Overlap");
   open_with_strips(builder, "Panel");
   open_with_strips(builder, "Bulk");
-  /* Two in four open with Predicate, and one with Assume. */
-  if (index % 4 && (index % 4 == 3 || !open_with(builder, "Predicate"))) open_with(builder, "Assume");
+  if (index % 4) open_behind_test(builder, index % 4);
   for (int length = 1 + index % longest; length > 0; length--) sample_link(builder);
 }

@@ -154,11 +154,23 @@ static const Node *all_lanes(const Tile *tile) {
   return scope_close(e, outer);
 }
 
+/* With AVX-512, gcc 12 vectorizes such a sum by adding +0 for each term that is skipped, which loses a -0. */
+static bool holds_conditional_sum(const Tile *tile) {
+  for (int i = 0; i < tile->slots.count; i++) {
+    const Slot *slot = &tile->slots.items[i];
+    const Access *access = slot->reference->access;
+    if (slot->holding == HELD_THROUGHOUT && slot->is_written && !access->is_certain &&
+        access->type->kind == TYPE_FLOAT)
+      return true;
+  }
+  return false;
+}
+
 static const Node *one_step(const Tile *tile) {
   Emitter *e = tile->e;
   Nodes outer = scope_open(e);
   declare_slots(tile, HELD_FOR_STEP);
-  if (tile->lane_count && tile->blocks->kernel.inner >= 0) put_keep_loop(e);
+  if ((tile->lane_count && tile->blocks->kernel.inner >= 0) || holds_conditional_sum(tile)) put_keep_loop(e);
   if (tile->row_name)
     put_counted_loop(e, (Directive){.macro = code_helper(e->code, HELPER_UNROLL)}, tile->row_name,
                      tile->copy_count, all_lanes(tile));

@@ -39,6 +39,17 @@ class AwkwardBodies(EndToEndTest):
                 result = self.optimize(source, "--target", "avx512", "--apply", "L1 Jam(2)")
                 self.assertIn(f"simdlen({lanes})", result.text)
 
+    def test_mixed_bytes_keep_their_dot_products_where_gcc_has_an_instruction_for_them(self):
+        source = """void f(int n, const unsigned char *a, const signed char *b, int *c) {
+          for (int i = 0; i < n; i++)
+            for (int j = 0; j < n; j++) {
+              int s = 0;
+              for (int k = 0; k < n; k++) s += a[i * n + k] * b[j * n + k];
+              c[i * n + j] = s;
+            }
+        }"""
+        self.assertNotIn("j_lane", self.optimize(source, "--target", "avx512").text)
+
     def test_a_dot_product_of_bytes_is_left_to_the_compiler(self):
         text = self.optimize(DOTS, "--param", "n=4000", "--param", "m=4000").text
         self.assertIn("omp parallel", text)

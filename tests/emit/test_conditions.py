@@ -134,6 +134,13 @@ class Selects(EndToEndTest):
     def test_two_branches_that_store_to_one_place(self):
         self.check("if (d > 0) y[i * m + j] = 1 / d; else y[i * m + j] = d + 1;", *MAP)
 
+    def test_a_scalar_sum_in_a_register_keeps_its_negative_zero(self):
+        source = PAIRS.replace("BODY", "if (d > 0) y[i] += z[j] / d;").replace("START", SUM[0])
+        text = self.optimize(source, "--model", "steps", "--apply", "L1 Jam(5) Distribute").text
+        self.assertRegex(text, r"double y_0 = [^#]*loopgp_keep_loop\(\)")
+        before, after = (PRELUDE + FLAGS + code + PAIRS_MAIN for code in (source, text))
+        self.assert_same_results(before, after, "-O3", "-march=native", "-frounding-math", threads=(2,))
+
     def test_none_where_the_compiler_has_masks_or_the_load_has_no_vector_form(self):
         for body, options in (("if (d > 0) y[i * m + j] += w[j] / d;", ("--target", "avx512")),
                               ("if (d > 0) y[i * m + j] += w[j] / d;", ("--cc", "clang-19")),
