@@ -133,9 +133,9 @@ static double cut_by_tile(Descent *descent, const Tree *loop, Passage *passage, 
   descent->tiled |= bit(side);
   /* Skewed tiles cut each line along the side into no more pieces than their size allows. That there are more
      of them means that each lasts for only a part of the side that it leans along. */
-  double pieces = leaning < 0
-                      ? tiles
-                      : fmin(tiles, 1 + own * descent->left[side] / loop->tile / descent->basis->denominator);
+  double width = loop->tile * descent->basis->denominator / own, shorter = fmin(width, descent->left[side]);
+  double mean = shorter * (1 - shorter / (3 * fmax(width, descent->left[side]))); /* over the instances */
+  double pieces = is_skewed ? fmin(tiles, descent->left[side] / mean) : tiles;
   descent->left[side] = fmax(1, descent->left[side] / pieces);
   if (leaning >= 0) descent->left[leaning] = fmax(1, descent->left[leaning] * pieces / tiles);
   return tiles;

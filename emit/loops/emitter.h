@@ -201,6 +201,15 @@ const Node *condition_node(Emitter *e, isl_set *condition, isl_set *context);
 /* The least or greatest of one-dimensional `values`, where `context` holds and they are not empty. */
 Sum values_extreme(Emitter *e, isl_set *values, isl_set *context, bool is_greatest, int sign);
 
+/* An innermost upward loop, ready to be written. */
+typedef struct {
+  int position;
+  const char *name;
+  Sum first, last;
+  Directive directive;
+  const Node *body;
+} VectorLoop;
+
 /* scan.c */
 typedef struct Scan Scan;
 struct Scan {
@@ -225,6 +234,8 @@ struct Scan {
   const Replacements *(*row_pointers)(Emitter *e, const Scan *scan, int cell, isl_set *context);
   /* A test that holds for all of a loop over that cell or for none, and is now among `tested`; or NULL. */
   const Node *(*invariant_test)(Emitter *e, const Scan *scan, int cell, isl_set *context);
+  /* Puts the loop over that cell so that its stores are aligned, or returns false. */
+  bool (*put_aligned)(Emitter *e, const Scan *scan, int cell, isl_set *context, const VectorLoop *loop);
   void (*body)(Emitter *e, const Scan *scan, isl_set *context);
   void *data;
 };

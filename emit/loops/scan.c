@@ -260,7 +260,10 @@ static void emit_range(Scanner s, isl_ast_node *node, Progression range) {
     PUSH(e->arena, directive.clauses,
          build_call(e->arena, type_other(), "collapse", NODES(build_int(e->arena, 2))));
   e->last_loop_position = s.scan->position;
-  put_loop(e, directive, control, body);
+  bool may_align = may_load && stride == 1 && range.step == 1 && !s.scan->is_downward;
+  VectorLoop loop = {s.scan->position, s.scan->name, range.first, range.last, directive, body};
+  if (!may_align || !s.scan->put_aligned(e, s.scan, cell, s.context, &loop))
+    put_loop(e, directive, control, body);
   const Node *runs =
       rows || test ? build_binary(e->arena, control.comparison, control.first, control.bound) : NULL;
   put_if(e, build_and(e->arena, runs, test), scope_close(e, outer), NULL);

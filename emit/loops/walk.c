@@ -1,6 +1,7 @@
 /* The walk over the tree: a scan for each axis, and at the bottom the statements under their own conditions.
  */
 #include "emit/guard/guard.h"
+#include "emit/loops/alignment.h"
 #include "emit/loops/cells.h"
 #include "emit/loops/emitter.h"
 #include "emit/loops/lane_extremes.h"
@@ -217,6 +218,22 @@ static const Node *level_invariant_test(Emitter *e, const Scan *scan, int cell, 
   return test_node(e, s);
 }
 
+static bool level_put_aligned(Emitter *e, const Scan *scan, int cell, isl_set *context,
+                              const VectorLoop *loop) {
+  const Level *level = scan->data;
+  Bits statements = level->cells.statements[cell];
+  const LaidLoop *laid = &e->flat->loops[level->axis.loop];
+  if (level->axis.kind != AXIS_LOOP || !is_last_axis(e, level) || !has_lanes(e, level, statements) ||
+      laid->carries || laid->carries_update)
+    return false;
+  AlignedStore store = store_to_align(e, statements, laid->depth);
+  if (!store.access || !implies(both(e, scan->cells[cell], context),
+                                axis_values(e, e->spaces[store.statement], level->position)))
+    return false;
+  put_aligned_loop(e, &store, loop);
+  return true;
+}
+
 static void emit_axis(Emitter *e, Bits statements, int position, isl_set *context, bool mixes_full_blocks) {
   if (e->has_failed) return;
   Level level = {statements, position, e->axes[bits_first(statements)].items[position],
@@ -241,6 +258,7 @@ static void emit_axis(Emitter *e, Bits statements, int position, isl_set *contex
                .as_calls = level_as_calls,
                .row_pointers = level_row_pointers,
                .invariant_test = level_invariant_test,
+               .put_aligned = level_put_aligned,
                .body = level_body,
                .data = &level};
   for (int outer = e->flat->loops[level.axis.loop].parent; outer >= 0; outer = e->flat->loops[outer].parent)

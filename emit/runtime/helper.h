@@ -7,17 +7,19 @@ typedef enum {
   HELPER_MAX,          /* (a, b), likewise */
   HELPER_FLOOR_DIVIDE, /* (a, positive b), likewise; rounds down */
   HELPER_KEEP_LOOP,    /* (): a statement that stops the compiler from jamming the loop around it again */
-  HELPER_FETCH_ROWS,   /* (element, the one below it, rows, step, length): prefetches from the next block of
-                          rows */
-  HELPER_FAST,         /* for #if: whether fast paths are compiled. Only they may use the helpers below. */
-  HELPER_UNROLL,       /* a line before a loop of a register tile */
-  HELPER_LANES,        /* (width, vectors): the same before the loop over its lanes */
-  HELPER_PAYS,         /* (condition): the condition, or 1 under -DLOOPGP_ALWAYS */
-  HELPER_RESTRICT,     /* the qualifier, for C89 and C++ too */
-  HELPER_OUTLINED,     /* what stands before an outlined fast path's result type */
-  HELPER_QUIET_BEGIN,  /* a line before the statements of a fast path, within their braces */
-  HELPER_QUIET_END,    /* a line after them */
-  HELPER_SQRT,         /* (x that is never negative): leaves errno alone, so that it vectorizes */
+  HELPER_UNTIL_LINE,  /* (element, its index, last index): the last index before the next cache line starts */
+  HELPER_LINE_OFFSET, /* (element): how many come before it in its cache line */
+  HELPER_FETCH_ROWS,  /* (element, the one below it, rows, step, length): prefetches from the next block of
+                         rows */
+  HELPER_FAST,        /* for #if: whether fast paths are compiled. Only they may use the helpers below. */
+  HELPER_UNROLL,      /* a line before a loop of a register tile */
+  HELPER_LANES,       /* (width, vectors): the same before the loop over its lanes */
+  HELPER_PAYS,        /* (condition): the condition, or 1 under -DLOOPGP_ALWAYS */
+  HELPER_RESTRICT,    /* the qualifier, for C89 and C++ too */
+  HELPER_OUTLINED,    /* what stands before an outlined fast path's result type */
+  HELPER_QUIET_BEGIN, /* a line before the statements of a fast path, within their braces */
+  HELPER_QUIET_END,   /* a line after them */
+  HELPER_SQRT,        /* (x that is never negative): leaves errno alone, so that it vectorizes */
   HELPER_SQRTF,
   HELPER_SELECT, /* (0 or 1, double yes, double no): one of them, with no branch */
   HELPER_SELECTF,

@@ -28,6 +28,16 @@
       (const void *)((at) + rows * (pitch) + ((pitch) <= (all) + (all) / 4) * (rows - 1) * (done)))
 #define loopgp_bytes(x) ((__UINTPTR_TYPE__)(x))
 
+/*@ loopgp_until_line: loopgp_min */
+/* Where `a`, the element at `from`, is not the first of a cache line: the index of that line's last. Else, or
+   if that is less, `last`. */
+#define loopgp_until_line(a, from, last)                                                                     \
+  (loopgp_line_left(a) ? (from) + loopgp_min(loopgp_line_left(a) - 1, (last) - (from)) : (last))
+#define loopgp_line_left(a) ((int)(-(__UINTPTR_TYPE__)(&(a)) % 64 / sizeof(a)))
+
+/*@ loopgp_line_offset */
+#define loopgp_line_offset(a) ((int)((__UINTPTR_TYPE__)(&(a)) % 64 / sizeof(a)))
+
 /*@ LOOPGP_UNROLL */
 #if defined __clang__ && !defined unroll
 #define LOOPGP_UNROLL _Pragma("unroll")
