@@ -341,10 +341,11 @@ static double machine_cost(const Fitness *self, Arena *scratch, const Nest *nest
   }
   total.cycles += inspection_cycles(&model->machine, nest->body);
   double cycles = cycles_over_shapes(model, &total);
-  /* A program makes a test because it sometimes fails, and then the loops have only threads. */
+  /* A program makes a test because it sometimes fails, and then the loops have only threads, which scale
+   * poorly. */
   if (nest_region(nest)->premise)
     cycles += model->machine.weights->failing_premise_share *
-              fmax(0, model->serial_cycles / model->machine.cores - cycles);
+              fmax(0, model->serial_cycles / sqrt(model->machine.cores) - cycles);
   return cycles;
 }
 

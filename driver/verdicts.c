@@ -124,6 +124,21 @@ static const char *budget_note(const RegionOutcome *region) {
                               : "the budget allowed no search, so only the nest's own order was tried";
 }
 
+/* The loops that a step has brought out from behind a test. */
+static void verdicts_of_freed_loops(Arena *scratch, const Job *job, const RegionOutcome *region) {
+  const RegionDetails *details = region->details;
+  const Region *after = nest_region(details->winner);
+  for (int k = 0; k < after->loop_count; k++) {
+    LoopOutcome *loop = find_region_loop(job, after, k);
+    if (!loop || nest_find_loop(details->original, loop->number, &(Cursor){0})) continue;
+    bool has_threads =
+        loop_verdict(details->winner, details->winner, &details->plan, loop->number) == VERDICT_PARALLEL;
+    Refusal why = {.text = has_threads ? "it runs on threads in the new nest"
+                                       : arena_format(scratch, "the nest's program is %s", region->program)};
+    set_verdict(job, loop, has_threads ? VERDICT_PARALLEL : VERDICT_RESTRUCTURED, &why, true);
+  }
+}
+
 void verdicts_from_region(Arena *scratch, const Job *job, const RegionOutcome *region, bool overrides) {
   const RegionDetails *details = region->details;
   for (int k = 0; k < details->region->loop_count; k++) {
@@ -138,6 +153,8 @@ void verdicts_from_region(Arena *scratch, const Job *job, const RegionOutcome *r
       why.text = arena_format(scratch, "%s; %s", why.text, budget_note(region));
     set_verdict(job, loop, verdict, &why, overrides || region->is_rewritten);
   }
+  if (region->is_rewritten && nest_region(details->winner)->roots != details->region->roots)
+    verdicts_of_freed_loops(scratch, job, region);
 }
 
 void verdicts_finish(const Job *job) {

@@ -75,7 +75,9 @@ class Predicate(EndToEndTest):
                 self.assertIn("Predicate did nothing", self.apply(body, "L1 Predicate").messages)
 
     def test_the_search_prefers_it_to_a_test_that_must_always_hold(self):
-        self.assertIn("Predicate", self.optimize(PRODUCT.replace("BODY", NAMED)).program("kernel"))
+        result = self.optimize(PRODUCT.replace("BODY", NAMED))
+        self.assertIn("Predicate", result.program("kernel"))
+        self.assertNotEqual(result.verdicts("kernel")[2], "kept")
 
 
 PAIRS = """#include <math.h>

@@ -18,8 +18,8 @@ MILLION = 1000000
 Use = namedtuple("Use", "team alone original percent")
 
 
-def phase(calls, team, alone, original, stall=0, size=1000):
-    return f"{calls}:{size}:{team}:{alone}:{original}:{stall}"
+def phase(calls, team, alone, original, stall=0, size=1000, pause=0):
+    return f"{calls}:{size}:{team}:{alone}:{original}:{stall}:{pause}"
 
 
 class Choices(EndToEndTest):
@@ -49,6 +49,9 @@ class Choices(EndToEndTest):
         with self.subTest("two ways that are nearly alike leave room for a third"):
             use, = self.uses(0, phase(200, 9 * MILLION, 10 * MILLION, 5 * MILLION))
             self.assertGreater(use.original, 80)
+        with self.subTest("a single thread that loses its core now and then"):
+            use, = self.uses(MILLION, phase(5000, 1400000, 1400000, MILLION, pause=40 * MILLION))
+            self.assertGreater(use.original, 4500)
         with self.subTest("cores that become busy, and free again"):
             idle = phase(100000, 50000, 90000, 200000)
             busy = phase(100000, 50000, 90000, 200000, 10 * MILLION)

@@ -331,8 +331,10 @@ LOOPGP_RARE void loopgp_learn(loopgp_record *shape_, const loopgp_trial *trial_,
       loopgp_judge(trial_->nest_, shape_, trial_->way_, time_);
     return;
   }
-  /* One call in a process that was stopped must not condemn a way. */
-  if (way_->count_) time_ = loopgp_min(time_, 4 * loopgp_mean(way_) + LOOPGP_WINDOW / 4);
+  /* One call in a process that was stopped must not condemn a way. Only a team is to blame for waiting. */
+  if (way_->count_)
+    time_ = loopgp_min(time_, trial_->threads_ > 1 ? 4 * loopgp_mean(way_) + LOOPGP_WINDOW / 4
+                                                   : 2 * loopgp_mean(way_));
   if (way_->count_ >= 8 && way_->sum_ > LOOPGP_WINDOW) {
     way_->sum_ = loopgp_mean(way_) * (way_->count_ / 2), way_->count_ /= 2;
     way_->strikes_ = 0;
