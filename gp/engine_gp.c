@@ -1,4 +1,5 @@
 /* Crossover and mutation of chains. A program is a tree with one leaf, so swapping subtrees swaps tails. */
+#include "gp/compound.h"
 #include "gp/engine.h"
 #include "gp/sample.h"
 
@@ -147,9 +148,9 @@ static bool change_argument(ChainBuilder *builder, Chain chain) {
 }
 
 static void mutate(ChainBuilder *builder, Chain chain) {
-  static Mutation *const mutations[] = {insert_links,  delete_link, replace_transformation,
-                                        replace_moves, repeat_link, change_argument};
-  static const double weights[COUNT_OF(mutations)] = {45, 10, 10, 8, 5, 22};
+  static Mutation *const mutations[] = {insert_links, delete_link,     replace_transformation, replace_moves,
+                                        repeat_link,  change_argument, mutate_register_tile,   mutate_fusion};
+  static const double weights[COUNT_OF(mutations)] = {45, 10, 10, 8, 5, 22, 8, 5};
   for (int i = 0; chain.count && i < TRIES_FOR_A_MUTATION; i++) {
     if (mutations[random_weighted(builder->worker->random, weights, COUNT_OF(weights))](builder, chain))
       return;

@@ -92,9 +92,11 @@ static uint64_t hash_loops(uint64_t hash, const Tree *tree, Bits statements) {
   return hash_mix(hash, 0);
 }
 
-static uint64_t hash_kernel(uint64_t hash, const Tree *root, int statement) {
+static uint64_t hash_kernel(uint64_t hash, const Tree *root, int statement, Bits heavy) {
   Bits inner = 0, jammed = 0;
-  for (const Tree *loop = root->children[tree_child_with(root, statement)]; tree_is_loop(loop);
+  const Tree *outermost = root->children[tree_child_with(root, statement)];
+  hash = hash_mix(hash, (uint64_t)bits_count(outermost->statements & heavy));
+  for (const Tree *loop = outermost; tree_is_loop(loop);
        loop = loop->children[tree_child_with(loop, statement)]) {
     Bits counters = affine_counters(tree_row(loop, statement));
     if (loop->jam)
@@ -120,6 +122,6 @@ uint64_t site_loop_order(const Nest *original, const Nest *nest, Bits focus) {
     if (work_of(nest, bit(i)) >= least) heavy |= bit(i);
   /* A step that changes the layout adds arrays. */
   uint64_t arrays = (uint64_t)nest_region(nest)->array_count, kernels = arrays;
-  FOR_EACH_BIT (i, heavy) kernels = hash_kernel(kernels, nest->root, i);
+  FOR_EACH_BIT (i, heavy) kernels = hash_kernel(kernels, nest->root, i, heavy);
   return kernels << 32 | hash_loops(arrays, nest->root, heavy) >> 32;
 }

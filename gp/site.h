@@ -33,7 +33,8 @@ bool site_find(const Nest *original, const Nest *nest, Site site, Match match, C
 /* Equal for nests that order, jam and pack the loops around the heavy statements of `focus` alike, whatever
  * their sizes. */
 uint64_t site_loop_order(const Nest *original, const Nest *nest, Bits focus);
-/* The part of an order that no tile changes: the innermost loops, the jammed ones, and the layout. */
+/* The part of an order that no tile changes: the innermost loops, the jammed ones, the layout, and which
+ * nests are fused. */
 static inline uint64_t order_kernels(uint64_t order) { return order >> 32; }
 
 /* How often the busiest of these statements of `nest` runs; at least 1. */

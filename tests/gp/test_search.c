@@ -1,6 +1,7 @@
 #include "gp/search.h"
 
 #include "base/text.h"
+#include "gp/compound.h"
 #include "gp/population.h"
 #include "gp/simplify.h"
 #include "loopir/analysis/body.h"
@@ -391,6 +392,40 @@ static void the_tilings_of_one_kernel_leave_room_for_others(void **state) {
   for (int i = 0; i < 4; i++) assert_int_equal(population.members[i].nest, i + (i > 1));
 }
 
+/* The programs that a mutation makes of one, under several seeds, a line each. */
+static const char *mutants_of(Arena *arena, Space *space, const char *program,
+                              bool (*mutation)(ChainBuilder *, Chain)) {
+  ChainBuilder parent, child;
+  chain_begin(&parent, space->workers);
+  chain_run(&parent, parsed(arena, program));
+  Text text = text_new(arena);
+  for (uint64_t seed = 0; seed < 40; seed++) {
+    random_seed(space->workers->random, hash_mix(0, seed));
+    chain_begin(&child, space->workers);
+    if (!mutation(&child, chain_built(&parent))) continue;
+    for (int i = 0; i < child.count; i++) text_format(&text, " %s", step_print(arena, child.links[i].step));
+    text_add(&text, "\n");
+  }
+  return text.bytes;
+}
+
+static void one_mutation_gives_a_packed_register_tile(void **state) {
+  Space *space = space_of(*state, "for (int i = 0; i < 600; i++) for (int k = 0; k < 600; k++)\n"
+                                  "  for (int j = 0; j < 600; j++) c[i][j] += a[i][k] * b[k][j];\n");
+  const char *mutants = mutants_of(*state, space, "L1 Jam(5) Tile(7)", mutate_register_tile);
+  assert_non_null(strstr(mutants, " Interchange Jam(8) Jam(6) Pack Tile"));
+  assert_null(strstr(mutants, "Jam(5)"));
+  assert_null(strstr(mutants, "Tile(7)"));
+}
+
+static void one_mutation_turns_a_loop_and_fuses_it(void **state) {
+  Space *space =
+      space_of(*state, "for (int i = 0; i < 600; i++) for (int j = 0; j < 600; j++) a[i][j] = b[i][j];\n"
+                       "for (int j = 0; j < 600; j++) for (int i = 0; i < 600; i++) c[i][j] = a[i][j];\n");
+  assert_non_null(
+      strstr(mutants_of(*state, space, "L1 Tile(7)", mutate_fusion), " Interchange Fusion Fusion Tile(7)\n"));
+}
+
 static void engines_spend_the_budget_that_they_are_given(void **state) {
   Arena *arena = *state;
   const Nest *nest = nest_of(
@@ -438,6 +473,8 @@ int main(void) {
                                      ARENA_TEST(idle_steps_and_detours_leave_no_link),
                                      ARENA_TEST(a_winner_takes_the_short_way_to_its_nest),
                                      ARENA_TEST(scheduling_is_paid_for_once),
+                                     ARENA_TEST(one_mutation_gives_a_packed_register_tile),
+                                     ARENA_TEST(one_mutation_turns_a_loop_and_fuses_it),
                                      ARENA_TEST(schedule_is_tried_only_where_it_is_named),
                                      ARENA_TEST(the_tilings_of_one_kernel_leave_room_for_others),
                                      ARENA_TEST(engines_spend_the_budget_that_they_are_given),
