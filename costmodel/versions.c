@@ -5,6 +5,7 @@
 #include "costmodel/shapes.h"
 #include "loopir/analysis/exact.h"
 #include "loopir/analysis/revision.h"
+#include "loopir/in_place.h"
 #include "loopir/lift/windows.h"
 #include "loopir/ops/step.h"
 
@@ -104,6 +105,18 @@ static const Plan *plan_with_team(const Chooser *c, const Priced *version, const
   return plan->work.counters == bits_below(depth) ? plan : version->plan;
 }
 
+/* The winner's guard lets equal pointers pass, which a sum that goes straight into its element cannot bear.
+ */
+static bool works_in_place_too(const Region *version, const Region *winner) {
+  for (const Array *array = winner->arrays; array < winner->arrays + winner->array_count; array++) {
+    bool is_served = !array_in_place_of(winner, array);
+    for (const Array *own = version->arrays; own < version->arrays + version->array_count; own++)
+      is_served |= own->base.expression == array->base.expression && array_in_place_of(version, own);
+    if (!is_served) return false;
+  }
+  return true;
+}
+
 /* Returns false if it must not be written. */
 static bool finish(const Chooser *c, const Priced *best, const Shape *shape, LoopVersion *version) {
   version->nest = best->nest;
@@ -112,7 +125,8 @@ static bool finish(const Chooser *c, const Priced *best, const Shape *shape, Loo
   version->least_work = best->plan->work.instances;
   if (version->plan->fixed_parameters || (nest_region(c->base)->directive && !has_threads(version->plan)))
     return false;
-  return nest_check_exactly(c->arena, version->nest, version->plan, &(Refusal){0});
+  return works_in_place_too(nest_region(version->nest), nest_region(c->request->winner)) &&
+         nest_check_exactly(c->arena, version->nest, version->plan, &(Refusal){0});
 }
 
 /* How many values the loops that the parameter ends give to their counter, as `extent + slope * parameter`.

@@ -84,6 +84,7 @@ typedef struct {
   const RowStarts *rows;
   bool is_unaliased; /* no other array can overlap it: a local that does not escape, or a private copy */
   bool is_restrict;  /* reached through a restrict pointer from which no other array here can derive */
+  const Node *in_place_of; /* the base of a written array that it may equal; see loopir/in_place.h */
   int dimension_count;
   /* Bytes between neighbours in each dimension, outermost first. A stride that -D can change is a parameter,
      such as `sizeof a[0]`. In an array of structs the last dimension is the byte within one, with stride 1.

@@ -1,6 +1,10 @@
 /* Two ways to test ranges for overlap: in pairs, and through a small table. */
 #include "emit/guard/overlap.h"
 
+#include "loopir/in_place.h"
+
+#include <string.h>
+
 enum {
   MOST_PAIRS = 4,     /* beyond these, a table is shorter */
   NAMING_SAVINGS = 24 /* the nodes that naming a size must save */
@@ -86,6 +90,22 @@ const Node *areas_are_disjoint(Builder *builder, Area a, Area b) {
                      : test;
 }
 
+const Node *unless_in_place(Builder *builder, Area area, const Node *test) {
+  Arena *arena = builder->arena;
+  const Array *own = area.extent->array, *place = array_in_place_of(builder->region, own);
+  if (!place) return test;
+  const Node *bases[] = {place->base.expression, own->base.expression};
+  const Type *first = bases[0]->type, *second = bases[1]->type;
+  /* C compares pointers to numbers whatever their `const`, but not pointers to rows. */
+  bool are_comparable = first->element->kind == TYPE_FLOAT ? type_equal(first->element, second->element)
+                                                           : !strcmp(first->canonical, second->canonical);
+  for (int b = 0; b < COUNT_OF(bases); b++) {
+    bases[b] = builder_operand(builder, bases[b]);
+    if (!are_comparable) bases[b] = build_cast(arena, type_other(), "const void *", bases[b]);
+  }
+  return build_binary(arena, OP_LOGICAL_OR, build_binary(arena, OP_EQ, bases[0], bases[1]), test);
+}
+
 /* Whether it can be computed ahead of all tests. An integer operation could trap or overflow there, and a
    macro must be pinned first. */
 static bool is_harmless(const Node *node) {
@@ -123,7 +143,8 @@ static bool test_in_pairs(Builder *builder, Areas areas) {
   for (int b = 1; b < areas.count; b++)
     for (int a = 0; a < b; a++)
       if (areas_may_clash(&areas.items[a], &areas.items[b]))
-        builder_add(builder, areas_are_disjoint(builder, areas.items[a], areas.items[b]));
+        builder_add(builder, unless_in_place(builder, areas.items[b],
+                                             areas_are_disjoint(builder, areas.items[a], areas.items[b])));
   return true;
 }
 
@@ -142,7 +163,7 @@ static void test_in_slot(Builder *builder, Area area, const Node *table, int slo
                         fill_slot(builder, table, slot, area_row(builder, area, &row)));
     return;
   }
-  const Node *test = fill_slot(builder, table, slot, area);
+  const Node *test = unless_in_place(builder, area, fill_slot(builder, table, slot, area));
   if (area.condition) {
     const Node *zero = build_int(builder->arena, 0);
     const Node *untouched = area.is_written

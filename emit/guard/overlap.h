@@ -33,6 +33,8 @@ Area area_of(Builder *builder, const ArrayExtent *extent);
 /* One row of an area that has rows. */
 Area area_row(Builder *builder, Area area, const RowCounters *row);
 const Node *areas_are_disjoint(Builder *builder, Area a, Area b);
+/* `test`, which the area need not pass where the nest works in place on it. */
+const Node *unless_in_place(Builder *builder, Area area, const Node *test);
 /* Adds a stage that goes through the rows while `test`, which mentions `row`, holds. */
 void require_of_each_row(Builder *builder, const RowRange *rows, const RowCounters *row, const Node *test);
 /* The written extents come first, and none of them has rows. `busiest` is as for require_no_overlap. */

@@ -36,6 +36,7 @@ static const Node *avoids_written(Sorter *sorter, Area area) {
       builder_call(sorter->builder, type_int(), HELPER_AVOIDS,
                    NODES(sorter->table, sorter->next, build_unary(arena, OP_ADDRESS, sorter->near), area.base,
                          area.from, area.to));
+  test = unless_in_place(sorter->builder, area, test);
   if (!area.condition) return test;
   return build_binary(arena, OP_LOGICAL_OR, build_unary(arena, OP_NOT, area.condition), test);
 }

@@ -4,6 +4,7 @@
 #include "ast/flow/words.h"
 #include "ast/print.h"
 #include "emit/loops/movable.h"
+#include "loopir/in_place.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -85,12 +86,21 @@ static bool is_base(const Region *region, const Var *variable) {
   return false;
 }
 
+static bool may_work_in_place(const Region *region, const Var *pointer) {
+  for (const Array *array = region->arrays; array < region->arrays + region->array_count; array++)
+    if (array_in_place_of(region, array) &&
+        (node_mentions(array->base.expression, pointer) || node_mentions(array->in_place_of, pointer)))
+      return true;
+  return false;
+}
+
 static const char *declare_value(Outliner *o, const Var *variable) {
   Arena *arena = o->code->arena;
   const Type *type = variable->type;
   const char *declarator = variable->name, *before = variable->before_name;
   bool follows_star = !before || before[strlen(before) - 1] == '*';
-  if (type->kind == TYPE_POINTER && o->may_restrict && !type->is_restrict && follows_star)
+  if (type->kind == TYPE_POINTER && o->may_restrict && !type->is_restrict && follows_star &&
+      !may_work_in_place(o->region, variable))
     declarator = arena_format(arena, "%s %s", code_helper(o->code, HELPER_RESTRICT), variable->name);
   if (type->kind == TYPE_ARRAY) {
     /* A typedef of the elements would be lost, and their const with it. */

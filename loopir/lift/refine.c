@@ -1,5 +1,6 @@
 #include "loopir/lift/refine.h"
 
+#include "loopir/in_place.h"
 #include "loopir/lift/demands.h"
 #include "loopir/lift/lift.h"
 #include "loopir/lift/privatize.h"
@@ -9,6 +10,7 @@
 
 const Region *region_refine(Arena *arena, const Region *region) {
   RegionEdit edit = region_edit_of(arena, region);
+  if (region->array_count) edit.region.arrays = arrays_with_places(arena, region);
   edit.region.parameters = sizes_estimate(arena, region);
   if (!region->options->no_privatize) repeat_resets(&edit);
   if (!region->options->no_privatize) privatize_variables(&edit);

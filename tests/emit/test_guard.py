@@ -42,6 +42,28 @@ void kernel(int n, double *to, const unsigned char *from) {
                    original=["kernel(10, pool + 9, BYTES(159))", "kernel(10, pool + 9, BYTES(69))"],
                    either=["kernel(0, 0, 0)", "kernel(INT_MIN, 0, 0)"])
 
+    def test_a_nest_may_work_in_place(self):
+        head = "void kernel(int n, double *to, const double *from, double *more) {\n"
+        each = "for (int i = 0; i < n; i++)"
+        same, apart = "kernel(9, pool, pool, pool + 50)", "kernel(9, pool, pool + 20, pool + 50)"
+        self.check(f"{head}{each} to[i] = from[i] * from[i] + more[i];\n}}", program="L1 Reverse",
+                   fast=[same, apart, "kernel(9, pool, pool, pool)"],
+                   original=["kernel(9, pool + 1, pool, pool + 50)", "kernel(9, pool, pool, pool + 8)"])
+        for body in (f"{each} to[i + 1] = from[i] + more[i];",
+                     f"{each} {{ to[i] = from[i] + 1; more[i] = from[i]; }}",
+                     f"{each} {{ to[i] = 2; to[i] += from[i] + more[i]; }}",
+                     f"{each} for (int j = 0; j < n; j++) to[i] = from[i] + more[j];"):
+            with self.subTest(body):
+                self.check(f"{head}{body}\n}}", fast=[apart], original=[same])
+
+    def test_rows_may_be_changed_in_place(self):
+        self.check("""
+double *rows[] = {pool, pool + 200}, *turned[] = {pool + 200, pool};
+void kernel(int n, double **to, double *const *from) {
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < 200; j++) to[i][j] = from[i][j] / 3;
+}""", fast=["kernel(2, rows, rows)"], original=["kernel(2, rows, turned)"])
+
     def test_a_stepped_loop_ends_with_its_last_whole_step(self):
         self.check("""
 void kernel(int n, double *to, const double *from) {

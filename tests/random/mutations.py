@@ -246,6 +246,13 @@ MUTATIONS = (
         focus=("--matching", r"sum\d+ = 0"),
     ),
     Mutation(
+        "in-place-subscripts",
+        "loopir/in_place.c",
+        "!affine_equal(subscript, &read->subscripts[d].low)",
+        "false",
+        focus=("--matching", "in place"),
+    ),
+    Mutation(
         "signed-wrapping",
         "loopir/lift/arithmetic.c",
         "!type->is_signed || modes->wraps",

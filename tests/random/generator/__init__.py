@@ -10,6 +10,7 @@ from .context import Context, Scope
 from .directives import kernel_under_directive
 from .forms import Symbol, constant
 from .idioms import IDIOMS, idiom_depth, instantiate
+from .in_place import kernel_in_place
 from .kernel import Kernel, Node, Run
 from .real_data import real_data_body
 from .runs import new_runs
@@ -37,7 +38,7 @@ GREATEST_SIZES = {1: 65, 2: 37, 3: 19, 4: 9}  # by depth, so that every run is s
 # One of the heaviest can cost as much as a whole batch.
 MOST_USUAL_WEIGHT, LARGE_SHARE, MOST_WEIGHT = 27, 0.1, 60
 MOST_DRAWS = 5000
-UNDER_DIRECTIVE, WITH_INCLUDED_PART = 0.05, 0.02  # shares of the kernels
+UNDER_DIRECTIVE, WITH_INCLUDED_PART, IN_PLACE = 0.05, 0.02, 0.02  # shares of the kernels
 
 
 def new_size(context: Context, name: str) -> Symbol:
@@ -134,6 +135,8 @@ def generate(seed: int, configuration: Configuration, is_scalar: bool = False, p
         kind = 1 if is_scalar else rng.random()
         if kind < UNDER_DIRECTIVE and configuration.may_have_directives:
             kernel = kernel_under_directive(rng, seed)
+        elif 1 - IN_PLACE < kind < 1:
+            kernel = kernel_in_place(rng, seed)
         else:
             kernel = draw_kernel(rng, seed, configuration, is_scalar)
         share = share_kept(kernel)
