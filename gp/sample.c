@@ -1,5 +1,6 @@
 #include "gp/sample.h"
 
+#include "loopir/analysis/body.h"
 #include "loopir/tree.h"
 
 #include <math.h>
@@ -118,12 +119,31 @@ static bool open_with(ChainBuilder *builder, const char *name) {
   return false;
 }
 
+/* Makes lanes of the heaviest nest's innermost loop. Each of the two steps is a heavy loss without the other.
+ */
+static void open_with_lanes(ChainBuilder *builder) {
+  const Nest *nest = builder->state.nest;
+  int child = tree_child_with(nest->root, body_heaviest(nest->body, nest->root->statements));
+  int distance = tree_height(nest->root->children[child]) - 1;
+  Step swap = {operator_find("Interchange", strlen("Interchange")), {1, {distance}}};
+  Step jam = {.op = operator_find("Jam", strlen("Jam"))};
+  Bits needed = bit(swap.op) | bit(jam.op);
+  Cursor cursor = cursor_child((Cursor){0}, child);
+  if (distance > 0 && distance <= operator_at(swap.op)->greatest &&
+      !(needed & ~builder->worker->space->transformations) && chain_apply(builder, cursor, swap))
+    chain_apply(builder, builder->state.cursor, jam);
+}
+
 /* Predicate alone looks like a loss, since the loops behind a test are priced without their traffic. */
 static void open_behind_test(ChainBuilder *builder, int way) {
   if (way == 3 || !open_with(builder, "Predicate"))
     open_with(builder, "Assume");
-  else
-    open_with(builder, way == 1 ? "Tile" : "Distribute");
+  else if (way == 1)
+    open_with(builder, "Tile");
+  else {
+    open_with(builder, "Distribute");
+    open_with_lanes(builder);
+  }
 }
 
 void sample_chain(ChainBuilder *builder, int index) {

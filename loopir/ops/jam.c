@@ -1,6 +1,7 @@
 /* Jam (unroll-and-jam, register tiling): run several iterations of the loop together in the innermost
    statements. */
 #include "loopir/analysis/band.h"
+#include "loopir/analysis/conditions.h"
 #include "loopir/ops/step.h"
 
 #include <stdlib.h>
@@ -31,9 +32,14 @@ static int64_t contiguous_element(const Region *region, const Tree *loop, int he
 /* Two vectors along the stores, and across them as many rows as half the registers hold. */
 static int solve_factor(const Attempt *attempt, const State *state) {
   const Tree *loop = state_loop(state);
-  int64_t element =
-      contiguous_element(nest_region(state->nest), loop, body_heaviest(state->nest->body, loop->statements));
-  int64_t factor = element ? 2 * attempt->vector_bytes / element : attempt->vector_registers / 4;
+  int heaviest = body_heaviest(state->nest->body, loop->statements);
+  int64_t element = contiguous_element(nest_region(state->nest), loop, heaviest);
+  /* A test that serves all lanes mostly differs between rows, so such a tile has just one, and a long one. */
+  const Conditions *conditions = &conditions_of(state->nest->body)[heaviest];
+  bool is_one_row =
+      conditions->test && !(conditions->test_counters & affine_counters(tree_row(loop, heaviest)));
+  int64_t factor =
+      element ? (is_one_row ? 8 : 2) * attempt->vector_bytes / element : attempt->vector_registers / 4;
   return factor < 2 ? 4 : factor > OPERATOR_JAM.greatest ? OPERATOR_JAM.greatest : (int)factor;
 }
 

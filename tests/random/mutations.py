@@ -24,7 +24,7 @@ MUTATIONS = (
     Mutation("select-unmasked", "loopir/analysis/selects.c",
              "if (!scales_left) left = masked(c, left, mask);", "", focus=AWKWARD),
     Mutation("test-hoisted", "loopir/analysis/conditions.c", "FOR_EACH_BIT (d, basis->pivots)",
-             "FOR_EACH_BIT (d, basis->pivots & 1)", focus=AWKWARD),
+             "FOR_EACH_BIT (d, basis->pivots & 0)", focus=(*AWKWARD, "--ops", "Interchange,Jam")),
     Mutation("window-version", "loopir/analysis/versions.c", "OP_LT : OP_EQ", "OP_LT : OP_GE", focus=AWKWARD),
     Mutation(
         "colour-out-of-range",
