@@ -298,6 +298,17 @@ static void count_vector_steps(const Counter *c) {
   if (c->machine->compiler.family == COMPILER_CLANG) f->chain_cycles /= CLANG_PARTIAL_SUMS;
 }
 
+/* Whether the inner loop's bounds follow a jammed loop. emit/ then looks for full blocks as that loop runs,
+   and does the rest one iteration at a time. */
+static bool mixes_full_blocks(const Counter *c) {
+  const Domain *domain = &c->survey->flat->region->statements[c->kernel->leader].domain;
+  for (int i = 0; i < domain->constraint_count; i++) {
+    Bits depths = depths_of(&c->survey->bases[c->kernel->leader], affine_counters(&domain->constraints[i]));
+    if (bits_has(depths, c->kernel->inner) && (depths & c->kernel->jams)) return true;
+  }
+  return false;
+}
+
 /* A kernel that is alone in its run keeps its lanes at the edges, in a loop no longer than a block. */
 static void count_edge_lanes(const Counter *c) {
   CoreFeatures *f = c->features;
@@ -306,6 +317,7 @@ static void count_edge_lanes(const Counter *c) {
   if (c->lanes < 0 || c->selects || kernel->statements != c->survey->flat->places[kernel->leader].run ||
       f->step.shuffles + f->edge.shuffles > 0)
     return;
+  if (c->lanes == kernel->inner && mixes_full_blocks(c)) return;
   double trips = c->lanes == kernel->inner ? c->survey->passes[kernel->leader].trips[c->lanes]
                                            : jam_at(c, c->lanes) / 2.0;
   trips = fmin(trips, c->survey->passes[kernel->leader].extents[0][c->lanes]);

@@ -411,9 +411,10 @@ double idle_iterations(const Survey *survey, int statement) {
     if (bits_count(counters) != 1) continue;
     Range own = range_at(&shapes[statement], &shapes[statement].centre, bits_first(counters)),
           theirs = range_at(&shapes[other], &shapes[statement].centre, bits_first(counters));
-    if (theirs.low > theirs.high) continue;
+    /* Rounding at the centre may close a short range. */
+    if (theirs.low > theirs.high + 2) continue;
     idle += fmax(0, fmax(own.low - theirs.high, theirs.low - own.high) - 1) /
-            tree_stride(flat_tree(flat, statement, d)) * survey->passes[statement].entries[d];
+            fmax(1, own.high - own.low + 1) * survey->passes[statement].entries[d + 1];
   }
   return idle;
 }

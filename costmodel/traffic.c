@@ -92,6 +92,31 @@ static void finish(Footprint *f, const Machine *machine, double element) {
   f->pages = f->pieces * (f->pieces > 1 ? fmin(per_piece, f->piece_stride / machine->page_bytes) : per_piece);
 }
 
+/* The skewed loops from `depth` in that no tile confines. Their values slide with the loops around them. */
+static Bits sliding_loops(const Tracer *t, const Reference *reference, int depth) {
+  const FlatNest *flat = t->survey->flat;
+  Bits sliding = 0;
+  FOR_EACH_BIT (l, reference->varies & ~bits_below(depth))
+    if (bits_count(affine_counters(flat_row(flat, reference->statement, l))) > 1 &&
+        confining_tile(flat, reference->statement, l, depth) < 0)
+      sliding |= bit(l);
+  return sliding;
+}
+
+/* How far an iteration of the loop at `l` moves one subscript, with the `sliding` loops inside it. */
+static double slope_of(const Tracer *t, const Reference *reference, int dimension, int l, Bits sliding) {
+  const FlatNest *flat = t->survey->flat;
+  double slope = reference->slopes[dimension][l];
+  FOR_EACH_BIT (inner, sliding & ~bits_below(l + 1)) {
+    const Affine *row = flat_row(flat, reference->statement, l);
+    int counter = bits_last(affine_counters(row));
+    const Affine *skewed = flat_row(flat, reference->statement, inner);
+    if (counter < bits_last(affine_counters(skewed)))
+      slope += (double)reference->slopes[dimension][inner] * skewed->counter[counter] / row->counter[counter];
+  }
+  return fabs(slope);
+}
+
 static Footprint footprint_at(const Tracer *t, const Group *group, int depth) {
   const Touch *touch = group->touch;
   const Reference *reference = &touch->reference;
@@ -99,13 +124,15 @@ static Footprint footprint_at(const Tracer *t, const Group *group, int depth) {
       t->survey->passes[group->statement].extents[depth > touch->lives_from ? depth : touch->lives_from];
   double element = fmax(1, (double)reference->access->type->size), instances = 1, distinct = 1;
   FOR_EACH_BIT (l, t->survey->bases[group->statement].pivots) instances *= extents[l];
-  FOR_EACH_BIT (l, reference->varies) distinct *= extents[l];
+  Bits sliding = touch->lives_from < 0 ? sliding_loops(t, reference, depth) : 0;
+  Bits moving = sliding ? t->survey->bases[group->statement].pivots : reference->varies;
+  FOR_EACH_BIT (l, moving) distinct *= extents[l];
   bool is_dense = touch->lives_from >= 0 || (touch->packed_at >= 0 && depth > touch->packed_at);
   Footprint f = {1, element};
   for (int d = reference->dimension_count - 1; d >= 0; d--) {
     double span = 1 + spread_of(t, group, d, instances), step = 0;
-    FOR_EACH_BIT (l, reference->varies) {
-      double slope = fabs((double)reference->slopes[d][l]);
+    FOR_EACH_BIT (l, moving) {
+      double slope = slope_of(t, reference, d, l, sliding);
       if (slope == 0 || extents[l] <= 1) continue;
       span += slope * (extents[l] - 1);
       step = step == 0 ? slope : fmin(step, slope);

@@ -8,7 +8,7 @@
 
 #include <math.h>
 
-enum { LINE_BYTES = 64, LEAST_VECTORS = 12, MOST_OVERLAPPED_VECTORS = 32, LEAST_LOADS = 3 };
+enum { LINE_BYTES = 64, LEAST_VECTORS = 12, MOST_OVERLAPPED_VECTORS = 32, LEAST_LOADS = 2 };
 
 static bool walks_along_row(const Emitter *e, int statement, const Access *access, int depth) {
   const Array *array = &e->region->arrays[access->array];

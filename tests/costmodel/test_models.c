@@ -141,6 +141,30 @@ static void a_call_in_a_subscript_picks_one_element(void **state) {
   assert_true(cycles(*state, source, "") < 100 * 2000.0 * 2000);
 }
 
+static void tiles_that_cut_nothing_gain_nothing(void **state) {
+  const char *source = KERNEL(FOR(t, 100) FOR(i, 1000) FOR(j, 1000) "a[i][j] += b[i][j];");
+  assert_true(cycles(*state, source, "L1 Tile(4096) Down Tile(2048)") >= 0.999 * cycles(*state, source, ""));
+}
+
+static void a_skew_does_not_shrink_what_a_filter_reads(void **state) {
+  const char *source = KERNEL(FOR(i, 1900) FOR(k, 25) FOR(j, 2000) "a[i][j] += x[k] * b[i + k][j];");
+  assert_true(cycles(*state, source, "L1 Skew(1)") >= 0.98 * cycles(*state, source, ""));
+}
+
+static void a_base_in_a_struct_costs_no_vectors(void **state) {
+  const char *source = "typedef struct { float *pixels; } Image;\nvoid f(Image *to, const Image *from) {" FOR(
+      i, 999) "to->pixels[i] = 2 * from->pixels[i]; }";
+  assert_int_equal(plan_for(*state, "avx2", source, "").lanes[0].statements, 1);
+}
+
+static void a_loop_pays_for_the_gap_between_its_pieces(void **state) {
+  const char *source =
+      "void f(int n, unsigned t[n][n]) { for (int i = n - 1; i >= 0; i--)"
+      "for (int j = i + 1; j < n; j++) for (int k = i + 1; k < j; k++) t[i][j] += t[i][k] * t[k + 1][j]; }";
+  assert_true(cycles(*state, source, "L1 Bulk(4,8) Down Down Post Down Interchange") >
+              1.5 * cycles(*state, source, "L1 Bulk(4,8)"));
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       ARENA_TEST(steps_multiply_serial_loops_and_add_overhead_to_parallel_ones),
@@ -155,6 +179,10 @@ int main(void) {
       ARENA_TEST(motion_pays_for_a_call),
       ARENA_TEST(rows_behind_pointers_are_taken_as_long),
       ARENA_TEST(a_thin_domain_is_counted),
+      ARENA_TEST(tiles_that_cut_nothing_gain_nothing),
+      ARENA_TEST(a_skew_does_not_shrink_what_a_filter_reads),
+      ARENA_TEST(a_base_in_a_struct_costs_no_vectors),
+      ARENA_TEST(a_loop_pays_for_the_gap_between_its_pieces),
       ARENA_TEST(a_call_in_a_subscript_picks_one_element),
       ARENA_TEST(cutting_a_chain_into_tiles_gains_nothing),
       ARENA_TEST(threads_follow_the_shape_and_size_of_the_work),
