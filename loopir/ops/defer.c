@@ -1,7 +1,7 @@
 /* Defer (strip-mining and fission around a reduction): in each strip of the loop, first compute the terms of
    its accumulations, and then accumulate them in their order. Threads can then share out the first part, and
    take turns for the second. */
-#include "loopir/analysis/legality.h"
+#include "loopir/analysis/additions.h"
 #include "loopir/analysis/terms.h"
 #include "loopir/ops/step.h"
 
@@ -101,10 +101,26 @@ static int solve_size(const State *state, Bits tail) {
   return (int)exp2(floor(log2(fmax(1, TERMS_IN_STRIP / fmax(1, terms)))));
 }
 
-static const Tree *in_strips(Arena *arena, const Tree *loop, Bits tail, int size) {
-  const Tree *parts[] = {tree_restrict(arena, loop, ~tail), tree_restrict(arena, loop, tail)};
+/* The plain additions that the rest of the tail does not see. In loops of their own they run as vectors. */
+static Bits lone_additions(const Body *body, Bits tail) {
+  Bits lone = 0;
+  FOR_EACH_BIT (s, tail) {
+    const Access *sum = addition_of(body->region, s).sum;
+    if (sum && (array_users(body->region, sum->array) & tail) == bit(s)) lone |= bit(s);
+  }
+  for (int i = 0; i < body->dependences.count; i++) {
+    const Dependence *d = &body->dependences.items[i];
+    if (d->source != d->target && dependence_within(d, tail)) lone &= ~(bit(d->source) | bit(d->target));
+  }
+  return lone;
+}
+
+static const Tree *in_strips(Arena *arena, const Tree *loop, Bits tail, Bits sums, int size) {
+  const Bits parts[] = {~tail, tail & ~sums, sums};
   Forest inside = {0};
-  for (int p = 0; p < COUNT_OF(parts); p++) (size > 1 ? forest_add : forest_add_children)(&inside, parts[p]);
+  for (int p = 0; p < COUNT_OF(parts); p++)
+    if (parts[p])
+      (size > 1 ? forest_add : forest_add_children)(&inside, tree_restrict(arena, loop, parts[p]));
   Rows rows;
   rows_take(&rows, loop);
   return tree_new(arena, &(Tree){.tile = size > 1 ? size : 0, .sources = loop->sources}, &rows, &inside);
@@ -119,7 +135,8 @@ static bool defer(Attempt *attempt, State *state) {
   if (!tail || tail == loop->statements)
     return step_refuse(attempt, state, "nothing can be computed apart from the accumulation");
   int size = attempt_argument(attempt, 0, solve_size(&split, tail));
-  Forest forest = forest_of(in_strips(attempt->arena, loop, tail, size));
+  Forest forest =
+      forest_of(in_strips(attempt->arena, loop, tail, lone_additions(split.nest->body, tail), size));
   const Tree *root = tree_splice(attempt->arena, split.nest->root, split.cursor, 1, &forest);
   const Nest *nest =
       nest_new(attempt->arena, split.nest->body, root, split.nest->expanded | loop->statements);

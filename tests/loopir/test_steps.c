@@ -58,6 +58,7 @@ static const struct {
     {KERNEL("for (int i = 2; i < 9; i++) x[i] = 1;"), "L1 Unroll", "i unroll 7(S0)"},
     {KERNEL(FOR(i) "z[0] += x[i] / y[i];"), "L1 Defer(64)", "i/64(i(S0) i(S1))"},
     {KERNEL(FOR(i) FOR(j) "if (a[i][j] > 0) z[0] += 1 / a[i][j];"), "L1 Defer(1)", "i(j(S0) j(S1))"},
+    {KERNEL(FOR(i) "{ z[0] += x[i] / 3; y[0] = y[0] / 2 + x[i]; }"), "L1 Defer(8)", "i/8(i(S0) i(S2) i(S1))"},
     {KERNEL(FOR(i) "{ z[0] += x[i] / 3; y[i] = z[0]; }"), "L1 Defer(8)", "i/8(i(S0) i(S1 S2))"},
     {SUMMED_PRODUCT, "L1 Expand Distribute", "i(j(S0)) i(j(k(S1)))"},
     {KERNEL(FOR(k) FOR(i) "x[i] = x[i] + x[k];"), "L2 Split", "k(i(S0) i(S1) i(S2))"},
