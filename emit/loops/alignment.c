@@ -5,6 +5,7 @@
 #include "costmodel/survey.h"
 #include "loopir/analysis/storage.h"
 #include "loopir/analysis/transfers.h"
+#include "loopir/in_place.h"
 
 #include <math.h>
 
@@ -53,7 +54,7 @@ static bool may_repeat(const Emitter *e, Bits statements) {
         is_written |= a->writes;
       }
     }
-    if (is_read && is_written) return false;
+    if (is_read && (is_written || array_in_place_of(e->region, &e->region->arrays[array]))) return false;
   }
   return true;
 }

@@ -28,8 +28,8 @@ int main(void) {{
 class Alignment(EndToEndTest):
     def helpers_used(self, sweep, length, target="avx512"):
         source = program(sweep)
-        run = self.optimize(source, "--function", "f", "--target", target, "--threads", "1", "--param", f"n={length}",
-                            "--param", "steps=1000", "--apply", "L1")
+        run = self.optimize(source, "--function", "f", "--target", target, "--threads", "1",
+                            "--param", f"n={length}", "--param", "steps=1000", "--apply", "L1")
         used = [name for name in ("loopgp_line_offset", "loopgp_until_line") if f"{name}(b[" in run.text]
         if used:
             self.assert_same_results(source, run.text, *FLAGS, threads=())
@@ -40,6 +40,22 @@ class Alignment(EndToEndTest):
 
     def test_updates_in_place_never_run_twice(self):
         self.assertEqual(self.helpers_used(IN_PLACE, 150), ["loopgp_until_line"])
+
+    def test_an_array_that_may_be_its_own_source_is_not_stored_twice(self):
+        source = PRELUDE + """static double x[9 * 150], y[9][151], latest[151];
+void f(double *out, const double *in, double (*a)[151], double *last) {
+  for (int i = 0; i < 9; i++)
+    for (int j = 0; j < 150; j++) {
+      last[j] = a[i][j] + a[i][j + 1];
+      out[i * 150 + j] = 2 * in[i * 150 + j];
+    }
+}
+int main(void) { fill(x), fill(y); f(x, x, y, latest + 1); show(x); }
+"""
+        run = self.optimize(source, "--function=f", "--target=avx512", "--threads=1", "--apply=L1")
+        self.assertIn("out == in", run.text)
+        self.assertIn("loopgp_until_line(last[", run.text)
+        self.assert_same_results(source, run.text, *FLAGS, threads=())
 
     def test_long_rows_are_peeled(self):
         self.assertEqual(self.helpers_used(INTO_ANOTHER, 2000), ["loopgp_until_line"])
