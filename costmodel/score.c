@@ -87,9 +87,12 @@ TrafficPrice traffic_price(const Machine *machine, const TrafficFeatures *f) {
     double bytes = fmax(0, f->missed_bytes[level] - (is_last ? 0 : f->missed_bytes[level + 1]));
     double bursts = fmax(0, f->missed_bursts[level] - (is_last ? 0 : f->missed_bursts[level + 1]));
     double lone = fmax(0, f->lone_bytes[level] - (is_last ? 0 : f->lone_bytes[level + 1]));
-    flowing += (bytes + w->lone_stream_slowdown * lone) * stream_factors[level] / rate;
+    double moving = (bytes + w->lone_stream_slowdown * lone) * stream_factors[level] / rate;
+    double waiting = bursts * latency / in_flight[level];
+    /* A burst's first line moves while it is waited for. */
+    flowing += moving - fmin(waiting, fmin(moving, bursts * machine->line_bytes / rate));
     /* A core's window bridges the latency of the second cache. */
-    *(level ? &stalls : &flowing) += bursts * latency / in_flight[level];
+    *(level ? &stalls : &flowing) += waiting;
   }
   return (TrafficPrice){flowing + stalls, stalls};
 }
