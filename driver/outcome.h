@@ -49,8 +49,9 @@ typedef struct {
   const char *program;     /* as --apply takes it; empty for a region that stays */
   const char *description; /* the rewrite in one sentence; likewise */
   const char *cost_unit;
-  double cost_before, cost_after;      /* of the empty program, and of the best or the applied one */
-  double serial_cost;                  /* 0 under a model that has none */
+  double cost_before, cost_after; /* of the empty program, and of the best or the applied one */
+  double serial_cost;             /* 0 under a model that has none */
+  double optimism; /* the share of its gain's logarithm that a search's winner owes to the model's errors */
   Figures counts_serial, counts_after; /* empty under a model that has none */
   double cycles;                       /* see driver/workload.h */
   int64_t evaluations;

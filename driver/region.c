@@ -327,6 +327,7 @@ static RegionEnd search_region(RegionJob *work) {
   *found = search_within_budget(work, &fitness, options);
   warn_of_search(work, &options, found);
   searches_add(job->outcome, result, work->details, work->names_range, &options.objectives);
+  if (!strcmp(fitness.name, "machine")) result->optimism = job->outcome->machine.weights->winner_optimism;
   result->evaluations = found->evaluations;
   result->history.items = found->history.items;
   result->history.count = found->history.count;

@@ -82,6 +82,8 @@ static json_t *region_json(Arena *scratch, const Source *source, const RegionOut
                       region->serial_cost > 0 ? number(region->serial_cost) : json_null());
   json_object_set_new(object, "cost_before", number(region->cost_before));
   json_object_set_new(object, "cost_after", number(region->cost_after));
+  double speedup = region->is_rewritten ? report_gain(region).factor : 0;
+  json_object_set_new(object, "speedup", speedup > 0 ? number(speedup) : json_null());
   json_object_set_new(object, "counts_serial", report_json_figures(region->counts_serial));
   json_object_set_new(object, "counts_after", report_json_figures(region->counts_after));
   json_object_set_new(object, "evaluations", json_integer(region->evaluations));

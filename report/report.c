@@ -2,6 +2,7 @@
 
 #include "report/searches.h"
 
+#include <math.h>
 #include <string.h>
 #include <strings.h>
 
@@ -58,7 +59,8 @@ Gain report_gain(const RegionOutcome *region) {
   if (region->serial_cost <= 0 || region->cost_after <= 0 || !strcmp(region->cost_unit, "bytes") ||
       !strcmp(region->cost_unit, "points"))
     return (Gain){0};
-  return (Gain){region->serial_cost / region->cost_after,
+  double ratio = region->serial_cost / region->cost_after;
+  return (Gain){ratio > 1 ? pow(ratio, 1 - region->optimism) : ratio,
                 strcmp(region->cost_unit, "seconds") ? "predicted" : "measured"};
 }
 

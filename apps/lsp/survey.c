@@ -94,6 +94,7 @@ static void add_region(const Work *work, json_t *lists, MarkedBlocks blocks, con
   if (!region->is_rewritten && !region->evaluations) return;
   double before = region->serial_cost > 0 ? region->serial_cost : region->cost_before;
   double gain = region->is_rewritten && region->cost_after > 0 ? before / region->cost_after : 0;
+  if (gain > 0 && region->optimism > 0) gain = report_gain(region).factor;
   if (region->is_rewritten && calls_other_file(function, region)) {
     add_lens(lists, region->span, NULL,
              arena_format(work->arena, "Rewritten under loopgp cc -p%s", title_gain(work->arena, gain)));

@@ -113,10 +113,11 @@ static void list_series(Text *out, const Series *series, const double *predicted
   }
 }
 
-/* How near the predicted gains are, and how much slower than its nest's best the favourite runs. */
+/* How near the predicted gains are, how much slower than its nest's best the favourite runs, and by what
+ * share the logarithm of its gain falls short, in the least squares. */
 static void judge(Text *out, const char *title, AllSeries all, const AllWeights *weights, bool lists) {
   LIST(double) errors = {0};
-  double regret = 0;
+  double regret = 0, claimed = 0, found = 0;
   int within = 0;
   for (const Series *series = all.items; series && series < all.items + all.count; series++) {
     const Observation *observations = series->observations.items;
@@ -133,14 +134,19 @@ static void judge(Text *out, const char *title, AllSeries all, const AllWeights 
       fastest = fmin(fastest, observations[k].measured);
       if (predicted[k] < predicted[favourite]) favourite = k;
     }
+    double gain = predicted[0] - predicted[favourite];
+    claimed += gain * gain;
+    found += gain * (observations[0].measured - observations[favourite].measured);
     regret += (observations[favourite].measured - fastest) / all.count;
   }
   if (errors.count)
     text_format(
         out,
-        "%-22s %4d versions: %.0f%% of gains within 2x, median error %.2fx, favourites %.3fx the best time\n",
+        "%-22s %4d versions: %.0f%% of gains within 2x, median error %.2fx, favourites %.3fx the best time, "
+        "their optimism %.2f\n",
         title, errors.count, 100.0 * within / errors.count,
-        exp(gsl_stats_median(errors.items, 1, (size_t)errors.count)), exp(regret));
+        exp(gsl_stats_median(errors.items, 1, (size_t)errors.count)), exp(regret),
+        claimed > 0 ? 1 - found / claimed : 0);
 }
 
 /* All builds of a nest fall into the same half. */

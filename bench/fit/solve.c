@@ -10,7 +10,7 @@
 
 enum { ITERATIONS = 8, RESIDUALS_OF_SERIES = 2 /* beside those of its versions */ };
 /* The weights of the other terms, against an error of a version among those of its nest. */
-static const double LEVEL_WEIGHT = 0.35, REGRET_WEIGHT = 2, PULL = 0.9;
+static const double LEVEL_WEIGHT = 0.35, REGRET_WEIGHT = 2, PULL = 1.6;
 /* Predictions this close, in their logarithms, are about as likely to win. */
 static const double TIE = 0.08;
 /* Errors beyond this are faults of the counts, which no weight should bend to. */
