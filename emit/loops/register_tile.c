@@ -25,6 +25,13 @@ void tile_enter_copy(const Tile *tile, int copy) {
   }
 }
 
+/* For what all lanes share. Its text may still name their counter, in terms that cancel. */
+static void enter_first_lane(const Tile *tile, int copy) {
+  Tile first = *tile;
+  first.lane = sum_constant(0);
+  tile_enter_copy(&first, copy);
+}
+
 static bool is_array(const Slot *slot) { return slot->holding == HELD_THROUGHOUT && slot->has_lanes; }
 
 static bool has_rows(const Tile *tile, const Slot *slot) {
@@ -62,7 +69,7 @@ static const Node *slot_node(const Tile *tile, const Slot *slot) {
 }
 
 static const Node *memory_node(const Tile *tile, const Slot *slot) {
-  tile_enter_copy(tile, has_rows(tile, slot) ? EACH_ROW : slot->copy);
+  (slot->has_lanes ? tile_enter_copy : enter_first_lane)(tile, has_rows(tile, slot) ? EACH_ROW : slot->copy);
   const Node *packed = packed_node(tile->e, tile->blocks, slot->reference);
   return packed ? packed : access_node(tile->e, slot->reference->statement, slot->reference->access);
 }
@@ -191,7 +198,7 @@ static Sum variable_between(Emitter *e, const char *name, Sum first, Sum last) {
 }
 
 static const Node *tile_test(const Tile *tile) {
-  tile_enter_copy(tile, 0);
+  enter_first_lane(tile, 0);
   return test_node(tile->e, tile->leader);
 }
 

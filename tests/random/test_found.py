@@ -163,6 +163,12 @@ DEAD_EDGE_OF_A_BLOCK = """void kernel@(int n, int m, int ld, unsigned (*a)[ld], 
   }
 }"""
 
+SHARED_BY_ALL_LANES = """void kernel@(size_t n, size_t m, double *restrict a, double *restrict b) {
+  const double *window = a;
+  for (size_t i = 0; i < n; i++, window++)
+    for (size_t k = 0; k < m; k++) b[i] += window[1 + k] * a[k];
+}"""
+
 
 class Found(EndToEndTest):
     def verdict(self, function, arguments, fill, program, build="simulated", model="steps"):
@@ -234,4 +240,9 @@ class Found(EndToEndTest):
     def test_a_path_that_never_runs_draws_no_warning(self):
         arguments = "9, 7, 12, p[0], p[1], (unsigned *)p[1] + 99"
         verdict = self.verdict(DEAD_EDGE_OF_A_BLOCK, arguments, "bits", "L1 Jam(2) Interchange", "optimized")
+        self.assertEqual(verdict, "same")
+
+    def test_a_load_that_all_lanes_share_names_no_lane(self):
+        program = "L1 Skew(1) Jam(16)"
+        verdict = self.verdict(SHARED_BY_ALL_LANES, "40, 50, p[0], p[1]", "double", program, model="machine")
         self.assertEqual(verdict, "same")
