@@ -8,6 +8,7 @@
 #include "loopir/analysis/transfers.h"
 #include "loopir/lift/operations.h"
 #include "loopir/lift/region_edit.h"
+#include "loopir/lift/webs.h"
 
 #include <math.h>
 #include <string.h>
@@ -48,8 +49,7 @@ static bool find_dimensions(const Region *region, int pivot, MatrixUpdate *updat
   return true;
 }
 
-static bool reads_at_pivot(const MatrixUpdate *update, int pivot) {
-  const Statement *statement = update->statement;
+static bool reads_at_pivot(const MatrixUpdate *update, const Statement *statement, int pivot) {
   for (const Access *a = statement->accesses; a < statement->accesses + statement->access_count; a++)
     for (int axis = 0; axis < AXES && a->array == update->store->array; axis++) {
       int d = update->dimensions[axis];
@@ -63,14 +63,16 @@ static bool reads_at_pivot(const MatrixUpdate *update, int pivot) {
 /* `pivot` is the depth of the pivot loop. */
 static bool find_update(const Body *body, int pivot, Bits statements, MatrixUpdate *update) {
   const Region *region = body->region;
-  const Statement *statement = update->statement = &region->statements[body_heaviest(body, statements)];
-  if (statement->domain.depth != pivot + 1 + AXES) return false;
-  for (const Access *a = statement->accesses; a < statement->accesses + statement->access_count; a++) {
-    update->store = a;
-    if (a->writes && access_is_exact(region, a) && find_dimensions(region, pivot, update) &&
-        reads_at_pivot(update, pivot))
-      return true;
-  }
+  const Statement *all = region->statements, *heaviest = &all[body_heaviest(body, statements)];
+  if (heaviest->domain.depth != pivot + 1 + AXES) return false;
+  Bits innermost = loop_statements(region, heaviest->loop);
+  FOR_EACH_BIT (s, innermost)
+    for (const Access *a = all[s].accesses; a < all[s].accesses + all[s].access_count; a++) {
+      *update = (MatrixUpdate){&all[s], a};
+      if (!a->writes || !access_is_exact(region, a) || !find_dimensions(region, pivot, update)) continue;
+      FOR_EACH_BIT (reader, innermost)
+        if (reads_at_pivot(update, &all[reader], pivot)) return true;
+    }
   return false;
 }
 

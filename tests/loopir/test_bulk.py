@@ -34,7 +34,8 @@ class Bulk(EndToEndTest):
 
     def test_terms_that_must_keep_their_place_are_refused(self):
         for source in (program(folding("t[i][k + 1] + t[k + 1][j]")),
-                       program(ENTRIES + "for (int k = i + 1; k < j; k++) t[i][j] += t[i][k] * t[k][j];", "double"),
+                       program(ENTRIES + "for (int k = i + 1; k < j; k++) t[i][j] += t[i][k] * t[k][j];",
+                               "double"),
                        program(folding("t[i][k] + t[k + 1][j]").replace("{ t[i][j] =", "{ t[i][j] = 2 *"))):
             run = self.optimize(source, "--function", "f", "--apply", "L1 Bulk(2,4)")
             self.assertNotIn("Bulk", run.program("f"), source)

@@ -1,4 +1,4 @@
-"""Panel gives every element the operands that it had, whatever the pivots' own rows and columns go through."""
+"""Panel gives every element the operands that it had, whatever becomes of the pivots' rows and columns."""
 from tests.support.endtoend import PRELUDE, EndToEndTest
 
 FLAGS = ("-DLOOPGP_ALWAYS", "-fsanitize=address,undefined")
@@ -36,9 +36,14 @@ class Panels(EndToEndTest):
         return run
 
     def test_shortest_paths_in_register_tiles(self):
-        run = self.apply(PIVOTS + ROWS + COLUMNS + RELAX, "L1 Panel(4) Down Post Post Jam(2) Down Interchange Jam(4)")
+        run = self.apply(PIVOTS + ROWS + COLUMNS + RELAX,
+                         "L1 Panel(4) Down Post Post Jam(2) Down Interchange Jam(4)")
         self.assertIn("k in strips of 4, values of a saved", run.messages)
         self.assertIn("a_held[2][4]", run.text)
+
+    def test_update_in_two_statements(self):
+        self.apply(PIVOTS + ROWS + COLUMNS +
+                   "{ double via = a[i][k] + a[k][j]; if (via < a[i][j]) a[i][j] = via; }")
 
     def test_elimination_needs_no_copy_of_its_matrix(self):
         run = self.apply(PIVOTS + "{" + BELOW + "a[i][k] /= a[k][k];" + BELOW +
@@ -46,8 +51,9 @@ class Panels(EndToEndTest):
         self.assertNotIn("saved", run.messages)
 
     def test_scalars_pass_from_phase_to_phase(self):
-        run = self.apply(PIVOTS + "{ double pivot = a[k][k] + 2;" + ROWS + "{ double factor = a[i][k] / pivot;" +
-                         COLUMNS + "a[i][j] -= factor * a[k][j]; x[i] -= factor * x[k]; } }")
+        run = self.apply(PIVOTS + "{ double pivot = a[k][k] + 2;" + ROWS +
+                         "{ double factor = a[i][k] / pivot;" + COLUMNS +
+                         "a[i][j] -= factor * a[k][j]; x[i] -= factor * x[k]; } }")
         self.assertRegex(run.messages, "values of .*factor.* saved")
 
     def test_pivots_that_need_the_rest_are_refused(self):

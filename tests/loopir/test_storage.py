@@ -1,4 +1,4 @@
-"""Privatize and a sheared Relayout move an array's values elsewhere, and leave the caller what it would have had."""
+"""Privatize and a sheared Relayout work elsewhere, and leave the caller's arrays as the original does."""
 from tests.support.endtoend import PRELUDE, EndToEndTest
 
 FLAGS = ("-DLOOPGP_ALWAYS", "-fsanitize=address,undefined")
@@ -46,7 +46,8 @@ class Storage(EndToEndTest):
                    "L1 Privatize")
 
     def test_rows_with_older_values_stay_shared(self):
-        for nest in (STEPS + solve("a[j][i]", first=""), STEPS + "{" + solve("a[j][i]") + "a[0][0] += p[2][2]; }"):
+        for nest in (STEPS + solve("a[j][i]", first=""),
+                     STEPS + "{" + solve("a[j][i]") + "a[0][0] += p[2][2]; }"):
             run = self.optimize(program(nest), "--function", "f", "--apply", "L1 Privatize")
             self.assertNotIn("Privatize", run.program("f"), nest)
 
@@ -55,5 +56,6 @@ class Storage(EndToEndTest):
         text = self.apply(STEPS + ROWS + COLUMNS + sweep, "L2 Skew(2) Interchange Down Relayout")
         self.assertRegex(text, r"a_copy\[\(long\)\(?j_skewed[^;\]]*a_copy_row \+ i[^;\]]*\] =")
         self.assertIn("p_copy", text)
-        found = self.optimize(program(STEPS + ROWS + COLUMNS + sweep), "--function", "f", "--apply", "L2 Relayout")
+        found = self.optimize(program(STEPS + ROWS + COLUMNS + sweep), "--function", "f",
+                              "--apply", "L2 Relayout")
         self.assertEqual(found.text.count("j_skewed"), text.count("j_skewed"))

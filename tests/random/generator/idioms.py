@@ -1,8 +1,8 @@
 """Nests shaped like numerical code, so that the larger steps apply, each bent a little at random.
 
 A line is `for COUNTER LOW HIGH`, `down COUNTER LOW HIGH`, `tally INDEX`, `join ROW MIDDLE COLUMN` or a
-statement. Capitals are arrays, `s` and `u` are scalars, `#` is a constant, and n, m and p are sizes. The updates
-of a tally and a join commute.
+statement. Capitals are arrays, `s` and `u` are scalars, `#` is a constant, and n, m and p are sizes.
+The updates of a tally and a join commute.
 """
 import re
 import textwrap
