@@ -165,6 +165,7 @@ void sample_chain(ChainBuilder *builder, int index) {
   open_with_strips(builder, "Overlap");
   open_with_strips(builder, "Panel");
   open_with_strips(builder, "Bulk");
+  if (index % 2) open_with(builder, "Privatize");
   if (index % 4) open_behind_test(builder, index % 4);
   for (int length = 1 + index % longest; length > 0; length--) sample_link(builder);
 }
