@@ -56,7 +56,6 @@ typedef struct {
   bool keeps_details;       /* see RegionDetails */
   bool only_predicts;       /* winners get verdicts and costs, but are neither checked nor written */
   bool omits_openmp;        /* no threads and no vector marks, so that the result can be read again */
-  bool stays_in_place;      /* see EmitOptions */
   bool plain_if_unguarded;  /* see EmitOptions */
   const char *on_fast_path; /* see EmitOptions */
 } OutputOptions;

@@ -25,7 +25,6 @@ static const Options *options_for_copy(Outcome *outcome, const Paste *paste, con
   Options *options = COPY(outcome->arena, Options, outcome->options);
   InputOptions *input = &options->input;
   input->unused_functions = &outcome->unit->preprocessing->unused_functions;
-  options->output.stays_in_place = true;
   if (!input->first_line) return options;
   int after = input->last_line < outcome->source->line_count ? input->last_line + 1 : INT32_MAX;
   input->first_line = line_in_copy(outcome->source, copy, paste->edits, input->first_line);
@@ -105,6 +104,14 @@ static Edits needed_edits(Arena *arena, const Pasting *pasting, Edits all) {
          is_pasted ? included_block(arena, unit, *edit, options->output.line_directives) : *edit);
   }
   return needed;
+}
+
+bool pasting_touches(const Pasting *pasting, const Function *function) {
+  for (int t = 0; pasting && t < pasting->paste.texts.count; t++) {
+    Span text = pasting->paste.texts.items[t].span;
+    if (text.begin < function->span.end && function->span.begin < text.end) return true;
+  }
+  return false;
 }
 
 Edits pasting_edits(Arena *arena, const Pasting *pasting, const Source *copy, Edits edits) {

@@ -14,6 +14,8 @@ typedef struct Pasting {
 Pasting pasting_begin(Outcome *outcome);
 /* Back to the file itself. Only text in which something has changed stays pasted. */
 void pasting_end(Outcome *outcome, const Pasting *pasting);
+/* Whether any of the function, in the copy, is pasted text. `pasting` may be NULL. */
+bool pasting_touches(const Pasting *pasting, const Function *function);
 /* The edits to the file, which is `relocation.unit`, that stand for these edits to the copy. */
 Edits pasting_edits(Arena *arena, const Pasting *pasting, const Source *copy, Edits edits);
 

@@ -8,6 +8,7 @@
 #include "driver/evidence.h"
 #include "driver/job.h"
 #include "driver/models.h"
+#include "driver/pasting.h"
 #include "driver/searches.h"
 #include "driver/size.h"
 #include "loopir/analysis/description.h"
@@ -55,13 +56,13 @@ static EmitOptions emit_options(const RegionJob *work, bool needs_gain) {
   const Options *options = work->job->options;
   if (is_for_size(work)) return size_emit_options(options);
   int64_t unset = needs_gain ? MIN_WORK_AUTO : 0;
-  return (EmitOptions){.min_work =
-                           options->freedom.min_work == MIN_WORK_UNSET ? unset : options->freedom.min_work,
-                       .line_directives = options->output.line_directives,
-                       .stays_in_place = options->output.stays_in_place,
-                       .plain_if_unguarded = options->output.plain_if_unguarded,
-                       .keeps_headers = options->output.plain_if_unguarded && options->output.omits_openmp,
-                       .on_fast_path = options->output.on_fast_path};
+  return (EmitOptions){
+      .min_work = options->freedom.min_work == MIN_WORK_UNSET ? unset : options->freedom.min_work,
+      .line_directives = options->output.line_directives,
+      .stays_in_place = pasting_touches(work->job->outcome->pasting, work->job->function->function),
+      .plain_if_unguarded = options->output.plain_if_unguarded,
+      .keeps_headers = options->output.plain_if_unguarded && options->output.omits_openmp,
+      .on_fast_path = options->output.on_fast_path};
 }
 
 /* Makes the program's nest the winner so far. A search's programs are run again just as --apply would run

@@ -30,13 +30,24 @@ static bool starts_line(const Source *source, uint32_t offset) {
   return blank_line_start(source, offset) == offset;
 }
 
-/* At the start of a line the block ends with an empty line; elsewhere the rest of the line follows it. */
+/* At the start of a line a block ends with an empty line; elsewhere the rest of the line follows it. */
+static void add_end_marker(const Editor *editor, Text *text, uint32_t offset) {
+  const Source *source = editor->unit->source;
+  bool ends_line = starts_line(source, offset);
+  int line = editor->options->line_directives ? presumed_line(source, offset) : 0;
+  /* No line can be number 0, so near the top of the file the rest follows at once, too. */
+  if (line && line <= 2) ends_line = false;
+  if (line) text_format(text, "#line %d%s", ends_line ? line - 2 : line, source->newline);
+  text_add(text, comment_line(editor->arena, editor->unit, MARKER_END, !ends_line));
+  if (ends_line) text_format(text, "%s%s", source->newline, source->newline);
+}
+
 static const char *helper_block(const Editor *editor, const Function *function, uint32_t offset,
                                 uint64_t helpers) {
   Arena *arena = editor->arena;
   const Unit *unit = editor->unit;
   const Source *source = unit->source;
-  bool keeps_lines = editor->options->line_directives, ends_line = starts_line(source, offset);
+  bool keeps_lines = editor->options->line_directives;
   Text text = text_new(arena);
   text_format(&text, "%s%s", comment_line(arena, unit, MARKER_HELPERS, false), source->newline);
   Indentation indentation = indentation_at(arena, unit, function->span, function->span.begin);
@@ -44,12 +55,7 @@ static const char *helper_block(const Editor *editor, const Function *function, 
   /* Unpinned, the helpers would take the numbers of unrelated lines in a debugger. */
   indent_lines(&text, &indentation, helpers_text(arena, unit, helpers, editor->options->runtime_header),
                keeps_lines ? presumed_line(source, function->span.begin) : 0);
-  int line = keeps_lines ? presumed_line(source, offset) : 0;
-  /* No line can be number 0, so near the top of the file the rest follows at once, too. */
-  if (line && line <= 2) ends_line = false;
-  if (line) text_format(&text, "#line %d%s", ends_line ? line - 2 : line, source->newline);
-  text_add(&text, comment_line(arena, unit, MARKER_END, !ends_line));
-  if (ends_line) text_format(&text, "%s%s", source->newline, source->newline);
+  add_end_marker(editor, &text, offset);
   return text.bytes;
 }
 
@@ -136,21 +142,11 @@ static void add_helpers(Editor *editor, const Function *first, Span users, uint6
   if (span_exists(replaced)) add_edit(editor, replaced, "");
 }
 
-/* Like the helpers, it ends with an empty line, or in a comment that lets the rest of the line follow. */
 static void add_outlined(Editor *editor, const Rewrite *rewrite) {
-  const Source *source = editor->unit->source;
   uint32_t offset = placement_before(editor->unit, rewrite->function);
-  const char *text = rewrite->outlined_text;
-  size_t length = strlen(text);
-  while (isspace((unsigned char)text[length - 1])) length--;
   Text block = text_new(editor->arena);
-  if (starts_line(source, offset)) {
-    text_format(&block, "%.*s%s%s", (int)length, text, source->newline, source->newline);
-  } else {
-    while (text[length - 1] != '\n' && text[length - 1] != '\r') length--;
-    text_format(&block, "%.*s%s", (int)length, text,
-                comment_line(editor->arena, editor->unit, MARKER_END, true));
-  }
+  text_add(&block, rewrite->outlined_text);
+  add_end_marker(editor, &block, offset);
   add_edit(editor, (Span){offset, offset}, block.bytes);
 }
 

@@ -27,7 +27,7 @@ typedef struct {
   const Function *function;
   Span span;
   const char *text;
-  /* The function that holds a long fast path, and its marked block for file scope; else NULL. */
+  /* The function that holds a long fast path, and its block up to the end marker; else NULL. */
   const char *outlined_name, *outlined_text;
   uint64_t helpers; /* the Helpers that it uses */
   bool is_guarded, uses_openmp, uses_threads;

@@ -109,11 +109,14 @@ static void add_line_directive(RewriteText *block, uint32_t offset) {
     text_format(&block->text, "#line %d%s", presumed_line(source, offset), source->newline);
 }
 
-static void add_lines(RewriteText *block, const char *lines) {
+/* The number that all new lines take, or 0. */
+static int pinned_line(const RewriteText *block) {
   const Region *region = block->region;
-  int line =
-      block->options->line_directives ? presumed_line(region->unit->source, first_statement(region)) : 0;
-  indent_lines(&block->text, &block->indentation, lines, line);
+  return block->options->line_directives ? presumed_line(region->unit->source, first_statement(region)) : 0;
+}
+
+static void add_lines(RewriteText *block, const char *lines) {
+  indent_lines(&block->text, &block->indentation, lines, pinned_line(block));
 }
 
 static void add_statements(RewriteText *block, const Node *statements) {
@@ -259,7 +262,7 @@ static void write_marked(RewriteText *block, Code *code, const FastPath *path, c
               comment_line(arena, region->unit, MARKER_END, is_followed_on_line(block)));
 }
 
-/* It ends with an empty line. */
+/* Without its end marker, whose form depends on the place. */
 static const char *function_block(RewriteText *block, const Outlined *outlined, const char *condition) {
   Arena *arena = block->arena;
   const Unit *unit = block->region->unit;
@@ -268,10 +271,10 @@ static const char *function_block(RewriteText *block, const Outlined *outlined, 
   if (!definition) return NULL;
   const char *begin =
       comment_line(arena, unit, arena_format(arena, MARKER_FUNCTION ": %s", outlined->name), false);
-  const char *lines = arena_format(arena, "%s\n%s%s\n#endif\n%s\n\n", begin, condition, definition,
-                                   comment_line(arena, unit, MARKER_END, false));
   Text text = text_new(arena);
-  indent_lines(&text, &(Indentation){unit, "", block->indentation.step}, lines, 0);
+  text_format(&text, "%s%s", begin, unit->source->newline);
+  indent_lines(&text, &(Indentation){unit, "", block->indentation.step},
+               arena_format(arena, "%s%s\n#endif\n", condition, definition), pinned_line(block));
   return text.bytes;
 }
 
@@ -359,7 +362,7 @@ static bool write_fast_path(RewriteText *block, const Nest *nest, const Plan *pl
   Code code = code_for(arena, block->region);
   FastPathOptions wishes = {.work = thresholds(nest, plan, options),
                             .original = options->plain_if_unguarded ? (Prediction){0} : options->original,
-                            .may_outline = !options->stays_in_place && !options->line_directives,
+                            .may_outline = !options->stays_in_place,
                             .may_stand_alone = options->plain_if_unguarded && !options->on_fast_path,
                             .first_statement =
                                 options->on_fast_path ? node_text(arena, NULL, options->on_fast_path) : NULL,

@@ -79,6 +79,20 @@ class Text(EndToEndTest):
                 numbered = self.optimize(source, *APPLY, "--line-directives").text
                 self.assertEqual(self.restored(numbered), source)
 
+    def test_a_function_of_its_own_keeps_the_line_numbers(self):
+        source = """void f(int n, double *a) {
+          for (int i = 0; i < n; i++)
+            for (int j = 0; j < n; j++) a[i * n + j] *= 2;
+        }
+        typedef char line[__LINE__ == 5 ? 1 : -1];
+        """
+        for before in ("", "\n" * 9):
+            shifted = before + source.replace("== 5", f"== {5 + len(before)}")
+            text = self.optimize(shifted, "--apply", "L1 Jam(2)", "--line-directives").text
+            self.assertIn("LOOPGP_OUTLINED int f_fast", text)
+            self.assert_compiles()
+            self.assertEqual(self.restored(text), shifted)
+
     def test_c89_stays_c89(self):
         text = self.optimize(C89, *APPLY, "--", "-std=c89").text
         self.assertIn("/* loopgp begin", text)
