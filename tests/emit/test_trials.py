@@ -189,7 +189,8 @@ int main(void) {
           for (int i = 0; i < n; i++) y[i] = __builtin_atan(x[i]);
         }"""
         text = self.optimize(source).text
-        first, team = map(float, re.search(r"n >= (\S+) && \(n >= (\S+) \|\| loopgp_has_trials", text).groups())
+        found = re.search(r"n >= (\S+) && \(n >= (\S+) \|\| loopgp_has_trials", text)
+        first, team = map(float, found.groups())
         size = int(first + team) // 2
         main = f"double x[{size}], y[{size}]; int main(void) {{ f({size}, x, y); }}"
         for flags, is_refused in (((), False), (("-DLOOPGP_NO_TRIALS",), True)):

@@ -23,8 +23,8 @@ AWKWARD = ("--matching", "awkward")
 MUTATIONS = (
     Mutation("select-unmasked", "loopir/analysis/selects.c",
              "if (!scales_left) left = masked(c, left, mask);", "", focus=AWKWARD),
-    Mutation("test-hoisted", "loopir/analysis/conditions.c", "FOR_EACH_BIT (d, basis->pivots)",
-             "FOR_EACH_BIT (d, basis->pivots & 0)", focus=(*AWKWARD, "--ops", "Interchange,Jam")),
+    Mutation("predicate-skip", "loopir/ops/predicate.c", "bare->op == OP_EQ ? OP_NE : OP_EQ", "bare->op",
+             focus=(*AWKWARD, "--ops", "Predicate")),
     Mutation("window-version", "loopir/analysis/versions.c", "OP_LT : OP_EQ", "OP_LT : OP_GE", focus=AWKWARD),
     Mutation(
         "colour-out-of-range",
