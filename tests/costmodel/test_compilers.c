@@ -108,9 +108,9 @@ static void five_fields_stay_inside(void **state) {
 }
 
 static void cheap_work_on_cached_data_stays_on_its_core(void **state) {
-  const char *cheap = "void f(double *y, double *x) {" FOR(i, 100000) "y[i] += x[i]; }";
+  const char *cheap = "void f(double *y, double *x) {" FOR(i, 30000) "y[i] += x[i]; }";
   const char *dear = "void f(double *y, double *x) {" FOR(
-      i, 100000) "y[i] = 1 / (1 + x[i] / (2 + x[i] / (3 + x[i] / (4 + x[i] / 5)))); }";
+      i, 30000) "y[i] = 1 / (1 + x[i] / (2 + x[i] / (3 + x[i] / (4 + x[i] / 5)))); }";
   assert_int_equal(plan_of(*state, cheap, "").loops[0].threads, THREADS_NONE);
   assert_int_equal(plan_of(*state, dear, "").loops[0].threads, THREADS_BLOCKS);
 }

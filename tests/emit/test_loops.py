@@ -83,7 +83,7 @@ class Loops(EndToEndTest):
       for (int k = 0; k < p; k++) c[i * m + j] += a[i * p + k] * b[k * m + j];
 }""", "--min-work", "auto", "--apply", "L2 Interchange Jam(6) L1 Tile(32)").text
         self.assertRegex(text, r"loopgp_pays\(.* && p >= 6 && m >= 4\)")
-        self.assertRegex(text, r"threads\(trial, loopgp_pays\(.* && n >= 33\)")
+        self.assertRegex(text, r"threads\(trial, loopgp_earns_team\(.* && \(n >= 33 \|\| p < 6\)\)")
 
     def test_sum_expanded_into_the_heap(self):
         self.check(PRODUCT, "L2 Interchange", "loopgp_allocate", "loopgp_thread()")

@@ -61,7 +61,7 @@ static void the_program_cannot_leave_its_comment(void **state) {
   Rewrite rewrite;
   const char *text = rewritten(*state, unguarded, (EmitOptions){.on_fast_path = "flag = 7;"}, &rewrite);
   assert_non_null(strstr(text, "// loopgp begin: L1  /   / x\n"));
-  assert_non_null(strstr(text, "if (1) {\n      flag = 7;\n"));
+  assert_non_null(strstr(text, "if (1) {\n      LOOPGP_QUIET_BEGIN\n      flag = 7;\n"));
 }
 
 static void comments_stay_by_their_statements_and_loops(void **state) {

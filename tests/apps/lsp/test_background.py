@@ -45,7 +45,7 @@ class Agreement(BackgroundTest):
             self.assertEqual(SOURCE[end - 1], ")")
             hover = client.hover(SOURCE[end - 1:])["contents"]["value"].replace("\\", "")
             self.assertIn(f"{loop['id']} {loop['verdict']}**: {loop['reason']}", hover)
-        gains = [f"{region['cost_serial'] / region['cost_after']:.1f}"
+        gains = [f"{region['speedup']:.1f}"
                  for function in functions for region in function["regions"] if region["rewritten"]]
         self.assertTrue(gains)
         self.assertEqual(re.findall(r"Optimize \(predicted ([\d.]+)", " ".join(self.titles(client))), gains)
