@@ -41,6 +41,7 @@ static void note_flag(CommandLine *line, Flag *flag) {
   line->is_opaque |= (flag->traits & FLAG_NO_CODE) || ((flag->traits & FLAG_TAKES_WORD) && !flag->value);
   line->is_partial_link |= strcmp(text, "-r") == 0;
   line->has_no_warnings |= strcmp(text, "-w") == 0;
+  line->asks_for_remarks |= word_matches(text, "-fopt-info* -Rpass* -f*-report* -Wa,-a*");
   if (!flag->traits && equals && is_regular_file(equals + 1)) flag->traits = FLAG_UNTRACKED;
   if (flag->traits & FLAG_STAGE) line->links = false;
   if (flag->traits & FLAG_OUTPUT) line->output = value_of(flag, strlen("-o"));

@@ -26,8 +26,9 @@ typedef struct {
   bool links;
   bool is_partial_link; /* -r, which takes no libraries */
   bool has_openmp, has_openmp_simd, is_freestanding, has_quoted_backslash;
-  bool has_no_warnings; /* -w */
-  const char *obstacle; /* why its flags rule out any rewrite, or NULL */
+  bool has_no_warnings;  /* -w */
+  bool asks_for_remarks; /* of the optimizer or the assembler, which -w does not silence */
+  const char *obstacle;  /* why its flags rule out any rewrite, or NULL */
   /* Known only of a command that compiles one file and does not link; either may be NULL. */
   const char *output, *dependency_file;
 } CommandLine;

@@ -160,19 +160,20 @@ ProcessResult compile_through_cache(Launch *launch, LaunchedFile *file, const Co
   if (recall_result(launch, file, key) && cache_keys_equal(entry->build_key, key) &&
       restore_outputs(launch, entry, object))
     return (ProcessResult){PROCESS_EXITED, 0, "", entry->compiler_messages.bytes};
-  /* The code of an original that is replaced is made only for the optimizer's warnings, or for a wrapper. */
-  bool searches_first = launch->line.has_no_warnings && launch->line.program.count == 1;
+  /* The code of an original that is replaced is made only for the optimizer's messages, or for a wrapper. */
+  const CommandLine *line = &launch->line;
+  bool searches_first = line->has_no_warnings && !line->asks_for_remarks && line->program.count == 1;
   bool only_checks = searches_first && gets_rewrite(launch, file);
   ProcessResult result = only_checks ? check_syntax(launch, original) : process_run(arena, original);
   if (!process_succeeded(&result)) return result;
   bool is_rewritten = searches_first ? only_checks : gets_rewrite(launch, file);
-  bool stands = !is_rewritten || compile_result(launch, file, launch->line.links ? object : NULL);
+  bool stands = !is_rewritten || compile_result(launch, file, line->links ? object : NULL);
   if (!stands || (only_checks && file->failure)) return process_run(arena, original);
   if (file->failure || file->has_unseen_input || result.output_length) return result;
   entry->build_key = key;
   entry->compiler_messages = (Blob){result.errors, strlen(result.errors)};
   if (read_output(arena, object, &entry->object) &&
-      read_output(arena, launch->line.dependency_file, &entry->dependencies))
+      read_output(arena, line->dependency_file, &entry->dependencies))
     store_result(launch, file);
   return result;
 }

@@ -497,6 +497,15 @@ class Cache(LauncherTest):
             self.write("src/scale.c", KERNEL + late)
             self.assertIn("rror", self.cc("gcc", *words, status=1).stderr)
 
+    def test_without_warnings_the_optimizer_still_makes_its_remarks(self):
+        for compiler, flag in [("gcc", "-fopt-info-vec-all"), ("clang-19", "-Rpass=.*")]:
+            with self.subTest(compiler):
+                words = [compiler, "-O2", "-ffp-contract=off", flag, "-w", "-c", "src/scale.c", "-o", "out.o"]
+                remarks = self.command(*words).stderr
+                self.assertIn("scale.c:", remarks)
+                self.assertIn(remarks, self.cc(*words).stderr)
+                self.assertTrue(self.has_threads("out.o"))
+
     def test_another_compiler_compiles_again(self):
         compiler = self.logging_compiler()
         for date in [1e9, 2e9]:
