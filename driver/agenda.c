@@ -4,6 +4,7 @@
 #include "driver/profile.h"
 #include "driver/settings.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 typedef struct {
@@ -71,14 +72,18 @@ static void add_function(Arena *arena, const Job *job, const Table *call_counts,
     arena_free(own);
 }
 
-/* The share is generous, since most time loops run far longer than is guessed. */
+/* The share is generous, since most time loops run far longer than is guessed. But light nests must not
+   add up to outweigh the file's heaviest. */
 static void mark_set_up(Agenda agenda) {
   const double most_share = 0.5;
-  double repeated = 0;
-  for (const Item *item = agenda.items; item < agenda.items + agenda.count; item++)
-    if (item->recurrence == RUNS_REPEATEDLY) repeated += item->weight;
+  double repeated = 0, heaviest = 0;
+  for (const Item *item = agenda.items; item < agenda.items + agenda.count; item++) {
+    if (item->recurrence != RUNS_REPEATEDLY) continue;
+    repeated += item->weight;
+    heaviest = fmax(heaviest, item->weight);
+  }
   for (Item *item = agenda.items; item < agenda.items + agenda.count; item++)
-    item->is_set_up = item->recurrence == RUNS_ONCE && item->weight < most_share * repeated;
+    item->is_set_up = item->recurrence == RUNS_ONCE && item->weight < fmin(most_share * repeated, heaviest);
 }
 
 static void keep_set_up(const Job *job, const Region *region) {

@@ -52,11 +52,13 @@ bool effort_reaches_set_up(Effort file) { return effort_spent(file) < LARGE_FILE
 typedef struct {
   double count;
   bool is_under_main; /* the file has `main`, and that calls the function, perhaps through others */
+  int open_uses;      /* its calls and other uses that are not yet known to run it only once */
 } Calls;
 
 typedef struct {
   Calls *caller, *callee;
-  double trips; /* of the loops around the call */
+  double trips;   /* of the loops around the call */
+  bool is_single; /* it is an open use, and runs once if its caller does */
 } CallSite;
 
 typedef LIST(CallSite) CallSites;
@@ -64,18 +66,36 @@ typedef LIST(CallSite) CallSites;
 static void find_calls(Arena *arena, const Table *counts, const Node *node, CallSite site, CallSites *sites) {
   if (!node) return;
   site.callee = node->function ? table_get(counts, (uintptr_t)node->function) : NULL;
+  site.is_single = node->kind == NODE_CALL && site.trips == 1;
+  if (site.callee) site.callee->open_uses++;
   if (site.callee && site.callee != site.caller) PUSH(arena, *sites, site);
   if (node->loop_number) site.trips *= GUESSED_TRIPS;
   for (int k = 0; k < node->kid_count; k++) find_calls(arena, counts, node->kids[k], site, sites);
 }
+
+static bool jumps_back(Arena *arena, const Node *node, Table *labels) {
+  if (!node) return false;
+  if (node->kind == NODE_LABEL) table_put(arena, labels, hash_string(node->name), node);
+  for (int k = 0; k < node->kid_count; k++)
+    if (jumps_back(arena, node->kids[k], labels)) return true;
+  return node->kind == NODE_GOTO && (!node->name || table_get(labels, hash_string(node->name)));
+}
+
+/* Only the loop statements of the main file have numbers. */
+static bool may_hide_loop(Arena *arena, const Function *function) {
+  return !span_exists(function->span) || jumps_back(arena, function->body, &(Table){0});
+}
+
+static bool runs_once(const Calls *calls) { return calls->is_under_main && !calls->open_uses; }
 
 /* Each function runs once, or as often as its busiest call. Each round follows the calls one step further. */
 Table call_counts_guess(Arena *arena, const Unit *unit) {
   Table table = {0};
   Calls *counts = NEW_ARRAY(arena, Calls, unit->function_count);
   for (int f = 0; f < unit->function_count; f++) {
-    counts[f] = (Calls){1, strcmp(unit->functions[f]->name, "main") == 0};
-    table_put(arena, &table, (uintptr_t)unit->functions[f], &counts[f]);
+    const Function *function = unit->functions[f];
+    counts[f] = (Calls){1, strcmp(function->name, "main") == 0, may_hide_loop(arena, function)};
+    table_put(arena, &table, (uintptr_t)function, &counts[f]);
   }
   CallSites sites = {0};
   for (int f = 0; f < unit->function_count; f++)
@@ -83,9 +103,12 @@ Table call_counts_guess(Arena *arena, const Unit *unit) {
   const double most = pow(GUESSED_TRIPS, 4); /* which ends the growth through mutual recursion */
   for (int round = 0; round < MAX_CALL_DEPTH; round++)
     for (int k = 0; k < sites.count; k++) {
-      const CallSite *site = &sites.items[k];
+      CallSite *site = &sites.items[k];
       site->callee->count = fmin(most, fmax(site->callee->count, site->caller->count * site->trips));
       site->callee->is_under_main |= site->caller->is_under_main;
+      if (!site->is_single || !runs_once(site->caller)) continue;
+      site->is_single = false;
+      site->callee->open_uses--;
     }
   return table;
 }
@@ -107,7 +130,8 @@ static double runs_of(const Calls *calls, const Region *region) {
 Recurrence region_recurrence(const Table *call_counts, const Region *region) {
   const Calls *calls = table_get(call_counts, (uintptr_t)region->function);
   if (!calls || !calls->is_under_main) return RUNS_UNSEEN;
-  return runs_of(calls, region) > 1 ? RUNS_REPEATEDLY : RUNS_ONCE;
+  if (runs_of(calls, region) > 1) return RUNS_REPEATEDLY;
+  return runs_once(calls) ? RUNS_ONCE : RUNS_UNSEEN;
 }
 
 static void count_node(const Node *node, void *count) { *(int *)count += node->kind != NODE_CAST; }

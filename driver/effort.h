@@ -27,7 +27,7 @@ bool effort_reaches_set_up(Effort file);
 /* A guess at how often each function of the unit runs. */
 Table call_counts_guess(Arena *arena, const Unit *unit);
 
-/* As far as the calls from the file's `main` tell. */
+/* As far as the calls from the file's `main` tell. They do not through a pointer, a recursion or a `goto`. */
 typedef enum { RUNS_UNSEEN, RUNS_ONCE, RUNS_REPEATEDLY } Recurrence;
 Recurrence region_recurrence(const Table *call_counts, const Region *region);
 /* About how many cycles the region takes in a whole run of its program. It need not be refined. */

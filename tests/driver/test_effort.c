@@ -168,12 +168,14 @@ static void a_brief_nest_gets_a_shorter_search(void **state) {
   assert_in_range(effort_for_search(all, 1e6, nest), all.search / 8, all.search / 2);
 }
 
-/* The verdict on the loop of `fill`, after `steps` nests that `main` repeats. */
-static Reason reason_of_set_up(Arena *arena, int steps) {
+/* The verdict on the loop of `fill`, which makes `passes`, after `steps` nests that `main` repeats. */
+static Reason reason_of_set_up(Arena *arena, int passes, int steps) {
   Text text = text_new(arena);
-  text_add(&text, "double a[600][600], b[600][600], c[600][600];\n"
-                  "void fill(void) { for (int i = 0; i < 600; i++) for (int j = 0; j < 600; j++)\n"
-                  "  a[j][i] = 1.0 / (i + j + 1); }\n");
+  text_format(&text,
+              "double a[600][600], b[600][600], c[600][600];\n"
+              "void fill(void) { for (int i = 0; i < 600; i++) for (int j = 0; j < 600; j++)\n"
+              "  for (int k = 0; k < %d; k++) a[j][i] += 1.0 / (i + j + k + 1); }\n",
+              passes);
   for (int s = 0; s < steps; s++)
     text_format(&text,
                 "void step%d(void) { for (int i = 0; i < 600; i++) for (int j = 0; j < 600; j++)\n"
@@ -193,11 +195,39 @@ static Reason reason_of_set_up(Arena *arena, int steps) {
 }
 
 static void only_a_large_program_leaves_its_set_up_alone(void **state) {
-  assert_int_equal(reason_of_set_up(*state, 8), REASON_COLD);
-  assert_int_not_equal(reason_of_set_up(*state, 1), REASON_COLD);
+  assert_int_equal(reason_of_set_up(*state, 2, 8), REASON_COLD);
+  assert_int_not_equal(reason_of_set_up(*state, 2, 1), REASON_COLD);
   const Region *library = lift_text(*state, PRODUCT);
   Table counts = call_counts_guess(*state, library->unit);
   assert_int_equal(region_recurrence(&counts, library), RUNS_UNSEEN);
+}
+
+static void the_heaviest_nest_is_no_set_up(void **state) {
+  assert_int_not_equal(reason_of_set_up(*state, 600000, 8), REASON_COLD);
+}
+
+static Recurrence recurrence_under(Arena *arena, const char *callers) {
+  const char *text = arena_format(arena,
+                                  "double a[9];\nint more(void);\nvoid later(void (*)(void)), f(void);\n%s\n"
+                                  "void f(void) { for (int i = 0; i < 9; i++) a[i] = i; }\n",
+                                  callers);
+  const Region *region = lift_text(arena, text);
+  Table counts = call_counts_guess(arena, region->unit);
+  return region_recurrence(&counts, region);
+}
+
+static void a_nest_runs_once_only_if_nothing_may_repeat_it(void **state) {
+  const char *const repeaters[] = {
+      "int main(void) { later(f); }",
+      "void g(void) { f(); }\nint main(void) { later(g); }",
+      "void exported(void) { f(); }\nint main(void) { f(); }",
+      "void g(void) { f(); if (more()) g(); }\nint main(void) { g(); }",
+      "void g(void);\nvoid h(void) { if (more()) g(); }\nvoid g(void) { f(), h(); }\nint main(void) { g(); }",
+      "int main(void) { again: f(); if (more()) goto again; }"};
+  for (int r = 0; r < COUNT_OF(repeaters); r++)
+    assert_int_equal(recurrence_under(*state, repeaters[r]), RUNS_UNSEEN);
+  const char *once = "void g(void) { f(); }\nint main(void) { if (more()) goto end; g(); end: f(); }";
+  assert_int_equal(recurrence_under(*state, once), RUNS_ONCE);
 }
 
 int main(void) {
@@ -211,6 +241,8 @@ int main(void) {
                                      ARENA_TEST(nests_that_run_often_weigh_more_and_get_more),
                                      ARENA_TEST(loops_in_a_callee_earn_evaluations),
                                      ARENA_TEST(a_brief_nest_gets_a_shorter_search),
-                                     ARENA_TEST(only_a_large_program_leaves_its_set_up_alone)};
+                                     ARENA_TEST(only_a_large_program_leaves_its_set_up_alone),
+                                     ARENA_TEST(the_heaviest_nest_is_no_set_up),
+                                     ARENA_TEST(a_nest_runs_once_only_if_nothing_may_repeat_it)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
