@@ -2,6 +2,7 @@
    runs up to where its store is aligned. That also aligns most of a stencil's loads. */
 #include "emit/loops/alignment.h"
 
+#include "ast/print.h"
 #include "costmodel/survey.h"
 #include "loopir/analysis/storage.h"
 #include "loopir/analysis/transfers.h"
@@ -136,7 +137,9 @@ static void put_overlapping(Emitter *e, const AlignedStore *store, const VectorL
   put_if(e, build_binary(arena, OP_LE, sum_node(e, loop->first), sum_node(e, latest)), lines, plain);
 }
 
-void put_aligned_loop(Emitter *e, const AlignedStore *store, const VectorLoop *loop) {
+bool put_aligned_loop(Emitter *e, const AlignedStore *store, const VectorLoop *loop) {
+  if (!node_print(e->scratch, e->region->unit, element_at(e, store, loop, loop->first))) return false;
   sum_must_fit(e, sum_add(e->arena, loop->last, -1, loop->first));
   (store->overlaps ? put_overlapping : put_peeled)(e, store, loop);
+  return true;
 }

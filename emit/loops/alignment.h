@@ -13,6 +13,7 @@ typedef struct {
 
 /* For the innermost loop, at `depth`, where it runs these statements as vectors. */
 AlignedStore store_to_align(const Emitter *e, Bits statements, int depth);
-void put_aligned_loop(Emitter *e, const AlignedStore *store, const VectorLoop *loop);
+/* Returns false, with nothing put, if a macro hides the store's subscripts. */
+bool put_aligned_loop(Emitter *e, const AlignedStore *store, const VectorLoop *loop);
 
 #endif

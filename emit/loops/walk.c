@@ -1,5 +1,6 @@
 /* The walk over the tree: a scan for each axis, and at the bottom the statements under their own conditions.
  */
+#include "ast/print.h"
 #include "emit/guard/guard.h"
 #include "emit/loops/alignment.h"
 #include "emit/loops/cells.h"
@@ -214,8 +215,12 @@ static const Node *level_invariant_test(Emitter *e, const Scan *scan, int cell, 
       bits_has(varies, e->flat->loops[level->axis.loop].depth) ||
       !implies(both(e, scan->cells[cell], context), axis_values(e, e->spaces[s], level->position)))
     return NULL;
+  /* Its text may still name the loop's counter, in terms that cancel. */
+  e->values[level->position] = sum_constant(0);
+  const Node *test = test_node(e, s);
+  if (!node_print(e->scratch, e->region->unit, test)) return NULL;
   e->tested = bit(s);
-  return test_node(e, s);
+  return test;
 }
 
 static bool level_put_aligned(Emitter *e, const Scan *scan, int cell, isl_set *context,
@@ -227,11 +232,10 @@ static bool level_put_aligned(Emitter *e, const Scan *scan, int cell, isl_set *c
       laid->carries || laid->carries_update)
     return false;
   AlignedStore store = store_to_align(e, statements, laid->depth);
-  if (!store.access || !implies(both(e, scan->cells[cell], context),
-                                axis_values(e, e->spaces[store.statement], level->position)))
-    return false;
-  put_aligned_loop(e, &store, loop);
-  return true;
+  return store.access &&
+         implies(both(e, scan->cells[cell], context),
+                 axis_values(e, e->spaces[store.statement], level->position)) &&
+         put_aligned_loop(e, &store, loop);
 }
 
 static void emit_axis(Emitter *e, Bits statements, int position, isl_set *context, bool mixes_full_blocks) {

@@ -57,6 +57,13 @@ int main(void) { fill(x), fill(y); f(x, x, y, latest + 1); show(x); }
         self.assertIn("loopgp_until_line(last[", run.text)
         self.assert_same_results(source, run.text, *FLAGS, threads=())
 
+    def test_a_store_inside_a_macro_keeps_its_plain_vector_loop(self):
+        source = "#define OUT b[j]\n" + program(INTO_ANOTHER.replace("b[j]", "OUT"))
+        run = self.optimize(source, "--function=f", "--target=avx512", "--threads=1", "--apply=L1",
+                            "--param=n=150,steps=1000")
+        self.assertIn("omp simd", run.text)
+        self.assert_same_results(source, run.text, *FLAGS, threads=())
+
     def test_long_rows_are_peeled(self):
         self.assertEqual(self.helpers_used(INTO_ANOTHER, 2000), ["loopgp_until_line"])
 
