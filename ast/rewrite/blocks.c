@@ -20,3 +20,20 @@ Nodes block_statements(Arena *arena, const Node *statement) {
   for (int k = 0; is_block && k < statement->kid_count; k++) PUSH(arena, list, statement->kids[k]);
   return list;
 }
+
+const Node *block_unbraced(const Node *statement) {
+  while (statement && statement->kind == NODE_BLOCK && statement->kid_count == 1)
+    statement = statement->kids[0];
+  return statement;
+}
+
+bool statement_is_skip(const Node *statement) {
+  return statement->kind == NODE_IF && !statement->kids[2] &&
+         block_unbraced(statement->kids[1])->kind == NODE_CONTINUE;
+}
+
+bool statements_hold_for(Nodes statements, int first) {
+  for (int s = first; s < statements.count; s++)
+    if (node_contains(statements.items[s], NODE_FOR)) return true;
+  return false;
+}

@@ -345,13 +345,9 @@ static void convert_declaration(Converter *c, const Node *declare, const Node *m
   PUSH(c->arena, c->defined, (Defined){variable, mask});
 }
 
-static const Node *unbraced(const Node *node) {
-  return node && node->kind == NODE_BLOCK && node->kid_count == 1 ? unbraced(node->kids[0]) : node;
-}
-
 /* The one plain assignment that the statement amounts to, if all its branches store to one place; or NULL. */
 static const Node *as_assignment(Arena *arena, const Node *node) {
-  node = unbraced(node);
+  node = block_unbraced(node);
   if (node && node->kind == NODE_EXPRESSION)
     return node->kids[0]->kind == NODE_ASSIGN && node->kids[0]->op == OP_NONE ? node->kids[0] : NULL;
   if (!node || node->kind != NODE_IF || node->kid_count < 3) return NULL;
@@ -370,7 +366,7 @@ static void convert_block(Converter *c, const Node *block, const Node *mask, boo
   c->statements = (Nodes){0};
   for (int k = 0; k < all.count; k++) {
     const Node *node = all.items[k];
-    if (may_skip && node->kind == NODE_IF && !node->kids[2] && unbraced(node->kids[1])->kind == NODE_CONTINUE)
+    if (may_skip && statement_is_skip(node))
       mask = rest_of(c, mask, mask_of(c, pure(c, node->kids[0]), mask));
     else
       convert(c, node, mask);

@@ -5,6 +5,7 @@
 #include "ast/flow/effects.h"
 #include "ast/parts.h"
 #include "ast/print.h"
+#include "ast/rewrite/blocks.h"
 #include "loopir/analysis/premise.h"
 #include "loopir/lift/region_edit.h"
 #include "loopir/ops/relift.h"
@@ -19,16 +20,6 @@ typedef struct {
   Nodes behind; /* the statements that it decides on */
 } Site;
 
-static const Node *unbraced(const Node *node) {
-  return node->kind == NODE_BLOCK && node->kid_count == 1 ? unbraced(node->kids[0]) : node;
-}
-
-static bool has_loop(Nodes statements) {
-  for (int s = 0; s < statements.count; s++)
-    if (node_contains(statements.items[s], NODE_FOR)) return true;
-  return false;
-}
-
 static bool find_site(Arena *arena, const Node *loop, Site *site) {
   PUSH(arena, site->path, loop);
   const Node *body = loop->kids[3];
@@ -41,11 +32,11 @@ static bool find_site(Arena *arena, const Node *loop, Site *site) {
       PUSH(arena, site->path, node->kids[d]);
     if (node->kind == NODE_IF && !node->kids[2]) {
       site->branch = node;
-      site->skips = unbraced(node->kids[1])->kind == NODE_CONTINUE;
+      site->skips = statement_is_skip(node);
       site->behind = (Nodes){0};
       for (int later = k + 1; site->skips && later < count; later++) PUSH(arena, site->behind, list[later]);
       if (!site->skips) PUSH(arena, site->behind, node->kids[1]);
-      if (has_loop(site->behind)) return true;
+      if (statements_hold_for(site->behind, 0)) return true;
     }
     int depth = site->path.count;
     if (node->kind == NODE_FOR && find_site(arena, node, site)) return true;
@@ -77,8 +68,8 @@ static bool runs_through(const Node *node, const Node *except) {
 
 /* The one statement in a perfect nest, if it has no conditions of its own; else NULL. */
 static const Node *only_statement(Nodes statements) {
-  const Node *node = statements.count == 1 ? unbraced(statements.items[0]) : NULL;
-  while (node && node->kind == NODE_FOR) node = unbraced(node->kids[3]);
+  const Node *node = statements.count == 1 ? block_unbraced(statements.items[0]) : NULL;
+  while (node && node->kind == NODE_FOR) node = block_unbraced(node->kids[3]);
   return node && node->kind == NODE_EXPRESSION ? node : NULL;
 }
 

@@ -22,12 +22,6 @@ static bool is_lifted(const Region *region, const Node *loop) {
   return false;
 }
 
-static bool has_for(Nodes statements, int first) {
-  for (int s = first; s < statements.count; s++)
-    if (node_contains(statements.items[s], NODE_FOR)) return true;
-  return false;
-}
-
 static bool has_lifted_loop(const Region *region, const Node *node) {
   for (int k = 0; node && k < node->kid_count; k++)
     if (has_lifted_loop(region, node->kids[k])) return true;
@@ -122,11 +116,18 @@ static const Node *loop_under_test(const Sinker *s, const Counters *outer, const
   return body ? node_with_kid(s->arena, loop, 3, body) : NULL;
 }
 
-/* An offset or a row pointer goes into its uses, where subscripts can be read through it. */
+static bool has_real(const Node *node) {
+  for (int k = 0; node && k < node->kid_count; k++)
+    if (has_real(node->kids[k])) return true;
+  return node && node->type && (node->type->kind == TYPE_FLOAT || node->type->kind == TYPE_COMPLEX);
+}
+
+/* An offset or a row pointer goes into its uses, where subscripts can be read through it. Not if it may raise
+   a flag, as no use need be reached. */
 static bool is_mere_name(const Node *declare, Nodes scope, int first) {
   const Var *variable = declare->var;
-  if (variable->type->kind == TYPE_FLOAT || variable->type_may_change || !flow_is_private(variable) ||
-      !flow_is_stable(declare->kids[0]))
+  if (variable->type->kind == TYPE_FLOAT || has_real(declare->kids[0]) || variable->type_may_change ||
+      !flow_is_private(variable) || !flow_is_stable(declare->kids[0]))
     return false;
   for (int k = first; k < scope.count; k++)
     if (node_assigns(scope.items[k], variable) || flow_kills(scope.items[k], declare->kids[0]) ||
@@ -179,7 +180,7 @@ static const Node *under_test(const Sinker *s, const Counters *counters, Nodes s
   for (int k = 0; k < scope.count; k++) {
     const Node *node = scope.items[k];
     bool opens = node->kind == NODE_FOR || (node->kind == NODE_BLOCK && node_contains(node, NODE_FOR));
-    if (!opens && (node->kind != NODE_DECLARATIONS || !has_for(scope, k))) {
+    if (!opens && (node->kind != NODE_DECLARATIONS || !statements_hold_for(scope, k))) {
       PUSH(s->arena, waiting, node);
       continue;
     }
@@ -224,18 +225,12 @@ static const Node *sunk(Sinker s, const Node *test, const Node *then, const Node
   return block_at(&s, result, NODES(then, last));
 }
 
-static bool is_skip(Arena *arena, const Node *node) {
-  if (node->kind != NODE_IF || node->kids[2]) return false;
-  Nodes then = block_statements(arena, node->kids[1]);
-  return then.count == 1 && then.items[0]->kind == NODE_CONTINUE;
-}
-
 /* `if (test) continue;` stands around the rest of a loop's body. */
 static const Node *without_skip(const Sinker *s, const Node *body) {
   Nodes all = block_statements(s->arena, body), before = {0};
   for (int k = 0; k + 1 < all.count; k++) {
     Nodes rest = {all.items + k + 1, all.count - k - 1};
-    const Node *changed = is_skip(s->arena, all.items[k])
+    const Node *changed = statement_is_skip(all.items[k]) && !flow_holds_macro_code(all.items[k])
                               ? sunk(*s, negation(s->arena, all.items[k]->kids[0]), block_at(s, rest, rest),
                                      NULL, all.items[all.count - 1])
                               : NULL;

@@ -42,6 +42,19 @@ INNER = "for (j = 0; j < n; j++) c[i * n + j] += f * b[k * n + j];"
 NAMED = "double f = a[i * n + k]; if (f != 0) " + INNER
 TO_A_TILE = "L1 Predicate Distribute Post Interchange(2) Jam(8)"
 
+ROWS = """#define FACTOR a[i]
+void kernel(int n, const double *a, int (*c)[2]) {
+  int i, j;
+  for (i = 0; i < n; i++) { BODY }
+}
+"""
+ROWS_MAIN = """int main(void) {
+  double a[] = {0, 1};
+  int c[2][2] = {{0}};
+  kernel(2, a, c), show_flags(), show(c);
+}
+"""
+
 
 class Predicate(EndToEndTest):
     def apply(self, body, program):
@@ -67,6 +80,24 @@ class Predicate(EndToEndTest):
     def test_row_pointers_and_loads_behind_the_test(self):
         self.check("double f = a[i * n + k]; if (f) { const double *row = b + k * n; double g = f * row[0];"
                    "for (j = 0; j < n; j++) c[i * n + j] += g * row[j]; }", "L1 Predicate Interchange")
+
+    def check_rows(self, body, program):
+        source = ROWS.replace("BODY", body)
+        result = self.optimize(source, "--apply", program)
+        self.assertEqual(result.program("kernel"), program)
+        before, after = (PRELUDE + FLAGS + text + ROWS_MAIN for text in (source, result.text))
+        self.assert_same_results(before, after, "-O0", "-DLOOPGP_ALWAYS", threads=())
+
+    def test_an_integer_that_is_never_used_still_raises_its_flags(self):
+        self.check_rows("double f = a[i]; if (f != 0) { int third = f / 3;"
+                        "for (j = 0; j < n; j++) if (c[i][j] == 7) c[i][j] += third; }", "L1 Predicate")
+
+    def test_a_test_may_name_the_inner_counter_in_terms_that_cancel(self):
+        self.check_rows("for (int k = 0; k < n; k++) c[i][k] += 1;"
+                        "for (j = 0; j < n; j++) if (a[i + j - j] > 0) c[i][j] += j;", "L1")
+
+    def test_a_test_whose_macro_names_a_counter_stays_in_its_loop(self):
+        self.check_rows("for (j = 0; j < n; j++) if (FACTOR > 0) c[i][j] += j;", "L1")
 
     def test_a_loop_that_may_not_run_where_the_test_fails_stays_behind_it(self):
         for body in (NAMED.replace("j < n", "j < (int)b[k]"), NAMED.replace("j < n", "j < n / (k + 1)"),
