@@ -26,10 +26,10 @@ static const char *const RECIPES[][4] = {
     {"Assume", "Jam"},
     {"Predicate", "Jam"},
     {"Predicate", "Interchange", "Jam"},
-    {"Panel", "Jam"},
-    {"Bulk", "Tile"},
-    {"Privatize", "Jam"},
 };
+
+/* Few nests allow these, so most programs for such a nest open with one. */
+static const char *const RARE_RECIPES[][3] = {{"Panel", "Jam"}, {"Bulk", "Tile"}, {"Privatize", "Jam"}};
 
 static int below(const Draw *draw, int count) {
   return (int)gsl_rng_uniform_int(draw->rng, (unsigned long)count);
@@ -122,16 +122,25 @@ static int follow_recipe(Draw *draw, const Region *region, const char *const *na
   return applied;
 }
 
+static int follow_rare_recipe(Draw *draw, const Region *region) {
+  for (int r = 0; r < COUNT_OF(RARE_RECIPES); r++) {
+    const char *first = RARE_RECIPES[r][0];
+    if (bits_has(draw->possible_at_first, operator_find(first, strlen(first))) && below(draw, 3))
+      return follow_recipe(draw, region, RARE_RECIPES[r]);
+  }
+  return 0;
+}
+
 const Nest *draw_steps(Draw *draw, const Nest *nest) {
   const Region *region = nest_region(nest);
   draw->state = (State){nest};
   draw->possible_at_first = possible_operators(&draw->state, draw->attempt.allowed);
   int wanted = below(draw, 1 + below(draw, MOST_TRANSFORMATIONS)) + (below(draw, 10) != 0);
   if (!try_step(draw, step_anchor(region->loops[0]->number))) return nest;
-  for (int tries = below(draw, 2) * RECIPES_TRIED, applied = 0; tries > 0 && !applied; tries--) {
+  int applied = follow_rare_recipe(draw, region);
+  for (int tries = below(draw, 2) * RECIPES_TRIED; tries > 0 && !applied; tries--)
     applied = follow_recipe(draw, region, RECIPES[below(draw, COUNT_OF(RECIPES))]);
-    wanted -= applied;
-  }
+  wanted -= applied;
   for (int tries = 3 * wanted; tries > 0 && wanted > 0; tries--) {
     int index = next_operator(draw);
     wanted -= index >= 0 && transform_somewhere(draw, region, index, PLACES_TRIED);

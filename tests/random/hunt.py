@@ -67,6 +67,11 @@ def new_pair(rng: random.Random, kernel: Kernel, setup: Setup, shares: argparse.
     """The steps model threads all that it may; the machine model adds vectors and wavefronts."""
     seed = rng.getrandbits(31)
     options = [f"model={rng.choice(('steps', 'machine'))}", f"target={rng.choice(TARGETS)}"]
+    if kernel.seed % 8 == 1 or "/* sweeps */" in str(kernel.function):  # stores are aligned only in long rows
+        length = 150 if kernel.seed % 3 else 1000
+        options.append(f"param=n={length},m={length},p={length}")
+        if seed % 4:
+            options[:2] = ["model=machine", "target=avx512"]
     options.append("min-work=auto" if setup.override == "LOOPGP_ALWAYS" else "min-work=0")
     options += ["no-privatize"] * (kernel.seed % 20 == 0)
     if rng.random() < 0.4:  # more than the outer loop has iterations, so that loops are collapsed

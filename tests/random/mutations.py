@@ -25,6 +25,8 @@ MUTATIONS = (
              "if (!scales_left) left = masked(c, left, mask);", "", focus=AWKWARD),
     Mutation("predicate-skip", "loopir/ops/predicate.c", "bare->op == OP_EQ ? OP_NE : OP_EQ", "bare->op",
              focus=(*AWKWARD, "--ops", "Predicate")),
+    Mutation("repeated-update", "emit/loops/alignment.c", " && may_repeat(e, statements)", "",
+             focus=("--matching", "sweeps")),
     Mutation("window-version", "loopir/analysis/versions.c", "OP_LT : OP_EQ", "OP_LT : OP_GE", focus=AWKWARD),
     Mutation(
         "colour-out-of-range",
@@ -222,21 +224,21 @@ MUTATIONS = (
         "loopir/analysis/panels.c",
         "snapshot->is_after = earlier.is_in_loop;",
         "",
-        focus=("--ops", "Panel"),
+        focus=("--matching", "blocked pivots", "--ops", "Panel"),
     ),
     Mutation(
         "panel-order",
         "loopir/analysis/panels.c",
         "bool is_turned = phase_of(source) > phase_of(target);",
         "bool is_turned = phase_of(source) > phase_of(target) + 1;",
-        focus=("--ops", "Panel"),
+        focus=("--matching", "blocked pivots", "--ops", "Panel"),
     ),
     Mutation(
         "overwritten-rows",
         "loopir/lift/webs.c",
         "isl_map_is_subset(writes, later) == isl_bool_true",
         "true",
-        focus=("--ops", "Privatize"),
+        focus=("--matching", "blocked work_rows", "--ops", "Privatize"),
     ),
     Mutation(
         "accumulator-start",

@@ -54,13 +54,21 @@ static void add_nests(Analysis *analysis, Lifted lifted) {
 
 static void analyse(Analysis *analysis, const Unit *unit, const char *name, const Options *options) {
   if (analysis->name && strcmp(analysis->name, name) == 0 &&
-      analysis->options.no_privatize == options->freedom.no_privatize)
+      analysis->options.no_privatize == options->freedom.no_privatize &&
+      analysis->options.size_count == options->fitness.sizes.count)
     return;
   arena_reset(analysis->arena);
   *analysis = (Analysis){
       analysis->arena,
       arena_string(analysis->arena, name),
       {.no_privatize = options->freedom.no_privatize, .enters_openmp = true, .takes_directives = true}};
+  NamedSize *sizes = NEW_ARRAY(analysis->arena, NamedSize, options->fitness.sizes.count);
+  for (int i = 0; i < options->fitness.sizes.count; i++) {
+    NamedSize given = options->fitness.sizes.items[i];
+    sizes[analysis->options.size_count++] =
+        (NamedSize){arena_string(analysis->arena, given.name), given.value};
+  }
+  analysis->options.sizes = sizes;
   for (int i = 0; i < unit->function_count; i++)
     if (strcmp(unit->functions[i]->name, name) == 0)
       add_nests(analysis, lift_function(analysis->arena, unit, unit->functions[i], &analysis->options));
@@ -72,6 +80,7 @@ static void report_events(Program program, const Plan *plan, const Rewrite *rewr
     if (step_transforms(program.steps[i])) printf("event %s\n", operator_at(program.steps[i].op)->name);
   if (rewrite->versions.count) puts(rewrite->versions.items[0].below ? "event thin" : "event window");
   if (rewrite->helpers & (bit(HELPER_SELECT) | bit(HELPER_SELECTF))) puts("event selects");
+  if (rewrite->helpers & (bit(HELPER_UNTIL_LINE) | bit(HELPER_LINE_OFFSET))) puts("event aligned");
   if (rewrite->uses_threads) puts("event threads");
   for (const LoopPlan *loop = plan->loops; loop < plan->loops + MAX_NEST_LOOPS; loop++) {
     if (loop->threads == THREADS_WAVEFRONT) puts("event wavefront");

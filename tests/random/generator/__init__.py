@@ -4,8 +4,9 @@ import re
 
 from .accumulations import accumulating_body
 from .arrays import new_array
-from .configuration import Configuration
 from .awkward import awkward_body
+from .blocked import blocked_kernel
+from .configuration import Configuration
 from .context import Context, Scope
 from .directives import kernel_under_directive
 from .forms import Symbol, constant
@@ -38,7 +39,7 @@ GREATEST_SIZES = {1: 65, 2: 37, 3: 19, 4: 9}  # by depth, so that every run is s
 # One of the heaviest can cost as much as a whole batch.
 MOST_USUAL_WEIGHT, LARGE_SHARE, MOST_WEIGHT = 27, 0.1, 60
 MOST_DRAWS = 5000
-UNDER_DIRECTIVE, WITH_INCLUDED_PART, IN_PLACE = 0.05, 0.02, 0.02  # shares of the kernels
+UNDER_DIRECTIVE, WITH_INCLUDED_PART, IN_PLACE, BLOCKED = 0.05, 0.02, 0.02, 0.05  # shares of the kernels
 
 
 def new_size(context: Context, name: str) -> Symbol:
@@ -137,6 +138,8 @@ def generate(seed: int, configuration: Configuration, is_scalar: bool = False, p
             kernel = kernel_under_directive(rng, seed)
         elif 1 - IN_PLACE < kind < 1:
             kernel = kernel_in_place(rng, seed)
+        elif 1 - IN_PLACE - BLOCKED < kind < 1:
+            kernel = blocked_kernel(rng, seed)
         else:
             kernel = draw_kernel(rng, seed, configuration, is_scalar)
         share = share_kept(kernel)

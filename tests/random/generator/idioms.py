@@ -2,7 +2,7 @@
 
 A line is `for COUNTER LOW HIGH`, `down COUNTER LOW HIGH`, `tally INDEX`, `join ROW MIDDLE COLUMN` or a
 statement. Capitals are arrays, `s` and `u` are scalars, `#` is a constant, and n, m and p are sizes.
-The updates of a tally and a join commute.
+The updates of a tally and a join commute. A comment names the idiom, for the hunt's `--matching`.
 """
 import re
 import textwrap
@@ -25,6 +25,7 @@ IDIOMS = [
         for k 0 p
           C[i,j] += A[i,k] * B[k,j]
 
+    /* sweeps */
     for t 0 p
       for i 1 n
         for j 0 m
@@ -162,12 +163,14 @@ IDIOMS = [
       for j 0 m
         A[i,j] = T[j]
 
+    /* sweeps */
     for t 0 p
       for i 1 n-1
         B[i] = # * A[i-1] + # * A[i] + # * A[i+1]
       for i 1 n-1
         A[i] = # * B[i-1] + # * B[i+1]
 
+    /* sweeps */
     for t 0 p
       for i 1 n-1
         for j 1 m-1
@@ -280,6 +283,8 @@ class Instance:
         return self.arrays[text[0]].at(forms[::-1] if context.chance(self.bend / 2) else forms)
 
     def statement(self, text: str, names: dict[str, Form]) -> Node:
+        if text.startswith("/*"):
+            return Node(text, is_needed=True)
         if text.startswith("tally "):
             counts = Array(self.context, 1, "unsigned", "bits")
             return Node(f"{counts.at([self.form(text.split()[1], names)])} += 7u; /* tally */")
