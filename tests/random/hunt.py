@@ -67,8 +67,8 @@ def new_pair(rng: random.Random, kernel: Kernel, setup: Setup, shares: argparse.
     """The steps model threads all that it may; the machine model adds vectors and wavefronts."""
     seed = rng.getrandbits(31)
     options = [f"model={rng.choice(('steps', 'machine'))}", f"target={rng.choice(TARGETS)}"]
-    if kernel.seed % 8 == 1 or "/* sweeps */" in str(kernel.function):  # stores are aligned only in long rows
-        length = 150 if kernel.seed % 3 else 1000
+    if kernel.seed % 8 == 1 or "sweeps */" in str(kernel.function):  # stores are aligned only in long rows
+        length = 200 if kernel.seed % 3 else 1000
         options.append(f"param=n={length},m={length},p={length}")
         if seed % 4:
             options[:2] = ["model=machine", "target=avx512"]

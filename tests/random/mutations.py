@@ -26,7 +26,7 @@ MUTATIONS = (
     Mutation("predicate-skip", "loopir/ops/predicate.c", "bare->op == OP_EQ ? OP_NE : OP_EQ", "bare->op",
              focus=(*AWKWARD, "--ops", "Predicate")),
     Mutation("repeated-update", "emit/loops/alignment.c", " && may_repeat(e, statements)", "",
-             focus=("--matching", "sweeps")),
+             focus=("--matching", "blocked sweeps")),
     Mutation("window-version", "loopir/analysis/versions.c", "OP_LT : OP_EQ", "OP_LT : OP_GE", focus=AWKWARD),
     Mutation(
         "colour-out-of-range",

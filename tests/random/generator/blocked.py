@@ -1,4 +1,4 @@
-"""Nests for the steps that need one exact shape: Panel, Bulk, Privatize and the shear of Relayout.
+"""Nests for what needs one exact shape: Panel, Bulk, Privatize, the shear of Relayout and aligned stores.
 
 Only their bounds, subscripts and directions are bent, so that those steps often apply, or only just fail to.
 """
@@ -73,6 +73,13 @@ class Shapes:
         columns = self.loop("j", self.usually("0", "i"), "m", Node(f"{self.at('a', 'i', 'j')} = {points};"))
         return self.loop("t", "0", "p", self.loop("i", "0", "n", columns))
 
+    def sweeps(self) -> Node:
+        at, pick = self.at, self.rng.choice
+        product = f"{at('b', 'i', 'j - 1')} * {at('b', 'i', 'j')}"
+        store = Node(f"{at('a', 'i', 'j')} {pick(('=', '+='))} {product};")
+        second = self.some(Node(f"{at('c', 'i', 'j')} {pick(('=', '+='))} {at('b', 'i + 1', 'j')};"))
+        return self.loop("t", "0", "p", self.loop("i", "0", "n", self.loop("j", "0", "m", store, *second)))
+
 
 def new_run(rng: random.Random) -> Run:
     values = tuple(rng.choice(SIZES) for _ in range(3))
@@ -82,7 +89,7 @@ def new_run(rng: random.Random) -> Run:
 
 def blocked_kernel(rng: random.Random, seed: int) -> Kernel:
     shapes = Shapes(rng, rng.choice((0, 0.05, 0.1)))
-    draw = rng.choice((shapes.pivots, shapes.pivots, shapes.intervals, shapes.work_rows, shapes.wavefronts))
+    draw = rng.choice((shapes.pivots, shapes.intervals, shapes.work_rows, shapes.wavefronts, shapes.sweeps))
     ending = Node("(void)n, (void)m, (void)p, (void)b, (void)c;", is_needed=True)
     function = Node(f"void kernel@({PARAMETERS}) {{ /* blocked {draw.__name__} */", (draw(), ending), "}")
     return Kernel(seed, "", function, ENTRY, tuple(new_run(rng) for _ in range(10)))
