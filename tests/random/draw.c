@@ -13,23 +13,15 @@ enum {
 
 /* Openings that chance would seldom find: their steps apply only first, or only after one another. */
 static const char *const RECIPES[][4] = {
-    {"Tile", "Skew"},
-    {"Tile", "Jam", "Pack"},
-    {"Jam", "Pack"},
-    {"Shift", "Fusion"},
-    {"Distribute", "Shift"},
-    {"Inline", "Reuse"},
-    {"Fold", "Reuse"},
-    {"Reuse", "Fold"},
-    {"Inline", "Fold"},
-    {"Overlap", "Fusion"},
-    {"Assume", "Jam"},
-    {"Predicate", "Jam"},
-    {"Predicate", "Interchange", "Jam"},
+    {"Tile", "Skew"},    {"Tile", "Jam", "Pack"}, {"Jam", "Pack"},
+    {"Shift", "Fusion"}, {"Distribute", "Shift"}, {"Inline", "Reuse"},
+    {"Fold", "Reuse"},   {"Inline", "Fold"},      {"Overlap", "Fusion"},
+    {"Assume", "Jam"},   {"Predicate", "Jam"},    {"Predicate", "Interchange", "Jam"},
 };
 
 /* Few nests allow these, so most programs for such a nest open with one. */
-static const char *const RARE_RECIPES[][3] = {{"Panel", "Jam"}, {"Bulk", "Tile"}, {"Privatize", "Jam"}};
+static const char *const RARE_RECIPES[][3] = {
+    {"Panel", "Jam"}, {"Bulk", "Tile"}, {"Privatize", "Jam"}, {"Reuse", "Fold"}};
 
 static int below(const Draw *draw, int count) {
   return (int)gsl_rng_uniform_int(draw->rng, (unsigned long)count);
