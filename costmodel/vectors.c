@@ -226,9 +226,25 @@ static CorePrice asked_price(const Chooser *c, int depth) {
   return price;
 }
 
+/* How often the sum starts anew. */
+static double sum_starts(const Body *body, const Access *sum) {
+  double starts = 1;
+  for (int s = 0; s < body->region->statement_count; s++) {
+    const Statement *statement = &body->region->statements[s];
+    bool reads = false, writes = false;
+    for (const Access *access = statement->accesses; access < statement->accesses + statement->access_count;
+         access++) {
+      reads |= access->array == sum->array && access->reads;
+      writes |= access->array == sum->array && access->writes;
+    }
+    if (writes && !reads) starts = fmax(starts, body->shapes[s].instances);
+  }
+  return starts;
+}
+
 /* The run-time adds up long buffers with vectors, except while the sum is small beside its terms. */
 static CorePrice added_up_price(const Chooser *c, CorePrice price) {
-  enum { LEAST_TERMS = 64, BLOCK_TERMS = 256, BLOCK_CYCLES = 160, VECTOR_CYCLES = 4 };
+  enum { LEAST_TERMS = 64, BLOCK_TERMS = 256, BLOCK_CYCLES = 160, VECTOR_CYCLES = 4, FIRST_TERMS = 4096 };
   const Kernel *kernel = c->kernel;
   const FlatNest *flat = c->survey->flat;
   if (kernel->inner < 0 || !loop_only_adds_up(flat, flat->places[kernel->leader].loops[kernel->inner]))
@@ -238,7 +254,10 @@ static CorePrice added_up_price(const Chooser *c, CorePrice price) {
   FOR_EACH_BIT (s, kernel->statements)
     cycles += BLOCK_CYCLES / fmin(trips, BLOCK_TERMS) +
               VECTOR_CYCLES * (double)addition_of(flat->region, s).sum->type->size / c->machine->vector_bytes;
-  if (trips >= LEAST_TERMS) price.cycles = fmin(price.cycles, cycles * passage->instances);
+  double one_by_one = FIRST_TERMS * sum_starts(flat->body, addition_of(flat->region, kernel->leader).sum) /
+                      passage->instances;
+  if (trips >= LEAST_TERMS)
+    price.cycles = fmin(price.cycles, cycles * passage->instances + one_by_one * price.cycles);
   return price;
 }
 

@@ -115,6 +115,23 @@ static void cheap_work_on_cached_data_stays_on_its_core(void **state) {
   assert_int_equal(plan_of(*state, dear, "").loops[0].threads, THREADS_BLOCKS);
 }
 
+#define DOTS(n)                                                                                              \
+  "void f(double *d, double *x, double *y) {" FOR(r, 50) "{ double s = d[r];" FOR(                           \
+      i, n) "s += x[i] * y[i]; d[r + 1] = s; } }"
+
+static double gain_of_deferring(Arena *arena, const char *source) {
+  Machine machine = machine_under(arena, "gcc", "");
+  machine.cores = 1;
+  const Fitness *model = machine_fitness(arena, &machine);
+  return model->cost(model, arena, nest_after(arena, source, ""), NULL) /
+         model->cost(model, arena, nest_after(arena, source, "L2 Defer(1) Distribute"), NULL);
+}
+
+static void only_long_sums_are_added_up_with_vectors(void **state) {
+  assert_true(gain_of_deferring(*state, DOTS(1500)) < 1);
+  assert_true(gain_of_deferring(*state, DOTS(30000)) > 1.3);
+}
+
 #define PRODUCT(n, m, p)                                                                                     \
   "void f(int n, int m, int p, double *c, double *a, double *b) {" FOR(i, n) FOR(k, p)                       \
       FOR(j, m) "c[i * m + j] += a[i * p + k] * b[k * m + j]; }"
@@ -145,6 +162,7 @@ int main(void) {
                                      ARENA_TEST(lanes_go_around_short_loops_only_with_fixed_bounds),
                                      ARENA_TEST(five_fields_stay_inside),
                                      ARENA_TEST(cheap_work_on_cached_data_stays_on_its_core),
+                                     ARENA_TEST(only_long_sums_are_added_up_with_vectors),
                                      ARENA_TEST(only_guessed_sizes_answer_for_thin_shapes)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
