@@ -63,6 +63,17 @@ static int skewed_loops(const FlatNest *flat, int statement) {
   return count;
 }
 
+/* A skew serves dependences. Without any, what it seems to gain is an error of the boxes that stand for it.
+ */
+static double skewing_slowdown(const CostWeights *w, const FlatNest *flat, int statement) {
+  const Dependences *all = &flat->body->dependences;
+  int loops = skewed_loops(flat, statement);
+  for (int i = 0; loops && i < all->count; i++)
+    if (all->items[i].source == statement || all->items[i].target == statement)
+      return w->skewed_loop_share * loops;
+  return w->needless_skew_slowdown * loops;
+}
+
 /* Under a skew, bounds are worked out for each entry of an inner loop, and blocks of jammed loops are full
    far less often than a box suggests. */
 static double skewing_cycles(const Survey *survey, const Kernel *kernel, const CorePrice *price) {
@@ -185,7 +196,7 @@ static void add_tree(const Query *query, FlatNest *flat, Bits statements, Total 
       total->lacks_blocks = survey.passes[kernel->leader].edge_share >= 1;
     serial += prices.cycles[kernel->leader] =
         kernel_cycles(machine, &cores[k], core, traffic_price(machine, &moving)) *
-        (1 + machine->weights->skewed_loop_share * skewed_loops(flat, kernel->leader));
+        (1 + skewing_slowdown(machine->weights, flat, kernel->leader));
     if (total->appraisal) appraise_kernel(&survey, kernel, &cores[k], traffic, total->appraisal);
   }
   const Place *place = &flat->places[bits_first(statements)];

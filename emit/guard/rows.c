@@ -7,7 +7,7 @@
 #include <math.h>
 
 /* How many statements, run as vectors, take about as long as testing one row, and as sorting it. */
-enum { INSTANCES_PER_ROW = 64, INSTANCES_PER_SORTED_ROW = 256 };
+enum { INSTANCES_PER_ROW = 32, INSTANCES_PER_SORTED_ROW = 256 };
 enum { LOOP_WEIGHT = 16, CALL_WEIGHT = 4, PLAIN_USES = 3, MOST_STATEMENTS = 4 };
 
 static isl_space *index_space(const Builder *builder, int depth) {

@@ -132,6 +132,15 @@ static void only_long_sums_are_added_up_with_vectors(void **state) {
   assert_true(gain_of_deferring(*state, DOTS(30000)) > 1.3);
 }
 
+static void a_skew_gains_nothing_without_dependences(void **state) {
+  const char *source = "void f(float **y, float **x) {" FOR(i, 8000) FOR(j, 80) "y[i][j] += x[i][j]; }";
+  Machine machine = machine_under(*state, "gcc", "-O2");
+  machine.cores = 2;
+  const Fitness *model = machine_fitness(*state, &machine);
+  assert_true(model->cost(model, *state, nest_after(*state, source, ""), NULL) <
+              model->cost(model, *state, nest_after(*state, source, "L1 Skew(2) Interchange Jam(24)"), NULL));
+}
+
 #define PRODUCT(n, m, p)                                                                                     \
   "void f(int n, int m, int p, double *c, double *a, double *b) {" FOR(i, n) FOR(k, p)                       \
       FOR(j, m) "c[i * m + j] += a[i * p + k] * b[k * m + j]; }"
@@ -162,6 +171,7 @@ int main(void) {
                                      ARENA_TEST(lanes_go_around_short_loops_only_with_fixed_bounds),
                                      ARENA_TEST(five_fields_stay_inside),
                                      ARENA_TEST(cheap_work_on_cached_data_stays_on_its_core),
+                                     ARENA_TEST(a_skew_gains_nothing_without_dependences),
                                      ARENA_TEST(only_long_sums_are_added_up_with_vectors),
                                      ARENA_TEST(only_guessed_sizes_answer_for_thin_shapes)};
   return cmocka_run_group_tests(tests, NULL, NULL);

@@ -83,11 +83,11 @@ class Awkward(Forms):
         taps = Symbol(self.choice(context.index_type, 0, 1, 2, 3, 3, 4, 5, 5, 7), 0, constant(0), constant(7))
         image, weights, result = (self.array(self.element) for _ in range(3))
         is_square = context.chance(0.4)
-        row = f"({'i + a' if is_square else 'i'}) * ({columns.text} + {taps.text})"
-        term = f"sum += {weights}[{f'a * {taps.text} + ' * is_square}b] * {image}[{row} + j + b];"
-        window = loop(self.up_to("b", taps), term)
+        row = f"({'i + dy' if is_square else 'i'}) * ({columns.text} + {taps.text})"
+        term = f"sum += {weights}[{f'dy * {taps.text} + ' * is_square}dx] * {image}[{row} + j + dx];"
+        window = loop(self.up_to("dx", taps), term)
         if is_square:
-            window = loop(self.up_to("a", taps), window)
+            window = loop(self.up_to("dy", taps), window)
         body = (f"{self.element} sum = 0;", window, f"{result}[i * {columns.text} + j] = sum;")
         outer, middle = context.rng.sample([self.up_to("i", rows), self.up_to("j", columns)], 2)
         return [loop(outer, loop(middle, *body))]

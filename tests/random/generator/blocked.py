@@ -10,7 +10,7 @@ from .kernel import Kernel, Node, Run
 
 MARGIN = 3  # around the elements that the counters name
 ROW = SIDE + 2 * MARGIN
-PARAMETERS = "int n, int m, int p, " + ", ".join(f"unsigned (*{name})[{ROW}]" for name in "abc")
+PARAMETERS = "int n, int m, int p, " + ", ".join(f"unsigned (*{name})[{ROW}]" for name in "ABC")
 
 
 @dataclass
@@ -36,31 +36,31 @@ class Shapes:
 
     def pivots(self) -> Node:
         at, pick = self.at, self.rng.choice
-        factor, source = at("a", "i", "k"), at("a", *pick(("kj", "kj", "jk")))
-        start = self.some(Node(f"{at('a', 'i', 'k')} += 3u * {at('a', 'k', 'k')};"))
-        end = self.some(Node(f"{at('b', 'i', '0')} += {at('a', 'i', 'k')} * {at('b', 'k', '0')};"))
+        factor, source = at("A", "i", "k"), at("A", *pick(("kj", "kj", "jk")))
+        start = self.some(Node(f"{at('A', 'i', 'k')} += 3u * {at('A', 'k', 'k')};"))
+        end = self.some(Node(f"{at('B', 'i', '0')} += {at('A', 'i', 'k')} * {at('B', 'k', '0')};"))
         if self.rng.random() < 0.4:
             start, factor = [*start, Node(f"unsigned factor = {factor} + 1u;", is_needed=True)], "factor"
-        update = Node(f"{at('a', 'i', 'j')} {pick(('+=', '^=', '='))} {factor} * {source} + 5u;")
+        update = Node(f"{at('A', 'i', 'j')} {pick(('+=', '^=', '='))} {factor} * {source} + 5u;")
         columns = self.loop("j", pick(("0", "k", "k + 1")), pick(("n", "m", "i + 1")), update)
         rows = self.loop("i", pick(("0", "k + 1")), pick("nnm"), *start, columns, *end)
-        scaling = self.loop("j", "k + 1", "n", Node(f"{at('a', 'k', 'j')} += {at('a', 'k', 'k')};"))
+        scaling = self.loop("j", "k + 1", "n", Node(f"{at('A', 'k', 'j')} += {at('A', 'k', 'k')};"))
         return self.loop("k", "0", pick("nnp"), *self.some(scaling), rows)
 
     def intervals(self) -> Node:
         at, pick = self.at, self.rng.choice
-        term = Node(f"{at('a', 'i', 'j')} += {at('a', 'i', 'k')} * {at('a', pick(('k', 'k + 1')), 'j')};")
+        term = Node(f"{at('A', 'i', 'j')} += {at('A', 'i', 'k')} * {at('A', pick(('k', 'k + 1')), 'j')};")
         splits = self.loop("k", "i + 1", pick(("j", "j - 1")), term)
-        start = self.some(Node(f"{at('a', 'i', 'j')} += {at('a', 'i + 1', 'j - 1')};"))
-        end = self.some(Node(f"{at('a', 'i', 'j')} *= 3u;"))
+        start = self.some(Node(f"{at('A', 'i', 'j')} += {at('A', 'i + 1', 'j - 1')};"))
+        end = self.some(Node(f"{at('A', 'i', 'j')} *= 3u;"))
         return self.loop("i", "0", "n", self.loop("j", "i + 1", pick("nm"), *start, splits, *end), way="down")
 
     def work_rows(self) -> Node:
         at = self.at
 
         def sweep(width: str, *subscripts: str) -> Node:
-            fill = Node(f"{at('b', 'i', 'j')} = 3u * {at('a', *subscripts)} + 1u;")
-            use = Node(f"{at('a', *subscripts)} += {at('b', 'i', 'j')} * {at('b', 'i', 'j - 1')};")
+            fill = Node(f"{at('B', 'i', 'j')} = 3u * {at('A', *subscripts)} + 1u;")
+            use = Node(f"{at('A', *subscripts)} += {at('B', 'i', 'j')} * {at('B', 'i', 'j - 1')};")
             return self.loop("i", "0", "n", self.loop("j", "0", width, fill), self.loop("j", "1", width, use))
 
         second = self.some(sweep(self.rng.choice("nm"), "i", "j"))
@@ -69,15 +69,15 @@ class Shapes:
     def wavefronts(self) -> Node:
         square = [(row, column) for row in ("i - 1", "i", "i + 1") for column in ("j - 1", "j", "j + 1")]
         read = [("i - 1", "j"), ("i", "j - 1"), *self.rng.sample(square, 2)]
-        points = " + ".join(f"3u * {self.at('a', *point)}" for point in read)
-        columns = self.loop("j", self.usually("0", "i"), "m", Node(f"{self.at('a', 'i', 'j')} = {points};"))
+        points = " + ".join(f"3u * {self.at('A', *point)}" for point in read)
+        columns = self.loop("j", self.usually("0", "i"), "m", Node(f"{self.at('A', 'i', 'j')} = {points};"))
         return self.loop("t", "0", "p", self.loop("i", "0", "n", columns))
 
     def sweeps(self) -> Node:
         at, pick = self.at, self.rng.choice
-        product = f"{at('b', 'i', 'j - 1')} * {at('b', 'i', 'j')}"
-        store = Node(f"{at('a', 'i', 'j')} {pick(('=', '+='))} {product};")
-        second = self.some(Node(f"{at('c', 'i', 'j')} {pick(('=', '+='))} {at('b', 'i + 1', 'j')};"))
+        product = f"{at('B', 'i', 'j - 1')} * {at('B', 'i', 'j')}"
+        store = Node(f"{at('A', 'i', 'j')} {pick(('=', '+='))} {product};")
+        second = self.some(Node(f"{at('C', 'i', 'j')} {pick(('=', '+='))} {at('B', 'i + 1', 'j')};"))
         return self.loop("t", "0", "p", self.loop("i", "0", "n", self.loop("j", "0", "m", store, *second)))
 
 
@@ -90,6 +90,6 @@ def new_run(rng: random.Random) -> Run:
 def blocked_kernel(rng: random.Random, seed: int) -> Kernel:
     shapes = Shapes(rng, rng.choice((0, 0.05, 0.1)))
     draw = rng.choice((shapes.pivots, shapes.intervals, shapes.work_rows, shapes.wavefronts, shapes.sweeps))
-    ending = Node("(void)n, (void)m, (void)p, (void)b, (void)c;", is_needed=True)
+    ending = Node("(void)n, (void)m, (void)p, (void)B, (void)C;", is_needed=True)
     function = Node(f"void kernel@({PARAMETERS}) {{ /* blocked {draw.__name__} */", (draw(), ending), "}")
     return Kernel(seed, "", function, ENTRY, tuple(new_run(rng) for _ in range(10)))

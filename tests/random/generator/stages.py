@@ -103,11 +103,11 @@ class Stages(Forms):
         extra = f" + ({self.element}){time}" if time and context.chance(0.3) else ""
         work = [self.sweep(names[-1], sources, sizes, context.pick(sizes[-1], "19"), extra)]
         work += [Node(f"{names[-1]}[0] = {names[0]}[1];")] * context.chance(0.2)
-        work += [Node(f"if ({names[0]}[2] > {names[0]}[1]) continue;")] * (miss == "skip" and not step)
+        work += [Node(f"if ({names[0]}[2] != {names[0]}[1]) continue;")] * (miss == "skip" and not step)
         work += [Node(f"{names[0]}++;")] * (miss == "moves")
         swap = self.swap(names, not is_global)
         if miss == "sometimes":
-            swap = f"if ({names[0]}[2] > {names[0]}[1]) {{ {swap} }}"
+            swap = f"if ({names[0]}[2] != {names[0]}[1]) {{ {swap} }}"
         work.insert(context.pick(0, len(work), len(work)), needed(swap))
         context.endings += [Node(f"KEEP({name}[3]);") for name in names if context.chance(0.7)]
         return [loop(head, *work, *[step] * bool(step))]
