@@ -232,6 +232,8 @@ static Rewrites rewrite_by_driver(const Unit *unit, Options *options, const char
     text_format(&applied, "%s%s", applied.length ? " " : "", region->program);
     Rewrite rewrite = region->rewrite;
     rewrite.text = arena_string(arena, rewrite.text);
+    /* Its own may be that of a copy with the included parts pasted in, which ends with the outcome. */
+    rewrite.function = outcome->functions.items[0].function;
     if (rewrite.outlined_text) {
       rewrite.outlined_name = arena_string(arena, rewrite.outlined_name);
       rewrite.outlined_text = arena_string(arena, rewrite.outlined_text);
