@@ -13,7 +13,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { OPERATIONS = 400000, MOST_STATEMENTS = 8, MOST_PIECES = 32, MOST_SNAPSHOTS = 12 };
+enum { OPERATIONS = 400000, MOST_STATEMENTS = 8, MOST_PIECES = 32, MOST_SNAPSHOTS = 12, MOST_PAIRS = 3000 };
 
 /* The two loops inside the pivot loop, and the dimensions of the matrix that they run along. */
 enum { ROW, COLUMN, AXES };
@@ -182,6 +182,17 @@ static bool cut_statement(Blocker *b, int origin) {
     }
   }
   return true;
+}
+
+/* Each dependence is found again between all pieces of its statements, which takes most of the step's time.
+ */
+static bool has_few_pairs(Blocker *b) {
+  int pieces[MAX_STATEMENTS] = {0}, pairs = 0;
+  FOR_EACH_PIECE(b, piece) pieces[piece->origin]++;
+  const Dependences *all = &b->body->dependences;
+  for (const Dependence *d = all->items; d < all->items + all->count; d++)
+    pairs += pieces[d->source] * pieces[d->target];
+  return pairs <= MOST_PAIRS;
 }
 
 /* Whether the dependence may lead from one piece to the other within a strip. */
@@ -405,6 +416,7 @@ static const Body *finish(Blocker *b) {
 static bool plan_phases(Blocker *b) {
   FOR_EACH_BIT (s, b->statements)
     if (!cut_statement(b, s)) return false;
+  if (!has_few_pairs(b)) return false;
   const Dependences *all = &b->body->dependences;
   for (int i = 0; i < all->count; i++)
     if (dependence_within(&all->items[i], b->statements) && !keep_dependence(b, &all->items[i])) return false;

@@ -175,7 +175,18 @@ static const void *cut_into_strips(Arena *arena, void *context) {
   return revision_finish(s->revision) ? s->revision->body : NULL;
 }
 
+/* A strip's two faces multiply the corners of each dependence, and isl takes seconds to find many. */
+static bool has_few_corners(const Body *body, Bits statements) {
+  enum { MOST_GENERATORS = 32 };
+  const Dependences *all = &body->dependences;
+  for (int i = 0; i < all->count; i++)
+    if (bits_has(statements, all->items[i].source) && bits_count(all->items[i].all) > MOST_GENERATORS)
+      return false;
+  return true;
+}
+
 const Body *body_in_strips(const Body *body, const Pipeline *pipeline, int size) {
+  if (!has_few_corners(body, pipeline->statements)) return NULL;
   const SourceLoop *first = pipeline->stages[0].loop;
   Stripper s = {body, pipeline, size, first->depth, loop_index(body->region, first)};
   uint64_t key = hash_mix(hash_mix(hash_string("strips"), pipeline->statements), (uint64_t)s.index);

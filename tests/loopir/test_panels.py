@@ -63,3 +63,18 @@ class Panels(EndToEndTest):
                      PIVOTS + ROWS + COLUMNS + "x[0] += a[i][j] -= a[i][k] * a[k][j];"):
             run = self.optimize(program(nest), "--function", "f", "--apply", "L1 Panel(4)")
             self.assertNotIn("Panel", run.program("f"), nest)
+
+    def test_intricate_dependences_are_not_cut_into_strips(self):
+        run = self.optimize("""unsigned g[26][20];
+void f(int n, int m, int pitch, unsigned *restrict d, int *restrict at, int low, int left) {
+  for (int i = 0; i < n && i <= m + 1; i++) {
+    g[at[i] + 2][0] += 5;
+    for (int j = 0; j < m; j++)
+      for (int k = 2; k < pitch - 1; k++) {
+        if (i + low > 0) g[j + 1][k - 1] += 7 * g[i + 2][j - 1];
+        g[i + 2][j] -= d[(i + 3) * pitch + j] + d[(i + 1) * pitch + k + 1];
+        if (j + left > 0) d[(j + 1) * pitch + k + 1] += 3 * g[j + 2][k - 1];
+      }
+  }
+}""", "--apply", "L1 Panel(3)")
+        self.assertIn("Panel(3) did nothing", run.messages)
