@@ -5,6 +5,8 @@
 #include "ast/flow/words.h"
 #include "ast/node.h"
 
+#include <math.h>
+
 const Node *flow_target(const Node *node) {
   bool assigns = node->kind == NODE_ASSIGN || (node->kind == NODE_UNARY && node->op >= OP_PRE_INCREMENT);
   return assigns ? node_without_parens(node->kids[0]) : NULL;
@@ -108,4 +110,23 @@ bool flow_may_trap(const Node *node) {
 
 bool flow_is_stable(const Node *expression) {
   return !node_has_effects(expression) && !reads_memory(expression);
+}
+
+double flow_literal_value(const Node *node) {
+  while (!node->macro && (node->kind == NODE_PAREN || (node->kind == NODE_CAST && node->is_implicit)))
+    node = node->kids[0];
+  if (node->macro || node->is_macro_fragment || node->is_symbolic) return NAN;
+  if (node->kind == NODE_INTEGER) return (double)node->value;
+  return node->kind == NODE_FLOAT && isfinite(node->real) ? node->real : NAN;
+}
+
+static bool is_real(const Node *node) { return node->type && node->type->kind == TYPE_FLOAT; }
+
+bool flow_may_raise(const Node *code) {
+  if (!code || !isnan(flow_literal_value(code))) return false;
+  bool computes = code->kind == NODE_BINARY || code->kind == NODE_CAST || code->kind == NODE_CALL ||
+                  (flow_target(code) && code->op != OP_NONE);
+  for (int k = 0; k < code->kid_count; k++)
+    if (flow_may_raise(code->kids[k]) || (computes && (is_real(code) || is_real(code->kids[k])))) return true;
+  return false;
 }

@@ -30,6 +30,10 @@ bool flow_kills(const Node *code, const Node *expression);
 /* Whether this very node loads, divides or calls, so that it could trap where the program does not reach it.
  */
 bool flow_may_trap(const Node *node);
+/* NAN unless it is a literal that no -D can change. */
+double flow_literal_value(const Node *node);
+/* Whether anything in `code` may raise a floating-point flag. */
+bool flow_may_raise(const Node *code);
 /* Whether `expression` has no effects and depends on private variables alone. */
 bool flow_is_stable(const Node *expression);
 

@@ -153,10 +153,10 @@ typedef struct {
 static bool is_dead_store(const Node *statement, const Var *variable) {
   if (flow_is_macro_code(statement)) return false;
   if (statement->kind == NODE_DECLARATIONS && statement->kid_count == 1)
-    return statement->kids[0]->var == variable && !node_has_effects(statement);
+    return statement->kids[0]->var == variable && !node_has_effects(statement) && !flow_may_raise(statement);
   const Node *store = statement->kind == NODE_EXPRESSION ? statement->kids[0] : NULL;
   return store && store->kind == NODE_ASSIGN && store->kids[0]->var == variable &&
-         !node_has_effects(store->kids[1]);
+         !node_has_effects(store->kids[1]) && !flow_may_raise(store);
 }
 
 static const Node *remove_stores(const Node *node, void *context) {

@@ -49,32 +49,13 @@ static bool is_logical(const Node *node) {
   return node->op == OP_LOGICAL_AND || node->op == OP_LOGICAL_OR || node->op == OP_NOT;
 }
 
-/* NAN unless it is a literal that no -D can change. */
-static double literal_value(const Node *node) {
-  while (!node->macro && (node->kind == NODE_PAREN || (node->kind == NODE_CAST && node->is_implicit)))
-    node = node->kids[0];
-  if (node->macro || node->is_macro_fragment || node->is_symbolic) return NAN;
-  if (node->kind == NODE_INTEGER) return (double)node->value;
-  return node->kind == NODE_FLOAT && isfinite(node->real) ? node->real : NAN;
-}
-
-static bool is_literal(const Node *node) { return !isnan(literal_value(node)); }
-
-/* Whether anything in it may raise a floating-point flag. */
-static bool may_raise(const Node *node) {
-  if (!node || is_literal(node)) return false;
-  bool computes = node->kind == NODE_BINARY || node->kind == NODE_CAST || node->kind == NODE_CALL ||
-                  (flow_target(node) && node->op != OP_NONE);
-  for (int k = 0; k < node->kid_count; k++)
-    if (may_raise(node->kids[k]) || (computes && (is_float(node) || is_float(node->kids[k])))) return true;
-  return false;
-}
+static bool is_literal(const Node *node) { return !isnan(flow_literal_value(node)); }
 
 static bool may_raise_under_condition(const Node *node) {
   if (!node) return false;
   int certain = node->kind == NODE_IF ? 1 : node->type ? flow_certain_operands(node) : node->kid_count;
   for (int k = 0; k < node->kid_count; k++)
-    if (k < certain ? may_raise_under_condition(node->kids[k]) : may_raise(node->kids[k])) return true;
+    if (k < certain ? may_raise_under_condition(node->kids[k]) : flow_may_raise(node->kids[k])) return true;
   return false;
 }
 
@@ -155,7 +136,7 @@ static const Node *masked(Converter *c, const Node *node, const Node *mask);
 
 /* Has the node's value where the mask holds, and raises nothing elsewhere. */
 static const Node *quiet(Converter *c, const Node *node, const Node *mask) {
-  if (!may_raise(node) && is_available(c, node)) return node;
+  if (!flow_may_raise(node) && is_available(c, node)) return node;
   const Node *bare = node_without_parens(node);
   if (!node->macro && !bare->macro && is_float(bare) && (bare->op == OP_ADD || bare->op == OP_SUB))
     for (int k = 0; k < 2; k++)
@@ -175,7 +156,7 @@ static const Node *comparison(Converter *c, const Node *node, const Node *mask) 
 static const Node *truth_of(Converter *c, const Node *test, const Node *mask) {
   const Node *node = test->macro ? test : node_without_parens(test);
   bool is_truth = !node->macro && (is_comparison(node) || is_logical(node));
-  if (!may_raise(node) && !is_float(node)) {
+  if (!flow_may_raise(node) && !is_float(node)) {
     const Node *truth = is_truth ? node : build_binary(c->arena, OP_NE, node, zero(c));
     return build_and(c->arena, mask, truth);
   }
@@ -216,7 +197,7 @@ static const Node *conditional_load(Converter *c, const Node *node, const Node *
 /* An operand that raises nothing by itself. */
 static const Node *masked_operand(Converter *c, const Node *node, const Node *mask) {
   const Defined *own = defined(c, node_without_parens(node));
-  if ((own && own->mask == mask) || literal_value(node) == 0) return node;
+  if ((own && own->mask == mask) || flow_literal_value(node) == 0) return node;
   if (is_float(node))
     return is_available(c, node) ? select_of(c, node->type, mask, node, zero(c))
                                  : conditional_load(c, node, mask);
@@ -228,7 +209,7 @@ static const Node *masked_arithmetic(Converter *c, const Node *node, const Node 
   const Node *left = node->kids[0], *right = node->kids[1];
   bool scales_left = node->op == OP_MUL && is_literal(left) && !is_literal(right);
   bool scales_right =
-      is_literal(right) && (node->op == OP_MUL || (node->op == OP_DIV && literal_value(right) != 0));
+      is_literal(right) && (node->op == OP_MUL || (node->op == OP_DIV && flow_literal_value(right) != 0));
   if (!scales_left) left = masked(c, left, mask);
   if (node->op == OP_DIV && !scales_right)
     right = select_of(c, node->type, mask, quiet(c, right, mask), build_int(c->arena, 1));
@@ -251,7 +232,7 @@ static const Node *masked_call(Converter *c, const Node *node, const Node *mask)
 /* Has the node's value where the mask holds, and elsewhere is a zero and raises nothing. */
 static const Node *masked(Converter *c, const Node *node, const Node *mask) {
   if (c->has_failed || (!mask && !may_raise_under_condition(node))) return node;
-  if (!may_raise(node)) return masked_operand(c, node, mask);
+  if (!flow_may_raise(node)) return masked_operand(c, node, mask);
   if (flow_is_opaque(node) || node->kind == NODE_MEMBER) return fail(c, node);
   if (node->kind == NODE_PAREN) return masked(c, node->kids[0], mask);
   if (node->kind == NODE_CONDITIONAL) return choice(c, node, mask);
@@ -310,7 +291,7 @@ static void convert_store(Converter *c, const Node *statement, const Node *mask)
   const Node *store = node_without_parens(statement->kids[0]), *target = flow_target(store);
   bool is_number =
       target && (is_float(target) || (target->type->kind == TYPE_INTEGER && !target->type->is_enum));
-  if (!is_number || node_reads_bit_field(target) || may_raise(target)) {
+  if (!is_number || node_reads_bit_field(target) || flow_may_raise(target)) {
     fail(c, NULL);
     return;
   }
@@ -324,7 +305,7 @@ static void convert_store(Converter *c, const Node *statement, const Node *mask)
                : statement);
   } else if (is_float(target) && (defined(c, target) || (access_at(c, target) && is_available(c, target)))) {
     put_store(c, target, select_of(c, target->type, mask, quiet(c, value, mask), target));
-  } else if (may_raise(store)) {
+  } else if (flow_may_raise(store)) {
     put_conditional_store(c, target, value, mask);
   } else {
     put(c, build_if(c->arena, mask, statement, NULL));
@@ -396,7 +377,7 @@ static void convert(Converter *c, const Node *node, const Node *mask) {
     convert_if(c, node, mask);
   else if (node->kind == NODE_BLOCK && !node->macro)
     convert_block(c, node, mask, false);
-  else if (node->kind == NODE_DO && literal_value(node->kids[0]) == 0)
+  else if (node->kind == NODE_DO && flow_literal_value(node->kids[0]) == 0)
     convert_block(c, node->kids[1], mask, true);
   else if (node->kind != NODE_DECLARATIONS)
     fail(c, node);
@@ -407,7 +388,7 @@ static void convert(Converter *c, const Node *node, const Node *mask) {
 Selects selects_of(Arena *arena, const Body *body, int statement, const Node *code,
                    const SelectNames *names) {
   Converter c = {arena, body, statement, &body->region->statements[statement], names};
-  bool skips = node_contains(code, NODE_CONTINUE) && may_raise(code);
+  bool skips = node_contains(code, NODE_CONTINUE) && flow_may_raise(code);
   if ((!skips && !may_raise_under_condition(code)) || flow_holds_macro_code(code)) return c.result;
   convert(&c, code, NULL);
   const Node *block = c.has_failed ? NULL : block_of(arena, body->region->unit, c.statements);

@@ -368,6 +368,18 @@ class NearMisses(Scalars):
                 self.assertIn(f"begin: L1 {step}", run.text)
                 self.assert_same_results(source, run.text, *flags, threads=())
 
+    def test_fold_keeps_unused_arithmetic_for_its_flags(self):
+        run = self.optimize("""void f(int n, double *restrict x, double *restrict y) {
+  for (int i = 0; i < n; i++) {
+    int twice = 2 * i;
+    double third = y[i] / 3;
+    x[i] = 2 * 3;
+  }
+}""", "--apply", "L1 Fold")
+        fast = re.search(r"loopgp begin: L1 Fold.*?loopgp original", run.text, re.S)[0]
+        self.assertIn("y[i] / 3", fast)
+        self.assertNotIn("twice", fast)
+
     def test_fold_freezes_nothing_that_a_flag_can_change(self):
         use = "s[i] = w + 1;"
         self.run_cases("Fold", "b[i][9] = 2 * 3;", {

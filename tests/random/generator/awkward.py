@@ -25,8 +25,8 @@ class Awkward(Forms):
         is_named = miss == "changed" or context.chance(0.6)
         factor = "factor" if is_named else load
         tested = f"{self.array(self.element)}[k]" if miss == "mask" else factor
-        holds, fails = context.pick(("{} != 0", "{} == 0"), ("{}", "!{}"), ("{} != 3", "{} == 3"),
-                                    ("{} > 0", "{} <= 0"), ("{} > 0.6", "{} <= 0.6"))
+        orders = [("{} > 0", "{} <= 0"), ("{} > 0.6", "{} <= 0.6")] * context.is_ordered
+        holds, fails = context.pick(("{} != 0", "{} == 0"), ("{}", "!{}"), ("{} != 3", "{} == 3"), *orders)
         inner = loop(self.up_to("j", columns),
                      f"{result}[i * {columns.text} + j] += {factor} * {right}[k * {columns.text} + j];")
         body: list[Node | str] = [f"{self.element} factor = {context.pick('', '2 * ')}{load};"] * is_named
