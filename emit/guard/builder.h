@@ -28,6 +28,7 @@ typedef struct {
   isl_basic_set *known;          /* parameter values that get past the conditions so far, and perhaps more */
   LIST(struct Survey *) surveys; /* extremes.c derives them from `known`; emptied when that changes */
   Bits ready;                    /* parameters that are safe to evaluate by now */
+  bool has_narrow_vectors;
   Nodes declarations, stages;
   const Node *flag;           /* the int that carries the verdict between stages, if there are any */
   LIST(Condition) conditions; /* those from `stage_start` on follow the last stage */

@@ -169,7 +169,9 @@ static Attempt add_conditions(Builder *builder, const LoopNeeds *needs, Threshol
 
 static Attempt build(Code *code, const Region *region, const LoopNeeds *needs, Thresholds work,
                      bool demands_running) {
-  Builder builder = {code->arena, code, region, sets_context_new(ISL_OPERATIONS), arena_new()};
+  Builder builder = {code->arena, code,
+                     region,      sets_context_new(ISL_OPERATIONS),
+                     arena_new(), .has_narrow_vectors = work.has_narrow_vectors};
   builder.known = parameters_by_type(&builder);
   Attempt attempt = add_conditions(&builder, needs, work, demands_running);
   if (isl_ctx_last_error(builder.isl) != isl_error_none)

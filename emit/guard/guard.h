@@ -28,8 +28,9 @@ typedef struct {
 typedef struct {
   WorkThreshold fast_path; /* one of no statement (-1) leaves the choice of one to the guard */
   WorkThreshold team;
-  const Nest *jammed; /* unless NULL, its jammed loops must each have one full block */
-  bool needs_team;    /* below the team's threshold, only a trial can make the fast path pay */
+  const Nest *jammed;      /* unless NULL, its jammed loops must each have one full block */
+  bool needs_team;         /* below the team's threshold, only a trial can make the fast path pay */
+  bool has_narrow_vectors; /* of 16 bytes, so that a statement takes longer beside a test */
   Timing timing;
   Versions versions; /* where one runs, its own thresholds count */
 } Thresholds;

@@ -7,7 +7,7 @@
 #include <math.h>
 
 /* How many statements, run as vectors, take about as long as testing one row, and as sorting it. */
-enum { INSTANCES_PER_ROW = 32, INSTANCES_PER_SORTED_ROW = 256 };
+enum { INSTANCES_PER_ROW = 64, INSTANCES_PER_SORTED_ROW = 256 };
 enum { LOOP_WEIGHT = 16, CALL_WEIGHT = 4, PLAIN_USES = 3, MOST_STATEMENTS = 4 };
 
 static isl_space *index_space(const Builder *builder, int depth) {
@@ -211,7 +211,8 @@ static const Node *enough_for_rows(Builder *builder, Number rows, double per_row
 }
 
 void require_rows_are_few(Builder *builder, Number rows, const Statement *busiest) {
-  const Node *test = enough_for_rows(builder, rows, INSTANCES_PER_ROW, busiest);
+  const Node *test =
+      enough_for_rows(builder, rows, INSTANCES_PER_ROW / (builder->has_narrow_vectors ? 2.0 : 1), busiest);
   if (test->kind != NODE_INTEGER)
     builder_add_for_profit(builder, test);
   else if (!test->value)

@@ -303,7 +303,8 @@ static WorkThreshold rounded(WorkThreshold work) {
 
 static Thresholds thresholds(const Nest *nest, const Plan *plan, const EmitOptions *options) {
   if (options->min_work < 0)
-    return (Thresholds){rounded(plan->work), rounded(plan->team_work), nest, plan->needs_team};
+    return (Thresholds){rounded(plan->work), rounded(plan->team_work), nest, plan->needs_team,
+                        plan->vector_bytes < 32};
   return (Thresholds){{-1, bits_below(MAX_COUNTERS), (double)options->min_work}};
 }
 
