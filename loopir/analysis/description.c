@@ -55,15 +55,17 @@ static bool count_call(const Node *node, void *count) {
   return true;
 }
 
-static bool has_inlined_calls(const Region *region) {
+/* Whether `count` finds less in the region's code than it did before a step rewrote that. */
+static bool has_fewer(const Region *region, bool (*count)(const Node *, void *)) {
   int before = 0, after = 0;
   for (int r = 0; r < region->root_count; r++) {
-    node_visit(region->roots[r]->original ? region->roots[r]->original : region->roots[r], count_call,
-               &before);
-    node_visit(region->roots[r], count_call, &after);
+    node_visit(region->roots[r]->original ? region->roots[r]->original : region->roots[r], count, &before);
+    node_visit(region->roots[r], count, &after);
   }
   return after < before;
 }
+
+static bool has_inlined_calls(const Region *region) { return has_fewer(region, count_call); }
 
 static bool count_branch(const Node *node, void *count) {
   *(int *)count += node->kind == NODE_IF && node_contains(node, NODE_FOR);
@@ -72,15 +74,7 @@ static bool count_branch(const Node *node, void *count) {
 }
 
 /* Whether fewer loops stand behind a test than did. */
-static bool has_moved_tests(const Region *region) {
-  int before = 0, after = 0;
-  for (int r = 0; r < region->root_count; r++) {
-    node_visit(region->roots[r]->original ? region->roots[r]->original : region->roots[r], count_branch,
-               &before);
-    node_visit(region->roots[r], count_branch, &after);
-  }
-  return after < before;
-}
+static bool has_moved_tests(const Region *region) { return has_fewer(region, count_branch); }
 
 /* Relayout fills its copies, and writes them back, in loops of their own. */
 static bool is_snapshot(const Region *region, int copy) {

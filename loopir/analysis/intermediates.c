@@ -51,11 +51,10 @@ bool array_may_be_replaced(Arena *arena, const Region *region, int array) {
 }
 
 /* Whether each instance reads what was written in the same iteration of the outer `depth` loops. */
-static bool is_fed(isl_ctx *isl, const Body *body, int target, const Access *access, int depth) {
+bool read_is_fed(isl_ctx *isl, const Body *body, int target, const Access *access, int depth) {
   const Region *region = body->region;
   const Statement *statement = &region->statements[target];
   const Dependences *all = &body->dependences;
-  operations_count(isl, region);
   isl_set *unfed = isl_set_from_basic_set(sets_domain(isl, region->parameter_count, &statement->domain));
   for (const Dependence *d = all->items; d && d < all->items + all->count; d++)
     if (d->is_flow && d->array == access->array && d->target == target && d->level >= depth &&
@@ -65,6 +64,11 @@ static bool is_fed(isl_ctx *isl, const Body *body, int target, const Access *acc
   bool is_empty = isl_set_is_empty(unfed) == isl_bool_true;
   isl_set_free(unfed);
   return is_empty;
+}
+
+static bool is_fed(isl_ctx *isl, const Body *body, int target, const Access *access, int depth) {
+  operations_count(isl, body->region);
+  return read_is_fed(isl, body, target, access, depth);
 }
 
 static int fed_depth(const Body *body, int array, Bits users) {

@@ -13,5 +13,8 @@ void revision_make_intermediate(Revision *revision, int array, int private_depth
 /* Whether all its accesses are to whole numbers of one type that a buffer's can replace, and every store is
  * certain. */
 bool array_may_be_replaced(Arena *arena, const Region *region, int array);
+/* Whether a store comes before each instance of the read, in the same iteration of the `depth` outer loops.
+ */
+bool read_is_fed(isl_ctx *isl, const Body *body, int target, const Access *access, int depth);
 
 #endif

@@ -3,6 +3,7 @@
    rows. Filling it and writing it back are statements like any other, which later steps may tile, fuse and
    thread. */
 #include "ast/node.h"
+#include "loopir/analysis/intermediates.h"
 #include "loopir/analysis/revision.h"
 #include "loopir/analysis/storage.h"
 #include "loopir/analysis/transfers.h"
@@ -250,18 +251,8 @@ static bool add_transfer(Copier *c, const Statement *whole, const Access *access
 
 /* Whether some instance reads an element that the region has not yet written. */
 static bool reads_old_values(const Copier *c, const Statement *statement, const Access *access) {
-  if (!access->reads) return false;
-  const Dependences *all = &c->choice->body->dependences;
-  isl_set *unfed =
-      isl_set_from_basic_set(sets_domain(c->isl, c->region->parameter_count, &statement->domain));
-  for (const Dependence *d = all->items; d && d < all->items + all->count; d++)
-    if (d->is_flow && d->array == access->array && &c->region->statements[d->target] == statement &&
-        accesses_alike(c->region, &statement->accesses[d->target_access], access))
-      unfed = isl_set_subtract(
-          unfed, isl_set_from_basic_set(isl_basic_map_range(dependence_relation(c->isl, c->region, d))));
-  bool is_fed = isl_set_is_empty(unfed) == isl_bool_true;
-  isl_set_free(unfed);
-  return !is_fed;
+  return access->reads &&
+         !read_is_fed(c->isl, c->choice->body, (int)(statement - c->region->statements), access, 0);
 }
 
 /* In how many subscripts the access differs from the array's first store. A stencil's centre is copied first,
